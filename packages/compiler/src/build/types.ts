@@ -1,0 +1,110 @@
+import type { Abi, AbiError, AbiEvent } from 'abitype'
+import type { InlineConfig } from '../config/inline.ts'
+import type { Hex } from '../config/values.ts'
+import type { Diagnostic } from '../errors.ts'
+
+/** What is known about a contract without reading its code. */
+export interface Contract {
+  /** `source:name`, as forge prints it. Not unique when several compilers built the source. */
+  id: string
+  /** Relative to the root, with forward slashes. */
+  source: string
+  name: string
+  /** The compiler's version, such as `0.8.26`. */
+  version: string
+  /** The compiler profile: `default`, or one of `additional_compiler_profiles`. */
+  profile: string
+  /** The absolute path of its artifact in `out`. */
+  artifactPath: string
+  /** False for interfaces and abstract contracts. */
+  hasCode: boolean
+  constructorTakesArguments: boolean
+  /** The selector of each external function, by signature, inherited ones included. */
+  selectors: Record<string, Hex>
+  inlineConfig?: InlineConfig
+}
+
+export interface ByteRange {
+  start: number
+  length: number
+}
+
+/** Where library addresses go, by source and library name. */
+export type LinkReferences = Record<string, Record<string, ByteRange[]>>
+
+/** Creation or deployed code, with its libraries linked. */
+export interface Code {
+  bytes: Uint8Array
+  linkReferences: LinkReferences
+  /** By the AST id of the variable. Empty for creation code. */
+  immutableReferences: Record<string, ByteRange[]>
+  /** In solc's compressed form. */
+  sourceMap: string
+}
+
+export interface ContractDetails {
+  abi: Abi
+  creation: Code
+  deployed: Code
+  /** The source behind each file index of this contract's source maps. */
+  sourceIds: Record<number, string>
+  /** solc's output for the contract, with whatever `outputs` or `extra_output` asked for. */
+  output: Record<string, unknown>
+}
+
+/** A library for `LIBRARY_DEPLOYER` to create, in order from nonce 0, before any test contract. */
+export interface Library {
+  contract: Contract
+  /** In lower case. */
+  address: Hex
+}
+
+/** All that `openBuild` needs. It is small, and can be sent to a worker. */
+export interface BuildDescriptor {
+  root: string
+  out: string
+  /** Where the compiled data is. */
+  directory: string
+  /** The name of the index in that directory. */
+  index: string
+}
+
+/** A compiled project. Code is read from the cache on first use. */
+export interface Build {
+  readonly descriptor: BuildDescriptor
+  /** In forge's order, which is that of their artifact paths. */
+  readonly contracts: readonly Contract[]
+  readonly libraries: readonly Library[]
+  /** Every source unit, imported ones included. */
+  readonly sources: readonly string[]
+  /** The distinct errors and events of all contracts. */
+  errorsAndEvents(): { errors: readonly AbiError[]; events: readonly AbiEvent[] }
+  details(contract: Contract): ContractDetails
+  /** The AST of the contract's source, or of one that it imports, if `outputs` asked for it. */
+  ast(contract: Contract, source?: string): unknown
+}
+
+export type Progress =
+  | { kind: 'fetching'; version: string }
+  /** Sent at the start, and whenever a part of the work ends. Never sent for a warm cache. */
+  | { kind: 'compiling'; versions: string[]; files: number; done: number }
+
+export interface CompileOptions {
+  /**
+   * Compiles as `forge test` does: all of `src`, and those files of `test` that this accepts,
+   * with what they import. It gets paths relative to the root. Without it, everything is
+   * compiled, scripts too, as by `forge build`.
+   */
+  testFiles?: (source: string) => boolean
+  /** More solc outputs, such as `ast` or `storageLayout`. */
+  outputs?: readonly string[]
+  onProgress?: (progress: Progress) => void
+}
+
+export interface CompileResult {
+  build: Build
+  /** The sources that solc had to compile: none when the cache was warm. */
+  compiled: string[]
+  /** solc's warnings about those sources, less the ignored ones. */
+  warnings: Diagnostic[]
+}

@@ -1,0 +1,229 @@
+import { EVM_VERSIONS } from './evm-version.ts'
+import { chainId, denyLevel, errorCode, fsAccess, hardfork, rpcEndpoint } from './special-values.ts'
+import {
+  address,
+  bytes32,
+  count,
+  dictionary,
+  flag,
+  gasAmount,
+  list,
+  oneOf,
+  optional,
+  or,
+  type Parsed,
+  type Parser,
+  path,
+  section,
+  table,
+  text,
+  u32,
+  u64,
+  u256,
+} from './values.ts'
+
+const DEFAULT_SENDER = '0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38'
+const evmVersion = oneOf(...EVM_VERSIONS)
+const bytecodeHash = oneOf('ipfs', 'bzzr1', 'none')
+const off = or(flag, false)
+const on = or(flag, true)
+const many = <T>(item: Parser<T>): Parser<T[]> => or(list(item), [])
+
+const campaign = {
+  includeStorage: on,
+  includePushBytes: on,
+  maxFuzzDictionaryAddresses: or(count, 15_728_640),
+  maxFuzzDictionaryValues: or(count, 9_830_400),
+  maxFuzzDictionaryLiterals: or(count, 6_553_600),
+  gasReportSamples: or(u32, 256),
+  corpusDir: optional(path),
+  /** In seconds. When set, it replaces `runs`. */
+  timeout: optional(u32),
+}
+
+const corpusTuning = [
+  'corpus_gzip',
+  'corpus_min_mutations',
+  'corpus_min_size',
+  'show_edge_coverage',
+  'sancov_edges',
+  'sancov_trace_cmp',
+]
+
+const fuzz = {
+  ...campaign,
+  runs: or(u32, 256),
+  seed: optional(u256),
+  failOnRevert: on,
+  maxTestRejects: or(u32, 65_536),
+  dictionaryWeight: or(u32, 40),
+  failurePersistDir: or(path, 'cache/fuzz'),
+  showLogs: off,
+}
+
+const invariant = {
+  ...campaign,
+  runs: or(u32, 256),
+  depth: or(u32, 500),
+  failOnRevert: off,
+  callOverride: off,
+  dictionaryWeight: or(u32, 80),
+  shrinkRunLimit: or(u32, 5000),
+  maxAssumeRejects: or(u32, 65_536),
+  failurePersistDir: or(path, 'cache/invariant'),
+  showMetrics: on,
+  showSolidity: off,
+  maxTimeDelay: optional(u32),
+  maxBlockDelay: optional(u32),
+  checkInterval: or(u32, 1),
+}
+
+const compilerProfile = {
+  name: text,
+  viaIr: optional(flag),
+  evmVersion: optional(evmVersion),
+  optimizer: optional(flag),
+  optimizerRuns: optional(u32),
+  bytecodeHash: optional(bytecodeHash),
+}
+
+const restriction = {
+  paths: text,
+  version: optional(text),
+  viaIr: optional(flag),
+  bytecodeHash: optional(bytecodeHash),
+  optimizerRuns: optional(u32),
+  minOptimizerRuns: optional(u32),
+  maxOptimizerRuns: optional(u32),
+  evmVersion: optional(evmVersion),
+  minEvmVersion: optional(evmVersion),
+  maxEvmVersion: optional(evmVersion),
+}
+
+/** Every setting that we read, under the camelCase form of forge's name, with forge's default. */
+export const SETTINGS = {
+  src: path,
+  test: or(path, 'test'),
+  script: or(path, 'script'),
+  out: path,
+  libs: list(path),
+  includePaths: many(path),
+  cache: on,
+  cachePath: or(path, 'cache'),
+  force: off,
+  /** Only those that the settings list: `resolveRemappings` gives all that are in force. */
+  remappings: many(text),
+  autoDetectRemappings: on,
+  /** Each as `path:name:address`. */
+  libraries: many(text),
+  /** Globs of sources that are not compiled. */
+  skip: many(text),
+
+  /** A version, or the path of a native compiler. `--use` overrides it. */
+  solc: optional(text),
+  autoDetectSolc: on,
+  offline: off,
+  /** What solc targets. Tests run on it too, unless `hardfork` is set. */
+  evmVersion: or(evmVersion, 'osaka'),
+  hardfork: optional(hardfork),
+  optimizer: off,
+  optimizerRuns: or(u32, 200),
+  optimizerDetails: optional(table),
+  viaIr: off,
+  bytecodeHash: or(bytecodeHash, 'ipfs'),
+  cborMetadata: on,
+  useLiteralContent: off,
+  revertStrings: optional(oneOf('default', 'strip', 'debug', 'verboseDebug')),
+  extraOutput: many(text),
+  extraOutputFiles: many(text),
+  ast: off,
+  ignoredErrorCodes: or(list(errorCode), [1878, 5574, 3860, 2394, 9207, 2424]),
+  ignoredErrorCodesFrom: many(list((value) => value)),
+  ignoredWarningsFrom: many(path),
+  deny: or(denyLevel, 'never'),
+  additionalCompilerProfiles: many(section(compilerProfile)),
+  compilationRestrictions: many(section(restriction)),
+
+  /** Regular expressions, but for the two paths, which are globs. */
+  matchTest: optional(text),
+  noMatchTest: optional(text),
+  matchContract: optional(text),
+  noMatchContract: optional(text),
+  matchPath: optional(text),
+  noMatchPath: optional(text),
+  noMatchCoverage: optional(text),
+  testFailuresFile: or(path, 'cache/test-failures'),
+  /** Unset or 0 means one for each core. */
+  threads: optional(count),
+  verbosity: or(count, 0),
+  showProgress: off,
+  liveLogs: off,
+  gasReports: or(list(text), ['*']),
+  gasReportsIgnore: many(text),
+  gasReportsIncludeTests: off,
+  snapshots: or(path, 'snapshots'),
+  gasSnapshotCheck: off,
+  gasSnapshotEmit: on,
+  broadcast: or(path, 'broadcast'),
+  fuzz: section(fuzz, [...corpusTuning, 'failure_persist_file']),
+  invariant: section(invariant, corpusTuning),
+
+  /** Addresses are in lower case. */
+  sender: or(address, DEFAULT_SENDER),
+  txOrigin: or(address, DEFAULT_SENDER),
+  initialBalance: or(u256, 2n ** 96n - 1n),
+  /** Unset means 31337, or the chain of the fork. */
+  chainId: optional(chainId),
+  gasLimit: or(gasAmount, 2 ** 30),
+  gasPrice: optional(u64),
+  blockNumber: or(u256, 1),
+  blockTimestamp: or(u256, 1),
+  blockBaseFeePerGas: or(u64, 0),
+  blockCoinbase: or(address, '0'.repeat(40)),
+  blockDifficulty: or(u64, 0),
+  blockPrevrandao: or(bytes32, '0'.repeat(64)),
+  /** Unset means `gasLimit`. */
+  blockGasLimit: optional(gasAmount),
+  disableBlockGasLimit: off,
+  enableTxGasLimit: off,
+  memoryLimit: or(u64, 2 ** 27),
+  codeSizeLimit: optional(count),
+  isolate: off,
+  create2Deployer: or(address, '0x4e59b44847b379578588920ca78fbf26c0b4956c'),
+  alwaysUseCreate2Factory: off,
+
+  ffi: off,
+  fsPermissions: list(section({ access: fsAccess, path })),
+  allowInternalExpectRevert: off,
+  assertionsRevert: on,
+  legacyAssertions: off,
+  uncheckedCheatcodeArtifacts: off,
+  promptTimeout: or(count, 120),
+  /** By lower-case address. */
+  labels: or(dictionary(address, text), {}),
+
+  /** By alias. `${VARIABLE}` in a URL is left for whoever uses the endpoint to expand. */
+  rpcEndpoints: or(dictionary(text, rpcEndpoint), {}),
+  ethRpcUrl: optional(text),
+  ethRpcJwt: optional(text),
+  ethRpcTimeout: optional(count),
+  ethRpcHeaders: many(text),
+  forkBlockNumber: optional(u64),
+  noStorageCaching: off,
+}
+
+export type Settings = Parsed<typeof SETTINGS>
+export type FuzzConfig = Settings['fuzz']
+export type InvariantConfig = Settings['invariant']
+
+/** A project's settings, as plain data that can be sent to a worker. Paths are absolute. */
+export interface Config extends Settings {
+  root: string
+  profile: string
+  /** Every profile that foundry.toml declares. */
+  profiles: string[]
+  /** Variables from `.env` that the environment did not set already. */
+  dotenv: Record<string, string>
+  /** Unknown keys, and settings that would change results but are not honoured. Show them. */
+  warnings: string[]
+}

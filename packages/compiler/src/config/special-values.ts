@@ -1,0 +1,112 @@
+import { EVM_VERSIONS, type EvmVersion } from './evm-version.ts'
+import {
+  count,
+  InvalidValue,
+  oneOf,
+  optional,
+  type Parser,
+  plainKey,
+  section,
+  text,
+  u64,
+} from './values.ts'
+
+const CHAINS: Record<string, number> = {
+  mainnet: 1,
+  ethlive: 1,
+  goerli: 5,
+  optimism: 10,
+  bsc: 56,
+  gnosis: 100,
+  xdai: 100,
+  unichain: 130,
+  polygon: 137,
+  fantom: 250,
+  zksync: 324,
+  dev: 1337,
+  base: 8453,
+  holesky: 17_000,
+  anvil: 31_337,
+  hardhat: 31_337,
+  anvilhardhat: 31_337,
+  arbitrum: 42_161,
+  celo: 42_220,
+  avalanche: 43_114,
+  linea: 59_144,
+  blast: 81_457,
+  basesepolia: 84_532,
+  arbitrumsepolia: 421_614,
+  scroll: 534_352,
+  hoodi: 560_048,
+  sepolia: 11_155_111,
+  optimismsepolia: 11_155_420,
+}
+
+export const chainId: Parser<bigint> = (value, context) =>
+  u64(CHAINS[plainKey(String(value))] ?? value, context)
+
+const WARNING_CODES: Record<string, number> = {
+  license: 1878,
+  'code-size': 5574,
+  'init-code-size': 3860,
+  'func-mutability': 2018,
+  'unused-var': 2072,
+  'unused-param': 5667,
+  'unused-return': 9302,
+  'virtual-interfaces': 5815,
+  'missing-receive-ether': 3628,
+  shadowing: 2519,
+  'same-varname': 8760,
+  'unnamed-return': 6321,
+  unreachable: 5740,
+  'pragma-solidity': 3420,
+  'constructor-visibility': 2462,
+  'transient-storage': 2394,
+  'too-many-warnings': 4591,
+  'transfer-deprecated': 9207,
+  'natspec-memory-safe-assembly-deprecated': 2424,
+}
+
+/** A solc warning, by its number or by forge's name for it. */
+export const errorCode: Parser<number> = (value, context) => {
+  const code = WARNING_CODES[String(value)] ?? Number(value)
+  if (Number.isInteger(code)) return code
+  const names = Object.keys(WARNING_CODES).join(', ')
+  throw new InvalidValue(context, `a solc error code, or one of ${names}`, value)
+}
+
+function withAliases<T>(parser: Parser<T>, aliases: Record<string, T>): Parser<T> {
+  return (value, context) => parser(aliases[String(value).toLowerCase()] ?? value, context)
+}
+
+export const denyLevel = withAliases(oneOf('never', 'warnings', 'notes'), {
+  false: 'never',
+  true: 'warnings',
+  warning: 'warnings',
+  note: 'notes',
+})
+
+export const fsAccess = withAliases(oneOf('none', 'read', 'write', 'read-write'), {
+  false: 'none',
+  true: 'read-write',
+  readwrite: 'read-write',
+})
+
+export const hardfork: Parser<EvmVersion> = (value, context) =>
+  oneOf(...EVM_VERSIONS)(text(value, context).replace(/^eth(ereum)?:/i, ''), context)
+
+const endpointTable = section({
+  url: text,
+  auth: optional(text),
+  retries: optional(count),
+  retryBackoff: optional(count),
+  computeUnitsPerSecond: optional(count),
+})
+
+export type RpcEndpoint = ReturnType<typeof endpointTable>
+
+export const rpcEndpoint: Parser<RpcEndpoint> = (value, context) => {
+  if (typeof value === 'string') return endpointTable({ url: value }, context)
+  const { endpoint, endpoints, ...rest } = Object(value)
+  return endpointTable({ url: endpoint ?? endpoints?.[0], ...rest }, context)
+}
