@@ -1,0 +1,161 @@
+import { type Address, asBuffer, type Hex } from '../../../evm/src/index.ts'
+import {
+  AbiError,
+  type AbiField,
+  type AbiType,
+  type AbiValue,
+  hasNamedFields,
+  headSize,
+  isDynamic,
+} from './types.ts'
+
+/** Offsets can point many values at the same bytes. This bounds what a small input unfolds into. */
+const MAX_INFLATION = 64
+const MIN_BUDGET = 1 << 20
+
+const HEX_PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'))
+const RECENT_ADDRESS_COUNT = 256
+const recentAddressBytes = new Uint8Array(RECENT_ADDRESS_COUNT * 20)
+const recentAddresses = new Array<Address | undefined>(RECENT_ADDRESS_COUNT).fill(undefined)
+const scratch = new Uint8Array(32)
+const scratchView = new DataView(scratch.buffer)
+
+function uint32At(data: Uint8Array, at: number): number {
+  return (
+    (((data[at] ?? 0) << 24) |
+      ((data[at + 1] ?? 0) << 16) |
+      ((data[at + 2] ?? 0) << 8) |
+      (data[at + 3] ?? 0)) >>>
+    0
+  )
+}
+
+function isZero(data: Uint8Array, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) if (data[at] !== 0) return false
+  return true
+}
+
+function wordAt(data: Uint8Array, at: number): bigint {
+  if (isZero(data, at, at + 28)) return BigInt(uint32At(data, at + 28))
+  for (let index = 0; index < 32; index++) scratch[index] = data[at + index] ?? 0
+  let value = scratchView.getBigUint64(0)
+  for (let limb = 8; limb < 32; limb += 8) value = (value << 64n) | scratchView.getBigUint64(limb)
+  return value
+}
+
+/** Tests pass the same few addresses over and over, and a string seen before is already hashed. */
+function addressAt(data: Uint8Array, at: number): Address {
+  const slot = ((data[at + 19] ?? 0) ^ (data[at + 18] ?? 0) ^ (data[at] ?? 0)) % RECENT_ADDRESS_COUNT
+  let isSame = true
+  for (let index = 0; index < 20; index++) {
+    const byte = data[at + index] ?? 0
+    if (recentAddressBytes[slot * 20 + index] !== byte) isSame = false
+    recentAddressBytes[slot * 20 + index] = byte
+  }
+  const recent = recentAddresses[slot]
+  if (isSame && recent) return recent
+  const address = hexAt(data, at, 20)
+  recentAddresses[slot] = address
+  return address
+}
+
+function hexAt(data: Uint8Array, at: number, size: number): Hex {
+  if (size > 4) return `0x${asBuffer(data).toString('hex', at, at + size)}`
+  let hex: Hex = '0x'
+  for (let index = 0; index < size; index++) hex = `${hex}${HEX_PAIRS[data[at + index] ?? 0]}`
+  return hex
+}
+
+/** As lenient as forge: dirty padding is masked away and invalid UTF-8 is replaced. */
+class Decoder {
+  private readonly data: Uint8Array
+  private budget: number
+
+  constructor(data: Uint8Array) {
+    this.data = data
+    this.budget = Math.max(MIN_BUDGET, data.length * MAX_INFLATION)
+  }
+
+  fields(fields: readonly AbiField[], start: number): AbiValue[] {
+    const values: AbiValue[] = []
+    let head = start
+    for (const { type } of fields) {
+      values.push(this.member(type, start, head))
+      head += headSize(type)
+    }
+    return values
+  }
+
+  private member(type: AbiType, start: number, head: number): AbiValue {
+    return this.value(type, isDynamic(type) ? start + this.size(head) : head)
+  }
+
+  private value(type: AbiType, at: number): AbiValue {
+    if (type.kind === 'tuple') {
+      const values = this.fields(type.fields, at)
+      if (!hasNamedFields(type.fields)) return values
+      return Object.fromEntries(type.fields.map(({ name }, index) => [name, values[index] ?? 0n]))
+    }
+    if (type.kind === 'array') {
+      if (type.length !== undefined) return this.elements(type.element, type.length, at)
+      return this.elements(type.element, this.size(at), at + 32)
+    }
+    this.claim(at, 32)
+    switch (type.kind) {
+      case 'uint': {
+        const value = wordAt(this.data, at)
+        return type.bits === 256 ? value : BigInt.asUintN(type.bits, value)
+      }
+      case 'int':
+        return BigInt.asIntN(type.bits, wordAt(this.data, at))
+      case 'address':
+        return addressAt(this.data, at + 12)
+      case 'bool':
+        return !isZero(this.data, at, at + 32)
+      case 'fixedBytes':
+        return hexAt(this.data, at, type.size)
+      case 'function':
+        return hexAt(this.data, at, 24)
+      case 'bytes':
+      case 'string': {
+        const size = this.size(at)
+        this.claim(at + 32, size)
+        if (type.kind === 'bytes') return hexAt(this.data, at + 32, size)
+        return asBuffer(this.data).toString('utf8', at + 32, at + 32 + size)
+      }
+    }
+  }
+
+  private elements(element: AbiType, length: number, start: number): AbiValue[] {
+    const stride = headSize(element)
+    // Checked before the loop, so that a huge length fails at once.
+    this.claim(start, length * Math.max(stride, 1))
+    const values: AbiValue[] = []
+    for (let index = 0; index < length; index++) {
+      values.push(this.member(element, start, start + index * stride))
+    }
+    return values
+  }
+
+  private size(at: number): number {
+    this.claim(at, 32)
+    if (!isZero(this.data, at, at + 28)) throw new AbiError('an offset or length is out of range')
+    return uint32At(this.data, at + 28)
+  }
+
+  private claim(at: number, size: number): void {
+    if (at + size > this.data.length) throw new AbiError('the data ends too early')
+    this.budget -= size
+    if (this.budget < 0) throw new AbiError('too many values share the same bytes')
+  }
+}
+
+/** Decodes a parameter list that begins at `start`. Throws an AbiError for malformed data. */
+export function decodeAbi(fields: readonly AbiField[], data: Uint8Array, start = 0): AbiValue[] {
+  return new Decoder(data).fields(fields, start)
+}
+
+/** The first four bytes as an unsigned number, or undefined when there are fewer. */
+export function selectorOf(data: Uint8Array): number | undefined {
+  return data.length < 4 ? undefined : uint32At(data, 0)
+}

@@ -1,0 +1,167 @@
+import { Buffer } from 'node:buffer'
+import { inspect } from 'node:util'
+import { allocateBytes, fromHex, type Hex, NO_BYTES } from '../../../evm/src/index.ts'
+import {
+  AbiError,
+  type AbiField,
+  type AbiType,
+  canonicalType,
+  headSize,
+  isDynamic,
+  tupleMembers,
+} from './types.ts'
+
+const HEX_BYTES = /^0x[0-9a-fA-F]*$/
+const INITIAL_CAPACITY = 4096
+
+function mismatch(type: AbiType, value: unknown): AbiError {
+  const shown = inspect(value, { maxArrayLength: 8, maxStringLength: 80, breakLength: Infinity })
+  return new AbiError(`expected ${canonicalType(type)}, got ${shown}`)
+}
+
+function toInteger(type: AbiType & { bits: number }, value: unknown): bigint {
+  const integer = Number.isSafeInteger(value) ? BigInt(value as number) : value
+  if (typeof integer !== 'bigint') throw mismatch(type, value)
+  const fitted =
+    type.kind === 'int' ? BigInt.asIntN(type.bits, integer) : BigInt.asUintN(type.bits, integer)
+  if (fitted !== integer) throw mismatch(type, value)
+  return integer
+}
+
+function toBytes(type: AbiType, value: unknown, size?: number): Uint8Array {
+  const isHex = typeof value === 'string' && value.length % 2 === 0 && HEX_BYTES.test(value)
+  const bytes = isHex ? fromHex(value as Hex) : value
+  if (!(bytes instanceof Uint8Array) || bytes.length !== (size ?? bytes.length)) {
+    throw mismatch(type, value)
+  }
+  return bytes
+}
+
+class Encoder {
+  private bytes = new Uint8Array(INITIAL_CAPACITY)
+  private view = new DataView(this.bytes.buffer)
+  private length = 0
+
+  encode(prefix: Uint8Array, fields: readonly AbiField[], values: readonly unknown[]): Uint8Array {
+    this.length = 0
+    this.append(prefix, prefix.length)
+    this.fields(fields, values, this.reserve(sizeOfHeads(fields)))
+    const encoded = allocateBytes(this.length)
+    encoded.set(this.bytes.subarray(0, this.length))
+    return encoded
+  }
+
+  private fields(fields: readonly AbiField[], values: readonly unknown[], start: number): void {
+    if (values.length !== fields.length) throw mismatch({ kind: 'tuple', fields }, values)
+    let head = start
+    let index = 0
+    for (const { type } of fields) {
+      this.member(type, values[index++], start, head)
+      head += headSize(type)
+    }
+  }
+
+  private member(type: AbiType, value: unknown, start: number, head: number): void {
+    const hasTail = isDynamic(type)
+    if (hasTail) this.view.setUint32(head + 28, this.length - start)
+    switch (type.kind) {
+      case 'uint':
+      case 'int':
+        this.integer(toInteger(type, value), head)
+        break
+      case 'bool':
+        if (typeof value !== 'boolean') throw mismatch(type, value)
+        this.bytes[head + 31] = Number(value)
+        break
+      case 'address':
+        this.bytes.set(toBytes(type, value, 20), head + 12)
+        break
+      case 'fixedBytes':
+        this.bytes.set(toBytes(type, value, type.size), head)
+        break
+      case 'function':
+        this.bytes.set(toBytes(type, value, 24), head)
+        break
+      case 'bytes':
+        this.sizedBytes(toBytes(type, value))
+        break
+      case 'string':
+        if (typeof value !== 'string') throw mismatch(type, value)
+        this.sizedBytes(Buffer.from(value))
+        break
+      case 'array': {
+        if (!Array.isArray(value) || value.length !== (type.length ?? value.length)) {
+          throw mismatch(type, value)
+        }
+        if (type.length === undefined) this.size(value.length)
+        const stride = headSize(type.element)
+        const first = hasTail ? this.reserve(value.length * stride) : head
+        for (let index = 0; index < value.length; index++) {
+          this.member(type.element, value[index], first, first + index * stride)
+        }
+        break
+      }
+      case 'tuple': {
+        if (typeof value !== 'object' || value === null) throw mismatch(type, value)
+        const members = tupleMembers(type.fields, value as Record<string, unknown>)
+        this.fields(type.fields, members, hasTail ? this.reserve(sizeOfHeads(type.fields)) : head)
+      }
+    }
+  }
+
+  private integer(value: bigint, at: number): void {
+    // A negative number ends at -1, which fills the remaining limbs with its sign.
+    for (let limb = 24, rest = value; limb >= 0 && rest !== 0n; limb -= 8, rest >>= 64n) {
+      this.view.setBigUint64(at + limb, rest)
+    }
+  }
+
+  private size(size: number): void {
+    const at = this.reserve(32)
+    this.view.setUint32(at + 28, size)
+  }
+
+  private sizedBytes(bytes: Uint8Array): void {
+    this.size(bytes.length)
+    this.append(bytes, Math.ceil(bytes.length / 32) * 32)
+  }
+
+  private append(bytes: Uint8Array, paddedSize: number): void {
+    const at = this.reserve(paddedSize)
+    this.bytes.set(bytes, at)
+  }
+
+  /** Adds zeros at the end and returns where they start. It may replace `bytes` and `view`. */
+  private reserve(size: number): number {
+    const start = this.length
+    this.length += size
+    if (this.length > this.bytes.length) {
+      const larger = new Uint8Array(this.length * 2)
+      larger.set(this.bytes)
+      this.bytes = larger
+      this.view = new DataView(larger.buffer)
+    }
+    this.bytes.fill(0, start, this.length)
+    return start
+  }
+}
+
+function sizeOfHeads(fields: readonly AbiField[]): number {
+  let size = 0
+  for (const { type } of fields) size += headSize(type)
+  return size
+}
+
+const encoder = new Encoder()
+
+/**
+ * Encodes a parameter list, after `prefix` if one is given. Besides decoded values it takes safe
+ * integers and Uint8Arrays. Throws an AbiError for a value that does not fit its type.
+ */
+export function encodeAbi(
+  fields: readonly AbiField[],
+  values: readonly unknown[],
+  prefix: Uint8Array = NO_BYTES,
+): Uint8Array {
+  return encoder.encode(prefix, fields, values)
+}

@@ -1,0 +1,146 @@
+import type {
+  Address,
+  Answer,
+  BlockValues,
+  Call,
+  DeferredAnswer,
+  Frame,
+  Log,
+  Machine,
+  MaybePromise,
+  Outcome,
+  StorageAccess,
+  World,
+} from '../../evm/src/index.ts'
+import { CHEATS_ADDRESS } from './addresses.ts'
+import type { CheatSettings } from './settings.ts'
+import type { ArgumentsOf, ResultOf } from './signature-types.ts'
+
+/** What a family's hooks and handlers work with. */
+export interface HookContext<State> {
+  /** The family's own state. Change it in place. */
+  readonly state: State
+  readonly world: World
+  readonly block: BlockValues
+  /** Nested calls, the running frame and the hardfork. */
+  readonly evm: Machine
+  readonly settings: CheatSettings
+  /** The state of another installed family. */
+  readonly stateOf: <Other>(family: Family<Other>) => Other
+}
+
+export interface CheatContext<State> extends HookContext<State> {
+  /** The call to the cheat address. Its `caller` is the contract that used the cheatcode. */
+  readonly call: Call
+}
+
+export interface CheatOptions {
+  /** Marks a cheatcode that must see other calls, which only the interceptor backend can serve. */
+  needsInterceptor?: boolean
+  /** Marks a deprecated cheatcode, with the name of the one to use. */
+  replacedBy?: string
+}
+
+export interface Cheat<State = unknown, Signature extends string = string> extends CheatOptions {
+  readonly signature: Signature
+  readonly description: string
+  handle(context: CheatContext<State>, args: unknown[]): unknown
+}
+
+/** Declares one cheatcode. The signature gives its selector, its types and its Solidity form. */
+export type DeclareCheat<State, Types extends string = never> = <const Signature extends string>(
+  signature: Signature,
+  description: string,
+  handler: (
+    context: CheatContext<State>,
+    args: ArgumentsOf<Signature, Types>,
+  ) => MaybePromise<ResultOf<Signature, Types>>,
+  options?: CheatOptions,
+) => Cheat<State, Signature>
+
+// biome-ignore lint/suspicious/noConfusingVoidType: lets a hook end with no return statement
+type Optional<Value> = Value | undefined | void
+
+/** The hooks of an Inspector, with the family's context first. `enter` is spared cheat calls. */
+export interface FamilyHooks<State> {
+  /**
+   * Whether the hooks have anything to do. It is asked after each use of the family's state by a
+   * cheatcode, and while it is false they cost nothing. Without it they always run.
+   */
+  isActive?(state: State): boolean
+  enter?(context: HookContext<State>, call: Call): Optional<Answer | DeferredAnswer>
+  exit?(context: HookContext<State>, call: Call, outcome: Outcome): Optional<Answer>
+  log?(context: HookContext<State>, log: Log): Optional<Uint8Array>
+  storage?(context: HookContext<State>, access: StorageAccess): void
+  step?(context: HookContext<State>, frame: Frame): Optional<Uint8Array>
+}
+
+export interface FamilyDefinition<State, Types extends string, Signature extends string>
+  extends FamilyHooks<State> {
+  name: string
+  /** Where the cheatcodes answer. Defaults to the `Cheats` address. */
+  address?: Address
+  /** Structs and enums that the signatures use, such as `'struct Pair { address a; address b; }'`. */
+  types?: readonly Types[]
+  /**
+   * Makes the initial state: an object of plain data, Maps and Sets. Every test and fuzz run gets
+   * a copy of what `setUp` left. Frozen objects in it are shared rather than copied.
+   */
+  state?: () => State
+  cheats?: (cheat: DeclareCheat<State, Types>) => readonly Cheat<State, Signature>[]
+  /** Answers calls to the family's address that no cheatcode takes. */
+  fallback?(context: CheatContext<State>): Optional<Answer>
+  /** The default for the family's cheatcodes. It is true for a family that has hooks. */
+  needsInterceptor?: boolean
+}
+
+/** Cheatcodes that belong together, with their state and hooks. */
+export interface Family<
+  State = unknown,
+  Types extends string = string,
+  Signature extends string = string,
+> extends FamilyHooks<State> {
+  readonly name: string
+  readonly address: Address
+  readonly types: readonly Types[]
+  readonly state: () => State
+  readonly cheats: readonly Cheat<State, Signature>[]
+  fallback?(context: CheatContext<State>): Optional<Answer>
+}
+
+/**
+ * Declares a family of cheatcodes.
+ *
+ * @example
+ * const clock = defineCheatcodes({
+ *   name: 'clock',
+ *   cheats: (cheat) => [
+ *     cheat('skipDays(uint256 days)', 'Moves time forward.', ({ block }, [days]) => {
+ *       block.timestamp += days * 86_400n
+ *     }),
+ *   ],
+ * })
+ */
+export function defineCheatcodes<
+  State = undefined,
+  const Types extends string = never,
+  Signature extends string = never,
+>(definition: FamilyDefinition<State, Types, Signature>): Family<State, Types, Signature> {
+  const { enter, exit, log, storage, step } = definition
+  const needsInterceptor =
+    definition.needsInterceptor ?? [enter, exit, log, storage, step].some(Boolean)
+  const declare: DeclareCheat<State, Types> = (signature, description, handler, options) => ({
+    signature,
+    description,
+    handle: handler as Cheat<State>['handle'],
+    needsInterceptor,
+    ...options,
+  })
+  return {
+    ...definition,
+    address: (definition.address?.toLowerCase() as Address | undefined) ?? CHEATS_ADDRESS,
+    types: definition.types ?? [],
+    state: definition.state ?? (() => undefined as State),
+    cheats: definition.cheats?.(declare) ?? [],
+  }
+}

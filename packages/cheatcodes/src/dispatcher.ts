@@ -1,0 +1,178 @@
+import {
+  type Address,
+  type Answer,
+  type Call,
+  type CheatAddress,
+  type CheatService,
+  type Host,
+  type MaybePromise,
+  NO_BYTES,
+  toHex,
+} from '../../evm/src/index.ts'
+import { decodeAbi, selectorOf } from './abi/decode.ts'
+import { encodeAbi } from './abi/encode.ts'
+import { AbiError, type AbiValue } from './abi/types.ts'
+import { CONSOLE_ADDRESS, callCostAt, VM_ADDRESS } from './addresses.ts'
+import { CheatError, encodeCheatcodeError } from './cheat-error.ts'
+import type { Family } from './define.ts'
+import { InstalledFamily, type Surroundings } from './installed-family.ts'
+import type { CheatSettings } from './settings.ts'
+import { buildTable, type DispatchTable, formatSelector, type TableEntry } from './table.ts'
+
+function failure(message: string, gasUsed: bigint): Answer {
+  return { status: 'revert', output: encodeCheatcodeError(message), gasUsed }
+}
+
+function qualifiedName({ family, name }: TableEntry): string {
+  return `${family.address === VM_ADDRESS ? 'vm' : 'cheats'}.${name}`
+}
+
+/** Answers calls to the cheat addresses of one EVM, and holds the state of its families. */
+export class Dispatcher implements CheatService {
+  readonly addresses: readonly CheatAddress[]
+  readonly settings: CheatSettings
+  readonly table: DispatchTable
+  private readonly host: Host
+  private readonly families: readonly InstalledFamily[]
+  private readonly installed = new Map<Family, InstalledFamily>()
+  /** Families whose state the running handler has reached through `stateOf`. */
+  private readonly borrowed: InstalledFamily[] = []
+
+  /** Hooks run in the order of `families`. */
+  constructor(host: Host, families: readonly Family[], settings: CheatSettings) {
+    this.host = host
+    this.settings = settings
+    this.table = buildTable(families)
+    this.addresses = [...this.table.keys()].map(describeAddress)
+    const surroundings: Surroundings = { host, settings, stateOf: (family) => this.borrow(family) }
+    this.families = families.map((family) => new InstalledFamily(family, surroundings))
+    for (const installed of this.families) this.installed.set(installed.family, installed)
+  }
+
+  /** A family's state as it is now, for reading only. */
+  stateOf<State>(family: Family<State>): Readonly<State> {
+    return this.find(family).state.forReading as State
+  }
+
+  /** Changes a family's state from outside a cheatcode. */
+  update<State>(family: Family<State>, change: (state: State) => void): void {
+    const installed = this.find(family)
+    change(installed.state.forWriting as State)
+    installed.updateActivity()
+  }
+
+  saveState(): (isLastUse: boolean) => void {
+    const saved = this.families.map((installed) => ({ installed, state: installed.state.save() }))
+    return (isLastUse) => {
+      for (const { installed, state } of saved) {
+        if (installed.state.restore(state, isLastUse)) installed.updateActivity()
+      }
+    }
+  }
+
+  answer(call: Call): MaybePromise<Answer> {
+    const cost = callCostAt(call.codeAddress)
+    if (call.gasLimit < cost) {
+      const message = `a cheatcode call costs ${cost} gas, but was given ${call.gasLimit}`
+      return failure(message, call.gasLimit)
+    }
+    const selector = selectorOf(call.data)
+    const entry = selector !== undefined && this.table.get(call.codeAddress)?.get(selector)
+    return entry ? this.run(entry, call, cost) : this.answerUnknown(call, selector, cost)
+  }
+
+  private answerUnknown(call: Call, selector: number | undefined, cost: bigint): Answer {
+    const installed = this.families.find(
+      ({ family }) => family.fallback && family.address === call.codeAddress,
+    )
+    const answer = installed?.family.fallback?.(installed.contextFor(call))
+    if (answer) return { gasUsed: cost, ...answer }
+    if (selector === undefined) {
+      return failure(`missing cheatcode selector: the calldata is ${toHex(call.data)}`, cost)
+    }
+    const remedy =
+      call.codeAddress === VM_ADDRESS
+        ? 'you may have a mismatch between the `Vm` interface (likely in `forge-std`) and the `forge` version'
+        : 'check that the Solidity interface matches the installed cheatcodes'
+    return failure(`unknown cheatcode with selector ${formatSelector(selector)}; ${remedy}`, cost)
+  }
+
+  private run(entry: TableEntry, call: Call, cost: bigint): MaybePromise<Answer> {
+    if (entry.cheat.needsInterceptor && this.host.backend === 'precompile') {
+      const reason = 'it must see other calls, and a precompile sees only its own'
+      const message = `${qualifiedName(entry)} needs the interceptor backend: ${reason}`
+      this.host.refusals.add(qualifiedName(entry))
+      return failure(message, cost)
+    }
+    let args: AbiValue[]
+    try {
+      args = decodeAbi(entry.inputs, call.data, 4)
+    } catch (error) {
+      if (!(error instanceof AbiError)) throw error
+      const message = `cannot decode the arguments of ${entry.canonical}: ${error.message}`
+      return failure(`${qualifiedName(entry)}: ${message}`, cost)
+    }
+    const installed = this.find(entry.family)
+    let result: unknown
+    try {
+      result = entry.cheat.handle(installed.contextFor(call), args)
+    } catch (error) {
+      return this.fail(installed, entry, error, cost)
+    }
+    if (!isThenable(result)) return this.succeed(installed, entry, result, cost)
+    return Promise.resolve(result).then(
+      (value) => this.succeed(installed, entry, value, cost),
+      (error) => this.fail(installed, entry, error, cost),
+    )
+  }
+
+  private succeed(family: InstalledFamily, entry: TableEntry, result: unknown, cost: bigint): Answer {
+    this.updateActivity(family)
+    return { status: 'success', output: encodeResult(entry, result), gasUsed: cost }
+  }
+
+  private fail(family: InstalledFamily, entry: TableEntry, error: unknown, cost: bigint): Answer {
+    this.updateActivity(family)
+    if (!(error instanceof CheatError)) throw error
+    const { data, isVerbatim } = error.options
+    if (data) return { status: 'revert', output: data, gasUsed: cost }
+    return failure(isVerbatim ? error.message : `${qualifiedName(entry)}: ${error.message}`, cost)
+  }
+
+  private updateActivity(installed: InstalledFamily): void {
+    installed.updateActivity()
+    while (this.borrowed.length > 0) this.borrowed.pop()?.updateActivity()
+  }
+
+  private borrow<State>(family: Family<State>): State {
+    const installed = this.find(family)
+    if (!this.borrowed.includes(installed)) this.borrowed.push(installed)
+    return installed.state.forWriting as State
+  }
+
+  private find(family: Family): InstalledFamily {
+    const installed = this.installed.get(family)
+    if (!installed) throw new TypeError(`the family "${family.name}" is not installed`)
+    return installed
+  }
+}
+
+function describeAddress(address: Address): CheatAddress {
+  const isFoundrys = address === VM_ADDRESS || address === CONSOLE_ADDRESS
+  return { address, hasCode: address !== CONSOLE_ADDRESS, actsAsPrecompile: !isFoundrys }
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof value === 'object' && typeof (value as PromiseLike<unknown>)?.then === 'function'
+}
+
+function encodeResult(entry: TableEntry, result: unknown): Uint8Array {
+  const { outputs } = entry
+  if (outputs.length === 0) return NO_BYTES
+  try {
+    return encodeAbi(outputs, outputs.length > 1 && Array.isArray(result) ? result : [result])
+  } catch (error) {
+    if (!(error instanceof AbiError)) throw error
+    throw new TypeError(`${qualifiedName(entry)} returned the wrong type: ${error.message}`)
+  }
+}

@@ -1,0 +1,3 @@
+import type { Family } from '../../define.ts'
+
+export const dataFamilies: readonly Family[] = []

@@ -1,0 +1,95 @@
+import type {
+  Backend,
+  BlockValues,
+  Call,
+  Host,
+  Inspector,
+  Machine,
+  Subscription,
+  World,
+} from '../../evm/src/index.ts'
+import type { CheatContext, Family, HookContext } from './define.ts'
+import { FamilyState } from './family-state.ts'
+import type { CheatSettings } from './settings.ts'
+
+/** What all families of one EVM have in common. */
+export interface Surroundings {
+  readonly host: Host
+  readonly settings: CheatSettings
+  readonly stateOf: <State>(family: Family<State>) => State
+}
+
+class Context implements CheatContext<unknown> {
+  private readonly familyState: FamilyState
+  private readonly surroundings: Surroundings
+  readonly call: Call
+
+  constructor(familyState: FamilyState, surroundings: Surroundings, call?: Call) {
+    this.familyState = familyState
+    this.surroundings = surroundings
+    this.call = call as Call
+  }
+
+  get state(): unknown {
+    return this.familyState.forWriting
+  }
+
+  get world(): World {
+    return this.surroundings.host.world
+  }
+
+  get block(): BlockValues {
+    return this.world.block
+  }
+
+  get evm(): Machine {
+    return this.surroundings.host
+  }
+
+  get settings(): CheatSettings {
+    return this.surroundings.settings
+  }
+
+  get stateOf(): Surroundings['stateOf'] {
+    return this.surroundings.stateOf
+  }
+}
+
+/** A family on one EVM: its state there, and its hooks as an inspector. */
+export class InstalledFamily {
+  readonly family: Family
+  readonly state: FamilyState
+  private readonly surroundings: Surroundings
+  private readonly subscription: Subscription
+
+  constructor(family: Family, surroundings: Surroundings) {
+    this.family = family
+    this.surroundings = surroundings
+    this.state = new FamilyState(family.state())
+    const context = new Context(this.state, surroundings)
+    const inspector = asInspector(family, context, surroundings.host.backend)
+    this.subscription = surroundings.host.inspectors.append(family.name, inspector)
+    this.updateActivity()
+  }
+
+  contextFor(call: Call): CheatContext<unknown> {
+    return new Context(this.state, this.surroundings, call)
+  }
+
+  updateActivity(): void {
+    this.subscription.setActive(this.family.isActive?.(this.state.forReading) ?? true)
+  }
+}
+
+function asInspector(family: Family, context: HookContext<unknown>, backend: Backend): Inspector {
+  const { enter, exit, log, storage, step } = family
+  const seesCalls = backend === 'interceptor'
+  return {
+    enter: enter && seesCalls ? (call) => enter(context, call) ?? undefined : undefined,
+    exit:
+      exit && seesCalls ? (call, outcome) => exit(context, call, outcome) ?? undefined : undefined,
+    log: log && ((entry) => log(context, entry) ?? undefined),
+    storage: storage && ((access) => storage(context, access)),
+    step: step && ((frame) => step(context, frame) ?? undefined),
+  }
+}

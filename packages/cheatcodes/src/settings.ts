@@ -1,0 +1,56 @@
+import type { Address, Hex } from '../../evm/src/index.ts'
+
+export interface FilePermission {
+  /** An absolute path. The permission covers everything below it. */
+  readonly path: string
+  readonly access: 'read' | 'write' | 'read-write' | 'none'
+}
+
+/** A compiled contract. The getters may read from disk. */
+export interface Artifact {
+  readonly name: string
+  /** The source file, relative to the project root. */
+  readonly sourcePath: string
+  readonly compilerVersion: string
+  /** The absolute path of its file in the output folder. */
+  readonly artifactPath: string
+  /** Linked. Undefined when it needs a library that has no address. */
+  readonly creationCode: Hex | undefined
+  readonly deployedCode: Hex | undefined
+  /** The byte ranges of the deployed code that its constructor fills in. */
+  readonly immutableRanges: readonly { readonly start: number; readonly length: number }[]
+  readonly abi: readonly unknown[]
+  /** solc's `storageLayout` output, when the project asks for it. */
+  readonly storageLayout: unknown
+}
+
+/** What cheatcodes know of the project and of the test that is running. */
+export interface CheatSettings {
+  /** The absolute path that relative paths start from. */
+  root: string
+  /** The absolute path of the output folder. */
+  outDirectory: string
+  /** The absolute path of the folder in which scripts record their broadcasts. */
+  broadcastDirectory: string
+  artifacts: () => readonly Artifact[]
+  /** The test contract that is running. */
+  runningArtifact: Artifact | undefined
+  /** Describes revert data as forge does, with the project's custom errors decoded. */
+  describeRevert: (data: Uint8Array) => string
+  /** Starts as the process's variables and `.env`. `setEnv` changes it for later tests too. */
+  environmentVariables: Map<string, string>
+  filePermissions: readonly FilePermission[]
+  allowsFfi: boolean
+  allowsInternalExpectRevert: boolean
+  /** Whether a failed assertion reverts, or only marks the test as failed. */
+  assertionsRevert: boolean
+  alwaysUsesCreate2Factory: boolean
+  create2Deployer: Address
+  /** The account that runs tests, and the default for broadcasts. */
+  sender: Address
+  labels: ReadonlyMap<Address, string>
+  /** Aliases and their URLs, with `${VARIABLES}` not yet filled in. */
+  rpcEndpoints: ReadonlyMap<string, string>
+  /** Seeds the random cheatcodes. The runner gives each fuzz run another. */
+  seed: bigint
+}
