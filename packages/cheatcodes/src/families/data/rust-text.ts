@@ -1,0 +1,55 @@
+// String operations as Rust has them, where JavaScript's differ in ways that a test can see.
+
+import { Buffer } from 'node:buffer'
+
+const WHITE_SPACE = /\p{White_Space}/u
+const NEEDS_ESCAPE = /["\\\p{C}\p{Grapheme_Extend}]|[^\P{Z} ]/gu
+const SHORT_ESCAPES: Record<string, string> = {
+  '"': '\\"',
+  '\\': '\\\\',
+  '\0': '\\0',
+  '\t': '\\t',
+  '\n': '\\n',
+  '\r': '\\r',
+}
+
+/** A string in quotes, as `{:?}` prints it in forge's messages. */
+export function quote(text: string): string {
+  const escaped = text.replace(
+    NEEDS_ESCAPE,
+    (character) => SHORT_ESCAPES[character] ?? `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  )
+  return `"${escaped}"`
+}
+
+export function trimEnd(text: string): string {
+  let end = text.length
+  while (end > 0 && WHITE_SPACE.test(text.charAt(end - 1))) end--
+  return text.slice(0, end)
+}
+
+/** Unlike `String.prototype.trim`, it removes U+0085 and keeps a byte-order mark. */
+export function trim(text: string): string {
+  return trimEnd(text.replace(/^\p{White_Space}+/u, ''))
+}
+
+/** An empty delimiter matches around every character, at both ends too. */
+export function split(text: string, delimiter: string): string[] {
+  return delimiter === '' ? ['', ...text, ''] : text.split(delimiter)
+}
+
+/** Orders by UTF-8 bytes, where JavaScript orders by UTF-16 units. */
+export function compareText(left: string, right: string): number {
+  return Buffer.compare(Buffer.from(left), Buffer.from(right))
+}
+
+/** The shortest digits that identify a finite number, written out with no exponent. */
+export function formatFloat(value: number): string {
+  const sign = value < 0 || Object.is(value, -0) ? '-' : ''
+  const [mantissa = '', exponent] = Math.abs(value).toExponential().split('e')
+  const digits = mantissa.replace('.', '')
+  const point = Number(exponent) + 1
+  if (point <= 0) return `${sign}0.${'0'.repeat(-point)}${digits}`
+  if (point >= digits.length) return sign + digits.padEnd(point, '0')
+  return `${sign}${digits.slice(0, point)}.${digits.slice(point)}`
+}
