@@ -77,6 +77,8 @@ export interface Build {
   readonly libraries: readonly Library[]
   /** Every source unit, imported ones included. */
   readonly sources: readonly string[]
+  /** The text of a source unit, in the form that source maps count bytes in. */
+  sourceText(source: string): string
   /** The distinct errors and events of all contracts. */
   errorsAndEvents(): { errors: readonly AbiError[]; events: readonly AbiEvent[] }
   details(contract: Contract): ContractDetails
@@ -92,10 +94,10 @@ export type Progress =
 export interface CompileOptions {
   /**
    * Compiles as `forge test` does: all of `src`, and those files of `test` that this accepts,
-   * with what they import. It gets paths relative to the root. Without it, everything is
-   * compiled, scripts too, as by `forge build`.
+   * with what they import. It gets a path relative to the root and the names of the contracts in
+   * that file. Without it, everything is compiled, scripts too, as by `forge build`.
    */
-  testFiles?: (source: string) => boolean
+  testFiles?: (source: string, contractNames: readonly string[]) => boolean
   /** More solc outputs, such as `ast` or `storageLayout`. */
   outputs?: readonly string[]
   onProgress?: (progress: Progress) => void
@@ -108,3 +110,6 @@ export interface CompileResult {
   /** solc's warnings about those sources, less the ignored ones. */
   warnings: Diagnostic[]
 }
+
+/** The account that creates libraries before tests, as in forge. */
+export const LIBRARY_DEPLOYER = '0x1f95d37f27ea0dea9c252fc09d5a6eaa97647353'

@@ -1,5 +1,14 @@
 import { EVM_VERSIONS } from './evm-version.ts'
-import { chainId, denyLevel, errorCode, fsAccess, hardfork, rpcEndpoint } from './special-values.ts'
+import {
+  chainId,
+  denyLevel,
+  errorCode,
+  errorCodesFrom,
+  fsAccess,
+  hardfork,
+  rpcEndpoint,
+  solcOutput,
+} from './special-values.ts'
 import {
   address,
   bytes32,
@@ -15,7 +24,6 @@ import {
   type Parser,
   path,
   section,
-  table,
   text,
   u32,
   u64,
@@ -78,6 +86,21 @@ const invariant = {
   checkInterval: or(u32, 1),
 }
 
+const optimizerDetails = {
+  peephole: optional(flag),
+  inliner: optional(flag),
+  jumpdestRemover: optional(flag),
+  orderLiterals: optional(flag),
+  deduplicate: optional(flag),
+  cse: optional(flag),
+  constantOptimizer: optional(flag),
+  simpleCounterForLoopUncheckedIncrement: optional(flag),
+  yul: optional(flag),
+  yulDetails: optional(
+    section({ stackAllocation: optional(flag), optimizerSteps: optional(text) }),
+  ),
+}
+
 const compilerProfile = {
   name: text,
   viaIr: optional(flag),
@@ -121,24 +144,23 @@ export const SETTINGS = {
 
   /** A version, or the path of a native compiler. `--use` overrides it. */
   solc: optional(text),
-  autoDetectSolc: on,
   offline: off,
   /** What solc targets. Tests run on it too, unless `hardfork` is set. */
   evmVersion: or(evmVersion, 'osaka'),
   hardfork: optional(hardfork),
   optimizer: off,
   optimizerRuns: or(u32, 200),
-  optimizerDetails: optional(table),
+  optimizerDetails: optional(section(optimizerDetails)),
   viaIr: off,
   bytecodeHash: or(bytecodeHash, 'ipfs'),
   cborMetadata: on,
   useLiteralContent: off,
   revertStrings: optional(oneOf('default', 'strip', 'debug', 'verboseDebug')),
-  extraOutput: many(text),
-  extraOutputFiles: many(text),
+  extraOutput: many(solcOutput),
+  extraOutputFiles: many(solcOutput),
   ast: off,
   ignoredErrorCodes: or(list(errorCode), [1878, 5574, 3860, 2394, 9207, 2424]),
-  ignoredErrorCodesFrom: many(list((value) => value)),
+  ignoredErrorCodesFrom: many(errorCodesFrom),
   ignoredWarningsFrom: many(path),
   deny: or(denyLevel, 'never'),
   additionalCompilerProfiles: many(section(compilerProfile)),

@@ -2,9 +2,11 @@ import { EVM_VERSIONS, type EvmVersion } from './evm-version.ts'
 import {
   count,
   InvalidValue,
+  list,
   oneOf,
   optional,
   type Parser,
+  path,
   plainKey,
   section,
   text,
@@ -73,6 +75,41 @@ export const errorCode: Parser<number> = (value, context) => {
   if (Number.isInteger(code)) return code
   const names = Object.keys(WARNING_CODES).join(', ')
   throw new InvalidValue(context, `a solc error code, or one of ${names}`, value)
+}
+
+/** Written as `["path", [codes]]`. */
+export const errorCodesFrom: Parser<[string, number[]]> = (value, context) => {
+  if (!Array.isArray(value)) throw new InvalidValue(context, '["path", [codes]]', value)
+  return [path(value[0], context), list(errorCode)(value[1], context)]
+}
+
+const SOLC_OUTPUTS = [
+  'abi',
+  'devdoc',
+  'userdoc',
+  'metadata',
+  'ir',
+  'irOptimized',
+  'irOptimizedAst',
+  'storageLayout',
+  'transientStorageLayout',
+  'evm.assembly',
+  'evm.legacyAssembly',
+  'evm.methodIdentifiers',
+  'evm.gasEstimates',
+  'evm.bytecode',
+  'evm.deployedBytecode',
+]
+
+/** The name of an output of solc. forge also takes `storage-layout`, `gasestimates` and the like. */
+export const solcOutput: Parser<string> = (value, context) => {
+  const given = text(value, context)
+  const short = (name: string): string => plainKey(name).replace(/^evm\./, '')
+  const name = SOLC_OUTPUTS.find((name) => short(name) === short(given))
+  if (name === undefined && !/^(evm|ewasm)\b/.test(given)) {
+    throw new InvalidValue(context, `one of ${SOLC_OUTPUTS.join(', ')}`, value)
+  }
+  return name ?? given
 }
 
 function withAliases<T>(parser: Parser<T>, aliases: Record<string, T>): Parser<T> {

@@ -16,10 +16,13 @@ export type Parser<T> = (value: unknown, context: Context) => T
 
 /** Thrown by parsers. The caller adds the file that the value came from. */
 export class InvalidValue extends Error {
+  readonly key: string
+
   constructor({ key }: Context, expected: string, value: unknown) {
     const shown = JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? `${item}` : item))
     const found = typeof value === 'bigint' ? `${value}` : shown
     super(`\`${key}\` is ${found ?? 'missing'}. Set it to ${expected}.`)
+    this.key = key
   }
 }
 
@@ -92,16 +95,13 @@ export function list<T>(item: Parser<T>): Parser<T[]> {
 
 /** Environment variables spell lists as `[a, "b"]`. */
 function splitList(value: string): string[] | undefined {
-  return (
-    /^\[(.*)\]$/s
-      .exec(value.trim())?.[1]
-      ?.match(/"[^"]*"|'[^']*'|[^,\s][^,]*/g)
-      ?.map((item) => item.trim().replace(/^(["'])(.*)\1$/, '$2')) ??
-    (value === '[]' ? [] : undefined)
-  )
+  const inside = /^\[(.*)\]$/s.exec(value.trim())?.[1]
+  if (inside === undefined) return undefined
+  const items = inside.match(/"[^"]*"|'[^']*'|[^,\s][^,]*/g) ?? []
+  return items.map((item) => item.trim().replace(/^(["'])(.*)\1$/, '$2'))
 }
 
-export const table: Parser<Table> = (value, context) => {
+const table: Parser<Table> = (value, context) => {
   if (!isTable(value)) throw new InvalidValue(context, 'a table', value)
   return value
 }

@@ -1,0 +1,34 @@
+// Makes a solc-js build act as `solc --standard-json`: node solc-js.cjs <soljson.js> <version>.
+// It is a process of its own, so that its memory, its crashes and the process-wide handlers that
+// it installs stay out of the test run.
+const { buffer } = require('node:stream/consumers')
+
+const [soljsonPath, expectedVersion] = process.argv.slice(2)
+const soljson = require(soljsonPath)
+
+/** The C functions were renamed in 0.5.0. */
+const isLegacy = !('_solidity_compile' in soljson)
+const version = soljson.cwrap(isLegacy ? 'version' : 'solidity_version', 'string', [])()
+const compile = soljson.cwrap(isLegacy ? 'compileStandard' : 'solidity_compile', 'string', [
+  'number',
+  'number',
+  'number',
+])
+
+async function main() {
+  if (version.split(/[-+]/)[0] !== expectedVersion) {
+    throw new Error(`${soljsonPath} is solc ${version}, not ${expectedVersion}`)
+  }
+  // solc's own wrapper passes the input on the WebAssembly stack, which large projects overflow.
+  const input = await buffer(process.stdin)
+  const pointer = (soljson._malloc ?? soljson._solidity_alloc)(input.length + 1)
+  soljson.HEAPU8.set(input, pointer)
+  soljson.HEAPU8[pointer + input.length] = 0
+  process.stdout.write(compile(pointer, 0, 0))
+}
+
+main().catch((error) => {
+  // Node's own report would print the offending line of soljson.js, which is megabytes long.
+  console.error(String(error))
+  process.exitCode = 1
+})

@@ -1,0 +1,151 @@
+import { availableParallelism, totalmem } from 'node:os'
+import { CompileError, type Diagnostic, ProjectError } from '../errors.ts'
+import type { Group } from '../solc/choose.ts'
+import { reportable } from '../solc/diagnostics.ts'
+import { fetchCompiler } from '../solc/fetch.ts'
+import { type Compiler, installedCompilers } from '../solc/installed.ts'
+import { runSolc } from '../solc/run.ts'
+import { solcSettings } from '../solc/settings.ts'
+import { type Source, withImports } from '../sources/graph.ts'
+import type { Request } from './request.ts'
+import { saveUnit } from './save-unit.ts'
+import { splitWork } from './split.ts'
+import type { Unit } from './store.ts'
+
+/** A source, as one group needs it. */
+export interface Target {
+  group: Group
+  source: Source
+  /** Its name in the cache. */
+  name: string
+  /** Unset until it is compiled. */
+  unit: Unit | undefined
+}
+
+/** One run of solc. */
+interface Job {
+  group: Group
+  sources: Source[]
+  targets: Target[]
+}
+
+const USUAL_OUTPUTS = [
+  'abi',
+  'metadata',
+  'evm.methodIdentifiers',
+  'evm.bytecode.object',
+  'evm.bytecode.sourceMap',
+  'evm.bytecode.linkReferences',
+  'evm.deployedBytecode.object',
+  'evm.deployedBytecode.sourceMap',
+  'evm.deployedBytecode.linkReferences',
+  'evm.deployedBytecode.immutableReferences',
+]
+
+const MEMORY_PER_COMPILER = 1.5 * 2 ** 30
+
+function parallelism(): number {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  return Math.max(1, Math.min(availableParallelism(), Math.floor(memory / MEMORY_PER_COMPILER)))
+}
+
+async function findProgram(
+  { version, program }: Compiler,
+  { config, options }: Request,
+): Promise<NonNullable<Compiler['program']>> {
+  const found =
+    program ?? installedCompilers(config.root).find((one) => one.version === version)?.program
+  if (found) return found
+  if (config.offline) {
+    throw new ProjectError(
+      `solc ${version} is not installed, and offline mode forbids fetching it. ` +
+        `Run once without it, or run: npm install --save-dev solc@${version}`,
+    )
+  }
+  options.onProgress?.({ kind: 'fetching', version })
+  return { kind: 'js', path: await fetchCompiler(version) }
+}
+
+function planJobs(targets: readonly Target[]): Job[] {
+  return [...new Set(targets.map(({ group }) => group))].flatMap((group) => {
+    const own = targets.filter((target) => target.group === group)
+    // Every part is given all the sources. solc numbers AST nodes across its whole input, and the
+    // optimizer's choices can depend on those numbers.
+    const sources = withImports(own.map(({ source }) => source))
+    return splitWork(own, parallelism()).map((part) => ({ group, sources, targets: part }))
+  })
+}
+
+function solcInput(
+  job: Job,
+  outputs: readonly string[],
+  texts: ReadonlyMap<string, string>,
+): object {
+  const { compiler, profile, language } = job.group
+  const selection: Record<string, Record<string, string[]>> = {}
+  for (const { source } of job.targets) {
+    selection[source.name] = {
+      '*': [...USUAL_OUTPUTS, ...outputs.filter((name) => name !== 'ast')],
+    }
+  }
+  if (outputs.includes('ast')) {
+    for (const { name } of withImports(job.targets.map(({ source }) => source))) {
+      selection[name] = { ...selection[name], '': ['ast'] }
+    }
+  }
+  return {
+    language,
+    sources: Object.fromEntries(
+      job.sources.map(({ name, path }) => [name, { content: texts.get(path) }]),
+    ),
+    settings: { ...solcSettings(profile, compiler.version, language), outputSelection: selection },
+  }
+}
+
+/** Compiles the targets on all cores, stores them and fills in their units. Gives the warnings. */
+export async function compileTargets(
+  request: Request,
+  targets: readonly Target[],
+  texts: ReadonlyMap<string, string>,
+): Promise<Diagnostic[]> {
+  const { config, options } = request
+  const jobs = planJobs(targets)
+  const programs = new Map<Compiler, NonNullable<Compiler['program']>>()
+  for (const compiler of new Set(jobs.map(({ group }) => group.compiler))) {
+    programs.set(compiler, await findProgram(compiler, request))
+  }
+  const versions = [...programs.keys()].map(({ version }) => version)
+  const report = (): void => {
+    const done = targets.filter(({ unit }) => unit).length
+    options.onProgress?.({ kind: 'compiling', versions, files: targets.length, done })
+  }
+  const warnings = new Map<string, Diagnostic>()
+  const abort = new AbortController()
+
+  async function run(job: Job): Promise<void> {
+    const { compiler } = job.group
+    const program = programs.get(compiler) as NonNullable<Compiler['program']>
+    const input = solcInput(job, request.outputs, texts)
+    const output = await runSolc(compiler.version, program, input, abort.signal)
+    const diagnostics = reportable(output.errors ?? [], config)
+    const errors = diagnostics.filter(({ severity }) => severity === 'error')
+    if (errors.length > 0) throw new CompileError(errors)
+    const denied = diagnostics.filter(({ severity }) => severity === 'warning')
+    if (config.deny !== 'never' && denied.length > 0) throw new CompileError(denied)
+    for (const diagnostic of diagnostics) warnings.set(diagnostic.text, diagnostic)
+    for (const target of job.targets) target.unit = saveUnit(request, target, output)
+    report()
+  }
+
+  report()
+  const queue = jobs.values()
+  const lane = async (): Promise<void> => {
+    for (const job of queue) await run(job)
+  }
+  try {
+    await Promise.all(Array.from({ length: parallelism() }, lane))
+  } finally {
+    abort.abort()
+  }
+  return [...warnings.values()]
+}

@@ -1,0 +1,64 @@
+import type { Config } from '../config/settings.ts'
+import { ProjectError } from '../errors.ts'
+import { digest } from '../files.ts'
+import { type Compiler, installedCompilers, requestedCompiler } from '../solc/installed.ts'
+import { compilerProfiles, type Profile } from '../solc/settings.ts'
+import type { Graph } from '../sources/graph.ts'
+import { type Remapping, resolveRemappings } from '../sources/remappings.ts'
+import { storeDirectory } from './store.ts'
+import type { CompileOptions } from './types.ts'
+
+/** All that decides a build, apart from its sources. */
+export interface Request {
+  config: Config
+  options: CompileOptions
+  directory: string
+  remappings: Remapping[]
+  profiles: Profile[]
+  pinned: Compiler | undefined
+  /** solc outputs beyond the usual ones. */
+  outputs: string[]
+  /** Those of them that go into artifacts. */
+  artifactOutputs: string[]
+}
+
+export function makeRequest(config: Config, options: CompileOptions): Request {
+  const pinned = config.solc === undefined ? undefined : requestedCompiler(config.solc, config.root)
+  if (config.solc !== undefined && !pinned) {
+    throw new ProjectError(
+      `solc "${config.solc}" is neither a version nor a program that answers --version. ` +
+        'Give a version such as 0.8.30, or the path of a native solc.',
+    )
+  }
+  const remappings = resolveRemappings(config)
+  const artifactOutputs = [
+    ...config.extraOutput,
+    ...config.extraOutputFiles,
+    ...(config.ast ? ['ast'] : []),
+  ].sort()
+  return {
+    config,
+    options,
+    directory: storeDirectory(config.cachePath),
+    remappings,
+    profiles: compilerProfiles(config, remappings),
+    pinned,
+    outputs: [...new Set([...artifactOutputs, ...(options.outputs ?? [])])].sort(),
+    artifactOutputs,
+  }
+}
+
+/** The name under which the index of this build is stored. */
+export function indexName(request: Request, { entries, sources }: Graph): string {
+  const { config, pinned } = request
+  const compilers = pinned ?? installedCompilers(config.root).map(({ version }) => version)
+  return `index.${digest([
+    compilers,
+    request.profiles,
+    request.outputs,
+    request.artifactOutputs,
+    config.compilationRestrictions,
+    entries.map(({ name }) => name),
+    sources.map(({ name, path, file }) => [name, path, file.hash]),
+  ])}`
+}

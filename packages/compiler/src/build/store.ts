@@ -1,0 +1,114 @@
+import { readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import type { AbiError, AbiEvent } from 'abitype'
+import type { Hex } from '../config/values.ts'
+import { readCached, stat } from '../files.ts'
+import type { SolcContract } from '../solc/run.ts'
+import type { Contract } from './types.ts'
+
+/*
+ * The cache is one flat folder. A file's name is a digest of all that went into it, so nothing is
+ * ever invalidated, and runs that share the folder need no lock.
+ *
+ *   <slot>.<content>.json              a Unit: one source, under one compiler and its settings
+ *   <slot>.<content>.<n>.code.json     its nth contract, as StoredCode
+ *   <slot>.<content>.<n>.artifact.json the same contract in forge's format
+ *   <slot>.<content>.ast.json          the ASTs of the source and its imports, when asked for
+ *   index.<build>.json                 an Index: a whole build
+ */
+
+/** Raise the number when the meaning or shape of any file changes. */
+export function storeDirectory(cachePath: string): string {
+  return join(cachePath, 'cheatvm', 'build-1')
+}
+
+export interface UnitContract
+  extends Pick<Contract, 'name' | 'hasCode' | 'constructorTakesArguments' | 'selectors'> {
+  /** The ids of the libraries that it has to be linked with. */
+  links: string[]
+  errorsAndEvents: (AbiError | AbiEvent)[]
+}
+
+/** Written after its other files, so that it vouches for them. */
+export interface Unit {
+  contracts: UnitContract[]
+}
+
+export interface StoredCode {
+  output: SolcContract
+  sourceIds: Record<number, string>
+}
+
+export interface IndexedContract extends Omit<Contract, 'artifactPath'> {
+  unit: string
+  position: number
+  /** Relative to `out`. */
+  artifact: string
+}
+
+export interface Index {
+  /** The file of each source unit. */
+  sources: Record<string, string>
+  contracts: IndexedContract[]
+  /** Positions in `contracts`, in the order of deployment. */
+  libraries: { contract: number; address: Hex }[]
+  errors: AbiError[]
+  events: AbiEvent[]
+}
+
+type Stored = Pick<IndexedContract, 'unit' | 'position'>
+
+export const unitFile = (unit: string): string => `${unit}.json`
+export const astFile = (unit: string): string => `${unit}.ast.json`
+export const codeFile = ({ unit, position }: Stored): string => `${unit}.${position}.code.json`
+export const artifactFile = ({ unit, position }: Stored): string =>
+  `${unit}.${position}.artifact.json`
+
+/** Reads units and indexes, but only those whose contracts are all still there. */
+export function storeReader(directory: string): {
+  unit(name: string): Unit | undefined
+  index(file: string): Index | undefined
+} {
+  const files = new Set(stat(directory) ? readdirSync(directory) : [])
+  const has = (stored: Stored): boolean =>
+    files.has(codeFile(stored)) && files.has(artifactFile(stored))
+  return {
+    unit(name) {
+      const unit = readCached<Unit>(join(directory, unitFile(name)))
+      return unit?.contracts.every((_, position) => has({ unit: name, position }))
+        ? unit
+        : undefined
+    },
+    index(file) {
+      const index = readCached<Index>(join(directory, file))
+      return index?.contracts.every(has) ? index : undefined
+    },
+  }
+}
+
+const HOUR_MS = 3_600_000
+const VERSIONS_KEPT = 4
+
+/**
+ * Removes what has been superseded for a while, and what no build has written for a month. The
+ * last few versions of each slot stay: another run may be reading them, and edits get undone.
+ */
+export function prune(directory: string, inUse: ReadonlySet<string>): void {
+  const versions = new Map<string, { files: string[]; age: number }>()
+  for (const file of readdirSync(directory)) {
+    const name = /^\w+\.[\da-f]{24}(?=\.)/.exec(file)?.[0]
+    if (name === undefined || inUse.has(name)) continue
+    const age = Date.now() - (stat(join(directory, file))?.mtimeMs ?? 0)
+    const version = versions.get(name) ?? { files: [], age }
+    version.files.push(file)
+    versions.set(name, version)
+  }
+  const seen = new Map<string, number>()
+  for (const [name, { files, age }] of [...versions].sort(([, a], [, b]) => a.age - b.age)) {
+    const slot = name.slice(0, name.indexOf('.'))
+    const newer = seen.get(slot) ?? 0
+    seen.set(slot, newer + 1)
+    if (age < (newer < VERSIONS_KEPT ? 30 * 24 * HOUR_MS : HOUR_MS)) continue
+    for (const file of files) rmSync(join(directory, file), { force: true })
+  }
+}

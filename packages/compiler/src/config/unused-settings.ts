@@ -1,0 +1,44 @@
+const ONLY_ETHEREUM = "tests run under Ethereum's rules"
+
+/** Settings that can change results, with what happens instead. Turning one on gives a warning. */
+export const NOT_HONOURED = {
+  dynamic_test_linking: 'tests deploy contracts with `new` as written, so their gas differs',
+  extra_args: 'solc runs without them',
+  model_checker: 'the SMT checker does not run',
+  build_info: 'no build-info files are written',
+  network: ONLY_ETHEREUM,
+  celo: ONLY_ETHEREUM,
+  optimism: ONLY_ETHEREUM,
+  tempo: ONLY_ETHEREUM,
+  odyssey: ONLY_ETHEREUM,
+}
+
+/** Settings for forge's other commands, or with no bearing on what a test does. */
+export const ACCEPTED = [
+  'allow_paths',
+  'auto_detect_solc',
+  'bind_json',
+  'build_info_path',
+  'bypass_prevrandao',
+  'create2_library_salt',
+  'dependencies',
+  'doc',
+  'eth_rpc_accept_invalid_certs',
+  'eth_rpc_curl',
+  'eth_rpc_no_proxy',
+  'etherscan',
+  'etherscan_api_key',
+  'extends',
+  'fmt',
+  'lint',
+  'names',
+  'no_rpc_rate_limit',
+  'root',
+  'rpc_storage_caching',
+  'script_execution_protection',
+  'sizes',
+  'soldeer',
+  'sparse_mode',
+  'transaction_timeout',
+  'vyper',
+]

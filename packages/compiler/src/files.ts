@@ -1,0 +1,104 @@
+import { createHash, randomUUID } from 'node:crypto'
+import {
+  type Dirent,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, relative, sep } from 'node:path'
+import { ProjectError } from './errors.ts'
+
+/** Undefined also when the path runs through a file or a loop of links. */
+export function stat(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false })
+  } catch {
+    return undefined
+  }
+}
+
+export function isFile(path: string): boolean {
+  return stat(path)?.isFile() ?? false
+}
+
+/** Reads a user's file, without its byte-order mark and with Unix line ends. */
+export function readText(path: string): string {
+  const text = readFileSync(path, 'utf8')
+  if (text.includes('\0')) {
+    throw new ProjectError(`${path} is not UTF-8 text (is it UTF-16?). Save it as UTF-8.`)
+  }
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
+}
+
+/** Reads a file of a cache, in which a missing or damaged file only means more work. */
+export function readCached<T>(path: string): T | undefined {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8'))
+  } catch {
+    return undefined
+  }
+}
+
+/** Readers see the old content or the new one, even if this process is killed. */
+export function writeAtomically(path: string, content: string | Uint8Array): void {
+  const temporary = `${path}.${randomUUID()}.tmp`
+  try {
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(temporary, content)
+    renameSync(temporary, path)
+  } catch (cause) {
+    if (isFile(temporary)) rmSync(temporary)
+    const reason = (cause as Error).message
+    throw new ProjectError(`Cannot write ${path}: ${reason}. Check free space and permissions.`)
+  }
+}
+
+export interface Entry {
+  name: string
+  isDirectory: boolean
+  isLink: boolean
+}
+
+/** What a folder holds, following links and leaving out broken ones. Empty if there is none. */
+export function listDirectory(path: string): Entry[] {
+  let entries: Dirent[]
+  try {
+    entries = readdirSync(path, { withFileTypes: true })
+  } catch (error) {
+    if (stat(path)?.isDirectory()) throw error
+    return []
+  }
+  return entries.flatMap((entry) => {
+    const isLink = entry.isSymbolicLink()
+    const target = isLink ? stat(`${path}/${entry.name}`) : entry
+    return target ? { name: entry.name, isDirectory: target.isDirectory(), isLink } : []
+  })
+}
+
+/** A path as solc and forge spell it: from the root, with forward slashes. */
+export function fromRoot(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, '/')
+}
+
+export function compareText(left: string, right: string): number {
+  return left < right ? -1 : Number(left > right)
+}
+
+/** Orders paths by component, as Rust does. */
+export function comparePaths(left: string, right: string): number {
+  return compareText(left.replaceAll('/', '\0'), right.replaceAll('/', '\0'))
+}
+
+export function depth(path: string): number {
+  return path.split('/').filter((part) => part !== '' && part !== '.').length
+}
+
+/** A short name for plain data that changes whenever the data does. */
+export function digest(data: unknown): string {
+  return createHash('sha256').update(JSON.stringify(data)).digest('hex').slice(0, 24)
+}

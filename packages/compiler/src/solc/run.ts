@@ -1,0 +1,75 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { createRequire } from 'node:module'
+import { text } from 'node:stream/consumers'
+import type { Abi } from 'abitype'
+import type { ByteRange, LinkReferences } from '../build/types.ts'
+import { type Diagnostic, ProjectError } from '../errors.ts'
+import type { Compiler } from './installed.ts'
+
+export interface SolcBytecode {
+  /** Hex, with a placeholder for each library that is not linked. */
+  object?: string
+  sourceMap?: string
+  linkReferences?: LinkReferences
+  immutableReferences?: Record<string, ByteRange[]>
+  [extra: string]: unknown
+}
+
+export interface SolcContract {
+  abi?: Abi
+  metadata?: string
+  evm?: {
+    bytecode?: SolcBytecode
+    deployedBytecode?: SolcBytecode
+    methodIdentifiers?: Record<string, string>
+    [extra: string]: unknown
+  }
+  [extra: string]: unknown
+}
+
+export interface SolcMessage {
+  severity: Diagnostic['severity']
+  errorCode?: string
+  message: string
+  formattedMessage?: string
+  sourceLocation?: { file: string }
+}
+
+export interface SolcOutput {
+  errors?: SolcMessage[]
+  sources?: Record<string, { id: number; ast?: unknown }>
+  contracts?: Record<string, Record<string, SolcContract>>
+}
+
+/** Runs one standard-JSON compilation in a process of its own. */
+export async function runSolc(
+  version: string,
+  { kind, path }: NonNullable<Compiler['program']>,
+  input: object,
+  signal: AbortSignal,
+): Promise<SolcOutput> {
+  const driver = createRequire(import.meta.url).resolve('#solc-js')
+  const child =
+    kind === 'native'
+      ? spawn(path, ['--standard-json'], { signal })
+      : spawn(process.execPath, [driver, path, version], { signal })
+  // A compiler that dies early closes the pipe. Its exit is what gets reported.
+  child.stdin.on('error', () => {}).end(JSON.stringify(input))
+  let problem: string
+  try {
+    const [stdout, stderr, [code, killedBy]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ])
+    if (code === 0) return JSON.parse(stdout)
+    problem = `${killedBy ?? `exit code ${code}`}\n${stderr.trim().slice(-2000)}`
+  } catch (error) {
+    problem = (error as Error).message
+  }
+  throw new ProjectError(
+    `solc ${version} (${path}) crashed. Check that memory suffices, or choose another compiler ` +
+      `with --use. It ended with: ${problem.trim()}`,
+  )
+}

@@ -1,0 +1,133 @@
+import { realpathSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, join, resolve, sep } from 'node:path'
+import type { CompileOptions } from '../build/types.ts'
+import type { Config } from '../config/settings.ts'
+import { ProjectError } from '../errors.ts'
+import { comparePaths, fromRoot, listDirectory } from '../files.ts'
+import { globMatcher } from '../glob.ts'
+import type { SourceFile, SourceReader } from './reader.ts'
+import { type Remapping, remap } from './remappings.ts'
+
+export interface Source {
+  /** The source unit name, as solc works it out. */
+  name: string
+  path: string
+  file: SourceFile
+  imports: Source[]
+}
+
+export interface Graph {
+  /** The files that were asked for. */
+  entries: Source[]
+  /** Those and all that they import. */
+  sources: Source[]
+  /** Files in a language that we cannot compile. */
+  foreign: string[]
+}
+
+/** Auto-detection maps `cheatvm/` to the top of the installed package, not to its contracts. */
+const OWN_CONTRACT = /^(?:(?:.*\/)?node_modules\/)?cheatvm\/(.*)/
+
+function filesBelow(folder: string, links: readonly string[] = []): string[] {
+  return listDirectory(folder).flatMap(({ name, isDirectory, isLink }) => {
+    const path = folder + sep + name
+    if (!isDirectory) return path
+    if (!isLink) return filesBelow(path, links)
+    const target = realpathSync(path)
+    const isCycle =
+      links.includes(target) || `${realpathSync(folder)}${sep}`.startsWith(target + sep)
+    return isCycle ? [] : filesBelow(path, [...links, target])
+  })
+}
+
+/** solc resolves `./` and `../` against the importer's name, and normalises nothing else. */
+function importedName(importer: string, path: string): string {
+  if (!/^\.\.?\//.test(path)) return path
+  const parts = importer.split('/').slice(0, -1)
+  for (const part of path.split('/')) {
+    if (part === '..') parts.pop()
+    else if (part !== '.' && part !== '') parts.push(part)
+  }
+  return parts.join('/')
+}
+
+/** Where the file of a source unit may be, most likely first. */
+function* placesOf(name: string, importer: Source, config: Config): Generator<string> {
+  for (const base of [config.root, ...config.includePaths]) yield resolve(base, name)
+  const own = OWN_CONTRACT.exec(name)?.[1]
+  if (own !== undefined) {
+    yield join(dirname(createRequire(import.meta.url).resolve('#package.json')), 'contracts', own)
+  }
+  // A dependency may import from its own root, as in "src/Token.sol".
+  const library = config.libs.find((folder) => importer.path.startsWith(folder + sep))
+  if (library === undefined) return
+  for (let base = dirname(importer.path); base !== library; base = dirname(base)) {
+    yield resolve(base, name)
+  }
+}
+
+/** Finds the project's sources and follows their imports. */
+export function resolveGraph(
+  config: Config,
+  remappings: readonly Remapping[],
+  read: SourceReader,
+  testFiles: CompileOptions['testFiles'],
+): Graph {
+  const sources = new Map<string, Source>()
+  const skips = config.skip.map((glob) => globMatcher(glob, config.root))
+  const foreign: string[] = []
+
+  for (const folder of [config.src, config.test, ...(testFiles ? [] : [config.script])]) {
+    const base = fromRoot(config.root, folder)
+    for (const path of filesBelow(folder)) {
+      const name = `${base}${path.slice(folder.length)}`.replaceAll(sep, '/').replace(/^\//, '')
+      if (!/\.(sol|yul|vy)$/.test(name) || sources.has(name)) continue
+      if (skips.some((matches) => matches(name))) continue
+      if (name.endsWith('.vy')) {
+        foreign.push(name)
+        continue
+      }
+      const file = read(path)
+      if (!file) continue
+      const contractNames = file.contracts.map((contract) => contract.name)
+      if (folder !== config.src && testFiles && !testFiles(name, contractNames)) continue
+      sources.set(name, { name, path, file, imports: [] })
+    }
+  }
+  const inOrder = (): Source[] =>
+    [...sources.values()].sort((left, right) => comparePaths(left.name, right.name))
+  const entries = inOrder()
+
+  function load(name: string, importer: Source): Source | undefined {
+    for (const path of placesOf(name, importer, config)) {
+      const file = read(path)
+      if (!file) continue
+      const source = { name, path, file, imports: [] }
+      sources.set(name, source)
+      return source
+    }
+    return undefined
+  }
+
+  // The iterator also visits the sources that are added on the way.
+  for (const source of sources.values()) {
+    source.imports = source.file.imports.map(({ path, line }) => {
+      const name = remap(remappings, source.name, importedName(source.name, path))
+      const imported = sources.get(name) ?? load(name, source)
+      if (imported) return imported
+      throw new ProjectError(
+        `${source.name}:${line}: cannot resolve "${path}": there is no ${name}. ` +
+          'Correct the path, install the dependency, or add a remapping to foundry.toml.',
+      )
+    })
+  }
+  return { entries, sources: inOrder(), foreign }
+}
+
+/** The given sources and all that they import, directly or not. */
+export function withImports(sources: Iterable<Source>): Source[] {
+  const reached = new Set(sources)
+  for (const source of reached) for (const imported of source.imports) reached.add(imported)
+  return [...reached]
+}

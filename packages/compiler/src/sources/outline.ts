@@ -1,0 +1,81 @@
+import type { InlineComment, InlineConfig } from '../config/inline.ts'
+
+/** What has to be known about a Solidity file before it is compiled. */
+export interface Outline {
+  imports: { path: string; line: number }[]
+  /** The range of each `pragma solidity`. */
+  pragmas: string[]
+  contracts: { name: string; inlineConfig: InlineConfig }[]
+}
+
+// A parser would take longer than a warm run, and fail on syntax newer than itself.
+const TOKEN =
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'|[\w$]+|[{};]/g
+const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g
+const CONTRACT_KINDS = new Set(['contract', 'library', 'interface'])
+const MARKER = 'forge-config:'
+
+function settingsIn(comment: string, firstLine: number): InlineComment['settings'] {
+  if (!/^(\/\/\/(?!\/)|\/\*\*(?!\*))/.test(comment)) return []
+  const lines = (comment.startsWith('/*') ? comment.slice(0, -2) : comment).split('\n')
+  return lines.flatMap((text, offset) => {
+    const start = text.indexOf(MARKER)
+    if (start < 0) return []
+    return { line: firstLine + offset, text: text.slice(start + MARKER.length).trim() }
+  })
+}
+
+function unquote(literal: string): string {
+  return literal
+    .slice(1, -1)
+    .replace(/(?:\\x[\da-f]{2})+/gi, (run) =>
+      Buffer.from(run.replaceAll('\\x', ''), 'hex').toString(),
+    )
+    .replace(
+      /\\u([\da-f]{4})|\\(.)/gi,
+      (_, code, plain) => plain ?? String.fromCharCode(Number(`0x${code}`)),
+    )
+}
+
+/** Finds imports, pragmas, contracts and their inline config. Faulty source is left for solc. */
+export function outline(text: string): Outline {
+  const result: Outline = { imports: [], pragmas: [], contracts: [] }
+  let line = 1
+  let counted = 0
+  const lineAt = (offset: number): number => {
+    for (; counted < offset; counted++) if (text[counted] === '\n') line++
+    return line
+  }
+  let depth = 0
+  let previous = ''
+  let isInImport = false
+  let settings: InlineComment['settings'] = []
+
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (token.startsWith('/')) {
+      if (token.includes(MARKER)) settings.push(...settingsIn(token, lineAt(index)))
+      continue
+    }
+    if (token === '{') depth++
+    else if (token === '}') depth--
+    else if (depth === 0 && token === 'import') isInImport = true
+    else if (isInImport && /^["']/.test(token)) {
+      result.imports.push({ path: unquote(token), line: lineAt(index) })
+      isInImport = false
+    } else if (depth === 0 && previous === 'pragma' && token === 'solidity') {
+      const range = text.slice(index + token.length, text.indexOf(';', index))
+      result.pragmas.push(range.replace(COMMENT, ' ').trim())
+    } else if (depth === 0 && CONTRACT_KINDS.has(previous)) {
+      result.contracts.push({
+        name: token,
+        inlineConfig: settings.length > 0 ? [{ settings }] : [],
+      })
+    } else if (depth === 1 && previous === 'function' && settings.length > 0) {
+      result.contracts.at(-1)?.inlineConfig.push({ functionName: token, settings })
+    }
+    const leadsToName = token === 'abstract' || token === 'function' || CONTRACT_KINDS.has(token)
+    if (!leadsToName && settings.length > 0) settings = []
+    previous = token
+  }
+  return result
+}

@@ -1,0 +1,54 @@
+import { join } from 'node:path'
+import { digest, readCached, readText, stat, writeAtomically } from '../files.ts'
+import { type Outline, outline } from './outline.ts'
+
+export interface SourceFile extends Outline {
+  hash: string
+}
+
+/** Gives undefined where there is no file. */
+export type SourceReader = (path: string) => SourceFile | undefined
+
+/** A file can change again within one tick of the coarsest file system's clock, unnoticed. */
+const CLOCK_TICK_MS = 2000
+
+function describe(text: string): SourceFile {
+  return { hash: digest(text), ...outline(text) }
+}
+
+/** Reads each file in full. `texts` receives exactly what was hashed, by path. */
+export function fullReader(texts: Map<string, string>): SourceReader {
+  return (path) => {
+    if (!stat(path)?.isFile()) return undefined
+    const text = texts.get(path) ?? readText(path)
+    texts.set(path, text)
+    return describe(text)
+  }
+}
+
+/** Reads only files whose size, times or inode differ from those at the last `save`. */
+export function rememberingReader(directory: string): { read: SourceReader; save(): void } {
+  const file = join(directory, 'sources.json')
+  const known = readCached<Record<string, SourceFile & { stamp: string }>>(file) ?? {}
+  let hasNews = false
+  return {
+    read(path) {
+      const stats = stat(path)
+      if (!stats?.isFile()) return undefined
+      const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`
+      if (known[path]?.stamp === stamp) return known[path]
+      const isSettled = Date.now() - stats.ctimeMs > CLOCK_TICK_MS
+      const source = describe(readText(path))
+      if (isSettled) {
+        known[path] = { ...source, stamp }
+        hasNews = true
+      }
+      return source
+    },
+    save() {
+      if (!hasNews) return
+      const remaining = Object.entries(known).filter(([path]) => stat(path))
+      writeAtomically(file, JSON.stringify(Object.fromEntries(remaining)))
+    },
+  }
+}
