@@ -30,14 +30,14 @@ export async function compile(
   const graph = resolveGraph(config, request.remappings, reader.read, options.testFiles)
   reader.save()
 
-  const file = `${indexName(request, graph)}.json`
-  const cached = config.force || !config.cache ? undefined : storeReader(directory).index(file)
+  const name = indexName(request, graph)
+  const cached = config.force || !config.cache ? undefined : storeReader(directory).index(name)
   const result = cached
-    ? { file, index: cached, compiled: [], warnings: [] }
+    ? { name, index: cached, compiled: [], warnings: [] }
     : await (await import('./rebuild.ts')).rebuild(request)
   publishArtifacts(config, directory, result.index)
 
-  const descriptor = { root: config.root, out: config.out, directory, index: result.file }
+  const descriptor = { root: config.root, out: config.out, directory, index: result.name }
   const build = buildFromIndex(descriptor, result.index)
   const warnings: Diagnostic[] = [
     ...result.warnings,

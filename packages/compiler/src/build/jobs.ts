@@ -8,7 +8,7 @@ import { runSolc } from '../solc/run.ts'
 import { solcSettings } from '../solc/settings.ts'
 import { type Source, withImports } from '../sources/graph.ts'
 import type { Request } from './request.ts'
-import { saveUnit } from './save-unit.ts'
+import { saveUnits } from './save-units.ts'
 import { splitWork } from './split.ts'
 import type { Unit } from './store.ts'
 
@@ -133,7 +133,7 @@ export async function compileTargets(
     const denied = diagnostics.filter(({ severity }) => severity === 'warning')
     if (config.deny !== 'never' && denied.length > 0) throw new CompileError(denied)
     for (const diagnostic of diagnostics) warnings.set(diagnostic.text, diagnostic)
-    for (const target of job.targets) target.unit = saveUnit(request, target, output)
+    saveUnits(request, job.targets, output)
     report()
   }
 

@@ -2,8 +2,9 @@ import { join } from 'node:path'
 import type { Hex } from '../config/values.ts'
 import { ProjectError } from '../errors.ts'
 import { readCached, readText } from '../files.ts'
+import { memoize } from '../memoize.ts'
 import type { SolcBytecode } from '../solc/run.ts'
-import { astFile, codeFile, type Index, type IndexedContract, type StoredCode } from './store.ts'
+import { codeFile, fileOf, type Index, type IndexedContract, type StoredCode } from './store.ts'
 import type { Build, BuildDescriptor, Code, Contract, ContractDetails } from './types.ts'
 
 function read<T>(directory: string, file: string): T {
@@ -46,8 +47,18 @@ export function buildFromIndex(descriptor: BuildDescriptor, index: Index): Build
     if (!found) throw new Error(`${id} is not part of this build`)
     return found
   }
-  const details = new Map<string, ContractDetails>()
-  const asts = new Map<string, Record<string, unknown> | undefined>()
+  const stored = memoize((file) => read<StoredCode>(directory, file))
+  const details = memoize((file): ContractDetails => {
+    const { output, sourceIds } = stored(file)
+    return {
+      abi: output.abi ?? [],
+      creation: link(output.evm?.bytecode, addresses),
+      deployed: link(output.evm?.deployedBytecode, addresses),
+      sourceIds,
+      output,
+    }
+  })
+  const astNamed = memoize((name) => read<unknown>(directory, fileOf(name)))
 
   return {
     descriptor,
@@ -56,29 +67,15 @@ export function buildFromIndex(descriptor: BuildDescriptor, index: Index): Build
     sources: Object.keys(index.sources),
     sourceText: (source) => readText(index.sources[source] ?? join(descriptor.root, source)),
     errorsAndEvents: () => ({ errors: index.errors, events: index.events }),
-    details(contract) {
-      let known = details.get(contract.artifactPath)
-      if (known) return known
-      const { output, sourceIds } = read<StoredCode>(directory, codeFile(indexed(contract)))
-      known = {
-        abi: output.abi ?? [],
-        creation: link(output.evm?.bytecode, addresses),
-        deployed: link(output.evm?.deployedBytecode, addresses),
-        sourceIds,
-        output,
-      }
-      details.set(contract.artifactPath, known)
-      return known
-    },
+    details: (contract) => details(codeFile(indexed(contract))),
     ast(contract, source = contract.source) {
-      const { unit } = indexed(contract)
-      if (!asts.has(unit)) asts.set(unit, readCached(join(directory, astFile(unit))))
-      return asts.get(unit)?.[source]
+      const name = stored(codeFile(indexed(contract))).asts[source]
+      return name && astNamed(name)
     },
   }
 }
 
 /** Opens a build that `compile` made, as a worker does. */
 export function openBuild(descriptor: BuildDescriptor): Build {
-  return buildFromIndex(descriptor, read<Index>(descriptor.directory, descriptor.index))
+  return buildFromIndex(descriptor, read<Index>(descriptor.directory, fileOf(descriptor.index)))
 }

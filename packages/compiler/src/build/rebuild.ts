@@ -8,7 +8,7 @@ import { fullReader } from '../sources/reader.ts'
 import { compileTargets, type Target } from './jobs.ts'
 import { makeIndex } from './make-index.ts'
 import { indexName, type Request } from './request.ts'
-import { type Index, prune, storeReader } from './store.ts'
+import { fileOf, type Index, prune, storeReader } from './store.ts'
 
 function unitName(request: Request, { compiler, profile }: Group, source: Source): string {
   const { outputs, artifactOutputs } = request
@@ -29,7 +29,7 @@ function unitName(request: Request, { compiler, profile }: Group, source: Source
 /** Makes a new index, from the units in the cache and by compiling the others. */
 export async function rebuild(
   request: Request,
-): Promise<{ file: string; index: Index; compiled: string[]; warnings: Diagnostic[] }> {
+): Promise<{ name: string; index: Index; compiled: string[]; warnings: Diagnostic[] }> {
   const { config, directory, pinned } = request
   // Everything is read afresh, so that what is stored under a hash is what had that hash.
   const texts = new Map<string, string>()
@@ -59,8 +59,8 @@ export async function rebuild(
 
   const index = await makeIndex(graph, targets)
   const name = indexName(request, graph)
-  writeAtomically(join(directory, `${name}.json`), JSON.stringify(index))
-  prune(directory, new Set([name, ...targets.map((target) => target.name)]))
+  writeAtomically(join(directory, fileOf(name)), JSON.stringify(index))
+  prune(directory, new Set([name, ...index.asts, ...targets.map((target) => target.name)]))
   const compiled = [...new Set(missing.map(({ source }) => source.name))].sort()
-  return { file: `${name}.json`, index, compiled, warnings }
+  return { name, index, compiled, warnings }
 }

@@ -13,13 +13,13 @@ import type { Contract } from './types.ts'
  *   <slot>.<content>.json              a Unit: one source, under one compiler and its settings
  *   <slot>.<content>.<n>.code.json     its nth contract, as StoredCode
  *   <slot>.<content>.<n>.artifact.json the same contract in forge's format
- *   <slot>.<content>.ast.json          the ASTs of the source and its imports, when asked for
+ *   ast<source>.<content>.json         an AST, when asked for, shared by the units that need it
  *   index.<build>.json                 an Index: a whole build
  */
 
 /** Raise the number when the meaning or shape of any file changes. */
 export function storeDirectory(cachePath: string): string {
-  return join(cachePath, 'cheatvm', 'build-1')
+  return join(cachePath, 'cheatvm', 'build-2')
 }
 
 export interface UnitContract
@@ -32,11 +32,15 @@ export interface UnitContract
 /** Written after its other files, so that it vouches for them. */
 export interface Unit {
   contracts: UnitContract[]
+  /** The names of the ASTs that its contracts refer to. */
+  asts: string[]
 }
 
 export interface StoredCode {
   output: SolcContract
   sourceIds: Record<number, string>
+  /** The name of each source's AST. Node ids agree only within one run of solc. */
+  asts: Record<string, string>
 }
 
 export interface IndexedContract extends Omit<Contract, 'artifactPath'> {
@@ -52,14 +56,15 @@ export interface Index {
   contracts: IndexedContract[]
   /** Positions in `contracts`, in the order of deployment. */
   libraries: { contract: number; address: Hex }[]
+  asts: string[]
   errors: AbiError[]
   events: AbiEvent[]
 }
 
 type Stored = Pick<IndexedContract, 'unit' | 'position'>
 
-export const unitFile = (unit: string): string => `${unit}.json`
-export const astFile = (unit: string): string => `${unit}.ast.json`
+/** The file of a unit, an AST or an index. */
+export const fileOf = (name: string): string => `${name}.json`
 export const codeFile = ({ unit, position }: Stored): string => `${unit}.${position}.code.json`
 export const artifactFile = ({ unit, position }: Stored): string =>
   `${unit}.${position}.artifact.json`
@@ -67,21 +72,21 @@ export const artifactFile = ({ unit, position }: Stored): string =>
 /** Reads units and indexes, but only those whose contracts are all still there. */
 export function storeReader(directory: string): {
   unit(name: string): Unit | undefined
-  index(file: string): Index | undefined
+  index(name: string): Index | undefined
 } {
   const files = new Set(stat(directory) ? readdirSync(directory) : [])
   const has = (stored: Stored): boolean =>
     files.has(codeFile(stored)) && files.has(artifactFile(stored))
+  const hasAsts = ({ asts }: Unit | Index): boolean => asts.every((name) => files.has(fileOf(name)))
   return {
     unit(name) {
-      const unit = readCached<Unit>(join(directory, unitFile(name)))
-      return unit?.contracts.every((_, position) => has({ unit: name, position }))
-        ? unit
-        : undefined
+      const unit = readCached<Unit>(join(directory, fileOf(name)))
+      const hasCode = unit?.contracts.every((_, position) => has({ unit: name, position }))
+      return unit && hasCode && hasAsts(unit) ? unit : undefined
     },
-    index(file) {
-      const index = readCached<Index>(join(directory, file))
-      return index?.contracts.every(has) ? index : undefined
+    index(name) {
+      const index = readCached<Index>(join(directory, fileOf(name)))
+      return index?.contracts.every(has) && hasAsts(index) ? index : undefined
     },
   }
 }

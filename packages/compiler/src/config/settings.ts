@@ -8,6 +8,7 @@ import {
   hardfork,
   rpcEndpoint,
   solcOutput,
+  versionRange,
 } from './special-values.ts'
 import {
   address,
@@ -112,7 +113,7 @@ const compilerProfile = {
 
 const restriction = {
   paths: text,
-  version: optional(text),
+  version: optional(versionRange),
   viaIr: optional(flag),
   bytecodeHash: optional(bytecodeHash),
   optimizerRuns: optional(u32),

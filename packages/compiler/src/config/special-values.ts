@@ -112,6 +112,13 @@ export const solcOutput: Parser<string> = (value, context) => {
   return name ?? given
 }
 
+/** forge refuses a bare version, which would mean "or a later one". */
+export const versionRange: Parser<string> = (value, context) => {
+  const range = text(value, context).trim()
+  if (!/^[<>=^~*]/.test(range)) throw new InvalidValue(context, '"=0.8.30" or ">=0.8.30"', value)
+  return range
+}
+
 function withAliases<T>(parser: Parser<T>, aliases: Record<string, T>): Parser<T> {
   return (value, context) => parser(aliases[String(value).toLowerCase()] ?? value, context)
 }

@@ -94,6 +94,27 @@ function readExtended(file: string, profile: string): Table {
   return inherit(base, local, strategy === 'extend-arrays') as Table
 }
 
+/** The only spelling in which forge sees the keys of these tables. It drops the others. */
+const SPELLINGS = {
+  fuzz: /^[a-z\d_]+$/,
+  invariant: /^[a-z\d_]+$/,
+  optimizerdetails: /^[a-z][A-Za-z]*$/,
+  yuldetails: /^[a-z][A-Za-z]*$/,
+}
+
+function withoutMisspelt(values: Table, report: (key: string) => void, spelling?: RegExp): Table {
+  const kept = Object.entries(values).flatMap(([key, value]) => {
+    if (spelling && !spelling.test(key)) {
+      report(key)
+      return []
+    }
+    const inner = lookUp(SPELLINGS, key)
+    if (!(inner instanceof RegExp) || !isTable(value)) return [[key, value]]
+    return [[key, withoutMisspelt(value, (name) => report(`${key}.${name}`), inner)]]
+  })
+  return Object.fromEntries(kept)
+}
+
 /** What one foundry.toml says for a profile, and the profiles that it declares. */
 export function readTomlLayers(
   file: string,
@@ -117,17 +138,23 @@ export function readTomlLayers(
     }
   }
 
-  const layer = (name: string): Layer => ({
+  const report = (key: string): void =>
+    warn(
+      `${file}: \`${key}\` is ignored, as by forge. ` +
+        'Use camelCase in optimizer_details, and snake_case in fuzz and invariant.',
+    )
+  const layer = (values: Table): Layer => ({
     origin: file,
-    values: withCurrentNames(profileIn(profiles, name)),
+    values: withCurrentNames(withoutMisspelt(values, report)),
   })
+  const standalone = layer(sections)
   return {
     // A standalone section beats the default profile only while another profile is selected.
     layers: [
-      layer('default'),
-      { origin: file, values: { invariant: sections.fuzz }, ignoresUnknownKeys: true },
-      { origin: file, values: sections },
-      layer(profile),
+      layer(profileIn(profiles, 'default')),
+      { origin: file, values: { invariant: standalone.values.fuzz }, ignoresUnknownKeys: true },
+      standalone,
+      layer(profileIn(profiles, profile)),
     ],
     profiles: Object.keys(profiles),
   }

@@ -110,9 +110,8 @@ export function groupEntries(
   }))
   const restrictionsOn = ({ name }: Source): Restriction[] =>
     restrictions.filter(({ matches }) => matches(name))
-  // In a restriction, as in Cargo, a bare version means "or a compatible later one".
   const restrictedRanges = (source: Source): string[] =>
-    restrictionsOn(source).flatMap(({ version }) => version?.replace(/^(?=\d)/, '^') ?? [])
+    restrictionsOn(source).flatMap(({ version }) => version ?? [])
 
   const { pinned, installed } = compilers
   // With a pinned compiler, a pragma that does not suit it is solc's to report.

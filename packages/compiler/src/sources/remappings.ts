@@ -4,6 +4,7 @@ import { readConfig } from '../config/load.ts'
 import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
 import { compareText, depth, type Entry, fromRoot, listDirectory } from '../files.ts'
+import { memoize } from '../memoize.ts'
 import { detectPackages } from './detect-remappings.ts'
 
 /** In sources whose name starts with `context`, an import's `prefix` is replaced by `target`. */
@@ -109,12 +110,7 @@ function collect(config: Config, list: Lister, parents: readonly string[]): Rema
 /** The remappings in force, as `forge remappings` lists them. */
 export function resolveRemappings(config: Config): Remapping[] {
   // Each nested project searches its own part of the tree again.
-  const listings = new Map<string, Entry[]>()
-  const list: Lister = (folder) => {
-    const entries = listings.get(folder) ?? listDirectory(folder)
-    listings.set(folder, entries)
-    return entries
-  }
+  const list = memoize(listDirectory)
   const root = `${slashed(config.root)}/`
   const local = (path: string): string => (path.startsWith(root) ? path.slice(root.length) : path)
   return collect(config, list, [config.root]).map(({ context, prefix, target }) => ({

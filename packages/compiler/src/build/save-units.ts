@@ -1,0 +1,68 @@
+import { join } from 'node:path'
+import type { Hex } from '../config/values.ts'
+import { digest, writeAtomically } from '../files.ts'
+import { memoize } from '../memoize.ts'
+import type { SolcContract, SolcOutput } from '../solc/run.ts'
+import { withImports } from '../sources/graph.ts'
+import { forgeArtifact } from './artifact.ts'
+import type { Target } from './jobs.ts'
+import type { Request } from './request.ts'
+import { artifactFile, codeFile, fileOf, type StoredCode, type UnitContract } from './store.ts'
+
+function summarise(name: string, { abi = [], evm = {} }: SolcContract): UnitContract {
+  const links = [evm.bytecode, evm.deployedBytecode]
+    .flatMap((bytecode) => Object.entries(bytecode?.linkReferences ?? {}))
+    .flatMap(([source, libraries]) => Object.keys(libraries).map((one) => `${source}:${one}`))
+  const selectors = Object.entries(evm.methodIdentifiers ?? {}).map(
+    ([signature, selector]): [string, Hex] => [signature, `0x${selector}`],
+  )
+  return {
+    name,
+    hasCode: Boolean(evm.bytecode?.object),
+    constructorTakesArguments: abi.some(
+      (one) => one.type === 'constructor' && one.inputs.length > 0,
+    ),
+    selectors: Object.fromEntries(selectors),
+    links: [...new Set(links)],
+    errorsAndEvents: abi.filter((item) => item.type === 'error' || item.type === 'event'),
+  }
+}
+
+/** Stores what one run of solc made of its targets, and fills in their units. */
+export function saveUnits(request: Request, targets: readonly Target[], output: SolcOutput): void {
+  const save = (file: string, content: unknown): void =>
+    writeAtomically(join(request.directory, file), JSON.stringify(content))
+  const saveAst = memoize((source) => {
+    const ast = output.sources?.[source]?.ast
+    const name = `ast${digest(source)}.${digest(ast)}`
+    save(fileOf(name), ast)
+    return name
+  })
+
+  for (const target of targets) {
+    const { name: unit, source } = target
+    const sourceIds: StoredCode['sourceIds'] = {}
+    const asts: StoredCode['asts'] = {}
+    for (const { name } of withImports([source])) {
+      const found = output.sources?.[name]
+      if (found) sourceIds[found.id] = name
+      if (found?.ast) asts[name] = saveAst(name)
+    }
+    const contracts = Object.entries(output.contracts?.[source.name] ?? {})
+    contracts.forEach(([, contract], position) => {
+      const { metadata: _onlyForArtifacts, ...rest } = contract
+      const artifact = forgeArtifact(
+        contract,
+        output.sources?.[source.name],
+        request.artifactOutputs,
+      )
+      save(codeFile({ unit, position }), { output: rest, sourceIds, asts } satisfies StoredCode)
+      save(artifactFile({ unit, position }), artifact)
+    })
+    target.unit = {
+      contracts: contracts.map(([name, contract]) => summarise(name, contract)),
+      asts: Object.values(asts),
+    }
+    save(fileOf(unit), target.unit)
+  }
+}
