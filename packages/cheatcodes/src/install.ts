@@ -1,7 +1,8 @@
-import { type Address, type Host, toHex } from '../../evm/src/index.ts'
+import type { Address, Host } from '../../evm/src/index.ts'
 import type { Family } from './define.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { withBuiltInFamilies } from './families/index.ts'
+import { describeRevert } from './format/revert.ts'
 import type { CheatSettings } from './settings.ts'
 
 /** The account that forge runs tests from. */
@@ -17,7 +18,7 @@ function defaultSettings(): CheatSettings {
     broadcastDirectory: `${root}/broadcast`,
     artifacts: () => [],
     runningArtifact: undefined,
-    describeRevert: toHex,
+    describeRevert,
     environmentVariables: new Map(Object.entries(process.env as Record<string, string>)),
     filePermissions: [],
     allowsFfi: false,

@@ -1,0 +1,50 @@
+import { type Answer, fromHex, type Log, NO_BYTES } from '../../../../evm/src/index.ts'
+import { selectorOf } from '../../abi/decode.ts'
+import { encodeAbi } from '../../abi/encode.ts'
+import { CONSOLE_ADDRESS } from '../../addresses.ts'
+import { defineCheatcodes } from '../../define.ts'
+import { findConsoleEntry, formatConsoleCall } from '../../format/console.ts'
+import { fieldsOf, tryDecode } from '../../format/decoding.ts'
+import { textLog } from '../../format/logs.ts'
+import { formatSelector } from '../../table.ts'
+
+export interface TestLogs {
+  /** Off until a runner switches it on. */
+  isCollecting: boolean
+  logs: Log[]
+}
+
+const ERROR_SELECTOR = fromHex('0x08c379a0')
+const ANSWERED: Answer = { status: 'success', output: NO_BYTES }
+
+function refusal(message: string): Answer {
+  return { status: 'revert', output: encodeAbi(fieldsOf('string'), [message], ERROR_SELECTOR) }
+}
+
+/** Adds a line to the test's output, as `console.log` does. */
+export function printLine(state: TestLogs, text: string): void {
+  if (state.isCollecting) state.logs.push(Object.freeze(textLog(text)))
+}
+
+/** Collects every log, those of reverted frames too, and `console.log` as `log(string)` events. */
+export const testLogs = defineCheatcodes({
+  name: 'testLogs',
+  address: CONSOLE_ADDRESS,
+  state: (): TestLogs => ({ isCollecting: false, logs: [] }),
+  isActive: (state) => state.isCollecting,
+  log({ state }, log) {
+    state.logs.push(Object.freeze(log))
+  },
+  fallback({ state, call }) {
+    const selector = selectorOf(call.data)
+    if (selector === undefined) return refusal('a console call needs a selector')
+    const entry = findConsoleEntry(selector)
+    if (!entry) return refusal(`unknown selector \`${formatSelector(selector)}\` for ConsoleCalls`)
+    const values = tryDecode(entry.inputs, call.data, 4)
+    if (!values) return refusal('ABI decoding failed: buffer overrun while deserializing')
+    if (state.isCollecting) {
+      for (const line of formatConsoleCall(entry, values)) printLine(state, line)
+    }
+    return ANSWERED
+  },
+})
