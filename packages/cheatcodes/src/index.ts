@@ -6,6 +6,12 @@ export { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 export type { CheatContext, Family, HookContext } from './define.ts'
 export { defineCheatcodes } from './define.ts'
 export type { Dispatcher } from './dispatcher.ts'
+export {
+  hasFailedAssertion,
+  isAssumeRejection,
+  recordedSnapshots,
+  skipReason,
+} from './families/evm/index.ts'
 export { FAILURE_SLOT } from './families/utility/assertions.ts'
 export { labels } from './families/utility/labels.ts'
 export { random } from './families/utility/random.ts'
@@ -16,4 +22,3 @@ export { formatRawValue, formatRawValues, formatValue, formatValues } from './fo
 export { generateInterface } from './generate/solidity.ts'
 export { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER, installCheatcodes } from './install.ts'
 export type { Artifact, CheatSettings, FilePermission } from './settings.ts'
-export { hasFailedAssertion, isAssumeRejection, recordedSnapshots, skipReason } from './families/evm/index.ts'

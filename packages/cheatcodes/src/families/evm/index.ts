@@ -1,5 +1,58 @@
 import type { Family } from '../../define.ts'
+import { accounts } from './accounts.ts'
+import { arbitraryStorage } from './arbitrary-storage.ts'
+import { assume, assumeNoRevert } from './assume.ts'
+import { blockValues } from './block.ts'
+import { broadcasts } from './broadcast.ts'
+import { callHistory } from './call-history.ts'
+import { expectCall } from './expect-call.ts'
+import { expectCreate } from './expect-create.ts'
+import { expectEmit } from './expect-emit.ts'
+import { expectRevert } from './expect-revert.ts'
+import { excessRefunds, gasMetering } from './gas-metering.ts'
+import { gasSnapshots } from './gas-snapshots.ts'
+import { mockCall } from './mock-call.ts'
+import { mockFunction } from './mock-function.ts'
+import { pranks } from './prank.ts'
+import { recordLogs } from './record-logs.ts'
+import { recordStorage } from './record-storage.ts'
+import { skip } from './skip.ts'
+import { stateSnapshots } from './state-snapshots.ts'
 
+export { isAssumeRejection } from './assume.ts'
+export { recordedSnapshots } from './gas-snapshots.ts'
+export { skipReason } from './skip.ts'
+export { hasFailedAssertion } from './state-snapshots.ts'
+
+/** The families that act on the EVM, in the order in which their hooks run. */
 export function evmFamilies(custom: readonly Family[]): Family[] {
-  return [...custom]
+  return [
+    // Gas is settled before anything reads it.
+    gasMetering,
+    excessRefunds,
+    gasSnapshots,
+    // A mocked function changes whose code is called, which expectations and mocks go by.
+    mockFunction,
+    // These see every call, since an answer further down ends the `enter` hooks.
+    assumeNoRevert,
+    expectRevert,
+    callHistory,
+    expectCall,
+    pranks,
+    ...custom,
+    mockCall,
+    broadcasts,
+    // At the end of a test, missing calls are reported before missing logs and creations.
+    expectEmit,
+    expectCreate,
+    arbitraryStorage,
+    recordLogs,
+    recordStorage,
+    // The rest have no hooks.
+    accounts,
+    blockValues,
+    stateSnapshots,
+    assume,
+    skip,
+  ]
 }

@@ -1,0 +1,133 @@
+import {
+  type Address,
+  checksumAddress,
+  fromHex,
+  type Machine,
+  toWordHex,
+  type World,
+  type WriteOptions,
+} from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError } from '../../cheat-error.ts'
+import { defineCheatcodes } from '../../define.ts'
+import { arbitraryStorage, fillArbitrarySlot } from './arbitrary-storage.ts'
+
+/** Forge writes balances and nonces past the journal. */
+export const LASTING: WriteOptions = { survivesRevert: true }
+
+const DELEGATION_SIZE = 23
+
+function refusePrecompile(evm: Machine, address: Address): void {
+  if (!evm.isPrecompile(address)) return
+  throw new CheatError(`cannot use precompile ${checksumAddress(address)} as an argument`)
+}
+
+/** Code that starts with 0xef01 must be an EIP-7702 delegation. */
+function refuseMalformedDelegation(code: Uint8Array): void {
+  if (code[0] !== 0xef || code[1] !== 0x01) return
+  if (code.length !== DELEGATION_SIZE) {
+    throw new CheatError('failed to create bytecode: Eip7702 is not 23 bytes long')
+  }
+  if (code[2] !== 0) {
+    throw new CheatError('failed to create bytecode: Unsupported Eip7702 version.')
+  }
+}
+
+function loadNonce(world: World, account: Address): bigint {
+  world.warm(account)
+  return world.nonce(account)
+}
+
+export const accounts = defineCheatcodes({
+  name: 'accounts',
+  address: VM_ADDRESS,
+  types: [
+    'struct Wallet { address addr; uint256 publicKeyX; uint256 publicKeyY; uint256 privateKey; }',
+  ],
+  cheats: (cheat) => [
+    cheat(
+      'deal(address account, uint256 newBalance)',
+      'Sets a balance, which stays even if the calling frame reverts.',
+      ({ world }, [account, balance]) => {
+        world.warm(account)
+        world.setBalance(account, balance, LASTING)
+      },
+    ),
+    cheat(
+      'etch(address target, bytes newRuntimeBytecode)',
+      'Replaces the code of an account.',
+      ({ world, evm }, [target, hex]) => {
+        refusePrecompile(evm, target)
+        world.warm(target)
+        const code = fromHex(hex)
+        refuseMalformedDelegation(code)
+        world.setCode(target, code)
+      },
+    ),
+    cheat(
+      'load(address target, bytes32 slot) view returns (bytes32 data)',
+      'Reads a storage slot of any account.',
+      (context, [target, key]) => {
+        const { world, evm, stateOf } = context
+        refusePrecompile(evm, target)
+        const slot = BigInt(key)
+        world.warm(target)
+        const isUntouched = !world.isSlotWarm(target, slot) && world.storage(target, slot) === 0n
+        if (isUntouched) fillArbitrarySlot(context, stateOf(arbitraryStorage), target, slot)
+        world.warmSlot(target, slot)
+        return toWordHex(world.storage(target, slot))
+      },
+    ),
+    cheat(
+      'store(address target, bytes32 slot, bytes32 value)',
+      'Writes a storage slot of any account.',
+      ({ world, evm }, [target, key, value]) => {
+        refusePrecompile(evm, target)
+        const slot = BigInt(key)
+        world.warm(target)
+        world.warmSlot(target, slot)
+        world.setStorage(target, slot, BigInt(value))
+      },
+    ),
+    cheat(
+      'getNonce(address account) view returns (uint64 nonce)',
+      'Reads the nonce of an account.',
+      ({ world }, [account]) => loadNonce(world, account),
+    ),
+    cheat(
+      'getNonce(Wallet wallet) view returns (uint64 nonce)',
+      'Reads the nonce of a wallet.',
+      ({ world }, [wallet]) => loadNonce(world, wallet.addr),
+    ),
+    cheat(
+      'setNonce(address account, uint64 newNonce)',
+      'Raises the nonce of an account.',
+      ({ world }, [account, nonce]) => {
+        const current = loadNonce(world, account)
+        if (nonce < current) {
+          throw new CheatError(
+            `new nonce (${nonce}) must be strictly equal to or higher than the ` +
+              `account's current nonce (${current})`,
+          )
+        }
+        world.setNonce(account, nonce, LASTING)
+      },
+    ),
+    cheat(
+      'setNonceUnsafe(address account, uint64 newNonce)',
+      'Sets the nonce of an account, even to a lower one.',
+      ({ world }, [account, nonce]) => {
+        world.warm(account)
+        world.setNonce(account, nonce, LASTING)
+      },
+    ),
+    cheat(
+      'resetNonce(address account)',
+      'Sets the nonce to 1 for a contract and to 0 for any other account.',
+      ({ world }, [account]) => {
+        world.warm(account)
+        world.setNonce(account, world.code(account).length > 0 ? 1n : 0n, LASTING)
+      },
+    ),
+  ],
+})

@@ -1,0 +1,102 @@
+import type { Address, World } from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError } from '../../cheat-error.ts'
+import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
+import { drawWord } from '../utility/random.ts'
+
+interface ArbitraryAccount {
+  readonly overwrites: boolean
+  /** The values made up so far, which copies of the account share. */
+  readonly values: Map<bigint, bigint>
+}
+
+export interface ArbitraryStorage {
+  readonly accounts: Map<Address, ArbitraryAccount>
+  /** For each copy, the account that it was copied from. */
+  readonly sources: Map<Address, Address>
+}
+
+function write(world: World, address: Address, slot: bigint, value: bigint): void {
+  world.warm(address)
+  world.warmSlot(address, slot)
+  world.setStorage(address, slot, value)
+}
+
+/** Makes up a value for a slot, if its account has arbitrary storage or is a copy of one. */
+export function fillArbitrarySlot(
+  context: HookContext<unknown>,
+  { accounts, sources }: ArbitraryStorage,
+  address: Address,
+  slot: bigint,
+): void {
+  const source = accounts.has(address) ? address : sources.get(address)
+  const values = source && accounts.get(source)?.values
+  if (!source || !values) return
+  let value = source === address ? undefined : values.get(slot)
+  if (value === undefined) {
+    value = drawWord(context)
+    values.set(slot, value)
+    write(context.world, source, slot, value)
+  }
+  write(context.world, address, slot, value)
+}
+
+function mark(
+  { state }: CheatContext<ArbitraryStorage>,
+  target: Address,
+  overwrites: boolean,
+): void {
+  state.accounts.set(target, { overwrites, values: new Map() })
+}
+
+/** Like forge, it copies only the slots that this transaction has used. */
+function copyStorage(
+  { state, world }: CheatContext<ArbitraryStorage>,
+  from: Address,
+  to: Address,
+): void {
+  if (state.accounts.has(to)) throw new CheatError('target address cannot have arbitrary storage')
+  world.warm(from)
+  world.warm(to)
+  for (const slot of world.accessedSlots(from)) {
+    world.setStorage(to, slot, world.storage(from, slot))
+    if (world.isSlotWarm(from, slot)) world.warmSlot(to, slot)
+  }
+  if (state.accounts.has(from)) state.sources.set(to, from)
+}
+
+export const arbitraryStorage = defineCheatcodes({
+  name: 'arbitraryStorage',
+  address: VM_ADDRESS,
+  state: (): ArbitraryStorage => ({ accounts: new Map(), sources: new Map() }),
+  cheats: (cheat) => [
+    cheat(
+      'setArbitraryStorage(address target)',
+      'Gives each untouched slot of an account a random value when it is first read.',
+      (context, [target]) => mark(context, target, false),
+    ),
+    cheat(
+      'setArbitraryStorage(address target, bool overwrite)',
+      'Gives slots a random value when first read, with `overwrite` even those that were set.',
+      (context, [target, overwrites]) => mark(context, target, overwrites),
+    ),
+    cheat(
+      'copyStorage(address from, address to)',
+      'Copies the storage that this transaction has used from one account to another.',
+      (context, [from, to]) => copyStorage(context, from, to),
+      { needsInterceptor: false },
+    ),
+  ],
+  isActive: (state) => state.accounts.size > 0,
+  storage(context, { address, slot, value, newValue }) {
+    if (newValue !== undefined) return
+    const { state, world } = context
+    const account = state.accounts.get(address)
+    const isUntouched = value === 0n && !world.isSlotWarm(address, slot)
+    // Forge looks at the slot ahead of every SLOAD, so that all of them are charged as warm.
+    world.warmSlot(address, slot)
+    if (isUntouched || (account?.overwrites && !account.values.has(slot))) {
+      fillArbitrarySlot(context, state, address, slot)
+    }
+  },
+})

@@ -1,0 +1,22 @@
+import type { Answer, Call, Outcome } from '../../../../evm/src/index.ts'
+import { encodeCheatcodeError } from '../../cheat-error.ts'
+
+/** The value that a call moves. A delegatecall only inherits `msg.value`, so it has none. */
+export function transferredValue(call: Call): bigint | undefined {
+  return call.kind === 'delegatecall' ? undefined : call.value
+}
+
+/** Fails a call with forge's `CheatcodeError(message)`. */
+export function revertWith(message: string): Answer {
+  return { status: 'revert', output: encodeCheatcodeError(message) }
+}
+
+/** Forge hides a call from the remaining families once an expectation of a revert has judged it. */
+export function isJudged({ replacedBy }: Outcome): boolean {
+  return replacedBy === 'expectRevert' || replacedBy === 'assumeNoRevert'
+}
+
+/** Whether this is the end of a test function, with no revert that a later check would hide. */
+export function isEndOfTest(call: Call, outcome: Outcome): boolean {
+  return call.depth === 0 && !call.isCreation && outcome.status !== 'revert' && !isJudged(outcome)
+}

@@ -1,0 +1,205 @@
+import {
+  type Address,
+  type Answer,
+  type Call,
+  checksumAddress,
+  equalBytes,
+  fromHex,
+  type Hex,
+  NO_BYTES,
+  type Outcome,
+  toAddress,
+  ZERO_ADDRESS,
+} from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError } from '../../cheat-error.ts'
+import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import type { CheatSettings } from '../../settings.ts'
+import { isJudged, revertWith } from './calls.ts'
+import {
+  findRevertMismatch,
+  type RevertPattern,
+  showRevertData,
+  unwrapMessage,
+} from './revert-matching.ts'
+
+interface Expectation extends RevertPattern {
+  readonly depth: number
+  /** How many calls in a row must revert. Zero means that the next one must not. */
+  readonly count: bigint
+  readonly isForCheatcode: boolean
+  seen: bigint
+  /** False until the call that set the expectation has itself ended. */
+  isArmed: boolean
+  hasGoneDeeper: boolean
+  revertedBy: Address | undefined
+}
+
+interface State {
+  expected: Expectation | undefined
+}
+
+interface Request {
+  data?: Hex
+  reverter?: Address
+  count?: bigint
+  isPartial?: boolean
+  isForCheatcode?: boolean
+}
+
+// The caller goes on as after a success, so it must find enough zeroes to decode any result.
+const CALL_STAND_IN: Answer = { status: 'success', output: new Uint8Array(8192) }
+const CREATION_STAND_IN: Answer = {
+  status: 'success',
+  output: NO_BYTES,
+  createdAddress: toAddress(1n),
+}
+
+function expect({ state, call }: CheatContext<State>, request: Request): void {
+  if (state.expected) {
+    throw new CheatError('you must call another function prior to expecting a second revert')
+  }
+  const { data, reverter, count = 1n, isPartial = false, isForCheatcode = false } = request
+  state.expected = {
+    data: data === undefined ? undefined : fromHex(data),
+    reverter,
+    isPartial,
+    isSubstring: isForCheatcode,
+    depth: call.depth,
+    count,
+    isForCheatcode,
+    seen: 0n,
+    isArmed: false,
+    hasGoneDeeper: false,
+    revertedBy: undefined,
+  }
+}
+
+function describeForbiddenRevert(expected: Expectation, output: Uint8Array): string {
+  const { data, reverter, revertedBy } = expected
+  if (!data && !reverter) return 'call reverted when it was expected not to revert'
+  const message = unwrapMessage(output)
+  const reason = data && showRevertData(data)
+  const source = reverter && checksumAddress(reverter)
+  if ((!data || equalBytes(message, data)) && (!reverter || reverter === revertedBy)) {
+    const parts = [data && `with reason: ${reason}`, source && `from address: ${source}`]
+    return `expected 0 reverts ${parts.filter(Boolean).join(', ')}, but got one`
+  }
+  const actual = `call reverted with '${showRevertData(message)}'`
+  if (!source) return `${actual} when it was expected not to revert`
+  const actualSource = checksumAddress(revertedBy ?? ZERO_ADDRESS)
+  const withReason = data ? `with reason '${reason}' ` : ''
+  return `${actual} from ${actualSource}, but expected 0 reverts ${withReason}from ${source}`
+}
+
+function findFault(
+  expected: Expectation,
+  outcome: Outcome,
+  settings: CheatSettings,
+): string | undefined {
+  if (!expected.hasGoneDeeper && !expected.isForCheatcode && !settings.allowsInternalExpectRevert) {
+    return "call didn't revert at a lower depth than cheatcode call depth"
+  }
+  const hasSucceeded = outcome.status === 'success'
+  if (expected.count === 0n) {
+    return hasSucceeded ? undefined : describeForbiddenRevert(expected, outcome.output)
+  }
+  if (hasSucceeded) return 'next call did not revert as expected'
+  return findRevertMismatch(expected, outcome, expected.revertedBy, settings)
+}
+
+/** The innermost call that reverts is the reverter, unless several reverts are expected. */
+function noteReverter(expected: Expectation, call: Call, outcome: Outcome): void {
+  if (outcome.status !== 'revert' || (expected.revertedBy && expected.count <= 1n)) return
+  if (!call.isCreation) expected.revertedBy = call.target
+  else if (call.depth <= expected.depth) {
+    expected.revertedBy = outcome.createdAddress ?? expected.revertedBy
+  }
+}
+
+const DATA_TYPES = ['bytes4', 'bytes'] as const
+
+export const expectRevert = defineCheatcodes({
+  name: 'expectRevert',
+  address: VM_ADDRESS,
+  state: (): State => ({ expected: undefined }),
+  cheats: (cheat) => [
+    cheat('expectRevert()', 'Expects the next call to revert.', (context) => expect(context, {})),
+    cheat(
+      'expectRevert(address reverter)',
+      'Expects the next call to fail with a revert that starts in `reverter`.',
+      (context, [reverter]) => expect(context, { reverter }),
+    ),
+    cheat(
+      'expectRevert(uint64 count)',
+      'Expects the next `count` calls to revert, or with zero the next call not to.',
+      (context, [count]) => expect(context, { count }),
+    ),
+    cheat(
+      'expectRevert(address reverter, uint64 count)',
+      'Expects the next `count` calls to fail with a revert from `reverter`.',
+      (context, [reverter, count]) => expect(context, { reverter, count }),
+    ),
+    ...DATA_TYPES.flatMap((type) => [
+      cheat(
+        `expectRevert(${type} revertData)`,
+        'Expects the next call to revert with exactly this data.',
+        (context, [data]) => expect(context, { data }),
+      ),
+      cheat(
+        `expectRevert(${type} revertData, address reverter)`,
+        'Expects the next call to fail with this data, in a revert that starts in `reverter`.',
+        (context, [data, reverter]) => expect(context, { data, reverter }),
+      ),
+      cheat(
+        `expectRevert(${type} revertData, uint64 count)`,
+        'Expects the next `count` calls to revert with this data.',
+        (context, [data, count]) => expect(context, { data, count }),
+      ),
+      cheat(
+        `expectRevert(${type} revertData, address reverter, uint64 count)`,
+        'Expects the next `count` calls to fail with this data, in a revert from `reverter`.',
+        (context, [data, reverter, count]) => expect(context, { data, reverter, count }),
+      ),
+      cheat(
+        `_expectCheatcodeRevert(${type} revertData)`,
+        'Expects the next cheatcode to fail with a message that contains this data.',
+        (context, [data]) => expect(context, { data, isForCheatcode: true }),
+      ),
+    ]),
+    cheat('_expectCheatcodeRevert()', 'Expects the next cheatcode to fail.', (context) =>
+      expect(context, { isForCheatcode: true }),
+    ),
+    cheat(
+      'expectPartialRevert(bytes4 revertData)',
+      'Expects the next call to revert with this selector, whatever the arguments.',
+      (context, [data]) => expect(context, { data, isPartial: true }),
+    ),
+    cheat(
+      'expectPartialRevert(bytes4 revertData, address reverter)',
+      'Expects the next call to fail with this selector, in a revert that starts in `reverter`.',
+      (context, [data, reverter]) => expect(context, { data, reverter, isPartial: true }),
+    ),
+  ],
+  isActive: (state) => state.expected !== undefined,
+  enter({ state: { expected } }, call) {
+    if (expected && !call.isCreation && call.depth >= expected.depth) expected.hasGoneDeeper = true
+  },
+  exit({ state, settings }, call, outcome) {
+    const { expected } = state
+    if (!expected || isJudged(outcome)) return undefined
+    // A creation counts as a deeper frame only if its init code ran.
+    if (outcome.createdAddress && call.depth >= expected.depth) expected.hasGoneDeeper = true
+    noteReverter(expected, call, outcome)
+    if (call.depth > expected.depth) return undefined
+
+    const isTarget = expected.isForCheatcode ? call.isCheat && expected.isArmed : !call.isCheat
+    expected.isArmed = true
+    if (!isTarget) return undefined
+
+    const fault = findFault(expected, outcome, settings)
+    if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
+    if (fault !== undefined) return revertWith(fault)
+    return call.isCreation ? CREATION_STAND_IN : CALL_STAND_IN
+  },
+})

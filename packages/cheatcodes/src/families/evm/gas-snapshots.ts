@@ -1,0 +1,138 @@
+import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError } from '../../cheat-error.ts'
+import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import type { Dispatcher } from '../../dispatcher.ts'
+import { callHistory, requireLastCall } from './call-history.ts'
+
+interface Section {
+  readonly group: string
+  readonly name: string
+  /** The depth of the frames whose gas counts. */
+  readonly depth: number
+  gasUsed: bigint
+}
+
+interface State {
+  /** By group, then by name. */
+  readonly values: Map<string, Map<string, bigint>>
+  section: Section | undefined
+  /**
+   * What the frame had spent at the last step that was counted. Forge keeps it from one section to
+   * the next, so a later section includes the gas since the one before.
+   */
+  lastSpent: bigint
+}
+
+type Context = CheatContext<State>
+
+/** Forge's allowance for the Solidity code that makes the two cheatcode calls. */
+const SECTION_OVERHEAD = 171n
+
+function defaultGroup({ settings }: Context): string {
+  const name = settings.runningArtifact?.name
+  if (name === undefined) throw new CheatError('no test contract is running; name the group')
+  return name
+}
+
+function save({ state }: Context, group: string, name: string, value: bigint): bigint {
+  state.values.set(group, (state.values.get(group) ?? new Map()).set(name, value))
+  return value
+}
+
+function saveLastCall(context: Context, group: string, name: string): bigint {
+  return save(context, group, name, requireLastCall(context.stateOf(callHistory)).gasUsed)
+}
+
+function start({ state, call }: Context, group: string, name: string): void {
+  const { section } = state
+  if (section) {
+    throw new CheatError(
+      `gas snapshot was already started with group: ${section.group} and name: ${section.name}`,
+    )
+  }
+  state.section = { group, name, depth: call.depth - 1, gasUsed: 0n }
+}
+
+function stop(context: Context): bigint {
+  const { section } = context.state
+  if (!section) throw new CheatError('no active gas snapshot; call `startGasSnapshot` first')
+  context.state.section = undefined
+  const gasUsed = section.gasUsed > SECTION_OVERHEAD ? section.gasUsed - SECTION_OVERHEAD : 0n
+  return save(context, section.group, section.name, gasUsed)
+}
+
+function stopNamed(context: Context, group: string, name: string): bigint {
+  const { section } = context.state
+  if (section?.group === group && section.name === name) return stop(context)
+  throw new CheatError(`no gas snapshot was started with the name: ${name} in group: ${group}`)
+}
+
+export const gasSnapshots = defineCheatcodes({
+  name: 'gasSnapshots',
+  address: VM_ADDRESS,
+  state: (): State => ({ values: new Map(), section: undefined, lastSpent: 0n }),
+  cheats: (cheat) => [
+    cheat(
+      'snapshotValue(string name, uint256 value)',
+      'Records a number in the group of the test contract.',
+      (context, [name, value]) => void save(context, defaultGroup(context), name, value),
+      { needsInterceptor: false },
+    ),
+    cheat(
+      'snapshotValue(string group, string name, uint256 value)',
+      'Records a number in a group.',
+      (context, [group, name, value]) => void save(context, group, name, value),
+      { needsInterceptor: false },
+    ),
+    cheat(
+      'snapshotGasLastCall(string name) returns (uint256 gasUsed)',
+      'Records the gas of the last call in the group of the test contract.',
+      (context, [name]) => saveLastCall(context, defaultGroup(context), name),
+    ),
+    cheat(
+      'snapshotGasLastCall(string group, string name) returns (uint256 gasUsed)',
+      'Records the gas of the last call in a group.',
+      (context, [group, name]) => saveLastCall(context, group, name),
+    ),
+    cheat(
+      'startSnapshotGas(string name)',
+      'Starts measuring a section, for the group of the test contract.',
+      (context, [name]) => start(context, defaultGroup(context), name),
+    ),
+    cheat(
+      'startSnapshotGas(string group, string name)',
+      'Starts measuring a section, for a group.',
+      (context, [group, name]) => start(context, group, name),
+    ),
+    cheat(
+      'stopSnapshotGas() returns (uint256 gasUsed)',
+      'Records the gas of the open section.',
+      stop,
+    ),
+    cheat(
+      'stopSnapshotGas(string name) returns (uint256 gasUsed)',
+      'Records the gas of the open section, whatever its name.',
+      stop,
+    ),
+    cheat(
+      'stopSnapshotGas(string group, string name) returns (uint256 gasUsed)',
+      'Records the gas of the open section, which must have this group and name.',
+      (context, [group, name]) => stopNamed(context, group, name),
+    ),
+  ],
+  isActive: (state) => state.section !== undefined,
+  step({ state }, frame) {
+    const { section, lastSpent } = state
+    if (section?.depth !== frame.depth) return
+    const spent = frame.gasLimit - frame.gasLeft
+    if (lastSpent !== 0n && spent > lastSpent) section.gasUsed += spent - lastSpent
+    state.lastSpent = spent
+  },
+})
+
+/** The gas and value snapshots recorded so far, by group and then by name. */
+export function recordedSnapshots(
+  dispatcher: Dispatcher,
+): ReadonlyMap<string, ReadonlyMap<string, bigint>> {
+  return dispatcher.stateOf(gasSnapshots).values
+}

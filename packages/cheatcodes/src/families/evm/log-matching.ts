@@ -1,0 +1,57 @@
+import { equalBytes, type Log, toHex } from '../../../../evm/src/index.ts'
+
+/** Which parts of a log must be equal: topics 0 to 3, then the data. */
+export type LogChecks = readonly [boolean, boolean, boolean, boolean, boolean]
+
+export const GENERIC_MISMATCH = 'log != expected log'
+const DATA = 4
+const WORD_SIZE = 32
+
+function differsInTopic(checks: LogChecks, expected: Log, actual: Log, index: number): boolean {
+  const [left, right] = [expected.topics[index], actual.topics[index]]
+  return checks[index] === true && !!left && !!right && !equalBytes(left, right)
+}
+
+/** Compares topics and data, but not the emitter. */
+export function logsMatch(checks: LogChecks, expected: Log, actual: Log): boolean {
+  if (expected.topics.length !== actual.topics.length) return false
+  for (let index = 0; index < actual.topics.length; index++) {
+    if (differsInTopic(checks, expected, actual, index)) return false
+  }
+  return !checks[DATA] || equalBytes(expected.data, actual.data)
+}
+
+function words(data: Uint8Array): Uint8Array[] {
+  return Array.from({ length: data.length / WORD_SIZE }, (_, index) =>
+    data.subarray(index * WORD_SIZE, (index + 1) * WORD_SIZE),
+  )
+}
+
+/** Names the parameters in which two logs of the same event differ. */
+export function describeLogMismatch(
+  checks: LogChecks,
+  expected: Log,
+  actual: Log,
+  isAnonymous: boolean,
+): string {
+  const differsInData = checks[DATA] && !equalBytes(expected.data, actual.data)
+  const hasSameLayout =
+    expected.data.length === actual.data.length && actual.data.length % WORD_SIZE === 0
+  const isOtherEvent =
+    expected.topics.length !== actual.topics.length ||
+    (!isAnonymous && differsInTopic(checks, expected, actual, 0)) ||
+    (differsInData && !hasSameLayout)
+  if (isOtherEvent) return GENERIC_MISMATCH
+
+  const firstTopic = isAnonymous ? 0 : 1
+  const parametersOf = (log: Log): string[] =>
+    [...log.topics.slice(firstTopic), ...(differsInData ? words(log.data) : [])].map(toHex)
+  const actualParameters = parametersOf(actual)
+  const differences = parametersOf(expected).flatMap((value, index) => {
+    const topic = index + firstTopic
+    const isChecked = topic >= expected.topics.length || checks[topic]
+    if (!isChecked || value === actualParameters[index]) return []
+    return `param ${index}: expected=${value}, got=${actualParameters[index]}`
+  })
+  return `${isAnonymous ? 'anonymous log' : 'log'} mismatch at ${differences.join(', ')}`
+}

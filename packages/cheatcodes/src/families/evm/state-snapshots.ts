@@ -1,0 +1,83 @@
+import type { Snapshot, World } from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { type CheatContext, type CheatOptions, defineCheatcodes } from '../../define.ts'
+import type { Dispatcher } from '../../dispatcher.ts'
+import { FAILURE_SLOT } from '../utility/assertions.ts'
+
+interface State {
+  readonly snapshots: Map<bigint, Snapshot>
+  nextId: bigint
+  /** Whether a restored snapshot has wiped the record of a failed assertion. */
+  hasHiddenFailure: boolean
+}
+
+function isMarkedAsFailed(world: World): boolean {
+  return world.storage(VM_ADDRESS, FAILURE_SLOT) !== 0n
+}
+
+function take({ state, world }: CheatContext<State>): bigint {
+  state.snapshots.set(state.nextId, world.snapshot())
+  return state.nextId++
+}
+
+function restore({ state, world }: CheatContext<State>, id: bigint): boolean {
+  const snapshot = state.snapshots.get(id)
+  if (!snapshot) return false
+  state.hasHiddenFailure ||= isMarkedAsFailed(world)
+  snapshot.restore()
+  return true
+}
+
+const NAMINGS = [
+  { take: 'snapshotState', revert: 'revertToState', remove: 'deleteStateSnapshot' },
+  { take: 'snapshot', revert: 'revertTo', remove: 'deleteSnapshot' },
+] as const
+const [CURRENT] = NAMINGS
+
+export const stateSnapshots = defineCheatcodes({
+  name: 'stateSnapshots',
+  address: VM_ADDRESS,
+  state: (): State => ({ snapshots: new Map(), nextId: 0n, hasHiddenFailure: false }),
+  cheats: (cheat) =>
+    NAMINGS.flatMap((names) => {
+      const successor = (name: string): CheatOptions =>
+        names === CURRENT ? {} : { replacedBy: name }
+      return [
+        cheat(
+          `${names.take}() returns (uint256 snapshotId)`,
+          'Saves the state and the block values.',
+          take,
+          successor(CURRENT.take),
+        ),
+        cheat(
+          `${names.revert}(uint256 snapshotId) returns (bool success)`,
+          'Goes back to a snapshot, which can be used again.',
+          (context, [id]) => restore(context, id),
+          successor(CURRENT.revert),
+        ),
+        cheat(
+          `${names.revert}AndDelete(uint256 snapshotId) returns (bool success)`,
+          'Goes back to a snapshot and deletes it.',
+          (context, [id]) => restore(context, id) && context.state.snapshots.delete(id),
+          successor(`${CURRENT.revert}AndDelete`),
+        ),
+        cheat(
+          `${names.remove}(uint256 snapshotId) returns (bool success)`,
+          'Deletes a snapshot without going back to it.',
+          ({ state }, [id]) => state.snapshots.delete(id),
+          successor(CURRENT.remove),
+        ),
+        cheat(
+          `${names.remove}s()`,
+          'Deletes every snapshot.',
+          ({ state }) => state.snapshots.clear(),
+          successor(`${CURRENT.remove}s`),
+        ),
+      ]
+    }),
+})
+
+/** Whether an assertion has failed without reverting. Ask before rolling the test back. */
+export function hasFailedAssertion(dispatcher: Dispatcher, world: World): boolean {
+  return dispatcher.stateOf(stateSnapshots).hasHiddenFailure || isMarkedAsFailed(world)
+}
