@@ -1,0 +1,21 @@
+import type { Command } from 'commander'
+import { compile } from '../../../runner/src/index.ts'
+import { CompileProgress } from '../compile-progress.ts'
+import { addProjectFlags, loadProjectConfig, type ProjectFlags } from '../flags.ts'
+import { printNote } from '../terminal.ts'
+
+async function build(flags: ProjectFlags): Promise<void> {
+  const config = loadProjectConfig(flags)
+  const { onProgress, onCompiled, stop } = new CompileProgress()
+  const { build, compiled, warnings } = await compile(config, { onProgress }).finally(stop)
+  onCompiled(warnings)
+  if (build.sources.length === 0) printNote(`Nothing to compile in ${config.src}`)
+  else if (compiled.length === 0) printNote('No files changed, compilation skipped')
+}
+
+export function addBuildCommand(program: Command): void {
+  addProjectFlags(program.command('build'))
+    .alias('b')
+    .description("compile the project, and write artifacts in forge's format")
+    .action(build)
+}

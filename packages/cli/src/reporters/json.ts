@@ -1,0 +1,94 @@
+import {
+  type Counterexample,
+  type GasSummary,
+  hasFailure,
+  type Measurement,
+  type SuiteResult,
+  type TestResult,
+} from '../../../runner/src/index.ts'
+import type { Reporter, Write } from './reporter.ts'
+
+/** As in `1s 20ms 300µs`. */
+function duration(milliseconds: number): string {
+  const microseconds = Math.round(milliseconds * 1000)
+  const parts = [
+    [Math.floor(microseconds / 1e6), 's'],
+    [Math.floor(microseconds / 1e3) % 1000, 'ms'],
+    [microseconds % 1000, 'µs'],
+  ] as const
+  const shown = parts.filter(([amount]) => amount > 0).map((part) => part.join(''))
+  return shown.join(' ') || '0s'
+}
+
+function gasSummary({ runs, meanGas, medianGas }: GasSummary): object {
+  return { runs, mean_gas: Number(meanGas), median_gas: Number(medianGas) }
+}
+
+function kind(measurement: Measurement): object {
+  switch (measurement.kind) {
+    case 'unit':
+      return { Unit: { gas: Number(measurement.gas) } }
+    case 'table':
+      return { Table: gasSummary(measurement) }
+    case 'fuzz': {
+      const { gasUsed, intrinsicGas } = measurement.firstCase
+      const first_case = { gas: Number(gasUsed), stipend: Number(intrinsicGas) }
+      return { Fuzz: { first_case, ...gasSummary(measurement), failed_corpus_replays: 0 } }
+    }
+    case 'invariant': {
+      const { runs, calls, reverts } = measurement
+      const rest = { metrics: {}, failed_corpus_replays: 0, optimization_best_value: null }
+      return { Invariant: { runs, calls, reverts, ...rest } }
+    }
+  }
+}
+
+function counterexample({ calldata, args, rawArgs }: Counterexample): object {
+  const sequenceFields = { warp: null, roll: null, sender: null, addr: null }
+  const names = { contract_name: null, func_name: null, signature: null }
+  return { Single: { ...sequenceFields, calldata, ...names, args, raw_args: rawArgs } }
+}
+
+function testResult(test: TestResult): object {
+  const { logs = [], labels = [], gasSnapshots = [] } = test
+  return {
+    status: test.status,
+    reason: test.reason ?? null,
+    counterexample: test.counterexample ? counterexample(test.counterexample) : null,
+    logs: logs.map(({ address, topics, data }) => ({ address, topics, data })),
+    decoded_logs: logs.flatMap(({ text }) => text ?? []),
+    kind: kind(test.measurement),
+    traces: [],
+    labeled_addresses: Object.fromEntries(labels),
+    duration: duration(test.milliseconds),
+    breakpoints: {},
+    gas_snapshots: Object.fromEntries(
+      [...gasSnapshots].map(([group, values]) => [
+        group,
+        Object.fromEntries([...values].map(([name, value]) => [name, String(value)])),
+      ]),
+    ),
+  }
+}
+
+function suiteResult({ tests, warnings, milliseconds }: SuiteResult): object {
+  return {
+    duration: duration(milliseconds),
+    test_results: Object.fromEntries(tests.map((test) => [test.signature, testResult(test)])),
+    warnings,
+  }
+}
+
+/** Prints one document at the end, in the format of `forge test --json`. */
+export function jsonReporter(write: Write): Reporter {
+  return {
+    onEnd(results) {
+      const report: Record<string, object> = {}
+      for (const suite of results) {
+        // A suite that several compilers built has one entry, which must not hide a failure.
+        if (!(suite.id in report) || hasFailure(suite)) report[suite.id] = suiteResult(suite)
+      }
+      write(`${JSON.stringify(report)}\n`)
+    },
+  }
+}

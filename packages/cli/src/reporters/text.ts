@@ -1,0 +1,116 @@
+import {
+  type Measurement,
+  printable,
+  printableLines,
+  type SuiteResult,
+  type TestResult,
+  type TestStatus,
+} from '../../../runner/src/index.ts'
+import { type Colors, counted, formatDuration } from '../terminal.ts'
+import type { Reporter, Write } from './reporter.ts'
+
+function describeMeasurement(measurement: Measurement): string {
+  switch (measurement.kind) {
+    case 'unit':
+      return `(gas: ${measurement.gas})`
+    case 'invariant':
+      return `(runs: ${measurement.runs}, calls: ${measurement.calls}, reverts: ${measurement.reverts})`
+    default:
+      return `(runs: ${measurement.runs}, μ: ${measurement.meanGas}, ~: ${measurement.medianGas})`
+  }
+}
+
+function describeStatus({ status, reason, counterexample }: TestResult, colors: Colors): string {
+  if (status === 'Success') return colors.green('[PASS]')
+  let detail = reason === undefined ? '' : `: ${reason}`
+  if (counterexample) {
+    detail += `; counterexample: calldata=${counterexample.calldata} args=[${counterexample.args}]`
+  }
+  const shown = printableLines(detail, '  ')
+  return status === 'Skipped' ? colors.yellow(`[SKIP${shown}]`) : colors.red(`[FAIL${shown}]`)
+}
+
+function headline(test: TestResult, colors: Colors): string {
+  return `${describeStatus(test, colors)} ${test.signature} ${describeMeasurement(test.measurement)}`
+}
+
+function details({ logs = [], stack }: TestResult): string[] {
+  const indented = (text: string): string => `  ${printableLines(text, '  ')}`
+  const texts = logs.flatMap(({ text }) => text ?? [])
+  return [
+    ...(stack ? [indented(stack), ''] : []),
+    ...(texts.length > 0 ? ['Logs:', ...texts.map(indented), ''] : []),
+  ]
+}
+
+function withStatus(tests: readonly TestResult[], wanted: TestStatus): TestResult[] {
+  return tests.filter(({ status }) => status === wanted)
+}
+
+function tally(tests: readonly TestResult[], { green, red, yellow }: Colors): string[] {
+  return [
+    green(withStatus(tests, 'Success').length),
+    red(withStatus(tests, 'Failure').length),
+    yellow(withStatus(tests, 'Skipped').length),
+  ]
+}
+
+function suiteLines({ id, tests, warnings, milliseconds }: SuiteResult, colors: Colors): string[] {
+  const [passed, failed, skipped] = tally(tests, colors)
+  const verdict =
+    withStatus(tests, 'Failure').length > 0 ? colors.red('FAILED') : colors.green('ok')
+  return [
+    '',
+    ...warnings.map((warning) => `${colors.yellow('Warning:')} ${printable(warning)}`),
+    `Ran ${counted(tests.length, 'test')} for ${printable(id)}`,
+    ...tests.flatMap((test) => [headline(test, colors), ...details(test)]),
+    `Suite result: ${verdict}. ${passed} passed; ${failed} failed; ${skipped} skipped; finished in ${formatDuration(milliseconds)}`,
+  ]
+}
+
+function failureLines(results: readonly SuiteResult[], colors: Colors): string[] {
+  const seeds = new Set<bigint>()
+  const lines = results.flatMap(({ id, tests }) => {
+    const failures = withStatus(tests, 'Failure')
+    if (failures.length === 0) return []
+    for (const { counterexample } of failures) {
+      if (counterexample?.seed !== undefined) seeds.add(counterexample.seed)
+    }
+    return [
+      `Encountered ${counted(failures.length, 'failing test')} in ${printable(id)}`,
+      ...failures.map((test) => headline(test, colors)),
+      '',
+    ]
+  })
+  if (lines.length === 0) return []
+  const tests = results.flatMap((suite) => suite.tests)
+  const failed = counted(withStatus(tests, 'Failure').length, 'failing test')
+  const passed = counted(withStatus(tests, 'Success').length, 'test')
+  return [
+    '',
+    'Failing tests:',
+    ...lines,
+    `Encountered a total of ${failed}, ${passed} succeeded`,
+    ...[...seeds].map(
+      (seed) => `To repeat the fuzz inputs, add --fuzz-seed 0x${seed.toString(16)}`,
+    ),
+  ]
+}
+
+/** Prints each suite as it finishes, then totals and failures, in forge's layout. */
+export function textReporter(write: Write, colors: Colors): Reporter {
+  const print = (lines: string[]): void => write(`${lines.join('\n')}\n`)
+  return {
+    onSuite: (result) => print(suiteLines(result, colors)),
+    onEnd(results, milliseconds) {
+      const tests = results.flatMap((suite) => suite.tests)
+      const [passed, failed, skipped] = tally(tests, colors)
+      const totals = `${passed} tests passed, ${failed} failed, ${skipped} skipped (${tests.length} total tests)`
+      print([
+        '',
+        `Ran ${counted(results.length, 'test suite')} in ${formatDuration(milliseconds)}: ${totals}`,
+        ...failureLines(results, colors),
+      ])
+    },
+  }
+}

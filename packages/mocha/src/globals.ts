@@ -1,0 +1,22 @@
+export interface MochaContext {
+  skip(): never
+}
+
+interface MochaTest {
+  parent: { root: boolean; tests: MochaTest[] }
+}
+
+/** The part of mocha's default interface that is used here. */
+export interface MochaGlobals {
+  describe(title: string, declare: () => void): void
+  it(title: string, run: (this: MochaContext) => void | Promise<void>): MochaTest
+  before(hook: () => void): void
+  afterEach(hook: () => void): void
+}
+
+/** mocha is never imported, so that the user's own copy is the one that runs. */
+export function mochaGlobals(): MochaGlobals {
+  const globals = globalThis as unknown as Partial<MochaGlobals>
+  if (globals.describe && globals.it && globals.before) return globals as MochaGlobals
+  throw new Error("describeSolidity needs mocha's `describe` and `it`. Run this file with mocha.")
+}

@@ -1,0 +1,56 @@
+import type { Artifact, CheatSettings } from '../../cheatcodes/src/index.ts'
+import type { Build, Config, Contract } from '../../compiler/src/index.ts'
+import { type Address, toHex } from '../../evm/src/index.ts'
+
+export function artifactOf(build: Build, contract: Contract): Artifact {
+  return {
+    name: contract.name,
+    sourcePath: contract.source,
+    compilerVersion: contract.version,
+    artifactPath: contract.artifactPath,
+    get creationCode() {
+      return toHex(build.details(contract).creation.bytes)
+    },
+    get deployedCode() {
+      return toHex(build.details(contract).deployed.bytes)
+    },
+    get immutableRanges() {
+      return Object.values(build.details(contract).deployed.immutableReferences).flat()
+    },
+    get abi() {
+      return build.details(contract).abi
+    },
+    get storageLayout() {
+      return build.details(contract).output.storageLayout
+    },
+  }
+}
+
+/** The settings that hold for a whole run. Most runs need no artifact, so they are read late. */
+export function projectSettings(config: Config, build: Build): Partial<CheatSettings> {
+  let artifacts: Artifact[] | undefined
+  const variables = { ...config.dotenv, ...(process.env as Record<string, string>) }
+  return {
+    root: config.root,
+    outDirectory: config.out,
+    broadcastDirectory: config.broadcast,
+    artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
+    environmentVariables: new Map(Object.entries(variables)),
+    create2Deployer: config.create2Deployer,
+  }
+}
+
+/** The settings that a `forge-config:` comment can change. */
+export function testSettings(config: Config): Partial<CheatSettings> {
+  const endpoints = Object.entries(config.rpcEndpoints)
+  return {
+    filePermissions: config.fsPermissions,
+    allowsFfi: config.ffi,
+    allowsInternalExpectRevert: config.allowInternalExpectRevert,
+    assertionsRevert: config.assertionsRevert,
+    alwaysUsesCreate2Factory: config.alwaysUseCreate2Factory,
+    sender: config.sender,
+    labels: new Map(Object.entries(config.labels) as [Address, string][]),
+    rpcEndpoints: new Map(endpoints.map(([alias, { url }]) => [alias, url])),
+  }
+}

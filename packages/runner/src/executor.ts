@@ -1,0 +1,145 @@
+import {
+  type AbiValue,
+  type Artifact,
+  DEFAULT_SENDER,
+  type Dispatcher,
+  encodeAbi,
+  hasFailedAssertion,
+  installCheatcodes,
+  parseAbiFields,
+  RevertDecoder,
+  skipReason,
+  testLogs,
+  tryDecode,
+} from '../../cheatcodes/src/index.ts'
+import type { Config } from '../../compiler/src/index.ts'
+import {
+  type Address,
+  Chain,
+  fromHex,
+  type Mark,
+  type MaybePromise,
+  type TransactionResult,
+  ZERO_ADDRESS,
+} from '../../evm/src/index.ts'
+import { projectSettings, testSettings } from './cheat-settings.ts'
+import { applyEnvironment, gasLimitOf, hardforkOf } from './environment.ts'
+import type { Pacer } from './pacer.ts'
+import type { Project, RunSettings } from './project.ts'
+import type { ContractFunction } from './suite/functions.ts'
+
+/** ds-test's `failed()`. */
+const FAILED: ContractFunction = {
+  selector: fromHex('0xba414fa6'),
+  inputs: [],
+  outputs: parseAbiFields([{ type: 'bool' }]),
+}
+
+/** The gas that forge reports for a test. */
+export function testGas({ gasUsed, intrinsicGas }: TransactionResult): bigint {
+  return gasUsed > intrinsicGas ? gasUsed - intrinsicGas : 0n
+}
+
+/** A chain with cheatcodes, which calls a test contract and judges the results as forge does. */
+export class Executor {
+  readonly chain: Chain
+  readonly cheats: Dispatcher
+  readonly pacer: Pacer
+  /** The config in force, with the `forge-config:` comments of the running test. */
+  config: Config
+  /** The test contract. */
+  target: Address = ZERO_ADDRESS
+  private readonly project: Project
+  private readonly decoder: RevertDecoder
+  private readonly gasLimit: bigint
+  private readonly genesis: Mark
+
+  static async create(project: Project, settings: RunSettings, pacer: Pacer): Promise<Executor> {
+    const { config, build } = project
+    const chain = new Chain({
+      engine: settings.engine,
+      backend: settings.backend,
+      memoryLimit: Number(config.memoryLimit),
+      codeSizeLimit: config.codeSizeLimit,
+    })
+    const cheats = await installCheatcodes(chain, { settings: projectSettings(config, build) })
+    return new Executor(chain, cheats, project, pacer)
+  }
+
+  private constructor(chain: Chain, cheats: Dispatcher, project: Project, pacer: Pacer) {
+    this.chain = chain
+    this.cheats = cheats
+    this.pacer = pacer
+    this.project = project
+    this.config = project.config
+    this.gasLimit = gasLimitOf(project.config)
+    this.decoder = new RevertDecoder(() => project.build.errorsAndEvents().errors)
+    cheats.settings.describeRevert = (data) => this.decoder.describe(data)
+    cheats.update(testLogs, (state) => {
+      state.isCollecting = project.config.verbosity >= 2
+    })
+    chain.heartbeat = pacer.beat
+    applyEnvironment(chain.world, project.config)
+    this.genesis = chain.mark()
+  }
+
+  /** The seed of the fuzzer and of the random cheatcodes. */
+  get seed(): bigint {
+    return this.config.fuzz.seed ?? this.project.fallbackSeed
+  }
+
+  /** Empties the chain for another suite. */
+  reset(config: Config, testContract: Artifact): void {
+    this.genesis.rollBack()
+    this.chain.hardfork = hardforkOf(config)
+    this.cheats.settings.runningArtifact = testContract
+    this.configure(config)
+  }
+
+  configure(config: Config): void {
+    this.config = config
+    this.chain.isolatesCalls = config.isolate
+    Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed })
+  }
+
+  deploy(code: Uint8Array, caller: Address): MaybePromise<TransactionResult> {
+    return this.chain.transact({ caller, data: code, gasLimit: this.gasLimit })
+  }
+
+  /** Calls the test contract, and keeps what that changes. */
+  call(data: Uint8Array, caller = this.config.sender): MaybePromise<TransactionResult> {
+    return this.chain.transact({ caller, target: this.target, data, gasLimit: this.gasLimit })
+  }
+
+  /** Calls the test contract and leaves no trace. Undefined if the call fails. */
+  async query(
+    { selector, inputs, outputs }: ContractFunction,
+    args: readonly AbiValue[] = [],
+  ): Promise<AbiValue[] | undefined> {
+    const { status, output } = await this.chain.simulate({
+      caller: DEFAULT_SENDER,
+      target: this.target,
+      data: encodeAbi(inputs, args, selector),
+      gasLimit: this.gasLimit,
+    })
+    return status === 'success' ? tryDecode(outputs, output) : undefined
+  }
+
+  /** Ask before rolling the call back: an assertion that does not revert leaves a flag in state. */
+  hasPassed(result: TransactionResult): MaybePromise<boolean> {
+    if (result.status !== 'success') return false
+    if (hasFailedAssertion(this.cheats, this.chain.world)) return false
+    return !this.config.legacyAssertions || this.query(FAILED).then((flags) => !flags?.[0])
+  }
+
+  /** Undefined unless `vm.skip` ended the call. */
+  skipOf(result: TransactionResult): { reason: string | undefined } | undefined {
+    const reason = result.status === 'revert' ? skipReason(this.cheats, result.output) : undefined
+    return reason === undefined ? undefined : { reason: reason || undefined }
+  }
+
+  /** Undefined for a call that did not revert, even if it failed an assertion. */
+  reasonFor(result: TransactionResult): string | undefined {
+    return result.status === 'success' ? undefined : this.decoder.describe(result.output, result)
+  }
+}

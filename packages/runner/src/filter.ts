@@ -1,0 +1,56 @@
+import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { type Config, globMatcher, ProjectError } from '../../compiler/src/index.ts'
+
+export const FILTER_SETTINGS = [
+  'matchTest',
+  'noMatchTest',
+  'matchContract',
+  'noMatchContract',
+  'matchPath',
+  'noMatchPath',
+] as const
+
+type Predicate = (text: string) => boolean
+
+/** Which tests run. */
+export interface Filter {
+  /** Takes a source file's path, relative to the root. */
+  acceptsPath: Predicate
+  acceptsContract: Predicate
+  /** Takes a signature, such as `test_add(uint256)`. */
+  acceptsTest: Predicate
+}
+
+function patternMatcher(pattern: string): Predicate {
+  // forge's expressions take their flags inline, as in `(?i)transfer`.
+  const [inlineFlags = '', flags] = /^\(\?([ims]+)\)/.exec(pattern) ?? []
+  try {
+    const expression = new RegExp(pattern.slice(inlineFlags.length), flags)
+    return (text) => expression.test(text)
+  } catch (cause) {
+    throw new ProjectError(`cannot filter by "${pattern}": ${(cause as Error).message}`, { cause })
+  }
+}
+
+function select(
+  toMatcher: (pattern: string) => Predicate,
+  wanted: string | undefined,
+  unwanted: string | undefined,
+): Predicate {
+  const isWanted = wanted === undefined ? () => true : toMatcher(wanted)
+  const isUnwanted = unwanted === undefined ? () => false : toMatcher(unwanted)
+  return (text) => isWanted(text) && !isUnwanted(text)
+}
+
+export function createFilter(config: Config): Filter {
+  const pathMatcher = (glob: string): Predicate =>
+    globMatcher(isAbsolute(glob) ? relative(config.root, glob).replaceAll(sep, '/') : glob)
+  const matchesPath = select(pathMatcher, config.matchPath, config.noMatchPath)
+  const isDependency: Predicate = (source) =>
+    config.libs.some((folder) => resolve(config.root, source).startsWith(folder + sep))
+  return {
+    acceptsPath: (source) => matchesPath(source) && !isDependency(source),
+    acceptsContract: select(patternMatcher, config.matchContract, config.noMatchContract),
+    acceptsTest: select(patternMatcher, config.matchTest, config.noMatchTest),
+  }
+}

@@ -1,0 +1,70 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { ProjectError } from '../../compiler/src/index.ts'
+import type { GasSnapshots, SuiteResult } from './results.ts'
+
+export interface SnapshotDifference {
+  group: string
+  name: string
+  saved: string
+  recorded: string
+}
+
+function byKey([left]: [string, unknown], [right]: [string, unknown]): number {
+  return Buffer.compare(Buffer.from(left), Buffer.from(right))
+}
+
+/** All that the tests recorded. Of two values under one name, the later test's is kept. */
+export function collectGasSnapshots(suites: readonly SuiteResult[]): GasSnapshots {
+  const groups = new Map<string, Map<string, bigint>>()
+  for (const { gasSnapshots } of suites.flatMap(({ tests }) => tests)) {
+    for (const [group, values] of gasSnapshots ?? []) {
+      const merged = groups.get(group) ?? new Map()
+      for (const [name, value] of values) merged.set(name, value)
+      groups.set(group, merged)
+    }
+  }
+  return groups
+}
+
+function readGroup(file: string): Map<string, unknown> {
+  if (!existsSync(file)) return new Map()
+  try {
+    return new Map(Object.entries(JSON.parse(readFileSync(file, 'utf8').trim())))
+  } catch (cause) {
+    const remedy = 'Fix it, or run without the snapshot check to write it anew.'
+    throw new ProjectError(`cannot read ${file}: ${(cause as Error).message}. ${remedy}`, { cause })
+  }
+}
+
+/** As in forge, a name that only one side has is no difference. */
+export function compareGasSnapshots(folder: string, groups: GasSnapshots): SnapshotDifference[] {
+  return [...groups].sort(byKey).flatMap(([group, values]) => {
+    const savedValues = readGroup(join(folder, `${group}.json`))
+    return [...values]
+      .sort(byKey)
+      .map(([name, value]) => {
+        const recorded = String(value)
+        return { group, name, saved: String(savedValues.get(name) ?? recorded), recorded }
+      })
+      .filter(({ saved, recorded }) => saved !== recorded)
+  })
+}
+
+/** Replaces each group's file, byte for byte as forge writes it. */
+export function writeGasSnapshots(folder: string, groups: GasSnapshots): void {
+  for (const [group, values] of groups) {
+    const file = join(folder, `${group}.json`)
+    if (dirname(file) !== folder) {
+      throw new ProjectError(`the snapshot group "${group}" is not a file name. Rename it.`)
+    }
+    // An object would move names that look like numbers to the front.
+    const lines = [...values]
+      .sort(byKey)
+      .map(([name, value]) => `  ${JSON.stringify(name)}: "${value}"`)
+    const draft = `${file}.${process.pid}.tmp`
+    mkdirSync(folder, { recursive: true })
+    writeFileSync(draft, `{\n${lines.join(',\n')}\n}`)
+    renameSync(draft, file)
+  }
+}

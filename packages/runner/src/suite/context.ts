@@ -1,0 +1,22 @@
+import type { Config, Contract } from '../../../compiler/src/index.ts'
+import type { Mark } from '../../../evm/src/index.ts'
+import type { Test } from '../discovery.ts'
+import type { Executor } from '../executor.ts'
+import type { Project } from '../project.ts'
+import type { Fixtures } from './fixtures.ts'
+
+/** A suite whose `setUp` has run. */
+export interface ReadySuite {
+  executor: Executor
+  project: Project
+  contract: Contract
+  /** With the contract's `forge-config:` comments. */
+  config: Config
+  fixtures: Fixtures
+  afterSetUp: Mark
+}
+
+/** A test that is about to run. The executor holds its config and is at its starting state. */
+export interface TestContext extends ReadySuite {
+  test: Test
+}

@@ -1,0 +1,55 @@
+import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
+import { type Build, type Contract, LIBRARY_DEPLOYER } from '../../../compiler/src/index.ts'
+import {
+  type Address,
+  createAddress,
+  fromHex,
+  type TransactionResult,
+  type World,
+} from '../../../evm/src/index.ts'
+import type { Executor } from '../executor.ts'
+
+const MAX_BALANCE = 2n ** 256n - 1n
+const CREATE2_DEPLOYER_CREATOR: Address = '0x3fab184622dc19b6109349b94811493bf2a45362'
+const CREATE2_DEPLOYER_CODE = fromHex(
+  `0x7f${'ff'.repeat(31)}e03601600081602082378035828234f58015156039578182fd5b8082525050506014600cf3`,
+)
+
+function installCreate2Deployer(world: World): void {
+  if (world.code(DEFAULT_CREATE2_DEPLOYER).length > 0) return
+  world.setCode(DEFAULT_CREATE2_DEPLOYER, CREATE2_DEPLOYER_CODE)
+  world.setNonce(DEFAULT_CREATE2_DEPLOYER, 1n)
+  world.setNonce(CREATE2_DEPLOYER_CREATOR, world.nonce(CREATE2_DEPLOYER_CREATOR) + 1n)
+}
+
+/**
+ * Deploys the libraries and then the test contract, in forge's order and with its balances,
+ * which constructors can see. Returns the last deployment: the contract's, or one that failed.
+ */
+export async function deploy(
+  executor: Executor,
+  build: Build,
+  contract: Contract,
+): Promise<TransactionResult> {
+  const { world } = executor.chain
+  const { sender, initialBalance } = executor.config
+  const deployers: Address[] = [sender, DEFAULT_SENDER, LIBRARY_DEPLOYER]
+  for (const deployer of deployers) world.setBalance(deployer, MAX_BALANCE)
+  world.setNonce(sender, 1n)
+
+  for (const library of build.libraries) {
+    const code = build.details(library.contract).creation.bytes
+    const result = await executor.deploy(code, LIBRARY_DEPLOYER)
+    if (result.status !== 'success') return result
+  }
+
+  executor.target = createAddress(sender, world.nonce(sender))
+  world.setBalance(executor.target, initialBalance)
+  const { chainId } = world.block
+  const result = await executor.deploy(build.details(contract).creation.bytes, sender)
+  // forge keeps a constructor's other block values, but only `setUp` can change the chain.
+  world.block.chainId = chainId
+  for (const deployer of deployers) world.setBalance(deployer, initialBalance)
+  installCreate2Deployer(world)
+  return result
+}

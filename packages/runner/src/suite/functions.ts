@@ -1,0 +1,35 @@
+import { type AbiField, canonicalSignature, parseAbiFields } from '../../../cheatcodes/src/index.ts'
+import type { Build, Contract } from '../../../compiler/src/index.ts'
+import { fromHex } from '../../../evm/src/index.ts'
+import { functionName } from '../discovery.ts'
+
+/** What is needed to call a contract's function. */
+export interface ContractFunction {
+  selector: Uint8Array
+  inputs: readonly AbiField[]
+  outputs: readonly AbiField[]
+}
+
+export function findFunction(
+  build: Build,
+  contract: Contract,
+  signature: string,
+): ContractFunction {
+  const name = functionName(signature)
+  const selector = contract.selectors[signature]
+  for (const item of build.details(contract).abi) {
+    if (item.type !== 'function' || item.name !== name) continue
+    const inputs = parseAbiFields(item.inputs)
+    if (selector && canonicalSignature(name, inputs) === signature) {
+      return { selector: fromHex(selector), inputs, outputs: parseAbiFields(item.outputs) }
+    }
+  }
+  throw new TypeError(`the ABI of ${contract.id} has no function ${signature}`)
+}
+
+/** The signatures with that name, however it is capitalised. */
+export function signaturesNamed({ selectors }: Contract, name: string): string[] {
+  return Object.keys(selectors).filter(
+    (signature) => functionName(signature).toLowerCase() === name.toLowerCase(),
+  )
+}

@@ -1,0 +1,106 @@
+import { DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
+import { applyInlineConfig, type Contract } from '../../../compiler/src/index.ts'
+import { fromHex, type TransactionResult } from '../../../evm/src/index.ts'
+import { artifactOf } from '../cheat-settings.ts'
+import { functionName, type Suite, type Test } from '../discovery.ts'
+import type { Executor } from '../executor.ts'
+import type { Project } from '../project.ts'
+import { recordsOf } from '../records.ts'
+import { crashed, type TestResult, unmeasured, type Verdict } from '../results.ts'
+import { deploy } from './deploy.ts'
+import { readFixtures } from './fixtures.ts'
+import { signaturesNamed } from './functions.ts'
+import { runTest } from './run-test.ts'
+
+/** The functions that forge calls around tests, and warns about when their case is wrong. */
+const HOOKS = ['setUp', 'afterInvariant']
+const SET_UP = fromHex('0x0a9254e4')
+const TEST_FAIL_REMOVED =
+  '`testFail*` has been removed. Consider changing to test_Revert[If|When]_Condition and expecting a revert'
+
+/** A suite that is set up, or the results that forge reports in place of all its tests. */
+export type OpenSuite = { warnings: string[] } & (
+  | { run(test: Test): Promise<TestResult> }
+  | { obstacles: [TestResult, ...TestResult[]] }
+)
+
+function obstacle(signature: string, verdict: Verdict): TestResult {
+  return { ...verdict, signature, milliseconds: 0 }
+}
+
+function misspeltHooks(contract: Contract): string[] {
+  return HOOKS.flatMap((hook) =>
+    signaturesNamed(contract, hook)
+      .filter((signature) => functionName(signature) !== hook)
+      .map((signature) => {
+        const kind = hook === 'setUp' ? 'setup' : hook
+        return `Found invalid ${kind} function "${signature}" did you mean "${hook}()"?`
+      }),
+  )
+}
+
+function failedStep(executor: Executor, signature: string, result: TransactionResult): TestResult {
+  const skip = executor.skipOf(result)
+  if (skip) {
+    const reason = skip.reason ? `skipped: ${skip.reason}` : 'skipped'
+    return obstacle('setUp()', unmeasured('Skipped', reason))
+  }
+  const reason = executor.reasonFor(result) ?? 'execution error'
+  return obstacle(signature, { ...unmeasured('Failure', reason), ...recordsOf(executor.cheats) })
+}
+
+/** Returns the result of the step that failed, if one did. */
+async function setUp(
+  executor: Executor,
+  { build }: Project,
+  contract: Contract,
+): Promise<TestResult | undefined> {
+  const deployment = await deploy(executor, build, contract)
+  if (deployment.status !== 'success') return failedStep(executor, 'constructor()', deployment)
+  if (!signaturesNamed(contract, 'setUp').some((name) => name.startsWith('setUp('))) return
+  const result = await executor.call(SET_UP, DEFAULT_SENDER)
+  return (await executor.hasPassed(result)) ? undefined : failedStep(executor, 'setUp()', result)
+}
+
+/** Brings the chain to the state that every test of the suite starts from. */
+export async function openSuite(
+  executor: Executor,
+  project: Project,
+  { contract, tests }: Suite,
+): Promise<OpenSuite> {
+  const warnings = misspeltHooks(contract)
+  const blockedBy = (first: TestResult, ...others: TestResult[]): OpenSuite => ({
+    warnings,
+    obstacles: [first, ...others],
+  })
+  const overloaded = HOOKS.find((hook) => signaturesNamed(contract, hook).length > 1)
+  if (overloaded) {
+    const reason = `multiple ${overloaded} functions`
+    return blockedBy(obstacle(`${overloaded}()`, unmeasured('Failure', reason)))
+  }
+
+  try {
+    const config = applyInlineConfig(project.config, contract)
+    executor.reset(config, artifactOf(project.build, contract))
+    const failure = await setUp(executor, project, contract)
+    if (failure) return blockedBy(failure)
+
+    const [removed, ...others] = tests
+      .filter(({ name }) => name.startsWith('testFail'))
+      .map(({ signature }) => obstacle(signature, unmeasured('Failure', TEST_FAIL_REMOVED)))
+    if (removed) return blockedBy(removed, ...others)
+
+    const fixtures = await readFixtures(executor, project.build, contract)
+    const ready = {
+      executor,
+      project,
+      contract,
+      config,
+      fixtures,
+      afterSetUp: executor.chain.mark(),
+    }
+    return { warnings, run: (test) => runTest(ready, test) }
+  } catch (cause) {
+    return blockedBy(obstacle('setUp()', crashed(cause)))
+  }
+}

@@ -1,0 +1,64 @@
+import { type AbiValue, parseAbiFields } from '../../../cheatcodes/src/index.ts'
+import { applyInlineConfig } from '../../../compiler/src/index.ts'
+import { fromHex, type Hex } from '../../../evm/src/index.ts'
+import type { Test, TestKind } from '../discovery.ts'
+import { hardforkOf } from '../environment.ts'
+import { runFuzzTest } from '../fuzz/campaign.ts'
+import { recordsOf } from '../records.ts'
+import { crashed, type TestResult, unmeasured, type Verdict } from '../results.ts'
+import type { ReadySuite, TestContext } from './context.ts'
+import { signaturesNamed } from './functions.ts'
+import { runTableTest } from './table-test.ts'
+import { runUnitTest } from './unit-test.ts'
+
+const BEFORE_TEST_SETUP = {
+  selector: fromHex('0x49b07678'),
+  inputs: parseAbiFields([{ type: 'bytes4' }]),
+  outputs: parseAbiFields([{ type: 'bytes[]' }]),
+}
+
+const RUNNERS: Record<TestKind, (context: TestContext) => Promise<Verdict>> = {
+  unit: runUnitTest,
+  fuzz: runFuzzTest,
+  table: runTableTest,
+  invariant: async () => ({
+    status: 'Skipped',
+    reason: 'not run: cheatvm does not run invariant tests yet',
+    measurement: { kind: 'invariant', runs: 0, calls: 0, reverts: 0 },
+  }),
+}
+
+/** Makes the calls that `beforeTestSetup` lists for the test. Returns whether all went through. */
+async function prepare({ executor, contract, test }: TestContext): Promise<boolean> {
+  if (test.kind === 'invariant' || signaturesNamed(contract, 'beforeTestSetup').length === 0) {
+    return true
+  }
+  const [calls = []] = (await executor.query(BEFORE_TEST_SETUP, [test.selector])) ?? []
+  for (const calldata of calls as readonly AbiValue[]) {
+    const { status } = await executor.call(fromHex(calldata as Hex))
+    if (status !== 'success') return false
+  }
+  return true
+}
+
+async function judge(context: TestContext): Promise<Verdict> {
+  const { executor, project, contract, test, afterSetUp } = context
+  try {
+    afterSetUp.rollBack()
+    const config = applyInlineConfig(project.config, contract, test.name)
+    executor.configure(config)
+    if (hardforkOf(config) !== hardforkOf(context.config))
+      executor.chain.hardfork = hardforkOf(config)
+    if (await prepare(context)) return await RUNNERS[test.kind](context)
+    return { ...unmeasured('Failure'), ...recordsOf(executor.cheats) }
+  } catch (cause) {
+    return crashed(cause)
+  }
+}
+
+/** Runs one test from the state after `setUp`. Whatever is thrown fails that test alone. */
+export async function runTest(suite: ReadySuite, test: Test): Promise<TestResult> {
+  const start = performance.now()
+  const verdict = await judge({ ...suite, test })
+  return { ...verdict, signature: test.signature, milliseconds: performance.now() - start }
+}
