@@ -12,6 +12,7 @@ export interface Artifact {
   /** The source file, relative to the project root. */
   readonly sourcePath: string
   readonly compilerVersion: string
+  readonly compilerProfile: string
   /** The absolute path of its file in the output folder. */
   readonly artifactPath: string
   /** Linked. Undefined when it needs a library that has no address. */
@@ -32,7 +33,13 @@ export interface CheatSettings {
   outDirectory: string
   /** The absolute path of the folder in which scripts record their broadcasts. */
   broadcastDirectory: string
+  /** The absolute paths of the compiled sources. JSON objects take their order from structs there. */
+  sourceFiles: () => readonly string[]
   artifacts: () => readonly Artifact[]
+  /** When false, `getCode` and its kin read the output folder and not `artifacts`. */
+  knowsArtifacts: boolean
+  /** The command that runs the tests, for `isContext`. */
+  command: 'test' | 'coverage' | 'snapshot'
   /** The test contract that is running. */
   runningArtifact: Artifact | undefined
   /** Describes revert data as forge does, with the project's custom errors decoded. */

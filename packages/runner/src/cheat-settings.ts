@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import type { Artifact, CheatSettings } from '../../cheatcodes/src/index.ts'
 import type { Build, Config, Contract } from '../../compiler/src/index.ts'
 import { type Address, toHex } from '../../evm/src/index.ts'
@@ -7,6 +8,7 @@ export function artifactOf(build: Build, contract: Contract): Artifact {
     name: contract.name,
     sourcePath: contract.source,
     compilerVersion: contract.version,
+    compilerProfile: contract.profile,
     artifactPath: contract.artifactPath,
     get creationCode() {
       return toHex(build.details(contract).creation.bytes)
@@ -34,6 +36,7 @@ export function projectSettings(config: Config, build: Build): Partial<CheatSett
     root: config.root,
     outDirectory: config.out,
     broadcastDirectory: config.broadcast,
+    sourceFiles: () => build.sources.map((source) => resolve(config.root, source)),
     artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
     environmentVariables: new Map(Object.entries(variables)),
     create2Deployer: config.create2Deployer,
@@ -46,6 +49,7 @@ export function testSettings(config: Config): Partial<CheatSettings> {
   return {
     filePermissions: config.fsPermissions,
     allowsFfi: config.ffi,
+    knowsArtifacts: !config.uncheckedCheatcodeArtifacts,
     allowsInternalExpectRevert: config.allowInternalExpectRevert,
     assertionsRevert: config.assertionsRevert,
     alwaysUsesCreate2Factory: config.alwaysUseCreate2Factory,

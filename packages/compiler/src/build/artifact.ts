@@ -35,6 +35,14 @@ function compact(bytecode: SolcBytecode | undefined): SolcBytecode | undefined {
   }
 }
 
+/** forge's parsed copy leaves out the colon that solc puts after an empty context. */
+function parseMetadata(raw: string): unknown {
+  const metadata = JSON.parse(raw)
+  const { settings } = metadata
+  settings.remappings &&= settings.remappings.map((text: string) => text.replace(/^:/, ''))
+  return metadata
+}
+
 /** A contract in forge's artifact format. */
 export function forgeArtifact(
   contract: SolcContract,
@@ -56,7 +64,7 @@ export function forgeArtifact(
     deployedBytecode: compact(evm?.deployedBytecode),
     methodIdentifiers: evm?.methodIdentifiers,
     rawMetadata: metadata || undefined,
-    metadata: metadata ? JSON.parse(metadata) : undefined,
+    metadata: metadata ? parseMetadata(metadata) : undefined,
     ...Object.assign({}, ...extras),
     id: source?.id,
   }

@@ -5,6 +5,7 @@ import { resolveGraph } from '../sources/graph.ts'
 import { rememberingReader } from '../sources/reader.ts'
 import { buildFromIndex } from './open.ts'
 import { publishArtifacts } from './publish.ts'
+import { rebuild } from './rebuild.ts'
 import { indexName, makeRequest } from './request.ts'
 import { storeReader } from './store.ts'
 import type { CompileOptions, CompileResult, Contract } from './types.ts'
@@ -34,7 +35,7 @@ export async function compile(
   const cached = config.force || !config.cache ? undefined : storeReader(directory).index(name)
   const result = cached
     ? { name, index: cached, compiled: [], warnings: [] }
-    : await (await import('./rebuild.ts')).rebuild(request)
+    : await rebuild(request)
   publishArtifacts(config, directory, result.index)
 
   const descriptor = { root: config.root, out: config.out, directory, index: result.name }

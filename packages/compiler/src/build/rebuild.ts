@@ -11,7 +11,7 @@ import { indexName, type Request } from './request.ts'
 import { fileOf, type Index, prune, storeReader } from './store.ts'
 
 function unitName(request: Request, { compiler, profile }: Group, source: Source): string {
-  const { outputs, artifactOutputs } = request
+  const { outputs, artifactOutputs, toleratedWarnings } = request
   const slot = [
     source.name,
     compiler.version,
@@ -19,6 +19,7 @@ function unitName(request: Request, { compiler, profile }: Group, source: Source
     profile,
     outputs,
     artifactOutputs,
+    toleratedWarnings,
   ]
   const content = withImports([source])
     .map(({ name, file }) => `${name} ${file.hash}`)
@@ -40,7 +41,7 @@ export async function rebuild(
     request.options.testFiles,
   )
   const installed = installedCompilers(config.root)
-  const groups = groupEntries(config, graph.entries, request.profiles, { pinned, installed })
+  const groups = await groupEntries(config, graph.entries, request.profiles, { pinned, installed })
 
   const store = storeReader(directory)
   const targets = groups.flatMap((group) =>

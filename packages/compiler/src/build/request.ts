@@ -20,6 +20,8 @@ export interface Request {
   outputs: string[]
   /** Those of them that go into artifacts. */
   artifactOutputs: string[]
+  /** Set under `deny`: only what compiled without other warnings than these may be reused. */
+  toleratedWarnings: unknown
 }
 
 export function makeRequest(config: Config, options: CompileOptions): Request {
@@ -45,6 +47,10 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
     pinned,
     outputs: [...new Set([...artifactOutputs, ...(options.outputs ?? [])])].sort(),
     artifactOutputs,
+    toleratedWarnings:
+      config.deny === 'never'
+        ? undefined
+        : [config.ignoredErrorCodes, config.ignoredErrorCodesFrom, config.ignoredWarningsFrom],
   }
 }
 
@@ -57,6 +63,7 @@ export function indexName(request: Request, { entries, sources }: Graph): string
     request.profiles,
     request.outputs,
     request.artifactOutputs,
+    request.toleratedWarnings,
     config.compilationRestrictions,
     entries.map(({ name }) => name),
     sources.map(({ name, path, file }) => [name, path, file.hash]),

@@ -71,7 +71,7 @@ const WARNING_CODES: Record<string, number> = {
 
 /** A solc warning, by its number or by forge's name for it. */
 export const errorCode: Parser<number> = (value, context) => {
-  const code = WARNING_CODES[String(value)] ?? Number(value)
+  const code = Number(WARNING_CODES[String(value)] ?? value)
   if (Number.isInteger(code)) return code
   const names = Object.keys(WARNING_CODES).join(', ')
   throw new InvalidValue(context, `a solc error code, or one of ${names}`, value)

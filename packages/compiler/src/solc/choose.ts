@@ -1,4 +1,3 @@
-import satisfies from 'semver/functions/satisfies.js'
 import { EVM_VERSIONS, type EvmVersion } from '../config/evm-version.ts'
 import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
@@ -48,12 +47,13 @@ function allows(restriction: Restriction, profile: Profile): boolean {
 }
 
 /** The compilers that suit each entry and all that it imports, best first. */
-function suitableCompilers(
+async function suitableCompilers(
   entries: readonly Source[],
   installed: readonly Compiler[],
   rangesOf: (source: Source) => string[],
   offline: boolean,
-): Compiler[][] {
+): Promise<Compiler[][]> {
+  const { default: satisfies } = await import('semver/functions/satisfies.js')
   const ranges = [...new Set(withImports(entries).flatMap(rangesOf))]
   const named = ranges.flatMap((range) => range.match(/(?<!<\s*)\b0\.8\.\d+/g) ?? [])
   const fetchable = offline ? [] : [...RELEASES, ...named].map((version) => ({ version }))
@@ -98,12 +98,12 @@ function share(candidates: readonly Compiler[][]): Compiler[] {
 }
 
 /** Chooses a compiler and a profile for each entry, by pragmas and `compilation_restrictions`. */
-export function groupEntries(
+export async function groupEntries(
   config: Config,
   entries: readonly Source[],
   profiles: readonly Profile[],
   compilers: { pinned: Compiler | undefined; installed: readonly Compiler[] },
-): Group[] {
+): Promise<Group[]> {
   const restrictions = config.compilationRestrictions.map((restriction) => ({
     ...restriction,
     matches: globMatcher(restriction.paths, config.root),
@@ -123,7 +123,7 @@ export function groupEntries(
         (source) => [...source.file.pragmas, ...restrictedRanges(source)],
         config.offline,
       )
-  const chosen = share(candidates)
+  const chosen = share(await candidates)
 
   const groups = new Map<string, Group>()
   entries.forEach((entry, index) => {

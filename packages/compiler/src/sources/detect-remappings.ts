@@ -22,11 +22,11 @@ function homeOf(scope: string, folder: string): string {
   return `${scope}/${folder.slice(scope.length + 1).split('/', 1)[0]}`
 }
 
+/** From `scope` itself, forge's search goes on upwards. */
 function enclosingSourceFolder(scope: string, folder: string): string {
-  for (let path = folder; path.length > scope.length; path = posix.dirname(path)) {
-    if (isSourceFolder(path)) return path
-  }
-  return scope
+  const parent = posix.dirname(folder)
+  if (parent === scope || parent === folder) return scope
+  return isSourceFolder(parent) ? parent : enclosingSourceFolder(scope, parent)
 }
 
 /**

@@ -49,6 +49,7 @@ export function outline(text: string): Outline {
   let depth = 0
   let previous = ''
   let isInImport = false
+  let rangeStart: number | undefined
   let settings: InlineComment['settings'] = []
 
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
@@ -63,8 +64,10 @@ export function outline(text: string): Outline {
       result.imports.push({ path: unquote(token), line: lineAt(index) })
       isInImport = false
     } else if (depth === 0 && previous === 'pragma' && token === 'solidity') {
-      const range = text.slice(index + token.length, text.indexOf(';', index))
-      result.pragmas.push(range.replace(COMMENT, ' ').trim())
+      rangeStart = index + token.length
+    } else if (rangeStart !== undefined && token === ';') {
+      result.pragmas.push(text.slice(rangeStart, index).replace(COMMENT, ' ').trim())
+      rangeStart = undefined
     } else if (depth === 0 && CONTRACT_KINDS.has(previous)) {
       result.contracts.push({
         name: token,

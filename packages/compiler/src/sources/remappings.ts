@@ -1,9 +1,9 @@
-import { realpathSync } from 'node:fs'
+import { opendirSync, realpathSync } from 'node:fs'
 import { basename, isAbsolute, sep } from 'node:path'
 import { readConfig } from '../config/load.ts'
 import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
-import { compareText, depth, type Entry, fromRoot, listDirectory } from '../files.ts'
+import { compareText, depth, type Entry, fromRoot, listDirectory, stat } from '../files.ts'
 import { memoize } from '../memoize.ts'
 import { detectPackages } from './detect-remappings.ts'
 
@@ -38,14 +38,22 @@ function parseRemapping(text: string, root: string): Remapping {
   return { context: context.trim(), prefix, target }
 }
 
+/** Unsorted: between two equally good remappings, forge takes the one that the disk lists first. */
+function subfoldersAsStored(folder: string): string[] {
+  if (!stat(folder)?.isDirectory()) return []
+  const directory = opendirSync(folder)
+  const subfolders: string[] = []
+  for (let entry = directory.readSync(); entry; entry = directory.readSync()) {
+    if (entry.isDirectory()) subfolders.push(`${folder}/${entry.name}`)
+  }
+  directory.closeSync()
+  return subfolders
+}
+
 /** What the dependencies that are Foundry projects remap, and their own source folders. */
 function nestedRemappings(config: Config, list: Lister, parents: readonly string[]): Remapping[] {
   return config.libs
-    .flatMap((library) =>
-      list(library)
-        .filter(({ isDirectory, isLink }) => isDirectory && !isLink)
-        .map(({ name }) => `${library}/${name}`),
-    )
+    .flatMap(subfoldersAsStored)
     .filter((folder) => list(folder).some(({ name }) => name === 'foundry.toml'))
     .map((folder) => realpathSync(folder))
     .filter((root) => !parents.includes(root))

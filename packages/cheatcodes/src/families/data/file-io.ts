@@ -1,8 +1,9 @@
 import { type Buffer, isUtf8 } from 'node:buffer'
-import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs'
+import { closeSync, fstatSync, openSync, readFileSync, writeFileSync } from 'node:fs'
 import { getSystemErrorMap } from 'node:util'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatSettings } from '../../settings.ts'
+import { MAX_FILE_SIZE, tooLarge } from './limits.ts'
 import { writablePath } from './permissions.ts'
 import { quote } from './rust-text.ts'
 
@@ -16,9 +17,8 @@ const SYSTEM_MESSAGES: Record<string, string> = {
 
 /** A failed system call in forge's words. Any other error is thrown again. */
 export function describeSystemError(error: unknown): string {
-  const { code = '', errno = 0, message } = error as NodeJS.ErrnoException
+  const { code = '', errno = 0 } = error as NodeJS.ErrnoException
   if (code === 'ERR_INVALID_ARG_VALUE') return 'file name contained an unexpected NUL byte'
-  if (code === 'ERR_FS_FILE_TOO_LARGE') return message
   const text = SYSTEM_MESSAGES[code] ?? getSystemErrorMap().get(errno)?.[1]
   if (text === undefined) throw error
   return `${text.charAt(0).toUpperCase()}${text.slice(1)} (os error ${Math.abs(errno)})`
@@ -73,9 +73,10 @@ export function decodeText(bytes: Buffer, failure?: string): string {
 
 /** Expects a path that has been held against the permissions. */
 export function readBytes(path: string): Buffer {
-  return withOpenFile(path, 'r', (descriptor) =>
-    attempt(`failed to read from ${quote(path)}`, () => readFileSync(descriptor)),
-  )
+  return withOpenFile(path, 'r', (descriptor) => {
+    if (fstatSync(descriptor).size > MAX_FILE_SIZE) throw tooLarge(quote(path), MAX_FILE_SIZE)
+    return attempt(`failed to read from ${quote(path)}`, () => readFileSync(descriptor))
+  })
 }
 
 /** Expects a path that has been held against the permissions. */

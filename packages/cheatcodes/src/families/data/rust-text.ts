@@ -1,7 +1,5 @@
 // String operations as Rust has them, where JavaScript's differ in ways that a test can see.
 
-import { Buffer } from 'node:buffer'
-
 const WHITE_SPACE = /\p{White_Space}/u
 const NEEDS_ESCAPE = /["\\\p{C}\p{Grapheme_Extend}]|[^\P{Z} ]/gu
 const SHORT_ESCAPES: Record<string, string> = {
@@ -38,9 +36,11 @@ export function split(text: string, delimiter: string): string[] {
   return delimiter === '' ? ['', ...text, ''] : text.split(delimiter)
 }
 
-/** Orders by UTF-8 bytes, where JavaScript orders by UTF-16 units. */
+/** Orders by code points, where JavaScript orders by UTF-16 units. */
 export function compareText(left: string, right: string): number {
-  return Buffer.compare(Buffer.from(left), Buffer.from(right))
+  let index = 0
+  while (index < left.length && left[index] === right[index]) index++
+  return (left.codePointAt(index) ?? -1) - (right.codePointAt(index) ?? -1)
 }
 
 /** The shortest digits that identify a finite number, written out with no exponent. */

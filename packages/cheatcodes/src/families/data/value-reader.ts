@@ -76,9 +76,7 @@ export class ValueReader {
   private signed(bits: number): bigint {
     const start = this.position
     const value = this.take(/[+-]?/y) === '-' ? -this.unsigned(bits) : this.unsigned(bits)
-    // As in alloy, a negative number only has to fit 256 bits.
-    const isInRange = BigInt.asIntN(value < 0n ? 256 : bits, value) === value
-    if (!isInRange) this.fail(TOO_LARGE, start)
+    if (BigInt.asIntN(bits, value) !== value) this.fail(TOO_LARGE, start)
     return value
   }
 

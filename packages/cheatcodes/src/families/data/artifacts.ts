@@ -1,0 +1,106 @@
+import {
+  type Address,
+  andThen,
+  fromHex,
+  type Hex,
+  type MaybePromise,
+} from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError } from '../../cheat-error.ts'
+import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import type { CheatSettings } from '../../settings.ts'
+import { broadcasts } from '../evm/broadcast.ts'
+import { prankAt, pranks } from '../evm/prank.ts'
+import { artifactCode, type CodeKind } from './artifact-code.ts'
+import { findByCode } from './similar-code.ts'
+
+interface Deployment {
+  artifactPath: string
+  constructorArgs?: Hex
+  value?: bigint
+  salt?: Hex
+}
+
+const DEPLOYMENT_OPTIONS = [
+  { name: 'constructorArgs', type: 'bytes', phrase: 'with ABI-encoded arguments' },
+  { name: 'value', type: 'uint256', phrase: 'sending `value`' },
+  { name: 'salt', type: 'bytes32', phrase: 'by CREATE2' },
+] as const
+
+/** `deployCode` has an overload for every subset of its options. */
+const DEPLOYMENT_FORMS = Array.from({ length: 1 << DEPLOYMENT_OPTIONS.length }, (_, subset) =>
+  DEPLOYMENT_OPTIONS.filter((_, index) => subset & (1 << index)),
+)
+
+function deploy(
+  { settings, evm, call, stateOf }: CheatContext<undefined>,
+  { artifactPath, constructorArgs = '0x', value, salt }: Deployment,
+): MaybePromise<Address> {
+  const code = artifactCode(settings, artifactPath, 'creationCode')
+  const broadcast = stateOf(broadcasts).active
+  if (broadcast) broadcast.coversNextCreation = true
+  const creation = evm.call({
+    caller: prankAt(stateOf(pranks), call.depth)?.sender ?? call.caller,
+    data: fromHex(`${code}${constructorArgs.slice(2)}`),
+    value,
+    salt: salt === undefined ? undefined : BigInt(salt),
+    gasLimit: call.gasLimit,
+    depth: call.depth + 1,
+  })
+  return andThen(creation, ({ status, output, createdAddress }) => {
+    if (status !== 'success') throw new CheatError('the constructor failed', { data: output })
+    if (!createdAddress) throw new CheatError('contract creation failed')
+    return createdAddress
+  })
+}
+
+function artifactPathOf(settings: CheatSettings, code: Hex, kind: CodeKind): string {
+  return findByCode(settings.knowsArtifacts ? settings.artifacts() : [], code, kind).artifactPath
+}
+
+export const artifacts = defineCheatcodes({
+  name: 'artifacts',
+  address: VM_ADDRESS,
+  cheats: (cheat) => [
+    cheat(
+      'getCode(string artifactPath) view returns (bytes creationBytecode)',
+      'Gives the creation code of `Name`, `File.sol`, `File.sol:Name` or a JSON artifact.',
+      ({ settings }, [path]) => artifactCode(settings, path, 'creationCode'),
+    ),
+    cheat(
+      'getDeployedCode(string artifactPath) view returns (bytes runtimeBytecode)',
+      'Gives the deployed code of a contract, named as for `getCode`.',
+      ({ settings }, [path]) => artifactCode(settings, path, 'deployedCode'),
+    ),
+    ...DEPLOYMENT_FORMS.map((options) => {
+      const parameters = options.map(({ name, type }) => `, ${type} ${name}`).join('')
+      const phrases = options.map(({ phrase }) => `, ${phrase}`).join('')
+      return cheat(
+        `deployCode(string artifactPath${parameters}) returns (address deployedAddress)` as 'deployCode(string artifactPath) returns (address)',
+        `Deploys a contract, named as for \`getCode\`${phrases}.`,
+        (context, [artifactPath, ...values]: [string, ...unknown[]]) => {
+          const given = options.map(({ name }, index) => [name, values[index]])
+          return deploy(context, { artifactPath, ...Object.fromEntries(given) })
+        },
+      )
+    }),
+    cheat(
+      'getArtifactPathByCode(bytes code) view returns (string path)',
+      'Finds the artifact whose creation code is most like `code`.',
+      ({ settings }, [code]) => artifactPathOf(settings, code, 'creationCode'),
+    ),
+    cheat(
+      'getArtifactPathByDeployedCode(bytes deployedCode) view returns (string path)',
+      'Finds the artifact whose deployed code is most like `deployedCode`.',
+      ({ settings }, [code]) => artifactPathOf(settings, code, 'deployedCode'),
+    ),
+    cheat(
+      'currentFilePath() view returns (string path)',
+      'Gives the source file of the running test contract, relative to the project.',
+      ({ settings }) => {
+        if (!settings.runningArtifact) throw new CheatError('no running contract found')
+        return settings.runningArtifact.sourcePath
+      },
+    ),
+  ],
+})

@@ -1,0 +1,102 @@
+// `parseJson` guesses a type for each value. The elements of an array can differ in type, which
+// the ABI encoder has no notion of, so values are encoded here as they are guessed.
+
+import { Buffer } from 'node:buffer'
+import type { Hex } from '../../../../../evm/src/index.ts'
+import { CheatError } from '../../../cheat-error.ts'
+import type { CheatSettings } from '../../../settings.ts'
+import { formatFloat } from '../rust-text.ts'
+import { JsonNumber, type JsonValue } from './json-value.ts'
+import { structsOf } from './struct-definitions.ts'
+
+const WORD_DIGITS = 64
+const ADDRESS_DIGITS = 40
+const INTEGER = /^([+-]?)(0x[\da-f_]*|0o[0-7_]*|0b[01_]*|[\d_]*)$/i
+
+interface Encoded {
+  /** Hex digits, with no prefix. */
+  readonly digits: string
+  readonly isDynamic: boolean
+}
+
+function wordDigits(value: bigint | number): string {
+  return BigInt.asUintN(256, BigInt(value)).toString(16).padStart(WORD_DIGITS, '0')
+}
+
+function word(value: bigint | number): Encoded {
+  return { digits: wordDigits(value), isDynamic: false }
+}
+
+function bytes(digits: string): Encoded {
+  const padded = digits.padEnd(Math.ceil(digits.length / WORD_DIGITS) * WORD_DIGITS, '0')
+  return { digits: wordDigits(digits.length / 2) + padded, isDynamic: true }
+}
+
+function tuple(members: readonly Encoded[]): Encoded {
+  let headLength = 0
+  for (const { digits, isDynamic } of members) headLength += isDynamic ? WORD_DIGITS : digits.length
+  let head = ''
+  let tail = ''
+  for (const { digits, isDynamic } of members) {
+    head += isDynamic ? wordDigits((headLength + tail.length) / 2) : digits
+    if (isDynamic) tail += digits
+  }
+  return { digits: head + tail, isDynamic: tail !== '' }
+}
+
+function array(elements: readonly Encoded[]): Encoded {
+  return { digits: wordDigits(elements.length) + tuple(elements).digits, isDynamic: true }
+}
+
+/** An integer that fits `uint256` or `int256`, in any notation that alloy's integers parse. */
+function parseInteger(text: string): bigint | undefined {
+  const [, sign, digits] = INTEGER.exec(text) ?? []
+  if (digits === undefined) return undefined
+  const magnitude = BigInt(digits.replaceAll('_', '').replace(/^0[box]$/i, ''))
+  const value = sign === '-' ? -magnitude : magnitude
+  return (sign ? BigInt.asIntN : BigInt.asUintN)(256, value) === value ? value : undefined
+}
+
+function number({ text }: JsonNumber): Encoded {
+  // A number with an exponent goes through a double, and loses digits as it does in forge.
+  const isRounded = text.includes('e') && Number.isInteger(Number(text))
+  const value = parseInteger(isRounded ? formatFloat(Number(text)) : text)
+  if (value === undefined) throw new CheatError(`unsupported JSON number: ${text}`)
+  return word(value)
+}
+
+function string(text: string): Encoded {
+  if (text.startsWith('0x') && Buffer.byteLength(text) === ADDRESS_DIGITS + 1) {
+    throw new CheatError(
+      `Cannot parse "${text.slice(2)}" as an address. If you want to specify address, prepend zero to the value.`,
+    )
+  }
+  if (/^0x[\da-f]*$/i.test(text) && text[1] === 'x') {
+    const digits = (text.length % 2 === 0 ? '' : '0') + text.slice(2).toLowerCase()
+    const isWord = digits.length === ADDRESS_DIGITS || digits.length === WORD_DIGITS
+    return isWord ? word(BigInt(text)) : bytes(digits)
+  }
+  // Serializing writes large integers as strings, and this reads them back.
+  const value = parseInteger(text)
+  if (value !== undefined && BigInt.asIntN(64, value) !== value) return word(value)
+  return bytes(Buffer.from(text).toString('hex'))
+}
+
+function encode(value: JsonValue, settings: Pick<CheatSettings, 'sourceFiles'>): Encoded {
+  if (typeof value === 'string') return string(value)
+  if (value instanceof JsonNumber) return number(value)
+  if (Array.isArray(value)) return array(value.map((item) => encode(item, settings)))
+  if (!(value instanceof Map)) return word(value ? 1 : 0)
+  const keys = structsOf(settings).orderKeys([...value.keys()])
+  return tuple(keys.map((key) => encode(value.get(key) ?? null, settings)))
+}
+
+/** ABI data for `abi.decode`: nothing for no value, the value for one, and an array for several. */
+export function encodeInferred(
+  values: JsonValue[],
+  settings: Pick<CheatSettings, 'sourceFiles'>,
+): Hex {
+  const [first] = values
+  if (first === undefined) return '0x'
+  return `0x${tuple([encode(values.length === 1 ? first : values, settings)]).digits}`
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError, type CheatErrorOptions } from '../../cheat-error.ts'
+import { defineCheatcodes } from '../../define.ts'
+import type { CheatSettings } from '../../settings.ts'
+import { interpolate } from './environment.ts'
+import { compareText } from './rust-text.ts'
+
+const BUILT_IN_ENDPOINTS = new Map([
+  ['tempo', 'https://rpc.mpp.tempo.xyz'],
+  ['moderato', 'https://rpc.mpp.moderato.tempo.xyz'],
+])
+
+/** The URL behind an alias of `rpc_endpoints`. A URL, or the path of a socket, stands for itself. */
+export function resolveRpcUrl(
+  settings: CheatSettings,
+  urlOrAlias: string,
+  options?: CheatErrorOptions,
+): string {
+  const known = settings.rpcEndpoints.get(urlOrAlias) ?? BUILT_IN_ENDPOINTS.get(urlOrAlias)
+  const isValid =
+    known !== undefined ||
+    /^(?:http|ws)/.test(urlOrAlias) ||
+    (urlOrAlias !== '' && existsSync(resolve(settings.root, urlOrAlias)))
+  if (!isValid) throw new CheatError(`invalid rpc url: ${urlOrAlias}`, options)
+  return interpolate(settings, known ?? urlOrAlias, (reason) => new CheatError(reason, options))
+}
+
+function allEndpoints(settings: CheatSettings): { key: string; url: string }[] {
+  const aliases = [...settings.rpcEndpoints.keys()].sort(compareText)
+  return aliases.map((key) => ({ key, url: resolveRpcUrl(settings, key) }))
+}
+
+export const rpcUrls = defineCheatcodes({
+  name: 'rpcUrls',
+  address: VM_ADDRESS,
+  types: ['struct Rpc { string key; string url; }'],
+  cheats: (cheat) => [
+    cheat(
+      'rpcUrl(string rpcAlias) view returns (string json)',
+      'Gives the URL of an alias in `rpc_endpoints`, with environment variables filled in.',
+      // forge-std's StdChains compares the whole message, so the cheatcode's name stays out of it.
+      ({ settings }, [alias]) => resolveRpcUrl(settings, alias, { isVerbatim: true }),
+    ),
+    cheat(
+      'rpcUrls() view returns (string[2][] urls)',
+      'Lists `rpc_endpoints` as pairs of alias and URL.',
+      ({ settings }) => allEndpoints(settings).map(({ key, url }) => [key, url]),
+    ),
+    cheat(
+      'rpcUrlStructs() view returns (Rpc[] urls)',
+      'Lists `rpc_endpoints` as structs.',
+      ({ settings }) => allEndpoints(settings),
+    ),
+  ],
+})

@@ -1,0 +1,206 @@
+import {
+  type Address,
+  type Call,
+  type Frame,
+  type Outcome,
+  toAddress,
+  toHex,
+  toWordHex,
+  type World,
+} from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { defineCheatcodes } from '../../define.ts'
+import type { SolidityValue } from '../../signature-types.ts'
+import { isJudged } from './calls.ts'
+import { mappingSlots } from './mapping-slots.ts'
+import { OPCODES } from './opcodes.ts'
+
+const TYPES = [
+  'struct ChainInfo { uint256 forkId; uint256 chainId; }',
+  'enum AccountAccessKind { Call, DelegateCall, CallCode, StaticCall, Create, SelfDestruct, Resume, Balance, Extcodesize, Extcodehash, Extcodecopy }',
+  'struct StorageAccess { address account; bytes32 slot; bool isWrite; bytes32 previousValue; bytes32 newValue; bool reverted; }',
+  'struct AccountAccess { ChainInfo chainInfo; AccountAccessKind kind; address account; address accessor; bool initialized; uint256 oldBalance; uint256 newBalance; bytes deployedCode; uint256 value; bytes data; bool reverted; StorageAccess[] storageAccesses; uint64 depth; uint64 oldNonce; uint64 newNonce; }',
+] as const
+
+export type AccountAccess = SolidityValue<'AccountAccess', (typeof TYPES)[number]>
+
+interface State {
+  /**
+   * One list for each call in progress, starting with the record of that call. A list joins the one
+   * before it when its call ends. Undefined until recording starts.
+   */
+  lists: AccountAccess[][] | undefined
+}
+
+const CALL_KINDS = {
+  call: 0n,
+  delegatecall: 1n,
+  callcode: 2n,
+  staticcall: 3n,
+  create: 4n,
+  create2: 4n,
+} as const
+const SELF_DESTRUCT = 5n
+const RESUME = 6n
+const INSTRUCTION_KINDS = new Map<number, bigint>([
+  [OPCODES.SELFDESTRUCT, SELF_DESTRUCT],
+  [OPCODES.BALANCE, 7n],
+  [OPCODES.EXTCODESIZE, 8n],
+  [OPCODES.EXTCODEHASH, 9n],
+  [OPCODES.EXTCODECOPY, 10n],
+])
+
+type Identity = Pick<AccountAccess, 'kind' | 'account' | 'accessor' | 'depth'>
+
+function blankAccess(world: World, { kind, account, accessor, depth }: Identity): AccountAccess {
+  return {
+    chainInfo: { forkId: 0n, chainId: world.block.chainId },
+    kind,
+    account,
+    accessor,
+    initialized: true,
+    oldBalance: 0n,
+    newBalance: 0n,
+    deployedCode: '0x',
+    value: 0n,
+    data: '0x',
+    reverted: false,
+    storageAccesses: [],
+    depth,
+    oldNonce: 0n,
+    newNonce: 0n,
+  }
+}
+
+/** Recording an account warms it, so forge charges less for the instruction that follows. */
+function loadAccount(
+  world: World,
+  address: Address,
+): Pick<AccountAccess, 'initialized' | 'oldBalance' | 'oldNonce'> {
+  world.warm(address)
+  const [oldBalance, oldNonce] = [world.balance(address), world.nonce(address)]
+  const initialized = oldBalance > 0n || oldNonce > 0n || world.code(address).length > 0
+  return { initialized, oldBalance, oldNonce }
+}
+
+function describeCall(world: World, call: Call): AccountAccess {
+  const identity = {
+    kind: CALL_KINDS[call.kind],
+    account: call.isCreation ? call.target : call.codeAddress,
+    accessor: call.caller,
+    depth: BigInt(call.depth),
+  }
+  return {
+    ...blankAccess(world, identity),
+    ...(call.isCreation ? { newNonce: 1n } : loadAccount(world, call.target)),
+    value: call.value,
+    data: toHex(call.data),
+  }
+}
+
+function describeInstruction(world: World, frame: Frame, kind: bigint): AccountAccess {
+  const account = toAddress(frame.peek(0))
+  const before = loadAccount(world, account)
+  const value = kind === SELF_DESTRUCT ? world.balance(frame.address) : 0n
+  const depth = BigInt(frame.depth + 1)
+  return {
+    ...blankAccess(world, { kind, account, accessor: frame.address, depth }),
+    ...before,
+    value,
+    newBalance: BigInt.asUintN(256, before.oldBalance + value),
+    newNonce: before.oldNonce,
+  }
+}
+
+function completeCall(world: World, list: AccountAccess[], call: Call, outcome: Outcome): void {
+  if (outcome.status === 'revert') {
+    for (const access of list) {
+      access.reverted = true
+      for (const storageAccess of access.storageAccesses) storageAccess.reverted = true
+    }
+  }
+  const [own] = list
+  const address = call.isCreation ? outcome.createdAddress : call.target
+  // Recording may have started inside the call, which then has no record of its own.
+  if (own?.depth !== BigInt(call.depth) || !address) return
+  own.newBalance = world.balance(address)
+  own.newNonce = world.nonce(address)
+  if (call.isCreation) own.deployedCode = toHex(world.code(address))
+}
+
+/** The record that takes a frame's storage accesses: its own, or a new one after an interruption. */
+function currentRecord(world: World, list: AccountAccess[], own: AccountAccess): AccountAccess {
+  const last = list.at(-1) ?? own
+  if (last === own || last.kind === RESUME) return last
+  const { chainInfo, initialized, reverted } = own
+  const resumed = { ...blankAccess(world, own), kind: RESUME, chainInfo, initialized, reverted }
+  list.push(resumed)
+  return resumed
+}
+
+export const accountAccesses = defineCheatcodes({
+  name: 'accountAccesses',
+  address: VM_ADDRESS,
+  types: TYPES,
+  state: (): State => ({ lists: undefined }),
+  cheats: (cheat) => [
+    cheat(
+      'startStateDiffRecording()',
+      'Starts recording the accounts and slots that calls use, in order.',
+      ({ state, stateOf }) => {
+        state.lists = []
+        stateOf(mappingSlots).accounts ??= new Map()
+      },
+    ),
+    cheat(
+      'stopAndReturnStateDiff() returns (AccountAccess[] accountAccesses)',
+      'Takes the recorded accesses. As in forge, recording then starts afresh.',
+      ({ state }) => {
+        const accesses = state.lists?.flat() ?? []
+        state.lists = []
+        return accesses
+      },
+    ),
+    cheat(
+      'getStorageAccesses() view returns (StorageAccess[] storageAccesses)',
+      'Lists the storage accesses recorded so far.',
+      ({ state }) => state.lists?.flat().flatMap((access) => access.storageAccesses) ?? [],
+    ),
+  ],
+  isActive: (state) => state.lists !== undefined,
+  enter({ state, world }, call) {
+    state.lists?.push([describeCall(world, call)])
+  },
+  exit({ state: { lists }, world }, call, outcome) {
+    if (call.isCheat || call.depth === 0 || isJudged(outcome)) return
+    const finished = lists?.pop()
+    if (!lists || !finished) return
+    completeCall(world, finished, call, outcome)
+    const outer = lists.at(-1)
+    if (!outer) lists.push(finished)
+    else for (const access of finished) outer.push(access)
+  },
+  storage({ state, world, evm }, { address, slot, value, newValue }) {
+    const list = state.lists?.at(-1)
+    const own = list?.[0]
+    if (!own) return
+    world.warm(address)
+    world.warmSlot(address, slot)
+    if (own.depth > (evm.frame?.depth ?? 0)) return
+    currentRecord(world, list, own).storageAccesses.push({
+      account: address,
+      slot: toWordHex(slot),
+      isWrite: newValue !== undefined,
+      previousValue: toWordHex(value),
+      newValue: toWordHex(newValue ?? value),
+      reverted: false,
+    })
+  },
+  step(context, frame) {
+    const kind = INSTRUCTION_KINDS.get(frame.opcode)
+    if (kind === undefined || frame.stackSize === 0) return
+    const { lists } = context.state
+    if (lists?.length === 0 && kind !== SELF_DESTRUCT) lists.push([])
+    lists?.at(-1)?.push(describeInstruction(context.world, frame, kind))
+  },
+})

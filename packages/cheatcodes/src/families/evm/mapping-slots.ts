@@ -1,0 +1,95 @@
+import {
+  type Address,
+  keccak256,
+  toBigInt,
+  toWordHex,
+} from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { defineCheatcodes } from '../../define.ts'
+import { OPCODES, readMemory } from './opcodes.ts'
+
+export interface MappingEntry {
+  readonly key: bigint
+  /** The slot of the mapping that holds the entry. */
+  readonly parent: bigint
+  /** Whether the slot, or one of a mapping nested in it, has been written. */
+  isWritten: boolean
+}
+
+export interface AccountMappings {
+  /** By slot: every hash of two words that the account has computed. */
+  readonly entries: Map<bigint, MappingEntry>
+  /** The written entries of each mapping, in order. */
+  readonly children: Map<bigint, bigint[]>
+}
+
+interface State {
+  /** Undefined while nothing is being recorded. */
+  accounts: Map<Address, AccountMappings> | undefined
+}
+
+const PAIR_SIZE = 64n
+
+function markWritten(mappings: AccountMappings, slot: bigint): void {
+  const entry = mappings.entries.get(slot)
+  if (!entry || entry.isWritten) return
+  entry.isWritten = true
+  const siblings = mappings.children.get(entry.parent) ?? []
+  siblings.push(slot)
+  mappings.children.set(entry.parent, siblings)
+  markWritten(mappings, entry.parent)
+}
+
+function childrenOf({ accounts }: State, target: Address, slot: bigint): bigint[] {
+  return accounts?.get(target)?.children.get(slot) ?? []
+}
+
+export const mappingSlots = defineCheatcodes({
+  name: 'mappingSlots',
+  address: VM_ADDRESS,
+  state: (): State => ({ accounts: undefined }),
+  cheats: (cheat) => [
+    cheat('startMappingRecording()', 'Starts recording which mapping keys are written.', ({ state }) => {
+      state.accounts ??= new Map()
+    }),
+    cheat('stopMappingRecording()', 'Stops recording mapping keys and forgets them.', ({ state }) => {
+      state.accounts = undefined
+    }),
+    cheat(
+      'getMappingLength(address target, bytes32 mappingSlot) view returns (uint256 length)',
+      'Counts the recorded keys of the mapping at a slot.',
+      ({ state }, [target, slot]) => childrenOf(state, target, BigInt(slot)).length,
+    ),
+    cheat(
+      'getMappingSlotAt(address target, bytes32 mappingSlot, uint256 idx) view returns (bytes32 value)',
+      'Gives the slot of the recorded entry at an index, or zero.',
+      ({ state }, [target, slot, index]) =>
+        toWordHex(childrenOf(state, target, BigInt(slot))[Number(index)] ?? 0n),
+    ),
+    cheat(
+      'getMappingKeyAndParentOf(address target, bytes32 elementSlot) view returns (bool found, bytes32 key, bytes32 parent)',
+      'Gives the key of the entry at a slot, and the slot of its mapping.',
+      ({ state }, [target, slot]) => {
+        const entry = state.accounts?.get(target)?.entries.get(BigInt(slot))
+        return [entry !== undefined, toWordHex(entry?.key ?? 0n), toWordHex(entry?.parent ?? 0n)]
+      },
+    ),
+  ],
+  isActive: (state) => state.accounts !== undefined,
+  step(context, frame) {
+    if (frame.opcode !== OPCODES.KECCAK256 || frame.stackSize < 2) return
+    if (frame.peek(1) !== PAIR_SIZE) return
+    const { accounts } = context.state
+    const mappings = accounts?.get(frame.address) ?? { entries: new Map(), children: new Map() }
+    accounts?.set(frame.address, mappings)
+    const pair = readMemory(frame, { offset: frame.peek(0), size: PAIR_SIZE })
+    const slot = toBigInt(keccak256(pair))
+    if (mappings.entries.has(slot)) return
+    const [key, parent] = [toBigInt(pair.subarray(0, 32)), toBigInt(pair.subarray(32))]
+    mappings.entries.set(slot, { key, parent, isWritten: false })
+  },
+  storage({ state }, { address, slot, newValue }) {
+    const mappings = state.accounts?.get(address)
+    if (mappings && newValue !== undefined) markWritten(mappings, slot)
+  },
+})

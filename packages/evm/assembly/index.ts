@@ -1,0 +1,3 @@
+export { run } from './interpreter'
+export { keccak } from './keccak'
+export { discardBlocks, markJumpDestinations } from './translator'

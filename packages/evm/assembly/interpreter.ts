@@ -1,0 +1,309 @@
+import {
+  EXIT_BLOCKS_FULL,
+  EXIT_PAUSE,
+  HALT_INVALID_JUMP,
+  HALT_OUT_OF_GAS,
+  HALT_STACK_OVERFLOW,
+  HALT_STACK_UNDERFLOW,
+} from '../src/engine/wasm/protocol'
+import { Block } from './block'
+import { addModulo, divide, modulo, multiplyModulo, signedDivide, signedModulo } from './division'
+import { Frame } from './frame'
+import { WORD_SIZE } from './layout'
+import { CONTINUE } from './memory'
+import { runMetered } from './metered'
+import { Op } from './opcodes'
+import { hasRoomForBlock, translateBlock, translateOpcode } from './translator'
+import { Word } from './word'
+
+/**
+ * V8 cannot replace a WebAssembly function while it runs. Returning to the host after this much
+ * gas lets a long call move on to the optimized version of the loop, and lets deadlines be checked.
+ */
+const GAS_BETWEEN_PAUSES: i64 = 200_000
+
+/** Gas limits go up to 2^64 - 1. The loop counts this much of it, so that the count can go negative. */
+const MAX_COUNTED_GAS: u64 = 1 << 62
+
+/**
+ * Runs a frame until it ends, makes a call, halts or pauses, and returns the opcode or the reason.
+ * With `isStepping` it pauses after one opcode.
+ *
+ * A block is paid for on entry even if that takes `gas` below zero. The true amount at any
+ * instruction is `gas + prepaid`, which is checked before anything happens that could be seen.
+ */
+export function run(frame: Frame, isStepping: bool): i32 {
+  const uncountedGas = frame.gasLeft - min(frame.gasLeft, MAX_COUNTED_GAS)
+  let gas = i64(frame.gasLeft - uncountedGas)
+  let pauseBelow = isStepping ? gas : max<i64>(gas - GAS_BETWEEN_PAUSES, 0)
+  let top = frame.top
+  let position = frame.programCounter
+  let exit = EXIT_PAUSE
+
+  while (gas >= pauseBelow) {
+    let block = Block.at(load<usize>(frame.tableEntry(position)) & ~1)
+    if (isStepping || block === Block.at(0) || !block.fits(frame, top)) {
+      if (!hasRoomForBlock()) {
+        exit = EXIT_BLOCKS_FULL
+        break
+      }
+      if (isStepping) pauseBelow = i64.MAX_VALUE
+      else if (block === Block.at(0)) block = translateBlock(frame, position)
+      // One opcode at a time finds the exact place where the stack fails, if it does.
+      if (isStepping || !block.fits(frame, top)) block = translateOpcode(frame, position)
+      if (!block.fits(frame, top)) {
+        gas -= block.gas
+        const isShort = top.address + block.stackNeeded > frame.stackBase
+        exit = isShort ? HALT_STACK_UNDERFLOW : HALT_STACK_OVERFLOW
+        break
+      }
+    }
+    gas -= block.gas
+
+    // In this switch `continue` goes to the next instruction, and `break` leaves for `runMetered`
+    // if `opcode` is set, and for the block at `position` if it is not.
+    for (let instruction = block.first; ; instruction = instruction.next) {
+      // The first input. Each case moves `top` to where its result goes.
+      const first = top
+      let opcode: i32 = -1
+
+      switch (i32(instruction.op)) {
+        case Op.PushSmall:
+          top = top.above
+          top.setSmall(instruction.operand)
+          continue
+        case Op.PushWide:
+          top = top.above
+          top.set(Word.at(instruction.operand))
+          continue
+        case Op.Dup:
+          top = top.above
+          top.set(first.below(instruction.operand))
+          continue
+        case Op.Swap:
+          top.swapWith(top.below(instruction.operand))
+          continue
+        case Op.SwapPop:
+          top.below(instruction.operand).set(top)
+          top = top.below(1)
+          continue
+        case Op.Drop:
+          top = top.below(instruction.operand)
+          continue
+
+        case Op.Add:
+          top = top.below(1)
+          top.setSum(first, top)
+          continue
+        case Op.AddSmall:
+          top.addSmall(instruction.operand)
+          continue
+        case Op.Mul:
+          top = top.below(1)
+          top.setProduct(first, top)
+          continue
+        case Op.Sub:
+          top = top.below(1)
+          top.setDifference(first, top)
+          continue
+        case Op.Div:
+          top = top.below(1)
+          divide(top, first, top)
+          continue
+        case Op.SDiv:
+          top = top.below(1)
+          signedDivide(top, first, top)
+          continue
+        case Op.Mod:
+          top = top.below(1)
+          modulo(top, first, top)
+          continue
+        case Op.SMod:
+          top = top.below(1)
+          signedModulo(top, first, top)
+          continue
+        case Op.AddMod:
+          top = top.below(2)
+          addModulo(top, first, first.below(1), top)
+          continue
+        case Op.MulMod:
+          top = top.below(2)
+          multiplyModulo(top, first, first.below(1), top)
+          continue
+        case Op.SignExtend:
+          top = top.below(1)
+          top.extendSign(first)
+          continue
+
+        case Op.Lt:
+          top = top.below(1)
+          top.setSmall(u64(first.isLessThan(top)))
+          continue
+        case Op.Gt:
+          top = top.below(1)
+          top.setSmall(u64(top.isLessThan(first)))
+          continue
+        case Op.SLt:
+          top = top.below(1)
+          top.setSmall(u64(first.isSignedLessThan(top)))
+          continue
+        case Op.SGt:
+          top = top.below(1)
+          top.setSmall(u64(top.isSignedLessThan(first)))
+          continue
+        case Op.Eq:
+          top = top.below(1)
+          top.setSmall(u64(first.equals(top)))
+          continue
+        case Op.IsZero:
+          top.setSmall(u64(top.isZero))
+          continue
+        case Op.And:
+          top = top.below(1)
+          top.setAnd(first, top)
+          continue
+        case Op.Or:
+          top = top.below(1)
+          top.setOr(first, top)
+          continue
+        case Op.Xor:
+          top = top.below(1)
+          top.setXor(first, top)
+          continue
+        case Op.Not:
+          top.invert()
+          continue
+        case Op.Byte:
+          top = top.below(1)
+          top.setSmall(top.byteAt(first))
+          continue
+        case Op.Shl:
+          top = top.below(1)
+          top.shiftLeft(first)
+          continue
+        case Op.Shr:
+          top = top.below(1)
+          top.shiftRight(first, 0)
+          continue
+        case Op.Sar:
+          top = top.below(1)
+          top.shiftRight(first, u64(i64(top.limb3) >> 63))
+          continue
+        case Op.Clz:
+          top.setSmall(256 - top.bitLength)
+          continue
+
+        case Op.Address:
+          top = top.above
+          top.set(frame.recipient)
+          continue
+        case Op.Caller:
+          top = top.above
+          top.set(frame.caller)
+          continue
+        case Op.CallValue:
+          top = top.above
+          top.set(frame.value)
+          continue
+        case Op.CallDataSize:
+          top = top.above
+          top.setSmall(frame.callDataSize)
+          continue
+        case Op.ReturnDataSize:
+          top = top.above
+          top.setSmall(frame.returnDataSize)
+          continue
+        case Op.CallDataLoad:
+          if (top.fitsIn(32) && top.limb0 + WORD_SIZE <= u64(frame.callDataSize)) {
+            top.loadBigEndian(frame.callData + usize(top.limb0))
+            continue
+          }
+          opcode = Op.CallDataLoad
+          break
+
+        case Op.MLoad:
+          if (frame.hasWordAt(top)) {
+            top.loadBigEndian(frame.memoryAt(top))
+            continue
+          }
+          opcode = Op.MLoad
+          break
+        case Op.MLoadAt:
+          top = top.above
+          if (u64(instruction.operand) + WORD_SIZE <= u64(frame.memorySize)) {
+            top.loadBigEndian(frame.stackBase + instruction.operand)
+            continue
+          }
+          top.setSmall(instruction.operand)
+          opcode = Op.MLoad
+          break
+        case Op.MStore:
+          if (frame.hasWordAt(top)) {
+            top.below(1).storeBigEndian(frame.memoryAt(top))
+            top = top.below(2)
+            continue
+          }
+          opcode = Op.MStore
+          break
+        case Op.MStoreAt:
+          if (u64(instruction.operand) + WORD_SIZE <= u64(frame.memorySize)) {
+            top.storeBigEndian(frame.stackBase + instruction.operand)
+            top = top.below(1)
+            continue
+          }
+          top = top.above
+          top.setSmall(instruction.operand)
+          opcode = Op.MStore
+          break
+
+        case Op.Goto:
+          position = instruction.operand
+          break
+        case Op.GotoIfNonZero:
+          top = top.below(1)
+          if (first.isZero) continue
+          position = instruction.operand
+          break
+        case Op.GotoIfZero:
+          top = top.below(1)
+          if (!first.isZero) continue
+          position = instruction.operand
+          break
+        case Op.Jump:
+          top = top.below(1)
+          position = u32(first.limb0)
+          if (!frame.isJumpDestination(first.saturated)) opcode = Op.Jump
+          break
+        case Op.JumpI:
+          top = top.below(2)
+          if (first.below(1).isZero) continue
+          position = u32(first.limb0)
+          if (!frame.isJumpDestination(first.saturated)) opcode = Op.Jump
+          break
+
+        default:
+          opcode = instruction.op
+      }
+
+      gas += instruction.prepaid
+      if (opcode < 0) break
+
+      frame.programCounter = instruction.position
+      if (gas < 0) return HALT_OUT_OF_GAS
+      frame.stackTop = top.address
+      frame.gasLeft = u64(gas) + uncountedGas
+      if (opcode === Op.Jump) return HALT_INVALID_JUMP
+      if (opcode === Op.Halt) return instruction.operand
+      const outcome = runMetered(frame, opcode)
+      if (outcome !== CONTINUE) return outcome
+      top = frame.top
+      gas = i64(frame.gasLeft - uncountedGas) - instruction.prepaid
+    }
+  }
+
+  frame.programCounter = position
+  if (gas < 0) return HALT_OUT_OF_GAS
+  frame.stackTop = top.address
+  frame.gasLeft = u64(gas) + uncountedGas
+  return exit
+}

@@ -1,0 +1,73 @@
+// CALL and CREATE, up to the point where the host runs the new frame. Each leaves a zero in the
+// stack slot of its result, and returns its opcode or a reason to halt.
+
+import {
+  HALT_INIT_CODE_SIZE,
+  HALT_OUT_OF_GAS,
+  HALT_STATIC_TRANSFER,
+  HALT_STATIC_WRITE,
+  REVISION_SHANGHAI,
+} from '../src/engine/wasm/protocol'
+import { Frame } from './frame'
+import { Gas } from './gas'
+import * as host from './host'
+import { CONTINUE, handOver, reserveRange, wordCount } from './memory'
+import { Op } from './opcodes'
+import { revision } from './translator'
+
+export function prepareCall(frame: Frame, opcode: i32): i32 {
+  const requestedGas = frame.top
+  const callee = requestedGas.below(1)
+  const takesValue = opcode === Op.Call || opcode === Op.CallCode
+  if (takesValue) frame.childValue.set(callee.below(1))
+  else frame.childValue.setSmall(0)
+  const sendsValue = !frame.childValue.isZero
+  const input = callee.below(takesValue ? 2 : 1)
+  const output = input.below(2)
+
+  const accessCost = host.selectCallee(callee.address, sendsValue && opcode === Op.Call)
+  // The gas left at a halt shows when expectRevert catches it, and forge has paid this much by then.
+  if (!frame.pay(Gas.WarmAccess)) return HALT_OUT_OF_GAS
+  if (sendsValue && opcode === Op.Call && frame.isStatic) return HALT_STATIC_TRANSFER
+  let failure = handOver(frame, input, 0)
+  if (failure === CONTINUE) failure = reserveRange(frame, output, output.below(1), 0)
+  if (failure !== CONTINUE) return failure
+  if (!frame.pay(accessCost - Gas.WarmAccess + (sendsValue ? Gas.CallValue : 0))) {
+    return HALT_OUT_OF_GAS
+  }
+
+  frame.outputStart = frame.memoryAt(output)
+  frame.outputSize = u32(output.below(1).limb0)
+  forwardGas(frame, requestedGas.saturated)
+  if (sendsValue) frame.childGas += Gas.CallStipend
+  frame.drop(takesValue ? 6 : 5)
+  frame.top.setSmall(0)
+  return opcode
+}
+
+export function prepareCreation(frame: Frame, opcode: i32): i32 {
+  if (frame.isStatic) return HALT_STATIC_WRITE
+  const value = frame.top
+  const size = value.below(2)
+  const isMetered = revision >= REVISION_SHANGHAI
+  if (isMetered && size.fitsIn(63) && size.limb0 > u64(frame.initCodeSizeLimit)) {
+    return HALT_INIT_CODE_SIZE
+  }
+  const failure = handOver(frame, value.below(1), isMetered ? Gas.InitCodeWord : 0)
+  if (failure !== CONTINUE) return failure
+  const hashingCost = opcode === Op.Create2 ? wordCount(size.limb0) * Gas.KeccakWord : 0
+  if (!frame.pay(hashingCost + Gas.Create)) return HALT_OUT_OF_GAS
+
+  frame.childValue.set(value)
+  if (opcode === Op.Create2) frame.childSalt.set(value.below(3))
+  forwardGas(frame, u64.MAX_VALUE)
+  frame.drop(opcode === Op.Create2 ? 3 : 2)
+  frame.top.setSmall(0)
+  return opcode
+}
+
+/** A frame keeps at least a 64th of its gas (EIP-150). */
+function forwardGas(frame: Frame, requested: u64): void {
+  frame.childGas = min(requested, frame.gasLeft - (frame.gasLeft >> 6))
+  frame.gasLeft -= frame.childGas
+}

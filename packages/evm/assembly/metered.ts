@@ -1,0 +1,212 @@
+// The instructions whose cost depends on their inputs, or that need the host. They work on the
+// frame itself, where the opcode loop has put the exact gas and the top of the stack.
+
+import {
+  EXIT_REVERTED_BY_HOOK,
+  HALT_OPERAND_TOO_LARGE,
+  HALT_OUT_OF_GAS,
+  HALT_RETURN_DATA_RANGE,
+  HALT_STATIC_WRITE,
+  HALT_STIPEND_SENTRY,
+} from '../src/engine/wasm/protocol'
+import { Frame } from './frame'
+import { Gas } from './gas'
+import * as host from './host'
+import { keccak } from './keccak'
+import { SCRATCH_WORD, WORD_SIZE } from './layout'
+import { CONTINUE, copyPadded, handOver, reserve, reserveRange } from './memory'
+import { prepareCall, prepareCreation } from './messages'
+import { Op } from './opcodes'
+import { Word } from './word'
+
+/** Returns CONTINUE, a reason to halt, or the opcode if the host must take over. */
+export function runMetered(frame: Frame, opcode: i32): i32 {
+  const first = frame.top
+  switch (opcode) {
+    case Op.Exp:
+      return exponentiate(frame, first, first.below(1))
+    case Op.Keccak256:
+      return hash(frame, first, first.below(1))
+    case Op.Gas:
+      frame.push().setSmall(frame.gasLeft)
+      return CONTINUE
+    case Op.CodeSize:
+      frame.push().setSmall(frame.codeSize)
+      return CONTINUE
+    case Op.MSize:
+      frame.push().setSmall(frame.memorySize)
+      return CONTINUE
+
+    case Op.MLoad:
+    case Op.MStore:
+    case Op.MStore8:
+      return accessMemory(frame, opcode, first)
+    case Op.MCopy:
+      return copyWithinMemory(frame, first, first.below(1), first.below(2))
+    case Op.CallDataLoad:
+      copyPadded(SCRATCH_WORD, frame.callData, frame.callDataSize, first, WORD_SIZE)
+      first.loadBigEndian(SCRATCH_WORD)
+      return CONTINUE
+    case Op.CallDataCopy:
+      return copyToMemory(frame, first, frame.callData, frame.callDataSize)
+    case Op.CodeCopy:
+      return copyToMemory(frame, first, frame.code, frame.codeSize)
+    case Op.ExtCodeCopy:
+      return copyExternalCode(frame, first)
+    case Op.ReturnDataCopy:
+      return copyReturnData(frame, first, first.below(1), first.below(2))
+
+    case Op.SLoad:
+      return payHost(frame, host.loadSlot(first.address))
+    case Op.SStore: {
+      if (frame.isStatic) return HALT_STATIC_WRITE
+      if (frame.gasLeft <= u64(Gas.CallStipend)) return HALT_STIPEND_SENTRY
+      const cost = host.storeSlot(first.address)
+      frame.drop(2)
+      return payHost(frame, cost)
+    }
+    case Op.TLoad:
+      host.loadTransient(first.address)
+      return CONTINUE
+    case Op.TStore:
+      if (frame.isStatic) return HALT_STATIC_WRITE
+      host.storeTransient(first.address)
+      frame.drop(2)
+      return CONTINUE
+    case Op.Balance:
+    case Op.ExtCodeSize:
+    case Op.ExtCodeHash:
+      return payHost(frame, host.readAccount(opcode, first.address))
+    case Op.BlockHash:
+    case Op.BlobHash:
+      host.readEnvironment(opcode, first.address)
+      return CONTINUE
+
+    case Op.Log0:
+    case Op.Log1:
+    case Op.Log2:
+    case Op.Log3:
+    case Op.Log4:
+      return log(frame, first, first.below(1), opcode - Op.Log0)
+
+    case Op.Create:
+    case Op.Create2:
+      return prepareCreation(frame, opcode)
+    case Op.Call:
+    case Op.CallCode:
+    case Op.DelegateCall:
+    case Op.StaticCall:
+      return prepareCall(frame, opcode)
+    case Op.Stop:
+      return opcode
+    case Op.Return:
+    case Op.Revert: {
+      const failure = handOver(frame, first, 0)
+      return failure === CONTINUE ? opcode : failure
+    }
+    case Op.SelfDestruct:
+      if (frame.isStatic) return HALT_STATIC_WRITE
+      return frame.pay(host.selfDestruct(first.address)) ? Op.Stop : HALT_OUT_OF_GAS
+
+    default:
+      // All that is left are the values of the block and the transaction, and SELFBALANCE.
+      host.readEnvironment(opcode, first.above.address)
+      frame.push()
+      return CONTINUE
+  }
+}
+
+function payHost(frame: Frame, cost: u32): i32 {
+  return frame.pay(cost) ? CONTINUE : HALT_OUT_OF_GAS
+}
+
+function exponentiate(frame: Frame, base: Word, exponent: Word): i32 {
+  if (!frame.pay(Gas.ExpByte * ((exponent.bitLength + 7) >> 3))) return HALT_OUT_OF_GAS
+  Word.at(SCRATCH_WORD).setPower(base, exponent)
+  exponent.set(Word.at(SCRATCH_WORD))
+  frame.drop(1)
+  return CONTINUE
+}
+
+function hash(frame: Frame, offset: Word, size: Word): i32 {
+  const failure = reserveRange(frame, offset, size, Gas.KeccakWord)
+  if (failure !== CONTINUE) return failure
+  keccak(frame.memoryAt(offset), usize(size.limb0), SCRATCH_WORD)
+  size.loadBigEndian(SCRATCH_WORD)
+  frame.drop(1)
+  return CONTINUE
+}
+
+function accessMemory(frame: Frame, opcode: i32, offset: Word): i32 {
+  const failure = reserve(frame, offset, opcode === Op.MStore8 ? 1 : WORD_SIZE)
+  if (failure !== CONTINUE) return failure
+  if (opcode === Op.MLoad) {
+    offset.loadBigEndian(frame.memoryAt(offset))
+    return CONTINUE
+  }
+  if (opcode === Op.MStore) offset.below(1).storeBigEndian(frame.memoryAt(offset))
+  else store<u8>(frame.memoryAt(offset), u8(offset.below(1).limb0))
+  frame.drop(2)
+  return CONTINUE
+}
+
+function copyWithinMemory(frame: Frame, destination: Word, source: Word, size: Word): i32 {
+  frame.drop(3)
+  const further = destination.isLessThan(source) ? source : destination
+  const failure = reserveRange(frame, further, size, Gas.CopyWord)
+  if (failure === CONTINUE && !size.isZero) {
+    memory.copy(frame.memoryAt(destination), frame.memoryAt(source), usize(size.limb0))
+  }
+  return failure
+}
+
+/** The inputs are a destination, an offset and a size. */
+function copyToMemory(frame: Frame, inputs: Word, source: usize, sourceSize: u32): i32 {
+  frame.drop(3)
+  const size = inputs.below(2)
+  const failure = reserveRange(frame, inputs, size, Gas.CopyWord)
+  if (failure === CONTINUE) {
+    copyPadded(frame.memoryAt(inputs), source, sourceSize, inputs.below(1), u32(size.limb0))
+  }
+  return failure
+}
+
+function copyExternalCode(frame: Frame, account: Word): i32 {
+  if (!frame.pay(host.selectAccount(account.address))) return HALT_OUT_OF_GAS
+  frame.drop(4)
+  const destination = account.below(1)
+  const size = account.below(3)
+  const failure = reserveRange(frame, destination, size, Gas.CopyWord)
+  if (failure === CONTINUE && !size.isZero) {
+    const offset = u32(min(account.below(2).saturated, u64(i32.MAX_VALUE)))
+    host.copyCode(frame.memoryAt(destination), offset, u32(size.limb0))
+  }
+  return failure
+}
+
+function copyReturnData(frame: Frame, destination: Word, offset: Word, size: Word): i32 {
+  frame.drop(3)
+  if (size.upperLimbs !== 0) return HALT_OPERAND_TOO_LARGE
+  const available = u64(frame.returnDataSize)
+  if (offset.saturated > available || size.limb0 > available - offset.limb0) {
+    return HALT_RETURN_DATA_RANGE
+  }
+  const failure = reserveRange(frame, destination, size, Gas.CopyWord)
+  if (failure === CONTINUE && !size.isZero) {
+    host.copyReturnData(frame.memoryAt(destination), u32(offset.limb0), u32(size.limb0))
+  }
+  return failure
+}
+
+function log(frame: Frame, offset: Word, size: Word, topicCount: u32): i32 {
+  if (frame.isStatic) return HALT_STATIC_WRITE
+  if (size.upperLimbs !== 0) return HALT_OPERAND_TOO_LARGE
+  if (!size.fitsIn(60) || !frame.pay(size.limb0 * Gas.LogByte + topicCount * Gas.LogTopic)) {
+    return HALT_OUT_OF_GAS
+  }
+  const failure = handOver(frame, offset, 0)
+  if (failure !== CONTINUE) return failure
+  frame.drop(topicCount + 2)
+  const isReverted = host.log(size.below(1).address, topicCount, frame.dataStart, frame.dataSize)
+  return isReverted ? EXIT_REVERTED_BY_HOOK : CONTINUE
+}

@@ -1,0 +1,68 @@
+import { Buffer } from 'node:buffer'
+
+/** Bytes as text, in lower case wherever cheatvm produces it. */
+export type Hex = `0x${string}`
+
+/** Twenty bytes as lower-case hex, so that addresses compare with `===` and serve as map keys. */
+export type Address = `0x${string}`
+
+export const ZERO_ADDRESS: Address = '0x0000000000000000000000000000000000000000'
+export const NO_BYTES: Uint8Array = new Uint8Array(0)
+
+const SLAB_SIZE = 1 << 15
+let slab = new ArrayBuffer(SLAB_SIZE)
+let slabUsed = 0
+
+/** Zeroed bytes cut from a shared slab: a buffer of their own costs several times as much. */
+export function allocateBytes(size: number): Uint8Array {
+  if (size > SLAB_SIZE / 8) return new Uint8Array(size)
+  if (slabUsed + size > SLAB_SIZE) {
+    slab = new ArrayBuffer(SLAB_SIZE)
+    slabUsed = 0
+  }
+  const bytes = new Uint8Array(slab, slabUsed, size)
+  slabUsed += (size + 7) & ~7
+  return bytes
+}
+
+/** A Buffer over the same memory. */
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+}
+
+export function toHex(bytes: Uint8Array): Hex {
+  return `0x${asBuffer(bytes).toString('hex')}`
+}
+
+/** Expects well-formed hex: check what users typed before it gets here. */
+export function fromHex(hex: Hex): Uint8Array {
+  const buffer = Buffer.from(hex.slice(2), 'hex')
+  return new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.length)
+}
+
+/** Reads big-endian bytes. No bytes read as zero. */
+export function toBigInt(bytes: Uint8Array): bigint {
+  return bytes.length === 0 ? 0n : BigInt(toHex(bytes))
+}
+
+/** A non-negative number as 32 bytes of hex. */
+export function toWordHex(value: bigint): Hex {
+  return `0x${value.toString(16).padStart(64, '0')}`
+}
+
+/** The low 160 bits of a number. */
+export function toAddress(value: bigint): Address {
+  return `0x${BigInt.asUintN(160, value).toString(16).padStart(40, '0')}`
+}
+
+export function startsWith(bytes: Uint8Array, prefix: Uint8Array): boolean {
+  if (prefix.length > bytes.length) return false
+  for (let index = 0; index < prefix.length; index++) {
+    if (bytes[index] !== prefix[index]) return false
+  }
+  return true
+}
+
+export function equalBytes(left: Uint8Array, right: Uint8Array): boolean {
+  return left.length === right.length && startsWith(left, right)
+}

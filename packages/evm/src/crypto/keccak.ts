@@ -1,0 +1,23 @@
+import { allocateBytes } from '../bytes.ts'
+import { type CoreExports, Heap, instantiateBareCore } from '../engine/wasm/module.ts'
+import { BLOCKS_START } from '../engine/wasm/protocol.ts'
+
+const OUTPUT = BLOCKS_START
+const INPUT = OUTPUT + 32
+
+let hasher: { heap: Heap; core: CoreExports } | undefined
+
+/** Uses the engine's own Keccak, which is many times faster than one in JavaScript. */
+export function keccak256(data: Uint8Array): Uint8Array {
+  if (!hasher) {
+    const heap = new Heap()
+    hasher = { heap, core: instantiateBareCore(heap) }
+  }
+  const { heap, core } = hasher
+  heap.reach(INPUT + data.length)
+  heap.bytes.set(data, INPUT)
+  core.keccak(INPUT, data.length, OUTPUT)
+  const digest = allocateBytes(32)
+  for (let index = 0; index < 32; index++) digest[index] = heap.bytes[OUTPUT + index]!
+  return digest
+}

@@ -1,0 +1,41 @@
+// What the host and the WebAssembly core agree on. Both compilers read this file, so it holds
+// nothing but plain numbers.
+
+// Memory holds scratch space, translated blocks, contract code, and then the stack of frames.
+export const BLOCKS_START = 1 << 16
+export const CODE_START = 1 << 24
+export const FRAMES_START = 3 << 24
+
+/** A frame is a header, then its stack (growing down), then its EVM memory (growing up). */
+export const FRAME_HEADER_SIZE = 256
+export const STACK_SIZE = 1024 * 32
+
+/** Code is followed by this many zeros, so that a cut PUSH reads zeros and the end reads STOP. */
+export const CODE_PADDING = 36
+
+// The hardforks that change what the core does.
+export const REVISION_LONDON = 0
+export const REVISION_SHANGHAI = 1
+export const REVISION_CANCUN = 2
+export const REVISION_OSAKA = 3
+
+// Why the core returned, when it was not with an opcode that ends or starts a frame.
+export const EXIT_PAUSE = 256
+export const EXIT_BLOCKS_FULL = 257
+export const EXIT_REVERTED_BY_HOOK = 258
+
+export const HALT_OUT_OF_GAS = 300
+export const HALT_MEMORY_OUT_OF_GAS = 301
+export const HALT_MEMORY_LIMIT = 302
+export const HALT_OPERAND_TOO_LARGE = 303
+export const HALT_STIPEND_SENTRY = 304
+export const HALT_STACK_UNDERFLOW = 305
+export const HALT_STACK_OVERFLOW = 306
+export const HALT_INVALID_JUMP = 307
+export const HALT_INVALID_INSTRUCTION = 308
+export const HALT_UNKNOWN_OPCODE = 309
+export const HALT_NOT_ACTIVATED = 310
+export const HALT_STATIC_WRITE = 311
+export const HALT_STATIC_TRANSFER = 312
+export const HALT_RETURN_DATA_RANGE = 313
+export const HALT_INIT_CODE_SIZE = 314

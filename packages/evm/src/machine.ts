@@ -1,0 +1,41 @@
+import type { Address } from './bytes.ts'
+import type { Hardfork } from './hardfork.ts'
+import type { Frame, Outcome } from './inspector.ts'
+import type { MaybePromise } from './maybe-promise.ts'
+import type { World } from './world.ts'
+
+/** A call, or a creation when it has no target. */
+export interface CallRequest {
+  caller: Address
+  target?: Address
+  data: Uint8Array
+  value?: bigint
+  gasLimit: bigint
+  /** Makes a creation a CREATE2. */
+  salt?: bigint
+}
+
+export interface NestedCallRequest extends CallRequest {
+  /** The depth that hooks see, at least 1. Pranks and expectations apply by depth. */
+  depth: number
+}
+
+/** The EVM as a cheatcode sees it, whichever engine runs underneath. */
+export interface Machine {
+  readonly world: World
+  /** Setting it takes effect from the next frame on. */
+  hardfork: Hardfork
+  /** The innermost frame that runs bytecode. For a cheatcode, the frame that called it. */
+  readonly frame: Frame | undefined
+  /** Whether the hardfork or the user has put a precompile there. Cheat addresses do not count. */
+  isPrecompile(address: Address): boolean
+  /** Runs a message inside the current transaction, with all hooks. The caller's frame pays nothing. */
+  call(request: NestedCallRequest): MaybePromise<Outcome>
+  /**
+   * Runs a message as if it were a transaction of its own, inside the current one: it starts
+   * cold, raises the sender's nonce and has its intrinsic gas counted in `gasUsed`.
+   */
+  callAsTransaction(request: NestedCallRequest): MaybePromise<Outcome>
+  /** Runs `work`, then undoes all that it did to state, warmth and block values. */
+  sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
+}

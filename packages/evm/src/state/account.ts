@@ -1,0 +1,89 @@
+import { Address as StockAddress } from '@ethereumjs/util'
+import { type Address, fromHex } from '../bytes.ts'
+import { Code } from './code.ts'
+import { NO_ROW } from './word-table.ts'
+
+export const WARM = 1
+/** Created in this transaction, so SELFDESTRUCT may remove it (EIP-6780). */
+export const CREATED = 2
+/** To be removed when this transaction ends. */
+export const DESTROYED = 4
+/** Exists although it may be empty. Only the stock interpreter asks. */
+export const PRESENT = 8
+
+/** An ethereumjs address that knows its text and its account, which are slow to work out. */
+export class KnownAddress extends StockAddress {
+  readonly #hex: Address
+  readonly #index: number
+
+  constructor(hex: Address, index: number) {
+    super(fromHex(hex))
+    this.#hex = hex
+    this.#index = index
+  }
+
+  get index(): number {
+    return this.#index
+  }
+
+  override toString(): Address {
+    return this.#hex
+  }
+}
+
+export interface AccountValues {
+  balance: bigint
+  nonce: bigint
+  code: Code
+  flags: number
+}
+
+export const EMPTY_ACCOUNT: Readonly<AccountValues> = {
+  balance: 0n,
+  nonce: 0n,
+  code: Code.EMPTY,
+  flags: 0,
+}
+
+/** The one record of an address. Change it through the Store, which journals the change. */
+export class Account implements AccountValues {
+  readonly index: number
+  readonly hex: Address
+  readonly address: KnownAddress
+  balance = 0n
+  nonce = 0n
+  code = Code.EMPTY
+  flags = 0
+  /** Precompiles are warm without being listed in every transaction. */
+  isAlwaysWarm = false
+  /** Whether it is in the Store's list for this transaction. */
+  isAccessed = false
+  /** The head of the chain of its storage rows. */
+  newestSlot = NO_ROW
+
+  constructor(hex: Address, index: number) {
+    this.index = index
+    this.hex = hex
+    this.address = new KnownAddress(hex, index)
+  }
+
+  get isWarm(): boolean {
+    return this.isAlwaysWarm || (this.flags & WARM) !== 0
+  }
+
+  /** In the sense of EIP-161. */
+  get isEmpty(): boolean {
+    return this.code === Code.EMPTY && this.nonce === 0n && this.balance === 0n
+  }
+
+  values(): AccountValues {
+    return { balance: this.balance, nonce: this.nonce, code: this.code, flags: this.flags }
+  }
+
+  assign({ balance, nonce, code, flags }: AccountValues): void {
+    this.balance = balance
+    this.nonce = nonce
+    this.code = code
+    this.flags = flags
+  }
+}

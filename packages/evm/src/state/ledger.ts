@@ -1,0 +1,27 @@
+import type { Address } from '../bytes.ts'
+import type { MaybePromise } from '../maybe-promise.ts'
+import type { World } from '../world.ts'
+
+/** Saves something, and returns a function that puts it back. */
+export type SaveState = () => (isLastUse: boolean) => void
+
+/** A World with what the runtime itself needs of it. */
+export interface Ledger extends World {
+  /** Whether a read can throw a StateMiss, so that hooks and handlers must run in `attempt`. */
+  readonly loadsLazily: boolean
+  /** Runs `work` until it gets through without a StateMiss, undoing each try that does not. */
+  attempt<Result>(work: () => MaybePromise<Result>, save: SaveState): MaybePromise<Result>
+  /** Runs `work`, which uses the engine, in the middle of a handler. */
+  handOver<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
+  /** Runs `work` and undoes what it did to accounts, storage and warmth. */
+  sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
+  /** Makes all accounts and slots cold. */
+  cool(): void
+  /**
+   * Starts afresh with warmth and transient storage, as a new transaction would. The function that
+   * it returns brings the old ones back.
+   */
+  isolate(): () => void
+  /** Gives a cheat address the byte of code that Solidity checks for, and can take it away again. */
+  plantCode(address: Address, hash?: Uint8Array): Promise<() => Promise<void>>
+}

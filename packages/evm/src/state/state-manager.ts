@@ -1,0 +1,131 @@
+import {
+  type AccountFields,
+  type Common,
+  Hardfork,
+  type StateManagerInterface,
+} from '@ethereumjs/common'
+import {
+  bigIntToUnpaddedBytes,
+  Account as StockAccount,
+  type Address as StockAddress,
+} from '@ethereumjs/util'
+import { toBigInt } from '../bytes.ts'
+import { PRESENT } from './account.ts'
+import { Code } from './code.ts'
+import type { Store } from './store.ts'
+import { IS_WARM, ORIGINAL, VALUE } from './tables.ts'
+import { readWord, toLimbs } from './words.ts'
+
+function unsupported(method: string): never {
+  throw new Error(
+    `${method} needs a Merkle trie, which cheatvm's state does not keep. ` +
+      'Make your own VM with a MerkleStateManager and use attach(vm).',
+  )
+}
+
+export function slotRow(store: Store, address: StockAddress, key: Uint8Array): number {
+  return store.slot(store.accountOf(address), toLimbs(toBigInt(key)), 0)
+}
+
+/** The Store as ethereumjs expects state to look. */
+export class StoreStateManager implements StateManagerInterface {
+  private readonly store: Store
+  private readonly common: Common
+
+  readonly originalStorageCache = {
+    get: async (address: StockAddress, key: Uint8Array): Promise<Uint8Array> => {
+      const row = slotRow(this.store, address, key)
+      return this.wordAt(row + (this.store.slots.cells[row + IS_WARM] === 1 ? ORIGINAL : VALUE))
+    },
+    // Original values end with the slots' warmth.
+    clear: (): void => {},
+  }
+
+  constructor(store: Store, common: Common) {
+    this.store = store
+    this.common = common
+  }
+
+  async getAccount(address: StockAddress): Promise<StockAccount | undefined> {
+    const account = this.store.accountOf(address)
+    if (account.isEmpty && !(account.flags & PRESENT)) return undefined
+    return new StockAccount(account.nonce, account.balance, undefined, account.code.hash)
+  }
+
+  async putAccount(address: StockAddress, values?: StockAccount): Promise<void> {
+    if (values) await this.modifyAccountFields(address, values)
+    else await this.deleteAccount(address)
+  }
+
+  async deleteAccount(address: StockAddress): Promise<void> {
+    this.store.remove(this.store.accountOf(address))
+  }
+
+  async modifyAccountFields(address: StockAddress, fields: AccountFields): Promise<void> {
+    const account = this.store.accountOf(address)
+    this.store.raiseBalance(account, (fields.balance ?? account.balance) - account.balance)
+    this.store.raiseNonce(account, (fields.nonce ?? account.nonce) - account.nonce)
+    this.store.setFlags(account, account.flags | PRESENT)
+  }
+
+  async getCode(address: StockAddress): Promise<Uint8Array> {
+    return this.store.accountOf(address).code.bytes
+  }
+
+  async getCodeSize(address: StockAddress): Promise<number> {
+    return this.store.accountOf(address).code.bytes.length
+  }
+
+  async putCode(address: StockAddress, code: Uint8Array): Promise<void> {
+    this.store.setCode(this.store.accountOf(address), Code.of(code))
+  }
+
+  async getStorage(address: StockAddress, key: Uint8Array): Promise<Uint8Array> {
+    return this.wordAt(slotRow(this.store, address, key) + VALUE)
+  }
+
+  async putStorage(address: StockAddress, key: Uint8Array, value: Uint8Array): Promise<void> {
+    const row = slotRow(this.store, address, key)
+    // Warming is what saves the original value, and before Berlin the interpreter does not warm.
+    if (!this.common.gteHardfork(Hardfork.Berlin)) this.store.warmSlot(row)
+    this.store.setSlot(row, toLimbs(toBigInt(value)), 0)
+  }
+
+  async clearStorage(address: StockAddress): Promise<void> {
+    this.store.clearColdStorage(this.store.accountOf(address))
+  }
+
+  async checkpoint(): Promise<void> {
+    this.store.checkpoint()
+  }
+
+  async commit(): Promise<void> {
+    this.store.commit()
+  }
+
+  async revert(): Promise<void> {
+    this.store.revert()
+  }
+
+  clearCaches(): void {}
+
+  async getStateRoot(): Promise<Uint8Array> {
+    return unsupported('getStateRoot')
+  }
+
+  async setStateRoot(): Promise<void> {
+    unsupported('setStateRoot')
+  }
+
+  async hasStateRoot(): Promise<boolean> {
+    return false
+  }
+
+  shallowCopy(): StateManagerInterface {
+    return unsupported('shallowCopy')
+  }
+
+  private wordAt(cell: number): Uint8Array {
+    return bigIntToUnpaddedBytes(readWord(this.store.slots.cells, cell))
+  }
+}

@@ -1,0 +1,186 @@
+import type { Address } from '../bytes.ts'
+import { defaultBlockValues, defaultTransactionValues } from '../environment.ts'
+import { andFinally, type MaybePromise } from '../maybe-promise.ts'
+import type { Snapshot, WriteOptions } from '../world.ts'
+import { type Account, WARM } from './account.ts'
+import { Code } from './code.ts'
+import type { Ledger } from './ledger.ts'
+import type { Store } from './store.ts'
+import { StoreSnapshot } from './store-snapshot.ts'
+import { createTransientTable, IS_ACCESSED, IS_WARM, ORIGINAL, VALUE } from './tables.ts'
+import { readWord, writeWord } from './words.ts'
+
+const operands = new Int32Array(16)
+
+/** The World over cheatvm's own Store. */
+export class StoreLedger implements Ledger {
+  readonly block = defaultBlockValues()
+  readonly transaction = defaultTransactionValues()
+  readonly loadsLazily = false
+  readonly store: Store
+  /** For each open sandbox, the state from before the first change that bypassed the journal. */
+  private readonly sandboxes: (StoreSnapshot | undefined)[] = []
+
+  constructor(store: Store) {
+    this.store = store
+  }
+
+  balance(address: Address): bigint {
+    return this.store.account(address).balance
+  }
+
+  nonce(address: Address): bigint {
+    return this.store.account(address).nonce
+  }
+
+  code(address: Address): Uint8Array {
+    return this.store.account(address).code.bytes
+  }
+
+  storage(address: Address, slot: bigint): bigint {
+    const row = this.rowOf(address, slot)
+    return readWord(this.store.slots.cells, row + VALUE)
+  }
+
+  transientStorage(address: Address, slot: bigint): bigint {
+    writeWord(operands, 0, slot)
+    this.store.loadTransient(this.store.account(address), operands, 0)
+    return readWord(operands, 0)
+  }
+
+  setBalance(address: Address, balance: bigint, options?: WriteOptions): void {
+    const account = this.store.account(address)
+    if (options?.survivesRevert) this.bypassingJournal(account).balance = balance
+    else this.store.raiseBalance(account, balance - account.balance)
+  }
+
+  setNonce(address: Address, nonce: bigint, options?: WriteOptions): void {
+    const account = this.store.account(address)
+    if (options?.survivesRevert) this.bypassingJournal(account).nonce = nonce
+    else this.store.raiseNonce(account, nonce - account.nonce)
+  }
+
+  setCode(address: Address, code: Uint8Array): void {
+    this.store.setCode(this.store.account(address), Code.of(code))
+  }
+
+  setStorage(address: Address, slot: bigint, value: bigint): void {
+    writeWord(operands, 8, value)
+    this.store.setSlot(this.rowOf(address, slot), operands, 8)
+  }
+
+  setTransientStorage(address: Address, slot: bigint, value: bigint): void {
+    writeWord(operands, 0, slot)
+    writeWord(operands, 8, value)
+    this.store.storeTransient(this.store.account(address), operands, 0)
+  }
+
+  warm(address: Address): void {
+    this.store.warm(this.store.account(address))
+  }
+
+  warmSlot(address: Address, slot: bigint): void {
+    this.store.warmSlot(this.rowOf(address, slot))
+  }
+
+  coolSlot(address: Address, slot: bigint): void {
+    const row = this.rowOf(address, slot)
+    this.protectSandboxes()
+    this.store.slots.cells[row + IS_WARM] = 0
+  }
+
+  isSlotWarm(address: Address, slot: bigint): boolean {
+    const row = this.rowOf(address, slot)
+    return this.store.slots.cells[row + IS_WARM] === 1
+  }
+
+  accessedAccounts(): Address[] {
+    return this.store.accessedAccounts.map((account) => account.hex)
+  }
+
+  accessedSlots(address: Address): bigint[] {
+    const rows = this.store.slotsOf(this.store.account(address))
+    const { cells } = this.store.slots
+    return rows.filter((row) => cells[row + IS_ACCESSED] === 1).map((row) => readWord(cells, row))
+  }
+
+  snapshot(): Snapshot {
+    const state = new StoreSnapshot(this.store)
+    const block = { ...this.block }
+    return Object.freeze({
+      restore: () => {
+        this.protectSandboxes()
+        state.restore()
+        Object.assign(this.block, block)
+      },
+    })
+  }
+
+  attempt<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
+    return work()
+  }
+
+  handOver<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
+    return work()
+  }
+
+  sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
+    const { checkpointCount } = this.store
+    this.store.checkpoint()
+    this.sandboxes.push(undefined)
+    return andFinally(work, () => {
+      this.sandboxes.pop()?.restore()
+      this.store.unwind(checkpointCount)
+    })
+  }
+
+  cool(): void {
+    this.protectSandboxes()
+    const { accessedAccounts, accessedSlots, slots } = this.store
+    for (const account of accessedAccounts) {
+      if (account.hex !== this.block.coinbase) account.flags &= ~WARM
+    }
+    for (const row of accessedSlots) slots.cells[row + IS_WARM] = 0
+  }
+
+  isolate(): () => void {
+    const { store } = this
+    const { transient } = store
+    const warmAccounts = store.accessedAccounts.filter((account) => account.flags & WARM)
+    const warmSlots = store.accessedSlots
+      .filter((row) => store.slots.cells[row + IS_WARM] === 1)
+      .map((row) => ({ row, original: store.slots.cells.slice(row + ORIGINAL, row + IS_WARM) }))
+    this.cool()
+    store.transient = createTransientTable()
+    return () => {
+      store.transient = transient
+      for (const account of warmAccounts) account.flags |= WARM
+      for (const { row, original } of warmSlots) {
+        store.slots.cells.set(original, row + ORIGINAL)
+        store.slots.cells[row + IS_WARM] = 1
+      }
+    }
+  }
+
+  async plantCode(address: Address, hash?: Uint8Array): Promise<() => Promise<void>> {
+    const { code } = this.store.account(address)
+    this.store.setCode(this.store.account(address), new Code(new Uint8Array(1), hash))
+    return async () => this.store.setCode(this.store.account(address), code)
+  }
+
+  private rowOf(address: Address, slot: bigint): number {
+    writeWord(operands, 0, slot)
+    return this.store.slot(this.store.account(address), operands, 0)
+  }
+
+  private bypassingJournal(account: Account): Account {
+    this.protectSandboxes()
+    this.store.accessAccount(account)
+    return account
+  }
+
+  private protectSandboxes(): void {
+    const innermost = this.sandboxes.length - 1
+    if (innermost >= 0) this.sandboxes[innermost] ??= new StoreSnapshot(this.store)
+  }
+}

@@ -1,0 +1,59 @@
+import type { Address } from './bytes.ts'
+import type { BlockValues, TransactionValues } from './environment.ts'
+
+export interface WriteOptions {
+  /** Keeps the write when the calling frame reverts, as forge's `deal` and `setNonce` do. */
+  survivesRevert?: boolean
+}
+
+/** State and block values at one moment. It is frozen, and can be restored any number of times. */
+export interface Snapshot {
+  restore(): void
+}
+
+/**
+ * The state that the running frame sees. Writes go through that frame's journal, so they are
+ * undone if it reverts. Reads and writes leave warmth (EIP-2929) as it is.
+ */
+export interface World {
+  readonly block: BlockValues
+  readonly transaction: TransactionValues
+
+  balance(address: Address): bigint
+  nonce(address: Address): bigint
+  /** Shared with the state: do not change the bytes. */
+  code(address: Address): Uint8Array
+  storage(address: Address, slot: bigint): bigint
+  transientStorage(address: Address, slot: bigint): bigint
+
+  setBalance(address: Address, balance: bigint, options?: WriteOptions): void
+  setNonce(address: Address, nonce: bigint, options?: WriteOptions): void
+  setCode(address: Address, code: Uint8Array): void
+  setStorage(address: Address, slot: bigint, value: bigint): void
+  setTransientStorage(address: Address, slot: bigint, value: bigint): void
+
+  warm(address: Address): void
+  warmSlot(address: Address, slot: bigint): void
+  coolSlot(address: Address, slot: bigint): void
+  isSlotWarm(address: Address, slot: bigint): boolean
+
+  /** The accounts that this transaction has warmed or written, reverted frames included. */
+  accessedAccounts(): Address[]
+  /** The slots of an account that this transaction has warmed or written. */
+  accessedSlots(address: Address): bigint[]
+
+  snapshot(): Snapshot
+}
+
+/**
+ * Thrown by a read of state that must first be fetched. The dispatcher undoes what the handler
+ * has done so far, waits for `loading` and runs the handler again.
+ */
+export class StateMiss extends Error {
+  readonly loading: Promise<void>
+
+  constructor(what: string, loading: Promise<void>) {
+    super(`${what} is not loaded. Read it in a cheatcode before reading it in a hook.`)
+    this.loading = loading
+  }
+}

@@ -1,0 +1,147 @@
+import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'chai'
+import { ProjectError } from '../../packages/compiler/src/index.ts'
+import { failure, fakeSolc, project } from './project.ts'
+
+const ALL = ['lib/dep/src/Dep.sol', 'src/A.sol', 'src/B.sol', 'test/A.t.sol']
+
+async function built(files) {
+  const scratch = project({
+    solc: fakeSolc(),
+    'foundry.toml': '[profile.default]\nsolc = "./solc"',
+    'lib/dep/src/Dep.sol': 'contract Dep {}',
+    'src/A.sol': 'import "dep/Dep.sol"; contract A {}',
+    'src/B.sol': 'contract B {}',
+    'test/A.t.sol': 'import "../src/A.sol"; contract ATest {}',
+    ...files,
+  })
+  const { build } = await scratch.compile()
+  const recompiled = async (overrides) => (await scratch.compile({}, overrides)).compiled
+  return { ...scratch, recompiled, directory: build.descriptor.directory }
+}
+
+describe('the build cache', () => {
+  it('recompiles an edited file and its importers, and remembers the version before', async () => {
+    const { write, recompiled, json } = await built()
+    expect(await recompiled()).to.deep.equal([])
+    write({ 'lib/dep/src/Dep.sol': 'contract Dep { }' })
+    expect(await recompiled()).to.deep.equal(['lib/dep/src/Dep.sol', 'src/A.sol', 'test/A.t.sol'])
+    write({ 'lib/dep/src/Dep.sol': 'contract Dep {}' })
+    expect(await recompiled()).to.deep.equal([])
+    expect(json('out/Dep.sol/Dep.json').metadata.content).to.equal('contract Dep {}')
+  })
+
+  it('sees an edit that keeps the size and the modification time', async () => {
+    const { write, recompiled, path } = await built()
+    const now = Date.now
+    Date.now = () => now() + 60_000
+    try {
+      utimesSync(path('src/B.sol'), 1, 1)
+      await recompiled()
+      await new Promise((resolve) => setTimeout(resolve, 20))
+      write({ 'src/B.sol': 'contract C {}' })
+      utimesSync(path('src/B.sol'), 1, 1)
+      expect(await recompiled()).to.deep.equal(['src/B.sol'])
+    } finally {
+      Date.now = now
+    }
+  })
+
+  it('recompiles for another setting, remapping or compiler, and when forced', async () => {
+    const { write, recompiled } = await built()
+    expect(await recompiled({ ffi: true })).to.deep.equal([])
+    expect(await recompiled({ viaIr: true })).to.deep.equal(ALL)
+    expect(await recompiled({ remappings: ['x/=y/'] })).to.deep.equal(ALL)
+    expect(await recompiled({ force: true })).to.deep.equal(ALL)
+    write({ solc: `${fakeSolc()}\n` })
+    expect(await recompiled()).to.deep.equal(ALL)
+  })
+
+  it('treats a byte-order mark and CRLF as no change', async () => {
+    const { write, recompiled } = await built({ 'src/B.sol': 'contract B {\n}\n' })
+    write({ 'src/B.sol': '\uFEFFcontract B {\r\n}\r\n' })
+    expect(await recompiled()).to.deep.equal([])
+  })
+
+  it('compiles src and only the selected tests', async () => {
+    const { compile } = await built({
+      'test/B.t.sol': 'contract BTest {}',
+      'script/S.sol': 'contract S {}',
+    })
+    const names = async (...args) =>
+      (await compile(...args)).build.contracts.map(({ name }) => name)
+    const testFiles = (_source, contracts) => contracts.includes('BTest')
+    expect(await names({ testFiles })).to.deep.equal(['A', 'B', 'BTest', 'Dep'])
+    expect(await names({}, { skip: ['.t.sol', 'src/B.sol'] })).to.deep.equal(['A', 'Dep', 'S'])
+  })
+
+  it('recovers from lost and damaged files', async () => {
+    const { recompiled, directory, path, write } = await built()
+    const files = (pattern) => readdirSync(directory).filter((file) => pattern.test(file))
+    rmSync(path('out'), { recursive: true })
+    write({ [join(directory.slice(path('').length), files(/^index/)[0])]: '{"contr' })
+    expect(await recompiled()).to.deep.equal([])
+    expect(existsSync(path('out/A.sol/A.json'))).to.equal(true)
+    rmSync(join(directory, files(/code/)[0]))
+    expect(await recompiled()).to.have.length(1)
+  })
+
+  it('drops what no build has used for a month, and nothing in use', async () => {
+    const { recompiled, directory, write } = await built()
+    for (const file of readdirSync(directory)) utimesSync(join(directory, file), 1, 1)
+    const before = readdirSync(directory).length
+    write({ 'src/B.sol': 'contract B { }' })
+    await recompiled()
+    expect(readdirSync(directory)).to.have.length(before)
+    expect(await recompiled()).to.deep.equal([])
+  })
+
+  it('serves runs at once', async () => {
+    const { compile, recompiled } = await built()
+    const results = await Promise.all([1, 2, 3].map(() => compile({}, { viaIr: true })))
+    for (const { build } of results) {
+      expect(build.details(build.contracts[0]).creation.bytes).to.deep.equal(Uint8Array.of(0))
+    }
+    expect(await recompiled({ viaIr: true })).to.deep.equal([])
+  })
+
+  it('says so when it cannot write', async () => {
+    const { compile, path } = await built()
+    const error = await failure(compile({}, { cachePath: path('src/A.sol') }))
+    expect(error).to.be.instanceOf(ProjectError)
+    expect(error.message).to.include('Cannot write')
+  })
+})
+
+describe('artifacts', () => {
+  it('of files with one name get more of their path, and those of lost contracts go', async () => {
+    const { path, json, write, recompiled } = await built({ 'test/mocks/B.sol': 'contract B { }' })
+    expect(json('out/B.sol/B.json').metadata.content).to.equal('contract B {}')
+    expect(json('out/mocks/B.sol/B.json').metadata.content).to.equal('contract B { }')
+    rmSync(path('test/mocks/B.sol'))
+    write({ 'src/B.sol': 'contract Renamed {}' })
+    await recompiled()
+    expect(readdirSync(path('out/B.sol'))).to.deep.equal(['Renamed.json'])
+    expect(existsSync(path('out/mocks/B.sol/B.json'))).to.equal(false)
+  })
+
+  it('that forge wrote stay if equal, and are struck from its cache if replaced', async () => {
+    const { path, json, write, recompiled } = await built()
+    const entry = (name) => ({
+      artifacts: { [name]: { '0.8.30': { default: { path: `${name}.sol/${name}.json` } } } },
+    })
+    write({
+      'cache/solidity-files-cache.json': JSON.stringify({
+        files: { 'src/A.sol': entry('A'), 'src/B.sol': entry('B') },
+      }),
+      'out/A.sol/A.json': JSON.stringify(json('out/A.sol/A.json'), undefined, 1),
+      'out/B.sol/B.json': JSON.stringify({ bytecode: { object: '0xff' } }),
+    })
+    const { size } = statSync(path('out/A.sol/A.json'))
+    await recompiled()
+    expect(statSync(path('out/A.sol/A.json')).size).to.equal(size)
+    expect(json('out/B.sol/B.json').bytecode.object).to.equal('0x00')
+    expect(json('cache/solidity-files-cache.json').files).to.have.all.keys('src/A.sol')
+  })
+})

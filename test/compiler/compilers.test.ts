@@ -1,0 +1,150 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { delimiter } from 'node:path'
+import { expect } from 'chai'
+import { splitWork } from '../../packages/compiler/src/build/split.ts'
+import { ProjectError } from '../../packages/compiler/src/index.ts'
+import { failure, fakeSolc, project, withVariables } from './project.ts'
+
+const artifacts = ({ build }) =>
+  build.contracts.map(({ artifactPath }) => artifactPath.slice(build.descriptor.out.length + 1))
+
+/** Records its arguments, and installs a solc-js that compiles nothing. */
+const FAKE_NPM = `#!${process.execPath}
+const fs = require('fs')
+fs.appendFileSync(process.env.HOME + '/npm.log', process.argv.slice(2).join(' ') + '\\n')
+const version = process.argv[3].split('@')[1]
+if (version === '0.8.999') { console.error('no such version'); process.exit(1) }
+fs.mkdirSync('node_modules/solc', { recursive: true })
+fs.writeFileSync('node_modules/solc/soljson.js', \`module.exports = {
+  _solidity_compile: 1, _malloc: () => 0, HEAPU8: new Uint8Array(1e5),
+  cwrap: (name) => () => (name === 'solidity_version' ? '\${version}+commit.0' : '{}'),
+}\`)
+`
+
+describe('choosing compilers', () => {
+  let home: ReturnType<typeof project>
+  withVariables(() => {
+    home = project({
+      '.svm/0.7.6/solc-0.7.6': fakeSolc('0.7.6'),
+      '.svm/0.8.10/solc-0.8.10': fakeSolc('0.8.10'),
+      '.svm/0.8.20/solc-0.8.20': fakeSolc('0.8.20'),
+      'bin/npm': FAKE_NPM,
+    })
+    return {
+      HOME: home.root,
+      XDG_CACHE_HOME: home.path('cache'),
+      XDG_DATA_HOME: home.path('data'),
+      PATH: home.path('bin') + delimiter + process.env.PATH,
+    }
+  })
+
+  it("takes one version for all from forge's store where it can", async () => {
+    const { build } = await project({
+      'src/A.sol': 'pragma solidity ^0.8.0; contract A {}',
+      'src/B.sol': 'pragma solidity >=0.8.0<0.8.15; contract B {}',
+    }).compile()
+    expect(build.contracts.map(({ version }) => version)).to.deep.equal(['0.8.10', '0.8.10'])
+  })
+
+  it('builds shared sources with each version, and with the settings that it knows', async () => {
+    const { compile, json } = project({
+      'src/New.sol': 'pragma solidity ^0.8.0; import "./Shared.sol"; contract New {}',
+      'src/Old.sol': 'pragma solidity ^0.7.0; import "./Shared.sol"; contract Old {}',
+      'src/Shared.sol': 'contract Shared {}',
+    })
+    expect(artifacts(await compile())).to.deep.equal([
+      'New.sol/New.json',
+      'Old.sol/Old.json',
+      'Shared.sol/Shared.0.7.6.json',
+      'Shared.sol/Shared.0.8.20.json',
+    ])
+    const { settings } = json('out/Old.sol/Old.json').metadata
+    expect(settings.evmVersion).to.equal('istanbul')
+    expect(settings.metadata).to.deep.equal({ useLiteralContent: false, bytecodeHash: 'ipfs' })
+    expect(json('out/New.sol/New.json').metadata.settings.evmVersion).to.equal('shanghai')
+  })
+
+  it('follows compilation restrictions', async () => {
+    const { compile, json } = project({
+      'foundry.toml': `[profile.default]
+        additional_compiler_profiles = [{ name = "ir", via_ir = true, optimizer_runs = 9 }]
+        compilation_restrictions = [{ paths = "src/Big*", via_ir = true, version = "=0.8.10" }]`,
+      'src/Big.sol': 'import "./Small.sol"; contract Big {}',
+      'src/Small.sol': 'contract Small {}',
+    })
+    expect(artifacts(await compile())).to.deep.equal([
+      'Big.sol/Big.json',
+      'Small.sol/Small.ir.json',
+      'Small.sol/Small.json',
+    ])
+    const { version, settings } = json('out/Big.sol/Big.json').metadata
+    expect(version).to.equal('0.8.10')
+    expect(settings).to.deep.include({ viaIR: true, optimizer: { enabled: true, runs: 9 } })
+    const error = await failure(compile({}, { additionalCompilerProfiles: [] }))
+    expect(error.message).to.include('No compiler profile meets')
+  })
+
+  it('names the pragmas that conflict', async () => {
+    const { compile } = project({
+      'src/A.sol': 'pragma solidity ^0.8.0; import "./B.sol";',
+      'src/B.sol': 'pragma solidity ^0.7.0;',
+    })
+    const { message } = await failure(compile())
+    expect(message).to.include('src/A.sol needs ^0.8.0\n  src/B.sol needs ^0.7.0')
+  })
+
+  it('fetches the newest suitable version once, without scripts, and never offline', async () => {
+    const files = { 'src/A.sol': 'pragma solidity ^0.6.2;' }
+    for (const overrides of [{ offline: true }, { offline: true, solc: '0.6.12' }]) {
+      expect((await failure(project(files).compile({}, overrides))).message).to.include('offline')
+    }
+    expect(existsSync(home.path('npm.log'))).to.equal(false)
+
+    const events = []
+    await project(files).compile({ onProgress: (event) => events.push(event) })
+    await project(files).compile({}, { offline: true })
+    expect(events).to.deep.equal([
+      { kind: 'fetching', version: '0.6.12' },
+      { kind: 'compiling', versions: ['0.6.12'], files: 1, done: 0 },
+      { kind: 'compiling', versions: ['0.6.12'], files: 1, done: 1 },
+    ])
+    const log = readFileSync(home.path('npm.log'), 'utf8')
+    expect(log).to.match(/^install solc@0\.6\.12 .*--ignore-scripts.*\n$/)
+  })
+
+  for (const [solc, message] of [
+    ['0.8.999', /Cannot fetch solc 0\.8\.999.*no such version/s],
+    ['./missing', /neither a version nor a program/],
+    ['./crash', /solc 0\.8\.1 .* crashed.*exit code 3\nout of memory/s],
+  ]) {
+    it(`reports a compiler that cannot run: ${solc}`, async () => {
+      const crash =
+        '#!/bin/sh\n[ "$1" = --version ] && exec echo Version: 0.8.1\necho out of memory >&2; exit 3'
+      const error = await failure(project({ crash, 'src/A.sol': '' }).compile({}, { solc }))
+      expect(error).to.be.instanceOf(ProjectError)
+      expect(error.message).to.match(message)
+    })
+  }
+})
+
+describe('splitWork', () => {
+  const items = (...sizes) => {
+    const { path } = project(
+      Object.fromEntries(sizes.map((size, name) => [name, ' '.repeat(size)])),
+    )
+    return sizes.map((size, name) => ({
+      size,
+      source: { path: path(String(name)), imports: [], file: { contracts: [{}] } },
+    }))
+  }
+  const split = (sizes, limit) =>
+    splitWork(items(...sizes), limit).map((part) => part.map(({ size }) => size))
+
+  it('balances large work over the cores', () => {
+    expect(split([50_000, 100_000, 60_000], 2)).to.deep.equal([[100_000], [60_000, 50_000]])
+  })
+
+  it('keeps small work whole', () => {
+    expect(split([300, 200, 100], 8)).to.deep.equal([[300, 200, 100]])
+  })
+})
