@@ -37,6 +37,11 @@ export interface CheatContext<State> extends HookContext<State> {
 export interface CheatOptions {
   /** Marks a cheatcode that must see other calls, which only the interceptor backend can serve. */
   needsInterceptor?: boolean
+  /**
+   * Marks a built-in cheatcode that reads or changes something outside the EVM, and nothing in it.
+   * The replay of a failure gets its recorded answer. Users' cheatcodes never run in a replay.
+   */
+  isExternal?: boolean
   /** Marks a deprecated cheatcode, with the name of the one to use. */
   replacedBy?: string
 }
@@ -92,6 +97,8 @@ export interface FamilyDefinition<State, Types extends string, Signature extends
   fallback?(context: CheatContext<State>): Optional<Answer>
   /** The default for the family's cheatcodes. It is true for a family that has hooks. */
   needsInterceptor?: boolean
+  /** The default for the family's cheatcodes. */
+  isExternal?: boolean
 }
 
 /** Cheatcodes that belong together, with their state and hooks. */
@@ -134,6 +141,7 @@ export function defineCheatcodes<
     description,
     handle: handler as Cheat<State>['handle'],
     needsInterceptor,
+    isExternal: definition.isExternal,
     ...options,
   })
   return {

@@ -18,6 +18,8 @@ import type { Family } from './define.ts'
 import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
 import { buildTable, type DispatchTable, formatSelector, type TableEntry } from './table.ts'
+import { Tape } from './tape.ts'
+import { tapedMachine } from './taped-machine.ts'
 
 function failure(message: string, gasUsed: bigint): Answer {
   return { status: 'revert', output: encodeCheatcodeError(message), gasUsed }
@@ -32,20 +34,34 @@ export class Dispatcher implements CheatService {
   readonly addresses: readonly CheatAddress[]
   readonly settings: CheatSettings
   readonly table: DispatchTable
+  readonly tape = new Tape()
   private readonly host: Host
   private readonly families: readonly InstalledFamily[]
   private readonly installed = new Map<Family, InstalledFamily>()
   /** Families whose state the running handler has reached through `stateOf`. */
   private readonly borrowed: InstalledFamily[] = []
 
-  /** Hooks run in the order of `families`. */
-  constructor(host: Host, families: readonly Family[], settings: CheatSettings) {
+  /** Hooks run in the order of `families`. Those that are also in `custom` are users' own. */
+  constructor(
+    host: Host,
+    families: readonly Family[],
+    settings: CheatSettings,
+    custom: readonly Family[] = [],
+  ) {
     this.host = host
     this.settings = settings
     this.table = buildTable(families)
     this.addresses = [...this.table.keys()].map(describeAddress)
-    const surroundings: Surroundings = { host, settings, stateOf: (family) => this.borrow(family) }
-    this.families = families.map((family) => new InstalledFamily(family, surroundings))
+    const surroundings: Surroundings = {
+      host,
+      evm: host,
+      settings,
+      stateOf: (family) => this.borrow(family),
+    }
+    const taped = { ...surroundings, evm: tapedMachine(this.tape, host), tape: this.tape }
+    this.families = families.map(
+      (family) => new InstalledFamily(family, custom.includes(family) ? taped : surroundings),
+    )
     for (const installed of this.families) this.installed.set(installed.family, installed)
   }
 
@@ -65,7 +81,9 @@ export class Dispatcher implements CheatService {
     const saved = this.families.map((installed) => ({ installed, state: installed.state.save() }))
     return (isLastUse) => {
       for (const { installed, state } of saved) {
-        if (installed.state.restore(state, isLastUse)) installed.updateActivity()
+        // A replay leaves the state of taped families alone, so it cannot tell what has changed.
+        if (installed.state.restore(state, isLastUse) || installed.isTaped)
+          installed.updateActivity()
       }
     }
   }
@@ -78,14 +96,20 @@ export class Dispatcher implements CheatService {
     }
     const selector = selectorOf(call.data)
     const entry = selector !== undefined && this.table.get(call.codeAddress)?.get(selector)
-    return entry ? this.run(entry, call, cost) : this.answerUnknown(call, selector, cost)
+    if (!entry) return this.answerUnknown(call, selector, cost)
+    const installed = this.find(entry.family)
+    if (!entry.cheat.isExternal && !installed.isTaped) return this.run(installed, entry, call, cost)
+    return (
+      this.tape.perform(() => this.run(installed, entry, call, cost)) ??
+      failure(`${qualifiedName(entry)} has no recorded answer to replay`, cost)
+    )
   }
 
   private answerUnknown(call: Call, selector: number | undefined, cost: bigint): Answer {
     const installed = this.families.find(
       ({ family }) => family.fallback && family.address === call.codeAddress,
     )
-    const answer = installed?.family.fallback?.(installed.contextFor(call))
+    const answer = installed?.answerFallback(call)
     if (answer) return { gasUsed: cost, ...answer }
     if (selector === undefined) {
       return failure(`missing cheatcode selector: the calldata is ${toHex(call.data)}`, cost)
@@ -97,7 +121,12 @@ export class Dispatcher implements CheatService {
     return failure(`unknown cheatcode with selector ${formatSelector(selector)}; ${remedy}`, cost)
   }
 
-  private run(entry: TableEntry, call: Call, cost: bigint): MaybePromise<Answer> {
+  private run(
+    installed: InstalledFamily,
+    entry: TableEntry,
+    call: Call,
+    cost: bigint,
+  ): MaybePromise<Answer> {
     if (entry.cheat.needsInterceptor && this.host.backend === 'precompile') {
       const reason = 'it must see other calls, and a precompile sees only its own'
       const message = `${qualifiedName(entry)} needs the interceptor backend: ${reason}`
@@ -112,7 +141,6 @@ export class Dispatcher implements CheatService {
       const message = `cannot decode the arguments of ${entry.canonical}: ${error.message}`
       return failure(`${qualifiedName(entry)}: ${message}`, cost)
     }
-    const installed = this.find(entry.family)
     let result: unknown
     try {
       result = entry.cheat.handle(installed.contextFor(call), args)
@@ -126,7 +154,12 @@ export class Dispatcher implements CheatService {
     )
   }
 
-  private succeed(family: InstalledFamily, entry: TableEntry, result: unknown, cost: bigint): Answer {
+  private succeed(
+    family: InstalledFamily,
+    entry: TableEntry,
+    result: unknown,
+    cost: bigint,
+  ): Answer {
     this.updateActivity(family)
     return { status: 'success', output: encodeResult(entry, result), gasUsed: cost }
   }

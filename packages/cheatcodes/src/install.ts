@@ -47,7 +47,12 @@ export async function installCheatcodes(
   { cheatcodes, settings }: InstallOptions = {},
 ): Promise<Dispatcher> {
   const families = withBuiltInFamilies(cheatcodes)
-  const dispatcher = new Dispatcher(host, families, { ...defaultSettings(), ...settings })
+  const dispatcher = new Dispatcher(
+    host,
+    families,
+    { ...defaultSettings(), ...settings },
+    cheatcodes,
+  )
   await host.serve(dispatcher)
   return dispatcher
 }

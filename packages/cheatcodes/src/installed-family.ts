@@ -1,4 +1,5 @@
 import type {
+  Answer,
   Backend,
   BlockValues,
   Call,
@@ -11,10 +12,16 @@ import type {
 import type { CheatContext, Family, HookContext } from './define.ts'
 import { FamilyState } from './family-state.ts'
 import type { CheatSettings } from './settings.ts'
+import type { Tape } from './tape.ts'
+import { tapedInspector } from './taped-machine.ts'
 
 /** What all families of one EVM have in common. */
 export interface Surroundings {
   readonly host: Host
+  /** The host, as handlers and hooks get it. */
+  readonly evm: Machine
+  /** Set for users' families, whose code a replay must not run. */
+  readonly tape?: Tape
   readonly settings: CheatSettings
   readonly stateOf: <State>(family: Family<State>) => State
 }
@@ -35,7 +42,7 @@ class Context implements CheatContext<unknown> {
   }
 
   get world(): World {
-    return this.surroundings.host.world
+    return this.surroundings.evm.world
   }
 
   get block(): BlockValues {
@@ -43,7 +50,7 @@ class Context implements CheatContext<unknown> {
   }
 
   get evm(): Machine {
-    return this.surroundings.host
+    return this.surroundings.evm
   }
 
   get settings(): CheatSettings {
@@ -59,6 +66,7 @@ class Context implements CheatContext<unknown> {
 export class InstalledFamily {
   readonly family: Family
   readonly state: FamilyState
+  readonly isTaped: boolean
   private readonly surroundings: Surroundings
   private readonly subscription: Subscription
 
@@ -67,8 +75,13 @@ export class InstalledFamily {
     this.surroundings = surroundings
     this.state = new FamilyState(family.state())
     const context = new Context(this.state, surroundings)
-    const inspector = asInspector(family, context, surroundings.host.backend)
-    this.subscription = surroundings.host.inspectors.append(family.name, inspector)
+    const { host, tape } = surroundings
+    const hooks = asInspector(family, context, host.backend)
+    this.isTaped = tape !== undefined
+    this.subscription = host.inspectors.append(
+      family.name,
+      tape ? tapedInspector(tape, hooks) : hooks,
+    )
     this.updateActivity()
   }
 
@@ -76,8 +89,25 @@ export class InstalledFamily {
     return new Context(this.state, this.surroundings, call)
   }
 
+  answerFallback(call: Call): Answer | undefined {
+    const answer = (): Answer | undefined =>
+      this.family.fallback?.(this.contextFor(call)) ?? undefined
+    return this.surroundings.tape ? this.surroundings.tape.perform(answer) : answer()
+  }
+
   updateActivity(): void {
-    this.subscription.setActive(this.family.isActive?.(this.state.forReading) ?? true)
+    const { tape } = this.surroundings
+    if (tape && this.family.isActive) tape.perform(() => this.recordActivity(tape))
+    else this.subscription.setActive(this.isActive())
+  }
+
+  private isActive(): boolean {
+    return this.family.isActive?.(this.state.forReading) ?? true
+  }
+
+  private recordActivity(tape: Tape): void {
+    const isActive = this.isActive()
+    tape.affect(() => this.subscription.setActive(isActive))
   }
 }
 
