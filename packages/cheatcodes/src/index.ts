@@ -1,7 +1,12 @@
 export { decodeAbi, selectorOf } from './abi/decode.ts'
 export { encodeAbi } from './abi/encode.ts'
 export * from './abi/types.ts'
-export { CHEATS_ADDRESS, CONSOLE_ADDRESS, VM_ADDRESS } from './addresses.ts'
+export {
+  CHEATS_ADDRESS,
+  CONSOLE_ADDRESS,
+  DEFAULT_CREATE2_DEPLOYER,
+  VM_ADDRESS,
+} from './addresses.ts'
 export { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 export type { CheatContext, Family, HookContext } from './define.ts'
 export { defineCheatcodes } from './define.ts'
@@ -21,5 +26,5 @@ export { decodeLog, decodeLogs } from './format/logs.ts'
 export { type AbiItem, decodeSkipReason, RevertDecoder } from './format/revert.ts'
 export { formatRawValue, formatRawValues, formatValue, formatValues } from './format/values.ts'
 export { generateInterface } from './generate/solidity.ts'
-export { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER, installCheatcodes } from './install.ts'
+export { DEFAULT_SENDER, installCheatcodes } from './install.ts'
 export type { Artifact, CheatSettings, FilePermission } from './settings.ts'

@@ -1,4 +1,5 @@
 import type { Address, Host } from '../../evm/src/index.ts'
+import { DEFAULT_CREATE2_DEPLOYER } from './addresses.ts'
 import type { Family } from './define.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { withBuiltInFamilies } from './families/index.ts'
@@ -7,7 +8,6 @@ import type { CheatSettings } from './settings.ts'
 
 /** The account that forge runs tests from. */
 export const DEFAULT_SENDER: Address = '0x1804c8ab1f12e6bbf3894d4083f33e07309d1f38'
-export const DEFAULT_CREATE2_DEPLOYER: Address = '0x4e59b44847b379578588920ca78fbf26c0b4956c'
 
 /** Outside a project, cheatcodes reach no file and run no program. */
 function defaultSettings(): CheatSettings {
@@ -25,6 +25,7 @@ function defaultSettings(): CheatSettings {
     environmentVariables: new Map(Object.entries(process.env as Record<string, string>)),
     filePermissions: [],
     allowsFfi: false,
+    promptTimeoutSeconds: 120,
     allowsInternalExpectRevert: false,
     assertionsRevert: true,
     alwaysUsesCreate2Factory: false,

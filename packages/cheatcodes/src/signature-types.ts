@@ -24,8 +24,10 @@ type NameOf<Parameter extends string> = Parameter extends `${string} ${infer Res
   ? NameOf<Rest>
   : Parameter
 
-type StructBody<Name extends string, Declaration> =
-  Declaration extends `struct ${Name} {${infer Body}}` ? Body : never
+type StructBody<
+  Name extends string,
+  Declaration,
+> = Declaration extends `struct ${Name} {${infer Body}}` ? Body : never
 
 type Elementary<Type, Way extends Direction> = Type extends 'address'
   ? Address
@@ -43,14 +45,17 @@ type Struct<Body extends string, Types extends string, Way extends Direction> = 
 
 type List<Element, Way extends Direction> = Way extends 'result' ? readonly Element[] : Element[]
 
-type Value<Type, Types extends string, Way extends Direction> =
-  Type extends `${infer Base}[${string}]${infer Rest}`
-    ? List<Value<`${Base}${Rest}`, Types, Way>, Way>
-    : Type extends string
-      ? [StructBody<Type, Types>] extends [never]
-        ? Elementary<Type, Way>
-        : Struct<StructBody<Type, Types>, Types, Way>
-      : never
+type Value<
+  Type,
+  Types extends string,
+  Way extends Direction,
+> = Type extends `${infer Base}[${string}]${infer Rest}`
+  ? List<Value<`${Base}${Rest}`, Types, Way>, Way>
+  : Type extends string
+    ? [StructBody<Type, Types>] extends [never]
+      ? Elementary<Type, Way>
+      : Struct<StructBody<Type, Types>, Types, Way>
+    : never
 
 type Values<Parameters, Types extends string, Way extends Direction> = {
   [Index in keyof Parameters]: Value<TypeOf<Parameters[Index]>, Types, Way>

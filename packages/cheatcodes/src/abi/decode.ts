@@ -45,7 +45,8 @@ function wordAt(data: Uint8Array, at: number): bigint {
 
 /** Tests pass the same few addresses over and over, and a string seen before is already hashed. */
 function addressAt(data: Uint8Array, at: number): Address {
-  const slot = ((data[at + 19] ?? 0) ^ (data[at + 18] ?? 0) ^ (data[at] ?? 0)) % RECENT_ADDRESS_COUNT
+  const slot =
+    ((data[at + 19] ?? 0) ^ (data[at + 18] ?? 0) ^ (data[at] ?? 0)) % RECENT_ADDRESS_COUNT
   let isSame = true
   for (let index = 0; index < 20; index++) {
     const byte = data[at + index] ?? 0

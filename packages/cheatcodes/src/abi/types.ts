@@ -26,12 +26,7 @@ export type AbiType =
  * its fields have names and an array otherwise.
  */
 export type AbiValue =
-  | bigint
-  | boolean
-  | string
-  | Hex
-  | readonly AbiValue[]
-  | { readonly [field: string]: AbiValue }
+  bigint | boolean | string | Hex | readonly AbiValue[] | { readonly [field: string]: AbiValue }
 
 const WORD_SIZE = 32
 

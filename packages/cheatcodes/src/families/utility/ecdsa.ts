@@ -1,0 +1,88 @@
+// ECDSA from its formulas, for what libraries will not do: a chosen nonce, and forge's own nonce.
+
+import { Buffer } from 'node:buffer'
+import { createECDH, createHmac } from 'node:crypto'
+import {
+  type EcdsaSignature,
+  fromHex,
+  type Hex,
+  publicKeyOf,
+  SECP256K1_ORDER,
+  toBigInt,
+  toWordHex,
+} from '../../../../evm/src/index.ts'
+import { CheatError } from '../../cheat-error.ts'
+
+export interface Curve {
+  /** As forge's messages spell it. */
+  readonly name: string
+  readonly order: bigint
+  /** The 64-byte point that is `scalar` times the generator. */
+  multiply(scalar: bigint): Uint8Array
+}
+
+export const SECP256K1: Curve = { name: 'Secp256k1', order: SECP256K1_ORDER, multiply: publicKeyOf }
+
+export const P256: Curve = {
+  name: 'NistP256',
+  order: 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n,
+  multiply(scalar) {
+    const exchange = createECDH('prime256v1')
+    exchange.setPrivateKey(fromHex(toWordHex(scalar)))
+    return exchange.getPublicKey().subarray(1)
+  },
+}
+
+export function pointOf(curve: Curve, scalar: bigint): [x: bigint, y: bigint] {
+  const point = curve.multiply(scalar)
+  return [toBigInt(point.subarray(0, 32)), toBigInt(point.subarray(32))]
+}
+
+/** By Fermat's little theorem. */
+function invert(value: bigint, prime: bigint): bigint {
+  let result = 1n
+  for (const bit of (prime - 2n).toString(2)) {
+    result = (result * result * (bit === '1' ? value : 1n)) % prime
+  }
+  return result
+}
+
+/** Gives the lower of the two values of `s`. */
+export function signWithNonce(
+  curve: Curve,
+  privateKey: bigint,
+  digest: Hex,
+  nonce: bigint,
+): EcdsaSignature {
+  const { order } = curve
+  const [x, y] = pointOf(curve, nonce)
+  const r = x % order
+  const s = (invert(nonce, order) * (BigInt(digest) + r * privateKey)) % order
+  if (s === 0n) throw new CheatError('sign_prehashed failed: signature error')
+  const isHigh = s > order / 2n
+  const yParity = (y % 2n === 1n) === isHigh ? 0 : 1
+  return { yParity, r: toWordHex(r), s: toWordHex(isHigh ? order - s : s) }
+}
+
+/** RFC 6979, except that forge does not first reduce a digest that is above the curve's order. */
+export function deterministicNonce(curve: Curve, privateKey: bigint, digest: Hex): bigint {
+  let key = Buffer.alloc(32)
+  let value = Buffer.alloc(32, 1)
+  const hashValue = (...more: Uint8Array[]): Buffer<ArrayBuffer> =>
+    createHmac('sha256', key)
+      .update(Buffer.concat([value, ...more]))
+      .digest()
+  const reseed = (...material: Uint8Array[]): void => {
+    key = hashValue(...material)
+    value = hashValue()
+  }
+  const secret = [fromHex(toWordHex(privateKey)), fromHex(digest)]
+  reseed(Uint8Array.of(0), ...secret)
+  reseed(Uint8Array.of(1), ...secret)
+  for (;;) {
+    value = hashValue()
+    const nonce = toBigInt(value)
+    if (nonce > 0n && nonce < curve.order) return nonce
+    reseed(Uint8Array.of(0))
+  }
+}
