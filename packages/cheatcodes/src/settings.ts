@@ -48,6 +48,7 @@ export interface CheatSettings {
   environmentVariables: Map<string, string>
   filePermissions: readonly FilePermission[]
   allowsFfi: boolean
+  promptTimeoutSeconds: number
   allowsInternalExpectRevert: boolean
   /** Whether a failed assertion reverts, or only marks the test as failed. */
   assertionsRevert: boolean

@@ -49,6 +49,7 @@ export function testSettings(config: Config): Partial<CheatSettings> {
   return {
     filePermissions: config.fsPermissions,
     allowsFfi: config.ffi,
+    promptTimeoutSeconds: config.promptTimeout,
     knowsArtifacts: !config.uncheckedCheatcodeArtifacts,
     allowsInternalExpectRevert: config.allowInternalExpectRevert,
     assertionsRevert: config.assertionsRevert,

@@ -66,11 +66,13 @@ export const artifacts = defineCheatcodes({
       'getCode(string artifactPath) view returns (bytes creationBytecode)',
       'Gives the creation code of `Name`, `File.sol`, `File.sol:Name` or a JSON artifact.',
       ({ settings }, [path]) => artifactCode(settings, path, 'creationCode'),
+      { isExternal: true },
     ),
     cheat(
       'getDeployedCode(string artifactPath) view returns (bytes runtimeBytecode)',
       'Gives the deployed code of a contract, named as for `getCode`.',
       ({ settings }, [path]) => artifactCode(settings, path, 'deployedCode'),
+      { isExternal: true },
     ),
     ...DEPLOYMENT_FORMS.map((options) => {
       const parameters = options.map(({ name, type }) => `, ${type} ${name}`).join('')

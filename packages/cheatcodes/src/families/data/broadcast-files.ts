@@ -1,20 +1,15 @@
-import { existsSync, readdirSync } from 'node:fs'
-import { join, sep } from 'node:path'
-import { type Address, type Hex, ZERO_ADDRESS } from '../../../../evm/src/index.ts'
+import type { Address } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { CheatSettings } from '../../settings.ts'
 import type { SolidityValue } from '../../signature-types.ts'
-import type { Run } from './broadcast-schema.ts'
-import { attempt, readText } from './file-io.ts'
-import { quote } from './rust-text.ts'
+import { readRuns } from './broadcast-runs.ts'
 
 const TYPES = [
   'enum BroadcastTxType { Call, Create, Create2 }',
   'struct BroadcastTxSummary { bytes32 txHash; BroadcastTxType txType; address contractAddress; uint64 blockNumber; bool success; }',
 ] as const
-const TRANSACTION_TYPES = ['CALL', 'CREATE', 'CREATE2']
 const ANY_TYPE = [0n, 1n, 2n]
 const CREATIONS = [1n, 2n]
 
@@ -26,78 +21,46 @@ interface Search {
   readonly types: readonly bigint[]
 }
 
-async function readRuns({ broadcastDirectory }: CheatSettings): Promise<Run[]> {
-  if (!existsSync(broadcastDirectory)) {
-    throw new CheatError(
-      'broadcast dir does not exist, ensure the contract name and/or chain_id is correct',
-    )
-  }
-  const { parseRuns } = await import('./broadcast-schema.ts')
-  return attempt(undefined, () => readdirSync(broadcastDirectory, { recursive: true }) as string[])
-    .filter((file) => file.endsWith('.json') && !file.includes('-latest'))
-    .sort()
-    .flatMap((file) => {
-      const path = join(broadcastDirectory, file)
-      const isMultichain = file.split(sep).includes('multi')
-      return parseRuns(readText(path), isMultichain, `failed to parse json file: ${quote(path)}`)
-    })
-}
-
 /** For each run that has a matching transaction, those that were mined. Both go newest first. */
-async function search(
-  settings: CheatSettings,
-  { contractName, chainId, types }: Search,
-): Promise<Summary[][]> {
-  const runs = (await readRuns(settings)).filter(({ chain }) => chain === chainId)
-  runs.sort((left, right) => Number(right.timestamp - left.timestamp))
-  return runs.flatMap(({ transactions, receipts }) => {
-    const matches = transactions
-      .map((entry) => ({
-        ...entry,
-        txType: BigInt(TRANSACTION_TYPES.indexOf(entry.transactionType)),
-      }))
-      .filter((entry) => entry.contractName === contractName && types.includes(entry.txType))
-    const summaries = matches.flatMap(({ hash, txType, contractAddress }): Summary[] => {
-      const receipt = receipts.find(({ transactionHash }) => transactionHash === hash)
-      if (!receipt) return []
-      return [
-        {
-          txHash: receipt.transactionHash as Hex,
-          txType,
-          contractAddress: (contractAddress ?? ZERO_ADDRESS) as Address,
-          blockNumber: receipt.blockNumber ?? 0n,
-          success: receipt.status !== 0n,
-        },
-      ]
-    })
-    summaries.sort((left, right) => Number(right.blockNumber - left.blockNumber))
-    return matches.length > 0 ? [summaries] : []
-  })
+function search(settings: CheatSettings, { contractName, chainId, types }: Search): Summary[][] {
+  return readRuns(settings.broadcastDirectory)
+    .filter((run) => run.chainId === chainId)
+    .sort((left, right) => Number(right.timestamp - left.timestamp))
+    .map(({ transactions }) =>
+      transactions.filter(
+        (entry) => entry.contractName === contractName && types.includes(entry.txType),
+      ),
+    )
+    .filter((matches) => matches.length > 0)
+    .map((matches) =>
+      matches
+        .flatMap(({ txType, contractAddress, receipt }) =>
+          receipt ? { txType, contractAddress, ...receipt } : [],
+        )
+        .sort((left, right) => Number(right.blockNumber - left.blockNumber)),
+    )
 }
 
-async function findAll(settings: CheatSettings, wanted: Search): Promise<Summary[]> {
-  return (await search(settings, wanted)).flat()
+function findAll(settings: CheatSettings, wanted: Search): Summary[] {
+  return search(settings, wanted).flat()
 }
 
-async function findLatest(settings: CheatSettings, wanted: Search): Promise<Summary> {
-  const [latestRun] = await search(settings, wanted)
+function findLatest(settings: CheatSettings, wanted: Search): Summary {
+  const [latestRun] = search(settings, wanted)
   if (!latestRun) throw new CheatError('No broadcasts found')
   if (latestRun[0]) return latestRun[0]
   throw new CheatError(`no deployment found for ${wanted.contractName} on chain ${wanted.chainId}`)
 }
 
-async function findDeployment(
-  settings: CheatSettings,
-  contractName: string,
-  chainId: bigint,
-): Promise<Address> {
-  return (await findLatest(settings, { contractName, chainId, types: CREATIONS })).contractAddress
+function findDeployment(settings: CheatSettings, contractName: string, chainId: bigint): Address {
+  return findLatest(settings, { contractName, chainId, types: CREATIONS }).contractAddress
 }
 
 /** Reads what `forge script --broadcast` has recorded. As in forge, it needs no file permission. */
 export const broadcastFiles = defineCheatcodes({
   name: 'broadcastFiles',
   address: VM_ADDRESS,
+  isExternal: true,
   types: TYPES,
   cheats: (cheat) => [
     cheat(
@@ -131,8 +94,8 @@ export const broadcastFiles = defineCheatcodes({
     cheat(
       'getDeployments(string contractName, uint64 chainId) view returns (address[] deployedAddresses)',
       'Lists the recorded deployments of a contract on a chain, newest first.',
-      async ({ settings }, [contractName, chainId]) => {
-        const found = await findAll(settings, { contractName, chainId, types: CREATIONS })
+      ({ settings }, [contractName, chainId]) => {
+        const found = findAll(settings, { contractName, chainId, types: CREATIONS })
         return found.map(({ contractAddress }) => contractAddress)
       },
     ),

@@ -4,6 +4,7 @@ import { defineCheatcodes } from '../../define.ts'
 import type { CheatSettings } from '../../settings.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { parseScalar } from './parse-value.ts'
+import { unlessRefused } from './refusal.ts'
 import { quote, split, trim } from './rust-text.ts'
 import { SCALAR_TYPES, type ScalarType } from './scalar-types.ts'
 
@@ -50,21 +51,6 @@ function read<Value>(settings: CheatSettings, name: string, parse: (text: string
   }
 }
 
-/** Undefined for a variable that is missing or malformed. */
-function readIfValid<Value>(
-  settings: CheatSettings,
-  name: string,
-  parse: (text: string) => Value,
-): Value | undefined {
-  const text = settings.environmentVariables.get(name)
-  try {
-    return text === undefined ? undefined : parse(text)
-  } catch (error) {
-    if (!(error instanceof CheatError)) throw error
-    return undefined
-  }
-}
-
 /** As in forge, a list whose first item is blank is empty. */
 function parseList(
   text: string,
@@ -88,6 +74,7 @@ function setVariable({ environmentVariables }: CheatSettings, name: string, valu
 export const environment = defineCheatcodes({
   name: 'environment',
   address: VM_ADDRESS,
+  isExternal: true,
   types: [`enum ForgeContext { ${CONTEXTS.join(', ')} }`],
   cheats: (cheat) => [
     cheat(
@@ -127,13 +114,14 @@ export const environment = defineCheatcodes({
         `envOr(string name, ${type} defaultValue) view returns (${type} value)`,
         `Reads an environment variable as \`${type}\`, with a default for a missing or malformed one.`,
         ({ settings }, [name, fallback]) =>
-          readIfValid(settings, name, (text) => parseScalar(text, type)) ?? fallback,
+          unlessRefused(() => read(settings, name, (text) => parseScalar(text, type))) ?? fallback,
       ),
       cheat(
         `envOr(string name, string delim, ${type}[] defaultValue) view returns (${type}[] value)`,
         `Reads an environment variable as a list of \`${type}\`, with a default for a missing or malformed one.`,
         ({ settings }, [name, delimiter, fallback]) =>
-          readIfValid(settings, name, (text) => parseList(text, delimiter, type)) ?? fallback,
+          unlessRefused(() => read(settings, name, (text) => parseList(text, delimiter, type))) ??
+          fallback,
       ),
     ]),
     cheat(

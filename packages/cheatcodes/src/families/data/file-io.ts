@@ -1,11 +1,13 @@
-import { type Buffer, isUtf8 } from 'node:buffer'
-import { closeSync, fstatSync, openSync, readFileSync, writeFileSync } from 'node:fs'
+import { Buffer, isUtf8 } from 'node:buffer'
+import { closeSync, openSync, readSync, writeFileSync } from 'node:fs'
 import { getSystemErrorMap } from 'node:util'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { MAX_FILE_SIZE, tooLarge } from './limits.ts'
 import { writablePath } from './permissions.ts'
 import { quote } from './rust-text.ts'
+
+const CHUNK_SIZE = 1 << 16
 
 /** The C library's wording, where libuv's differs by more than its first letter. */
 const SYSTEM_MESSAGES: Record<string, string> = {
@@ -74,8 +76,16 @@ export function decodeText(bytes: Buffer, failure?: string): string {
 /** Expects a path that has been held against the permissions. */
 export function readBytes(path: string): Buffer {
   return withOpenFile(path, 'r', (descriptor) => {
-    if (fstatSync(descriptor).size > MAX_FILE_SIZE) throw tooLarge(quote(path), MAX_FILE_SIZE)
-    return attempt(`failed to read from ${quote(path)}`, () => readFileSync(descriptor))
+    // A device or a pipe has no size to check beforehand.
+    const chunks: Buffer[] = []
+    for (let total = 0; total <= MAX_FILE_SIZE; ) {
+      const chunk = Buffer.allocUnsafe(CHUNK_SIZE)
+      const size = attempt(`failed to read from ${quote(path)}`, () => readSync(descriptor, chunk))
+      if (size === 0) return Buffer.concat(chunks)
+      chunks.push(chunk.subarray(0, size))
+      total += size
+    }
+    throw tooLarge(quote(path), MAX_FILE_SIZE)
   })
 }
 

@@ -70,6 +70,7 @@ function removeDirectory(real: string, isRecursive: boolean): void {
 export const files = defineCheatcodes({
   name: 'files',
   address: VM_ADDRESS,
+  isExternal: true,
   types: [DIR_ENTRY, FS_METADATA],
   state: () => new Map<string, LineReader>(),
   needsInterceptor: false,

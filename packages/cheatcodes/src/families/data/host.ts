@@ -1,104 +1,43 @@
-import { Buffer } from 'node:buffer'
-import type { ExecFileException } from 'node:child_process'
+import { setTimeout } from 'node:timers/promises'
 import { VM_ADDRESS } from '../../addresses.ts'
-import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
-import type { CheatSettings } from '../../settings.ts'
-import { decodeText, describeSystemError } from './file-io.ts'
-import { MAX_FFI_OUTPUT, tooLarge } from './limits.ts'
-import { quote, trim } from './rust-text.ts'
-
-/** What forge reports for a program that a signal ended. */
-const EXIT_CODE_OF_SIGNAL = 69
+import { LONGEST_TIMER } from './limits.ts'
+import { parseScalar } from './parse-value.ts'
 
 const PROMPTS = [
-  { name: 'prompt', result: 'string input', what: 'text' },
-  { name: 'promptSecret', result: 'string input', what: 'hidden text' },
-  { name: 'promptSecretUint', result: 'uint256', what: 'a hidden number' },
-  { name: 'promptAddress', result: 'address', what: 'an address' },
-  { name: 'promptUint', result: 'uint256', what: 'a number' },
+  { name: 'prompt', type: 'string', isSecret: false, what: 'text' },
+  { name: 'promptSecret', type: 'string', isSecret: true, what: 'text that it does not show' },
+  {
+    name: 'promptSecretUint',
+    type: 'uint256',
+    isSecret: true,
+    what: 'a number that it does not show',
+  },
+  { name: 'promptAddress', type: 'address', isSecret: false, what: 'an address' },
+  { name: 'promptUint', type: 'uint256', isSecret: false, what: 'a number' },
 ] as const
 
-interface ProgramResult {
-  exitCode: number
-  stdout: Buffer
-  stderr: Buffer
+/** A timer may fire early by the clock that `unixTime` reads, so that clock decides. */
+async function sleep(milliseconds: number): Promise<void> {
+  const end = Date.now() + milliseconds
+  while (Date.now() < end) await setTimeout(Math.min(end - Date.now(), LONGEST_TIMER))
 }
 
-async function execute(
-  { root, environmentVariables }: CheatSettings,
-  [program = '', ...args]: readonly string[],
-): Promise<ProgramResult> {
-  const { execFile } = await import('node:child_process')
-  const env = Object.fromEntries(environmentVariables)
-  const options = {
-    cwd: root,
-    env,
-    encoding: 'buffer',
-    maxBuffer: MAX_FFI_OUTPUT,
-    killSignal: 'SIGKILL',
-  } as const
-  return new Promise((resolve, reject) => {
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (typeof error?.code === 'string') reject(error)
-      else resolve({ exitCode: error ? (error.code ?? EXIT_CODE_OF_SIGNAL) : 0, stdout, stderr })
-    })
-    child.stdin?.end()
-  })
-}
-
-/** Output is trimmed, and decoded if it is all hex. */
-function decodeOutput(output: Buffer): Buffer {
-  const text = trim(decodeText(output))
-  const digits = text.replace(/^0x/, '')
-  const isHex = digits.length % 2 === 0 && !/[^\da-f]/i.test(digits)
-  return isHex ? Buffer.from(digits, 'hex') : Buffer.from(text)
-}
-
-async function runProgram(settings: CheatSettings, command: string[]): Promise<ProgramResult> {
-  if (!settings.allowsFfi) {
-    throw new CheatError(
-      'FFI is disabled; add the `--ffi` flag to allow tests to call external commands',
-    )
-  }
-  if (!command[0]) throw new CheatError("can't execute empty command")
-  const result = await execute(settings, command).catch((error: ExecFileException) => {
-    if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') {
-      throw tooLarge(`the output of ${quote(command[0] ?? '')}`, MAX_FFI_OUTPUT)
-    }
-    const line = `cd ${quote(settings.root)} && ${command.map(quote).join(' ')}`
-    throw new CheatError(`failed to execute command ${line}: ${describeSystemError(error)}`)
-  })
-  return { ...result, stdout: decodeOutput(result.stdout) }
-}
-
-/** The machine that runs the tests: its programs, its terminal and its clock. */
+/** The terminal and the clock of the machine that runs the tests. */
 export const host = defineCheatcodes({
   name: 'host',
   address: VM_ADDRESS,
-  types: ['struct FfiResult { int32 exitCode; bytes stdout; bytes stderr; }'],
+  isExternal: true,
   cheats: (cheat) => [
-    cheat(
-      'ffi(string[] commandInput) returns (bytes result)',
-      'Runs a program with a list of arguments, and returns its output, decoded if it is hex.',
-      async ({ settings }, [command]) => {
-        const { exitCode, stdout, stderr } = await runProgram(settings, command)
-        if (exitCode === 0) return stdout
-        const shown = `[${command.map(quote).join(', ')}]`
-        throw new CheatError(`ffi command ${shown} exited with code ${exitCode}. stderr: ${stderr}`)
-      },
-    ),
-    cheat(
-      'tryFfi(string[] commandInput) returns (FfiResult result)',
-      'Runs a program as `ffi` does, and returns its exit code and both outputs.',
-      ({ settings }, [command]) => runProgram(settings, command),
-    ),
-    ...PROMPTS.map(({ name, result, what }) =>
+    ...PROMPTS.map(({ name, type, isSecret, what }) =>
       cheat(
-        `${name}(string promptText) returns (${result})`,
-        `Would ask the user for ${what}. Tests have no terminal, so it reverts.`,
-        () => {
-          throw new CheatError('IO error: not a terminal')
+        `${name}(string promptText) returns (${type} input)`,
+        `Asks at the terminal for ${what}. Reverts with no terminal, or after \`prompt_timeout\`.`,
+        async ({ settings }, [text]) => {
+          const { ask, openTerminal } = await import('./terminal.ts')
+          const question = { text, isSecret, timeoutSeconds: settings.promptTimeoutSeconds }
+          const answer = await ask(openTerminal(), question)
+          return type === 'string' ? answer : parseScalar(answer, type)
         },
       ),
     ),
@@ -106,6 +45,9 @@ export const host = defineCheatcodes({
       'unixTime() view returns (uint256 milliseconds)',
       "Reads the machine's clock, in milliseconds since 1970.",
       () => Date.now(),
+    ),
+    cheat('sleep(uint256 duration)', 'Waits for `duration` milliseconds.', (_, [duration]) =>
+      sleep(Number(duration)),
     ),
   ],
 })

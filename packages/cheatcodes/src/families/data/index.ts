@@ -2,6 +2,7 @@ import type { Family } from '../../define.ts'
 import { artifacts } from './artifacts.ts'
 import { broadcastFiles } from './broadcast-files.ts'
 import { environment } from './environment.ts'
+import { ffi } from './ffi.ts'
 import { files } from './files.ts'
 import { host } from './host.ts'
 import { json } from './json.ts'
@@ -17,6 +18,7 @@ export const dataFamilies: readonly Family[] = [
   files,
   artifacts,
   broadcastFiles,
+  ffi,
   host,
   json,
   serialization,

@@ -12,6 +12,8 @@ export const MAX_NESTING = 127
 /** Recursive steps in a path, and structs that repeat in a type, multiply what they unfold into. */
 export const MAX_SELECTED_VALUES = 4_000_000
 export const MAX_TYPE_MEMBERS = 100_000
+/** In milliseconds. Node fires a longer timer at once. */
+export const LONGEST_TIMER = 2 ** 31 - 1
 
 export function tooLarge(what: string, limit: number): CheatError {
   return new CheatError(`${what} is larger than the limit of ${limit / MEBIBYTE} MiB`)

@@ -22,8 +22,7 @@ function append(directory: string, path: string): string {
   return isAbsolute(path) ? path : directory + sep + path
 }
 
-/** Where an absolute path leads, even if its end, or the target of a link in it, does not exist. */
-function realPath(path: string, budget = { links: MAX_LINKS }): string {
+function follow(path: string, budget: { links: number }): string {
   const missing: string[] = []
   let existing = path
   let real = orUndefined(realpathSync.native, existing)
@@ -36,8 +35,16 @@ function realPath(path: string, budget = { links: MAX_LINKS }): string {
     const entry = join(directory, name)
     const target = orUndefined(readlinkSync, entry)
     if (target === undefined || budget.links-- <= 0) return entry
-    return realPath(append(directory, target), budget)
+    return follow(append(directory, target), budget)
   }, real ?? existing)
+}
+
+/** Where an absolute path leads, even if its end, or the target of a link in it, does not exist. */
+function realPath(path: string): string {
+  const budget = { links: MAX_LINKS }
+  const real = follow(path, budget)
+  // The system refuses the whole of such a chain, but might follow what is left of it.
+  return budget.links < 0 ? path : real
 }
 
 function contains(directory: string, path: string): boolean {

@@ -4,8 +4,13 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError, type CheatErrorOptions } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { CheatSettings } from '../../settings.ts'
+import type { SolidityValue } from '../../signature-types.ts'
+import { findChain } from './chains.ts'
 import { interpolate } from './environment.ts'
+import { unlessRefused } from './refusal.ts'
 import { compareText } from './rust-text.ts'
+
+const CHAIN = 'struct Chain { string name; uint256 chainId; string chainAlias; string rpcUrl; }'
 
 const BUILT_IN_ENDPOINTS = new Map([
   ['tempo', 'https://rpc.mpp.tempo.xyz'],
@@ -32,10 +37,25 @@ function allEndpoints(settings: CheatSettings): { key: string; url: string }[] {
   return aliases.map((key) => ({ key, url: resolveRpcUrl(settings, key) }))
 }
 
+function describeChain(
+  settings: CheatSettings,
+  nameOrId: string,
+): SolidityValue<'Chain', typeof CHAIN> {
+  const chain = findChain(nameOrId)
+  if (!chain) throw new CheatError(`invalid chain alias: ${nameOrId}`)
+  const rpcUrl = unlessRefused(() => resolveRpcUrl(settings, chain.name))
+  return {
+    ...chain,
+    chainAlias: rpcUrl === undefined ? nameOrId : chain.name,
+    rpcUrl: rpcUrl ?? '',
+  }
+}
+
 export const rpcUrls = defineCheatcodes({
   name: 'rpcUrls',
   address: VM_ADDRESS,
-  types: ['struct Rpc { string key; string url; }'],
+  isExternal: true,
+  types: ['struct Rpc { string key; string url; }', CHAIN],
   cheats: (cheat) => [
     cheat(
       'rpcUrl(string rpcAlias) view returns (string json)',
@@ -52,6 +72,16 @@ export const rpcUrls = defineCheatcodes({
       'rpcUrlStructs() view returns (Rpc[] urls)',
       'Lists `rpc_endpoints` as structs.',
       ({ settings }) => allEndpoints(settings),
+    ),
+    cheat(
+      'getChain(string chainAlias) view returns (Chain chain)',
+      'Describes a well-known chain, with its URL if `rpc_endpoints` has one under its name.',
+      ({ settings }, [alias]) => describeChain(settings, alias),
+    ),
+    cheat(
+      'getChain(uint256 chainId) view returns (Chain chain)',
+      'Describes the well-known chain that has an id.',
+      ({ settings }, [id]) => describeChain(settings, String(id)),
     ),
   ],
 })

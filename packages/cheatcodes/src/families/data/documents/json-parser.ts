@@ -192,7 +192,9 @@ class JsonParser {
 function describeScalar(value: JsonValue): string {
   if (typeof value === 'string') return `string ${quote(value)}`
   if (!(value instanceof JsonNumber)) return value === null ? 'null' : `boolean \`${value}\``
-  return `${/[.e]/.test(value.text) ? 'floating point' : 'integer'} \`${value.text}\``
+  const integer = /[.e]/.test(value.text) ? undefined : BigInt(value.text)
+  const fits = integer !== undefined && integer >= -(2n ** 63n) && integer < 2n ** 64n
+  return fits ? `integer \`${integer}\`` : 'number'
 }
 
 function orElse<Value>(parse: () => Value, recover: (reason: string) => Value): Value {

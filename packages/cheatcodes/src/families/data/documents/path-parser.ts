@@ -47,6 +47,12 @@ interface Token {
   start: number
 }
 
+/** forge ignores a `..` before these. */
+function isList(selector: Selector): boolean {
+  if (selector.kind === 'keys') return selector.keys.length > 1
+  return selector.kind === 'indexes' || selector.kind === 'range'
+}
+
 class PathParser {
   private readonly path: string
   private readonly tokens: Token[]
@@ -72,7 +78,8 @@ class PathParser {
       const hasDot = this.skip('.')
       const isRecursive = hasDot && this.skip('.')
       if (hasDot && !isRecursive && !['*', '[', 'word'].some((kind) => this.sees(kind))) this.fail()
-      steps.push({ ...this.selector(depth), isRecursive })
+      const selector = this.selector(depth)
+      steps.push({ ...selector, isRecursive: isRecursive && !isList(selector) })
     }
     return steps
   }

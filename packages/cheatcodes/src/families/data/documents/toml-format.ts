@@ -56,15 +56,6 @@ function isTableArray(value: JsonValue): value is JsonObject[] {
   return Array.isArray(value) && value.length > 0 && value.every((item) => item instanceof Map)
 }
 
-/** Plain values come first, then arrays that hold a table, then tables. */
-function orderedMembers(table: JsonObject): [string, JsonValue][] {
-  const rank = (value: JsonValue): number => {
-    if (value instanceof Map) return 2
-    return Array.isArray(value) && value.some((item) => item instanceof Map) ? 1 : 0
-  }
-  return [...table].sort(([, left], [, right]) => rank(left) - rank(right))
-}
-
 function formatPair([key, value]: [string, JsonValue]): string {
   return `${formatKey(key)} = ${formatValue(value)}`
 }
@@ -72,7 +63,7 @@ function formatPair([key, value]: [string, JsonValue]): string {
 function formatValue(value: JsonValue): string {
   if (value instanceof JsonNumber) return formatNumber(value)
   if (value instanceof Map) {
-    return value.size === 0 ? '{}' : `{ ${orderedMembers(value).map(formatPair).join(', ')} }`
+    return value.size === 0 ? '{}' : `{ ${Array.from(value, formatPair).join(', ')} }`
   }
   if (!Array.isArray(value)) {
     return typeof value === 'boolean' ? String(value) : formatString(value ?? 'null')
@@ -85,7 +76,7 @@ function formatValue(value: JsonValue): string {
 function formatSections(table: JsonObject, path: string[], isInArray: boolean): string[] {
   let body = ''
   const inner: string[][] = []
-  for (const [key, value] of orderedMembers(table)) {
+  for (const [key, value] of table) {
     const innerPath = [...path, formatKey(key)]
     if (value instanceof Map) inner.push(formatSections(value, innerPath, false))
     else if (!isTableArray(value)) body += `${formatPair([key, value])}\n`

@@ -37,6 +37,7 @@ function normaliseDate(text: string): string {
   return text
     .toUpperCase()
     .replace(' ', 'T')
+    .replace(/(?<=^|T)\d\d:\d\d(?!:)/, '$&:00')
     .replace(/\.(\d+)/, (_, digits: string) => `.${digits.slice(0, 9).replace(/0+$/, '') || '0'}`)
 }
 
@@ -64,13 +65,15 @@ class DocumentBuilder {
   private table(root: JsonObject, node: AST.TOMLTable): void {
     const names = namesOf(node.key)
     this.limitDepth(node, names.length)
-    if (node.kind === 'array') {
-      const parent = descend(root, names.slice(0, -1))
-      const name = names.at(-1) ?? ''
-      const tables = (parent.get(name) ?? []) as JsonValue[]
-      tables.push(new Map())
-      parent.set(name, tables)
-    }
+    const parent = descend(root, names.slice(0, -1))
+    const name = names.at(-1) ?? ''
+    const known = parent.get(name)
+    if (node.kind === 'standard') {
+      // A table takes the place of its own header among the keys, even after those of its parts.
+      parent.delete(name)
+      parent.set(name, known ?? new Map())
+    } else if (Array.isArray(known)) known.push(new Map())
+    else parent.set(name, [new Map()])
     const table = descend(root, names)
     for (const pair of node.body) this.assign(table, pair, names.length)
   }
@@ -99,7 +102,8 @@ class DocumentBuilder {
         if (BigInt.asIntN(64, node.bigint) === node.bigint) return new JsonNumber(`${node.bigint}`)
         throw malformed(this.text, node.range[0], 'an integer past 64 bits must be in quotes')
       case 'float':
-        return floatToJson(node.value)
+        if (Number.isFinite(node.value) || !/\d/.test(node.number)) return floatToJson(node.value)
+        throw malformed(this.text, node.range[0], 'floating-point number overflowed')
       default:
         return normaliseDate(node.datetime)
     }

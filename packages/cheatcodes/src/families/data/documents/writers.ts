@@ -52,6 +52,7 @@ export function declareWriters<State>(
       `Writes JSON text to a ${name.toUpperCase()} file, in place of its content.`,
       ({ settings }, [json, path]) =>
         writeAllowedFile(settings, path, format(parseJsonOrString(json))),
+      { isExternal: true },
     ),
     cheat(
       `write${name}(string json, string path, string valueKey)`,
@@ -63,6 +64,7 @@ export function declareWriters<State>(
           writeAllowedFile(settings, path, format(document))
         })
       },
+      { isExternal: true },
     ),
   ]
 }
