@@ -45,3 +45,29 @@ export function defaultBlockValues(): BlockValues {
 export function defaultTransactionValues(): TransactionValues {
   return { origin: ZERO_ADDRESS, gasPrice: 0n, blobHashes: [] }
 }
+
+// Every fuzz run restores these, and `Object.assign` takes ten times as long.
+export function assignBlockValues(to: BlockValues, from: BlockValues): void {
+  to.chainId = from.chainId
+  to.number = from.number
+  to.timestamp = from.timestamp
+  to.coinbase = from.coinbase
+  to.gasLimit = from.gasLimit
+  to.baseFee = from.baseFee
+  to.blobBaseFee = from.blobBaseFee
+  to.excessBlobGas = from.excessBlobGas
+  to.difficulty = from.difficulty
+  to.prevRandao = from.prevRandao
+  to.hashes = from.hashes
+}
+
+export function assignTransactionValues(to: TransactionValues, from: TransactionValues): void {
+  to.origin = from.origin
+  to.gasPrice = from.gasPrice
+  to.blobHashes = from.blobHashes
+}
+
+/** Whether BLOCKHASH can see a block from this one. */
+export function isRecentBlock(block: BlockValues, number: bigint): boolean {
+  return number < block.number && block.number - number <= 256n
+}

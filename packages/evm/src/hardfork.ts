@@ -18,6 +18,8 @@ export const HARDFORKS = [
 
 export type Hardfork = (typeof HARDFORKS)[number]
 
+const ORDER = Object.fromEntries(HARDFORKS.map((name, index) => [name, index]))
+
 export function isAtLeast(hardfork: Hardfork, earliest: Hardfork): boolean {
-  return HARDFORKS.indexOf(hardfork) >= HARDFORKS.indexOf(earliest)
+  return ORDER[hardfork]! >= ORDER[earliest]!
 }

@@ -1,10 +1,30 @@
+export type { Backend, CheatAddress, CheatService } from './backends/service.ts'
 export * from './bytes.ts'
+export {
+  Chain,
+  type ChainOptions,
+  type EngineName,
+  type Mark,
+  type TransactionResult,
+  type UnsignedRequest,
+} from './chain.ts'
 export * from './crypto/addresses.ts'
 export { keccak256 } from './crypto/keccak.ts'
 export * from './crypto/secp256k1.ts'
 export type { BlockValues, TransactionValues } from './environment.ts'
 export * from './hardfork.ts'
+export type { Host } from './host.ts'
 export type * from './inspector.ts'
+export type { Subscription } from './inspector-list.ts'
 export type * from './machine.ts'
 export * from './maybe-promise.ts'
-export type { Snapshot, World, WriteOptions } from './world.ts'
+export type { Precompile } from './precompiles/custom.ts'
+export { delegateOf } from './state/code.ts'
+export { type AccessListItem, intrinsicGasOf } from './transaction/gas.ts'
+export {
+  type Authorization,
+  applyAuthorizations,
+  InvalidTransaction,
+  type Transaction,
+} from './transaction/rules.ts'
+export { type Snapshot, StateMiss, type World, type WriteOptions } from './world.ts'

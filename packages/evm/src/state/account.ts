@@ -56,6 +56,8 @@ export class Account implements AccountValues {
   flags = 0
   /** Precompiles are warm without being listed in every transaction. */
   isAlwaysWarm = false
+  /** Set by the WebAssembly engine, which has no time to look it up in every call. */
+  isPrecompile = false
   /** Whether it is in the Store's list for this transaction. */
   isAccessed = false
   /** The head of the chain of its storage rows. */

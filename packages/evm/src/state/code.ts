@@ -3,27 +3,33 @@ import { type Address, asBuffer, NO_BYTES, toHex } from '../bytes.ts'
 import { keccak256 } from '../crypto/keccak.ts'
 
 const DELEGATION_SIZE = 23
-const MAX_INTERNED_CODES = 4096
+const MAX_INTERNED_BYTES = 1 << 25
+
+/** The largest code or init code that the engines run. */
+export const MAX_CODE_SIZE = 1 << 22
 
 const interned = new Map<number, Code>()
+let internedBytes = 0
+
+/** The account whose code runs in place of this code (EIP-7702). */
+export function delegateOf(code: Uint8Array): Address | undefined {
+  const isDelegation =
+    code.length === DELEGATION_SIZE && code[0] === 0xef && code[1] === 1 && code[2] === 0
+  return isDelegation ? toHex(code.subarray(3)) : undefined
+}
 
 /** A contract's code, with what is worth working out only once. */
 export class Code {
   static readonly EMPTY = new Code(NO_BYTES)
 
   readonly bytes: Uint8Array
-  /** The account whose code runs in place of this (EIP-7702). */
   readonly delegate: Address | undefined
-  /** Where the WebAssembly core has put it, for as long as that core's `residence` is this one. */
-  placement: { residence: object; start: number } | undefined
   private knownHash: Uint8Array | undefined
 
   constructor(bytes: Uint8Array, hash?: Uint8Array) {
     this.bytes = bytes
     this.knownHash = hash
-    const isDelegation =
-      bytes.length === DELEGATION_SIZE && bytes[0] === 0xef && bytes[1] === 1 && bytes[2] === 0
-    this.delegate = isDelegation ? toHex(bytes.subarray(3)) : undefined
+    this.delegate = delegateOf(bytes)
   }
 
   /** One object for equal bytes, so that a contract deployed in every run is translated once. */
@@ -32,7 +38,11 @@ export class Code {
     const checksum = crc32(bytes)
     const known = interned.get(checksum)
     if (known && asBuffer(known.bytes).equals(bytes)) return known
-    if (interned.size >= MAX_INTERNED_CODES) interned.clear()
+    internedBytes += bytes.length
+    if (internedBytes > MAX_INTERNED_BYTES) {
+      interned.clear()
+      internedBytes = bytes.length
+    }
     const code = new Code(new Uint8Array(bytes))
     interned.set(checksum, code)
     return code

@@ -1,3 +1,4 @@
+import type { Address as StockAddress } from '@ethereumjs/util'
 import type { Address } from '../bytes.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { World } from '../world.ts'
@@ -9,8 +10,15 @@ export type SaveState = () => (isLastUse: boolean) => void
 export interface Ledger extends World {
   /** Whether a read can throw a StateMiss, so that hooks and handlers must run in `attempt`. */
   readonly loadsLazily: boolean
+  /** Saves what else a failed `attempt` must undo. */
+  saveOutsideState: SaveState | undefined
+  stockAddress(address: Address): StockAddress
+  /** The hash of one of the 256 blocks before this one. */
+  blockHash(number: bigint): bigint
+  /** Sets the accounts that start every transaction warm. */
+  keepWarm(addresses: readonly Address[]): void
   /** Runs `work` until it gets through without a StateMiss, undoing each try that does not. */
-  attempt<Result>(work: () => MaybePromise<Result>, save: SaveState): MaybePromise<Result>
+  attempt<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work`, which uses the engine, in the middle of a handler. */
   handOver<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work` and undoes what it did to accounts, storage and warmth. */

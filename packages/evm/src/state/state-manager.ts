@@ -48,7 +48,9 @@ export class StoreStateManager implements StateManagerInterface {
 
   async getAccount(address: StockAddress): Promise<StockAccount | undefined> {
     const account = this.store.accountOf(address)
-    if (account.isEmpty && !(account.flags & PRESENT)) return undefined
+    const isAbsent = account.isEmpty && !(account.flags & PRESENT)
+    // Later rules treat empty as absent, and the interpreter throws if a running account is absent.
+    if (isAbsent && !this.common.gteHardfork(Hardfork.SpuriousDragon)) return undefined
     return new StockAccount(account.nonce, account.balance, undefined, account.code.hash)
   }
 

@@ -1,10 +1,13 @@
-import type { Address } from '../bytes.ts'
+import { Buffer } from 'node:buffer'
+import type { Address as StockAddress } from '@ethereumjs/util'
+import { type Address, toBigInt } from '../bytes.ts'
+import { keccak256 } from '../crypto/keccak.ts'
 import { defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import { andFinally, type MaybePromise } from '../maybe-promise.ts'
 import type { Snapshot, WriteOptions } from '../world.ts'
 import { type Account, WARM } from './account.ts'
 import { Code } from './code.ts'
-import type { Ledger } from './ledger.ts'
+import type { Ledger, SaveState } from './ledger.ts'
 import type { Store } from './store.ts'
 import { StoreSnapshot } from './store-snapshot.ts'
 import { createTransientTable, IS_ACCESSED, IS_WARM, ORIGINAL, VALUE } from './tables.ts'
@@ -18,6 +21,7 @@ export class StoreLedger implements Ledger {
   readonly transaction = defaultTransactionValues()
   readonly loadsLazily = false
   readonly store: Store
+  saveOutsideState: SaveState | undefined
   /** For each open sandbox, the state from before the first change that bypassed the journal. */
   private readonly sandboxes: (StoreSnapshot | undefined)[] = []
 
@@ -114,6 +118,20 @@ export class StoreLedger implements Ledger {
         Object.assign(this.block, block)
       },
     })
+  }
+
+  stockAddress(address: Address): StockAddress {
+    return this.store.account(address).address
+  }
+
+  /** A block that nobody has given a hash has forge's: that of its number in decimal. */
+  blockHash(number: bigint): bigint {
+    return this.block.hashes.get(number) ?? toBigInt(keccak256(Buffer.from(number.toString())))
+  }
+
+  keepWarm(addresses: readonly Address[]): void {
+    for (const account of this.store.accounts) account.isAlwaysWarm = false
+    for (const address of addresses) this.store.account(address).isAlwaysWarm = true
   }
 
   attempt<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {

@@ -2,7 +2,7 @@ import type { Address as StockAddress } from '@ethereumjs/util'
 import { type Address, toAddress } from '../bytes.ts'
 import { Account, KnownAddress } from './account.ts'
 import { FIRST_FREE_COLUMN, NO_ROW, OWNER, WordTable } from './word-table.ts'
-import { readWord, toLimbs } from './words.ts'
+import { copyWord, readWord, toLimbs } from './words.ts'
 
 // The columns of a storage row. A row of transient storage has only VALUE.
 export const VALUE = FIRST_FREE_COLUMN
@@ -52,6 +52,10 @@ export class Tables {
     this.accounts.push(account)
     this.accountsByHex.set(account.hex, account)
     return account
+  }
+
+  writeAddress(account: Account, limbs: Int32Array, at: number): void {
+    copyWord(this.addresses.cells, account.index * FIRST_FREE_COLUMN, limbs, at)
   }
 
   /** The storage row of a slot. */

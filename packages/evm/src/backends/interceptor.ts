@@ -1,0 +1,115 @@
+import type { EVMResult, ExecResult } from '@ethereumjs/evm'
+import type { Address } from '../bytes.ts'
+import type { Engine, EngineContext } from '../engine/engine.ts'
+import type { MessageCall } from '../engine/message-call.ts'
+import { outcomeOf, replaceResult, resultOfAnswer } from '../engine/results.ts'
+import type { Answer, DeferredAnswer } from '../inspector.ts'
+import type { InspectorList } from '../inspector-list.ts'
+import { andThen, type MaybePromise } from '../maybe-promise.ts'
+import type { Ledger } from '../state/ledger.ts'
+import type { Isolation } from './isolation.ts'
+import type { CheatAddress, CheatService } from './service.ts'
+
+/**
+ * Listens to the EVM's `beforeMessage` and `afterMessage` events. It runs the inspectors' `enter`
+ * and `exit` hooks, and answers calls to the cheat addresses unless precompiles do that.
+ */
+export class Interceptor {
+  private readonly engine: Engine
+  private readonly ledger: Ledger
+  private readonly inspectors: InspectorList
+  private readonly isolation: Isolation
+  private readonly cheatAddresses = new Map<Address, CheatAddress>()
+  /** Undefined under the precompile backend. */
+  private service: CheatService | undefined
+
+  constructor(engine: Engine, { ledger, inspectors }: EngineContext, isolation: Isolation) {
+    this.engine = engine
+    this.ledger = ledger
+    this.inspectors = inspectors
+    this.isolation = isolation
+    engine.evm.events.on('beforeMessage', this.onBeforeMessage)
+    engine.evm.events.on('afterMessage', this.onAfterMessage)
+  }
+
+  /** Marks calls to these addresses as cheat calls, and answers them if there is a `service`. */
+  recognise(addresses: readonly CheatAddress[], service: CheatService | undefined): void {
+    for (const entry of addresses) this.cheatAddresses.set(entry.address, entry)
+    this.service = service
+  }
+
+  stopListening(): void {
+    this.engine.evm.events.off('beforeMessage', this.onBeforeMessage)
+    this.engine.evm.events.off('afterMessage', this.onAfterMessage)
+  }
+
+  // ethereumjs would await a listener with a callback, but hang if it threw. So the engines wait
+  // for `call.pending` instead.
+  private readonly onBeforeMessage = (): void => {
+    const { call } = this.engine
+    if (this.ledger.loadsLazily) this.attempt(call, () => this.enter(call))
+    else this.enter(call)
+  }
+
+  private readonly onAfterMessage = (result: EVMResult): void => {
+    const { call } = this.engine
+    if (this.ledger.loadsLazily) this.attempt(call, () => this.exit(call, result))
+    else this.exit(call, result)
+  }
+
+  private attempt(call: MessageCall, hooks: () => void): void {
+    const { caller, to, _codeAddress, gasLimit } = call.message
+    const done = this.ledger.attempt(() => {
+      if (!call.hasStarted) Object.assign(call.message, { caller, to, _codeAddress, gasLimit })
+      hooks()
+    })
+    if (done instanceof Promise) call.pending = done
+  }
+
+  private enter(call: MessageCall): void {
+    call.isCheat = !call.isCreation && this.isCheat(call)
+    const answer = this.inspectors.enter(call)
+    if (answer) {
+      this.answerWith(call, answer)
+    } else if (!call.isCheat) {
+      const refusal = this.isolation.enter(call)
+      if (refusal) this.answerWith(call, refusal)
+    } else if (this.service) {
+      // As in forge, what is sent to a cheat address stays with the sender.
+      call.message.value = 0n
+      call.message.code = this.answerCheat
+      call.message.isCompiled = true
+    }
+  }
+
+  private exit(call: MessageCall, result: EVMResult): void {
+    const real = outcomeOf(call, result)
+    const outcome = this.inspectors.exit(call, this.isolation.exit(call, real))
+    if (outcome !== real) replaceResult(call, result, outcome)
+  }
+
+  private isCheat(call: MessageCall): boolean {
+    const entry = this.cheatAddresses.get(call.codeAddress)
+    if (!entry) return false
+    return entry.actsAsPrecompile || !this.service || call.target === entry.address
+  }
+
+  /** Puts a function in place of the message's code. It runs inside the message's checkpoint. */
+  private answerWith(call: MessageCall, answer: Answer | DeferredAnswer): void {
+    call.message.code = () =>
+      typeof answer === 'function'
+        ? andThen(this.ledger.attempt(answer), (late) => resultOfAnswer(call, late))
+        : resultOfAnswer(call, answer)
+    call.message.isCompiled = true
+  }
+
+  private readonly answerCheat = (): MaybePromise<ExecResult> => {
+    const { call } = this.engine
+    const service = this.service!
+    const answer = this.ledger.loadsLazily
+      ? this.ledger.attempt(() => service.answer(call))
+      : service.answer(call)
+    if (answer instanceof Promise) return answer.then((late) => resultOfAnswer(call, late))
+    return resultOfAnswer(call, answer)
+  }
+}

@@ -1,0 +1,156 @@
+import { type ExecResult, Message } from '@ethereumjs/evm'
+import { type Address, fromHex, toBigInt, toWordHex } from '../bytes.ts'
+import { create2Address, createAddress } from '../crypto/addresses.ts'
+import type { Call, CallKind } from '../inspector.ts'
+import type { CallRequest } from '../machine.ts'
+import { Code } from '../state/code.ts'
+import type { Ledger } from '../state/ledger.ts'
+import { isHalt, refusal } from './results.ts'
+
+export const MAX_NONCE = 2n ** 64n - 1n
+
+/** An ethereumjs message as hooks see it, with what the engines keep beside it while it runs. */
+export class MessageCall implements Call {
+  readonly kind: CallKind
+  readonly message: Message
+  readonly depth: number
+  readonly isCreation: boolean
+  readonly value: bigint
+  readonly data: Uint8Array
+  /** What the caller set aside, whatever a hook has since done to `gasLimit`. */
+  readonly grantedGas: bigint
+  isCheat = false
+  /** Whether `beforeMessage` is behind it. */
+  hasStarted = false
+  /** Whether it is priced and warmed as a transaction of its own. */
+  isTransaction = false
+  /** Whether all that it does will be undone. */
+  isSandboxed = false
+  /** Unlike the refund in an ethereumjs result, this is the frame's own and outlasts a revert. */
+  earnedRefund = 0n
+  createdAddress: Address | undefined = undefined
+  replacedBy: string | undefined = undefined
+  /** Set by a listener that has work to finish before the engine goes on. */
+  pending: Promise<void> | undefined = undefined
+  private readonly ledger: Ledger
+  private fixedTarget: Address | undefined = undefined
+
+  constructor(kind: CallKind, message: Message, ledger: Ledger) {
+    this.kind = kind
+    this.message = message
+    this.ledger = ledger
+    this.depth = message.depth
+    this.isCreation = message.to === undefined
+    this.value = message.value
+    this.data = message.data
+    this.grantedGas = message.gasLimit
+  }
+
+  static of(request: CallRequest, depth: number, ledger: Ledger): MessageCall {
+    const { caller, target, data, value, gasLimit, salt } = request
+    const message = new Message({
+      caller: ledger.stockAddress(caller),
+      to: target && ledger.stockAddress(target),
+      salt: salt === undefined ? undefined : fromHex(toWordHex(salt)),
+      data,
+      value,
+      gasLimit,
+      depth,
+    })
+    return new MessageCall(kindOf(message), message, ledger)
+  }
+
+  get isStatic(): boolean {
+    return this.message.isStatic
+  }
+
+  get salt(): bigint | undefined {
+    return this.message.salt && toBigInt(this.message.salt)
+  }
+
+  get caller(): Address {
+    return this.message.caller.toString()
+  }
+
+  set caller(address: Address) {
+    this.message.caller = this.ledger.stockAddress(address)
+  }
+
+  get target(): Address {
+    if (!this.isCreation) return this.message.to!.toString()
+    return this.fixedTarget ?? this.addressToCreate()
+  }
+
+  set target(address: Address) {
+    if (this.isCreation) {
+      this.fixedTarget = address
+      return
+    }
+    this.message._codeAddress = this.message.codeAddress
+    this.message.to = this.ledger.stockAddress(address)
+  }
+
+  get codeAddress(): Address {
+    return this.isCreation ? this.target : this.message.codeAddress.toString()
+  }
+
+  set codeAddress(address: Address) {
+    this.message._codeAddress = this.ledger.stockAddress(address)
+  }
+
+  get gasLimit(): bigint {
+    return this.message.gasLimit
+  }
+
+  set gasLimit(gas: bigint) {
+    this.message.gasLimit = gas
+  }
+
+  /**
+   * The checks and the nonce that ethereumjs deals with before it announces a message. They come
+   * afterwards here, since a hook may change the caller. Returns a result if the message fails them.
+   */
+  admit(): ExecResult | undefined {
+    const { ledger, message } = this
+    // A creation that a hook has answered moves nothing and makes nothing.
+    if (this.isCreation && message.isCompiled) return undefined
+    if (
+      message.value > 0n &&
+      !message.delegatecall &&
+      ledger.balance(this.caller) < message.value
+    ) {
+      return refusal('OutOfFunds')
+    }
+    if (!this.isCreation) return undefined
+    const nonce = ledger.nonce(this.caller)
+    if (nonce >= MAX_NONCE) return refusal('NonceOverflow')
+    this.fixedTarget = this.target
+    ledger.setNonce(this.caller, nonce + 1n)
+    return undefined
+  }
+
+  /** What the caller loses of the gas that it set aside. */
+  gasCharged({ exceptionError, executionGasUsed }: ExecResult): bigint {
+    const { grantedGas } = this
+    return isHalt(exceptionError) || executionGasUsed > grantedGas ? grantedGas : executionGasUsed
+  }
+
+  takePending(): Promise<void> | undefined {
+    const { pending } = this
+    this.pending = undefined
+    return pending
+  }
+
+  private addressToCreate(): Address {
+    const { caller, salt } = this
+    if (salt === undefined) return createAddress(caller, this.ledger.nonce(caller))
+    return create2Address(caller, salt, Code.of(this.data).hash)
+  }
+}
+
+/** The kind of a message that no instruction made. */
+export function kindOf(message: Message): CallKind {
+  if (!message.to) return message.salt ? 'create2' : 'create'
+  if (message.delegatecall) return 'delegatecall'
+  return message.isStatic ? 'staticcall' : 'call'
+}

@@ -1,0 +1,55 @@
+import type { CallKind } from '../inspector.ts'
+
+/** The opcodes that the engines' TypeScript has to tell apart. */
+export const Opcode = {
+  Stop: 0x00,
+  Balance: 0x31,
+  Origin: 0x32,
+  GasPrice: 0x3a,
+  ExtCodeSize: 0x3b,
+  ReturnDataCopy: 0x3e,
+  BlockHash: 0x40,
+  Coinbase: 0x41,
+  Timestamp: 0x42,
+  Number: 0x43,
+  PrevRandao: 0x44,
+  GasLimit: 0x45,
+  ChainId: 0x46,
+  SelfBalance: 0x47,
+  BaseFee: 0x48,
+  BlobHash: 0x49,
+  BlobBaseFee: 0x4a,
+  SLoad: 0x54,
+  SStore: 0x55,
+  JumpI: 0x57,
+  Create: 0xf0,
+  Call: 0xf1,
+  CallCode: 0xf2,
+  Return: 0xf3,
+  DelegateCall: 0xf4,
+  Create2: 0xf5,
+  StaticCall: 0xfa,
+  Revert: 0xfd,
+  Invalid: 0xfe,
+  SelfDestruct: 0xff,
+} as const
+
+/** The kind of call that an instruction makes, if it makes one. */
+export function callKindOf(opcode: number): CallKind | undefined {
+  switch (opcode) {
+    case Opcode.Call:
+      return 'call'
+    case Opcode.StaticCall:
+      return 'staticcall'
+    case Opcode.DelegateCall:
+      return 'delegatecall'
+    case Opcode.CallCode:
+      return 'callcode'
+    case Opcode.Create:
+      return 'create'
+    case Opcode.Create2:
+      return 'create2'
+    default:
+      return undefined
+  }
+}

@@ -1,0 +1,34 @@
+import { EVM, type EVMResult } from '@ethereumjs/evm'
+import type { Hardfork } from '../../hardfork.ts'
+import { DESTROYED } from '../../state/account.ts'
+import { StockJournal, StockTransientStorage } from '../../state/stock-journal.ts'
+import type { StoreLedger } from '../../state/store-ledger.ts'
+import type { EngineContext } from '../engine.ts'
+import { evmOptions } from '../options.ts'
+import { ReferenceEngine } from './engine.ts'
+
+/** The stock EVM over cheatvm's Store. */
+export function createReferenceEngine(
+  context: EngineContext<StoreLedger>,
+  hardfork: Hardfork,
+): ReferenceEngine {
+  const { ledger } = context
+  const { store } = ledger
+  const evm = new EVM(evmOptions(store, hardfork, context.limits))
+  Object.assign(evm, {
+    journal: new StockJournal(store, evm.stateManager, evm.common),
+    transientStorage: new StockTransientStorage(ledger),
+  })
+
+  const markDestroyed = ({ execResult }: EVMResult): void => {
+    for (const address of execResult.selfdestruct?.keys() ?? []) {
+      if (evm.common.isActivatedEIP(6780) && !execResult.createdAddresses?.has(address)) continue
+      const account = store.account(address)
+      store.setFlags(account, account.flags | DESTROYED)
+    }
+  }
+  return new ReferenceEngine(evm, context, {
+    beginMessage: () => {},
+    endMessage: async (result) => result && markDestroyed(result),
+  })
+}

@@ -1,0 +1,204 @@
+import type { Log as StockLog } from '@ethereumjs/evm'
+import { NO_BYTES } from '../../bytes.ts'
+import { isRecentBlock } from '../../environment.ts'
+import { type Hardfork, isAtLeast } from '../../hardfork.ts'
+import { type Account, CREATED, DESTROYED } from '../../state/account.ts'
+import type { Store } from '../../state/store.ts'
+import type { StoreLedger } from '../../state/store-ledger.ts'
+import { VALUE } from '../../state/tables.ts'
+import { clearWord, copyWord, readWord, writeWord } from '../../state/words.ts'
+import type { EngineContext } from '../engine.ts'
+import { Opcode } from '../opcodes.ts'
+import type { CoreFrame } from './frame.ts'
+import type { Heap } from './module.ts'
+import { COLD_SLOT_GAS, priceWrite, WARM_ACCESS_GAS } from './storage-gas.ts'
+
+const COLD_ACCOUNT_GAS = 2600
+const NEW_ACCOUNT_GAS = 25_000
+
+/** What the core asks of the host in the middle of a frame. assembly/host.ts describes each. */
+export class Callbacks {
+  hardfork: Hardfork = 'osaka'
+  /** The frame that the core is running. */
+  frame!: CoreFrame
+  /** The account that the last CALL or EXTCODECOPY named. */
+  selected!: Account
+  /** What a `log` hook has reverted the frame with. */
+  revertData = NO_BYTES
+  /** The logs of the transaction so far, if they are being kept. */
+  readonly logs: StockLog[] = []
+  private readonly heap: Heap
+  private readonly store: Store
+  private readonly context: EngineContext<StoreLedger>
+
+  constructor(heap: Heap, context: EngineContext<StoreLedger>) {
+    this.heap = heap
+    this.store = context.ledger.store
+    this.context = context
+  }
+
+  /** The core passes byte addresses, and words are read by the index of their first limb. */
+  imports(): WebAssembly.ModuleImports {
+    const { heap, store } = this
+    return {
+      loadSlot: (word: number) => this.loadSlot(word >> 2),
+      storeSlot: (key: number) => this.storeSlot(key >> 2),
+      loadTransient: (word: number) =>
+        store.loadTransient(this.frame.account, heap.words, word >> 2),
+      storeTransient: (key: number) =>
+        store.storeTransient(this.frame.account, heap.words, key >> 2),
+      readAccount: (opcode: number, word: number) => this.readAccount(opcode, word >> 2),
+      selectAccount: (word: number) => this.select(word >> 2),
+      selectCallee: (word: number, mayCreate: number) =>
+        this.selectCallee(word >> 2, mayCreate !== 0),
+      copyCode: (to: number, offset: number, size: number) =>
+        this.copy(this.selected.code.bytes, to, offset, size),
+      copyReturnData: (to: number, offset: number, size: number) =>
+        this.copy(this.frame.returnData, to, offset, size),
+      readEnvironment: (opcode: number, word: number) =>
+        writeWord(heap.words, word >> 2, this.environmentValue(opcode, word >> 2)),
+      log: (topics: number, count: number, data: number, size: number) =>
+        this.log(topics, count, data, size),
+      selfDestruct: (beneficiary: number) => this.selfDestruct(beneficiary >> 2),
+      grow: (end: number) => heap.reach(end),
+    }
+  }
+
+  private loadSlot(at: number): number {
+    const { store } = this
+    const { words } = this.heap
+    const row = store.slot(this.frame.account, words, at)
+    if (this.context.inspectors.storageWatchers > 0) this.announceAccess(row, undefined)
+    const wasCold = store.warmSlot(row)
+    copyWord(store.slots.cells, row + VALUE, words, at)
+    return wasCold ? COLD_SLOT_GAS : WARM_ACCESS_GAS
+  }
+
+  private storeSlot(keyAt: number): number {
+    const { store } = this
+    const { words } = this.heap
+    const valueAt = keyAt + 8
+    const row = store.slot(this.frame.account, words, keyAt)
+    if (this.context.inspectors.storageWatchers > 0) {
+      this.announceAccess(row, readWord(words, valueAt))
+    }
+    const accessGas = store.warmSlot(row) ? COLD_SLOT_GAS : 0
+    const writeGas = priceWrite(store, row, words, valueAt, this.frame)
+    store.setSlot(row, words, valueAt)
+    return accessGas + writeGas
+  }
+
+  private announceAccess(row: number, newValue: bigint | undefined): void {
+    const { cells } = this.store.slots
+    const slot = readWord(cells, row)
+    const value = readWord(cells, row + VALUE)
+    this.context.inspectors.storage({ address: this.frame.address, slot, value, newValue })
+  }
+
+  private select(at: number): number {
+    this.selected = this.store.accountAtWord(this.heap.words, at)
+    return this.accessGas(this.selected)
+  }
+
+  private accessGas(account: Account): number {
+    return this.store.warm(account) ? COLD_ACCOUNT_GAS : WARM_ACCESS_GAS
+  }
+
+  private selectCallee(at: number, mayCreateAccount: boolean): number {
+    let gas = this.select(at)
+    const { selected } = this
+    if (mayCreateAccount && selected.isEmpty) gas += NEW_ACCOUNT_GAS
+    const { delegate } = selected.code
+    if (delegate && isAtLeast(this.hardfork, 'prague')) {
+      gas += this.accessGas(this.store.account(delegate))
+    }
+    return gas
+  }
+
+  private readAccount(opcode: number, at: number): number {
+    const gas = this.select(at)
+    const { selected } = this
+    const { words, bytes } = this.heap
+    clearWord(words, at)
+    if (opcode === Opcode.ExtCodeSize) words[at] = selected.code.bytes.length
+    else if (opcode === Opcode.Balance) writeWord(words, at, selected.balance)
+    else if (!selected.isEmpty) {
+      const { hash } = selected.code
+      for (let index = 0; index < 32; index++) bytes[at * 4 + index] = hash[31 - index]!
+    }
+    return gas
+  }
+
+  private copy(source: Uint8Array, to: number, offset: number, size: number): void {
+    const available =
+      size === source.length && offset === 0 ? source : source.subarray(offset, offset + size)
+    this.heap.bytes.set(available, to)
+    if (available.length < size) this.heap.bytes.fill(0, to + available.length, to + size)
+  }
+
+  private environmentValue(opcode: number, inputAt: number): bigint {
+    const { ledger } = this.context
+    const { block, transaction } = ledger
+    switch (opcode) {
+      case Opcode.Timestamp:
+        return block.timestamp
+      case Opcode.Number:
+        return block.number
+      case Opcode.ChainId:
+        return block.chainId
+      case Opcode.SelfBalance:
+        return this.frame.account.balance
+      case Opcode.Origin:
+        return BigInt(transaction.origin)
+      case Opcode.GasPrice:
+        return transaction.gasPrice
+      case Opcode.Coinbase:
+        return BigInt(block.coinbase)
+      case Opcode.PrevRandao:
+        return this.hardfork === 'london' ? block.difficulty : block.prevRandao
+      case Opcode.GasLimit:
+        return block.gasLimit
+      case Opcode.BaseFee:
+        return block.baseFee
+      case Opcode.BlobBaseFee:
+        return block.blobBaseFee
+      case Opcode.BlobHash:
+        return transaction.blobHashes[Number(readWord(this.heap.words, inputAt))] ?? 0n
+      case Opcode.BlockHash: {
+        const number = readWord(this.heap.words, inputAt)
+        return isRecentBlock(block, number) ? ledger.blockHash(number) : 0n
+      }
+      default:
+        throw new Error(`the core asked for opcode ${opcode}, which reads no environment value`)
+    }
+  }
+
+  private log(topicsAt: number, topicCount: number, dataAt: number, size: number): boolean {
+    const { inspectors, keepsLogs } = this.context
+    if (inspectors.logWatchers === 0 && !keepsLogs) return false
+    const { frame } = this
+    const topics: Uint8Array[] = []
+    for (let index = 0; index < topicCount; index++) {
+      topics.push(frame.copyOut(topicsAt + index * 32, 32).reverse())
+    }
+    const data = frame.copyOut(dataAt, size)
+    if (keepsLogs) this.logs.push([frame.account.address.bytes, topics, data])
+    const revertData = inspectors.log({ address: frame.address, topics, data })
+    this.revertData = revertData ?? NO_BYTES
+    return revertData !== undefined
+  }
+
+  private selfDestruct(beneficiaryAt: number): number {
+    const { store } = this
+    const { account } = this.frame
+    const { balance } = account
+    const beneficiary = store.accountAtWord(this.heap.words, beneficiaryAt)
+    const accessGas = store.warm(beneficiary) ? COLD_ACCOUNT_GAS : 0
+    const creationGas = balance > 0n && beneficiary.isEmpty ? NEW_ACCOUNT_GAS : 0
+    const isRemoved = !isAtLeast(this.hardfork, 'cancun') || (account.flags & CREATED) !== 0
+    if (isRemoved || beneficiary !== account) store.raiseBalance(account, -balance)
+    if (beneficiary !== account) store.raiseBalance(beneficiary, balance)
+    if (isRemoved) store.setFlags(account, account.flags | DESTROYED)
+    return accessGas + creationGas
+  }
+}

@@ -1,0 +1,86 @@
+import { type Hardfork, isAtLeast } from '../../hardfork.ts'
+import { type Code, MAX_CODE_SIZE } from '../../state/code.ts'
+import type { CoreFrame } from './frame.ts'
+import { type CoreExports, type Heap, instantiateCore } from './module.ts'
+import {
+  CODE_PADDING,
+  CODE_START,
+  EXIT_BLOCKS_FULL,
+  FRAMES_START,
+  REVISION_CANCUN,
+  REVISION_LONDON,
+  REVISION_OSAKA,
+  REVISION_SHANGHAI,
+} from './protocol.ts'
+
+function revisionOf(hardfork: Hardfork): number {
+  if (isAtLeast(hardfork, 'osaka')) return REVISION_OSAKA
+  if (isAtLeast(hardfork, 'cancun')) return REVISION_CANCUN
+  return isAtLeast(hardfork, 'shanghai') ? REVISION_SHANGHAI : REVISION_LONDON
+}
+
+function paddedSize(code: Code): number {
+  return (code.bytes.length + CODE_PADDING + 31) & ~31
+}
+
+/** An instance of the WebAssembly core, and the code that has been placed in its memory. */
+export class Core {
+  readonly exports: CoreExports
+  private readonly heap: Heap
+  private readonly placed = new Map<Code, number>()
+  private placedEnd = CODE_START
+  /** Rises whenever placed code and its translation are thrown away. */
+  private generation = 0
+  private revision = -1
+
+  constructor(heap: Heap, host: WebAssembly.ModuleImports) {
+    this.heap = heap
+    this.exports = instantiateCore(heap, host)
+  }
+
+  set hardfork(hardfork: Hardfork) {
+    const revision = revisionOf(hardfork)
+    if (revision === this.revision) return
+    this.revision = revision
+    this.discardCode()
+  }
+
+  /** Runs a frame until it needs the host, and returns the opcode or reason that it stopped with. */
+  run(frame: CoreFrame, isStepping: boolean): number {
+    for (;;) {
+      if (frame.generation !== this.generation) {
+        const code = frame.runningCode
+        const start = this.placed.get(code) ?? this.place(code)
+        frame.pointAtCode(start, start + paddedSize(code), this.generation)
+      }
+      const exit = this.exports.run(frame.start, isStepping)
+      if (exit !== EXIT_BLOCKS_FULL) return exit
+      this.discardCode()
+    }
+  }
+
+  /** Frames that are open place their code again when they next run. */
+  discardCode(): void {
+    this.placed.clear()
+    this.placedEnd = CODE_START
+    this.generation++
+    this.exports.discardBlocks(this.revision)
+  }
+
+  /** Code is followed by zeros, and then by its block table of four bytes for each position. */
+  private place(code: Code): number {
+    const { length } = code.bytes
+    if (length > MAX_CODE_SIZE) {
+      throw new RangeError(`cannot run ${length} bytes of code: the limit is ${MAX_CODE_SIZE}`)
+    }
+    const size = paddedSize(code)
+    if (this.placedEnd + size * 5 > FRAMES_START) this.discardCode()
+    const start = this.placedEnd
+    this.placedEnd += size * 5
+    this.heap.bytes.set(code.bytes, start)
+    this.heap.bytes.fill(0, start + length, start + size)
+    this.exports.markJumpDestinations(start, length, start + size, size * 4)
+    this.placed.set(code, start)
+    return start
+  }
+}

@@ -1,0 +1,327 @@
+import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
+import { NO_BYTES } from '../../bytes.ts'
+import { type Hardfork, isAtLeast } from '../../hardfork.ts'
+import type { CallKind } from '../../inspector.ts'
+import type { MaybePromise } from '../../maybe-promise.ts'
+import type { Account } from '../../state/account.ts'
+import { Code } from '../../state/code.ts'
+import type { Store } from '../../state/store.ts'
+import type { StoreLedger } from '../../state/store-ledger.ts'
+import { type Engine, type EngineContext, MAX_CALL_DEPTH } from '../engine.ts'
+import { kindOf, MessageCall } from '../message-call.ts'
+import { callKindOf, Opcode } from '../opcodes.ts'
+import { evmOptions, hardforkOf } from '../options.ts'
+import { halt, isHalt, REVERTED } from '../results.ts'
+import { Callbacks } from './callbacks.ts'
+import { Core } from './core.ts'
+import { CoreFrame } from './frame.ts'
+import { HALT_REASONS } from './halts.ts'
+import { depositCode, messageFrom, openAccount, transfer } from './messages.ts'
+import { Heap } from './module.ts'
+import { EXIT_PAUSE, EXIT_REVERTED_BY_HOOK, FRAMES_START, HALT_OUT_OF_GAS } from './protocol.ts'
+
+const TICKS_BETWEEN_BEATS = 1024
+
+/** What is to be done next for a message. */
+const Phase = { Start: 0, Run: 1, End: 2 } as const
+
+/** A message in progress. The object is used again for later messages at its place in the stack. */
+class Activation {
+  call!: MessageCall
+  phase: number = Phase.Start
+  /** Set once it has a frame of its own. */
+  frame: CoreFrame | undefined = undefined
+  /** The innermost frame further out. */
+  parent: CoreFrame | undefined = undefined
+  result!: ExecResult
+  logCount = 0
+  readonly spareFrame: CoreFrame
+
+  constructor(spareFrame: CoreFrame) {
+    this.spareFrame = spareFrame
+  }
+}
+
+/**
+ * An ethereumjs EVM whose bytecode runs in the WebAssembly core. It keeps its own stack of messages
+ * and is synchronous until something returns a promise: awaiting every message costs 1.2 to 1.8 times.
+ */
+export class WasmEngine extends EVM implements Engine {
+  readonly core: Core
+  private readonly context: EngineContext<StoreLedger>
+  private readonly store: Store
+  private readonly heap = new Heap()
+  private readonly callbacks: Callbacks
+  private readonly activations: Activation[] = []
+  private height = 0
+  private ticks = 0
+  private isInCore = false
+
+  constructor(context: EngineContext<StoreLedger>, hardfork: Hardfork) {
+    super(evmOptions(context.ledger.store, hardfork, context.limits))
+    this.context = context
+    this.store = context.ledger.store
+    this.callbacks = new Callbacks(this.heap, context)
+    this.core = new Core(this.heap, this.callbacks.imports())
+  }
+
+  get evm(): EVM {
+    return this
+  }
+
+  get call(): MessageCall {
+    return this.activations[this.height - 1]!.call
+  }
+
+  get frame(): CoreFrame | undefined {
+    const top = this.height > 0 ? this.activations[this.height - 1] : undefined
+    return top?.frame ?? top?.parent
+  }
+
+  /** The stock interpreter's opcode tables are never used, and take a millisecond to build. */
+  override getActiveOpcodes(): ReturnType<EVM['getActiveOpcodes']> {
+    return new Map()
+  }
+
+  override async runCall(options: EVMRunCallOpts): Promise<EVMResult> {
+    const message = options.message ?? new Message({ gasLimit: 0xffffffn, ...options })
+    return this.run(new MessageCall(kindOf(message), message, this.context.ledger))
+  }
+
+  refresh(): void {
+    const hardfork = hardforkOf(this.common)
+    if (!isAtLeast(hardfork, 'london')) {
+      throw new RangeError(
+        `the wasm engine starts at London: run ${hardfork} with --engine reference`,
+      )
+    }
+    this.core.hardfork = hardfork
+    this.callbacks.hardfork = hardfork
+    for (const account of this.store.accounts) account.isPrecompile = false
+    for (const key of this.precompiles.keys()) this.store.account(`0x${key}`).isPrecompile = true
+  }
+
+  run(call: MessageCall): MaybePromise<EVMResult> {
+    if (this.isInCore) throw new Error('a log or storage hook cannot make a call: use a cheatcode')
+    const base = this.height
+    const { checkpointCount } = this.store
+    try {
+      this.announce(call)
+      const ended = this.advance(base)
+      return ended instanceof Promise ? this.finishLater(ended, base, checkpointCount) : ended
+    } catch (error) {
+      throw this.unwind(error, base, checkpointCount)
+    }
+  }
+
+  private async finishLater(
+    wait: Promise<unknown>,
+    base: number,
+    checkpoints: number,
+  ): Promise<EVMResult> {
+    try {
+      let next: EVMResult | Promise<unknown> = wait
+      while (next instanceof Promise) {
+        await next
+        next = this.advance(base)
+      }
+      return next
+    } catch (error) {
+      throw this.unwind(error, base, checkpoints)
+    }
+  }
+
+  private unwind(error: unknown, base: number, checkpointCount: number): unknown {
+    this.height = base
+    this.isInCore = false
+    this.store.unwind(checkpointCount)
+    if (base === 0) this.callbacks.logs.length = 0
+    return error
+  }
+
+  /** Works until the message at `base` has ended, or until there is a promise to wait for. */
+  private advance(base: number): EVMResult | Promise<unknown> {
+    for (;;) {
+      const top = this.activations[this.height - 1]!
+      if (top.phase !== Phase.End) {
+        const wait = top.phase === Phase.Run ? this.runFrame(top) : this.start(top)
+        if (wait) return wait
+        continue
+      }
+      const result = this.end(top)
+      if (--this.height > base) {
+        this.resumeParent(top, result.execResult)
+        continue
+      }
+      result.execResult.gasRefund = result.execResult.exceptionError ? 0n : top.call.earnedRefund
+      if (this.callbacks.logs.length > 0)
+        result.execResult.logs = this.callbacks.logs.splice(top.logCount)
+      return result
+    }
+  }
+
+  private announce(call: MessageCall): void {
+    const parent = this.frame
+    if (this.height === this.activations.length) {
+      this.activations.push(new Activation(new CoreFrame(this.heap, this.store)))
+    }
+    const top = this.activations[this.height++]!
+    top.call = call
+    top.phase = Phase.Start
+    top.frame = undefined
+    top.parent = parent
+    top.logCount = this.callbacks.logs.length
+    this.events.emit('beforeMessage', call.message)
+  }
+
+  private start(top: Activation): Promise<unknown> | undefined {
+    const { store } = this
+    const { call } = top
+    if (call.pending) return call.takePending()
+    const { message } = call
+    const refusal = call.admit()
+    call.hasStarted = true
+    const isAnswered = typeof message.code === 'function'
+    const creates = call.isCreation && !refusal && !isAnswered
+    const account = message.to
+      ? store.accountOf(message.to)
+      : creates
+        ? store.account(call.target)
+        : undefined
+    // A new address stays warm even if its creation fails.
+    if (creates) store.warm(account!)
+    store.checkpoint()
+    if (refusal) return this.conclude(top, refusal)
+    const failure =
+      account && (creates ? openAccount(store, call, account) : transfer(store, message, account))
+    if (failure) return this.conclude(top, failure)
+
+    if (creates) return this.openFrame(top, account!, Code.of(message.data))
+    const source = isAnswered ? undefined : store.accountOf(message.codeAddress)
+    if (source && !source.isPrecompile) return this.openFrame(top, account!, this.codeOf(source))
+    if (source) message.code = this.getPrecompile(source.hex)
+    message.isCompiled = true
+    const result = this.runPrecompile(message.code as never, message.data, message.gasLimit)
+    if (result instanceof Promise) return result.then((late) => this.conclude(top, late))
+    return this.conclude(top, result)
+  }
+
+  private codeOf({ code }: Account): Code {
+    const isDelegated = code.delegate && isAtLeast(this.callbacks.hardfork, 'prague')
+    return isDelegated ? this.store.account(code.delegate).code : code
+  }
+
+  private openFrame(top: Activation, account: Account, code: Code): undefined {
+    if (code === Code.EMPTY)
+      return this.conclude(top, { executionGasUsed: 0n, returnValue: NO_BYTES })
+    const { parent, spareFrame } = top
+    spareFrame.open(
+      top.call,
+      account,
+      code,
+      parent?.end ?? FRAMES_START,
+      this.context.limits,
+      parent,
+    )
+    top.frame = spareFrame
+    top.phase = Phase.Run
+    return undefined
+  }
+
+  private runFrame(top: Activation): Promise<unknown> | undefined {
+    const frame = top.frame!
+    const { inspectors, heartbeat } = this.context
+    if (++this.ticks > TICKS_BETWEEN_BEATS) {
+      this.ticks = 0
+      const beat = heartbeat?.()
+      if (beat) return beat
+    }
+    const isStepping = inspectors.stepWatchers > 0
+    const revertData = isStepping ? inspectors.step(frame) : undefined
+    if (revertData) return this.closeFrame(top, revertData, true)
+
+    this.callbacks.frame = frame
+    this.isInCore = true
+    const exit = this.core.run(frame, isStepping)
+    this.isInCore = false
+
+    const kind = callKindOf(exit)
+    if (kind) return this.send(frame, kind)
+    switch (exit) {
+      case Opcode.Stop:
+        return this.closeFrame(top, NO_BYTES, false)
+      case Opcode.Return:
+      case Opcode.Revert:
+        return this.closeFrame(top, frame.takeData(), exit === Opcode.Revert)
+      case EXIT_REVERTED_BY_HOOK:
+        return this.closeFrame(top, this.callbacks.revertData, true)
+      case EXIT_PAUSE:
+        if (!isStepping) this.ticks = TICKS_BETWEEN_BEATS
+        return undefined
+      default: {
+        const gasLeft = exit === HALT_OUT_OF_GAS ? 0n : frame.gasLeft
+        return this.conclude(top, halt(HALT_REASONS[exit]!, frame.gasLimit, gasLeft))
+      }
+    }
+  }
+
+  private send(frame: CoreFrame, kind: CallKind): undefined {
+    if (frame.depth >= MAX_CALL_DEPTH) {
+      frame.resume(frame.childGas, NO_BYTES, false)
+    } else {
+      const message = messageFrom(frame, kind, this.callbacks.selected)
+      this.announce(new MessageCall(kind, message, this.context.ledger))
+    }
+    return undefined
+  }
+
+  private closeFrame(top: Activation, returnValue: Uint8Array, isRevert: boolean): undefined {
+    const frame = top.frame!
+    const executionGasUsed = frame.gasLimit - frame.gasLeft
+    const result = {
+      executionGasUsed,
+      returnValue,
+      exceptionError: isRevert ? REVERTED : undefined,
+    }
+    if (isRevert || !top.call.isCreation) return this.conclude(top, result)
+    return this.conclude(top, depositCode(this.store, frame, result, this.context.limits.codeSize))
+  }
+
+  private conclude(top: Activation, result: ExecResult): undefined {
+    if (top.frame) top.call.earnedRefund = top.frame.gasRefund
+    top.frame = undefined
+    top.result = result
+    top.phase = Phase.End
+    return undefined
+  }
+
+  private end(top: Activation): EVMResult {
+    const { call, result: execResult } = top
+    if (execResult.exceptionError) {
+      this.store.revert()
+      if (this.callbacks.logs.length > top.logCount) this.callbacks.logs.length = top.logCount
+    } else {
+      this.store.commit()
+    }
+    const createdAddress = call.createdAddress && this.store.account(call.createdAddress).address
+    const result = { createdAddress, execResult }
+    this.events.emit('afterMessage', result)
+    return result
+  }
+
+  private resumeParent({ call, parent }: Activation, result: ExecResult): void {
+    const frame = parent!
+    const hasSucceeded = result.exceptionError === undefined
+    const output = isHalt(result.exceptionError) ? NO_BYTES : result.returnValue
+    const unusedGas = call.grantedGas - call.gasCharged(result)
+    if (hasSucceeded && call.earnedRefund !== 0n) frame.refund += Number(call.earnedRefund)
+    if (call.isCreation) {
+      const created =
+        hasSucceeded && call.createdAddress ? this.store.account(call.createdAddress) : false
+      frame.resume(unusedGas, hasSucceeded ? NO_BYTES : output, created)
+    } else {
+      frame.writeOutput(output)
+      frame.resume(unusedGas, output, hasSucceeded)
+    }
+  }
+}

@@ -1,0 +1,79 @@
+// What a message does to accounts before its code runs and after, and how an instruction makes one.
+
+import { type ExecResult, Message } from '@ethereumjs/evm'
+import type { CallKind } from '../../inspector.ts'
+import { type Account, CREATED } from '../../state/account.ts'
+import { Code } from '../../state/code.ts'
+import type { Store } from '../../state/store.ts'
+import type { MessageCall } from '../message-call.ts'
+import { halt } from '../results.ts'
+import type { CoreFrame } from './frame.ts'
+
+const MAX_BALANCE = 2n ** 256n - 1n
+const CODE_BYTE_GAS = 200
+/** New code may not start with this byte (EIP-3541). */
+const RESERVED_PREFIX = 0xef
+
+/** The message that a frame has stopped to send. */
+export function messageFrom(frame: CoreFrame, kind: CallKind, callee: Account): Message {
+  const parent = frame.call.message
+  const self = frame.account.address
+  const isCreation = kind === 'create' || kind === 'create2'
+  const delegatecall = kind === 'delegatecall'
+  const borrowsCode = delegatecall || kind === 'callcode'
+  return new Message({
+    caller: delegatecall ? parent.caller : self,
+    to: isCreation ? undefined : borrowsCode ? self : callee.address,
+    codeAddress: borrowsCode ? callee.address : undefined,
+    value: delegatecall ? parent.value : frame.childValue,
+    data: frame.takeData(),
+    gasLimit: frame.childGas,
+    depth: parent.depth + 1,
+    isStatic: parent.isStatic || kind === 'staticcall',
+    delegatecall,
+    salt: kind === 'create2' ? frame.childSalt : undefined,
+  })
+}
+
+/** Moves the message's value. Returns a result if it cannot. */
+export function transfer(store: Store, message: Message, to: Account): ExecResult | undefined {
+  const { value } = message
+  if (value === 0n || message.delegatecall) return undefined
+  store.raiseBalance(store.accountOf(message.caller), -value)
+  if (to.balance + value > MAX_BALANCE) return halt('OverflowPayment', message.gasLimit)
+  store.raiseBalance(to, value)
+  return undefined
+}
+
+/** Readies the account that init code will run in. Returns a result if it cannot. */
+export function openAccount(
+  store: Store,
+  call: MessageCall,
+  account: Account,
+): ExecResult | undefined {
+  if (account.nonce > 0n || account.code !== Code.EMPTY)
+    return halt('CreateCollision', call.gasLimit)
+  call.createdAddress = account.hex
+  store.clearColdStorage(account)
+  store.setFlags(account, account.flags | CREATED)
+  store.raiseNonce(account, 1n)
+  return transfer(store, call.message, account)
+}
+
+/** Makes what init code has returned the account's code, and returns the creation's result. */
+export function depositCode(
+  store: Store,
+  frame: CoreFrame,
+  result: ExecResult,
+  sizeLimit: number,
+): ExecResult {
+  const { gasLimit, gasLeft } = frame
+  const bytes = result.returnValue
+  if (bytes.length > sizeLimit) return halt('CreateContractSizeLimit', gasLimit, gasLeft)
+  if (bytes[0] === RESERVED_PREFIX) return halt('CreateContractStartingWithEF', gasLimit, gasLeft)
+  const depositGas = BigInt(bytes.length * CODE_BYTE_GAS)
+  if (depositGas > gasLeft) return halt('OutOfGas', gasLimit, gasLeft)
+  store.setCode(frame.account, Code.of(bytes))
+  result.executionGasUsed += depositGas
+  return result
+}

@@ -1,0 +1,155 @@
+import { Interceptor } from './backends/interceptor.ts'
+import { Isolation } from './backends/isolation.ts'
+import { serveAsPrecompiles } from './backends/precompile.ts'
+import type { Backend, CheatService } from './backends/service.ts'
+import { type Address, fromHex } from './bytes.ts'
+import { keccak256 } from './crypto/keccak.ts'
+import type { Engine, EngineContext } from './engine/engine.ts'
+import { MessageCall } from './engine/message-call.ts'
+import { hardforkOf, stockHardfork } from './engine/options.ts'
+import { outcomeOf } from './engine/results.ts'
+import { assignBlockValues, assignTransactionValues } from './environment.ts'
+import type { Hardfork } from './hardfork.ts'
+import type { Frame, Outcome } from './inspector.ts'
+import type { InspectorList } from './inspector-list.ts'
+import type { Machine, NestedCallRequest } from './machine.ts'
+import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
+import { addPrecompile, type Precompile, runPrecompile } from './precompiles/custom.ts'
+import type { Ledger } from './state/ledger.ts'
+import type { World } from './world.ts'
+
+/** An EVM that cheatcodes can be installed on: cheatvm's own, or a user's. */
+export class Host implements Machine {
+  readonly backend: Backend
+  readonly inspectors: InspectorList
+  /** The cheatcodes that the precompile backend has had to refuse. */
+  readonly refusals = new Set<string>()
+  protected readonly engine: Engine
+  protected readonly context: EngineContext
+  protected readonly isolation: Isolation
+  /** What takes cheatvm off the EVM again, oldest first. */
+  protected readonly removers: (() => MaybePromise<void>)[] = []
+  private readonly ledger: Ledger
+  private readonly interceptor: Interceptor
+  private service: CheatService | undefined
+  private knownHardfork: { stockName: string; name: Hardfork } | undefined
+  private sandboxDepth = 0
+
+  constructor(engine: Engine, context: EngineContext, backend: Backend) {
+    this.engine = engine
+    this.context = context
+    this.backend = backend
+    this.ledger = context.ledger
+    this.inspectors = context.inspectors
+    this.isolation = new Isolation(this.ledger, this)
+    this.interceptor = new Interceptor(engine, context, this.isolation)
+    this.removers.push(() => this.interceptor.stopListening())
+  }
+
+  get world(): World {
+    return this.ledger
+  }
+
+  get frame(): Frame | undefined {
+    return this.engine.frame
+  }
+
+  get hardfork(): Hardfork {
+    const { common } = this.engine.evm
+    if (this.knownHardfork?.stockName !== common.hardfork()) {
+      this.knownHardfork = { stockName: common.hardfork(), name: hardforkOf(common) }
+    }
+    return this.knownHardfork.name
+  }
+
+  set hardfork(name: Hardfork) {
+    if (name === this.hardfork) return
+    this.engine.evm.common.setHardfork(stockHardfork(name))
+    this.knownHardfork = { stockName: stockHardfork(name), name }
+    this.refresh()
+  }
+
+  /** Makes the backend hand calls to the service's addresses to it. */
+  async serve(service: CheatService): Promise<void> {
+    if (this.service) throw new Error('cheatcodes are already installed on this EVM')
+    const { engine, ledger } = this
+    this.service = service
+    ledger.saveOutsideState = () => service.saveState()
+    const intercepts = this.backend === 'interceptor'
+    this.interceptor.recognise(service.addresses, intercepts ? service : undefined)
+    if (!intercepts) this.removers.push(serveAsPrecompiles(engine, ledger, service))
+    this.refresh()
+    for (const { address, hasCode } of service.addresses) {
+      // forge gives its cheat account this hash rather than that of its code.
+      if (hasCode) this.removers.push(await ledger.plantCode(address, keccak256(fromHex(address))))
+    }
+  }
+
+  /** Adds a precompile, or replaces a standard one. Do so before any `mark`. */
+  addPrecompile(precompile: Precompile): void {
+    const { engine, ledger } = this
+    const run = (call: MessageCall) => ledger.attempt(() => runPrecompile(precompile, call, ledger))
+    this.removers.push(addPrecompile(engine, precompile.address, run))
+    this.refresh()
+  }
+
+  isPrecompile(address: Address): boolean {
+    return this.engine.evm.getPrecompile(address) !== undefined && !this.isCheatAddress(address)
+  }
+
+  call(request: NestedCallRequest): MaybePromise<Outcome> {
+    return this.runNested(MessageCall.of(request, request.depth, this.ledger))
+  }
+
+  callAsTransaction(request: NestedCallRequest): MaybePromise<Outcome> {
+    const call = MessageCall.of(request, request.depth, this.ledger)
+    call.isTransaction = true
+    return this.runNested(call)
+  }
+
+  sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
+    const restore = this.saveSurroundings()
+    this.sandboxDepth++
+    return andFinally(
+      () => this.ledger.sandbox(work),
+      () => {
+        this.sandboxDepth--
+        restore(true)
+      },
+    )
+  }
+
+  /** Saves all that is not accounts and storage. */
+  protected saveSurroundings(): (isLastUse: boolean) => void {
+    const { ledger, hardfork } = this
+    const block = { ...ledger.block }
+    const transaction = { ...ledger.transaction }
+    const restoreService = this.service?.saveState()
+    return (isLastUse) => {
+      assignBlockValues(ledger.block, block)
+      assignTransactionValues(ledger.transaction, transaction)
+      this.hardfork = hardfork
+      restoreService?.(isLastUse)
+    }
+  }
+
+  protected refresh(): void {
+    const precompiles = [...this.engine.evm.precompiles.keys()].map((key): Address => `0x${key}`)
+    const cheats = this.service?.addresses.filter((entry) => entry.actsAsPrecompile) ?? []
+    this.ledger.keepWarm([
+      ...precompiles.filter((address) => !this.isCheatAddress(address)),
+      ...cheats.map((entry) => entry.address),
+    ])
+    this.engine.refresh()
+  }
+
+  private isCheatAddress(address: Address): boolean {
+    return this.service?.addresses.some((entry) => entry.address === address) ?? false
+  }
+
+  private runNested(call: MessageCall): MaybePromise<Outcome> {
+    call.isSandboxed = this.sandboxDepth > 0
+    const result = this.ledger.handOver(() => this.engine.run(call))
+    return andThen(result, (ended) => outcomeOf(call, ended))
+  }
+}

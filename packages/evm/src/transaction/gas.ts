@@ -1,0 +1,75 @@
+import type { Address } from '../bytes.ts'
+import { type Hardfork, isAtLeast } from '../hardfork.ts'
+import type { Outcome } from '../inspector.ts'
+
+export const BASE_GAS = 21_000n
+
+const CREATION_GAS = 32_000
+const INIT_CODE_WORD_GAS = 2
+const ACCESS_LIST_ADDRESS_GAS = 2400
+const ACCESS_LIST_SLOT_GAS = 1900
+const AUTHORIZATION_GAS = 25_000
+const TOKEN_GAS = 4
+const FLOOR_TOKEN_GAS = 10
+
+export interface AccessListItem {
+  readonly address: Address
+  readonly slots: readonly bigint[]
+}
+
+export interface IntrinsicGas {
+  /** What a transaction pays before any code runs. */
+  readonly intrinsic: bigint
+  /** The least that it pays in all (EIP-7623). */
+  readonly floor: bigint
+}
+
+export interface TransactionShape {
+  readonly data: Uint8Array
+  readonly isCreation: boolean
+  readonly accessList?: readonly AccessListItem[]
+  readonly authorizationCount?: number
+}
+
+export function intrinsicGasOf(hardfork: Hardfork, shape: TransactionShape): IntrinsicGas {
+  const { data, isCreation, accessList = [], authorizationCount = 0 } = shape
+  let zeros = 0
+  for (let index = 0; index < data.length; index++) if (data[index] === 0) zeros++
+  const tokens = zeros + (data.length - zeros) * (isAtLeast(hardfork, 'istanbul') ? 4 : 17)
+
+  let gas = tokens * TOKEN_GAS + authorizationCount * AUTHORIZATION_GAS
+  if (isCreation) gas += CREATION_GAS
+  if (isCreation && isAtLeast(hardfork, 'shanghai')) {
+    gas += Math.ceil(data.length / 32) * INIT_CODE_WORD_GAS
+  }
+  for (const { slots } of accessList) {
+    gas += ACCESS_LIST_ADDRESS_GAS + slots.length * ACCESS_LIST_SLOT_GAS
+  }
+  return {
+    intrinsic: BASE_GAS + BigInt(gas),
+    floor: isAtLeast(hardfork, 'prague') ? BASE_GAS + BigInt(tokens * FLOOR_TOKEN_GAS) : 0n,
+  }
+}
+
+/**
+ * What a transaction pays once its call has ended, and the refund that has been taken off.
+ * `certainRefund` is the part that a failure does not lose.
+ */
+export function settleGas(
+  hardfork: Hardfork,
+  { intrinsic, floor }: IntrinsicGas,
+  callGasLimit: bigint,
+  outcome: Outcome,
+  certainRefund = 0n,
+): { gasUsed: bigint; gasRefund: bigint } {
+  const spent = intrinsic + (outcome.status === 'halt' ? callGasLimit : outcome.gasUsed)
+  const earned = outcome.status === 'success' ? certainRefund + outcome.gasRefund : certainRefund
+  let gasRefund = 0n
+  if (earned !== 0n) {
+    const cap = spent / (isAtLeast(hardfork, 'london') ? 5n : 2n)
+    // Only cheatcodes can leave a negative refund. forge reads it as a huge one.
+    gasRefund = earned < 0n || earned > cap ? cap : earned
+  }
+  const gasUsed = spent - gasRefund
+  return gasUsed < floor ? { gasUsed: floor, gasRefund: 0n } : { gasUsed, gasRefund }
+}
