@@ -8,6 +8,7 @@ import {
 } from '../src/engine/wasm/protocol'
 import { Block } from './block'
 import { addModulo, divide, modulo, multiplyModulo, signedDivide, signedModulo } from './division'
+import { observe } from './feedback'
 import { Frame } from './frame'
 import { WORD_SIZE } from './layout'
 import { CONTINUE } from './memory'
@@ -280,6 +281,10 @@ export function run(frame: Frame, isStepping: bool): i32 {
           position = u32(first.limb0)
           if (!frame.isJumpDestination(first.saturated)) opcode = Op.Jump
           break
+
+        case Op.Observe:
+          observe(frame, instruction.operand, top)
+          continue
 
         default:
           opcode = instruction.op

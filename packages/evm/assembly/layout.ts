@@ -9,5 +9,7 @@ export const QUOTIENT: usize = 512 // 64 bytes
 export const REMAINDER: usize = 576
 export const SHIFTED_DIVISOR: usize = 640
 export const SHIFTED_DIVIDEND: usize = 704 // 68 bytes
+export const LEFT_OPERAND: usize = 832
+export const RIGHT_OPERAND: usize = 864
 export const KECCAK_STATE: usize = 1280 // 200 bytes
 export const KECCAK_SPARE_STATE: usize = 1480 // 200 bytes

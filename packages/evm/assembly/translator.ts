@@ -9,6 +9,7 @@ import {
   HALT_UNKNOWN_OPCODE,
 } from '../src/engine/wasm/protocol'
 import { Block, INSTRUCTION_SIZE, Instruction } from './block'
+import { isInstrumenting, observation, Watch } from './feedback'
 import { Frame } from './frame'
 import { WORD_SIZE } from './layout'
 import { Op } from './opcodes'
@@ -119,6 +120,7 @@ function append(frame: Frame, opcode: i32, position: u32): u32 {
     appendPush(frame.code + position + 1 + size, size, position)
     return position + 1 + size
   }
+  if (isInstrumenting) observeInputs(frame, opcode, position)
   if (opcode >= Op.Dup1 && opcode <= Op.Dup16) {
     emit(Op.Dup, opcode - Op.Dup1, position)
   } else if (opcode >= Op.Swap1 && opcode <= Op.Swap16) {
@@ -130,6 +132,7 @@ function append(frame: Frame, opcode: i32, position: u32): u32 {
     const destination = takeOperand()
     const isNegated = follows(Op.IsZero)
     if (isNegated) takeOperand()
+    else if (isInstrumenting) observeCondition(frame, position)
     emit(isNegated ? Op.GotoIfZero : Op.GotoIfNonZero, destination, position)
   } else if (opcode === Op.Add && follows(Op.PushSmall)) {
     emit(Op.AddSmall, takeOperand(), position)
@@ -145,6 +148,35 @@ function append(frame: Frame, opcode: i32, position: u32): u32 {
     emit(opcode, 0, position)
   }
   return position + 1
+}
+
+function observeInputs(frame: Frame, opcode: i32, position: u32): void {
+  let watch: Watch
+  if (opcode === Op.Lt || opcode === Op.Gt) watch = Watch.Unsigned
+  else if (opcode === Op.SLt || opcode === Op.SGt) watch = Watch.Signed
+  else if (opcode === Op.Eq) watch = Watch.Equality
+  else if (opcode === Op.Keccak256) watch = Watch.Hash
+  else if (opcode === Op.Call) watch = Watch.Call
+  else if (opcode === Op.StaticCall) watch = Watch.StaticCall
+  else {
+    if (opcode === Op.IsZero) observeCondition(frame, position)
+    return
+  }
+  emit(Op.Observe, observation(frame, position, watch), position)
+}
+
+/** Observes a word that is about to be tested against zero, unless a comparison has just made it. */
+function observeCondition(frame: Frame, position: u32): void {
+  for (let op = Op.Lt; op <= Op.IsZero; op++) if (follows(op)) return
+  if (follows(Op.Sub) || follows(Op.Xor)) {
+    // The optimizer's way to write `a != b`.
+    const difference = last.op
+    last = last.previous
+    emit(Op.Observe, observation(frame, position, Watch.Equality), position)
+    emit(difference, 0, position)
+  } else {
+    emit(Op.Observe, observation(frame, position, Watch.Zero), position)
+  }
 }
 
 function appendPush(end: usize, size: u32, position: u32): void {

@@ -11,6 +11,7 @@ export {
 export * from './crypto/addresses.ts'
 export { keccak256 } from './crypto/keccak.ts'
 export * from './crypto/secp256k1.ts'
+export * from './engine/feedback.ts'
 export type { BlockValues, TransactionValues } from './environment.ts'
 export * from './hardfork.ts'
 export type { Host } from './host.ts'

@@ -1,8 +1,8 @@
 // What the host and the WebAssembly core agree on. Both compilers read this file, so it holds
 // nothing but plain numbers.
 
-// Memory holds scratch space, translated blocks, contract code, and then the stack of frames.
-export const BLOCKS_START = 1 << 16
+// Memory holds scratch space, feedback, translated blocks, contract code, and then the frames.
+export const BLOCKS_START = 1 << 22
 export const CODE_START = 1 << 24
 export const FRAMES_START = 3 << 24
 

@@ -1,0 +1,241 @@
+// Records the comparisons that code makes, for the fuzzer. The translator puts an Observe before
+// each one only while feedback is on, so other code runs as if this file did not exist.
+//
+// A site is a place in some code. A probe is the n-th visit to a site within one trace, which
+// tells apart the turns of a loop and the callers of a shared function. Both are found by hashing
+// content, never addresses, so that a campaign does not depend on what ran before it.
+
+import {
+  COMPARING_CALLS_START,
+  ENTRY_SIZE,
+  EQUAL,
+  GREATER,
+  KIND_EQUALITY,
+  KIND_SIGNED,
+  LESS,
+  NEWS_CLOSER,
+  NEWS_OUTCOME,
+  NEWS_PROBE,
+  PREIMAGE_CAPACITY,
+  PREIMAGE_SIZE,
+  PREIMAGES_START,
+  PROBE_COUNT,
+  PROBE_SIZE,
+  PROBES_START,
+  SITE_COUNT,
+  SITES_START,
+  TRACE_CAPACITY,
+  TRACE_START,
+  VARIES,
+  VISITS_TO_SETTLE,
+} from '../src/engine/feedback-protocol'
+import { Frame } from './frame'
+import { LEFT_OPERAND, RIGHT_OPERAND, SCRATCH_WORD, WORD_SIZE } from './layout'
+import { Word } from './word'
+
+/** What an Observe looks at. The first three are the kinds of comparison, of the top two words. */
+export enum Watch {
+  Equality,
+  Unsigned,
+  Signed,
+  /** The top word, against zero. */
+  Zero,
+  Hash,
+  Call,
+  StaticCall,
+}
+
+const WATCH_BITS: u32 = 3
+/** Enough for a loop over the bytes of a word. */
+const MAX_VISITS_PER_TRACE: u32 = 40
+/** Code is known by its first bytes, which hold neither immutables nor constructor arguments. */
+const IDENTIFYING_BYTES: u32 = 96
+const SELECTOR_SIZE: u32 = 4
+const TWO_TO_THE_64: f64 = 2 ** 64
+
+@unmanaged
+class Probe {
+  distance!: u32
+  fingerprint!: u16
+  outcomes!: u8
+  visits!: u8
+}
+
+@unmanaged
+class Entry {
+  @inline get left(): Word {
+    return Word.at(changetype<usize>(this))
+  }
+
+  @inline get right(): Word {
+    return Word.at(changetype<usize>(this) + WORD_SIZE)
+  }
+
+  @inline describe(probe: u32, kind: u32, outcome: u32, news: u32): void {
+    store<u32>(changetype<usize>(this), probe, 2 * WORD_SIZE)
+    store<u32>(changetype<usize>(this), kind | (outcome << 8) | (news << 16), 2 * WORD_SIZE + 4)
+  }
+}
+
+/** Whether new blocks get Observes. */
+export let isInstrumenting = false
+let isTracing = false
+let comparingCallCount: u32 = 0
+/** The number of the trace, shifted to leave a byte for a count of visits. */
+let stamp: u32 = 0
+let context: u32 = 0
+let entryCount: i32 = 0
+let preimageCount: i32 = 0
+let allNews: u32 = 0
+
+/** Forgets all probes. The host must then discard the blocks. */
+export function startFeedback(comparingCalls: u32): void {
+  memory.fill(PROBES_START, 0, PROBE_COUNT * PROBE_SIZE)
+  comparingCallCount = comparingCalls
+  isInstrumenting = true
+}
+
+export function stopFeedback(): void {
+  isInstrumenting = false
+  isTracing = false
+}
+
+/** Traces with different contexts have different probes. */
+export function beginTrace(newContext: u32): void {
+  stamp += 1 << 8
+  if (stamp === 0) {
+    memory.fill(SITES_START, 0, SITE_COUNT << 2)
+    stamp = 1 << 8
+  }
+  context = newContext
+  entryCount = 0
+  preimageCount = 0
+  allNews = 0
+  isTracing = true
+}
+
+/** Returns the news of all its visits. */
+export function endTrace(): u32 {
+  isTracing = false
+  return allNews
+}
+
+export function countEntries(): i32 {
+  return entryCount
+}
+
+export function countPreimages(): i32 {
+  return min(preimageCount, PREIMAGE_CAPACITY)
+}
+
+function mix(hash: u32, value: u32): u32 {
+  const product = (hash ^ value) * 0x9e3779b1
+  return product ^ (product >> 15)
+}
+
+/** The operand of an Observe. */
+export function observation(frame: Frame, position: u32, watch: Watch): u32 {
+  let hash: u32 = 0
+  const size = min(frame.codeSize, IDENTIFYING_BYTES)
+  for (let at: u32 = 0; at < size; at += 4) hash = mix(hash, load<u32>(frame.code + at))
+  return (mix(mix(hash, position), 0) << WATCH_BITS) | watch
+}
+
+export function observe(frame: Frame, operand: u32, top: Word): void {
+  if (!isTracing) return
+  const site = operand >> WATCH_BITS
+  const watch = i32(operand & ((1 << WATCH_BITS) - 1))
+  if (watch <= Watch.Signed) {
+    compare(site, watch, top, top.below(1))
+  } else if (watch === Watch.Zero) {
+    Word.at(RIGHT_OPERAND).setSmall(0)
+    compare(site, KIND_EQUALITY, top, Word.at(RIGHT_OPERAND))
+  } else if (watch === Watch.Hash) {
+    keepPreimage(frame, top, top.below(1))
+  } else {
+    compareArguments(frame, site, top.below(watch === Watch.Call ? 3 : 2))
+  }
+}
+
+function isInMemory(frame: Frame, offset: Word, size: Word): bool {
+  return offset.fitsIn(32) && size.fitsIn(32) && offset.limb0 + size.limb0 <= u64(frame.memorySize)
+}
+
+function keepPreimage(frame: Frame, offset: Word, size: Word): void {
+  if (!isInMemory(frame, offset, size) || size.limb0 > u64(PREIMAGE_SIZE - 4)) return
+  const record: usize = PREIMAGES_START + (preimageCount++ % PREIMAGE_CAPACITY) * PREIMAGE_SIZE
+  store<u32>(record, u32(size.limb0))
+  const source = frame.memoryAt(offset)
+  for (let at: usize = 0; at < usize(size.limb0); at += 4) {
+    store<u32>(record + at, load<u32>(source + at), 4)
+  }
+}
+
+/** An assertion cheatcode compares in the host, so its operands are taken from its calldata. */
+function compareArguments(frame: Frame, site: u32, offset: Word): void {
+  const size = offset.below(1)
+  if (!isInMemory(frame, offset, size) || size.limb0 < u64(SELECTOR_SIZE + 2 * WORD_SIZE)) return
+  const data = frame.memoryAt(offset)
+  for (let index: u32 = 0; index < comparingCallCount; index++) {
+    const record = COMPARING_CALLS_START + (index << 3)
+    if (load<u32>(record) !== load<u32>(data)) continue
+    Word.at(LEFT_OPERAND).loadBigEndian(data + SELECTOR_SIZE)
+    Word.at(RIGHT_OPERAND).loadBigEndian(data + SELECTOR_SIZE + WORD_SIZE)
+    compare(site, load<i32>(record, 4), Word.at(LEFT_OPERAND), Word.at(RIGHT_OPERAND))
+    return
+  }
+}
+
+/** The top half of the nearest double, which orders words by size. */
+function magnitude(word: Word): u32 {
+  let value: f64 = 0
+  if (word.upperLimbs !== 0) {
+    value = (f64(word.limb3) * TWO_TO_THE_64 + f64(word.limb2)) * TWO_TO_THE_64 + f64(word.limb1)
+  }
+  return u32(reinterpret<u64>(value * TWO_TO_THE_64 + f64(word.limb0)) >> 32)
+}
+
+function compare(site: u32, kind: i32, left: Word, right: Word): void {
+  const counter = SITES_START + ((site & (SITE_COUNT - 1)) << 2)
+  let visit = load<u32>(counter) - stamp
+  if (visit > MAX_VISITS_PER_TRACE) visit = 0
+  else if (visit === MAX_VISITS_PER_TRACE) return
+  store<u32>(counter, stamp + visit + 1)
+
+  const isLess = kind === KIND_SIGNED ? left.isSignedLessThan(right) : left.isLessThan(right)
+  const gap = Word.at(SCRATCH_WORD)
+  gap.setDifference(isLess ? right : left, isLess ? left : right)
+  // The optimizer turns `x == c` into a test of `x - c`, which is near zero from either side.
+  if (kind === KIND_EQUALITY && gap.isNegative) gap.negate()
+  const outcome = gap.isZero ? EQUAL : isLess && kind !== KIND_EQUALITY ? LESS : GREATER
+  const distance = magnitude(gap)
+  const fingerprint = u16((gap.limb0 * 0x9e3779b97f4a7c15) >> 48) ^ u16(distance >> 8)
+
+  const index = mix(mix(site, context), visit) & (PROBE_COUNT - 1)
+  const probe = changetype<Probe>(PROBES_START + index * PROBE_SIZE)
+  let news: u32 = 0
+  if (probe.visits === 0) {
+    news = NEWS_PROBE
+    probe.distance = distance
+    probe.fingerprint = fingerprint
+  } else if ((probe.outcomes & outcome) === 0) {
+    news = NEWS_OUTCOME
+    probe.outcomes |= u8(VARIES)
+  } else if (fingerprint !== probe.fingerprint) {
+    probe.outcomes |= u8(VARIES)
+  }
+  probe.outcomes |= u8(outcome)
+  if (distance < probe.distance) {
+    probe.distance = distance
+    news |= NEWS_CLOSER
+  }
+  allNews |= news
+
+  if (i32(probe.visits) < VISITS_TO_SETTLE) probe.visits++
+  else if ((probe.outcomes & VARIES) === 0) return
+  if (entryCount === TRACE_CAPACITY) return
+  const entry = changetype<Entry>(TRACE_START + entryCount++ * ENTRY_SIZE)
+  entry.left.set(left)
+  entry.right.set(right)
+  entry.describe(index, kind, outcome, news)
+}

@@ -1,0 +1,49 @@
+// What the host and the core agree on about feedback. Both compilers read this file, so it holds
+// nothing but plain numbers. The tables lie between the scratch space and the blocks.
+
+/** How often each place in the code has been reached in this trace: 4 bytes each. */
+export const SITES_START = 1 << 16
+export const SITE_COUNT = 1 << 16
+
+/** What is known of each probe: its least distance, a fingerprint, its outcomes and its visits. */
+export const PROBES_START = 1 << 19
+export const PROBE_COUNT = 1 << 17
+export const PROBE_SIZE = 8
+export const PROBE_OUTCOMES = 6
+export const PROBE_VISITS = 7
+
+/** A trace entry is two operands, then the probe, its kind, its outcome and its news. */
+export const TRACE_START = 1 << 21
+export const TRACE_CAPACITY = 4096
+export const ENTRY_SIZE = 72
+export const ENTRY_PROBE = 64
+export const ENTRY_KIND = 68
+export const ENTRY_OUTCOME = 69
+export const ENTRY_NEWS = 70
+
+/** A preimage is a 4-byte length and then the bytes that were hashed. The newest are kept. */
+export const PREIMAGES_START = 3 << 20
+export const PREIMAGE_CAPACITY = 32
+export const PREIMAGE_SIZE = 512
+
+/** Pairs of a selector and a kind, for calls that compare their first two arguments. */
+export const COMPARING_CALLS_START = 7 << 19
+
+export const KIND_EQUALITY = 0
+export const KIND_UNSIGNED = 1
+export const KIND_SIGNED = 2
+
+// The outcomes of a probe, as bits. A test for equality reports any difference as GREATER.
+export const LESS = 1
+export const EQUAL = 2
+export const GREATER = 4
+/** Kept with the outcomes: the difference between the operands has not always been the same. */
+export const VARIES = 8
+
+/** A probe that has not varied in this many visits is left out of traces until it does. */
+export const VISITS_TO_SETTLE = 8
+
+// What a visit showed for the first time, as bits.
+export const NEWS_PROBE = 1
+export const NEWS_OUTCOME = 2
+export const NEWS_CLOSER = 4

@@ -1,0 +1,170 @@
+import { readWord } from '../state/words.ts'
+import {
+  COMPARING_CALLS_START,
+  ENTRY_KIND,
+  ENTRY_NEWS,
+  ENTRY_OUTCOME,
+  ENTRY_PROBE,
+  ENTRY_SIZE,
+  EQUAL,
+  GREATER,
+  KIND_EQUALITY,
+  KIND_SIGNED,
+  KIND_UNSIGNED,
+  LESS,
+  NEWS_CLOSER,
+  NEWS_OUTCOME,
+  NEWS_PROBE,
+  PREIMAGE_SIZE,
+  PREIMAGES_START,
+  PROBE_OUTCOMES,
+  PROBE_SIZE,
+  PROBE_VISITS,
+  PROBES_START,
+  TRACE_START,
+  VARIES,
+  VISITS_TO_SETTLE,
+} from './feedback-protocol.ts'
+import type { CoreExports, Heap } from './wasm/module.ts'
+
+export const ComparisonKind = {
+  equality: KIND_EQUALITY,
+  unsigned: KIND_UNSIGNED,
+  signed: KIND_SIGNED,
+} as const
+
+/** How the left operand relates to the right, as bits. Equality has only `equal` and `greater`. */
+export const Order = { less: LESS, equal: EQUAL, greater: GREATER } as const
+
+/** What a comparison showed for the first time, as bits. */
+export const News = { probe: NEWS_PROBE, outcome: NEWS_OUTCOME, closer: NEWS_CLOSER } as const
+
+/** A function that compares its first two arguments outside the EVM. */
+export interface ComparingCall {
+  selector: Uint8Array
+  kind: number
+}
+
+/** The functions of assembly/feedback.ts. */
+interface FeedbackExports {
+  startFeedback(comparingCalls: number): void
+  stopFeedback(): void
+  beginTrace(context: number): void
+  endTrace(): number
+  countEntries(): number
+  countPreimages(): number
+}
+
+/**
+ * The comparisons of one trace that may depend on its input, by their order. Each belongs to a
+ * probe: a number that stands for the same comparison in other traces.
+ */
+export class Comparisons {
+  readonly count: number
+  private readonly bytes: Uint8Array
+  private readonly words: Int32Array
+  private readonly hashed: Uint8Array
+
+  constructor(entries: Uint8Array, hashed: Uint8Array) {
+    this.count = entries.length / ENTRY_SIZE
+    this.bytes = entries
+    this.words = new Int32Array(entries.buffer, entries.byteOffset, entries.length / 4)
+    this.hashed = hashed
+  }
+
+  probe(index: number): number {
+    return this.words[(index * ENTRY_SIZE + ENTRY_PROBE) / 4]!
+  }
+
+  kind(index: number): number {
+    return this.bytes[index * ENTRY_SIZE + ENTRY_KIND]!
+  }
+
+  order(index: number): number {
+    return this.bytes[index * ENTRY_SIZE + ENTRY_OUTCOME]!
+  }
+
+  news(index: number): number {
+    return this.bytes[index * ENTRY_SIZE + ENTRY_NEWS]!
+  }
+
+  left(index: number): bigint {
+    return readWord(this.words, (index * ENTRY_SIZE) / 4)
+  }
+
+  right(index: number): bigint {
+    return readWord(this.words, (index * ENTRY_SIZE) / 4 + 8)
+  }
+
+  /** -1 if the trace did not reach the probe. */
+  indexOf(probe: number): number {
+    for (let index = 0; index < this.count; index++) if (this.probe(index) === probe) return index
+    return -1
+  }
+
+  /** What KECCAK256 was given last. */
+  preimages(): Uint8Array[] {
+    const { hashed } = this
+    return Array.from({ length: hashed.length / PREIMAGE_SIZE }, (_, index) => {
+      const at = index * PREIMAGE_SIZE
+      return hashed.subarray(at + 4, at + 4 + hashed[at]! + (hashed[at + 1]! << 8))
+    })
+  }
+}
+
+/** Lets a fuzzer see the comparisons that code makes. Call its methods between transactions. */
+export class Feedback {
+  private readonly heap: Heap
+  private readonly core: FeedbackExports
+  private readonly forgetBlocks: () => void
+
+  constructor(heap: Heap, core: CoreExports, forgetBlocks: () => void) {
+    this.heap = heap
+    this.core = core as CoreExports & FeedbackExports
+    this.forgetBlocks = forgetBlocks
+  }
+
+  /** Starts a campaign that knows no probe. Code runs a little slower until `stop`. */
+  start(comparingCalls: readonly ComparingCall[]): void {
+    for (const [index, { selector, kind }] of comparingCalls.entries()) {
+      const at = COMPARING_CALLS_START + index * 8
+      this.heap.bytes.set(selector, at)
+      this.heap.words[at / 4 + 1] = kind
+    }
+    this.core.startFeedback(comparingCalls.length)
+    this.forgetBlocks()
+  }
+
+  stop(): void {
+    this.core.stopFeedback()
+    this.forgetBlocks()
+  }
+
+  /** Traces with different contexts have different probes. */
+  beginTrace(context: number): void {
+    this.core.beginTrace(context)
+  }
+
+  /** Returns the news of all its comparisons. */
+  endTrace(): number {
+    return this.core.endTrace()
+  }
+
+  /** A copy of the last trace. */
+  comparisons(): Comparisons {
+    const copy = (start: number, size: number): Uint8Array =>
+      this.heap.bytes.slice(start, start + size)
+    return new Comparisons(
+      copy(TRACE_START, this.core.countEntries() * ENTRY_SIZE),
+      copy(PREIMAGES_START, this.core.countPreimages() * PREIMAGE_SIZE),
+    )
+  }
+
+  /** The orders that a probe has yet to show. None if no input seems to affect it. */
+  missingOrders(probe: number, kind: number): number {
+    const at = PROBES_START + probe * PROBE_SIZE
+    const seen = this.heap.bytes[at + PROBE_OUTCOMES]!
+    if (!(seen & VARIES) && this.heap.bytes[at + PROBE_VISITS] === VISITS_TO_SETTLE) return 0
+    return ~seen & (kind === KIND_EQUALITY ? EQUAL | GREATER : LESS | EQUAL | GREATER)
+  }
+}
