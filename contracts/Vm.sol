@@ -7,6 +7,15 @@ interface Vm {
     /// What a misused cheatcode reverts with.
     error CheatcodeError(string message);
 
+    struct DebugStep {
+        uint256[] stack;
+        bytes memoryInput;
+        uint8 opcode;
+        uint64 depth;
+        bool isOutOfGas;
+        address contractAddr;
+    }
+
     struct PotentialRevert {
         address reverter;
         bool partialMatch;
@@ -21,6 +30,57 @@ interface Vm {
         uint64 gasRemaining;
     }
 
+    struct AccessListItem {
+        address target;
+        bytes32[] storageKeys;
+    }
+
+    struct ChainInfo {
+        uint256 forkId;
+        uint256 chainId;
+    }
+
+    enum AccountAccessKind {
+        Call,
+        DelegateCall,
+        CallCode,
+        StaticCall,
+        Create,
+        SelfDestruct,
+        Resume,
+        Balance,
+        Extcodesize,
+        Extcodehash,
+        Extcodecopy
+    }
+
+    struct StorageAccess {
+        address account;
+        bytes32 slot;
+        bool isWrite;
+        bytes32 previousValue;
+        bytes32 newValue;
+        bool reverted;
+    }
+
+    struct AccountAccess {
+        ChainInfo chainInfo;
+        AccountAccessKind kind;
+        address account;
+        address accessor;
+        bool initialized;
+        uint256 oldBalance;
+        uint256 newBalance;
+        bytes deployedCode;
+        uint256 value;
+        bytes data;
+        bool reverted;
+        StorageAccess[] storageAccesses;
+        uint64 depth;
+        uint64 oldNonce;
+        uint64 newNonce;
+    }
+
     struct Log {
         bytes32[] topics;
         bytes data;
@@ -32,6 +92,22 @@ interface Vm {
         uint256 publicKeyX;
         uint256 publicKeyY;
         uint256 privateKey;
+    }
+
+    struct SignedDelegation {
+        uint8 v;
+        bytes32 r;
+        bytes32 s;
+        uint64 nonce;
+        address implementation;
+    }
+
+    enum CallerMode {
+        None,
+        Broadcast,
+        RecurrentBroadcast,
+        Prank,
+        RecurrentPrank
     }
 
     enum ForgeContext {
@@ -49,6 +125,13 @@ interface Vm {
     struct Rpc {
         string key;
         string url;
+    }
+
+    struct Chain {
+        string name;
+        uint256 chainId;
+        string chainAlias;
+        string rpcUrl;
     }
 
     struct DirEntry {
@@ -124,6 +207,15 @@ interface Vm {
 
     /// Records the gas of the open section, which must have this group and name.
     function stopSnapshotGas(string calldata group, string calldata name) external returns (uint256 gasUsed);
+
+    /// Starts recording every instruction. It needs a verbosity of 3 or more.
+    function startDebugTraceRecording() external;
+
+    /// Stops recording instructions and lists them with their inputs.
+    function stopAndReturnDebugTraceRecording() external returns (DebugStep[] memory step);
+
+    /// Makes the next creation revert, with its init code as the revert data.
+    function interceptInitcode() external;
 
     /// Runs the code of `target` for calls to `callee` with exactly this calldata or this selector.
     function mockFunction(address callee, address target, bytes calldata data) external;
@@ -275,6 +367,63 @@ interface Vm {
     /// Removes every mocked call.
     function clearMockedCalls() external;
 
+    /// Gives later calls an EIP-2930 access list. It takes effect under `isolate`.
+    function accessList(AccessListItem[] calldata access) external;
+
+    /// Removes the access list from later calls.
+    function noAccessList() external;
+
+    /// Gives each untouched slot of an account a random value when it is first read.
+    function setArbitraryStorage(address target) external;
+
+    /// Gives slots a random value when first read, with `overwrite` even those that were set.
+    function setArbitraryStorage(address target, bool overwrite) external;
+
+    /// Copies the storage that this transaction has used from one account to another.
+    function copyStorage(address from, address to) external;
+
+    /// Starts a new recording of storage reads and writes.
+    function record() external;
+
+    /// Stops recording storage, and keeps what was recorded.
+    function stopRecord() external;
+
+    /// Lists the recorded slots of an account. A write also counts as a read.
+    function accesses(address target) external view returns (bytes32[] memory readSlots, bytes32[] memory writeSlots);
+
+    /// Starts recording the accounts and slots that calls use, in order.
+    function startStateDiffRecording() external;
+
+    /// Takes the recorded accesses. As in forge, recording then starts afresh.
+    function stopAndReturnStateDiff() external returns (AccountAccess[] memory accountAccesses);
+
+    /// Lists the storage accesses recorded so far.
+    function getStorageAccesses() external view returns (StorageAccess[] memory storageAccesses);
+
+    /// Starts recording which mapping keys are written.
+    function startMappingRecording() external;
+
+    /// Stops recording mapping keys and forgets them.
+    function stopMappingRecording() external;
+
+    /// Counts the recorded keys of the mapping at a slot.
+    function getMappingLength(address target, bytes32 mappingSlot) external view returns (uint256 length);
+
+    /// Gives the slot of the recorded entry at an index, or zero.
+    function getMappingSlotAt(address target, bytes32 mappingSlot, uint256 idx) external view returns (bytes32 value);
+
+    /// Gives the key of the entry at a slot, and the slot of its mapping.
+    function getMappingKeyAndParentOf(address target, bytes32 elementSlot) external view returns (bool found, bytes32 key, bytes32 parent);
+
+    /// Reverts if this frame writes or expands memory outside [0, 0x60) and [min, max).
+    function expectSafeMemory(uint64 min, uint64 max) external;
+
+    /// Reverts the calls of this frame that write or expand memory outside [0, 0x60) and [min, max).
+    function expectSafeMemoryCall(uint64 min, uint64 max) external;
+
+    /// Lets this frame use all memory again.
+    function stopExpectSafeMemory() external;
+
     /// Expects the next call to emit the log that the test emits next.
     function expectEmit() external;
 
@@ -317,15 +466,6 @@ interface Vm {
     /// Expects `deployer` to deploy this runtime code with CREATE2 before the test ends.
     function expectCreate2(bytes calldata bytecode, address deployer) external;
 
-    /// Gives each untouched slot of an account a random value when it is first read.
-    function setArbitraryStorage(address target) external;
-
-    /// Gives slots a random value when first read, with `overwrite` even those that were set.
-    function setArbitraryStorage(address target, bool overwrite) external;
-
-    /// Copies the storage that this transaction has used from one account to another.
-    function copyStorage(address from, address to) external;
-
     /// Starts recording logs, those of reverted calls included.
     function recordLogs() external;
 
@@ -334,15 +474,6 @@ interface Vm {
 
     /// Takes the recorded logs, as JSON.
     function getRecordedLogsJson() external view returns (string memory logsJson);
-
-    /// Starts a new recording of storage reads and writes.
-    function record() external;
-
-    /// Stops recording storage, and keeps what was recorded.
-    function stopRecord() external;
-
-    /// Lists the recorded slots of an account. A write also counts as a read.
-    function accesses(address target) external view returns (bytes32[] memory readSlots, bytes32[] memory writeSlots);
 
     /// Sets a balance, which stays even if the calling frame reverts.
     function deal(address account, uint256 newBalance) external;
@@ -370,6 +501,45 @@ interface Vm {
 
     /// Sets the nonce to 1 for a contract and to 0 for any other account.
     function resetNonce(address account) external;
+
+    /// Sets accounts from a genesis file, or from a file that holds only its `alloc`.
+    function loadAllocs(string calldata pathToAllocsJson) external;
+
+    /// Writes the accounts and slots that this transaction has used to a file for `loadAllocs`.
+    function dumpState(string calldata pathToStateJson) external;
+
+    /// Copies code, balance, nonce and the storage that this transaction has used to another account.
+    function cloneAccount(address source, address target) external;
+
+    /// Discards this fuzz input unless the condition holds.
+    function assume(bool condition) external pure;
+
+    /// Signs an EIP-7702 authorization with the signer's next nonce.
+    function signDelegation(address implementation, uint256 privateKey) external returns (SignedDelegation memory signedDelegation);
+
+    /// Signs an EIP-7702 authorization with a given nonce.
+    function signDelegation(address implementation, uint256 privateKey, uint64 nonce) external returns (SignedDelegation memory signedDelegation);
+
+    /// Signs an EIP-7702 authorization, with `crossChain` one that holds on every chain.
+    function signDelegation(address implementation, uint256 privateKey, bool crossChain) external returns (SignedDelegation memory signedDelegation);
+
+    /// Signs and attaches an EIP-7702 authorization with the signer's next nonce.
+    function signAndAttachDelegation(address implementation, uint256 privateKey) external returns (SignedDelegation memory signedDelegation);
+
+    /// Signs and attaches an EIP-7702 authorization with a given nonce.
+    function signAndAttachDelegation(address implementation, uint256 privateKey, uint64 nonce) external returns (SignedDelegation memory signedDelegation);
+
+    /// Signs and attaches an EIP-7702 authorization, with `crossChain` one that holds on every chain.
+    function signAndAttachDelegation(address implementation, uint256 privateKey, bool crossChain) external returns (SignedDelegation memory signedDelegation);
+
+    /// Makes the signer of an EIP-7702 authorization run the code of its implementation.
+    function attachDelegation(SignedDelegation calldata signedDelegation) external;
+
+    /// Applies an EIP-7702 authorization, with `crossChain` one that was signed for every chain.
+    function attachDelegation(SignedDelegation calldata signedDelegation, bool crossChain) external;
+
+    /// Gives the next broadcast call a blob. As in forge, contracts see nothing of it.
+    function attachBlob(bytes calldata blob) external;
 
     /// Sets `block.timestamp`.
     function warp(uint256 newTimestamp) external;
@@ -422,6 +592,51 @@ interface Vm {
     /// Reads the value that `blobBaseFee` has set.
     function getBlobBaseFee() external view returns (uint256 blobBaseFee);
 
+    /// Makes the next call a transaction of the one remembered key, or else of `tx.origin`.
+    function broadcast() external;
+
+    /// Makes the next call a transaction of `signer`.
+    function broadcast(address signer) external;
+
+    /// Makes the next call a transaction signed with a key, and remembers the key.
+    function broadcast(uint256 privateKey) external;
+
+    /// Makes every call until `stopBroadcast` a transaction of the one remembered key, or else of `tx.origin`.
+    function startBroadcast() external;
+
+    /// Makes every call until `stopBroadcast` a transaction of `signer`.
+    function startBroadcast(address signer) external;
+
+    /// Makes every call until `stopBroadcast` a transaction signed with a key, and remembers the key.
+    function startBroadcast(uint256 privateKey) external;
+
+    /// Ends the broadcast.
+    function stopBroadcast() external;
+
+    /// Tells which prank or broadcast is active, and the sender and origin that it sets.
+    function readCallers() external view returns (CallerMode callerMode, address msgSender, address txOrigin);
+
+    /// Runs later calls by the rules of another hardfork, such as `"cancun"`.
+    function setEvmVersion(string calldata evm) external;
+
+    /// Names the hardfork in force, in lower case.
+    function getEvmVersion() external pure returns (string memory evm);
+
+    /// Ends the test as skipped, if asked to.
+    function skip(bool skipTest) external;
+
+    /// Ends the test as skipped with a reason, if asked to.
+    function skip(bool skipTest, string calldata reason) external;
+
+    /// Describes what the recorded calls have changed, by account.
+    function getStateDiff() external view returns (string memory diff);
+
+    /// Describes what the recorded calls have changed, as JSON.
+    function getStateDiffJson() external view returns (string memory diff);
+
+    /// Lists the slots of a state variable. It needs `storageLayout` in `extra_output`.
+    function getStorageSlots(address target, string calldata variableName) external view returns (uint256[] memory slots);
+
     /// Saves the state and the block values.
     function snapshotState() external returns (uint256 snapshotId);
 
@@ -457,14 +672,14 @@ interface Vm {
     /// @custom:deprecated Use `deleteStateSnapshots`.
     function deleteSnapshots() external;
 
-    /// Discards this fuzz input unless the condition holds.
-    function assume(bool condition) external pure;
+    /// Makes every slot of an account cold. As in forge, the account itself stays warm.
+    function cool(address target) external;
 
-    /// Ends the test as skipped, if asked to.
-    function skip(bool skipTest) external;
+    /// Makes a slot cold.
+    function coolSlot(address target, bytes32 slot) external;
 
-    /// Ends the test as skipped with a reason, if asked to.
-    function skip(bool skipTest, string calldata reason) external;
+    /// Makes a slot warm again. As in forge, one that this transaction has not used stays cold.
+    function warmSlot(address target, bytes32 slot) external;
 
     /// Fails unless `condition` is true.
     function assertTrue(bool condition) external pure;
@@ -943,6 +1158,21 @@ interface Vm {
     /// Checks a signature of `namespace` followed by `message`, by the rules of ZIP-215.
     function verifyEd25519(bytes calldata signature, bytes calldata namespace, bytes calldata message, bytes32 publicKey) external pure returns (bool valid);
 
+    /// Hashes a definition such as `"Pair(uint8 a,uint8 b)"`, or one that `forge bind-json` wrote.
+    function eip712HashType(string calldata typeNameOrDefinition) external pure returns (bytes32 typeHash);
+
+    /// Hashes a definition from a file that `forge bind-json` wrote.
+    function eip712HashType(string calldata bindingsPath, string calldata typeName) external pure returns (bytes32 typeHash);
+
+    /// Hashes an ABI-encoded struct. The type is given as for `eip712HashType`.
+    function eip712HashStruct(string calldata typeNameOrDefinition, bytes calldata abiEncodedData) external pure returns (bytes32 typeHash);
+
+    /// Hashes an ABI-encoded struct. The type is given as for `eip712HashType`.
+    function eip712HashStruct(string calldata bindingsPath, string calldata typeName, bytes calldata abiEncodedData) external pure returns (bytes32 typeHash);
+
+    /// Gives the digest to sign for the JSON of `eth_signTypedData_v4`.
+    function eip712HashTypedData(string calldata jsonData) external pure returns (bytes32 digest);
+
     /// Gives the address that `deployer` creates at a nonce.
     function computeCreateAddress(address deployer, uint256 nonce) external pure returns (address);
 
@@ -1153,6 +1383,12 @@ interface Vm {
     /// Lists `rpc_endpoints` as structs.
     function rpcUrlStructs() external view returns (Rpc[] memory urls);
 
+    /// Describes a well-known chain, with its URL if `rpc_endpoints` has one under its name.
+    function getChain(string calldata chainAlias) external view returns (Chain memory chain);
+
+    /// Describes the well-known chain that has an id.
+    function getChain(uint256 chainId) external view returns (Chain memory chain);
+
     /// Gives the absolute path of the project.
     function projectRoot() external view returns (string memory path);
 
@@ -1276,23 +1512,26 @@ interface Vm {
     /// Runs a program as `ffi` does, and returns its exit code and both outputs.
     function tryFfi(string[] calldata commandInput) external returns (FfiResult memory result);
 
-    /// Would ask the user for text. Tests have no terminal, so it reverts.
+    /// Asks at the terminal for text. Reverts with no terminal, or after `prompt_timeout`.
     function prompt(string calldata promptText) external returns (string memory input);
 
-    /// Would ask the user for hidden text. Tests have no terminal, so it reverts.
+    /// Asks at the terminal for text that it does not show. Reverts with no terminal, or after `prompt_timeout`.
     function promptSecret(string calldata promptText) external returns (string memory input);
 
-    /// Would ask the user for a hidden number. Tests have no terminal, so it reverts.
-    function promptSecretUint(string calldata promptText) external returns (uint256);
+    /// Asks at the terminal for a number that it does not show. Reverts with no terminal, or after `prompt_timeout`.
+    function promptSecretUint(string calldata promptText) external returns (uint256 input);
 
-    /// Would ask the user for an address. Tests have no terminal, so it reverts.
-    function promptAddress(string calldata promptText) external returns (address);
+    /// Asks at the terminal for an address. Reverts with no terminal, or after `prompt_timeout`.
+    function promptAddress(string calldata promptText) external returns (address input);
 
-    /// Would ask the user for a number. Tests have no terminal, so it reverts.
-    function promptUint(string calldata promptText) external returns (uint256);
+    /// Asks at the terminal for a number. Reverts with no terminal, or after `prompt_timeout`.
+    function promptUint(string calldata promptText) external returns (uint256 input);
 
     /// Reads the machine's clock, in milliseconds since 1970.
     function unixTime() external view returns (uint256 milliseconds);
+
+    /// Waits for `duration` milliseconds.
+    function sleep(uint256 duration) external;
 
     /// Tells whether a key selects anything in a JSON text.
     function keyExistsJson(string calldata json, string calldata key) external view returns (bool);

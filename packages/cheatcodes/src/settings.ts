@@ -33,6 +33,8 @@ export interface CheatSettings {
   outDirectory: string
   /** The absolute path of the folder in which scripts record their broadcasts. */
   broadcastDirectory: string
+  /** The file that `forge bind-json` writes, from which EIP-712 types are read by name. */
+  bindingsPath: string
   /** The absolute paths of the compiled sources. JSON objects take their order from structs there. */
   sourceFiles: () => readonly string[]
   artifacts: () => readonly Artifact[]
@@ -48,10 +50,14 @@ export interface CheatSettings {
   environmentVariables: Map<string, string>
   filePermissions: readonly FilePermission[]
   allowsFfi: boolean
+  /** How long a user's handler may take to settle. 0 is no limit. */
+  handlerTimeoutSeconds: number
   promptTimeoutSeconds: number
   allowsInternalExpectRevert: boolean
   /** Whether a failed assertion reverts, or only marks the test as failed. */
   assertionsRevert: boolean
+  /** Whether forge would trace the test, without which it refuses to record instructions. */
+  isTracing: boolean
   alwaysUsesCreate2Factory: boolean
   create2Deployer: Address
   /** The account that runs tests, and the default for broadcasts. */

@@ -1,4 +1,4 @@
-import { type AbiField, type AbiType, parseAbiType } from './abi/types.ts'
+import { type AbiField, type AbiType, checkLimits, tryParseAbiType } from './abi/types.ts'
 
 /** A Solidity function header such as `load(address target, bytes32 slot) view returns (bytes32)`. */
 export interface Signature {
@@ -9,85 +9,149 @@ export interface Signature {
 }
 
 export interface Parameter extends AbiField {
-  /** The type as it was written, with struct and enum names. */
-  readonly solidityType: string
+  /** The type without its brackets, as written: a name, or the members of an inline tuple. */
+  readonly base: string | readonly Parameter[]
+  /** Such as `[2][]`. */
+  readonly brackets: string
 }
 
 export type TypeDeclaration =
   | { readonly kind: 'struct'; readonly name: string; readonly fields: readonly Parameter[] }
   | { readonly kind: 'enum'; readonly name: string; readonly members: readonly string[] }
 
-const HEADER = /^([\w$]+)\(([^()]*)\)(?: (pure|view|payable))?(?: returns \(([^()]*)\))?$/
-const PARAMETER = /^([\w$]+)((?:\[\d*\])*)(?: (?:calldata|memory))?(?: ([\w$]+))?$/
-const TYPE_DECLARATION = /^(struct|enum) ([\w$]+) \{(.*)\}$/s
+// signature-types.ts reads the same grammar.
+const HEADER =
+  /^(?:function )?([a-z_$][\w$]*)\((.*?)\)(?: external)?(?: (pure|view|payable))?(?: returns ?\((.*)\))?$/is
+const PARAMETER =
+  /^(?:([\w$]+)|\((.*)\))((?:\[(?:[1-9]\d*)?\])*)(?: (?:calldata|memory))?(?: ([a-z_$][\w$]*))?$/is
+const TYPE_DECLARATION = /^(struct|enum) ([a-z_$][\w$]*) \{(.*)\}$/is
+const IDENTIFIER = /^[a-z_$][\w$]*$/i
+const MAX_ENUM_MEMBERS = 256
 
-/** Reads signatures in which the given structs and enums may appear by name. */
+class GrammarError extends Error {}
+
+/** Splits at each separator that stands outside parentheses. */
+function splitList(list: string, separator: string): string[] {
+  const items: string[] = []
+  let isOpen = false
+  for (const piece of list.split(separator)) {
+    const item: string = isOpen ? items.pop() + separator + piece : piece
+    items.push(item)
+    isOpen = item.includes('(') && item.split('(').length > item.split(')').length
+  }
+  if (items.at(-1)?.trim() === '') items.pop()
+  return items
+}
+
+function checkMembers(names: readonly string[]): void {
+  if (names.length === 0) throw new GrammarError('a struct, tuple or enum needs a member')
+  const repeated = names.find((name, index) => name !== '' && names.indexOf(name) < index)
+  if (repeated) throw new GrammarError(`two members are named "${repeated}"`)
+}
+
+function reading<Result>(what: string, text: string, read: (text: string) => Result): Result {
+  try {
+    return read(text.trim())
+  } catch (error) {
+    if (!(error instanceof GrammarError || error instanceof RangeError)) throw error
+    throw new TypeError(`cannot read the ${what} "${text}": ${error.message}.`)
+  }
+}
+
+/** Reads signatures in which the given structs and enums may appear by name. Throws TypeErrors. */
 export class SignatureParser {
   readonly declarations: TypeDeclaration[] = []
   private readonly types = new Map<string, AbiType>()
+  /** Overloads repeat their parameters, and every run reads hundreds of signatures. */
+  private readonly known = new Map<string, Parameter>()
 
   /** Each declaration may use the ones before it. */
   constructor(declarations: readonly string[]) {
-    for (const text of declarations) this.declare(text)
+    for (const text of declarations) reading('type', text, (trimmed) => this.declare(trimmed))
   }
 
   parse(text: string): Signature {
-    const [, name, inputs, mutability, outputs] = HEADER.exec(text) ?? []
-    if (name === undefined) {
-      throw new TypeError(
-        `cannot read the signature "${text}". Write it as ` +
-          '"name(uint256 amount) view returns (bool)", and declare structs under `types`.',
-      )
-    }
+    return reading('signature', text, (trimmed) => this.header(trimmed))
+  }
+
+  private header(text: string): Signature {
+    const match = HEADER.exec(text)
+    if (!match) throw new GrammarError('write it as "name(uint256 amount) view returns (bool)"')
     return {
-      name,
-      inputs: this.parameters(inputs ?? '', ','),
-      outputs: this.parameters(outputs ?? '', ','),
-      mutability: mutability as Signature['mutability'],
+      name: match[1] ?? '',
+      inputs: this.parameters(match[2] ?? '', ','),
+      outputs: this.parameters(match[4] ?? '', ','),
+      mutability: match[3] as Signature['mutability'],
     }
   }
 
   private declare(text: string): void {
     const [, kind, name, body = ''] = TYPE_DECLARATION.exec(text) ?? []
     if (name === undefined) {
-      throw new TypeError(
-        `cannot read the type "${text}". Write it as "struct Pair { address a; address b; }" ` +
-          'or "enum Side { Buy, Sell }".',
+      throw new GrammarError(
+        'write it as "struct Pair { address a; address b; }" or "enum Side { Buy, Sell }"',
       )
     }
-    if (kind === 'enum') {
-      this.types.set(name, { kind: 'uint', bits: 8 })
-      this.declarations.push({ kind, name, members: splitList(body, ',') })
-    } else {
-      const fields = this.parameters(body, ';')
-      this.types.set(name, { kind: 'tuple', fields, structName: name })
-      this.declarations.push({ kind: 'struct', name, fields })
+    if (this.types.has(name) || tryParseAbiType(name)) {
+      throw new GrammarError(`there is already a type named "${name}"`)
     }
+    if (kind === 'enum') this.declareEnum(name, body)
+    else this.declareStruct(name, body)
+  }
+
+  private declareEnum(name: string, body: string): void {
+    const members = splitList(body, ',').map((member) => member.trim())
+    checkMembers(members)
+    if (members.length > MAX_ENUM_MEMBERS || !members.every((member) => IDENTIFIER.test(member))) {
+      throw new GrammarError(`an enum is a list of at most ${MAX_ENUM_MEMBERS} names`)
+    }
+    this.types.set(name, { kind: 'uint', bits: 8 })
+    this.declarations.push({ kind: 'enum', name, members })
+  }
+
+  private declareStruct(name: string, body: string): void {
+    const fields = this.members(body, ';')
+    if (fields.some((field) => field.name === '')) {
+      throw new GrammarError('each member of a struct needs a name')
+    }
+    this.types.set(name, checkLimits({ kind: 'tuple', fields, structName: name }))
+    this.declarations.push({ kind: 'struct', name, fields })
+  }
+
+  private members(list: string, separator: string): Parameter[] {
+    const members = this.parameters(list, separator)
+    checkMembers(members.map((member) => member.name))
+    return members
   }
 
   private parameters(list: string, separator: string): Parameter[] {
-    return splitList(list, separator).map((text) => {
-      const [, base, brackets = '', name = ''] = PARAMETER.exec(text) ?? []
-      if (base === undefined) {
-        throw new TypeError(`cannot read the parameter "${text}". Write it as "uint256 amount".`)
-      }
-      return { name, type: this.typeOf(base, brackets), solidityType: base + brackets }
-    })
+    if (list === '') return []
+    return splitList(list, separator).map((text) => this.known.get(text) ?? this.parameter(text))
   }
 
-  private typeOf(base: string, brackets: string): AbiType {
-    let type = this.types.get(base) ?? parseAbiType({ type: base })
-    this.types.set(base, type)
+  private parameter(text: string): Parameter {
+    const match = PARAMETER.exec(text.trim())
+    if (!match) throw new GrammarError(`"${text.trim()}" is not a parameter such as "uint8 count"`)
+    const base = match[1] ?? this.members(match[2] ?? '', ',')
+    const brackets = match[3] ?? ''
+    let type: AbiType =
+      typeof base === 'string' ? this.named(base) : { kind: 'tuple', fields: base }
     for (const length of brackets.split(']').slice(0, -1)) {
       type = { kind: 'array', element: type, length: Number(length.slice(1)) || undefined }
     }
+    const parameter = { name: match[4] ?? '', type: checkLimits(type), base, brackets }
+    this.known.set(text, parameter)
+    return parameter
+  }
+
+  private named(name: string): AbiType {
+    const type = this.types.get(name) ?? tryParseAbiType(name)
+    if (!type || type.kind === 'function') {
+      throw new GrammarError(
+        `"${name}" is not a known type. Declare a struct or enum under \`types\`, before its first use`,
+      )
+    }
+    this.types.set(name, type)
     return type
   }
-}
-
-function splitList(list: string, separator: string): string[] {
-  return list
-    .split(separator)
-    .map((item) => item.trim())
-    .filter((item) => item !== '')
 }

@@ -14,8 +14,13 @@ export interface AbiField {
   readonly type: AbiType
 }
 
+export interface IntegerType {
+  readonly kind: 'uint' | 'int'
+  readonly bits: number
+}
+
 export type AbiType =
-  | { readonly kind: 'uint' | 'int'; readonly bits: number }
+  | IntegerType
   | { readonly kind: 'fixedBytes'; readonly size: number }
   | { readonly kind: 'address' | 'bool' | 'bytes' | 'string' | 'function' }
   | { readonly kind: 'array'; readonly element: AbiType; readonly length: number | undefined }
@@ -29,6 +34,8 @@ export type AbiValue =
   bigint | boolean | string | Hex | readonly AbiValue[] | { readonly [field: string]: AbiValue }
 
 const WORD_SIZE = 32
+const MAX_DEPTH = 32
+const MAX_MEMBERS = 10_000
 
 /** Throws a TypeError for a type that the ABI does not have. */
 export function parseAbiType({ type, components, internalType }: AbiParameter): AbiType {
@@ -60,11 +67,34 @@ export function parseAbiType({ type, components, internalType }: AbiParameter): 
   throw new TypeError(`"${type}" is not an ABI type`)
 }
 
+/** Undefined for a name that is not an ABI type, such as that of a struct. */
+export function tryParseAbiType(type: string): AbiType | undefined {
+  try {
+    return parseAbiType({ type })
+  } catch {
+    return undefined
+  }
+}
+
 export function parseAbiFields(parameters: readonly AbiParameter[]): AbiField[] {
   return parameters.map((parameter) => ({
     name: parameter.name ?? '',
     type: parseAbiType(parameter),
   }))
+}
+
+/** Throws a RangeError for a type too deep or too large to code quickly. */
+export function checkLimits(type: AbiType): AbiType {
+  let members = 0
+  const visit = (inner: AbiType, depth: number): void => {
+    if (depth > MAX_DEPTH || ++members > MAX_MEMBERS) {
+      throw new RangeError(`a type may have ${MAX_DEPTH} levels and ${MAX_MEMBERS} members at most`)
+    }
+    if (inner.kind === 'array') visit(inner.element, depth + 1)
+    if (inner.kind === 'tuple') for (const field of inner.fields) visit(field.type, depth + 1)
+  }
+  visit(type, 0)
+  return type
 }
 
 /** The spelling that selectors are hashed from. */
@@ -101,6 +131,10 @@ export function headSize(type: AbiType): number {
     return type.fields.reduce((size, field) => size + headSize(field.type), 0)
   }
   return WORD_SIZE
+}
+
+export function fitsInteger({ kind, bits }: IntegerType, value: bigint): boolean {
+  return value === (kind === 'int' ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value))
 }
 
 /** Whether values of a tuple with these fields are objects rather than arrays. */

@@ -13,18 +13,15 @@ function mixes(count: number): string[][] {
   return mixes(count - 1).flatMap((types) => MIXABLE_TYPES.map((type) => [...types, type]))
 }
 
-/** Every function that the console address answers. */
-export function consoleFunctions(): ConsoleFunction[] {
-  const logs = [
-    ['int256'],
-    ['string', 'int256'],
-    ['bytes'],
-    ...Array.from({ length: 32 }, (_, index) => [`bytes${index + 1}`]),
-    ...Array.from({ length: MAX_MIXED + 1 }, (_, count) => mixes(count)).flat(),
-  ]
-  const tables = TABLE_TYPES.flatMap((type) => [[type], ['string[]', type]])
-  return [
-    ...logs.map((types) => ({ name: 'log', types }) as const),
-    ...tables.map((types) => ({ name: 'table', types }) as const),
-  ]
+/** Every function that the console address answers, the common ones first. */
+export function* consoleFunctions(): Generator<ConsoleFunction, void> {
+  for (let count = 0; count <= MAX_MIXED; count++) {
+    for (const types of mixes(count)) yield { name: 'log', types }
+  }
+  for (const types of [['int256'], ['string', 'int256'], ['bytes']]) yield { name: 'log', types }
+  for (let size = 1; size <= 32; size++) yield { name: 'log', types: [`bytes${size}`] }
+  for (const type of TABLE_TYPES) {
+    yield { name: 'table', types: [type] }
+    yield { name: 'table', types: ['string[]', type] }
+  }
 }

@@ -17,15 +17,17 @@ interface Argument {
 const SPECIFIER = /%(%|[sdiox]|\d*e)/g
 const MAX_DIGITS = 78
 
-let entries: Map<number | undefined, ConsoleEntry> | undefined
+const entries = new Map<number | undefined, ConsoleEntry>()
+const unhashed = consoleFunctions()
 
+/** Hashing all 388 signatures takes 4 ms, so it goes only as far as the one that is asked for. */
 export function findConsoleEntry(selector: number): ConsoleEntry | undefined {
-  entries ??= new Map(
-    consoleFunctions().map(({ name, types }) => {
-      const inputs = fieldsOf(...types)
-      return [selectorOf(hashSignature(name, inputs)), { name, inputs }]
-    }),
-  )
+  while (!entries.has(selector)) {
+    const { value, done } = unhashed.next()
+    if (done) return undefined
+    const inputs = fieldsOf(...value.types)
+    entries.set(selectorOf(hashSignature(value.name, inputs)), { name: value.name, inputs })
+  }
   return entries.get(selector)
 }
 

@@ -1,12 +1,16 @@
 import { checksumAddress } from '../../../evm/src/index.ts'
+import { canonicalType } from '../abi/types.ts'
 import { VM_ADDRESS } from '../addresses.ts'
 import { assertions } from '../families/utility/assertions.ts'
 import { entriesOf, type TableEntry } from '../table.ts'
-import { generatedFile, indent, parameterList, spaced } from './solidity.ts'
+import { declareParameter, generatedFile, indent, spaced } from './source-text.ts'
 
 function forward({ name, inputs }: TableEntry): string[] {
+  const parameters = inputs.map(({ type, name }) =>
+    declareParameter(type, canonicalType(type), 'memory', name),
+  )
   return [
-    `function ${name}(${parameterList(inputs, 'memory')}) internal pure {`,
+    `function ${name}(${parameters.join(', ')}) internal pure {`,
     `    vm.${name}(${inputs.map((input) => input.name).join(', ')});`,
     '}',
   ]

@@ -1,7 +1,8 @@
 import { checksumAddress } from '../../../evm/src/index.ts'
+import { parseAbiType } from '../abi/types.ts'
 import { CONSOLE_ADDRESS } from '../addresses.ts'
 import { type ConsoleFunction, consoleFunctions } from '../format/console-functions.ts'
-import { generatedFile, indent, spaced } from './solidity.ts'
+import { capitalize, declareParameter, generatedFile, indent, spaced } from './source-text.ts'
 
 /** Types that `log` itself leaves out, since a literal would fit too many overloads. */
 const BYTES_TYPE = /^bytes\d*$/
@@ -34,13 +35,13 @@ function plumbing(): string[][] {
 function namesOf({ name, types }: ConsoleFunction): string[] {
   const [type] = types
   if (name !== 'log' || type === undefined || types.length > 1) return [name]
-  const typedName = `log${type.charAt(0).toUpperCase()}${type.slice(1).replace('256', '')}`
+  const typedName = `log${capitalize(type.replace('256', ''))}`
   return BYTES_TYPE.test(type) ? [typedName] : [name, typedName]
 }
 
 function declare(solidityName: string, { name, types }: ConsoleFunction): string[] {
   const parameters = types.map((type, index) =>
-    /^string|^bytes$|\]$/.test(type) ? `${type} memory p${index}` : `${type} p${index}`,
+    declareParameter(parseAbiType({ type }), type, 'memory', `p${index}`),
   )
   const args = [`"${name}(${types.join(',')})"`, ...types.map((_, index) => `p${index}`)]
   return [
@@ -51,7 +52,7 @@ function declare(solidityName: string, { name, types }: ConsoleFunction): string
 }
 
 export function generateConsoleLibrary(command: string): string {
-  const functions = consoleFunctions().flatMap((entry) =>
+  const functions = [...consoleFunctions()].flatMap((entry) =>
     namesOf(entry).map((name) => declare(name, entry)),
   )
   return generatedFile(command, [

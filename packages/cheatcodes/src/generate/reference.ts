@@ -1,6 +1,7 @@
 import type { Family } from '../define.ts'
 import { entriesOf, type TableEntry } from '../table.ts'
-import { oneLine, spaced, typeDeclarations } from './solidity.ts'
+import { capitalize, oneLine, spaced } from './source-text.ts'
+import { TypeScope } from './type-scope.ts'
 
 /** The cheatcodes behind one Solidity interface. */
 export interface ReferenceSection {
@@ -10,11 +11,12 @@ export interface ReferenceSection {
 }
 
 const INTERCEPTOR_MARK = '†'
+const ACRONYM = /\b(?:eip\d+|evm|ffi|json|rlp|rpc|toml|url)/g
 
 /** `expectRevert` becomes "Expect revert". */
 function titleOf({ name }: Family): string {
   const words = name.replace(/(?<=[a-z\d])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
-  return words.charAt(0).toUpperCase() + words.slice(1)
+  return capitalize(words.replace(ACRONYM, (word) => word.toUpperCase()).replace(/^EIP/, 'EIP-'))
 }
 
 function describe({ cheat }: TableEntry): string {
@@ -45,7 +47,7 @@ function blocksOf({ name, description, families }: ReferenceSection): string[][]
       [`### ${titleOf(family)}`],
       ['| Cheatcode | What it does |', '|---|---|', ...rowsOf(family)],
     ])
-  const types = spaced(typeDeclarations(families))
+  const types = spaced(new TypeScope(families).declarations)
   const typeBlocks = [[`### Types of ${name}`], ['```solidity', ...types, '```']]
   return [[`## ${name}`], [description], ...tables, ...(types.length > 0 ? typeBlocks : [])]
 }
