@@ -40,6 +40,8 @@ export function projectSettings(config: Config, build: Build): Partial<CheatSett
     artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
     environmentVariables: new Map(Object.entries(variables)),
     create2Deployer: config.create2Deployer,
+    // As in forge, a comment in a source cannot turn this on.
+    allowsFfi: config.ffi,
   }
 }
 
@@ -48,11 +50,11 @@ export function testSettings(config: Config): Partial<CheatSettings> {
   const endpoints = Object.entries(config.rpcEndpoints)
   return {
     filePermissions: config.fsPermissions,
-    allowsFfi: config.ffi,
     promptTimeoutSeconds: config.promptTimeout,
     knowsArtifacts: !config.uncheckedCheatcodeArtifacts,
     allowsInternalExpectRevert: config.allowInternalExpectRevert,
     assertionsRevert: config.assertionsRevert,
+    isTracing: config.verbosity >= 3,
     alwaysUsesCreate2Factory: config.alwaysUseCreate2Factory,
     sender: config.sender,
     labels: new Map(Object.entries(config.labels) as [Address, string][]),

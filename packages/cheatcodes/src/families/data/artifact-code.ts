@@ -1,13 +1,14 @@
-import { accessSync, existsSync } from 'node:fs'
+import { accessSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { Hex } from '../../../../evm/src/index.ts'
 import { CheatError } from '../../cheat-error.ts'
+import { quote } from '../../format/values.ts'
 import type { Artifact, CheatSettings } from '../../settings.ts'
 import { parseJsonObject } from './documents/json-parser.ts'
 import type { JsonValue } from './documents/json-value.ts'
 import { attempt, readText } from './file-io.ts'
 import { allowedPath } from './permissions.ts'
-import { quote } from './rust-text.ts'
+import { unlessRefused } from './refusal.ts'
 
 export type CodeKind = 'creationCode' | 'deployedCode'
 
@@ -98,11 +99,11 @@ function codeIn(value: JsonValue | undefined, kind: CodeKind): JsonValue | undef
 
 function readArtifactFile(settings: CheatSettings, path: string, kind: CodeKind): Hex | undefined {
   const real = allowedPath(settings, path, 'read')
-  if (settings.knowsArtifacts && !existsSync(real)) {
-    throw new CheatError('no matching artifact found')
-  }
-  attempt(`failed to read from ${quote(real)}`, () => accessSync(real))
-  const code = codeIn(parseJsonObject(readText(real)), kind)
+  if (!settings.knowsArtifacts)
+    attempt(`failed to read from ${quote(real)}`, () => accessSync(real))
+  const text = unlessRefused(() => readText(real))
+  if (text === undefined) throw new CheatError('no matching artifact found')
+  const code = codeIn(parseJsonObject(text), kind)
   if (typeof code !== 'string') return undefined
   const digits = code.replace(/^0x/, '')
   if (digits.length % 2 === 0 && /^[\da-f]*$/i.test(digits)) return `0x${digits}`

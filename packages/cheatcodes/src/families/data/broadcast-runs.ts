@@ -3,13 +3,13 @@ import { join, sep } from 'node:path'
 import { type Address, type Hex, ZERO_ADDRESS } from '../../../../evm/src/index.ts'
 import { parseAbiType } from '../../abi/types.ts'
 import { CheatError } from '../../cheat-error.ts'
+import { quote } from '../../format/values.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { parseJsonObject } from './documents/json-parser.ts'
 import type { JsonValue } from './documents/json-value.ts'
 import { jsonAs } from './documents/typed-values.ts'
 import { attempt, readText } from './file-io.ts'
 import { unlessRefused } from './refusal.ts'
-import { quote } from './rust-text.ts'
 
 const TRANSACTION_TYPES = ['CALL', 'CREATE', 'CREATE2']
 

@@ -39,7 +39,7 @@ export function walkDirectory(
       const isDir = stats.isDirectory()
       if (depth > 0n) entries.push({ errorMessage: '', path, depth, isDir, isSymlink })
       const isOnSameDevice = stats.dev === (ancestors[0]?.stats ?? stats).dev
-      if (!isDir || !isOnSameDevice || depth >= maxDepth) return
+      if (!isDir || !isOnSameDevice || (depth > 0n && depth >= maxDepth)) return
       for (const name of attempt(failure, () => readdirSync(path)).sort(compareText)) {
         visit(join(path, name), [...ancestors, { path, stats }])
       }

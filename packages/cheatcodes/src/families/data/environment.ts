@@ -1,11 +1,12 @@
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { quote } from '../../format/values.ts'
 import type { CheatSettings } from '../../settings.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { parseScalar } from './parse-value.ts'
 import { unlessRefused } from './refusal.ts'
-import { quote, split, trim } from './rust-text.ts'
+import { split, trim } from './rust-text.ts'
 import { SCALAR_TYPES, type ScalarType } from './scalar-types.ts'
 
 const CONTEXTS = [

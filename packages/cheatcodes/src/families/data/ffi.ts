@@ -3,10 +3,11 @@ import type { ExecFileException } from 'node:child_process'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { quote } from '../../format/values.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { decodeText, describeSystemError } from './file-io.ts'
 import { MAX_FFI_OUTPUT, tooLarge } from './limits.ts'
-import { quote, trim } from './rust-text.ts'
+import { trim } from './rust-text.ts'
 
 /** What forge reports for a program that a signal ended. */
 const EXIT_CODE_OF_SIGNAL = 69

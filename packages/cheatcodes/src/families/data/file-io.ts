@@ -2,10 +2,10 @@ import { Buffer, isUtf8 } from 'node:buffer'
 import { closeSync, openSync, readSync, writeFileSync } from 'node:fs'
 import { getSystemErrorMap } from 'node:util'
 import { CheatError } from '../../cheat-error.ts'
+import { quote } from '../../format/values.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { MAX_FILE_SIZE, tooLarge } from './limits.ts'
 import { writablePath } from './permissions.ts'
-import { quote } from './rust-text.ts'
 
 const CHUNK_SIZE = 1 << 16
 

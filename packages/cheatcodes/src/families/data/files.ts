@@ -1,8 +1,8 @@
 import {
   copyFileSync,
   existsSync,
+  lstatSync,
   mkdirSync,
-  opendirSync,
   readlinkSync,
   rmdirSync,
   rmSync,
@@ -14,13 +14,19 @@ import { fromHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { quote } from '../../format/values.ts'
 import type { CheatSettings } from '../../settings.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { DIR_ENTRY, walkDirectory } from './directory-walk.ts'
 import { attempt, readBytes, readText, writeAllowedFile } from './file-io.ts'
 import { type LineReader, readLine } from './line-reader.ts'
-import { allowedEntry, allowedPath, removableTree, writablePath } from './permissions.ts'
-import { quote } from './rust-text.ts'
+import {
+  allowedEntry,
+  allowedPath,
+  removableEntry,
+  removableTree,
+  writablePath,
+} from './permissions.ts'
 
 const FS_METADATA =
   'struct FsMetadata { bool isDir; bool isSymlink; uint256 length; bool readOnly; uint256 modified; uint256 accessed; uint256 created; }'
@@ -60,10 +66,9 @@ function copyFile(from: string, to: string): number {
 
 function removeDirectory(real: string, isRecursive: boolean): void {
   attempt(`failed to remove dir ${quote(real)}`, () => {
-    if (!isRecursive) return rmdirSync(real)
-    // Fails for a file, which `rmSync` would remove.
-    opendirSync(real).closeSync()
-    rmSync(real, { recursive: true })
+    // `rmSync` would remove a file too, where `rmdirSync` fails as it should.
+    if (isRecursive && !lstatSync(real).isFile()) rmSync(real, { recursive: true })
+    else rmdirSync(real)
   })
 }
 
@@ -172,7 +177,7 @@ export const files = defineCheatcodes({
         copyFile(allowedPath(settings, from, 'read'), writablePath(settings, to)),
     ),
     cheat('removeFile(string path)', 'Removes a file.', ({ settings, state }, [path]) => {
-      const real = allowedEntry(settings, path, 'write')
+      const real = removableEntry(settings, path)
       state.delete(real)
       attempt(`failed to remove file ${quote(real)}`, () => unlinkSync(real))
     }),
@@ -180,7 +185,7 @@ export const files = defineCheatcodes({
       'createDir(string path, bool recursive)',
       'Makes a folder, and with `recursive` any missing parents too.',
       ({ settings }, [path, recursive]) => {
-        const real = allowedPath(settings, path, 'write')
+        const real = allowedEntry(settings, path, 'write')
         attempt(`failed to create dir ${quote(real)}`, () => mkdirSync(real, { recursive }))
       },
     ),

@@ -1,9 +1,9 @@
 import { Buffer, isUtf8 } from 'node:buffer'
 import { readSync } from 'node:fs'
 import { CheatError } from '../../cheat-error.ts'
+import { quote } from '../../format/values.ts'
 import { attempt, withOpenFile } from './file-io.ts'
 import { MAX_FILE_SIZE, tooLarge } from './limits.ts'
-import { quote } from './rust-text.ts'
 
 /** As much as forge reads ahead, so that a test that rewrites an open file sees the same lines. */
 const CHUNK_SIZE = 8192

@@ -1,8 +1,8 @@
 import { Buffer } from 'node:buffer'
 import { type AbiType, type AbiValue, canonicalType, parseAbiType } from '../../abi/types.ts'
 import { CheatError } from '../../cheat-error.ts'
+import { quote } from '../../format/values.ts'
 import type { SolidityValue } from '../../signature-types.ts'
-import { quote } from './rust-text.ts'
 import type { ScalarType } from './scalar-types.ts'
 import { ValueReader, ValueSyntaxError } from './value-reader.ts'
 

@@ -96,17 +96,21 @@ export function writablePath(sandbox: Sandbox, path: string): string {
   return ensureSparesConfig(sandbox, allowedPath(sandbox, path, 'write'))
 }
 
-/** For reading or removing an entry: a link that leads nowhere stands for itself, as in forge. */
+/** For reading or making an entry: a link that leads nowhere stands for itself, as in forge. */
 export function allowedEntry(sandbox: Sandbox, path: string, access: FileAccess): string {
   const absolute = resolve(sandbox.root, path)
   const entry = existingPath(sandbox, path) ?? join(realPath(dirname(absolute)), basename(absolute))
-  ensureAllowed(sandbox, entry, path, access)
-  return access === 'write' ? ensureSparesConfig(sandbox, entry) : entry
+  return ensureAllowed(sandbox, entry, path, access)
+}
+
+/** As `allowedEntry` for writing, and it also refuses `foundry.toml`. */
+export function removableEntry(sandbox: Sandbox, path: string): string {
+  return ensureSparesConfig(sandbox, allowedEntry(sandbox, path, 'write'))
 }
 
 /** For removing a folder with all that it holds, which must not include a protected path. */
 export function removableTree(sandbox: Sandbox, path: string): string {
-  const tree = allowedEntry(sandbox, path, 'write')
+  const tree = removableEntry(sandbox, path)
   for (const permission of sandbox.filePermissions) {
     const inner = realPath(permission.path)
     if (contains(tree, inner) && existsSync(inner)) ensureAllowed(sandbox, inner, inner, 'write')

@@ -1,24 +1,6 @@
 // String operations as Rust has them, where JavaScript's differ in ways that a test can see.
 
 const WHITE_SPACE = /\p{White_Space}/u
-const NEEDS_ESCAPE = /["\\\p{C}\p{Grapheme_Extend}]|[^\P{Z} ]/gu
-const SHORT_ESCAPES: Record<string, string> = {
-  '"': '\\"',
-  '\\': '\\\\',
-  '\0': '\\0',
-  '\t': '\\t',
-  '\n': '\\n',
-  '\r': '\\r',
-}
-
-/** A string in quotes, as `{:?}` prints it in forge's messages. */
-export function quote(text: string): string {
-  const escaped = text.replace(
-    NEEDS_ESCAPE,
-    (character) => SHORT_ESCAPES[character] ?? `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  )
-  return `"${escaped}"`
-}
 
 export function trimEnd(text: string): string {
   let end = text.length

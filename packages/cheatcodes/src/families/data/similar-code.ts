@@ -31,7 +31,11 @@ function withoutArguments({ abi }: Artifact, code: Uint8Array, size: number): Ui
 }
 
 /** The artifact whose code is most like the given code. */
-export function findByCode(artifacts: readonly Artifact[], hex: Hex, kind: CodeKind): Artifact {
+export function findSimilarCode(
+  artifacts: readonly Artifact[],
+  hex: Hex,
+  kind: CodeKind,
+): Artifact | undefined {
   const code = fromHex(hex)
   let best: { artifact: Artifact; share: number } | undefined
   for (const artifact of artifacts) {
@@ -41,6 +45,12 @@ export function findByCode(artifacts: readonly Artifact[], hex: Hex, kind: CodeK
     const share = shareOfDifferences(own, given)
     if (share <= TOLERANCES[kind] && share < (best?.share ?? 1)) best = { artifact, share }
   }
-  if (!best) throw new CheatError('no matching artifact found')
-  return best.artifact
+  return best?.artifact
+}
+
+/** Reverts when no artifact is similar enough. */
+export function findByCode(artifacts: readonly Artifact[], hex: Hex, kind: CodeKind): Artifact {
+  const artifact = findSimilarCode(artifacts, hex, kind)
+  if (!artifact) throw new CheatError('no matching artifact found')
+  return artifact
 }

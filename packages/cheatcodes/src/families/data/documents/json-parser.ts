@@ -2,8 +2,8 @@
 
 import { Buffer } from 'node:buffer'
 import { CheatError } from '../../../cheat-error.ts'
+import { quote } from '../../../format/values.ts'
 import { MAX_JSON_SIZE, MAX_NESTING, tooLarge } from '../limits.ts'
-import { quote } from '../rust-text.ts'
 import { JsonNumber, type JsonObject, type JsonValue } from './json-value.ts'
 
 const EOF_IN_VALUE = 'EOF while parsing a value'

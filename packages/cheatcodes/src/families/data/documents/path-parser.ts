@@ -3,8 +3,8 @@
 
 import { Buffer } from 'node:buffer'
 import { CheatError } from '../../../cheat-error.ts'
+import { quote } from '../../../format/values.ts'
 import { MAX_NESTING } from '../limits.ts'
-import { quote } from '../rust-text.ts'
 
 type Selector =
   | { kind: 'all' }

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { CheatError } from '../../../cheat-error.ts'
+import { quote } from '../../../format/values.ts'
 import type { CheatSettings } from '../../../settings.ts'
 import { attempt } from '../file-io.ts'
-import { compareText, quote } from '../rust-text.ts'
+import { compareText } from '../rust-text.ts'
 
 const COMMENT_OR_STRING = /\/\/[^\n]*|\/\*.*?\*\/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/gs
 const STRUCTURE =

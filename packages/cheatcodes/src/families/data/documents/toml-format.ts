@@ -89,9 +89,15 @@ function formatSections(table: JsonObject, path: string[], isInArray: boolean): 
   return section === '' ? inner.flat() : [section, ...inner.flat()]
 }
 
+function rustTypeOf(value: JsonValue): string {
+  if (value instanceof JsonNumber) return formatNumber(value).includes('.') ? 'f64' : 'i64'
+  if (Array.isArray(value)) return 'array'
+  return typeof value === 'boolean' ? 'bool' : 'str'
+}
+
 export function formatToml(document: JsonValue): string {
   if (!(document instanceof Map)) {
-    throw new CheatError('failed to serialize TOML: unsupported rust type')
+    throw new CheatError(`failed to serialize TOML: unsupported ${rustTypeOf(document)} type`)
   }
   return formatSections(document, [], false).join('\n')
 }

@@ -3,8 +3,8 @@
 import { type Address, checksumAddress } from '../../../../../evm/src/index.ts'
 import { type AbiType, type AbiValue, tupleMembers } from '../../../abi/types.ts'
 import { CheatError } from '../../../cheat-error.ts'
+import { quote } from '../../../format/values.ts'
 import { describeType, parseValue } from '../parse-value.ts'
-import { quote } from '../rust-text.ts'
 import { parseJsonOrString } from './json-parser.ts'
 import { formatJson, JsonNumber, type JsonObject, type JsonValue } from './json-value.ts'
 
