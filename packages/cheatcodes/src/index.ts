@@ -5,9 +5,11 @@ export {
   CHEATS_ADDRESS,
   CONSOLE_ADDRESS,
   DEFAULT_CREATE2_DEPLOYER,
+  DEFAULT_SENDER,
   VM_ADDRESS,
 } from './addresses.ts'
 export { CheatError, encodeCheatcodeError } from './cheat-error.ts'
+export { DEFAULT_HANDLER_TIMEOUT_SECONDS, withDeadline } from './deadline.ts'
 export type { CheatContext, Family, HookContext } from './define.ts'
 export { defineCheatcodes } from './define.ts'
 export type { Dispatcher } from './dispatcher.ts'
@@ -16,6 +18,8 @@ export {
   isAssumeRejection,
   recordedSnapshots,
   skipReason,
+  type Unmet,
+  unmetExpectation,
 } from './families/evm/index.ts'
 export { FAILURE_SLOT } from './families/utility/assertions.ts'
 export { labels } from './families/utility/labels.ts'
@@ -25,6 +29,7 @@ export { tryDecode } from './format/decoding.ts'
 export { decodeLog, decodeLogs } from './format/logs.ts'
 export { type AbiItem, decodeSkipReason, RevertDecoder } from './format/revert.ts'
 export { formatRawValue, formatRawValues, formatValue, formatValues } from './format/values.ts'
+export { generateCustomCheatcodes } from './generate/custom.ts'
 export { generateInterface } from './generate/solidity.ts'
-export { DEFAULT_SENDER, installCheatcodes } from './install.ts'
+export { checkCheatcodes, installCheatcodes } from './install.ts'
 export type { Artifact, CheatSettings, FilePermission } from './settings.ts'

@@ -1,13 +1,12 @@
-import type { Address, Host } from '../../evm/src/index.ts'
-import { DEFAULT_CREATE2_DEPLOYER } from './addresses.ts'
+import type { Host } from '../../evm/src/index.ts'
+import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from './addresses.ts'
+import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
 import type { Family } from './define.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { withBuiltInFamilies } from './families/index.ts'
 import { describeRevert } from './format/revert.ts'
 import type { CheatSettings } from './settings.ts'
-
-/** The account that forge runs tests from. */
-export const DEFAULT_SENDER: Address = '0x1804c8ab1f12e6bbf3894d4083f33e07309d1f38'
+import { buildTable } from './table.ts'
 
 /** Outside a project, cheatcodes reach no file and run no program. */
 function defaultSettings(): CheatSettings {
@@ -16,6 +15,7 @@ function defaultSettings(): CheatSettings {
     root,
     outDirectory: `${root}/out`,
     broadcastDirectory: `${root}/broadcast`,
+    bindingsPath: 'utils/JsonBindings.sol',
     sourceFiles: () => [],
     artifacts: () => [],
     knowsArtifacts: false,
@@ -25,9 +25,11 @@ function defaultSettings(): CheatSettings {
     environmentVariables: new Map(Object.entries(process.env as Record<string, string>)),
     filePermissions: [],
     allowsFfi: false,
+    handlerTimeoutSeconds: DEFAULT_HANDLER_TIMEOUT_SECONDS,
     promptTimeoutSeconds: 120,
     allowsInternalExpectRevert: false,
     assertionsRevert: true,
+    isTracing: true,
     alwaysUsesCreate2Factory: false,
     create2Deployer: DEFAULT_CREATE2_DEPLOYER,
     sender: DEFAULT_SENDER,
@@ -41,6 +43,11 @@ export interface InstallOptions {
   /** Families to serve beside the built-in ones. */
   cheatcodes?: readonly Family[]
   settings?: Partial<CheatSettings>
+}
+
+/** Throws for a user's signature that cannot be read, or whose selector is taken. */
+export function checkCheatcodes(cheatcodes: readonly Family[]): void {
+  buildTable(withBuiltInFamilies(cheatcodes))
 }
 
 export async function installCheatcodes(

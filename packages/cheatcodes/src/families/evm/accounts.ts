@@ -10,6 +10,7 @@ import {
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { WALLET } from '../utility/wallets.ts'
 import { arbitraryStorage, fillArbitrarySlot } from './arbitrary-storage.ts'
 
 /** Forge writes balances and nonces past the journal. */
@@ -41,9 +42,7 @@ function loadNonce(world: World, account: Address): bigint {
 export const accounts = defineCheatcodes({
   name: 'accounts',
   address: VM_ADDRESS,
-  types: [
-    'struct Wallet { address addr; uint256 publicKeyX; uint256 publicKeyY; uint256 privateKey; }',
-  ],
+  types: [WALLET],
   cheats: (cheat) => [
     cheat(
       'deal(address account, uint256 newBalance)',

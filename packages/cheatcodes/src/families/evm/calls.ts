@@ -18,5 +18,6 @@ export function isJudged({ replacedBy }: Outcome): boolean {
 
 /** Whether this is the end of a test function, with no revert that a later check would hide. */
 export function isEndOfTest(call: Call, outcome: Outcome): boolean {
-  return call.depth === 0 && !call.isCreation && outcome.status !== 'revert' && !isJudged(outcome)
+  if (call.depth > 0 || call.isCreation || call.isCheat) return false
+  return outcome.status !== 'revert' && !isJudged(outcome)
 }

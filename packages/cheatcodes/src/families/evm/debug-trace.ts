@@ -1,4 +1,9 @@
-import { type Address, type FailureReason, type Frame, NO_BYTES } from '../../../../evm/src/index.ts'
+import {
+  type Address,
+  type FailureReason,
+  type Frame,
+  NO_BYTES,
+} from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

@@ -10,6 +10,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { isEndOfTest, revertWith, transferredValue } from './calls.ts'
+import { noteUnmet } from './unmet.ts'
 
 interface Constraints {
   value?: bigint
@@ -148,12 +149,13 @@ export const expectCall = defineCheatcodes({
       if (matches(expected, call)) expected.seen++
     }
   },
-  exit({ state }, call, outcome) {
+  exit(context, call, outcome) {
     if (!isEndOfTest(call, outcome)) return undefined
-    for (const [callee, calls] of state) {
+    for (const [callee, calls] of context.state) {
       for (const [data, expected] of calls) {
         const { isExact, count, seen } = expected
         if (isExact ? seen === count : seen >= count) continue
+        noteUnmet(context, { kind: 'call', callee, data, ...expected })
         return revertWith(describeUnmet(callee, data, expected, outcome.status === 'halt'))
       }
     }

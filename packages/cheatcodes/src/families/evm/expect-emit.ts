@@ -2,9 +2,10 @@ import type { Address, Answer, Log, Outcome } from '../../../../evm/src/index.ts
 import { encodeAbi } from '../../abi/encode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { encodeCheatcodeError } from '../../cheat-error.ts'
-import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
 import { isEndOfTest, isJudged, revertWith } from './calls.ts'
 import { describeLogMismatch, GENERIC_MISMATCH, type LogChecks, logsMatch } from './log-matching.ts'
+import { noteUnmet } from './unmet.ts'
 
 interface Options {
   emitter?: Address
@@ -111,15 +112,18 @@ function timesSeen({ emitter, seen }: ExpectedEmit): number {
   return total
 }
 
-function judgeCall(queue: Queue, outcome: Outcome): Answer | undefined {
+function judgeCall(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
+  const queue = context.state
   const missing = queue.find(isAwaited)
   if (missing) {
+    noteUnmet(context, { kind: 'emit', ...missing })
     // Forge gives this one message as a bare string, with no selector.
     const output = encodeAbi([{ name: '', type: { kind: 'string' } }], [describeMissing(missing)])
     return { status: 'revert', output }
   }
   const miscounted = queue.find((expected) => timesSeen(expected) !== expected.count)
   if (miscounted) {
+    noteUnmet(context, { kind: 'emit', ...miscounted })
     if (outcome.status === 'halt') return revertWith(REVERTED_INSTEAD)
     return revertWith(`log emitted ${timesSeen(miscounted)} times, expected ${miscounted.count}`)
   }
@@ -127,10 +131,10 @@ function judgeCall(queue: Queue, outcome: Outcome): Answer | undefined {
   return undefined
 }
 
-function judgeTest(queue: Queue, outcome: Outcome): Answer | undefined {
-  const isMet = !queue.some(isAwaited)
-  queue.length = 0
-  if (isMet) return undefined
+function judgeTest(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
+  const missing = context.state.splice(0).find(isAwaited)
+  if (!missing) return undefined
+  noteUnmet(context, { kind: 'emit', ...missing })
   if (outcome.status === 'halt') return revertWith(REVERTED_INSTEAD)
   return revertWith(
     'expected an emit, but no logs were emitted afterwards. ' +
@@ -215,10 +219,11 @@ export const expectEmit = defineCheatcodes({
     const fault = observe(state, log)
     return fault === undefined ? undefined : encodeCheatcodeError(fault)
   },
-  exit({ state }, call, outcome) {
+  exit(context, call, outcome) {
+    const { state } = context
     if (state.length === 0 || call.isCheat || call.isCreation) return undefined
-    if (isEndOfTest(call, outcome)) return judgeTest(state, outcome)
+    if (isEndOfTest(call, outcome)) return judgeTest(context, outcome)
     if (call.isStatic || outcome.status === 'revert' || isJudged(outcome)) return undefined
-    return state.some(({ depth }) => depth === call.depth) ? judgeCall(state, outcome) : undefined
+    return state.some(({ depth }) => depth === call.depth) ? judgeCall(context, outcome) : undefined
   },
 })

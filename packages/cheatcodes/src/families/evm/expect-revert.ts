@@ -22,6 +22,7 @@ import {
   showRevertData,
   unwrapMessage,
 } from './revert-matching.ts'
+import { noteUnmet } from './unmet.ts'
 
 interface Expectation extends RevertPattern {
   readonly depth: number
@@ -185,7 +186,8 @@ export const expectRevert = defineCheatcodes({
   enter({ state: { expected } }, call) {
     if (expected && !call.isCreation && call.depth >= expected.depth) expected.hasGoneDeeper = true
   },
-  exit({ state, settings }, call, outcome) {
+  exit(context, call, outcome) {
+    const { state, settings } = context
     const { expected } = state
     if (!expected || isJudged(outcome)) return undefined
     // A creation counts as a deeper frame only if its init code ran.
@@ -199,7 +201,8 @@ export const expectRevert = defineCheatcodes({
 
     const fault = findFault(expected, outcome, settings)
     if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
-    if (fault !== undefined) return revertWith(fault)
-    return call.isCreation ? CREATION_STAND_IN : CALL_STAND_IN
+    if (fault === undefined) return call.isCreation ? CREATION_STAND_IN : CALL_STAND_IN
+    noteUnmet(context, { ...expected, kind: 'revert', actual: outcome })
+    return revertWith(fault)
   },
 })

@@ -1,28 +1,42 @@
 import type { Family } from '../../define.ts'
+import { accessList } from './access-list.ts'
+import { accountAccesses } from './account-accesses.ts'
 import { accounts } from './accounts.ts'
+import { allocs } from './allocs.ts'
 import { arbitraryStorage } from './arbitrary-storage.ts'
 import { assume, assumeNoRevert } from './assume.ts'
+import { attachments } from './attachments.ts'
 import { blockValues } from './block.ts'
 import { broadcasts } from './broadcast.ts'
 import { callHistory } from './call-history.ts'
+import { callers } from './callers.ts'
+import { debugTrace } from './debug-trace.ts'
 import { expectCall } from './expect-call.ts'
 import { expectCreate } from './expect-create.ts'
 import { expectEmit } from './expect-emit.ts'
 import { expectRevert } from './expect-revert.ts'
 import { excessRefunds, gasMetering } from './gas-metering.ts'
 import { gasSnapshots } from './gas-snapshots.ts'
+import { hardfork } from './hardfork.ts'
+import { interceptInitcode } from './intercept-initcode.ts'
+import { mappingSlots } from './mapping-slots.ts'
 import { mockCall } from './mock-call.ts'
 import { mockFunction } from './mock-function.ts'
 import { pranks } from './prank.ts'
 import { recordLogs } from './record-logs.ts'
 import { recordStorage } from './record-storage.ts'
+import { safeMemory } from './safe-memory.ts'
 import { skip } from './skip.ts'
+import { stateDiff } from './state-diff.ts'
 import { stateSnapshots } from './state-snapshots.ts'
+import { unmetExpectations } from './unmet.ts'
+import { warmth } from './warmth.ts'
 
 export { isAssumeRejection } from './assume.ts'
 export { recordedSnapshots } from './gas-snapshots.ts'
 export { skipReason } from './skip.ts'
 export { hasFailedAssertion } from './state-snapshots.ts'
+export { type Unmet, unmetExpectation } from './unmet.ts'
 
 /** The families that act on the EVM, in the order in which their hooks run. */
 export function evmFamilies(custom: readonly Family[]): Family[] {
@@ -31,6 +45,8 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     gasMetering,
     excessRefunds,
     gasSnapshots,
+    debugTrace,
+    interceptInitcode,
     // A mocked function changes whose code is called, which expectations and mocks go by.
     mockFunction,
     // These see every call, since an answer further down ends the `enter` hooks.
@@ -41,18 +57,30 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     pranks,
     ...custom,
     mockCall,
+    accessList,
     broadcasts,
+    // A slot gets its arbitrary value before the read is recorded.
+    arbitraryStorage,
+    recordStorage,
+    accountAccesses,
+    mappingSlots,
+    safeMemory,
     // At the end of a test, missing calls are reported before missing logs and creations.
     expectEmit,
     expectCreate,
-    arbitraryStorage,
     recordLogs,
-    recordStorage,
     // The rest have no hooks.
     accounts,
-    blockValues,
-    stateSnapshots,
+    allocs,
     assume,
+    attachments,
+    blockValues,
+    callers,
+    hardfork,
     skip,
+    stateDiff,
+    stateSnapshots,
+    unmetExpectations,
+    warmth,
   ]
 }

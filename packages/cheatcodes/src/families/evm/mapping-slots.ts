@@ -1,9 +1,4 @@
-import {
-  type Address,
-  keccak256,
-  toBigInt,
-  toWordHex,
-} from '../../../../evm/src/index.ts'
+import { type Address, keccak256, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { OPCODES, readMemory } from './opcodes.ts'
@@ -49,12 +44,20 @@ export const mappingSlots = defineCheatcodes({
   address: VM_ADDRESS,
   state: (): State => ({ accounts: undefined }),
   cheats: (cheat) => [
-    cheat('startMappingRecording()', 'Starts recording which mapping keys are written.', ({ state }) => {
-      state.accounts ??= new Map()
-    }),
-    cheat('stopMappingRecording()', 'Stops recording mapping keys and forgets them.', ({ state }) => {
-      state.accounts = undefined
-    }),
+    cheat(
+      'startMappingRecording()',
+      'Starts recording which mapping keys are written.',
+      ({ state }) => {
+        state.accounts ??= new Map()
+      },
+    ),
+    cheat(
+      'stopMappingRecording()',
+      'Stops recording mapping keys and forgets them.',
+      ({ state }) => {
+        state.accounts = undefined
+      },
+    ),
     cheat(
       'getMappingLength(address target, bytes32 mappingSlot) view returns (uint256 length)',
       'Counts the recorded keys of the mapping at a slot.',
@@ -71,7 +74,8 @@ export const mappingSlots = defineCheatcodes({
       'Gives the key of the entry at a slot, and the slot of its mapping.',
       ({ state }, [target, slot]) => {
         const entry = state.accounts?.get(target)?.entries.get(BigInt(slot))
-        return [entry !== undefined, toWordHex(entry?.key ?? 0n), toWordHex(entry?.parent ?? 0n)]
+        const { key = 0n, parent = 0n } = entry ?? {}
+        return [entry !== undefined, toWordHex(key), toWordHex(parent)] as const
       },
     ),
   ],

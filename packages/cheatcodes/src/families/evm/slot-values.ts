@@ -45,13 +45,18 @@ function formatBoth(
   format: (side: keyof Change<unknown>) => string | undefined,
 ): Change<string> | undefined {
   const [previousValue, newValue] = [format('previousValue'), format('newValue')]
-  return previousValue === undefined || newValue === undefined ? undefined : { previousValue, newValue }
+  return previousValue === undefined || newValue === undefined
+    ? undefined
+    : { previousValue, newValue }
 }
 
 function decodeMember(member: SlotRole, change: Change<bigint>): DecodedSlot {
   const extract = (word: bigint): bigint =>
     BigInt.asUintN(bitsOf(member.type), word >> BigInt(member.offset * 8))
-  return { ...member, decoded: formatBoth((side) => formatWord(member.type, extract(change[side]))) }
+  return {
+    ...member,
+    decoded: formatBoth((side) => formatWord(member.type, extract(change[side]))),
+  }
 }
 
 function contentSlots(slot: bigint, word: bigint): bigint[] {
@@ -69,7 +74,9 @@ function decodeByteString(
   const decoded = formatBoth((side) => {
     const size = longContent(role.slot, head[side])?.size
     if (size === undefined) return formatSlot(role.type, head[side])
-    const words = contentSlots(role.slot, head[side]).flatMap((slot) => writes.get(slot)?.[side] ?? [])
+    const words = contentSlots(role.slot, head[side]).flatMap(
+      (slot) => writes.get(slot)?.[side] ?? [],
+    )
     const content = Buffer.concat(words.map((word) => fromHex(toWordHex(word))))
     return formatByteString(role.type, content.subarray(0, Number(size)))
   })
@@ -90,7 +97,9 @@ export function decodeSlot(
   change: Change<bigint>,
   writes: ReadonlyMap<bigint, Change<bigint>>,
 ): DecodedSlot {
-  if (isByteString(role.type)) return decodeByteString(role, writes.get(role.slot) ?? change, writes)
-  if (role.members) return { ...role, members: role.members.map((member) => decodeMember(member, change)) }
+  if (isByteString(role.type))
+    return decodeByteString(role, writes.get(role.slot) ?? change, writes)
+  if (role.members)
+    return { ...role, members: role.members.map((member) => decodeMember(member, change)) }
   return { ...role, decoded: formatBoth((side) => formatSlot(role.type, change[side])) }
 }

@@ -93,7 +93,10 @@ function collectDiffs(context: Context): [Address, AccountDiff][] {
     }
     if (oldNonce !== newNonce) {
       // Forge leaves the contract's name out when its nonce is all that was touched.
-      const diff = diffOf(account, accesses.some((other) => touchesMoreThanNonce(other, account)))
+      const diff = diffOf(
+        account,
+        accesses.some((other) => touchesMoreThanNonce(other, account)),
+      )
       diff.nonce = extend(diff.nonce, oldNonce, newNonce)
     }
     addWrites(context, access, diffOf)
@@ -131,13 +134,22 @@ function accountAsText([address, diff]: [Address, AccountDiff]): string {
   if (label !== undefined) lines.push(`label: ${label}`)
   if (artifact) lines.push(`contract: ${contractName(diff)}`)
   for (const [name, change] of Object.entries({ balance, nonce })) {
-    if (change && change.previousValue !== change.newValue) lines.push(`- ${name} diff: ${arrow(change)}`)
+    if (change && change.previousValue !== change.newValue)
+      lines.push(`- ${name} diff: ${arrow(change)}`)
   }
   if (slots.size > 0) lines.push('- state diff:', ...sortedByKey(slots).map(slotAsText))
   return `${lines.join('\n')}\n\n`
 }
 
-function contentAsJson({ label, typeLabel, offset, slot, members, decoded, keys }: DecodedSlot): object {
+function contentAsJson({
+  label,
+  typeLabel,
+  offset,
+  slot,
+  members,
+  decoded,
+  keys,
+}: DecodedSlot): object {
   return {
     label,
     type: typeLabel,
@@ -183,7 +195,9 @@ function storageSlotsOf(context: Context, target: Address, name: string): bigint
   const slot = BigInt(variable.slot)
   if (encoding === 'inplace') return consecutiveSlots(slot, BigInt(numberOfBytes))
   if (encoding !== 'bytes') {
-    throw new CheatError('cannot get storage slots for variables with mapping or dynamic array types')
+    throw new CheatError(
+      'cannot get storage slots for variables with mapping or dynamic array types',
+    )
   }
   context.world.warmSlot(target, slot)
   const content = longContent(slot, context.world.storage(target, slot))
@@ -204,7 +218,10 @@ export const stateDiff = defineCheatcodes({
       'getStateDiffJson() view returns (string diff)',
       'Describes what the recorded calls have changed, as JSON.',
       (context) => {
-        const accounts = collectDiffs(context).map(([address, diff]) => [address, accountAsJson(diff)])
+        const accounts = collectDiffs(context).map(([address, diff]) => [
+          address,
+          accountAsJson(diff),
+        ])
         return JSON.stringify(Object.fromEntries(accounts))
       },
     ),

@@ -1,5 +1,5 @@
-import { type AbiType, parseAbiType } from '../../abi/types.ts'
 import { fromHex, keccak256, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
+import { type AbiType, parseAbiType } from '../../abi/types.ts'
 import { tryDecode } from '../../format/decoding.ts'
 import { formatRawValue } from '../../format/values.ts'
 import type { AccountMappings } from './mapping-slots.ts'
@@ -54,7 +54,10 @@ export function wordsIn(byteCount: bigint): bigint {
 }
 
 /** Where the content of a string or bytes value lies, unless it fits in the slot itself. */
-export function longContent(slot: bigint, word: bigint): { start: bigint; size: bigint } | undefined {
+export function longContent(
+  slot: bigint,
+  word: bigint,
+): { start: bigint; size: bigint } | undefined {
   if ((word & 1n) === 0n) return undefined
   return { start: toBigInt(keccak256(fromHex(toWordHex(slot)))), size: word >> 1n }
 }
@@ -72,7 +75,12 @@ export function formatWord(type: AbiType, word: bigint): string | undefined {
   return value === undefined ? undefined : formatRawValue(wide, value)
 }
 
-function plainRole(type: StorageType, label: string, offset: number, slot: bigint): SlotRole | undefined {
+function plainRole(
+  type: StorageType,
+  label: string,
+  offset: number,
+  slot: bigint,
+): SlotRole | undefined {
   const abiType = asAbiType(type.label)
   return abiType && { label, typeLabel: type.label, type: abiType, offset, slot }
 }
@@ -92,7 +100,11 @@ function laterIndices(element: AbiType, index: bigint): string {
   return `[${index / width}][${index % width}]`
 }
 
-function findInVariable(type: StorageType, variable: StorageVariable, slot: bigint): SlotRole | undefined {
+function findInVariable(
+  type: StorageType,
+  variable: StorageVariable,
+  slot: bigint,
+): SlotRole | undefined {
   const role = plainRole(type, variable.label, variable.offset, slot)
   const index = slot - BigInt(variable.slot)
   if (!role || index < 0n || index >= wordsIn(BigInt(type.numberOfBytes))) return undefined
@@ -115,7 +127,11 @@ function packedStruct(
   return { label, typeLabel: type.label, type: tuple, offset, slot, members }
 }
 
-function findInStruct(layout: StorageLayout, struct: StorageVariable, slot: bigint): SlotRole | undefined {
+function findInStruct(
+  layout: StorageLayout,
+  struct: StorageVariable,
+  slot: bigint,
+): SlotRole | undefined {
   const type = typeOf(layout, struct.type)
   const { members = [] } = type
   if (slot === BigInt(struct.slot) && members.every((member) => member.slot === '0')) {
@@ -172,7 +188,8 @@ function findInLongContent(
   word: bigint,
 ): SlotRole | undefined {
   const content = longContent(BigInt(variable.slot), word)
-  if (!content || slot < content.start || slot >= content.start + wordsIn(content.size)) return undefined
+  if (!content || slot < content.start || slot >= content.start + wordsIn(content.size))
+    return undefined
   const label = `${variable.label}[${slot - content.start}]`
   return { label, typeLabel: type.label, type: WORD_TYPE, offset: 0, slot }
 }
@@ -191,7 +208,8 @@ export function identifySlot(
     const type = typeOf(layout, variable.type)
     let role: SlotRole | undefined
     if (type.members) role = findInStruct(layout, variable, slot)
-    else if (type.encoding === 'mapping') role = mappings && findInMapping(layout, variable, slot, mappings)
+    else if (type.encoding === 'mapping')
+      role = mappings && findInMapping(layout, variable, slot, mappings)
     else role = findInVariable(type, variable, slot)
     if (!role && type.encoding === 'bytes') {
       role = findInLongContent(type, variable, slot, written.get(BigInt(variable.slot)) ?? 0n)

@@ -1,0 +1,35 @@
+import type { Address, World } from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { defineCheatcodes } from '../../define.ts'
+
+function hasBeenUsed(world: World, target: Address, slot: bigint): boolean {
+  return world.accessedSlots(target).includes(slot)
+}
+
+/** Changes what later reads and writes of storage cost (EIP-2929). */
+export const warmth = defineCheatcodes({
+  name: 'warmth',
+  address: VM_ADDRESS,
+  cheats: (cheat) => [
+    cheat(
+      'cool(address target)',
+      'Makes every slot of an account cold. As in forge, the account itself stays warm.',
+      ({ world }, [target]) => {
+        for (const slot of world.accessedSlots(target)) world.coolSlot(target, slot)
+      },
+    ),
+    cheat(
+      'coolSlot(address target, bytes32 slot)',
+      'Makes a slot cold.',
+      ({ world }, [target, slot]) => world.coolSlot(target, BigInt(slot)),
+    ),
+    cheat(
+      'warmSlot(address target, bytes32 slot)',
+      'Makes a slot warm again. As in forge, one that this transaction has not used stays cold.',
+      ({ world }, [target, key]) => {
+        const slot = BigInt(key)
+        if (hasBeenUsed(world, target, slot)) world.warmSlot(target, slot)
+      },
+    ),
+  ],
+})
