@@ -28,7 +28,7 @@ export async function compile(
   const request = makeRequest(config, options)
   const { directory } = request
   const reader = rememberingReader(directory)
-  const graph = resolveGraph(config, request.remappings, reader.read, options.testFiles)
+  const graph = resolveGraph(config, request.remappings, reader.read, options)
   reader.save()
 
   const name = indexName(request, graph)
@@ -36,7 +36,7 @@ export async function compile(
   const result = cached
     ? { name, index: cached, compiled: [], warnings: [] }
     : await rebuild(request)
-  publishArtifacts(config, directory, result.index)
+  if (options.publishes !== false) publishArtifacts(config, directory, result.index)
 
   const descriptor = { root: config.root, out: config.out, directory, index: result.name }
   const build = buildFromIndex(descriptor, result.index)

@@ -78,7 +78,7 @@ function planJobs(targets: readonly Target[]): Job[] {
 
 function solcInput(
   job: Job,
-  outputs: readonly string[],
+  { outputs, options }: Request,
   texts: ReadonlyMap<string, string>,
 ): object {
   const { compiler, profile, language } = job.group
@@ -93,11 +93,13 @@ function solcInput(
       selection[name] = { ...selection[name], '': ['ast'] }
     }
   }
+  const sources = job.sources.map(({ name, path }) => {
+    const text = texts.get(path) as string
+    return [name, { content: options.rewrite?.apply(name, text) ?? text }]
+  })
   return {
     language,
-    sources: Object.fromEntries(
-      job.sources.map(({ name, path }) => [name, { content: texts.get(path) }]),
-    ),
+    sources: Object.fromEntries(sources),
     settings: { ...solcSettings(profile, compiler.version, language), outputSelection: selection },
   }
 }
@@ -125,7 +127,7 @@ export async function compileTargets(
   async function run(job: Job): Promise<void> {
     const { compiler } = job.group
     const program = programs.get(compiler) as NonNullable<Compiler['program']>
-    const input = solcInput(job, request.outputs, texts)
+    const input = solcInput(job, request, texts)
     const output = await runSolc(compiler.version, program, input, abort.signal)
     const diagnostics = reportable(output.errors ?? [], config)
     const errors = diagnostics.filter(({ severity }) => severity === 'error')

@@ -41,13 +41,15 @@ function freePath(preferred: string, source: string, taken: ReadonlySet<string>)
 /** Gives each contract its artifact path, shallow sources first, and orders them by that path. */
 function placeArtifacts(targets: readonly Target[]): (Compiled & { artifact: string })[] {
   const taken = new Set<string>()
+  const bySource = new Map(targets.map(({ source }) => [source, [] as Target[]]))
+  for (const target of targets) bySource.get(target.source)?.push(target)
   return targets
     .toSorted(
       ({ source: left }, { source: right }) =>
         depth(left.name) - depth(right.name) || comparePaths(left.name, right.name),
     )
     .flatMap((target) => {
-      const siblings = targets.filter(({ source }) => source === target.source)
+      const siblings = bySource.get(target.source) ?? []
       return (target.unit?.contracts ?? []).map((contract, position) => {
         const compiled = { target, position, contract }
         const artifact = freePath(preferredPath(compiled, siblings), target.source.name, taken)
@@ -93,6 +95,7 @@ export async function makeIndex(graph: Graph, targets: readonly Target[]): Promi
       source: source.name,
       version: group.compiler.version,
       profile: group.profile.name,
+      isViaIr: group.profile.viaIr,
       inlineConfig: comments?.length ? comments : undefined,
       unit: target.name,
       position,

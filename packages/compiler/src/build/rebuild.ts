@@ -20,6 +20,7 @@ function unitName(request: Request, { compiler, profile }: Group, source: Source
     outputs,
     artifactOutputs,
     toleratedWarnings,
+    ...(request.options.rewrite ? [request.options.rewrite.id] : []),
   ]
   const content = withImports([source])
     .map(({ name, file }) => `${name} ${file.hash}`)
@@ -34,12 +35,7 @@ export async function rebuild(
   const { config, directory, pinned } = request
   // Everything is read afresh, so that what is stored under a hash is what had that hash.
   const texts = new Map<string, string>()
-  const graph = resolveGraph(
-    config,
-    request.remappings,
-    fullReader(texts),
-    request.options.testFiles,
-  )
+  const graph = resolveGraph(config, request.remappings, fullReader(texts), request.options)
   const installed = installedCompilers(config.root)
   const groups = await groupEntries(config, graph.entries, request.profiles, { pinned, installed })
 

@@ -64,6 +64,7 @@ export function indexName(request: Request, { entries, sources }: Graph): string
     request.outputs,
     request.artifactOutputs,
     request.toleratedWarnings,
+    request.options.rewrite?.id,
     config.compilationRestrictions,
     entries.map(({ name }) => name),
     sources.map(({ name, path, file }) => [name, path, file.hash]),

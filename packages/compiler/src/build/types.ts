@@ -14,6 +14,7 @@ export interface Contract {
   version: string
   /** The compiler profile: `default`, or one of `additional_compiler_profiles`. */
   profile: string
+  isViaIr: boolean
   /** The absolute path of its artifact in `out`. */
   artifactPath: string
   /** False for interfaces and abstract contracts. */
@@ -98,6 +99,17 @@ export interface CompileOptions {
    * that file. Without it, everything is compiled, scripts too, as by `forge build`.
    */
   testFiles?: (source: string, contractNames: readonly string[]) => boolean
+  /**
+   * Also leaves out those files of `test` that can have no test whose name this accepts, be it
+   * their own or an inherited one.
+   */
+  testNames?: (name: string) => boolean
+  /** Compiles only these source units of a build, with what they import. */
+  entries?: readonly string[]
+  /** Changes what solc gets, but for imports and pragmas. Equal ids must mean equal changes. */
+  rewrite?: { id: string; apply(source: string, text: string): string }
+  /** Set to false to leave `out` alone. */
+  publishes?: boolean
   /** More solc outputs, such as `ast` or `storageLayout`. */
   outputs?: readonly string[]
   onProgress?: (progress: Progress) => void

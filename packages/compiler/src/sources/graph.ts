@@ -26,6 +26,14 @@ export interface Graph {
   foreign: string[]
 }
 
+type Selection = Pick<CompileOptions, 'testFiles' | 'testNames' | 'entries'>
+
+interface ProjectFile {
+  path: string
+  /** Whether a filter may leave it out. forge compiles all of `src`, even the tests in there. */
+  isOptional: boolean
+}
+
 /** Auto-detection maps `cheatvm/` to the top of the installed package, not to its contracts. */
 const OWN_CONTRACT = /^(?:(?:.*\/)?node_modules\/)?cheatvm\/(.*)/
 
@@ -67,37 +75,46 @@ function* placesOf(name: string, importer: Source, config: Config): Generator<st
   }
 }
 
+/** The files in `src`, `test` and, unless tests are all that is wanted, `script`. */
+function projectFiles(config: Config, { testFiles }: Selection): Map<string, ProjectFile> {
+  const files = new Map<string, ProjectFile>()
+  const skips = config.skip.map((glob) => globMatcher(glob, config.root))
+  for (const folder of [config.src, config.test, ...(testFiles ? [] : [config.script])]) {
+    const base = fromRoot(config.root, folder)
+    for (const path of filesBelow(folder)) {
+      const name = `${base}${path.slice(folder.length)}`.replaceAll(sep, '/').replace(/^\//, '')
+      if (!/\.(sol|yul|vy)$/.test(name) || files.has(name)) continue
+      if (skips.some((matches) => matches(name))) continue
+      files.set(name, { path, isOptional: folder !== config.src })
+    }
+  }
+  return files
+}
+
+function inOrder(sources: readonly Source[]): Source[] {
+  return sources.toSorted((left, right) => comparePaths(left.name, right.name))
+}
+
 /** Finds the project's sources and follows their imports. */
 export function resolveGraph(
   config: Config,
   remappings: readonly Remapping[],
   read: SourceReader,
-  testFiles: CompileOptions['testFiles'],
+  selection: Selection,
 ): Graph {
+  const { testFiles, testNames, entries: named } = selection
+  const files = projectFiles(config, selection)
   const sources = new Map<string, Source>()
-  const skips = config.skip.map((glob) => globMatcher(glob, config.root))
-  const foreign: string[] = []
+  const foreign = [...files.keys()].filter((name) => name.endsWith('.vy'))
 
-  for (const folder of [config.src, config.test, ...(testFiles ? [] : [config.script])]) {
-    const base = fromRoot(config.root, folder)
-    for (const path of filesBelow(folder)) {
-      const name = `${base}${path.slice(folder.length)}`.replaceAll(sep, '/').replace(/^\//, '')
-      if (!/\.(sol|yul|vy)$/.test(name) || sources.has(name)) continue
-      if (skips.some((matches) => matches(name))) continue
-      if (name.endsWith('.vy')) {
-        foreign.push(name)
-        continue
-      }
-      const file = read(path)
-      if (!file) continue
-      const contractNames = file.contracts.map((contract) => contract.name)
-      if (folder !== config.src && testFiles && !testFiles(name, contractNames)) continue
-      sources.set(name, { name, path, file, imports: [] })
-    }
+  for (const [name, { path, isOptional }] of files) {
+    const file = foreign.includes(name) ? undefined : read(path)
+    if (!file) continue
+    const contractNames = file.contracts.map((contract) => contract.name)
+    if (isOptional && testFiles?.(name, contractNames) === false) continue
+    sources.set(name, { name, path, file, imports: [] })
   }
-  const inOrder = (): Source[] =>
-    [...sources.values()].sort((left, right) => comparePaths(left.name, right.name))
-  const entries = inOrder()
+  const candidates = [...sources.values()]
 
   function load(name: string, importer: Source): Source | undefined {
     for (const path of placesOf(name, importer, config)) {
@@ -122,7 +139,13 @@ export function resolveGraph(
       )
     })
   }
-  return { entries, sources: inOrder(), foreign }
+
+  const isWanted = (source: Source): boolean =>
+    !testNames ||
+    !files.get(source.name)?.isOptional ||
+    withImports([source]).some(({ file }) => file.testNames.some((name) => testNames(name)))
+  const entries = named?.flatMap((name) => sources.get(name) ?? []) ?? candidates.filter(isWanted)
+  return { entries: inOrder(entries), sources: inOrder(withImports(entries)), foreign }
 }
 
 /** The given sources and all that they import, directly or not. */

@@ -6,6 +6,8 @@ export interface Outline {
   /** The range of each `pragma solidity`. */
   pragmas: string[]
   contracts: { name: string; inlineConfig: InlineConfig }[]
+  /** The names in its contracts that could be those of tests. */
+  testNames: string[]
 }
 
 // A parser would take longer than a warm run, and fail on syntax newer than itself.
@@ -13,6 +15,7 @@ const TOKEN =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'|[\w$]+|[{};]/g
 const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g
 const CONTRACT_KINDS = new Set(['contract', 'library', 'interface'])
+const TEST_NAME = /^(test|invariant|statefulFuzz|table)/
 const MARKER = 'forge-config:'
 
 function settingsIn(comment: string, firstLine: number): InlineComment['settings'] {
@@ -39,7 +42,7 @@ function unquote(literal: string): string {
 
 /** Finds imports, pragmas, contracts and their inline config. Faulty source is left for solc. */
 export function outline(text: string): Outline {
-  const result: Outline = { imports: [], pragmas: [], contracts: [] }
+  const result: Outline = { imports: [], pragmas: [], contracts: [], testNames: [] }
   let line = 1
   let counted = 0
   const lineAt = (offset: number): number => {
@@ -76,6 +79,7 @@ export function outline(text: string): Outline {
     } else if (depth === 1 && previous === 'function' && settings.length > 0) {
       result.contracts.at(-1)?.inlineConfig.push({ functionName: token, settings })
     }
+    if (depth === 1 && TEST_NAME.test(token)) result.testNames.push(token)
     const leadsToName = token === 'abstract' || token === 'function' || CONTRACT_KINDS.has(token)
     if (!leadsToName && settings.length > 0) settings = []
     previous = token

@@ -28,7 +28,7 @@ export function fullReader(texts: Map<string, string>): SourceReader {
 
 /** Reads only files whose size, times or inode differ from those at the last `save`. */
 export function rememberingReader(directory: string): { read: SourceReader; save(): void } {
-  const file = join(directory, 'sources.json')
+  const file = join(directory, 'outlines.json')
   const known = readCached<Record<string, SourceFile & { stamp: string }>>(file) ?? {}
   let hasNews = false
   return {
