@@ -1209,6 +1209,12 @@ interface Vm {
     /// Marks a place for forge's debugger. A test run only checks that `char` is one letter.
     function breakpoint(string calldata char, bool value) external pure;
 
+    /// Leaves what follows out of the printed trace.
+    function pauseTracing() external view;
+
+    /// Ends what `pauseTracing` began.
+    function resumeTracing() external view;
+
     /// Writes an address in hex, with its checksum.
     function toString(address value) external pure returns (string memory stringifiedValue);
 

@@ -1,4 +1,4 @@
-// Rewrites the Solidity interfaces and the cheatcode reference from the declarations.
+// Rewrites the Solidity interfaces, the selector list and the cheatcode reference.
 
 import { writeFileSync } from 'node:fs'
 import { builtInFiles } from '../packages/cheatcodes/src/generate/built-in-files.ts'

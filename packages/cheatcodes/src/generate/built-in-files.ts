@@ -4,6 +4,7 @@ import { withBuiltInFamilies } from '../families/index.ts'
 import { generateAssertionsContract } from './assertions-contract.ts'
 import { generateConsoleLibrary } from './console-library.ts'
 import { generateReference, type ReferenceSection } from './reference.ts'
+import { generateSelectorList } from './selector-list.ts'
 import { generateInterface } from './solidity.ts'
 
 const command = 'npm run generate'
@@ -18,10 +19,8 @@ function sectionAt(address: Address, name: string, owner: string): ReferenceSect
 
 /** The generated files of this repository, by their path from its root. */
 export function builtInFiles(): Map<string, string> {
-  const sections = [
-    sectionAt(CHEATS_ADDRESS, 'Cheats', "cheatvm's own"),
-    sectionAt(VM_ADDRESS, 'Vm', "Foundry's"),
-  ]
+  const vm = sectionAt(VM_ADDRESS, 'Vm', "Foundry's")
+  const sections = [sectionAt(CHEATS_ADDRESS, 'Cheats', "cheatvm's own"), vm]
   return new Map([
     ...sections.map(({ name, description, families }): [string, string] => [
       `contracts/${name}.sol`,
@@ -29,6 +28,7 @@ export function builtInFiles(): Map<string, string> {
     ]),
     ['contracts/Assertions.sol', generateAssertionsContract(command)],
     ['contracts/console.sol', generateConsoleLibrary(command)],
+    ['packages/cheatcodes/src/vm-selectors.ts', generateSelectorList(vm.families, command)],
     ['docs/cheatcodes.md', generateReference(sections, command)],
   ])
 }

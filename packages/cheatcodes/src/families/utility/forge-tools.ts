@@ -71,5 +71,8 @@ export const forgeTools = defineCheatcodes({
     cheat('breakpoint(string char, bool value) pure', BREAKPOINT_DESCRIPTION, (_, [name]) =>
       checkBreakpoint(name),
     ),
+    // The tracer finds these two in the call tree.
+    cheat('pauseTracing() view', 'Leaves what follows out of the printed trace.', () => {}),
+    cheat('resumeTracing() view', 'Ends what `pauseTracing` began.', () => {}),
   ],
 })
