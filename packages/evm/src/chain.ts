@@ -2,6 +2,7 @@ import type { EVMResult } from '@ethereumjs/evm'
 import type { Backend } from './backends/service.ts'
 import { type Address, toHex } from './bytes.ts'
 import type { EngineContext, Limits } from './engine/engine.ts'
+import type { Feedback } from './engine/feedback.ts'
 import { MessageCall } from './engine/message-call.ts'
 import { createReferenceEngine } from './engine/reference/create.ts'
 import { outcomeOf } from './engine/results.ts'
@@ -119,6 +120,11 @@ export class Chain extends Host {
   /** Whether results carry their logs. Off by default: tests watch logs through hooks. */
   set keepsLogs(isOn: boolean) {
     this.context.keepsLogs = isOn
+  }
+
+  /** What a fuzzer can learn from execution. The reference engine has none. */
+  get feedback(): Feedback | undefined {
+    return this.engine instanceof WasmEngine ? this.engine.feedback : undefined
   }
 
   mark(): Mark {

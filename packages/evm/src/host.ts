@@ -24,6 +24,7 @@ export class Host implements Machine {
   readonly inspectors: InspectorList
   /** The cheatcodes that the precompile backend has had to refuse. */
   readonly refusals = new Set<string>()
+  create2Factory: Machine['create2Factory']
   protected readonly engine: Engine
   protected readonly context: EngineContext
   protected readonly isolation: Isolation
@@ -42,7 +43,7 @@ export class Host implements Machine {
     this.ledger = context.ledger
     this.inspectors = context.inspectors
     this.isolation = new Isolation(this.ledger, this)
-    this.interceptor = new Interceptor(engine, context, this.isolation)
+    this.interceptor = new Interceptor(engine, context, this, this.isolation)
     this.removers.push(() => this.interceptor.stopListening())
   }
 
@@ -52,6 +53,14 @@ export class Host implements Machine {
 
   get frame(): Frame | undefined {
     return this.engine.frame
+  }
+
+  get lastCall(): Machine['lastCall'] {
+    return this.interceptor.history.lastCall
+  }
+
+  get firstReverter(): Address | undefined {
+    return this.interceptor.history.firstReverter
   }
 
   get hardfork(): Hardfork {
@@ -125,11 +134,13 @@ export class Host implements Machine {
     const block = { ...ledger.block }
     const transaction = { ...ledger.transaction }
     const restoreService = this.service?.saveState()
+    const restoreHistory = this.interceptor.history.save()
     return (isLastUse) => {
       assignBlockValues(ledger.block, block)
       assignTransactionValues(ledger.transaction, transaction)
       this.hardfork = hardfork
       restoreService?.(isLastUse)
+      restoreHistory()
     }
   }
 

@@ -1,3 +1,4 @@
+export { type AttachedHost, attachHost } from './attach/host.ts'
 export type { Backend, CheatAddress, CheatService } from './backends/service.ts'
 export * from './bytes.ts'
 export {

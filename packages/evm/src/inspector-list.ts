@@ -26,6 +26,7 @@ interface Entry {
 /** The inspectors of one EVM, in the order that their hooks run. */
 export class InspectorList {
   /** How many active inspectors have each of the hooks that an engine must go out of its way for. */
+  exitWatchers = 0
   logWatchers = 0
   storageWatchers = 0
   stepWatchers = 0
@@ -117,6 +118,7 @@ export class InspectorList {
     if (entry.isActive === isActive) return
     entry.isActive = isActive
     const change = isActive ? 1 : -1
+    if (entry.inspector.exit) this.exitWatchers += change
     if (entry.inspector.log) this.logWatchers += change
     if (entry.inspector.storage) this.storageWatchers += change
     if (entry.inspector.step) this.stepWatchers += change

@@ -1,6 +1,6 @@
 import type { Address } from './bytes.ts'
 import type { Hardfork } from './hardfork.ts'
-import type { Frame, Outcome } from './inspector.ts'
+import type { Call, Frame, Outcome } from './inspector.ts'
 import type { MaybePromise } from './maybe-promise.ts'
 import type { World } from './world.ts'
 
@@ -27,6 +27,12 @@ export interface Machine {
   hardfork: Hardfork
   /** The innermost frame that runs bytecode. For a cheatcode, the frame that called it. */
   readonly frame: Frame | undefined
+  /** The last call that ended, other than a creation, a cheat call or one that a hook replaced. */
+  readonly lastCall: { readonly call: Call; readonly outcome: Outcome } | undefined
+  /** The target of the first call of this transaction that reverted. */
+  readonly firstReverter: Address | undefined
+  /** Asked before each CREATE2. Hooks then see a call to the factory that it names instead. */
+  create2Factory: ((depth: number) => Address | undefined) | undefined
   /** Whether the hardfork or the user has put a precompile there. Cheat addresses do not count. */
   isPrecompile(address: Address): boolean
   /** Runs a message inside the current transaction, with all hooks. The caller's frame pays nothing. */

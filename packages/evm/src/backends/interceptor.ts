@@ -5,8 +5,11 @@ import type { MessageCall } from '../engine/message-call.ts'
 import { outcomeOf, replaceResult, resultOfAnswer } from '../engine/results.ts'
 import type { Answer, DeferredAnswer } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
+import type { Machine } from '../machine.ts'
 import { andThen, type MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
+import { CallHistory } from './call-history.ts'
+import { createThroughFactory } from './create2-factory.ts'
 import type { Isolation } from './isolation.ts'
 import type { CheatAddress, CheatService } from './service.ts'
 
@@ -15,6 +18,8 @@ import type { CheatAddress, CheatService } from './service.ts'
  * and `exit` hooks, and answers calls to the cheat addresses unless precompiles do that.
  */
 export class Interceptor {
+  readonly history = new CallHistory()
+  private readonly machine: Machine
   private readonly engine: Engine
   private readonly ledger: Ledger
   private readonly inspectors: InspectorList
@@ -23,7 +28,13 @@ export class Interceptor {
   /** Undefined under the precompile backend. */
   private service: CheatService | undefined
 
-  constructor(engine: Engine, { ledger, inspectors }: EngineContext, isolation: Isolation) {
+  constructor(
+    engine: Engine,
+    { ledger, inspectors }: EngineContext,
+    machine: Machine,
+    isolation: Isolation,
+  ) {
+    this.machine = machine
     this.engine = engine
     this.ledger = ledger
     this.inspectors = inspectors
@@ -68,7 +79,14 @@ export class Interceptor {
 
   private enter(call: MessageCall): void {
     call.isCheat = !call.isCreation && this.isCheat(call)
-    const answer = this.inspectors.enter(call)
+    if (call.depth === 0) this.history.firstReverter = undefined
+    const factory = call.kind === 'create2' && this.machine.create2Factory?.(call.depth)
+    if (factory) {
+      call.skipsHooks = true
+      this.answerWith(call, () => createThroughFactory(this.machine, call, factory))
+      return
+    }
+    const answer = call.skipsHooks ? undefined : this.inspectors.enter(call)
     if (answer) {
       this.answerWith(call, answer)
     } else if (!call.isCheat) {
@@ -83,9 +101,15 @@ export class Interceptor {
   }
 
   private exit(call: MessageCall, result: EVMResult): void {
-    const real = outcomeOf(call, result)
-    const outcome = this.inspectors.exit(call, this.isolation.exit(call, real))
-    if (outcome !== real) replaceResult(call, result, outcome)
+    const hasHooks = this.inspectors.exitWatchers > 0 && !call.skipsHooks
+    this.history.noteRevert(call, result)
+    if (hasHooks || call.isTransaction) {
+      const real = outcomeOf(call, result)
+      const settled = this.isolation.exit(call, real)
+      const outcome = hasHooks ? this.inspectors.exit(call, settled) : settled
+      if (outcome !== real) replaceResult(call, result, outcome)
+    }
+    this.history.noteEnd(call, result)
   }
 
   private isCheat(call: MessageCall): boolean {

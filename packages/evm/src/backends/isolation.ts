@@ -84,6 +84,7 @@ export class Isolation {
       setFees(waivedFees)
     }
     this.open.push({ call, gas, gasLimit: call.gasLimit, restore })
+    call.isTransaction = true
     call.gasLimit = gasLimit - gas.intrinsic
     return undefined
   }

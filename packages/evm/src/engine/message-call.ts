@@ -24,6 +24,8 @@ export class MessageCall implements Call {
   hasStarted = false
   /** Whether it is priced and warmed as a transaction of its own. */
   isTransaction = false
+  /** Whether `enter` and `exit` hooks are spared it. They still see the calls that it makes. */
+  skipsHooks = false
   /** Whether all that it does will be undone. */
   isSandboxed = false
   /** Unlike the refund in an ethereumjs result, this is the frame's own and outlasts a revert. */

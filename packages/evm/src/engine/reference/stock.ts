@@ -1,7 +1,7 @@
 // The parts of ethereumjs 10.1.3 that the reference engine reaches into and that it does not export.
 
 import type { Common, StateManagerInterface } from '@ethereumjs/common'
-import type { EVMResult, EVMRunCallOpts, ExecResult, Message } from '@ethereumjs/evm'
+import type { EVMResult, EVMRunCallOpts, ExecResult, Log, Message } from '@ethereumjs/evm'
 import type { Account, Address } from '@ethereumjs/util'
 
 export interface RunState {
@@ -32,7 +32,11 @@ export interface Interpreter {
     isStatic: boolean
     blobVersionedHashes: readonly unknown[]
   }
-  readonly _result: { selfdestruct: Map<string, string>; createdAddresses?: Set<string> }
+  readonly _result: {
+    logs: Log[]
+    selfdestruct: Map<string, string>
+    createdAddresses?: Set<string>
+  }
   readonly _stateManager: StateManagerInterface
   runStep(entry?: OpcodeEntry): Promise<void>
   lookupOpInfo(opcode: number): OpcodeEntry

@@ -8,6 +8,7 @@ import { Code } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { type Engine, type EngineContext, MAX_CALL_DEPTH } from '../engine.ts'
+import { Feedback } from '../feedback.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
 import { evmOptions, hardforkOf } from '../options.ts'
@@ -47,12 +48,13 @@ class Activation {
  * and is synchronous until something returns a promise: awaiting every message costs 1.2 to 1.8 times.
  */
 export class WasmEngine extends EVM implements Engine {
-  readonly core: Core
+  private readonly core: Core
   private readonly context: EngineContext<StoreLedger>
   private readonly store: Store
   private readonly heap = new Heap()
   private readonly callbacks: Callbacks
   private readonly activations: Activation[] = []
+  private knownFeedback: Feedback | undefined
   private height = 0
   private ticks = 0
   private isInCore = false
@@ -76,6 +78,11 @@ export class WasmEngine extends EVM implements Engine {
   get frame(): CoreFrame | undefined {
     const top = this.height > 0 ? this.activations[this.height - 1] : undefined
     return top?.frame ?? top?.parent
+  }
+
+  get feedback(): Feedback {
+    this.knownFeedback ??= new Feedback(this.heap, this.core.exports, () => this.core.discardCode())
+    return this.knownFeedback
   }
 
   /** The stock interpreter's opcode tables are never used, and take a millisecond to build. */
@@ -154,8 +161,9 @@ export class WasmEngine extends EVM implements Engine {
         continue
       }
       result.execResult.gasRefund = result.execResult.exceptionError ? 0n : top.call.earnedRefund
-      if (this.callbacks.logs.length > 0)
-        result.execResult.logs = this.callbacks.logs.splice(top.logCount)
+      const { logs } = this.callbacks
+      const leavesTransaction = base === 0 || top.call.isSandboxed
+      if (logs.length > 0 && leavesTransaction) result.execResult.logs = logs.splice(top.logCount)
       return result
     }
   }

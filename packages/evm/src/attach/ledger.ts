@@ -1,0 +1,300 @@
+import { type EVM, type EVMRunCallOpts, getActivePrecompiles } from '@ethereumjs/evm'
+import { createAddressFromString, type Address as StockAddress } from '@ethereumjs/util'
+import { type Address, fromHex, toBigInt } from '../bytes.ts'
+import type { StateOwner } from '../engine/reference/engine.ts'
+import { type BlockValues, defaultBlockValues, defaultTransactionValues } from '../environment.ts'
+import type { MaybePromise } from '../maybe-promise.ts'
+import type { Ledger, SaveState } from '../state/ledger.ts'
+import { type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
+import { Attempt } from './attempt.ts'
+import { type HeaderValues, headerValuesOf, transactionValuesOf } from './incoming.ts'
+import {
+  type Field,
+  readField,
+  readSlot,
+  SurvivingWrites,
+  slotKey,
+  WriteHistory,
+  writeField,
+  writeSlot,
+} from './writes.ts'
+
+/** What is warm, by address and slot, both as hex without 0x. */
+type Warmth = Map<string, Set<string>>
+
+interface JournalInternals {
+  journal: Warmth
+  alwaysWarmJournal: Warmth
+}
+
+/** The World over a user's state manager, whose reads and writes must all be awaited. */
+export class AttachedLedger implements Ledger, StateOwner {
+  readonly block: BlockValues
+  readonly transaction = defaultTransactionValues()
+  readonly loadsLazily = true
+  saveOutsideState: SaveState | undefined
+  private readonly evm: EVM
+  private readonly attempts: Attempt[] = []
+  private readonly survivors: SurvivingWrites
+  private history: WriteHistory | undefined
+  private incoming: HeaderValues = headerValuesOf({})
+  private alwaysWarm: readonly Address[] = []
+
+  constructor(evm: EVM) {
+    this.evm = evm
+    this.survivors = new SurvivingWrites(evm)
+    this.block = { ...defaultBlockValues(), ...this.incoming, chainId: evm.common.chainId() }
+  }
+
+  release(): void {
+    this.survivors.stop()
+    this.history?.stop()
+  }
+
+  /** A value that a cheatcode has set lasts until the user's blocks change that value. */
+  beginMessage(options: EVMRunCallOpts): void {
+    const { journal, common, precompiles } = this.evm
+    const standard = getActivePrecompiles(common)
+    // `runTx` warms every precompile, but Foundry's cheat address starts cold.
+    for (const key of precompiles.keys()) {
+      if (!standard.has(key)) this.warmth.alwaysWarmJournal.delete(key)
+    }
+    for (const address of this.alwaysWarm) {
+      if (!standard.has(address.slice(2))) journal.addAlwaysWarmAddress(address)
+    }
+    if (options.message) return
+    const incoming = headerValuesOf(options)
+    for (const [name, value] of Object.entries(incoming)) {
+      if (value !== this.incoming[name as keyof HeaderValues])
+        Object.assign(this.block, { [name]: value })
+    }
+    this.incoming = incoming
+    Object.assign(this.transaction, transactionValuesOf(options))
+  }
+
+  async endMessage(): Promise<void> {
+    this.survivors.forget(0)
+  }
+
+  balance(address: Address): bigint {
+    return this.field(address, 'balance')
+  }
+
+  nonce(address: Address): bigint {
+    return this.field(address, 'nonce')
+  }
+
+  code(address: Address): Uint8Array {
+    return this.current.read(`the code of ${address}`, () =>
+      this.evm.stateManager.getCode(this.stockAddress(address)),
+    )
+  }
+
+  storage(address: Address, slot: bigint): bigint {
+    return this.current.read(`slot ${slot} of ${address}`, () =>
+      readSlot(this.evm.stateManager, address, slot),
+    )
+  }
+
+  transientStorage(address: Address, slot: bigint): bigint {
+    return toBigInt(this.evm.transientStorage.get(this.stockAddress(address), slotKey(slot)))
+  }
+
+  blockHash(number: bigint): bigint {
+    const load = async (): Promise<bigint> =>
+      toBigInt((await this.evm.blockchain.getBlock(Number(number))).hash())
+    return this.block.hashes.get(number) ?? this.current.read(`the hash of block ${number}`, load)
+  }
+
+  setBalance(address: Address, balance: bigint, options?: WriteOptions): void {
+    this.setField(address, 'balance', balance, options)
+  }
+
+  setNonce(address: Address, nonce: bigint, options?: WriteOptions): void {
+    this.setField(address, 'nonce', nonce, options)
+  }
+
+  setCode(address: Address, code: Uint8Array): void {
+    this.current.write(`the code of ${address}`, code, () =>
+      this.evm.stateManager.putCode(this.stockAddress(address), code),
+    )
+  }
+
+  setStorage(address: Address, slot: bigint, value: bigint): void {
+    this.current.write(`slot ${slot} of ${address}`, value, () =>
+      writeSlot(this.evm.stateManager, address, slot, value),
+    )
+  }
+
+  setTransientStorage(address: Address, slot: bigint, value: bigint): void {
+    this.evm.transientStorage.put(this.stockAddress(address), slotKey(slot), slotKey(value))
+  }
+
+  warm(address: Address): void {
+    this.evm.journal.addWarmedAddress(fromHex(address))
+  }
+
+  warmSlot(address: Address, slot: bigint): void {
+    this.evm.journal.addWarmedStorage(fromHex(address), slotKey(slot))
+  }
+
+  coolSlot(address: Address, slot: bigint): void {
+    this.warmth.journal.get(address.slice(2))?.delete(slot.toString(16).padStart(64, '0'))
+  }
+
+  isSlotWarm(address: Address, slot: bigint): boolean {
+    return this.evm.journal.isWarmedStorage(fromHex(address), slotKey(slot))
+  }
+
+  accessedAccounts(): Address[] {
+    const { journal, alwaysWarmJournal } = this.warmth
+    return [...new Set([...alwaysWarmJournal.keys(), ...journal.keys()])].map(
+      (key): Address => `0x${key}`,
+    )
+  }
+
+  accessedSlots(address: Address): bigint[] {
+    return [...(this.warmth.journal.get(address.slice(2)) ?? [])].map((key) => BigInt(`0x${key}`))
+  }
+
+  keepWarm(addresses: readonly Address[]): void {
+    this.alwaysWarm = addresses
+  }
+
+  cool(): void {
+    this.warmth.journal = new Map()
+  }
+
+  isolate(): () => void {
+    const { evm, warmth } = this
+    const { transientStorage } = evm
+    const outer = warmth.journal
+    this.cool()
+    evm.stateManager.originalStorageCache.clear()
+    Object.assign(evm, { transientStorage: Reflect.construct(transientStorage.constructor, []) })
+    return () => {
+      Object.assign(evm, { transientStorage })
+      for (const [address, slots] of outer) {
+        warmth.journal.set(address, new Set([...slots, ...(warmth.journal.get(address) ?? [])]))
+      }
+    }
+  }
+
+  snapshot(): Snapshot {
+    this.history ??= new WriteHistory(this.evm.stateManager)
+    const undoWrites = this.history.mark()
+    const block = { ...this.block }
+    return Object.freeze({
+      restore: () => {
+        this.current.write('a snapshot', undefined, undoWrites)
+        Object.assign(this.block, block)
+      },
+    })
+  }
+
+  stockAddress(address: Address): StockAddress {
+    return createAddressFromString(address)
+  }
+
+  async plantCode(address: Address): Promise<() => Promise<void>> {
+    const { stateManager } = this.evm
+    const owner = this.stockAddress(address)
+    const existed = (await stateManager.getAccount(owner)) !== undefined
+    const code = await stateManager.getCode(owner)
+    await stateManager.putCode(owner, new Uint8Array(1))
+    return async () => {
+      await stateManager.putCode(owner, code)
+      if (!existed) await stateManager.deleteAccount(owner)
+    }
+  }
+
+  async attempt<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    const attempt = new Attempt()
+    this.attempts.push(attempt)
+    try {
+      for (;;) {
+        const restore = this.saveOutsideState?.()
+        const values = [{ ...this.block }, { ...this.transaction }]
+        const survivorCount = this.survivors.count
+        try {
+          const result = await work()
+          await attempt.flush()
+          if (attempt.hasCheckpoint) await this.leaveCheckpoint('commit')
+          return result
+        } catch (error) {
+          if (error instanceof StateMiss) await error.loading
+          this.survivors.forget(survivorCount)
+          if (attempt.hasCheckpoint) await this.leaveCheckpoint('revert')
+          if (!(error instanceof StateMiss)) throw error
+          restore?.(true)
+          Object.assign(this.block, values[0])
+          Object.assign(this.transaction, values[1])
+          attempt.startOver()
+        }
+      }
+    } finally {
+      this.attempts.pop()
+    }
+  }
+
+  async handOver<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    const attempt = this.attempts.at(-1)
+    if (attempt && !attempt.hasCheckpoint) {
+      attempt.hasCheckpoint = true
+      await this.checkpoint()
+    }
+    await attempt?.flush()
+    return work()
+  }
+
+  sandbox<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    return this.handOver(async () => {
+      const survivorCount = this.survivors.count
+      await this.checkpoint()
+      try {
+        return await this.attempt(work)
+      } finally {
+        this.survivors.forget(survivorCount)
+        await this.leaveCheckpoint('revert')
+      }
+    })
+  }
+
+  private get current(): Attempt {
+    const attempt = this.attempts.at(-1)
+    if (attempt) return attempt
+    throw new Error(
+      "an attached VM's state can be used only in a cheatcode, or in an enter, exit, storage or step hook",
+    )
+  }
+
+  private get warmth(): JournalInternals {
+    return this.evm.journal as unknown as JournalInternals
+  }
+
+  private field(address: Address, field: Field): bigint {
+    return this.current.read(`the ${field} of ${address}`, () =>
+      readField(this.evm.stateManager, address, field),
+    )
+  }
+
+  private setField(address: Address, field: Field, value: bigint, options?: WriteOptions): void {
+    const { stateManager } = this.evm
+    this.current.write(`the ${field} of ${address}`, value, async () => {
+      if (options?.survivesRevert) {
+        this.survivors.add(address, field, value - (await readField(stateManager, address, field)))
+      }
+      await writeField(stateManager, address, field, value)
+    })
+  }
+
+  private async checkpoint(): Promise<void> {
+    await this.evm.journal.checkpoint()
+    this.evm.transientStorage.checkpoint()
+  }
+
+  private async leaveCheckpoint(how: 'commit' | 'revert'): Promise<void> {
+    await this.evm.journal[how]()
+    this.evm.transientStorage[how]()
+  }
+}

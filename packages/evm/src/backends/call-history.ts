@@ -1,0 +1,39 @@
+import type { EVMResult } from '@ethereumjs/evm'
+import type { Address } from '../bytes.ts'
+import type { MessageCall } from '../engine/message-call.ts'
+import { isHalt, outcomeOf } from '../engine/results.ts'
+import type { Machine } from '../machine.ts'
+
+/** What cheatcodes ask about calls after the fact. As a hook it would slow every call down. */
+export class CallHistory {
+  firstReverter: Address | undefined = undefined
+  private call: MessageCall | undefined = undefined
+  private result: EVMResult | undefined = undefined
+
+  get lastCall(): Machine['lastCall'] {
+    const { call, result } = this
+    return call && result && { call, outcome: outcomeOf(call, result) }
+  }
+
+  /** Comes before the `exit` hooks. */
+  noteRevert(call: MessageCall, { execResult: { exceptionError } }: EVMResult): void {
+    if (exceptionError && !isHalt(exceptionError) && !call.isCreation)
+      this.firstReverter ??= call.target
+  }
+
+  /** Comes after them. */
+  noteEnd(call: MessageCall, result: EVMResult): void {
+    if (call.isCheat || call.isCreation || call.replacedBy) return
+    this.call = call
+    this.result = result
+  }
+
+  /** Returns a function that goes back to the last call as it is now. */
+  save(): () => void {
+    const { call, result } = this
+    return () => {
+      this.call = call
+      this.result = result
+    }
+  }
+}
