@@ -12,7 +12,7 @@ import type {
   StorageAccess,
   World,
 } from '../../evm/src/index.ts'
-import { CHEATS_ADDRESS } from './addresses.ts'
+import { CHEATS_ADDRESS, VM_ADDRESS } from './addresses.ts'
 import type { CheatSettings } from './settings.ts'
 import type { ArgumentsOf, ResultOf } from './signature-types.ts'
 
@@ -49,17 +49,23 @@ export interface CheatOptions {
 export interface Cheat<State = unknown, Signature extends string = string> extends CheatOptions {
   readonly signature: Signature
   readonly description: string
+  /** Its `stack` leads to the declaration, for faults that the handler does not throw itself. */
+  readonly origin?: Error
   handle(context: CheatContext<State>, args: unknown[]): unknown
 }
 
 /** Declares one cheatcode. The signature gives its selector, its types and its Solidity form. */
-export type DeclareCheat<State, Types extends string = never> = <const Signature extends string>(
+export type DeclareCheat<State, Types extends string = never> = <
+  const Signature extends string,
+  // As a const parameter, it makes a returned `[a, b]` a tuple and `'0x01'` hex.
+  const Result extends ResultOf<Signature, Types>,
+>(
   signature: Signature,
   description: string,
   handler: (
     context: CheatContext<State>,
     args: ArgumentsOf<Signature, Types>,
-  ) => MaybePromise<ResultOf<Signature, Types>>,
+  ) => MaybePromise<Result>,
   options?: CheatOptions,
 ) => Cheat<State, Signature>
 
@@ -139,6 +145,8 @@ export function defineCheatcodes<
   const declare: DeclareCheat<State, Types> = (signature, description, handler, options) => ({
     signature,
     description,
+    // Stacks for Foundry's hundreds of cheatcodes would slow down every start.
+    origin: definition.address === VM_ADDRESS ? undefined : new Error(),
     handle: handler as Cheat<State>['handle'],
     needsInterceptor,
     isExternal: definition.isExternal,

@@ -14,10 +14,11 @@ import { encodeAbi } from './abi/encode.ts'
 import { AbiError, type AbiValue } from './abi/types.ts'
 import { CONSOLE_ADDRESS, callCostAt, VM_ADDRESS } from './addresses.ts'
 import { CheatError, encodeCheatcodeError } from './cheat-error.ts'
+import { withDeadline } from './deadline.ts'
 import type { Family } from './define.ts'
 import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
-import { buildTable, type DispatchTable, formatSelector, type TableEntry } from './table.ts'
+import { DispatchTable, formatSelector, type TableEntry } from './table.ts'
 import { Tape } from './tape.ts'
 import { tapedMachine } from './taped-machine.ts'
 
@@ -29,12 +30,22 @@ function qualifiedName({ family, name }: TableEntry): string {
   return `${family.address === VM_ADDRESS ? 'vm' : 'cheats'}.${name}`
 }
 
+/** A handler's fault, with the stack of its declaration. */
+function handlerFault(entry: TableEntry, fault: string, Kind: ErrorConstructor = Error): Error {
+  const error = new Kind(`${qualifiedName(entry)} ${fault}`)
+  const declaration = entry.cheat.origin?.stack
+  if (declaration) error.stack = declaration.replace(/.*/, () => String(error))
+  return error
+}
+
 /** Answers calls to the cheat addresses of one EVM, and holds the state of its families. */
 export class Dispatcher implements CheatService {
   readonly addresses: readonly CheatAddress[]
   readonly settings: CheatSettings
   readonly table: DispatchTable
   readonly tape = new Tape()
+  /** How often a cheatcode has been called that may reach outside the EVM. */
+  externalCalls = 0
   private readonly host: Host
   private readonly families: readonly InstalledFamily[]
   private readonly installed = new Map<Family, InstalledFamily>()
@@ -50,8 +61,8 @@ export class Dispatcher implements CheatService {
   ) {
     this.host = host
     this.settings = settings
-    this.table = buildTable(families)
-    this.addresses = [...this.table.keys()].map(describeAddress)
+    this.table = new DispatchTable(families, custom)
+    this.addresses = this.table.addresses.map(describeAddress)
     const surroundings: Surroundings = {
       host,
       evm: host,
@@ -95,10 +106,11 @@ export class Dispatcher implements CheatService {
       return failure(message, call.gasLimit)
     }
     const selector = selectorOf(call.data)
-    const entry = selector !== undefined && this.table.get(call.codeAddress)?.get(selector)
+    const entry = selector !== undefined && this.table.find(call.codeAddress, selector)
     if (!entry) return this.answerUnknown(call, selector, cost)
     const installed = this.find(entry.family)
     if (!entry.cheat.isExternal && !installed.isTaped) return this.run(installed, entry, call, cost)
+    this.externalCalls++
     return (
       this.tape.perform(() => this.run(installed, entry, call, cost)) ??
       failure(`${qualifiedName(entry)} has no recorded answer to replay`, cost)
@@ -148,7 +160,11 @@ export class Dispatcher implements CheatService {
       return this.fail(installed, entry, error, cost)
     }
     if (!isThenable(result)) return this.succeed(installed, entry, result, cost)
-    return Promise.resolve(result).then(
+    const seconds = this.settings.handlerTimeoutSeconds
+    const pending = installed.isTaped
+      ? withDeadline(result, seconds, (reason) => handlerFault(entry, reason))
+      : Promise.resolve(result)
+    return pending.then(
       (value) => this.succeed(installed, entry, value, cost),
       (error) => this.fail(installed, entry, error, cost),
     )
@@ -206,6 +222,6 @@ function encodeResult(entry: TableEntry, result: unknown): Uint8Array {
     return encodeAbi(outputs, outputs.length > 1 && Array.isArray(result) ? result : [result])
   } catch (error) {
     if (!(error instanceof AbiError)) throw error
-    throw new TypeError(`${qualifiedName(entry)} returned the wrong type: ${error.message}`)
+    throw handlerFault(entry, `returned the wrong type: ${error.message}`, TypeError)
   }
 }

@@ -6,7 +6,7 @@ import { Dispatcher } from './dispatcher.ts'
 import { withBuiltInFamilies } from './families/index.ts'
 import { describeRevert } from './format/revert.ts'
 import type { CheatSettings } from './settings.ts'
-import { buildTable } from './table.ts'
+import { DispatchTable } from './table.ts'
 
 /** Outside a project, cheatcodes reach no file and run no program. */
 function defaultSettings(): CheatSettings {
@@ -47,7 +47,7 @@ export interface InstallOptions {
 
 /** Throws for a user's signature that cannot be read, or whose selector is taken. */
 export function checkCheatcodes(cheatcodes: readonly Family[]): void {
-  buildTable(withBuiltInFamilies(cheatcodes))
+  new DispatchTable(withBuiltInFamilies(cheatcodes), cheatcodes)
 }
 
 export async function installCheatcodes(

@@ -61,9 +61,9 @@ export function addProjectFlags(command: Command): Command {
 }
 
 /** Reads the project's settings, with the flags on top, and shows its warnings. */
-export function loadProjectConfig(flags: ProjectFlags): Config {
+export function loadProjectConfig(flags: ProjectFlags, warn = printWarning): Config {
   const { root, profile, use: solc, optimize: optimizer, ...overrides } = flags
   const config = loadConfig({ root, profile, overrides: { ...overrides, solc, optimizer } })
-  for (const warning of config.warnings) printWarning(warning)
+  for (const warning of config.warnings) warn(warning)
   return config
 }

@@ -1,10 +1,15 @@
-#!/usr/bin/env node
 import { createRequire } from 'node:module'
+import { inspect } from 'node:util'
 import { Command, CommanderError } from 'commander'
-
-import { ProjectError, WorkerError } from '../../runner/src/index.ts'
 import { addBuildCommand } from './commands/build.ts'
+import { addCompareCommand } from './commands/compare.ts'
+import { addGenerateCommand } from './commands/generate.ts'
+import { addInitCommand } from './commands/init.ts'
+import { addSnapshotCommand } from './commands/snapshot.ts'
 import { addTestCommand } from './commands/test.ts'
+import { isExpected } from './errors.ts'
+import { flush } from './output.ts'
+import { Interruption } from './run-tests.ts'
 import { printError } from './terminal.ts'
 
 // Results were lost, so the run cannot count as a pass, and nobody waits for the rest.
@@ -21,21 +26,39 @@ const program = new Command('cheatvm')
   .exitOverride()
 addTestCommand(program)
 addBuildCommand(program)
+addSnapshotCommand(program)
+addCompareCommand(program)
+addInitCommand(program)
+addGenerateCommand(program)
 
-/** Faults of the project or the machine, which a stack would only bury. */
-function isExpected(error: unknown): error is Error {
-  const isSystemError = error instanceof Error && 'syscall' in error
-  return isSystemError || error instanceof ProjectError || error instanceof WorkerError
-}
+let isOver = false
+// A user's cheatcode can end the process, which must not look like a pass.
+process.on('exit', (code) => {
+  if (isOver || code !== 0) return
+  printError('the process was ended before the command had finished')
+  process.exitCode = 1
+})
 
-try {
-  await program.parseAsync()
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2
-  } else {
-    if (!isExpected(error)) throw error
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2
+  if (error instanceof Interruption) {
     printError(error.message)
-    process.exitCode = 1
+    return 130
   }
+  printError(isExpected(error) ? error.message : inspect(error))
+  return 1
 }
+
+async function main(): Promise<void> {
+  try {
+    await program.parseAsync()
+  } catch (error) {
+    process.exitCode = exitCodeFor(error)
+  }
+  await flush()
+  isOver = true
+  // A user's cheatcodes may have left timers or connections open.
+  process.exit()
+}
+
+void main()

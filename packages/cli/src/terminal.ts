@@ -3,6 +3,8 @@ import { printableLines } from '../../runner/src/index.ts'
 
 export type Colors = ReturnType<typeof picocolors.createColors>
 
+export const plainColors = picocolors.createColors(false)
+
 /** picocolors' own guess colours every pipe in CI, and knows nothing of standard error. */
 export function colorsFor(stream: NodeJS.WriteStream): Colors {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env

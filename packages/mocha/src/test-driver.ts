@@ -1,5 +1,4 @@
 import {
-  type OpenSuite,
   type Project,
   printable,
   type RunSettings,
@@ -15,7 +14,7 @@ export class TestDriver {
   private readonly settings: RunSettings
   private stopper = new AbortController()
   private session: Session
-  private current: { suite: Suite; opening: Promise<OpenSuite> } | undefined
+  private readonly warned = new Set<Suite>()
   private running: Promise<TestResult> | undefined
 
   constructor(project: Project, settings: RunSettings) {
@@ -46,21 +45,16 @@ export class TestDriver {
     this.stopper.abort()
     this.stopper = new AbortController()
     this.session = new Session(this.project, this.settings, this.stopper.signal)
-    this.current = undefined
     this.running = undefined
   }
 
   private async openAndRun(suite: Suite, test: Test): Promise<TestResult> {
-    if (this.current?.suite !== suite) this.current = { suite, opening: this.open(suite) }
-    const opened = await this.current.opening
-    if ('run' in opened) return opened.run(test)
-    const { obstacles } = opened
-    return obstacles.find(({ signature }) => signature === test.signature) ?? obstacles[0]
-  }
-
-  private async open(suite: Suite): Promise<OpenSuite> {
-    const opened = await this.session.open(suite)
-    for (const warning of opened.warnings) console.warn(`Warning: ${printable(warning)}`)
-    return opened
+    const { session } = this
+    const { warnings } = await session.open(suite)
+    if (!this.warned.has(suite)) {
+      this.warned.add(suite)
+      for (const warning of warnings) console.warn(`Warning: ${printable(warning)}`)
+    }
+    return session.runTest(suite, test)
   }
 }

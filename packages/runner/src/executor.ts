@@ -1,6 +1,7 @@
 import {
   type AbiValue,
   type Artifact,
+  DEFAULT_HANDLER_TIMEOUT_SECONDS,
   DEFAULT_SENDER,
   type Dispatcher,
   encodeAbi,
@@ -24,6 +25,7 @@ import {
 } from '../../evm/src/index.ts'
 import { projectSettings, testSettings } from './cheat-settings.ts'
 import { applyEnvironment, gasLimitOf, hardforkOf } from './environment.ts'
+import { boundPrecompile } from './extensions/precompiles.ts'
 import type { Pacer } from './pacer.ts'
 import type { Project, RunSettings } from './project.ts'
 import type { ContractFunction } from './suite/functions.ts'
@@ -45,6 +47,11 @@ export class Executor {
   readonly chain: Chain
   readonly cheats: Dispatcher
   readonly pacer: Pacer
+  readonly settings: RunSettings
+  /** Tells the user how far a long test has come. It is throttled, so call it freely. */
+  reportProgress: (done: number, total: number) => void = () => {}
+  /** Whether a cheatcode has looked at the project's artifacts since the suite was deployed. */
+  readsArtifacts = false
   /** The config in force, with the `forge-config:` comments of the running test. */
   config: Config
   /** The test contract. */
@@ -55,21 +62,33 @@ export class Executor {
   private readonly genesis: Mark
 
   static async create(project: Project, settings: RunSettings, pacer: Pacer): Promise<Executor> {
-    const { config, build } = project
+    const { config, build, extensions } = project
+    const { command = 'test', timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
     const chain = new Chain({
       engine: settings.engine,
       backend: settings.backend,
+      precompiles: extensions.precompiles.map((precompile) => boundPrecompile(precompile, timeout)),
       memoryLimit: Number(config.memoryLimit),
       codeSizeLimit: config.codeSizeLimit,
     })
-    const cheats = await installCheatcodes(chain, { settings: projectSettings(config, build) })
-    return new Executor(chain, cheats, project, pacer)
+    const cheats = await installCheatcodes(chain, {
+      cheatcodes: extensions.cheatcodes,
+      settings: { ...projectSettings(config, build), command, handlerTimeoutSeconds: timeout },
+    })
+    return new Executor(chain, cheats, project, settings, pacer)
   }
 
-  private constructor(chain: Chain, cheats: Dispatcher, project: Project, pacer: Pacer) {
+  private constructor(
+    chain: Chain,
+    cheats: Dispatcher,
+    project: Project,
+    settings: RunSettings,
+    pacer: Pacer,
+  ) {
     this.chain = chain
     this.cheats = cheats
     this.pacer = pacer
+    this.settings = settings
     this.project = project
     this.config = project.config
     this.gasLimit = gasLimitOf(project.config)
@@ -78,7 +97,12 @@ export class Executor {
     cheats.update(testLogs, (state) => {
       state.isCollecting = project.config.verbosity >= 2
     })
-    chain.heartbeat = pacer.beat
+    const { artifacts } = cheats.settings
+    cheats.settings.artifacts = () => {
+      this.readsArtifacts = true
+      return artifacts()
+    }
+    chain.heartbeat = pacer.heartbeat
     applyEnvironment(chain.world, project.config)
     this.genesis = chain.mark()
   }
@@ -91,6 +115,7 @@ export class Executor {
   /** Empties the chain for another suite. */
   reset(config: Config, testContract: Artifact): void {
     this.genesis.rollBack()
+    this.readsArtifacts = false
     this.chain.hardfork = hardforkOf(config)
     this.cheats.settings.runningArtifact = testContract
     this.configure(config)
@@ -98,6 +123,7 @@ export class Executor {
 
   configure(config: Config): void {
     this.config = config
+    this.pacer.startCall()
     this.chain.isolatesCalls = config.isolate
     Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed })
   }

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { resolve, sep } from 'node:path'
 import { type Config, globMatcher, ProjectError } from '../../compiler/src/index.ts'
 
 export const FILTER_SETTINGS = [
@@ -17,6 +17,8 @@ export interface Filter {
   /** Takes a source file's path, relative to the root. */
   acceptsPath: Predicate
   acceptsContract: Predicate
+  /** Whether a file with contracts of those names has to be compiled. */
+  acceptsFile(source: string, contractNames: readonly string[]): boolean
   /** Takes a signature, such as `test_add(uint256)`. */
   acceptsTest: Predicate
 }
@@ -43,14 +45,17 @@ function select(
 }
 
 export function createFilter(config: Config): Filter {
-  const pathMatcher = (glob: string): Predicate =>
-    globMatcher(isAbsolute(glob) ? relative(config.root, glob).replaceAll(sep, '/') : glob)
+  const pathMatcher = (glob: string): Predicate => globMatcher(glob, config.root)
   const matchesPath = select(pathMatcher, config.matchPath, config.noMatchPath)
   const isDependency: Predicate = (source) =>
     config.libs.some((folder) => resolve(config.root, source).startsWith(folder + sep))
+  const acceptsPath: Predicate = (source) => matchesPath(source) && !isDependency(source)
+  const acceptsContract = select(patternMatcher, config.matchContract, config.noMatchContract)
   return {
-    acceptsPath: (source) => matchesPath(source) && !isDependency(source),
-    acceptsContract: select(patternMatcher, config.matchContract, config.noMatchContract),
+    acceptsPath,
+    acceptsContract,
+    acceptsFile: (source, names) =>
+      acceptsPath(source) && (config.matchContract === undefined || names.some(acceptsContract)),
     acceptsTest: select(patternMatcher, config.matchTest, config.noMatchTest),
   }
 }

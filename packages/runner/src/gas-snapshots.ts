@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { ProjectError } from '../../compiler/src/index.ts'
+import { ProjectError, readText, writeAtomically } from '../../compiler/src/index.ts'
 import type { GasSnapshots, SuiteResult } from './results.ts'
 
 export interface SnapshotDifference {
@@ -30,7 +30,7 @@ export function collectGasSnapshots(suites: readonly SuiteResult[]): GasSnapshot
 function readGroup(file: string): Map<string, unknown> {
   if (!existsSync(file)) return new Map()
   try {
-    return new Map(Object.entries(JSON.parse(readFileSync(file, 'utf8').trim())))
+    return new Map(Object.entries(JSON.parse(readText(file))))
   } catch (cause) {
     const remedy = 'Fix it, or run without the snapshot check to write it anew.'
     throw new ProjectError(`cannot read ${file}: ${(cause as Error).message}. ${remedy}`, { cause })
@@ -62,9 +62,6 @@ export function writeGasSnapshots(folder: string, groups: GasSnapshots): void {
     const lines = [...values]
       .sort(byKey)
       .map(([name, value]) => `  ${JSON.stringify(name)}: "${value}"`)
-    const draft = `${file}.${process.pid}.tmp`
-    mkdirSync(folder, { recursive: true })
-    writeFileSync(draft, `{\n${lines.join(',\n')}\n}`)
-    renameSync(draft, file)
+    writeAtomically(file, `{\n${lines.join(',\n')}\n}`)
   }
 }

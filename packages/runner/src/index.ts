@@ -1,3 +1,4 @@
+export { generateCustomCheatcodes } from '../../cheatcodes/src/index.ts'
 export {
   CompileError,
   type Config,
@@ -8,14 +9,25 @@ export {
   loadConfig,
   type Progress,
   ProjectError,
+  readText,
+  writeAtomically,
 } from '../../compiler/src/index.ts'
+export {
+  type ComparedTest,
+  type Comparison,
+  compareProject,
+  type Observation,
+} from './compare/compare.ts'
 export type { Suite, Test } from './discovery.ts'
+export { CONFIG_FILES, loadExtensions } from './extensions/load.ts'
 export { collectGasSnapshots, compareGasSnapshots, writeGasSnapshots } from './gas-snapshots.ts'
+export { SuiteHistory } from './history.ts'
+export { type ProjectOptions, readProjectOptions } from './options.ts'
 export { printable, printableLines } from './printable.ts'
-export { openProject, type Project, type RunSettings } from './project.ts'
+export { type OpenOptions, openProject, type Project, type RunSettings } from './project.ts'
 export type * from './results.ts'
-export { hasFailure } from './results.ts'
-export { runProject } from './run.ts'
+export { gasOf, hasFailure, splitSuiteId } from './results.ts'
+export { runProject, type TestProgress } from './run.ts'
+export { recordFailures, type Shard, selectFailures, selectShard } from './selection.ts'
 export { Session } from './session.ts'
-export type { OpenSuite } from './suite/open.ts'
 export { WorkerError } from './workers/pool.ts'

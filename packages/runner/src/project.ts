@@ -1,3 +1,4 @@
+import type { CheatSettings } from '../../cheatcodes/src/index.ts'
 import {
   type Build,
   type CompileOptions,
@@ -8,24 +9,34 @@ import {
 } from '../../compiler/src/index.ts'
 import type { Backend, EngineName } from '../../evm/src/index.ts'
 import { discoverSuites, type Suite } from './discovery.ts'
+import { type Extensions, loadExtensions } from './extensions/load.ts'
 import { createFilter, FILTER_SETTINGS } from './filter.ts'
 
 /** How to run tests, beyond what forge's settings say. Plain data, which workers get too. */
 export interface RunSettings {
   engine?: EngineName
   backend?: Backend
+  /** The seconds that one call of a test may run, or a user's handler may wait. 0 is no limit. */
+  timeout?: number
+  /** What `vm.isContext` is told. */
+  command?: CheatSettings['command']
+  /** Neither tries saved fuzz failures nor saves new ones. */
+  ignoresSavedFailures?: boolean
+  /** Whether fuzz inputs are steered by what earlier runs did. Defaults to true. */
+  guidance?: boolean
 }
 
 /** A compiled project and the tests that are to run. */
 export interface Project {
   config: Config
   build: Build
+  extensions: Extensions
   suites: Suite[]
   /** The fuzz seed of tests whose settings give none. It is drawn anew for each run. */
   fallbackSeed: bigint
 }
 
-export interface OpenOptions extends Pick<CompileOptions, 'onProgress'> {
+export interface OpenOptions extends Pick<CompileOptions, 'onProgress' | 'outputs'> {
   /** Called once the sources are compiled, with solc's warnings. */
   onCompiled?: (warnings: Diagnostic[]) => void
 }
@@ -42,12 +53,15 @@ function explainNoTests(config: Config): string {
 /** Compiles a project and finds its tests. Throws a ProjectError if there is none. */
 export async function openProject(
   config: Config,
-  { onProgress, onCompiled }: OpenOptions = {},
+  { onCompiled, ...options }: OpenOptions = {},
 ): Promise<Project> {
   const filter = createFilter(config)
-  const { build, warnings } = await compile(config, { testFiles: filter.acceptsPath, onProgress })
+  // A fault in the config file should not have to wait for the compiler.
+  const extensions = await loadExtensions(config.root)
+  const { build, warnings } = await compile(config, { ...options, testFiles: filter.acceptsFile })
   onCompiled?.(warnings)
   const suites = discoverSuites(build.contracts, filter)
   if (suites.length === 0) throw new ProjectError(explainNoTests(config))
-  return { config, build, suites, fallbackSeed: BigInt(Math.floor(Math.random() * 2 ** 48)) }
+  const fallbackSeed = BigInt(Math.floor(Math.random() * 2 ** 48))
+  return { config, build, extensions, suites, fallbackSeed }
 }

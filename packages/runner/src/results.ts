@@ -1,4 +1,5 @@
 import type { Address, Hex } from '../../evm/src/index.ts'
+import { usersStack } from './stack.ts'
 
 export type TestStatus = 'Success' | 'Failure' | 'Skipped'
 
@@ -51,6 +52,8 @@ export interface Verdict {
   gasSnapshots?: GasSnapshots
   /** The JavaScript stack, when the test failed because something was thrown. */
   stack?: string
+  /** Whether a cheatcode looked at other contracts' artifacts, which the test then depends on. */
+  readsArtifacts?: boolean
 }
 
 export interface TestResult extends Verdict {
@@ -58,11 +61,21 @@ export interface TestResult extends Verdict {
   milliseconds: number
 }
 
+/** How a suite's deployment and `setUp` went. */
+export interface SetUpReport {
+  warnings: string[]
+  /** The results that forge reports in place of all the suite's tests. */
+  obstacles?: [TestResult, ...TestResult[]]
+  /** Whether they left the world outside the EVM alone, so that another thread may repeat them. */
+  isRepeatable?: boolean
+}
+
 export interface SuiteResult {
   /** `source:name` */
   id: string
   tests: TestResult[]
   warnings: string[]
+  setUp?: SetUpReport
   milliseconds: number
 }
 
@@ -73,8 +86,20 @@ export function unmeasured(status: TestStatus, reason?: string): Verdict {
 
 /** The verdict on a test out of which something was thrown: a handler's bug, or a timeout. */
 export function crashed(cause: unknown): Verdict {
-  if (!(cause instanceof Error)) return unmeasured('Failure', String(cause))
-  return { ...unmeasured('Failure', `${cause.name}: ${cause.message}`), stack: cause.stack }
+  const stack = usersStack(cause)
+  const reason = cause instanceof Error ? `${cause.name}: ${cause.message}` : stack
+  return { ...unmeasured('Failure', reason), stack }
+}
+
+/** The one figure that stands for a test: the median of many runs, and none for an invariant. */
+export function gasOf(measurement: Measurement): bigint {
+  if (measurement.kind === 'invariant') return 0n
+  return measurement.kind === 'unit' ? measurement.gas : measurement.medianGas
+}
+
+export function splitSuiteId(id: string): { source: string; name: string } {
+  const colon = id.lastIndexOf(':')
+  return { source: id.slice(0, colon), name: id.slice(colon + 1) }
 }
 
 export function hasFailure({ tests }: SuiteResult): boolean {

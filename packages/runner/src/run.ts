@@ -1,77 +1,154 @@
 import { availableParallelism } from 'node:os'
-import type { Config } from '../../compiler/src/index.ts'
-import type { Suite } from './discovery.ts'
 import type { Project, RunSettings } from './project.ts'
-import type { SuiteResult } from './results.ts'
-import { Session } from './session.ts'
+import { hasFailure, type SuiteResult } from './results.ts'
+import { JobBoard } from './schedule/board.ts'
+import { SuiteCollector } from './schedule/collector.ts'
+import {
+  longestFirst,
+  makePlan,
+  type Plan,
+  type PlannedJob,
+  type PlannedSuite,
+  totalEstimate,
+} from './schedule/plan.ts'
+import { readTimings, type Timings, timingKey, writeTimings } from './schedule/timings.ts'
+import { type Report, work } from './schedule/work.ts'
 import { Pool } from './workers/pool.ts'
-import { Queue } from './workers/queue.ts'
 
 /** A worker takes about this long to start, so a run that is over sooner does without. */
-const WORKER_DELAY_MILLISECONDS = 100
-/** A run with this many test calls will outlast that delay, so its workers start at once. */
-const LARGE_RUN_CALLS = 5000
+const WORKER_START_MILLISECONDS = 100
 
-export interface RunOptions extends RunSettings {
-  /** Called as each suite finishes. If it throws, the run ends with that error. */
-  onSuite?: (result: SuiteResult) => void
+/** How far a long test has come. */
+export interface TestProgress {
+  suite: string
+  signature: string
+  /** From 0 to 1. */
+  fraction: number
 }
 
-function estimateCalls({ tests }: Suite, { fuzz, invariant }: Config): number {
-  const calls = { unit: 1, table: 1, fuzz: fuzz.runs, invariant: invariant.runs * invariant.depth }
-  return tests.reduce((total, { kind }) => total + calls[kind], 0)
+export interface RunOptions {
+  settings?: RunSettings
+  /** Ends the run at the first failure. */
+  failFast?: boolean
+  /** Ends the run, which then returns the results that it has. */
+  signal?: AbortSignal
+  /** Called as each suite finishes. If it throws, the run ends with that error. */
+  onSuite?: (result: SuiteResult) => void
+  onProgress?: (progress: TestProgress) => void
+}
+
+/** The main thread's view of a run: it takes in the reports of all threads. */
+class Run {
+  readonly results: SuiteResult[] = []
+  private readonly end = new AbortController()
+  private readonly plan: Plan
+  private readonly timings: Timings
+  private readonly options: RunOptions
+  private readonly unfinished: Map<number, SuiteCollector>
+  private failure: { error: unknown } | undefined
+
+  constructor(plan: Plan, timings: Timings, options: RunOptions) {
+    this.plan = plan
+    this.timings = timings
+    this.options = options
+    this.unfinished = new Map(plan.map((planned, index) => [index, new SuiteCollector(planned)]))
+    options.signal?.addEventListener('abort', () => this.end.abort(), { signal: this.signal })
+    if (plan.length === 0 || options.signal?.aborted) this.end.abort()
+  }
+
+  /** Aborts when there is nothing more to wait for. */
+  get signal(): AbortSignal {
+    return this.end.signal
+  }
+
+  readonly fail = (error: unknown): void => {
+    if (!this.signal.aborted) this.failure = { error }
+    this.end.abort()
+  }
+
+  readonly receive = (report: Report): void => {
+    if (this.signal.aborted) return
+    try {
+      this.take(report)
+    } catch (error) {
+      this.fail(error)
+    }
+  }
+
+  /** Waits for the end. A run that was cut short still reports the tests that did finish. */
+  async finish(): Promise<void> {
+    const { signal } = this
+    if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve))
+    if (this.failure) throw this.failure.error
+    for (const { result } of this.unfinished.values()) {
+      if (result.tests.length > 0) this.publish(result)
+    }
+  }
+
+  private take(report: Report): void {
+    if (report.kind === 'idle') return
+    const collector = this.unfinished.get(report.suite)
+    if (!collector) return
+    const { suite, jobs } = this.plan[report.suite] as PlannedSuite
+    let hasFailed = false
+    if (report.kind === 'opened') {
+      collector.addSetUp(report.setUp, report.milliseconds)
+      hasFailed = hasFailure(collector.result)
+    } else if (report.kind === 'progress') {
+      const { test, part } = jobs[report.job] as PlannedJob
+      const fraction = (part.index + Math.min(1, report.done / report.total)) / part.count
+      this.options.onProgress?.({ suite: suite.contract.id, signature: test.signature, fraction })
+    } else if (report.kind === 'finished') {
+      const job = jobs[report.job] as PlannedJob
+      this.timings.set(timingKey(suite, job.test), report.result.milliseconds / job.calls)
+      hasFailed = collector.addPart(job, report.result)?.status === 'Failure'
+    }
+    if (collector.isComplete) {
+      this.unfinished.delete(report.suite)
+      this.publish(collector.result)
+    }
+    if (this.unfinished.size === 0 || (hasFailed && this.options.failFast)) this.end.abort()
+  }
+
+  private publish(result: SuiteResult): void {
+    this.results.push(result)
+    this.options.onSuite?.(result)
+  }
 }
 
 /** Runs all suites, on this thread and on workers. The results are sorted by suite. */
 export async function runProject(
   project: Project,
-  { onSuite, ...settings }: RunOptions = {},
+  options: RunOptions = {},
 ): Promise<SuiteResult[]> {
-  const { build, ...portable } = project
-  const { config } = project
+  const { settings = {} } = options
+  const { config, build, fallbackSeed } = project
   const threads = config.threads || availableParallelism()
-  const calls = (suite: Suite): number => estimateCalls(suite, config)
-  // Long suites go first, so that no thread is left with one at the end.
-  const suites =
-    threads > 1 ? project.suites.toSorted((a, b) => calls(b) - calls(a)) : project.suites
-  const isLarge = suites.reduce((total, suite) => total + calls(suite), 0) >= LARGE_RUN_CALLS
-  const queue = new Queue(suites)
-  const results: SuiteResult[] = []
+  const timings: Timings = threads > 1 ? readTimings(config) : new Map()
+  const inOrder = makePlan(project, timings)
+  const plan = threads > 1 ? longestFirst(inOrder) : inOrder
+  const board = new JobBoard(plan)
+  const run = new Run(plan, timings, options)
 
-  const end = new AbortController()
-  const ended = new Promise((resolve) => end.signal.addEventListener('abort', resolve))
-  const fail = (error: unknown): void => end.abort(error)
-  const onResult = (result: SuiteResult): void => {
-    if (end.signal.aborted) return
-    try {
-      onSuite?.(result)
-      if (results.push(result) === suites.length) end.abort()
-    } catch (error) {
-      fail(error)
-    }
-  }
-
-  const pool = new Pool({ onResult, onCrash: fail })
-  const startWorkers = (): void =>
-    pool.start(Math.min(threads - 1, suites.length - 1, queue.remaining), {
-      project: { ...portable, suites },
-      build: build.descriptor,
-      settings,
-      queue: queue.memory,
-    })
-  if (isLarge) startWorkers()
-  const timer = setTimeout(startWorkers, WORKER_DELAY_MILLISECONDS)
+  const pool = new Pool(
+    { config, build: build.descriptor, fallbackSeed, settings, plan, board: board.memory },
+    { onReport: run.receive, onCrash: run.fail },
+  )
+  const estimate = totalEstimate(plan.flatMap(({ jobs }) => jobs))
+  // The main thread is about to take a job itself.
+  if (estimate > 2 * WORKER_START_MILLISECONDS) pool.growTo(Math.min(threads, board.openJobs) - 1)
+  const timer = setTimeout(
+    () => pool.growTo(Math.min(threads - 1, board.openJobs)),
+    WORKER_START_MILLISECONDS,
+  )
+  // Not awaited: once the run is over, a test that this thread cannot leave holds up nothing.
+  work({ project, settings, plan, board, send: run.receive, signal: run.signal }).catch(run.fail)
   try {
-    const session = new Session(project, settings, end.signal)
-    for (const suite of queue) {
-      onResult(await session.run(suite))
-      if (end.signal.aborted) break
-    }
-    await ended
+    await run.finish()
   } finally {
     clearTimeout(timer)
     pool.stop()
   }
-  if (results.length < suites.length) throw end.signal.reason
-  return results.sort((left, right) => (left.id < right.id ? -1 : 1))
+  if (pool.size > 0) writeTimings(config, timings)
+  return run.results.sort((left, right) => (left.id < right.id ? -1 : 1))
 }

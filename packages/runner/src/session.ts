@@ -1,50 +1,101 @@
 import { applyInlineConfig } from '../../compiler/src/index.ts'
 import { type EngineName, isAtLeast } from '../../evm/src/index.ts'
-import type { Suite } from './discovery.ts'
+import type { Suite, Test } from './discovery.ts'
 import { hardforkOf } from './environment.ts'
 import { Executor } from './executor.ts'
 import { Pacer } from './pacer.ts'
 import type { Project, RunSettings } from './project.ts'
-import type { SuiteResult, TestResult } from './results.ts'
+import type { SetUpReport, TestResult } from './results.ts'
+import { type Job, jobsOf, joinParts } from './schedule/jobs.ts'
 import { type OpenSuite, openSuite } from './suite/open.ts'
 
-/** Runs suites in one thread, one at a time. They take turns on a chain, which is costly to make. */
+/** In seconds. The stock interpreter needs a minute and a half for the default gas limit. */
+const DEFAULT_TIMEOUT: Record<EngineName, number> = { wasm: 120, reference: 1200 }
+const PROGRESS_MILLISECONDS = 250
+
+export type OnProgress = (done: number, total: number) => void
+
+/** Runs tests in one thread, one at a time. Suites take turns on a chain, which is costly to make. */
 export class Session {
   private readonly project: Project
   private readonly settings: RunSettings
-  private readonly pacer: Pacer
+  private readonly signal: AbortSignal | undefined
   private readonly executors = new Map<EngineName, Executor>()
+  private progressDue = performance.now() + PROGRESS_MILLISECONDS
+  private current: { suite: Suite; executor: Executor; opened: OpenSuite } | undefined
 
   /** Once `signal` aborts, the running test fails with its reason and the session is of no more use. */
   constructor(project: Project, settings: RunSettings, signal?: AbortSignal) {
+    const { engine, backend, timeout } = project.extensions
     this.project = project
-    this.settings = settings
-    this.pacer = new Pacer(signal)
+    this.signal = signal
+    this.settings = {
+      ...settings,
+      engine: settings.engine ?? engine,
+      backend: settings.backend ?? backend,
+      timeout: settings.timeout ?? timeout,
+    }
   }
 
-  /** Deploys and sets up a suite. That ends the one that was open before. */
-  async open(suite: Suite): Promise<OpenSuite> {
-    return openSuite(await this.executorFor(suite), this.project, suite)
+  /** Deploys and sets up a suite, unless it is the one that is open. */
+  async open(suite: Suite): Promise<SetUpReport> {
+    return (await this.enter(suite)).opened.report
   }
 
-  async run(suite: Suite): Promise<SuiteResult> {
-    const start = performance.now()
-    const opened = await this.open(suite)
-    const tests: TestResult[] = []
-    if ('obstacles' in opened) tests.push(...opened.obstacles)
-    else for (const test of suite.tests) tests.push(await opened.run(test))
-    const { warnings } = opened
-    return { id: suite.contract.id, tests, warnings, milliseconds: performance.now() - start }
+  /** The test's result, or that of the step which keeps the suite from running. */
+  async runTest(suite: Suite, test: Test): Promise<TestResult> {
+    const jobs = jobsOf(test, suite, this.project.config)
+    const parts: (TestResult | undefined)[] = jobs.map(() => undefined)
+    for (let index = 0; ; index++) {
+      const result = await this.runJob(suite, jobs[index] as Job)
+      if (result.signature !== test.signature) return result
+      parts[index] = result
+      const joined = joinParts(parts)
+      if (joined) return joined
+    }
+  }
+
+  async runJob(suite: Suite, job: Job, onProgress?: OnProgress): Promise<TestResult> {
+    const { executor, opened } = await this.enter(suite)
+    executor.reportProgress = (done, total) => {
+      if (!onProgress || performance.now() < this.progressDue) return
+      this.progressDue = performance.now() + PROGRESS_MILLISECONDS
+      onProgress(done, total)
+    }
+    const result = await opened.run(job)
+    if (result.stack !== undefined && !opened.report.obstacles) {
+      this.retire(executor)
+      this.current = undefined
+    }
+    return result
   }
 
   /** Loads the engine that a suite needs. */
   async executorFor(suite: Suite): Promise<Executor> {
     const engine = this.engineFor(suite)
-    const executor =
-      this.executors.get(engine) ??
-      (await Executor.create(this.project, { ...this.settings, engine }, this.pacer))
-    this.executors.set(engine, executor)
+    let executor = this.executors.get(engine)
+    if (!executor) {
+      const timeout = this.settings.timeout ?? DEFAULT_TIMEOUT[engine]
+      const pacer = new Pacer(timeout, this.signal)
+      executor = await Executor.create(this.project, { ...this.settings, engine }, pacer)
+      this.executors.set(engine, executor)
+    }
     return executor
+  }
+
+  private async enter(suite: Suite): Promise<NonNullable<Session['current']>> {
+    if (this.current?.suite !== suite) {
+      const executor = await this.executorFor(suite)
+      const opened = await openSuite(executor, this.project, suite)
+      if (opened.report.obstacles?.[0].stack !== undefined) this.retire(executor)
+      this.current = { suite, executor, opened }
+    }
+    return this.current
+  }
+
+  /** A handler that threw or timed out may still be at work, and must not reach later tests. */
+  private retire({ chain }: Executor): void {
+    this.executors.delete(chain.engineName)
   }
 
   private engineFor({ contract, tests }: Suite): EngineName {

@@ -1,9 +1,23 @@
-import { type Command, Option } from 'commander'
-import type { RunSettings } from '../../../runner/src/index.ts'
-import { address, boolean, count, type ProjectFlags, plainOption, unsigned } from '../flags.ts'
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import type { Config, RunSettings, Shard } from '../../../runner/src/index.ts'
+import {
+  address,
+  boolean,
+  count,
+  loadProjectConfig,
+  type ProjectFlags,
+  plainOption,
+  unsigned,
+} from '../flags.ts'
 
 export interface TestFlags extends ProjectFlags, RunSettings {
   json?: boolean
+  junit?: boolean
+  summary?: boolean
+  detailed?: boolean
+  shard?: Shard
+  rerun?: boolean
+  failFast?: boolean
   allowFailure?: boolean
   fuzzRuns?: number
   fuzzSeed?: bigint
@@ -25,35 +39,56 @@ function addAlias(command: Command, flags: string, original: string): void {
   command.addOption(alias)
 }
 
-export function addTestFlags(command: Command): Command {
-  command.optionsGroup('Filter options:')
+function shard(text: string): Shard {
+  const [index = 0, total = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? []
+  if (index >= 1 && index <= total) return { index, count: total }
+  throw new InvalidArgumentError('Expected i/n with i from 1 to n, such as 2/4.')
+}
+
+/** Adds the flags that choose tests, and the argument that stands for --match-path. */
+export function addFilterFlags(command: Command): Command {
+  command
+    .argument('[path]', 'run only the source files that match this glob')
+    .hook('preAction', () => {
+      const [path] = command.args
+      if (path === undefined) return
+      if (command.getOptionValue('matchPath') !== undefined) {
+        command.error('error: give either a path or --match-path, not both')
+      }
+      command.setOptionValue('matchPath', path)
+    })
+    .optionsGroup('Filter options:')
   for (const [subject, value, what] of FILTERS) {
     const short = `m${subject[0]}`
     command
       .option(`--${short}, --match-${subject} <${value}>`, `run only ${what}`)
       .addOption(plainOption(`--n${short}, --no-match-${subject} <${value}>`, `leave out ${what}`))
   }
-  command
-    .optionsGroup('Run options:')
+  return command.option('--shard <i/n>', 'run the i-th of n shares of the tests', shard)
+}
+
+/** Adds all the flags of a command that runs tests and reports them. */
+export function addTestFlags(command: Command): Command {
+  addFilterFlags(command)
+    .option('--rerun', 'run only the tests that failed when they last ran')
+    .optionsGroup('Output options:')
     .option('--json', "print the results in forge's JSON format")
+    .addOption(
+      new Option('--junit', 'print the results as JUnit XML').conflicts(['json', 'summary']),
+    )
+    .option('--summary', 'end with a table of the suites')
+    .addOption(
+      new Option('--detailed', 'add paths and times to that table').implies({ summary: true }),
+    )
     .option(
       '-v, --verbosity',
       'repeat for more: -vv shows logs',
       (_, level: number = 0) => level + 1,
     )
+    .optionsGroup('Run options:')
     .option('-j, --threads <count>', 'the number of threads; 0 is one for each core', count)
-    .addOption(new Option('--engine <name>', 'what runs bytecode').choices(['wasm', 'reference']))
-    .addOption(
-      new Option('--backend <name>', 'how cheatcode calls are caught').choices([
-        'interceptor',
-        'precompile',
-      ]),
-    )
+    .option('--fail-fast', 'stop at the first failure')
     .option('--allow-failure', 'exit with 0 even if tests fail')
-    .addOption(
-      new Option('--fuzz-runs <count>', 'the number of runs of each fuzz test').argParser(count),
-    )
-    .option('--fuzz-seed <number>', 'makes fuzz inputs repeatable', unsigned(256))
     .option('--fuzz-timeout <seconds>', 'run each fuzz test for this long instead', count)
     .addOption(
       new Option('--gas-snapshot-check <boolean>', 'fail if gas snapshots differ from the files')
@@ -65,6 +100,28 @@ export function addTestFlags(command: Command): Command {
         .argParser(boolean)
         .env('FORGE_SNAPSHOT_EMIT'),
     )
+  addAlias(command, '--jobs <count>', '--threads')
+  return addEvmFlags(command)
+}
+
+/** Adds the flags that decide what a test does when it runs. */
+export function addEvmFlags(command: Command): Command {
+  return command
+    .optionsGroup('Run options:')
+    .addOption(new Option('--engine <name>', 'what runs bytecode').choices(['wasm', 'reference']))
+    .addOption(
+      new Option('--backend <name>', 'how cheatcode calls are caught').choices([
+        'interceptor',
+        'precompile',
+      ]),
+    )
+    .option(
+      '--timeout <seconds>',
+      'the longest that one call of a test may take; 0 is no limit',
+      count,
+    )
+    .option('--fuzz-runs <count>', 'the number of runs of each fuzz test', count)
+    .option('--fuzz-seed <number>', 'makes fuzz inputs repeatable', unsigned(256))
     .optionsGroup('EVM options:')
     .option('--isolate', "run each of a test's calls as a transaction of its own")
     .option('--ffi', 'let tests run programs')
@@ -82,6 +139,18 @@ export function addTestFlags(command: Command): Command {
     .option('--memory-limit <bytes>', 'the most EVM memory that a test may use', unsigned(64))
     .option('--code-size-limit <bytes>', 'the largest code that can be deployed', count)
     .option('--always-use-create-2-factory', 'send every CREATE2 through the deployer')
-  addAlias(command, '--jobs <count>', '--threads')
-  return command
+}
+
+/** Loads the project's settings with the flags on top. */
+export function readTestFlags(
+  flags: TestFlags,
+  warn?: (message: string) => void,
+): { config: Config; settings: RunSettings } {
+  const { json, junit, summary, detailed, shard, rerun, failFast, allowFailure, ...others } = flags
+  const { engine, backend, timeout, fuzzRuns, fuzzSeed, fuzzTimeout, ...overrides } = others
+  const fuzz = { runs: fuzzRuns, seed: fuzzSeed, timeout: fuzzTimeout }
+  return {
+    config: loadProjectConfig({ ...overrides, fuzz }, warn),
+    settings: { engine, backend, timeout },
+  }
 }

@@ -6,7 +6,8 @@ import {
   type SuiteResult,
   type TestResult,
 } from '../../../runner/src/index.ts'
-import type { Reporter, Write } from './reporter.ts'
+import { printJson } from '../output.ts'
+import type { Reporter } from './reporter.ts'
 
 /** As in `1s 20ms 300µs`. */
 function duration(milliseconds: number): string {
@@ -80,7 +81,7 @@ function suiteResult({ tests, warnings, milliseconds }: SuiteResult): object {
 }
 
 /** Prints one document at the end, in the format of `forge test --json`. */
-export function jsonReporter(write: Write): Reporter {
+export function jsonReporter(): Reporter {
   return {
     onEnd(results) {
       const report: Record<string, object> = {}
@@ -88,7 +89,7 @@ export function jsonReporter(write: Write): Reporter {
         // A suite that several compilers built has one entry, which must not hide a failure.
         if (!(suite.id in report) || hasFailure(suite)) report[suite.id] = suiteResult(suite)
       }
-      write(`${JSON.stringify(report)}\n`)
+      printJson(report)
     },
   }
 }

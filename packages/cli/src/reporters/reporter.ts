@@ -1,7 +1,5 @@
 import type { SuiteResult } from '../../../runner/src/index.ts'
 
-export type Write = (text: string) => void
-
 /** Turns a run's results into output. */
 export interface Reporter {
   /** Called as each suite finishes, in no fixed order. */

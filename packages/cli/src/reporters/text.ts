@@ -6,10 +6,11 @@ import {
   type TestResult,
   type TestStatus,
 } from '../../../runner/src/index.ts'
+import { print } from '../output.ts'
 import { type Colors, counted, formatDuration } from '../terminal.ts'
-import type { Reporter, Write } from './reporter.ts'
+import type { Reporter } from './reporter.ts'
 
-function describeMeasurement(measurement: Measurement): string {
+export function describeMeasurement(measurement: Measurement): string {
   switch (measurement.kind) {
     case 'unit':
       return `(gas: ${measurement.gas})`
@@ -34,13 +35,17 @@ function headline(test: TestResult, colors: Colors): string {
   return `${describeStatus(test, colors)} ${test.signature} ${describeMeasurement(test.measurement)}`
 }
 
-function details({ logs = [], stack }: TestResult): string[] {
+function details({ logs = [], stack, reason }: TestResult): string[] {
   const indented = (text: string): string => `  ${printableLines(text, '  ')}`
   const texts = logs.flatMap(({ text }) => text ?? [])
   return [
-    ...(stack ? [indented(stack), ''] : []),
+    ...(stack && stack !== reason ? [indented(stack), ''] : []),
     ...(texts.length > 0 ? ['Logs:', ...texts.map(indented), ''] : []),
   ]
+}
+
+export function testLines(test: TestResult, colors: Colors): string[] {
+  return [headline(test, colors), ...details(test)]
 }
 
 function withStatus(tests: readonly TestResult[], wanted: TestStatus): TestResult[] {
@@ -55,16 +60,21 @@ function tally(tests: readonly TestResult[], { green, red, yellow }: Colors): st
   ]
 }
 
-function suiteLines({ id, tests, warnings, milliseconds }: SuiteResult, colors: Colors): string[] {
+export function suiteFooter({ tests, milliseconds }: SuiteResult, colors: Colors): string {
   const [passed, failed, skipped] = tally(tests, colors)
   const verdict =
     withStatus(tests, 'Failure').length > 0 ? colors.red('FAILED') : colors.green('ok')
+  return `Suite result: ${verdict}. ${passed} passed; ${failed} failed; ${skipped} skipped; finished in ${formatDuration(milliseconds)}`
+}
+
+function suiteLines(suite: SuiteResult, colors: Colors): string[] {
+  const { id, tests, warnings } = suite
   return [
     '',
     ...warnings.map((warning) => `${colors.yellow('Warning:')} ${printable(warning)}`),
     `Ran ${counted(tests.length, 'test')} for ${printable(id)}`,
-    ...tests.flatMap((test) => [headline(test, colors), ...details(test)]),
-    `Suite result: ${verdict}. ${passed} passed; ${failed} failed; ${skipped} skipped; finished in ${formatDuration(milliseconds)}`,
+    ...tests.flatMap((test) => testLines(test, colors)),
+    suiteFooter(suite, colors),
   ]
 }
 
@@ -98,8 +108,7 @@ function failureLines(results: readonly SuiteResult[], colors: Colors): string[]
 }
 
 /** Prints each suite as it finishes, then totals and failures, in forge's layout. */
-export function textReporter(write: Write, colors: Colors): Reporter {
-  const print = (lines: string[]): void => write(`${lines.join('\n')}\n`)
+export function textReporter(colors: Colors): Reporter {
   return {
     onSuite: (result) => print(suiteLines(result, colors)),
     onEnd(results, milliseconds) {

@@ -3,6 +3,7 @@ import type { Mark } from '../../../evm/src/index.ts'
 import type { Test } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
 import type { Project } from '../project.ts'
+import type { Part } from '../schedule/jobs.ts'
 import type { Fixtures } from './fixtures.ts'
 
 /** A suite whose `setUp` has run. */
@@ -19,4 +20,6 @@ export interface ReadySuite {
 /** A test that is about to run. The executor holds its config and is at its starting state. */
 export interface TestContext extends ReadySuite {
   test: Test
+  /** The share of its runs to make. */
+  part: Part
 }

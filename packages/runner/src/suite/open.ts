@@ -2,11 +2,12 @@ import { DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
 import { applyInlineConfig, type Contract } from '../../../compiler/src/index.ts'
 import { fromHex, type TransactionResult } from '../../../evm/src/index.ts'
 import { artifactOf } from '../cheat-settings.ts'
-import { functionName, type Suite, type Test } from '../discovery.ts'
+import { functionName, type Suite } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
 import type { Project } from '../project.ts'
 import { recordsOf } from '../records.ts'
-import { crashed, type TestResult, unmeasured, type Verdict } from '../results.ts'
+import { crashed, type SetUpReport, type TestResult, unmeasured, type Verdict } from '../results.ts'
+import type { Job } from '../schedule/jobs.ts'
 import { deploy } from './deploy.ts'
 import { readFixtures } from './fixtures.ts'
 import { signaturesNamed } from './functions.ts'
@@ -18,11 +19,11 @@ const SET_UP = fromHex('0x0a9254e4')
 const TEST_FAIL_REMOVED =
   '`testFail*` has been removed. Consider changing to test_Revert[If|When]_Condition and expecting a revert'
 
-/** A suite that is set up, or the results that forge reports in place of all its tests. */
-export type OpenSuite = { warnings: string[] } & (
-  | { run(test: Test): Promise<TestResult> }
-  | { obstacles: [TestResult, ...TestResult[]] }
-)
+export interface OpenSuite {
+  report: SetUpReport
+  /** If the report has obstacles, the result is one of them. */
+  run(job: Job): Promise<TestResult>
+}
 
 function obstacle(signature: string, verdict: Verdict): TestResult {
   return { ...verdict, signature, milliseconds: 0 }
@@ -70,8 +71,8 @@ export async function openSuite(
 ): Promise<OpenSuite> {
   const warnings = misspeltHooks(contract)
   const blockedBy = (first: TestResult, ...others: TestResult[]): OpenSuite => ({
-    warnings,
-    obstacles: [first, ...others],
+    report: { warnings, obstacles: [first, ...others] },
+    run: async ({ test }) => others.find(({ signature }) => signature === test.signature) ?? first,
   })
   const overloaded = HOOKS.find((hook) => signaturesNamed(contract, hook).length > 1)
   if (overloaded) {
@@ -82,6 +83,7 @@ export async function openSuite(
   try {
     const config = applyInlineConfig(project.config, contract)
     executor.reset(config, artifactOf(project.build, contract))
+    const { externalCalls } = executor.cheats
     const failure = await setUp(executor, project, contract)
     if (failure) return blockedBy(failure)
 
@@ -99,7 +101,8 @@ export async function openSuite(
       fixtures,
       afterSetUp: executor.chain.mark(),
     }
-    return { warnings, run: (test) => runTest(ready, test) }
+    const isRepeatable = executor.cheats.externalCalls === externalCalls
+    return { report: { warnings, isRepeatable }, run: (job) => runTest(ready, job) }
   } catch (cause) {
     return blockedBy(obstacle('setUp()', crashed(cause)))
   }

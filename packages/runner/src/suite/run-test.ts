@@ -1,11 +1,12 @@
 import { type AbiValue, parseAbiFields } from '../../../cheatcodes/src/index.ts'
 import { applyInlineConfig } from '../../../compiler/src/index.ts'
 import { fromHex, type Hex } from '../../../evm/src/index.ts'
-import type { Test, TestKind } from '../discovery.ts'
+import type { TestKind } from '../discovery.ts'
 import { hardforkOf } from '../environment.ts'
 import { runFuzzTest } from '../fuzz/campaign.ts'
 import { recordsOf } from '../records.ts'
 import { crashed, type TestResult, unmeasured, type Verdict } from '../results.ts'
+import type { Job } from '../schedule/jobs.ts'
 import type { ReadySuite, TestContext } from './context.ts'
 import { signaturesNamed } from './functions.ts'
 import { runTableTest } from './table-test.ts'
@@ -57,8 +58,10 @@ async function judge(context: TestContext): Promise<Verdict> {
 }
 
 /** Runs one test from the state after `setUp`. Whatever is thrown fails that test alone. */
-export async function runTest(suite: ReadySuite, test: Test): Promise<TestResult> {
+export async function runTest(suite: ReadySuite, { test, part }: Job): Promise<TestResult> {
   const start = performance.now()
-  const verdict = await judge({ ...suite, test })
-  return { ...verdict, signature: test.signature, milliseconds: performance.now() - start }
+  const verdict = await judge({ ...suite, test, part })
+  const { readsArtifacts } = suite.executor
+  const milliseconds = performance.now() - start
+  return { ...verdict, signature: test.signature, readsArtifacts, milliseconds }
 }

@@ -47,6 +47,7 @@ export async function runTableTest(context: TestContext): Promise<Verdict> {
     measurement: { kind: 'table', ...tally.summarize() },
   })
   for (const row of columns[0]?.keys() ?? []) {
+    await executor.pacer.beat()
     start.rollBack()
     const args = columns.map((column) => column[row])
     const calldata = encodeAbi(inputs, args, selector)

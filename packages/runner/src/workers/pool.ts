@@ -1,7 +1,6 @@
 import type { Worker } from 'node:worker_threads'
-import type { SuiteResult } from '../results.ts'
-import type { Assignment, Report } from './protocol.ts'
-import { startWorker } from './start.ts'
+import type { Report } from '../schedule/work.ts'
+import { type Assignment, startWorker, type WorkerMessage } from './start.ts'
 
 /** A worker thread died, so some tests have no result. */
 export class WorkerError extends Error {
@@ -9,21 +8,27 @@ export class WorkerError extends Error {
 }
 
 export interface PoolEvents {
-  onResult(result: SuiteResult): void
+  onReport(report: Report): void
   onCrash(error: WorkerError): void
 }
 
-/** Threads that take suites from the same queue as the main thread. */
+/** Threads that take jobs from the same board as the main thread. */
 export class Pool {
   private readonly workers: Worker[] = []
+  private readonly assignment: Assignment
   private readonly events: PoolEvents
 
-  constructor(events: PoolEvents) {
+  constructor(assignment: Assignment, events: PoolEvents) {
+    this.assignment = assignment
     this.events = events
   }
 
-  start(count: number, assignment: Assignment): void {
-    while (this.workers.length < count) this.workers.push(this.startOne(assignment))
+  get size(): number {
+    return this.workers.length
+  }
+
+  growTo(size: number): void {
+    while (this.workers.length < size) this.workers.push(this.startOne())
   }
 
   /** Does not wait: a worker that is still loading would hold up the end of a short run. */
@@ -34,23 +39,34 @@ export class Pool {
     }
   }
 
-  private startOne(assignment: Assignment): Worker {
-    let running: string | undefined
-    let cause: Error | undefined
-    return startWorker(assignment)
-      .on('message', (report: Report) => {
-        running = report.kind === 'started' ? report.id : undefined
-        if (report.kind === 'finished') this.events.onResult(report.result)
+  private startOne(): Worker {
+    let latest: Report | undefined
+    let cause: unknown
+    const worker = startWorker(this.assignment)
+      .on('message', (report: WorkerMessage) => {
+        if (report.kind === 'output') return void process[report.stream].write(report.chunk)
+        latest = report
+        this.events.onReport(report)
+        // What a user's cheatcode left open must not keep this thread's event loop from draining.
+        if (report.kind === 'idle') worker.unref()
       })
       .on('error', (error) => {
         cause = error
       })
       .on('exit', (code) => {
-        if (code === 0 && running === undefined) return
-        const when = running === undefined ? '' : ` while running ${running}`
-        const why = cause?.message ?? `it exited with code ${code}`
-        const message = `a worker thread crashed${when}: ${why}. To run without workers, use -j 1.`
+        if (latest?.kind === 'idle' && cause === undefined) return
+        const why = cause instanceof Error ? cause.stack : (cause ?? `it exited with code ${code}`)
+        const what = `a worker thread crashed${this.describeActivity(latest)}`
+        const message = `${what}. To run without workers, use -j 1.\n${why}`
         this.events.onCrash(new WorkerError(message, { cause }))
       })
+    return worker
+  }
+
+  private describeActivity(report: Report | undefined): string {
+    if (!report || report.kind === 'idle') return ''
+    const planned = this.assignment.plan[report.suite]
+    const test = 'job' in report ? planned?.jobs[report.job]?.test.signature : 'setUp()'
+    return ` in ${test} of ${planned?.suite.contract.id}`
   }
 }

@@ -1,14 +1,32 @@
 import { Worker } from 'node:worker_threads'
-import type { Assignment } from './protocol.ts'
+import type { BuildDescriptor, Config } from '../../../compiler/src/index.ts'
+import type { RunSettings } from '../project.ts'
+import type { Plan } from '../schedule/plan.ts'
+import type { Report } from '../schedule/work.ts'
 
-/** The library and the bundle both keep the worker's entry beside this code. */
+/** What a worker starts from. */
+export interface Assignment {
+  config: Config
+  build: BuildDescriptor
+  fallbackSeed: bigint
+  settings: RunSettings
+  plan: Plan
+  board: SharedArrayBuffer
+}
+
+/** What a worker sends. Its output goes this way too, since Node's own way loses the last of it. */
+export type WorkerMessage =
+  Report | { kind: 'output'; stream: 'stdout' | 'stderr'; chunk: string | Uint8Array }
+
 export function startWorker(workerData: Assignment): Worker {
+  // The bundle's entry serves workers too, so that they share its code cache.
   if (!import.meta.url.endsWith('.ts')) {
-    return new Worker(new URL('./test-worker.js', import.meta.url), { workerData })
+    return new Worker(new URL('bin/cheatvm.js', import.meta.url), { workerData })
   }
   // When cheatvm runs from its sources, a worker does not inherit the TypeScript loader.
-  const loader = JSON.stringify(import.meta.resolve('tsx/esm/api'))
   const entry = JSON.stringify(new URL('./test-worker.ts', import.meta.url))
-  const script = `import(${loader}).then((tsx) => tsx.register() && import(${entry}))`
+  const script = `const tsx = require('module').createRequire(${entry})('tsx/esm/api')
+    tsx.register()
+    import(${entry})`
   return new Worker(script, { eval: true, workerData })
 }

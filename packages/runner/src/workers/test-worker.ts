@@ -1,16 +1,44 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { openBuild } from '../../../compiler/src/index.ts'
-import { Session } from '../session.ts'
-import type { Assignment, Report } from './protocol.ts'
-import { Queue } from './queue.ts'
+import { loadExtensions } from '../extensions/load.ts'
+import { JobBoard } from '../schedule/board.ts'
+import { work } from '../schedule/work.ts'
+import type { Assignment, WorkerMessage } from './start.ts'
 
-function send(report: Report): void {
-  parentPort?.postMessage(report)
+function send(message: WorkerMessage): void {
+  parentPort?.postMessage(message)
 }
 
-const { project, build, settings, queue } = workerData as Assignment
-const session = new Session({ ...project, build: openBuild(build) }, settings)
-for (const suite of new Queue(project.suites, queue)) {
-  send({ kind: 'started', id: suite.contract.id })
-  send({ kind: 'finished', result: await session.run(suite) })
+for (const stream of ['stdout', 'stderr'] as const) {
+  process[stream].write = (chunk) => {
+    send({ kind: 'output', stream, chunk })
+    return true
+  }
 }
+
+async function main({
+  config,
+  build,
+  fallbackSeed,
+  settings,
+  plan,
+  board,
+}: Assignment): Promise<void> {
+  const project = {
+    config,
+    build: openBuild(build),
+    extensions: await loadExtensions(config.root),
+    suites: plan.map(({ suite }) => suite),
+    fallbackSeed,
+  }
+  await work({
+    project,
+    settings,
+    plan,
+    board: new JobBoard(plan, board),
+    send,
+  })
+}
+
+// A rejection ends the thread, which the pool reports.
+void main(workerData)

@@ -1,0 +1,63 @@
+import { once } from 'node:events'
+import { basename, resolve, sep } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { watch } from 'chokidar'
+import { type Config, SuiteHistory } from '../../../runner/src/index.ts'
+import { isExpected } from '../errors.ts'
+import { runTests } from '../run-tests.ts'
+import { printError, printNote } from '../terminal.ts'
+import { readTestFlags, type TestFlags } from './test-flags.ts'
+
+/** An editor saves in several steps, and a checkout changes many files. */
+const SETTLE_MILLISECONDS = 100
+
+/** Data files are left out, since tests write them too. */
+const INPUT = /\.(sol|[cm]?[jt]s)$|^(foundry\.toml|remappings\.txt|\.env)$/
+const NEVER_INPUT = /^(node_modules|\.git)$/
+
+function isInside(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder + sep)
+}
+
+function watchInputs(config: Config, named: readonly string[]): ReturnType<typeof watch> {
+  const { root, src, test, out, cachePath } = config
+  return watch([root, src, test, ...named], {
+    ignoreInitial: true,
+    ignored(path, stats) {
+      if ([out, cachePath].some((folder) => isInside(path, folder))) return true
+      if (path === root || named.some((wanted) => isInside(path, wanted))) return false
+      const name = basename(path)
+      return NEVER_INPUT.test(name) || (stats?.isFile() === true && !INPUT.test(name))
+    },
+  })
+}
+
+/** Runs the tests, and again after each edit, until the process is ended. */
+export async function watchTests(flags: TestFlags, paths: readonly string[]): Promise<never> {
+  const named = paths.map((path) => resolve(path))
+  const watcher = watchInputs(readTestFlags(flags, () => {}).config, named)
+  await once(watcher, 'ready')
+  let history = new SuiteHistory()
+  let edited: string[] = []
+  watcher.on('all', (_event, path) => edited.push(path))
+  watcher.on('error', (error) => printError(`cannot watch for edits: ${(error as Error).message}`))
+
+  for (let force = flags.force; ; force = false) {
+    try {
+      const { project, results } = await runTests(
+        { ...flags, force },
+        { select: (project) => history.affected(project) },
+      )
+      history.remember(project, results)
+    } catch (error) {
+      if (!isExpected(error)) throw error
+      printError(error.message)
+    }
+    printNote('\nWaiting for edits. Press Ctrl-C to stop.')
+    while (edited.length === 0) await new Promise((resolve) => watcher.once('all', resolve))
+    await setTimeout(SETTLE_MILLISECONDS)
+    // Settings, cheatcodes and data can change the result of any test.
+    if (edited.some((path) => !path.endsWith('.sol'))) history = new SuiteHistory()
+    edited = []
+  }
+}

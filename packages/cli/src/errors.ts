@@ -1,0 +1,7 @@
+import { ProjectError, WorkerError } from '../../runner/src/index.ts'
+
+/** Faults of the project or the machine, which a stack would only bury. */
+export function isExpected(error: unknown): error is Error {
+  const isSystemError = error instanceof Error && 'syscall' in error
+  return isSystemError || error instanceof ProjectError || error instanceof WorkerError
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs'
+import {
+  gasOf,
+  ProjectError,
+  readText,
+  type SuiteResult,
+  splitSuiteId,
+  writeAtomically,
+} from '../../../runner/src/index.ts'
+import { describeMeasurement } from '../reporters/text.ts'
+
+/** One line of forge's .gas-snapshot. */
+export interface Entry {
+  contract: string
+  signature: string
+  /** Such as `(gas: 21000)`. */
+  report: string
+  /** A fuzz test's median, and 0 for an invariant. */
+  gas: bigint
+}
+
+const LINE = /^(?<contract>[^:\s]+):(?<signature>[\w$]+\(\S*\))\s*(?<report>\([^()]*\))$/
+const GAS = /^\((?:gas:\s*|runs:.*~:\s*)?(\d+)(?:, failed corpus replays: \d+)?\)$/
+const INVARIANT = /^\((?:best: -?\d+, )?runs:\s*\d+,\s*calls:/
+
+export function entriesOf(results: readonly SuiteResult[]): Entry[] {
+  return results.flatMap(({ id, tests }) =>
+    tests.map(({ signature, measurement }) => ({
+      contract: splitSuiteId(id).name,
+      signature,
+      report: describeMeasurement(measurement),
+      gas: gasOf(measurement),
+    })),
+  )
+}
+
+export function readEntries(file: string): Entry[] {
+  const remedy = 'Run `cheatvm snapshot` to write it.'
+  if (!existsSync(file)) throw new ProjectError(`there is no ${file}. ${remedy}`)
+  return readText(file)
+    .split('\n')
+    .flatMap((line, index) => {
+      if (line.trim() === '') return []
+      const { contract, signature, report = '' } = LINE.exec(line.trim())?.groups ?? {}
+      const gas = INVARIANT.test(report) ? '0' : GAS.exec(report)?.[1]
+      if (contract && signature && gas) return { contract, signature, report, gas: BigInt(gas) }
+      throw new ProjectError(`${file}:${index + 1}: "${line}" is not a snapshot entry. ${remedy}`)
+    })
+}
+
+/** Byte for byte as forge writes it, with no line break at the end. */
+export function writeEntries(file: string, entries: readonly Entry[]): void {
+  const lines = entries.map(
+    ({ contract, signature, report }) => `${contract}:${signature} ${report}`,
+  )
+  writeAtomically(file, lines.sort().join('\n'))
+}

@@ -1,0 +1,80 @@
+import { printableLines, type SuiteResult, type TestResult } from '../../../runner/src/index.ts'
+import { print } from '../output.ts'
+import { plainColors } from '../terminal.ts'
+import type { Reporter } from './reporter.ts'
+import { suiteFooter, testLines } from './text.ts'
+
+const ENTITIES: Record<string, string> = {
+  '&': '&amp;',
+  '<': '&lt;',
+  '>': '&gt;',
+  '"': '&quot;',
+  "'": '&apos;',
+}
+
+/** XML has no way to write control characters, U+FFFE, U+FFFF or half a surrogate pair. */
+function escapeXml(text: string): string {
+  return printableLines(text).replace(
+    /[&<>"'\ufffe\uffff\p{Cs}]/gu,
+    (character) => ENTITIES[character] ?? '\ufffd',
+  )
+}
+
+function element(name: string, attributes: object, children: readonly string[] = []): string[] {
+  const start = Object.entries(attributes)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => ` ${key}="${escapeXml(String(value)).replaceAll('\n', '&#10;')}"`)
+    .join('')
+  if (children.length === 0) return [`<${name}${start}/>`]
+  return [`<${name}${start}>`, ...children.map((line) => `    ${line}`), `</${name}>`]
+}
+
+function output(lines: readonly string[]): string {
+  return `<system-out>${escapeXml(lines.join('\n').trimEnd())}</system-out>`
+}
+
+function seconds(milliseconds: number): string {
+  return (milliseconds / 1000).toFixed(3)
+}
+
+function counts(tests: readonly TestResult[]): object {
+  const failures = tests.filter(({ status }) => status === 'Failure').length
+  return { tests: tests.length, failures, errors: 0 }
+}
+
+function testCase(test: TestResult, classname: string): string[] {
+  const { signature, status, reason, milliseconds } = test
+  const tag = status === 'Failure' ? 'failure' : 'skipped'
+  return element('testcase', { name: signature, classname, time: seconds(milliseconds) }, [
+    ...(status === 'Success' ? [] : element(tag, { message: reason })),
+    output(testLines(test, plainColors)),
+  ])
+}
+
+function testSuite(suite: SuiteResult): string[] {
+  const { id, tests, milliseconds } = suite
+  const skipped = tests.filter(({ status }) => status === 'Skipped').length
+  return element(
+    'testsuite',
+    { name: id, ...counts(tests), skipped, time: seconds(milliseconds) },
+    [...tests.flatMap((test) => testCase(test, id)), output([suiteFooter(suite, plainColors)])],
+  )
+}
+
+/** Prints one JUnit document at the end. */
+export function junitReporter(): Reporter {
+  return {
+    onEnd(results, milliseconds) {
+      const attributes = {
+        name: 'Test run',
+        ...counts(results.flatMap(({ tests }) => tests)),
+        timestamp: new Date().toISOString(),
+        time: seconds(milliseconds),
+      }
+      print([
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        ...element('testsuites', attributes, results.flatMap(testSuite)),
+      ])
+    },
+  }
+}

@@ -1,0 +1,133 @@
+import {
+  type Config,
+  collectGasSnapshots,
+  compareGasSnapshots,
+  hasFailure,
+  type OpenOptions,
+  openProject,
+  type Project,
+  ProjectError,
+  type RunSettings,
+  recordFailures,
+  runProject,
+  type Suite,
+  type SuiteResult,
+  selectFailures,
+  selectShard,
+  writeGasSnapshots,
+} from '../../runner/src/index.ts'
+import { readTestFlags, type TestFlags } from './commands/test-flags.ts'
+import { CompileProgress } from './compile-progress.ts'
+import { reserveStandardOutput } from './output.ts'
+import { jsonReporter } from './reporters/json.ts'
+import { junitReporter } from './reporters/junit.ts'
+import type { Reporter } from './reporters/reporter.ts'
+import { summaryReporter } from './reporters/summary.ts'
+import { textReporter } from './reporters/text.ts'
+import { colorsFor } from './terminal.ts'
+import { CampaignProgress } from './test-progress.ts'
+
+/** The user stopped the run with Ctrl-C. Its results so far have been printed. */
+export class Interruption extends Error {
+  override name = 'Interruption'
+}
+
+export interface RunTestsOptions extends Pick<OpenOptions, 'outputs'> {
+  /** Added to those that the flags give. */
+  settings?: RunSettings
+  /** In place of those that the flags ask for. */
+  reporters?: readonly Reporter[]
+  /** Narrows the run further. */
+  select?: (project: Project) => Suite[]
+}
+
+export interface TestRun {
+  project: Project
+  results: SuiteResult[]
+}
+
+/** Compiles the project, and finds the tests that the flags ask for. */
+export async function openTests(
+  flags: TestFlags,
+  { outputs }: RunTestsOptions = {},
+): Promise<{ project: Project; settings: RunSettings }> {
+  if (flags.json || flags.junit) reserveStandardOutput()
+  const { config, settings } = readTestFlags(flags)
+  const { onProgress, onCompiled, stop } = new CompileProgress()
+  const project = await openProject(config, { outputs, onProgress, onCompiled }).finally(stop)
+  if (flags.shard) project.suites = selectShard(project.suites, flags.shard)
+  if (flags.rerun) project.suites = selectFailures(project.suites, config)
+  return { project, settings }
+}
+
+export function reportersFor({ json, junit, summary, detailed }: TestFlags): Reporter[] {
+  const colors = colorsFor(process.stdout)
+  const summaries = summary ? [summaryReporter({ json, detailed }, colors)] : []
+  if (junit) return [junitReporter()]
+  if (json) return summary ? summaries : [jsonReporter()]
+  return [textReporter(colors), ...summaries]
+}
+
+/**
+ * Ctrl-C ends the run in good order. A listener cannot run during an endless loop in a user's
+ * JavaScript, so a project that has any keeps the default, which ends the process at once.
+ */
+async function untilInterrupt<Result>(
+  { extensions }: Project,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<{ result: Result; isInterrupted: boolean }> {
+  const interrupt = new AbortController()
+  const abort = (): void => interrupt.abort()
+  if (extensions.cheatcodes.length + extensions.precompiles.length === 0)
+    process.once('SIGINT', abort)
+  try {
+    return { result: await work(interrupt.signal), isInterrupted: interrupt.signal.aborted }
+  } finally {
+    process.off('SIGINT', abort)
+  }
+}
+
+function handleGasSnapshots(config: Config, results: SuiteResult[], mayWrite: boolean): void {
+  const snapshots = collectGasSnapshots(results)
+  const differences = config.gasSnapshotCheck
+    ? compareGasSnapshots(config.snapshots, snapshots)
+    : []
+  if (differences.length > 0) {
+    const lines = differences.map(
+      ({ group, name, saved, recorded }) => `- [${group}] [${name}] ${saved} → ${recorded}`,
+    )
+    throw new ProjectError(['Snapshots differ from previous run', ...lines].join('\n'))
+  }
+  if (config.gasSnapshotEmit && mayWrite) writeGasSnapshots(config.snapshots, snapshots)
+}
+
+/** What all commands that run tests do: compile, run, print and set the exit code. */
+export async function runTests(flags: TestFlags, options: RunTestsOptions = {}): Promise<TestRun> {
+  const { project, settings } = await openTests(flags, options)
+  project.suites = options.select?.(project) ?? project.suites
+  const reporters = options.reporters ?? reportersFor(flags)
+  const { onProgress, stop } = new CampaignProgress()
+  const start = performance.now()
+  const { result: results, isInterrupted } = await untilInterrupt(project, (signal) =>
+    runProject(project, {
+      settings: { ...settings, ...options.settings },
+      failFast: flags.failFast,
+      signal,
+      onProgress,
+      onSuite(result) {
+        stop()
+        for (const reporter of reporters) reporter.onSuite?.(result)
+      },
+    }).finally(stop),
+  )
+  for (const reporter of reporters) reporter.onEnd(results, performance.now() - start)
+
+  const hasFailed = results.some(hasFailure)
+  if (hasFailed && !flags.allowFailure) process.exitCode = 1
+  recordFailures(project.config, project.suites, results)
+  if (isInterrupted) throw new Interruption('interrupted: the remaining tests did not run')
+  // forge leaves the files alone under --json and --junit. A part of a run would drop entries.
+  const isPartial = flags.shard || flags.rerun || options.select || (flags.failFast && hasFailed)
+  handleGasSnapshots(project.config, results, !flags.json && !flags.junit && !isPartial)
+  return { project, results }
+}

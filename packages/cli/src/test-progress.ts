@@ -1,0 +1,36 @@
+import createSpinner, { type Spinner } from 'yocto-spinner'
+import { splitSuiteId, type TestProgress } from '../../runner/src/index.ts'
+import { printNote } from './terminal.ts'
+
+const FIRST_SPINNER_MILLISECONDS = 1000
+const LINE_MILLISECONDS = 10_000
+
+/** Shows how far long campaigns are, on standard error: a spinner on a terminal, lines elsewhere. */
+export class CampaignProgress {
+  private readonly isTerminal = process.stderr.isTTY
+  private due =
+    performance.now() + (this.isTerminal ? FIRST_SPINNER_MILLISECONDS : LINE_MILLISECONDS)
+  private readonly fractions = new Map<string, number>()
+  private spinner: Spinner | undefined
+
+  readonly onProgress = ({ suite, signature, fraction }: TestProgress): void => {
+    const name = `${splitSuiteId(suite).name}.${signature}`
+    // Threads that share a campaign report in no fixed order.
+    const furthest = Math.max(fraction, this.fractions.get(name) ?? 0)
+    this.fractions.set(name, furthest)
+    if (performance.now() < this.due) return
+    const text = `Running ${name}: ${Math.floor(furthest * 100)}%`
+    if (this.isTerminal) {
+      this.spinner ??= createSpinner({ text, handleSignals: false }).start()
+      this.spinner.text = text
+    } else {
+      this.due = performance.now() + LINE_MILLISECONDS
+      printNote(text)
+    }
+  }
+
+  readonly stop = (): void => {
+    this.spinner?.stop()
+    this.spinner = undefined
+  }
+}

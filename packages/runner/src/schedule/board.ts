@@ -1,0 +1,86 @@
+import { setTimeout } from 'node:timers/promises'
+import { type Plan, type PlannedSuite, totalEstimate } from './plan.ts'
+
+/** The cells of each suite. One more cell, the last, counts the suites that have been taken. */
+const JOBS_TAKEN = 0
+const SHARING = 1
+const CELLS_PER_SUITE = 2
+
+/** What the SHARING cell holds. A positive value is the milliseconds that joining costs. */
+const UNDECIDED = 0
+const NOT_SHARED = -1
+
+const POLL_MILLISECONDS = 2
+
+/** A suite for a thread to work on. */
+export interface Claim {
+  index: number
+  /** False when the thread joins one that another has set up already. */
+  isFirst: boolean
+}
+
+/**
+ * Hands each job to exactly one thread, with no message between the threads. A thread takes a
+ * whole suite while there is one, and then helps with the suite that has most left to do.
+ */
+export class JobBoard {
+  /** A worker makes a board of its own from this and a copy of the plan. */
+  readonly memory: SharedArrayBuffer
+  private readonly cells: Int32Array
+  private readonly plan: Plan
+
+  constructor(plan: Plan, memory?: SharedArrayBuffer) {
+    const cellCount = plan.length * CELLS_PER_SUITE + 1
+    this.plan = plan
+    this.memory = memory ?? new SharedArrayBuffer(cellCount * Int32Array.BYTES_PER_ELEMENT)
+    this.cells = new Int32Array(this.memory)
+  }
+
+  /** How many jobs no thread has taken. */
+  get openJobs(): number {
+    return this.plan.reduce((total, _, index) => total + this.jobsLeft(index).length, 0)
+  }
+
+  /** Undefined when nothing is left that is worth this thread's while. */
+  async claimSuite(): Promise<Claim | undefined> {
+    const next = Atomics.add(this.cells, this.cells.length - 1, 1)
+    if (next < this.plan.length) return { index: next, isFirst: true }
+    for (;;) {
+      let best = { index: -1, gain: 0 }
+      let isUndecided = false
+      for (const index of this.plan.keys()) {
+        const sharing = Atomics.load(this.cells, index * CELLS_PER_SUITE + SHARING)
+        const left = this.jobsLeft(index)
+        isUndecided ||= sharing === UNDECIDED && left.length > 1
+        const gain = sharing > 0 ? totalEstimate(left) - sharing : 0
+        if (gain > best.gain) best = { index, gain }
+      }
+      if (best.gain > 0) return { index: best.index, isFirst: false }
+      if (!isUndecided) return undefined
+      await setTimeout(POLL_MILLISECONDS)
+    }
+  }
+
+  /** The first thread of a suite says whether others may set it up too, and at what cost. */
+  share(suite: number, setUpMilliseconds: number | undefined): void {
+    const sharing = setUpMilliseconds === undefined ? NOT_SHARED : Math.ceil(setUpMilliseconds) + 1
+    Atomics.store(this.cells, suite * CELLS_PER_SUITE + SHARING, sharing)
+  }
+
+  /** The index of the suite's next job. It is past the end when none is left. */
+  claimJob(suite: number): number {
+    return Atomics.add(this.cells, suite * CELLS_PER_SUITE + JOBS_TAKEN, 1)
+  }
+
+  /** Leaves the suite's jobs before that index undone, if no thread has taken them. */
+  skipTo(suite: number, job: number): void {
+    const cell = suite * CELLS_PER_SUITE + JOBS_TAKEN
+    let taken = Atomics.load(this.cells, cell)
+    while (taken < job) taken = Atomics.compareExchange(this.cells, cell, taken, job)
+  }
+
+  private jobsLeft(suite: number): PlannedSuite['jobs'] {
+    const taken = Atomics.load(this.cells, suite * CELLS_PER_SUITE + JOBS_TAKEN)
+    return this.plan[suite]?.jobs.slice(taken) ?? []
+  }
+}

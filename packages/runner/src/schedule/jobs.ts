@@ -1,0 +1,47 @@
+import { applyInlineConfig, type Config } from '../../../compiler/src/index.ts'
+import type { Suite, Test } from '../discovery.ts'
+import { countParts, mergeParts } from '../fuzz/parts.ts'
+import type { TestResult } from '../results.ts'
+
+/** One share of a test's runs. Most tests have only one. */
+export interface Part {
+  index: number
+  count: number
+}
+
+/** What a thread takes on at a time. */
+export interface Job {
+  test: Test
+  part: Part
+  /** How many times it calls the EVM if nothing fails, going by the settings. */
+  calls: number
+}
+
+function countCalls({ kind }: Test, { fuzz, invariant }: Config): number {
+  if (kind === 'invariant') return invariant.runs * invariant.depth
+  return kind === 'fuzz' ? fuzz.runs : 1
+}
+
+export function jobsOf(test: Test, { contract }: Suite, projectConfig: Config): Job[] {
+  const config = applyInlineConfig(projectConfig, contract, test.name)
+  const count = countParts(test, config)
+  const calls = Math.max(1, countCalls(test, config) / count)
+  return Array.from({ length: count }, (_, index) => ({ test, part: { index, count }, calls }))
+}
+
+/**
+ * A test's result from those of its parts, or undefined while one that matters is missing. Parts
+ * after a failure do not matter, so the result is the same in whichever order they finish.
+ */
+export function joinParts(parts: readonly (TestResult | undefined)[]): TestResult | undefined {
+  const decisive: TestResult[] = []
+  for (const part of parts) {
+    if (!part) return undefined
+    decisive.push(part)
+    if (part.status !== 'Success') break
+  }
+  const last = decisive.at(-1)
+  if (!last || parts.length === 1 || last.stack !== undefined) return last
+  const milliseconds = decisive.reduce((total, part) => total + part.milliseconds, 0)
+  return { ...mergeParts(decisive), signature: last.signature, milliseconds }
+}
