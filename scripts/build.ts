@@ -14,7 +14,7 @@ const SCRIPT: BuildOptions = {
   platform: 'node',
   target: 'node20',
   supported: { 'dynamic-import': false },
-  define: { 'import.meta.url': 'moduleUrl' },
+  define: { 'import.meta.url': 'moduleUrl', 'import.meta.resolve': 'require.resolve' },
   banner: {
     js: `'use strict';const moduleUrl=require('node:url').pathToFileURL(__filename).href;`,
   },

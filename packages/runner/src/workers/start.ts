@@ -25,8 +25,7 @@ export function startWorker(workerData: Assignment): Worker {
   }
   // When cheatvm runs from its sources, a worker does not inherit the TypeScript loader.
   const entry = JSON.stringify(new URL('./test-worker.ts', import.meta.url))
-  const script = `const tsx = require('module').createRequire(${entry})('tsx/esm/api')
-    tsx.register()
-    import(${entry})`
+  const loader = JSON.stringify(import.meta.resolve('tsx/esm/api'))
+  const script = `import(${loader}).then((tsx) => tsx.register() && import(${entry}))`
   return new Worker(script, { eval: true, workerData })
 }
