@@ -22,14 +22,6 @@ interface Vm {
         bytes revertData;
     }
 
-    struct Gas {
-        uint64 gasLimit;
-        uint64 gasTotalUsed;
-        uint64 gasMemoryUsed;
-        int64 gasRefunded;
-        uint64 gasRemaining;
-    }
-
     struct AccessListItem {
         address target;
         bytes32[] storageKeys;
@@ -108,6 +100,14 @@ interface Vm {
         RecurrentBroadcast,
         Prank,
         RecurrentPrank
+    }
+
+    struct Gas {
+        uint64 gasLimit;
+        uint64 gasTotalUsed;
+        uint64 gasMemoryUsed;
+        int64 gasRefunded;
+        uint64 gasRemaining;
     }
 
     enum ForgeContext {
@@ -279,9 +279,6 @@ interface Vm {
 
     /// Expects the next call to fail with this selector, in a revert that starts in `reverter`.
     function expectPartialRevert(bytes4 revertData, address reverter) external;
-
-    /// Reads the gas figures of the last call, as its callee saw them.
-    function lastCallGas() external view returns (Gas memory gas);
 
     /// Expects a call whose calldata starts with `data` before the test ends.
     function expectCall(address callee, bytes calldata data) external;
@@ -621,6 +618,15 @@ interface Vm {
 
     /// Names the hardfork in force, in lower case.
     function getEvmVersion() external pure returns (string memory evm);
+
+    /// Reads the gas figures of the last call, as its callee saw them.
+    function lastCallGas() external view returns (Gas memory gas);
+
+    /// Runs a signed transaction and charges its fees. Its nonce and its result are not checked.
+    function broadcastRawTransaction(bytes calldata data) external;
+
+    /// Runs a signed transaction free of fees, and reverts unless it succeeds.
+    function executeTransaction(bytes calldata rawTx) external returns (bytes memory output);
 
     /// Ends the test as skipped, if asked to.
     function skip(bool skipTest) external;

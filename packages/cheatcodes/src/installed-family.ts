@@ -80,7 +80,7 @@ export class InstalledFamily {
     this.isTaped = tape !== undefined
     this.subscription = host.inspectors.append(
       family.name,
-      tape ? tapedInspector(tape, hooks) : hooks,
+      tape ? tapedInspector(tape, hooks) : this.withIdleCheck(hooks),
     )
     this.updateActivity()
   }
@@ -99,6 +99,20 @@ export class InstalledFamily {
     const { tape } = this.surroundings
     if (tape && this.family.isActive) tape.perform(() => this.recordActivity(tape))
     else this.subscription.setActive(this.isActive())
+  }
+
+  /** A prank or an expectation is used up by the end of a call, and should cost nothing after it. */
+  private withIdleCheck(hooks: Inspector): Inspector {
+    const { exit } = hooks
+    if (!exit || !this.family.isActive) return hooks
+    return {
+      ...hooks,
+      exit: (call, outcome) => {
+        const answer = exit(call, outcome)
+        if (!call.isCheat) this.updateActivity()
+        return answer
+      },
+    }
   }
 
   private isActive(): boolean {

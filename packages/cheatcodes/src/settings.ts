@@ -58,6 +58,8 @@ export interface CheatSettings {
   assertionsRevert: boolean
   /** Whether forge would trace the test, without which it refuses to record instructions. */
   isTracing: boolean
+  /** Whether the whole project runs under `isolate`. Forge's cheatcodes ignore the inline setting. */
+  isolatesCalls: boolean
   alwaysUsesCreate2Factory: boolean
   create2Deployer: Address
   /** The account that runs tests, and the default for broadcasts. */

@@ -14,17 +14,24 @@ import { InspectorList } from './inspector-list.ts'
 import type { CallRequest } from './machine.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import type { Precompile } from './precompiles/custom.ts'
-import { delegateOf, MAX_CODE_SIZE } from './state/code.ts'
+import { MAX_CODE_SIZE } from './state/code.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
-import { type IntrinsicGas, intrinsicGasOf, settleGas } from './transaction/gas.ts'
+import { chargeFees, gasPriceOf } from './transaction/fees.ts'
+import {
+  type AccessListItem,
+  accessListGas,
+  type IntrinsicGas,
+  intrinsicGasOf,
+  settleGas,
+} from './transaction/gas.ts'
 import {
   applyAuthorizations,
-  blobGasOf,
   InvalidTransaction,
   type Transaction,
   validate,
 } from './transaction/rules.ts'
+import { warmAtStart } from './transaction/warmth.ts'
 
 const DEFAULT_MEMORY_LIMIT = 1 << 27
 /** The WebAssembly core has 32-bit addresses, and its frames share them with code and stacks. */
@@ -71,7 +78,7 @@ export interface UnsignedRequest extends CallRequest {
   origin?: Address
 }
 
-const NO_LOGS: readonly Log[] = []
+const NONE: readonly never[] = []
 
 function limitsOf({ memoryLimit, codeSizeLimit = MAX_CODE_SIZE }: ChainOptions): Limits {
   return {
@@ -155,33 +162,14 @@ export class Chain extends Host {
   /** Runs a transaction by Ethereum's rules, fees included. Throws InvalidTransaction. */
   execute(transaction: Transaction): MaybePromise<TransactionResult & { gasPrice: bigint }> {
     const { world } = this
-    const { block } = world
-    const { caller, target, gasLimit, maxFeePerGas, accessList = [] } = transaction
+    const { caller, target, authorizations = [] } = transaction
     validate(transaction, world, this.hardfork)
     const gas = this.price(transaction)
-    const credit = (address: Address, amount: bigint): void =>
-      world.setBalance(address, world.balance(address) + amount)
-
-    const offered = block.baseFee + transaction.maxPriorityFeePerGas
-    const gasPrice = offered < maxFeePerGas ? offered : maxFeePerGas
-    const tip = gasPrice - block.baseFee
-    const { coinbase } = block
-    Object.assign(world.transaction, {
-      origin: caller,
-      gasPrice,
-      blobHashes: transaction.blobHashes ?? [],
-    })
-    credit(caller, -(gasLimit * gasPrice + blobGasOf(transaction) * block.blobBaseFee))
+    const gasPrice = gasPriceOf(world, transaction)
+    const settleFees = chargeFees(world, transaction)
     if (target) world.setNonce(caller, world.nonce(caller) + 1n)
-    for (const { address, slots } of accessList) {
-      world.warm(address)
-      for (const slot of slots) world.warmSlot(address, slot)
-    }
-    const refund = applyAuthorizations(world, transaction.authorizations ?? [])
-    const result = this.runTransaction(transaction, gas, refund, ({ gasUsed }) => {
-      credit(caller, (gasLimit - gasUsed) * gasPrice)
-      credit(coinbase, gasUsed * tip)
-    })
+    const refund = applyAuthorizations(world, authorizations)
+    const result = this.runTransaction(transaction, gas, refund, settleFees)
     return andThen(result, (ended) => ({ ...ended, gasPrice }))
   }
 
@@ -208,12 +196,13 @@ export class Chain extends Host {
     request: CallRequest,
     gas: IntrinsicGas,
     certainRefund: bigint,
-    payFees?: (result: TransactionResult) => void,
+    settleFees?: (gasUsed: bigint) => void,
   ): MaybePromise<TransactionResult> {
     const { hardfork } = this
     const { caller, target, data, value, salt } = request
     const gasLimit = request.gasLimit - gas.intrinsic
-    this.warmParties(request)
+    const { accessList } = this.world.transaction
+    warmAtStart(this.world, hardfork, request)
     const call = MessageCall.of(
       { caller, target, data, value, gasLimit, salt },
       0,
@@ -223,8 +212,8 @@ export class Chain extends Host {
       const outcome = outcomeOf(call, ended)
       const { status, reason, output, createdAddress } = outcome
       const { gasUsed, gasRefund } = settleGas(hardfork, gas, gasLimit, outcome, certainRefund)
-      const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NO_LOGS
-      const intrinsicGas = gas.intrinsic
+      const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
+      const intrinsicGas = this.closeLists(call, gas, accessList)
       const result = {
         status,
         reason,
@@ -235,20 +224,27 @@ export class Chain extends Host {
         gasRefund,
         logs,
       }
-      payFees?.(result)
+      settleFees?.(gasUsed)
       this.store.endTransaction()
       return result
     })
   }
 
-  private warmParties({ caller, target }: CallRequest): void {
-    const { world, hardfork } = this
-    world.warm(caller)
-    if (isAtLeast(hardfork, 'shanghai')) world.warm(world.block.coinbase)
-    if (!target) return
-    world.warm(target)
-    const delegate = delegateOf(world.code(target))
-    if (delegate && isAtLeast(hardfork, 'prague')) world.warm(delegate)
+  /**
+   * Drops the transaction's blobs and access list, unless it was a cheatcode that set them for the
+   * next one. Returns the intrinsic gas as forge reports it, for the list that a cheatcode has left.
+   */
+  private closeLists(
+    call: MessageCall,
+    { intrinsic }: IntrinsicGas,
+    paidFor: readonly AccessListItem[],
+  ): bigint {
+    const { transaction } = this.world
+    const { accessList } = transaction
+    if (!call.isCheat) transaction.blobHashes = NONE
+    transaction.accessList = NONE
+    if (accessList === paidFor) return intrinsic
+    return intrinsic + BigInt(accessListGas(accessList) - accessListGas(paidFor))
   }
 }
 

@@ -1,4 +1,5 @@
 import { type Address, ZERO_ADDRESS } from './bytes.ts'
+import type { AccessListItem } from './transaction/gas.ts'
 
 /** What contracts read about their block. A change shows at once and outlasts a revert. */
 export interface BlockValues {
@@ -23,6 +24,8 @@ export interface TransactionValues {
   origin: Address
   gasPrice: bigint
   blobHashes: readonly bigint[]
+  /** Calls that run as transactions of their own pay for it too, and are warmed by it. */
+  accessList: readonly AccessListItem[]
 }
 
 /** The block that forge runs tests in. */
@@ -43,7 +46,7 @@ export function defaultBlockValues(): BlockValues {
 }
 
 export function defaultTransactionValues(): TransactionValues {
-  return { origin: ZERO_ADDRESS, gasPrice: 0n, blobHashes: [] }
+  return { origin: ZERO_ADDRESS, gasPrice: 0n, blobHashes: [], accessList: [] }
 }
 
 // Every fuzz run restores these, and `Object.assign` takes ten times as long.
@@ -65,6 +68,7 @@ export function assignTransactionValues(to: TransactionValues, from: Transaction
   to.origin = from.origin
   to.gasPrice = from.gasPrice
   to.blobHashes = from.blobHashes
+  to.accessList = from.accessList
 }
 
 /** Whether BLOCKHASH can see a block from this one. */

@@ -12,7 +12,7 @@ import { assignBlockValues, assignTransactionValues } from './environment.ts'
 import type { Hardfork } from './hardfork.ts'
 import type { Frame, Outcome } from './inspector.ts'
 import type { InspectorList } from './inspector-list.ts'
-import type { Machine, NestedCallRequest } from './machine.ts'
+import type { Machine, NestedCallRequest, NestedTransactionRequest } from './machine.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { addPrecompile, type Precompile, runPrecompile } from './precompiles/custom.ts'
 import type { Ledger } from './state/ledger.ts'
@@ -110,9 +110,11 @@ export class Host implements Machine {
     return this.runNested(MessageCall.of(request, request.depth, this.ledger))
   }
 
-  callAsTransaction(request: NestedCallRequest): MaybePromise<Outcome> {
+  callAsTransaction(request: NestedTransactionRequest): MaybePromise<Outcome> {
     const call = MessageCall.of(request, request.depth, this.ledger)
     call.isTransaction = true
+    call.skipsHooks = request.skipsHooks ?? false
+    call.authorizations = request.authorizations
     return this.runNested(call)
   }
 

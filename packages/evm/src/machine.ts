@@ -2,6 +2,7 @@ import type { Address } from './bytes.ts'
 import type { Hardfork } from './hardfork.ts'
 import type { Call, Frame, Outcome } from './inspector.ts'
 import type { MaybePromise } from './maybe-promise.ts'
+import type { Authorization } from './transaction/rules.ts'
 import type { World } from './world.ts'
 
 /** A call, or a creation when it has no target. */
@@ -18,6 +19,12 @@ export interface CallRequest {
 export interface NestedCallRequest extends CallRequest {
   /** The depth that hooks see, at least 1. Pranks and expectations apply by depth. */
   depth: number
+}
+
+export interface NestedTransactionRequest extends NestedCallRequest {
+  authorizations?: readonly Authorization[]
+  /** Spares its own call the `enter` and `exit` hooks. They still see the calls that it makes. */
+  skipsHooks?: boolean
 }
 
 /** The EVM as a cheatcode sees it, whichever engine runs underneath. */
@@ -41,7 +48,7 @@ export interface Machine {
    * Runs a message as if it were a transaction of its own, inside the current one: it starts
    * cold, raises the sender's nonce and has its intrinsic gas counted in `gasUsed`.
    */
-  callAsTransaction(request: NestedCallRequest): MaybePromise<Outcome>
+  callAsTransaction(request: NestedTransactionRequest): MaybePromise<Outcome>
   /** Runs `work`, then undoes all that it did to state, warmth and block values. */
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
 }

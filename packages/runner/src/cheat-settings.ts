@@ -39,6 +39,7 @@ export function projectSettings(config: Config, build: Build): Partial<CheatSett
     sourceFiles: () => build.sources.map((source) => resolve(config.root, source)),
     artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
     environmentVariables: new Map(Object.entries(variables)),
+    isolatesCalls: config.isolate,
     create2Deployer: config.create2Deployer,
     // As in forge, a comment in a source cannot turn this on.
     allowsFfi: config.ffi,

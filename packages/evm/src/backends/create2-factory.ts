@@ -1,8 +1,13 @@
 import { Buffer } from 'node:buffer'
 import { type Address, fromHex, toHex, toWordHex } from '../bytes.ts'
+import { checksumAddress } from '../crypto/addresses.ts'
+import { keccak256 } from '../crypto/keccak.ts'
 import type { Answer, Call } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
 import { andThen, type MaybePromise } from '../maybe-promise.ts'
+
+/** Forge accepts only the usual factory's code, at whatever address. */
+const FACTORY_CODE_HASH = '0x2fa86add0aed31f33a762c9d88e807c475bd51d0f52bd0955754b2608f7e4989'
 
 function failure(message: string): Answer {
   return { status: 'revert', output: Buffer.from(message) }
@@ -14,11 +19,13 @@ export function createThroughFactory(
   call: Call,
   factory: Address,
 ): MaybePromise<Answer> {
-  if (machine.world.code(factory).length === 0)
-    return failure(`missing CREATE2 deployer: ${factory}`)
+  machine.world.warm(factory)
+  const code = machine.world.code(factory)
+  if (code.length === 0) return failure(`missing CREATE2 deployer: ${checksumAddress(factory)}`)
+  if (toHex(keccak256(code)) !== FACTORY_CODE_HASH)
+    return failure('invalid CREATE2 deployer bytecode')
   const { caller, value, gasLimit, depth } = call
   const data = Buffer.concat([fromHex(toWordHex(call.salt ?? 0n)), call.data])
-  machine.world.warm(factory)
   const outcome = machine.call({ caller, target: factory, data, value, gasLimit, depth })
   return andThen(outcome, ({ status, output, gasUsed, gasRefund }): Answer => {
     if (status !== 'success')

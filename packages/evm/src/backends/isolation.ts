@@ -4,6 +4,8 @@ import type { Answer, Outcome } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
 import type { Ledger } from '../state/ledger.ts'
 import { BASE_GAS, type IntrinsicGas, intrinsicGasOf, settleGas } from '../transaction/gas.ts'
+import { applyAuthorizations } from '../transaction/rules.ts'
+import { warmAtStart } from '../transaction/warmth.ts'
 
 const INVALID_TRANSACTION: Answer = { status: 'revert', output: NO_BYTES }
 
@@ -12,6 +14,8 @@ interface OpenTransaction {
   readonly gas: IntrinsicGas
   /** What the call had before it became a transaction. */
   readonly gasLimit: bigint
+  /** What its authorizations have earned. */
+  readonly refund: bigint
   readonly restore: () => void
 }
 
@@ -42,8 +46,9 @@ export class Isolation {
 
   exit(call: MessageCall, outcome: Outcome): Outcome {
     if (this.open.length === 0 || this.open.at(-1)!.call !== call) return outcome
-    const { gas, gasLimit, restore } = this.open.pop()!
-    const { gasUsed, gasRefund } = settleGas(this.machine.hardfork, gas, call.gasLimit, outcome)
+    const { gas, gasLimit, refund, restore } = this.open.pop()!
+    const { hardfork } = this.machine
+    const { gasUsed, gasRefund } = settleGas(hardfork, gas, call.gasLimit, outcome, refund)
     restore()
     call.gasLimit = gasLimit
     // forge charges nothing for a transaction that used more than the call was given.
@@ -61,18 +66,18 @@ export class Isolation {
     waivedFees?: { baseFee: bigint; gasPrice: bigint },
   ): Answer | undefined {
     const { ledger } = this
-    const { caller, value, data, isCreation } = call
-    const gas = intrinsicGasOf(this.machine.hardfork, { data, isCreation })
-    const nonce = ledger.nonce(caller)
+    const { hardfork } = this.machine
+    const { caller, value, data, isCreation, authorizations = [] } = call
+    const { accessList } = ledger.transaction
+    const authorizationCount = authorizations.length
+    const gas = intrinsicGasOf(hardfork, { data, isCreation, accessList, authorizationCount })
     if (gasLimit < gas.intrinsic || gasLimit < gas.floor || ledger.balance(caller) < value) {
       return INVALID_TRANSACTION
     }
     const restoreWarmth = ledger.isolate()
-    ledger.warm(caller)
-    if (!isCreation) {
-      ledger.warm(call.target)
-      ledger.setNonce(caller, nonce + 1n)
-    }
+    if (!isCreation) ledger.setNonce(caller, ledger.nonce(caller) + 1n)
+    const refund = applyAuthorizations(ledger, authorizations)
+    warmAtStart(ledger, hardfork, isCreation ? { caller } : call)
     const setFees = (fees: typeof waivedFees): void => {
       if (!waivedFees) return
       ledger.block.baseFee = fees?.baseFee ?? 0n
@@ -83,7 +88,7 @@ export class Isolation {
       restoreWarmth()
       setFees(waivedFees)
     }
-    this.open.push({ call, gas, gasLimit: call.gasLimit, restore })
+    this.open.push({ call, gas, gasLimit: call.gasLimit, refund, restore })
     call.isTransaction = true
     call.gasLimit = gasLimit - gas.intrinsic
     return undefined

@@ -5,6 +5,7 @@ import type { Call, CallKind } from '../inspector.ts'
 import type { CallRequest } from '../machine.ts'
 import { Code } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
+import type { Authorization } from '../transaction/rules.ts'
 import { isHalt, refusal } from './results.ts'
 
 export const MAX_NONCE = 2n ** 64n - 1n
@@ -24,6 +25,8 @@ export class MessageCall implements Call {
   hasStarted = false
   /** Whether it is priced and warmed as a transaction of its own. */
   isTransaction = false
+  /** What it carries as such a transaction. */
+  authorizations: readonly Authorization[] | undefined = undefined
   /** Whether `enter` and `exit` hooks are spared it. They still see the calls that it makes. */
   skipsHooks = false
   /** Whether all that it does will be undone. */

@@ -31,19 +31,24 @@ export interface TransactionShape {
   readonly authorizationCount?: number
 }
 
+export function accessListGas(accessList: readonly AccessListItem[]): number {
+  let gas = 0
+  for (const { slots } of accessList) {
+    gas += ACCESS_LIST_ADDRESS_GAS + slots.length * ACCESS_LIST_SLOT_GAS
+  }
+  return gas
+}
+
 export function intrinsicGasOf(hardfork: Hardfork, shape: TransactionShape): IntrinsicGas {
   const { data, isCreation, accessList = [], authorizationCount = 0 } = shape
   let zeros = 0
   for (let index = 0; index < data.length; index++) if (data[index] === 0) zeros++
   const tokens = zeros + (data.length - zeros) * (isAtLeast(hardfork, 'istanbul') ? 4 : 17)
 
-  let gas = tokens * TOKEN_GAS + authorizationCount * AUTHORIZATION_GAS
+  let gas = tokens * TOKEN_GAS + authorizationCount * AUTHORIZATION_GAS + accessListGas(accessList)
   if (isCreation) gas += CREATION_GAS
   if (isCreation && isAtLeast(hardfork, 'shanghai')) {
     gas += Math.ceil(data.length / 32) * INIT_CODE_WORD_GAS
-  }
-  for (const { slots } of accessList) {
-    gas += ACCESS_LIST_ADDRESS_GAS + slots.length * ACCESS_LIST_SLOT_GAS
   }
   return {
     intrinsic: BASE_GAS + BigInt(gas),

@@ -1,6 +1,6 @@
 import type { Address, Answer, Call, World } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
-import { defineCheatcodes } from '../../define.ts'
+import { defineCheatcodes, type HookContext } from '../../define.ts'
 import { revertWith } from './calls.ts'
 
 export interface Broadcast {
@@ -29,7 +29,10 @@ function enterCreation(broadcast: Broadcast, world: World, call: Call): void {
   call.caller = broadcast.signer
 }
 
-function sendTransaction(state: BroadcastState, world: World, signer: Address): Answer | undefined {
+function sendTransaction(
+  { state, world, settings }: HookContext<BroadcastState>,
+  signer: Address,
+): Answer | undefined {
   const { delegations, hasBlob } = state
   state.delegations = []
   state.hasBlob = false
@@ -40,8 +43,9 @@ function sendTransaction(state: BroadcastState, world: World, signer: Address): 
     )
   }
   const ownDelegations = delegations.filter(({ authority }) => authority === signer).length
-  const nonce = world.nonce(signer) + BigInt(ownDelegations) + 1n
-  world.setNonce(signer, nonce, { survivesRevert: true })
+  // An isolated call raises its sender's nonce itself.
+  const raise = ownDelegations + (settings.isolatesCalls ? 0 : 1)
+  world.setNonce(signer, world.nonce(signer) + BigInt(raise), { survivesRevert: true })
   return undefined
 }
 
@@ -51,14 +55,15 @@ export const broadcasts = defineCheatcodes({
   address: VM_ADDRESS,
   state: (): BroadcastState => ({ active: undefined, delegations: [], hasBlob: false }),
   isActive: (state) => state.active !== undefined,
-  enter({ state, world }, call) {
+  enter(context, call) {
+    const { state, world } = context
     const { active } = state
     if (!active || call.caller !== active.broadcaster || call.depth < active.depth) return undefined
     if (call.isCreation) return enterCreation(active, world, call)
     if (call.depth !== active.depth) return undefined
     world.transaction.origin = active.signer
     call.caller = active.signer
-    if (!call.isStatic) return sendTransaction(state, world, active.signer)
+    if (!call.isStatic) return sendTransaction(context, active.signer)
     if (!active.isSingle) return undefined
     return revertWith(
       '`staticcall`s are not allowed after `broadcast`; use `startBroadcast` instead',

@@ -1,29 +1,5 @@
-import type { Call, Outcome } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
-import { type CheatContext, defineCheatcodes } from '../../define.ts'
-
-const CODE_DEPOSIT_COST = 200n
-
-function depositCost(call: Call, { status, output }: Outcome): bigint {
-  return call.isCreation && status === 'success' ? CODE_DEPOSIT_COST * BigInt(output.length) : 0n
-}
-
-/**
- * Once gas has been paused or reset, a frame can have earned a larger refund than it has spent.
- * Forge then counts neither. This is a family of its own so that it needs no `step` hook.
- */
-export const excessRefunds = defineCheatcodes({
-  name: 'excessRefunds',
-  address: VM_ADDRESS,
-  state: () => ({ isPossible: false }),
-  isActive: (state) => state.isPossible,
-  exit(_, call, outcome) {
-    const { status, output, gasUsed, gasRefund, createdAddress } = outcome
-    const deposit = depositCost(call, outcome)
-    if (status === 'halt' || gasUsed - deposit >= gasRefund || gasRefund <= 0n) return undefined
-    return { status, output, gasUsed: deposit, gasRefund: 0n, createdAddress }
-  },
-})
+import { defineCheatcodes } from '../../define.ts'
 
 interface State {
   isPaused: boolean
@@ -31,10 +7,9 @@ interface State {
   readonly held: Map<number, { gasLeft: bigint; gasRefund: bigint }>
 }
 
-function resume({ state, stateOf }: CheatContext<State>): void {
+function resume(state: State): void {
   state.isPaused = false
   state.held.clear()
-  stateOf(excessRefunds).isPossible = true
 }
 
 export const gasMetering = defineCheatcodes({
@@ -45,11 +20,9 @@ export const gasMetering = defineCheatcodes({
     cheat('pauseGasMetering()', 'Stops charging gas, in every frame.', ({ state }) => {
       state.isPaused = true
     }),
-    cheat('resumeGasMetering()', 'Charges gas again after a pause.', (context) => {
-      if (context.state.isPaused) resume(context)
-    }),
+    cheat('resumeGasMetering()', 'Charges gas again after a pause.', ({ state }) => resume(state)),
     cheat('resetGasMetering()', 'Gives the calling frame all its gas back.', (context) => {
-      resume(context)
+      resume(context.state)
       const { frame } = context.evm
       if (!frame) return
       // What this call was given returns to the frame when it ends.

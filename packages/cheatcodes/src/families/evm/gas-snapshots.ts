@@ -2,7 +2,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
-import { callHistory, requireLastCall } from './call-history.ts'
+import { requireLastCall } from './last-call.ts'
 
 interface Section {
   readonly group: string
@@ -40,7 +40,7 @@ function save({ state }: Context, group: string, name: string, value: bigint): b
 }
 
 function saveLastCall(context: Context, group: string, name: string): bigint {
-  return save(context, group, name, requireLastCall(context.stateOf(callHistory)).gasUsed)
+  return save(context, group, name, requireLastCall(context.evm).outcome.gasUsed)
 }
 
 function start({ state, call }: Context, group: string, name: string): void {

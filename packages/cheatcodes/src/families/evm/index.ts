@@ -8,21 +8,22 @@ import { assume, assumeNoRevert } from './assume.ts'
 import { attachments } from './attachments.ts'
 import { blockValues } from './block.ts'
 import { broadcasts } from './broadcast.ts'
-import { callHistory } from './call-history.ts'
 import { callers } from './callers.ts'
 import { debugTrace } from './debug-trace.ts'
 import { expectCall } from './expect-call.ts'
 import { expectCreate } from './expect-create.ts'
 import { expectEmit } from './expect-emit.ts'
 import { expectRevert } from './expect-revert.ts'
-import { excessRefunds, gasMetering } from './gas-metering.ts'
+import { gasMetering } from './gas-metering.ts'
 import { gasSnapshots } from './gas-snapshots.ts'
 import { hardfork } from './hardfork.ts'
 import { interceptInitcode } from './intercept-initcode.ts'
+import { lastCall } from './last-call.ts'
 import { mappingSlots } from './mapping-slots.ts'
 import { mockCall } from './mock-call.ts'
 import { mockFunction } from './mock-function.ts'
 import { pranks } from './prank.ts'
+import { rawTransactions } from './raw-transactions.ts'
 import { recordLogs } from './record-logs.ts'
 import { recordStorage } from './record-storage.ts'
 import { safeMemory } from './safe-memory.ts'
@@ -43,7 +44,6 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
   return [
     // Gas is settled before anything reads it.
     gasMetering,
-    excessRefunds,
     gasSnapshots,
     debugTrace,
     interceptInitcode,
@@ -52,7 +52,6 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     // These see every call, since an answer further down ends the `enter` hooks.
     assumeNoRevert,
     expectRevert,
-    callHistory,
     expectCall,
     pranks,
     ...custom,
@@ -77,6 +76,8 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     blockValues,
     callers,
     hardfork,
+    lastCall,
+    rawTransactions,
     skip,
     stateDiff,
     stateSnapshots,

@@ -75,7 +75,7 @@ export const mappingSlots = defineCheatcodes({
       ({ state }, [target, slot]) => {
         const entry = state.accounts?.get(target)?.entries.get(BigInt(slot))
         const { key = 0n, parent = 0n } = entry ?? {}
-        return [entry !== undefined, toWordHex(key), toWordHex(parent)] as const
+        return [entry !== undefined, toWordHex(key), toWordHex(parent)]
       },
     ),
   ],

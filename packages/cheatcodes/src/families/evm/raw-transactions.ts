@@ -1,6 +1,6 @@
 import {
-  type Address,
   blobGasOf,
+  chargeFees,
   type FailureReason,
   type Hex,
   intrinsicGasOf,
@@ -67,24 +67,16 @@ function findStrictFault(
   return `nonce ${nonce} too ${nonce < expected ? 'low' : 'high'}, expected ${expected}`
 }
 
-/** Runs a valid transaction and charges its fees. Its nonce and fees outlast a revert around it. */
+/** Runs a valid transaction and charges its fees, which outlast a revert around it. */
 async function run(
-  { evm, world, block }: Context,
+  { evm, world }: Context,
   transaction: SignedTransaction,
   options: { depth: number; skipsHooks: boolean },
 ): Promise<Outcome> {
-  const { caller, gasLimit, maxFeePerGas, blobHashes = [], accessList = [] } = transaction
-  const credit = (address: Address, amount: bigint): void =>
-    world.setBalance(address, world.balance(address) + amount, LASTING)
-  const offered = block.baseFee + transaction.maxPriorityFeePerGas
-  const gasPrice = offered < maxFeePerGas ? offered : maxFeePerGas
-  const tip = gasPrice - block.baseFee
   const outer = { ...world.transaction }
-  Object.assign(world.transaction, { origin: caller, gasPrice, blobHashes, accessList })
-  credit(caller, -(gasLimit * gasPrice + blobGasOf(transaction) * block.blobBaseFee))
+  const settleFees = chargeFees(world, transaction, LASTING)
   const outcome = await evm.callAsTransaction({ ...transaction, ...options })
-  credit(caller, (gasLimit - outcome.gasUsed) * gasPrice)
-  credit(block.coinbase, outcome.gasUsed * tip)
+  settleFees(outcome.gasUsed)
   Object.assign(world.transaction, outer)
   return outcome
 }
@@ -114,8 +106,9 @@ async function execute(context: Context, raw: Hex): Promise<Uint8Array> {
   const transaction = await decodeTransaction(raw)
   const { status, reason = 'OutOfGas', output } = await runForFree(context, transaction)
   if (status === 'success') return output
-  // The failing cheatcode would take the raised nonce back, which forge keeps.
-  context.world.setNonce(transaction.caller, transaction.nonce + 2n, LASTING)
+  // The cheatcode's own revert takes one off the nonce again, and forge keeps the raised one.
+  const { world } = context
+  world.setNonce(transaction.caller, world.nonce(transaction.caller) + 1n, LASTING)
   if (status === 'revert') throw new CheatError(`transaction reverted: ${toHex(output)}`)
   throw new CheatError(`transaction halted: ${HALT_NAMES[reason] ?? reason}`)
 }

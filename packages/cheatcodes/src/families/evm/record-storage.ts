@@ -24,7 +24,7 @@ export const recordStorage = defineCheatcodes({
       'Lists the recorded slots of an account. A write also counts as a read.',
       ({ state }, [target]) => {
         const { reads = [], writes = [] } = state.slots.get(target) ?? {}
-        return [reads.map(toWordHex), writes.map(toWordHex)] as const
+        return [reads.map(toWordHex), writes.map(toWordHex)]
       },
     ),
   ],

@@ -4,7 +4,6 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
-import { callHistory } from './call-history.ts'
 
 const SKIP_PREFIX = Buffer.from('FOUNDRY::SKIP')
 
@@ -12,10 +11,10 @@ interface State {
   isSkipped: boolean
 }
 
-function skipTest({ state, call, stateOf }: CheatContext<State>, reason: string): never {
+function skipTest({ state, call, evm }: CheatContext<State>, reason: string): never {
   if (call.depth > 1) throw new CheatError('`skip` can only be used at test level')
   // Forge honours a skip only when the first call to revert went to the cheat address.
-  state.isSkipped = (stateOf(callHistory).firstReverter ?? VM_ADDRESS) === VM_ADDRESS
+  state.isSkipped = (evm.firstReverter ?? VM_ADDRESS) === VM_ADDRESS
   throw new CheatError('skipped', { data: Buffer.concat([SKIP_PREFIX, Buffer.from(reason)]) })
 }
 

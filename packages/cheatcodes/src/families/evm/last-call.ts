@@ -1,0 +1,34 @@
+import type { Machine } from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError } from '../../cheat-error.ts'
+import { defineCheatcodes } from '../../define.ts'
+
+export function requireLastCall({ lastCall }: Machine): NonNullable<Machine['lastCall']> {
+  if (!lastCall) throw new CheatError('no external call was made yet')
+  return lastCall
+}
+
+export const lastCall = defineCheatcodes({
+  name: 'lastCall',
+  address: VM_ADDRESS,
+  needsInterceptor: true,
+  types: [
+    'struct Gas { uint64 gasLimit; uint64 gasTotalUsed; uint64 gasMemoryUsed; int64 gasRefunded; uint64 gasRemaining; }',
+  ],
+  cheats: (cheat) => [
+    cheat(
+      'lastCallGas() view returns (Gas gas)',
+      'Reads the gas figures of the last call, as its callee saw them.',
+      ({ evm }) => {
+        const { call, outcome } = requireLastCall(evm)
+        return {
+          gasLimit: call.gasLimit,
+          gasTotalUsed: outcome.gasUsed,
+          gasMemoryUsed: 0n,
+          gasRefunded: outcome.gasRefund,
+          gasRemaining: call.gasLimit - outcome.gasUsed,
+        }
+      },
+    ),
+  ],
+})
