@@ -1,4 +1,4 @@
-// String operations as Rust has them, where JavaScript's differ in ways that a test can see.
+// Text operations as Rust has them, where JavaScript's differ in ways that a test can see.
 
 const WHITE_SPACE = /\p{White_Space}/u
 
@@ -23,6 +23,13 @@ export function compareText(left: string, right: string): number {
   let index = 0
   while (index < left.length && left[index] === right[index]) index++
   return (left.codePointAt(index) ?? -1) - (right.codePointAt(index) ?? -1)
+}
+
+/** Reads digits after `0x`, `0o`, `0b` or no prefix. Undefined past 256 bits, however far past. */
+export function parseNatural(prefix: string, digits: string): bigint | undefined {
+  const significant = digits.replace(/^0+/, '')
+  const value = significant.length > 256 ? undefined : BigInt(`${prefix}0${significant}`)
+  return value === BigInt.asUintN(256, value ?? 0n) ? value : undefined
 }
 
 /** The shortest digits that identify a finite number, written out with no exponent. */

@@ -2,11 +2,14 @@ import { Buffer } from 'node:buffer'
 import { asBuffer, checksumAddress, fromHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { ensureResultFits } from './limits.ts'
 import { parseScalar } from './parse-value.ts'
 import { split, trim } from './rust-text.ts'
 import { SCALAR_TYPES } from './scalar-types.ts'
 
 const NOT_FOUND = (1n << 256n) - 1n
+/** An offset and a length. */
+const SMALLEST_ENCODED_STRING = 64
 
 const BASE64_VARIANTS = [
   {
@@ -22,6 +25,12 @@ const BASE64_VARIANTS = [
       bytes.toString('base64').replaceAll('+', '-').replaceAll('/', '_'),
   },
 ] as const
+
+function replace(input: string, from: string, to: string): string {
+  const pieces = split(input, from)
+  ensureResultFits((pieces.length - 1) * to.length)
+  return pieces.join(to)
+}
 
 export const strings = defineCheatcodes({
   name: 'strings',
@@ -64,12 +73,16 @@ export const strings = defineCheatcodes({
     cheat(
       'replace(string input, string from, string to) pure returns (string output)',
       'Puts `to` in the place of every `from`.',
-      (_, [input, from, to]) => split(input, from).join(to),
+      (_, [input, from, to]) => replace(input, from, to),
     ),
     cheat(
       'split(string input, string delimiter) pure returns (string[] outputs)',
       'Cuts text at every delimiter.',
-      (_, [input, delimiter]) => split(input, delimiter),
+      (_, [input, delimiter]) => {
+        const pieces = split(input, delimiter)
+        ensureResultFits(pieces.length * SMALLEST_ENCODED_STRING)
+        return pieces
+      },
     ),
     cheat(
       'indexOf(string input, string key) pure returns (uint256)',

@@ -1,7 +1,6 @@
 import type { AbiField, AbiType, AbiValue } from '../../abi/types.ts'
-import { trimEnd } from './rust-text.ts'
+import { parseNatural, trimEnd } from './rust-text.ts'
 
-const MAX_UINT256 = (1n << 256n) - 1n
 const MAX_DECIMAL_DIGITS = 78
 const TOO_LARGE = 'number too large to fit in target type'
 const RADIXES: Record<string, number> = { '0b': 2, '0o': 8, '0x': 16 }
@@ -111,9 +110,9 @@ export class ValueReader {
     const radix = RADIXES[prefix] ?? 10
     const stray = radix < 10 ? new RegExp(`[^0-${radix - 1}]`).exec(digits)?.[0] : undefined
     if (stray) this.fail(`digit ${Number.parseInt(stray, 16)} is out of range for base ${radix}`)
-    const value = BigInt(prefix + digits)
-    if (value > MAX_UINT256) this.fail('the value is too large to fit the target type')
-    return value
+    return (
+      parseNatural(prefix, digits) ?? this.fail('the value is too large to fit the target type')
+    )
   }
 
   private hex(size: number | undefined, isFixedBytes = false): string {

@@ -5,7 +5,8 @@ import { Buffer } from 'node:buffer'
 import type { Hex } from '../../../../../evm/src/index.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import type { CheatSettings } from '../../../settings.ts'
-import { formatFloat } from '../rust-text.ts'
+import { ensureResultFits } from '../limits.ts'
+import { formatFloat, parseNatural } from '../rust-text.ts'
 import { JsonNumber, type JsonValue } from './json-value.ts'
 import { structsOf } from './struct-definitions.ts'
 
@@ -50,9 +51,11 @@ function array(elements: readonly Encoded[]): Encoded {
 
 /** An integer that fits `uint256` or `int256`, in any notation that alloy's integers parse. */
 function parseInteger(text: string): bigint | undefined {
-  const [, sign, digits] = INTEGER.exec(text) ?? []
-  if (digits === undefined) return undefined
-  const magnitude = BigInt(digits.replaceAll('_', '').replace(/^0[box]$/i, ''))
+  const [, sign, literal] = INTEGER.exec(text) ?? []
+  if (literal === undefined) return undefined
+  const prefix = /^0[box]/i.exec(literal)?.[0] ?? ''
+  const magnitude = parseNatural(prefix, literal.slice(prefix.length).replaceAll('_', ''))
+  if (magnitude === undefined) return undefined
   const value = sign === '-' ? -magnitude : magnitude
   return (sign ? BigInt.asIntN : BigInt.asUintN)(256, value) === value ? value : undefined
 }
@@ -82,13 +85,9 @@ function string(text: string): Encoded {
   return bytes(Buffer.from(text).toString('hex'))
 }
 
-function encode(value: JsonValue, settings: Pick<CheatSettings, 'sourceFiles'>): Encoded {
+function scalar(value: string | JsonNumber | boolean | null): Encoded {
   if (typeof value === 'string') return string(value)
-  if (value instanceof JsonNumber) return number(value)
-  if (Array.isArray(value)) return array(value.map((item) => encode(item, settings)))
-  if (!(value instanceof Map)) return word(value ? 1 : 0)
-  const keys = structsOf(settings).orderKeys([...value.keys()])
-  return tuple(keys.map((key) => encode(value.get(key) ?? null, settings)))
+  return value instanceof JsonNumber ? number(value) : word(value ? 1 : 0)
 }
 
 /** ABI data for `abi.decode`: nothing for no value, the value for one, and an array for several. */
@@ -98,5 +97,15 @@ export function encodeInferred(
 ): Hex {
   const [first] = values
   if (first === undefined) return '0x'
-  return `0x${tuple([encode(values.length === 1 ? first : values, settings)]).digits}`
+  // A path with `..` selects a value again with each of its ancestors.
+  let size = 0
+  const encode = (value: JsonValue): Encoded => {
+    size += WORD_DIGITS / 2 + (typeof value === 'string' ? value.length : 0)
+    ensureResultFits(size)
+    if (Array.isArray(value)) return array(value.map(encode))
+    if (!(value instanceof Map)) return scalar(value)
+    const keys = structsOf(settings).orderKeys([...value.keys()])
+    return tuple(keys.map((key) => encode(value.get(key) ?? null)))
+  }
+  return `0x${tuple([encode(values.length === 1 ? first : values)]).digits}`
 }

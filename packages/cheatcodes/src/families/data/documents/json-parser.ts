@@ -3,7 +3,7 @@
 import { Buffer } from 'node:buffer'
 import { CheatError } from '../../../cheat-error.ts'
 import { quote } from '../../../format/values.ts'
-import { MAX_JSON_SIZE, MAX_NESTING, tooLarge } from '../limits.ts'
+import { MAX_JSON_SIZE, MAX_JSON_VALUES, MAX_NESTING, tooLarge } from '../limits.ts'
 import { JsonNumber, type JsonObject, type JsonValue } from './json-value.ts'
 
 const EOF_IN_VALUE = 'EOF while parsing a value'
@@ -29,6 +29,7 @@ class JsonSyntaxError extends Error {}
 class JsonParser {
   private readonly text: string
   private position = 0
+  private valueCount = 0
 
   constructor(text: string) {
     if (text.length > MAX_JSON_SIZE) throw tooLarge('the JSON text', MAX_JSON_SIZE)
@@ -50,6 +51,9 @@ class JsonParser {
   }
 
   private value(depth: number): JsonValue {
+    if (++this.valueCount > MAX_JSON_VALUES) {
+      throw new CheatError(`the JSON text has more than ${MAX_JSON_VALUES} values`)
+    }
     const first = this.peek()
     if (first === '"') return this.string()
     if (first === '[' || first === '{') {
@@ -192,7 +196,7 @@ class JsonParser {
 function describeScalar(value: JsonValue): string {
   if (typeof value === 'string') return `string ${quote(value)}`
   if (!(value instanceof JsonNumber)) return value === null ? 'null' : `boolean \`${value}\``
-  const integer = /[.e]/.test(value.text) ? undefined : BigInt(value.text)
+  const integer = /^-?\d{1,20}$/.test(value.text) ? BigInt(value.text) : undefined
   const fits = integer !== undefined && integer >= -(2n ** 63n) && integer < 2n ** 64n
   return fits ? `integer \`${integer}\`` : 'number'
 }

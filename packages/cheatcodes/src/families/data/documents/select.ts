@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from 'node:util'
 import { CheatError } from '../../../cheat-error.ts'
-import { MAX_SELECTED_VALUES } from '../limits.ts'
+import { MAX_VISITED_VALUES } from '../limits.ts'
 import { compareText } from '../rust-text.ts'
-import { JsonNumber, type JsonValue } from './json-value.ts'
+import { formatJson, JsonNumber, type JsonValue } from './json-value.ts'
 import {
   type Comparison,
   type Condition,
@@ -23,17 +22,6 @@ const HOLDS: Record<Comparison, (order: number) => boolean> = {
 function childrenOf(value: JsonValue): JsonValue[] {
   if (value instanceof Map) return [...value.values()]
   return Array.isArray(value) ? value : []
-}
-
-function gather(values: JsonValue[], pick: (value: JsonValue) => JsonValue[]): JsonValue[] {
-  const gathered: JsonValue[] = []
-  for (const value of values) {
-    for (const picked of pick(value)) gathered.push(picked)
-    if (gathered.length > MAX_SELECTED_VALUES) {
-      throw new CheatError(`the path visits more than ${MAX_SELECTED_VALUES} values`)
-    }
-  }
-  return gathered
 }
 
 function withDescendants(value: JsonValue, found: JsonValue[] = []): JsonValue[] {
@@ -60,7 +48,7 @@ function pick(value: JsonValue, step: Exclude<Step, { kind: 'filter' }>): JsonVa
     case 'index':
       if (step.isRecursive) return elementsAt(value, [Math.max(0, step.index)])
       // On an object, an index reaches into each array that it holds.
-      return gather(value instanceof Map ? childrenOf(value) : [value], (array) =>
+      return (value instanceof Map ? childrenOf(value) : [value]).flatMap((array) =>
         elementsAt(array, [step.index]),
       )
     case 'indexes':
@@ -78,12 +66,9 @@ function order(left: unknown, right: unknown): number | undefined {
   return isOrdered && typeof left === typeof right ? Number(left) - Number(right) : undefined
 }
 
-function flatten(value: JsonValue): JsonValue[] {
-  return Array.isArray(value) ? gather(value, flatten) : [value]
-}
-
 class Selection {
   private readonly root: JsonValue
+  private visits = 0
 
   constructor(root: JsonValue) {
     this.root = root
@@ -92,11 +77,14 @@ class Selection {
   follow(start: JsonValue, steps: readonly Step[]): JsonValue[] {
     let values = [start]
     for (const step of steps) {
-      if (step.isRecursive) values = gather(values, withDescendants)
+      if (step.isRecursive) values = this.gather(values, withDescendants)
       values =
         step.kind === 'filter'
-          ? this.matches(step.isRecursive ? gather(values, childrenOf) : values, step.condition)
-          : gather(values, (value) => pick(value, step))
+          ? this.matches(
+              step.isRecursive ? this.gather(values, childrenOf) : values,
+              step.condition,
+            )
+          : this.gather(values, (value) => pick(value, step))
     }
     return values
   }
@@ -104,12 +92,12 @@ class Selection {
   private matches(values: JsonValue[], condition: Condition): JsonValue[] {
     if (condition.kind === 'exists') {
       const { steps } = condition
-      return candidates(values, steps).filter((value) => this.follow(value, steps).length > 0)
+      return this.candidates(values, steps).filter((value) => this.follow(value, steps).length > 0)
     }
     if (condition.kind === 'compare') {
       const { comparison, left, right } = condition
       const steps = [left, right].flatMap((side) => (side.kind === 'relative' ? side.steps : []))
-      return candidates(values, steps).filter((value) => {
+      return this.candidates(values, steps).filter((value) => {
         const result = order(this.evaluate(left, value), this.evaluate(right, value))
         return result !== undefined && HOLDS[comparison](result)
       })
@@ -118,10 +106,31 @@ class Selection {
     const right = this.matches(values, condition.right)
     // In forge even `||` finds nothing when one side finds nothing.
     if (left.length === 0 || right.length === 0) return []
-    if (condition.kind === '&&') return left.filter((value) => right.includes(value))
-    return [...left, ...right].filter(
-      (value, index, all) => all.findIndex((other) => isDeepStrictEqual(value, other)) === index,
-    )
+    if (condition.kind === '||') {
+      return [...new Map([...left, ...right].map((value) => [formatJson(value), value])).values()]
+    }
+    const alsoRight = new Set(right)
+    return left.filter((value) => alsoRight.has(value))
+  }
+
+  /** `@.key` is tried on objects, and on the objects in arrays. A bare `@` is the value itself. */
+  private candidates(values: JsonValue[], steps: readonly Step[]): JsonValue[] {
+    const flatten = (value: JsonValue): JsonValue[] =>
+      Array.isArray(value) ? this.gather(value, flatten) : [value]
+    return steps.length === 0 ? values : [...new Set(this.gather(values, flatten))]
+  }
+
+  private gather(values: JsonValue[], pick: (value: JsonValue) => JsonValue[]): JsonValue[] {
+    const gathered: JsonValue[] = []
+    for (const value of values) {
+      for (const picked of pick(value)) {
+        if (++this.visits > MAX_VISITED_VALUES) {
+          throw new CheatError(`the path visits more than ${MAX_VISITED_VALUES} values`)
+        }
+        gathered.push(picked)
+      }
+    }
+    return gathered
   }
 
   private evaluate(operand: Operand, current: JsonValue): unknown {
@@ -129,11 +138,6 @@ class Selection {
     const [value] = this.follow(operand.kind === 'relative' ? current : this.root, operand.steps)
     return value instanceof JsonNumber ? Number(value.text) : value
   }
-}
-
-/** `@.key` is tried on objects, and on the objects in arrays. A bare `@` is the value itself. */
-function candidates(values: JsonValue[], steps: readonly Step[]): JsonValue[] {
-  return steps.length === 0 ? values : [...new Set(gather(values, flatten))]
 }
 
 /** The values that a key such as `.pools[*].fee` selects. */

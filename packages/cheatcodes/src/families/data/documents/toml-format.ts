@@ -46,7 +46,7 @@ function formatKey(key: string): string {
 
 /** An integer past 64 bits becomes a float, and loses digits as it does in forge. */
 function formatNumber({ text }: JsonNumber): string {
-  if (/^-?\d+$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text)) return text
+  if (/^-?\d{1,19}$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text)) return text
   const value = Number(text)
   if (!Number.isFinite(value)) return formatString(text)
   return formatFloat(value) + (Number.isInteger(value) ? '.0' : '')

@@ -82,7 +82,7 @@ class TypeResolver {
       return { kind: 'tuple', fields: types.map((type) => ({ name: '', type })) }
     }
     if (!NAME.test(text)) throw invalid()
-    return elementaryType(text) ?? this.struct(text, depth)
+    return (this.structs.has(text) ? undefined : elementaryType(text)) ?? this.struct(text, depth)
   }
 
   private struct(name: string, depth: number): AbiType {
