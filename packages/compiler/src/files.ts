@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { createHash, randomUUID } from 'node:crypto'
 import {
   type Dirent,
@@ -28,11 +29,15 @@ export function isFile(path: string): boolean {
 
 /** Reads a user's file, without its byte-order mark and with Unix line ends. */
 export function readText(path: string): string {
-  const text = readFileSync(path, 'utf8')
-  if (text.includes('\0')) {
-    throw new ProjectError(`${path} is not UTF-8 text (is it UTF-16?). Save it as UTF-8.`)
+  const bytes = readFileSync(path)
+  // UTF-16 without a byte-order mark can be valid UTF-8, but is full of zeros.
+  if (!isUtf8(bytes) || bytes.includes(0)) {
+    throw new ProjectError(`${path} is not UTF-8 text. Save it as UTF-8.`)
   }
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
+  return bytes
+    .toString()
+    .replace(/^\uFEFF/, '')
+    .replaceAll('\r\n', '\n')
 }
 
 /** Reads a file of a cache, in which a missing or damaged file only means more work. */

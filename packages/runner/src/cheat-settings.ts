@@ -28,16 +28,24 @@ export function artifactOf(build: Build, contract: Contract): Artifact {
   }
 }
 
-/** The settings that hold for a whole run. Most runs need no artifact, so they are read late. */
-export function projectSettings(config: Config, build: Build): Partial<CheatSettings> {
+/** What cheatcodes know of the compiled code. Most runs need no artifact, so they are read late. */
+export function buildSettings(config: Config, build: Build): Partial<CheatSettings> {
   let artifacts: Artifact[] | undefined
+  return {
+    sourceFiles: () => build.sources.map((source) => resolve(config.root, source)),
+    artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
+  }
+}
+
+/** The settings that hold for a whole run. */
+export function projectSettings(config: Config, build?: Build): Partial<CheatSettings> {
   const variables = { ...config.dotenv, ...(process.env as Record<string, string>) }
   return {
     root: config.root,
     outDirectory: config.out,
     broadcastDirectory: config.broadcast,
-    sourceFiles: () => build.sources.map((source) => resolve(config.root, source)),
-    artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
+    bindingsPath: config.bindJson.out,
+    ...(build && buildSettings(config, build)),
     environmentVariables: new Map(Object.entries(variables)),
     isolatesCalls: config.isolate,
     create2Deployer: config.create2Deployer,

@@ -19,6 +19,8 @@ export interface Filter {
   acceptsContract: Predicate
   /** Whether a file with contracts of those names has to be compiled. */
   acceptsFile(source: string, contractNames: readonly string[]): boolean
+  /** Takes a function's name. Unset unless the name alone can rule a test out. */
+  acceptsName?: Predicate
   /** Takes a signature, such as `test_add(uint256)`. */
   acceptsTest: Predicate
 }
@@ -44,6 +46,11 @@ function select(
   return (text) => isWanted(text) && !isUnwanted(text)
 }
 
+/** Plain words that no parameter list can hold, so that they match in the name or not at all. */
+function matchesOnlyNames(pattern: string): boolean {
+  return pattern.split('|').every((word) => /^\^?\w+$/.test(word) && /[\^A-Z_]|test/.test(word))
+}
+
 export function createFilter(config: Config): Filter {
   const pathMatcher = (glob: string): Predicate => globMatcher(glob, config.root)
   const matchesPath = select(pathMatcher, config.matchPath, config.noMatchPath)
@@ -51,11 +58,13 @@ export function createFilter(config: Config): Filter {
     config.libs.some((folder) => resolve(config.root, source).startsWith(folder + sep))
   const acceptsPath: Predicate = (source) => matchesPath(source) && !isDependency(source)
   const acceptsContract = select(patternMatcher, config.matchContract, config.noMatchContract)
+  const { matchTest = '' } = config
   return {
     acceptsPath,
     acceptsContract,
     acceptsFile: (source, names) =>
       acceptsPath(source) && (config.matchContract === undefined || names.some(acceptsContract)),
+    acceptsName: matchesOnlyNames(matchTest) ? patternMatcher(matchTest) : undefined,
     acceptsTest: select(patternMatcher, config.matchTest, config.noMatchTest),
   }
 }

@@ -58,7 +58,11 @@ export async function openProject(
   const filter = createFilter(config)
   // A fault in the config file should not have to wait for the compiler.
   const extensions = await loadExtensions(config.root)
-  const { build, warnings } = await compile(config, { ...options, testFiles: filter.acceptsFile })
+  const { build, warnings } = await compile(config, {
+    ...options,
+    testFiles: filter.acceptsFile,
+    testNames: filter.acceptsName,
+  })
   onCompiled?.(warnings)
   const suites = discoverSuites(build.contracts, filter)
   if (suites.length === 0) throw new ProjectError(explainNoTests(config))

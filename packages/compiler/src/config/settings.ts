@@ -6,7 +6,9 @@ import {
   errorCodesFrom,
   fsAccess,
   hardfork,
+  percent,
   rpcEndpoint,
+  rpcUrl,
   solcOutput,
   versionRange,
 } from './special-values.ts'
@@ -14,9 +16,9 @@ import {
   address,
   bytes32,
   count,
+  countOrMax,
   dictionary,
   flag,
-  gasAmount,
   list,
   oneOf,
   optional,
@@ -28,6 +30,7 @@ import {
   text,
   u32,
   u64,
+  u64OrMax,
   u256,
 } from './values.ts'
 
@@ -41,9 +44,9 @@ const many = <T>(item: Parser<T>): Parser<T[]> => or(list(item), [])
 const campaign = {
   includeStorage: on,
   includePushBytes: on,
-  maxFuzzDictionaryAddresses: or(count, 15_728_640),
-  maxFuzzDictionaryValues: or(count, 9_830_400),
-  maxFuzzDictionaryLiterals: or(count, 6_553_600),
+  maxFuzzDictionaryAddresses: or(countOrMax, 15_728_640),
+  maxFuzzDictionaryValues: or(countOrMax, 9_830_400),
+  maxFuzzDictionaryLiterals: or(countOrMax, 6_553_600),
   gasReportSamples: or(u32, 256),
   corpusDir: optional(path),
   /** In seconds. When set, it replaces `runs`. */
@@ -65,7 +68,7 @@ const fuzz = {
   seed: optional(u256),
   failOnRevert: on,
   maxTestRejects: or(u32, 65_536),
-  dictionaryWeight: or(u32, 40),
+  dictionaryWeight: or(percent, 40),
   failurePersistDir: or(path, 'cache/fuzz'),
   showLogs: off,
 }
@@ -76,7 +79,7 @@ const invariant = {
   depth: or(u32, 500),
   failOnRevert: off,
   callOverride: off,
-  dictionaryWeight: or(u32, 80),
+  dictionaryWeight: or(percent, 80),
   shrinkRunLimit: or(u32, 5000),
   maxAssumeRejects: or(u32, 65_536),
   failurePersistDir: or(path, 'cache/invariant'),
@@ -197,7 +200,7 @@ export const SETTINGS = {
   initialBalance: or(u256, 2n ** 96n - 1n),
   /** Unset means 31337, or the chain of the fork. */
   chainId: optional(chainId),
-  gasLimit: or(gasAmount, 2 ** 30),
+  gasLimit: or(u64OrMax, 2 ** 30),
   gasPrice: optional(u64),
   blockNumber: or(u256, 1),
   blockTimestamp: or(u256, 1),
@@ -206,7 +209,7 @@ export const SETTINGS = {
   blockDifficulty: or(u64, 0),
   blockPrevrandao: or(bytes32, '0'.repeat(64)),
   /** Unset means `gasLimit`. */
-  blockGasLimit: optional(gasAmount),
+  blockGasLimit: optional(u64OrMax),
   disableBlockGasLimit: off,
   enableTxGasLimit: off,
   memoryLimit: or(u64, 2 ** 27),
@@ -222,12 +225,14 @@ export const SETTINGS = {
   legacyAssertions: off,
   uncheckedCheatcodeArtifacts: off,
   promptTimeout: or(count, 120),
+  /** `out` holds the types that the EIP-712 cheatcodes look up by name. */
+  bindJson: section({ out: or(path, 'utils/JsonBindings.sol') }, ['include', 'exclude']),
   /** By lower-case address. */
   labels: or(dictionary(address, text), {}),
 
   /** By alias. `${VARIABLE}` in a URL is left for whoever uses the endpoint to expand. */
   rpcEndpoints: or(dictionary(text, rpcEndpoint), {}),
-  ethRpcUrl: optional(text),
+  ethRpcUrl: rpcUrl,
   ethRpcJwt: optional(text),
   ethRpcTimeout: optional(count),
   ethRpcHeaders: many(text),

@@ -44,8 +44,19 @@ const CHAINS: Record<string, number> = {
   optimismsepolia: 11_155_420,
 }
 
+/** A number, or the name of a well-known chain. */
 export const chainId: Parser<bigint> = (value, context) =>
   u64(CHAINS[plainKey(String(value))] ?? value, context)
+
+export const percent: Parser<number> = (value, context) => {
+  const share = count(value, context)
+  if (share > 100) throw new InvalidValue(context, 'a whole number from 0 to 100', value)
+  return share
+}
+
+/** An empty variable, as CI sets for a missing secret, means none. */
+export const rpcUrl: Parser<string | undefined> = (value, context) =>
+  optional(text)(value, context) || undefined
 
 const WARNING_CODES: Record<string, number> = {
   license: 1878,
@@ -119,7 +130,7 @@ export const versionRange: Parser<string> = (value, context) => {
   return range
 }
 
-function withAliases<T>(parser: Parser<T>, aliases: Record<string, T>): Parser<T> {
+function withAliases<T>(parser: Parser<T>, aliases: Record<string, NoInfer<T>>): Parser<T> {
   return (value, context) => parser(aliases[String(value).toLowerCase()] ?? value, context)
 }
 
@@ -136,8 +147,11 @@ export const fsAccess = withAliases(oneOf('none', 'read', 'write', 'read-write')
   readwrite: 'read-write',
 })
 
+/** The forks after Osaka that only change the number of blobs run as it does. */
+const hardforkName = withAliases(oneOf(...EVM_VERSIONS), { bpo1: 'osaka', bpo2: 'osaka' })
+
 export const hardfork: Parser<EvmVersion> = (value, context) =>
-  oneOf(...EVM_VERSIONS)(text(value, context).replace(/^eth(ereum)?:/i, ''), context)
+  hardforkName(text(value, context).replace(/^eth(ereum)?:/i, ''), context)
 
 const endpointTable = section({
   url: text,

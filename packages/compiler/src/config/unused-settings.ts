@@ -17,7 +17,6 @@ export const NOT_HONOURED = {
 export const ACCEPTED = [
   'allow_paths',
   'auto_detect_solc',
-  'bind_json',
   'build_info_path',
   'bypass_prevrandao',
   'create2_library_salt',
@@ -33,7 +32,6 @@ export const ACCEPTED = [
   'lint',
   'names',
   'no_rpc_rate_limit',
-  'root',
   'rpc_storage_caching',
   'script_execution_protection',
   'sizes',

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path'
+import { memoize } from '../memoize.ts'
 
 export type Hex = `0x${string}`
 export type Table = Record<string, unknown>
@@ -55,11 +56,14 @@ export function unsigned(bits: number): Parser<bigint> {
 
 export const u64 = unsigned(64)
 export const u256 = unsigned(256)
-export const count: Parser<number> = (value, context) => Number(u64(value, context))
+export const count: Parser<number> = (value, context) =>
+  Math.min(Number(u64(value, context)), Number.MAX_SAFE_INTEGER)
 export const u32: Parser<number> = (value, context) => Number(unsigned(32)(value, context))
 
-export const gasAmount: Parser<bigint> = (value, context) =>
+export const u64OrMax: Parser<bigint> = (value, context) =>
   typeof value === 'string' && value.toLowerCase() === 'max' ? 2n ** 64n - 1n : u64(value, context)
+export const countOrMax: Parser<number> = (value, context) =>
+  count(u64OrMax(value, context), context)
 
 function fixedBytes(size: number, expected: string): Parser<Hex> {
   const pattern = new RegExp(`^(?:0x)?([\\da-f]{${size * 2}})$`)
@@ -130,9 +134,7 @@ export type Fields = Record<string, Parser<unknown>>
 export type Parsed<F extends Fields> = { -readonly [Name in keyof F]: ReturnType<F[Name]> }
 
 /** `alwaysUseCreate2Factory`, `always_use_create_2_factory` and `always-use-…` are one key. */
-export function plainKey(key: string): string {
-  return key.replace(/[-_]/g, '').toLowerCase()
-}
+export const plainKey = memoize((key): string => key.replace(/[-_]/g, '').toLowerCase())
 
 /** A table with known keys. Those in `accepted` are passed over, and any other is reported. */
 export function section<F extends Fields>(

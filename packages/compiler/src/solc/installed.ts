@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process'
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
@@ -27,6 +26,7 @@ export function requestedCompiler(request: string, root: string): Compiler | und
   if (version !== undefined) return { version }
   const path = [resolve(root, request), resolve(request)].find(isFile)
   if (path === undefined) return undefined
+  const { spawnSync } = process.getBuiltinModule('node:child_process')
   const { stdout } = spawnSync(path, ['--version'], { encoding: 'utf8' })
   const [banner, reported] = /Version: (\d+\.\d+\.\d+).*/.exec(stdout ?? '') ?? []
   if (reported === undefined) return undefined

@@ -12,7 +12,7 @@ export interface Outline {
 
 // A parser would take longer than a warm run, and fail on syntax newer than itself.
 const TOKEN =
-  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'|[\w$]+|[{};]/g
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'|[\w$]+|[{};]/g
 const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g
 const CONTRACT_KINDS = new Set(['contract', 'library', 'interface'])
 const TEST_NAME = /^(test|invariant|statefulFuzz|table)/

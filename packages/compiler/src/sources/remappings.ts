@@ -59,7 +59,8 @@ function nestedRemappings(config: Config, list: Lister, parents: readonly string
     .filter((root) => !parents.includes(root))
     .flatMap((root) => {
       try {
-        const nested = readConfig(root, config.profile, {})
+        // With a hardfork given, a program that the dependency names as `solc` is not run.
+        const nested = readConfig(root, config.profile, {}, { evmVersion: config.evmVersion })
         const own = { context: '', prefix: `${basename(root)}/`, target: slashed(nested.src) }
         return [...collect(nested, list, [...parents, root]), own]
       } catch (error) {
