@@ -1,0 +1,79 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readFile } from 'node:fs/promises'
+
+export interface Command {
+  readonly program: string
+  readonly args: readonly string[]
+  readonly cwd: string
+}
+
+export interface Comparison {
+  /** Median seconds. */
+  readonly subject: number
+  readonly baseline: number
+  /** Subject over baseline, for each pair of runs, in rising order. */
+  readonly ratios: readonly number[]
+}
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((left, right) => left - right)
+  const middle = (sorted.length - 1) / 2
+  return (
+    ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2
+  )
+}
+
+/** Wall seconds of a whole process. A run that fails is no measurement. */
+async function run(
+  { program, args, cwd }: Command,
+  watch?: (pid: number) => () => void,
+): Promise<number> {
+  const start = performance.now()
+  const child = spawn(program, args, { cwd })
+  const output: Buffer[] = []
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (chunk) => output.push(chunk))
+  const stopWatching = child.pid === undefined ? undefined : watch?.(child.pid)
+  const [status] = await once(child, 'close')
+  const seconds = (performance.now() - start) / 1000
+  stopWatching?.()
+  if (status === 0) return seconds
+  throw new Error(
+    `${[program, ...args].join(' ')} failed in ${cwd}:\n${Buffer.concat(output).subarray(-2000)}`,
+  )
+}
+
+/** Megabytes, from a run of its own since watching takes time. Only Linux tells. */
+export async function peakMemory(command: Command): Promise<number | undefined> {
+  let peak: number | undefined
+  await run(command, (pid) => {
+    const timer = setInterval(async () => {
+      const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '')
+      const kilobytes = /VmHWM:\s*(\d+)/.exec(status)?.[1]
+      if (kilobytes) peak = Number(kilobytes) / 1024
+    }, 2)
+    return () => clearInterval(timer)
+  })
+  return peak
+}
+
+/** Runs the two in turn, so that a change in the machine's load falls on both. */
+export async function compare(
+  subject: Command,
+  baseline: Command,
+  pairs: number,
+): Promise<Comparison> {
+  // The first run of each fills the compile caches.
+  await run(subject)
+  await run(baseline)
+  const times: { subject: number; baseline: number }[] = []
+  for (let pair = 0; pair < pairs; pair++) {
+    times.push({ subject: await run(subject), baseline: await run(baseline) })
+  }
+  return {
+    subject: median(times.map((time) => time.subject)),
+    baseline: median(times.map((time) => time.baseline)),
+    ratios: times.map((time) => time.subject / time.baseline).sort((left, right) => left - right),
+  }
+}

@@ -1,0 +1,46 @@
+// Runs a folder of Ethereum's GeneralStateTests on the wasm engine: npm run state-tests -- FOLDER
+
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { globSync } from 'tinyglobby'
+import { Chain, type Hardfork } from '../packages/evm/src/index.ts'
+import type { Fixture } from './state-tests/fixture.ts'
+import { runCase } from './state-tests/run-case.ts'
+
+const HARDFORKS: Record<string, Hardfork> = {
+  London: 'london',
+  Merge: 'paris',
+  Paris: 'paris',
+  Shanghai: 'shanghai',
+  Cancun: 'cancun',
+}
+
+const [folder] = process.argv.slice(2)
+if (!folder) throw new Error('name a folder of GeneralStateTests: npm run state-tests -- FOLDER')
+
+const chain = new Chain({ codeSizeLimit: 24_576, memoryLimit: 1 << 30 })
+chain.keepsLogs = true
+const genesis = chain.mark()
+const counts: Record<string, { passed: number; failed: number }> = {}
+
+for (const file of globSync('**/*.json', { cwd: folder }).sort()) {
+  const fixtures: Record<string, Fixture> = JSON.parse(readFileSync(join(folder, file), 'utf8'))
+  for (const fixture of Object.values(fixtures)) {
+    for (const [network, expectations] of Object.entries(fixture.post)) {
+      const hardfork = HARDFORKS[network]
+      if (!hardfork) continue
+      counts[hardfork] ??= { passed: 0, failed: 0 }
+      for (const [index, expected] of expectations.entries()) {
+        genesis.rollBack()
+        chain.hardfork = hardfork
+        const fault = await runCase(chain, fixture, expected)
+        counts[hardfork][fault ? 'failed' : 'passed']++
+        if (fault) console.log(`${file}, ${network} case ${index}: ${fault}`)
+      }
+    }
+  }
+}
+
+console.table(counts)
+const tallies = Object.values(counts)
+if (tallies.length === 0 || tallies.some(({ failed }) => failed > 0)) process.exitCode = 1

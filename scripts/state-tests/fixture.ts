@@ -1,0 +1,94 @@
+// The parts of a GeneralStateTests file that the runner reads.
+
+import {
+  type Address,
+  type BlockValues,
+  fromHex,
+  type Hex,
+  type Transaction,
+} from '../../packages/evm/src/index.ts'
+
+export interface FixtureAccount {
+  balance: Hex
+  nonce: Hex
+  code: Hex
+  storage: Record<Hex, Hex>
+}
+
+export interface Expectation {
+  hash: Hex
+  logs: Hex
+  indexes: { data: number; gas: number; value: number }
+  expectException?: string
+}
+
+export interface Fixture {
+  env: Partial<Record<string, Hex>>
+  pre: Record<Address, FixtureAccount>
+  post: Record<string, Expectation[]>
+  transaction: {
+    sender: Address
+    to: Address | ''
+    nonce: Hex
+    data: Hex[]
+    gasLimit: Hex[]
+    value: string[]
+    gasPrice?: Hex
+    maxFeePerGas?: Hex
+    maxPriorityFeePerGas?: Hex
+    maxFeePerBlobGas?: Hex
+    blobVersionedHashes?: Hex[]
+    accessLists?: ({ address: Address; storageKeys: Hex[] }[] | null)[]
+  }
+}
+
+const CANCUN_BLOB_FEE_FRACTION = 3_338_477n
+
+/** EIP-4844's whole-number form of e ** (excess / fraction). */
+function blobBaseFee(excess: bigint): bigint {
+  let sum = 0n
+  for (let step = 1n, term = CANCUN_BLOB_FEE_FRACTION; term > 0n; step++) {
+    sum += term
+    term = (term * excess) / (CANCUN_BLOB_FEE_FRACTION * step)
+  }
+  return sum / CANCUN_BLOB_FEE_FRACTION
+}
+
+export function blockOf({ env }: Fixture): Partial<BlockValues> {
+  const read = (name: string): bigint => BigInt(env[`current${name}`] ?? 0)
+  return {
+    chainId: 1n,
+    coinbase: env.currentCoinbase,
+    number: read('Number'),
+    timestamp: read('Timestamp'),
+    gasLimit: read('GasLimit'),
+    baseFee: read('BaseFee'),
+    difficulty: read('Difficulty'),
+    prevRandao: read('Random'),
+    blobBaseFee: blobBaseFee(read('ExcessBlobGas')),
+  }
+}
+
+export function transactionOf(
+  { transaction: fields }: Fixture,
+  { indexes }: Expectation,
+): Transaction {
+  // A value beyond 256 bits is written as "0x:bigint 0x…".
+  const value = fields.value[indexes.value]?.split(' ').at(-1)
+  return {
+    caller: fields.sender,
+    target: fields.to || undefined,
+    nonce: BigInt(fields.nonce),
+    data: fromHex(fields.data[indexes.data] ?? '0x'),
+    gasLimit: BigInt(fields.gasLimit[indexes.gas] ?? 0),
+    value: BigInt(value ?? 0),
+    maxFeePerGas: BigInt(fields.maxFeePerGas ?? fields.gasPrice ?? 0),
+    maxPriorityFeePerGas: BigInt(fields.maxPriorityFeePerGas ?? fields.gasPrice ?? 0),
+    maxFeePerBlobGas: BigInt(fields.maxFeePerBlobGas ?? 0),
+    blobHashes: fields.blobVersionedHashes?.map(BigInt),
+    accessList: fields.accessLists?.[indexes.data]?.map(({ address, storageKeys }) => ({
+      address,
+      slots: storageKeys.map(BigInt),
+    })),
+  }
+}
