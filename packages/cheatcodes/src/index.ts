@@ -13,6 +13,7 @@ export { DEFAULT_HANDLER_TIMEOUT_SECONDS, withDeadline } from './deadline.ts'
 export type { CheatContext, Family, HookContext } from './define.ts'
 export { defineCheatcodes } from './define.ts'
 export type { Dispatcher } from './dispatcher.ts'
+export { recoverAuthority } from './families/evm/attachments.ts'
 export {
   hasFailedAssertion,
   isAssumeRejection,
@@ -21,6 +22,7 @@ export {
   type Unmet,
   unmetExpectation,
 } from './families/evm/index.ts'
+export { callFromOutside } from './families/evm/outside-calls.ts'
 export { FAILURE_SLOT } from './families/utility/assertions.ts'
 export { labels } from './families/utility/labels.ts'
 export { random } from './families/utility/random.ts'
@@ -33,3 +35,5 @@ export { generateCustomCheatcodes } from './generate/custom.ts'
 export { generateInterface } from './generate/solidity.ts'
 export { checkCheatcodes, installCheatcodes } from './install.ts'
 export type { Artifact, CheatSettings, FilePermission } from './settings.ts'
+export type { ArgumentsOf } from './signature-types.ts'
+export { formatSelector, type TableEntry } from './table.ts'

@@ -38,7 +38,8 @@ const RULES: Record<keyof CheatvmConfig, Rule> = {
   timeout: ['a number of seconds', (value) => typeof value === 'number' && value >= 0],
 }
 
-function check(file: string, exported: unknown): CheatvmConfig {
+/** `file` is where the settings come from, for errors. */
+export function checkSettings(file: string, exported: unknown): CheatvmConfig {
   if (typeof exported !== 'object' || exported === null || Array.isArray(exported)) {
     throw new ProjectError(
       `${file} exports no settings. End it with \`export default defineConfig({ … })\`.`,
@@ -82,7 +83,7 @@ export async function loadExtensions(root: string): Promise<Extensions> {
   if (file === undefined) return { cheatcodes: [], precompiles: [], file }
   if (rival !== undefined)
     throw new ProjectError(`there are both ${file} and ${rival}. Remove one.`)
-  const { cheatcodes = [], precompiles = [], ...settings } = check(file, await importDefault(file))
+  const { cheatcodes = [], precompiles = [], ...settings } = checkSettings(file, await importDefault(file))
   try {
     checkCheatcodes(cheatcodes)
   } catch (cause) {

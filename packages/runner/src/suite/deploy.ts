@@ -15,7 +15,7 @@ const CREATE2_DEPLOYER_CODE = fromHex(
   `0x7f${'ff'.repeat(31)}e03601600081602082378035828234f58015156039578182fd5b8082525050506014600cf3`,
 )
 
-function installCreate2Deployer(world: World): void {
+export function installCreate2Deployer(world: World): void {
   if (world.code(DEFAULT_CREATE2_DEPLOYER).length > 0) return
   world.setCode(DEFAULT_CREATE2_DEPLOYER, CREATE2_DEPLOYER_CODE)
   world.setNonce(DEFAULT_CREATE2_DEPLOYER, 1n)
@@ -24,13 +24,14 @@ function installCreate2Deployer(world: World): void {
 
 /**
  * Deploys the libraries and then the test contract, in forge's order and with its balances,
- * which constructors can see. Returns the last deployment: the contract's, or one that failed.
+ * which constructors can see. Returns the last deployment: the contract's, or a library's that
+ * failed.
  */
 export async function deploy(
   executor: Executor,
   build: Build,
   contract: Contract,
-): Promise<TransactionResult> {
+): Promise<{ result: TransactionResult; isLibrary: boolean }> {
   const { world } = executor.chain
   const { sender, initialBalance } = executor.config
   const deployers: Address[] = [sender, DEFAULT_SENDER, LIBRARY_DEPLOYER]
@@ -40,7 +41,7 @@ export async function deploy(
   for (const library of build.libraries) {
     const code = build.details(library.contract).creation.bytes
     const result = await executor.deploy(code, LIBRARY_DEPLOYER)
-    if (result.status !== 'success') return result
+    if (result.status !== 'success') return { result, isLibrary: true }
   }
 
   executor.target = createAddress(sender, world.nonce(sender))
@@ -51,5 +52,5 @@ export async function deploy(
   world.block.chainId = chainId
   for (const deployer of deployers) world.setBalance(deployer, initialBalance)
   installCreate2Deployer(world)
-  return result
+  return { result, isLibrary: false }
 }

@@ -1,0 +1,63 @@
+import { fileURLToPath } from 'node:url'
+import {
+  DEFAULT_HANDLER_TIMEOUT_SECONDS,
+  installCheatcodes,
+} from '../../../cheatcodes/src/index.ts'
+import { loadConfig } from '../../../compiler/src/index.ts'
+import { Chain, HARDFORKS } from '../../../evm/src/index.ts'
+import { projectSettings, testSettings } from '../cheat-settings.ts'
+import { applyEnvironment, hardforkOf } from '../environment.ts'
+import type { CheatvmConfig } from '../extensions/define-config.ts'
+import { checkSettings, loadExtensions } from '../extensions/load.ts'
+import { boundPrecompile } from '../extensions/precompiles.ts'
+import { installCreate2Deployer } from '../suite/deploy.ts'
+import { KEYS, STARTING_BALANCE } from './accounts.ts'
+import { Contracts } from './contracts.ts'
+import { mismatch } from './input.ts'
+import { LocalNode } from './local-node.ts'
+import { toRuntime } from './runtime.ts'
+import type { Runtime, RuntimeOptions } from './types.ts'
+
+async function withProjectDefaults(given: CheatvmConfig, root: string): Promise<CheatvmConfig> {
+  checkSettings('createRuntime', given)
+  const defined = Object.entries(given).filter(([, value]) => value !== undefined)
+  return { ...(await loadExtensions(root)), ...Object.fromEntries(defined) }
+}
+
+export async function startRuntime({ root, hardfork, ...given }: RuntimeOptions): Promise<Runtime> {
+  if (hardfork !== undefined && !HARDFORKS.includes(hardfork)) {
+    throw mismatch('hardfork', `one of ${HARDFORKS.join(', ')}`, hardfork)
+  }
+  const config = loadConfig({
+    root: root instanceof URL ? fileURLToPath(root) : root,
+    overrides: { evmVersion: hardfork },
+  })
+  const settings = await withProjectDefaults(given, config.root)
+  const { cheatcodes = [], precompiles = [], timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
+
+  const chain = new Chain({
+    engine: settings.engine,
+    backend: settings.backend,
+    hardfork: hardfork ?? hardforkOf(config),
+    precompiles: precompiles.map((precompile) => boundPrecompile(precompile, timeout)),
+    memoryLimit: Number(config.memoryLimit),
+    codeSizeLimit: config.codeSizeLimit,
+  })
+  const dispatcher = await installCheatcodes(chain, {
+    cheatcodes,
+    settings: {
+      ...projectSettings(config),
+      ...testSettings(config),
+      handlerTimeoutSeconds: timeout,
+      seed: config.fuzz.seed ?? 0n,
+      // Nothing is compiled yet, so `getCode` reads the output folder.
+      knowsArtifacts: false,
+    },
+  })
+  applyEnvironment(chain.world, config)
+  installCreate2Deployer(chain.world)
+  for (const account of KEYS.keys()) chain.world.setBalance(account, STARTING_BALANCE)
+
+  const node = new LocalNode(chain, dispatcher, timeout)
+  return toRuntime(node, new Contracts(node, config), cheatcodes)
+}

@@ -1,0 +1,210 @@
+import {
+  CONSOLE_ADDRESS,
+  callFromOutside,
+  type Dispatcher,
+  decodeLogs,
+  RevertDecoder,
+  testLogs,
+} from '../../../cheatcodes/src/index.ts'
+import {
+  type Address,
+  andFinally,
+  type Chain,
+  type Hex,
+  type MaybePromise,
+  type Transaction,
+  type TransactionResult,
+} from '../../../evm/src/index.ts'
+import { Pacer } from '../pacer.ts'
+import { printableLines } from '../printable.ts'
+import { FIRST_ACCOUNT } from './accounts.ts'
+import { History, type MinedBlock } from './history.ts'
+import { Queue } from './queue.ts'
+import {
+  fill,
+  type Request,
+  type Seal,
+  smallest,
+  standInSeal,
+  toExecutable,
+} from './transaction.ts'
+
+/** A chain that mines each transaction at once. Call its other methods from inside `run`. */
+export class LocalNode {
+  readonly chain: Chain
+  readonly dispatcher: Dispatcher
+  readonly history: History
+  decoder = new RevertDecoder()
+  private readonly queue = new Queue()
+  private readonly pacer: Pacer
+
+  constructor(chain: Chain, dispatcher: Dispatcher, timeoutSeconds: number) {
+    this.pacer = new Pacer(timeoutSeconds)
+    chain.heartbeat = this.pacer.heartbeat
+    this.chain = chain
+    this.dispatcher = dispatcher
+    this.history = new History(chain.world)
+    chain.keepsLogs = true
+    dispatcher.settings.describeRevert = (data) => this.decoder.describe(data)
+    dispatcher.update(testLogs, (state) => {
+      state.isCollecting = true
+    })
+  }
+
+  /** Gives `work` the chain to itself, once all earlier work has ended. */
+  run<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    return this.queue.run(() => {
+      this.pacer.startCall()
+      return andFinally(work, () => {
+        this.history.follow()
+        this.printConsole()
+      })
+    })
+  }
+
+  /** Why a call failed, in forge's words. */
+  describe(result: TransactionResult): string {
+    return this.decoder.describe(result.output, result)
+  }
+
+  /** Calls a cheatcode from the first account. That mines no block. */
+  cheat(target: Address, data: Uint8Array): Promise<TransactionResult> {
+    const { gasLimit } = this.chain.world.block
+    return this.atomically(() =>
+      this.chain.transact({ caller: FIRST_ACCOUNT, target, data, gasLimit }),
+    )
+  }
+
+  /** Changes no account, but counts as a call for pranks, expectations and mocks. */
+  call(request: Request): Promise<TransactionResult> {
+    const { chain, dispatcher } = this
+    const transaction = toExecutable(fill({ ...request, nonce: undefined }, chain.world))
+    const { caller, accessList, authorizations, blobHashes } = transaction
+    return this.keepingCheatState(() => {
+      if (accessList || authorizations || blobHashes) return this.execute(transaction)
+      // A plain call pays no fee, so that any address can make one.
+      const gasLimit = request.gas ?? chain.world.block.gasLimit
+      return callFromOutside(dispatcher, caller, () => chain.transact({ ...transaction, gasLimit }))
+    })
+  }
+
+  /**
+   * Nearly the least gas limit that gives success, or how the transaction fails. A client sends
+   * nothing after a failed estimate, so then the estimate is the call that uses up a prank.
+   */
+  async estimateGas(request: Request): Promise<bigint | TransactionResult> {
+    const transaction = toExecutable(fill({ ...request, nonce: undefined }, this.chain.world))
+    const attempt = (gasLimit: bigint): Promise<TransactionResult> => {
+      this.chain.world.block.number++
+      return this.execute({ ...transaction, gasLimit })
+    }
+    const restoreCheatState = this.dispatcher.saveState()
+    const unlimited = await this.keepingCheatState(() => attempt(transaction.gasLimit))
+    if (unlimited.status !== 'success') return unlimited
+    restoreCheatState(false)
+
+    // What was spent is mostly enough. Otherwise, a call has needed gas that it could not pass on.
+    let guess = unlimited.gasUsed + unlimited.gasRefund
+    let tooLittle = guess - 1n
+    let enough = transaction.gasLimit
+    while (enough - tooLittle > enough / 64n) {
+      const { status } = await this.undoing(() => attempt(guess))
+      if (status === 'success') enough = guess
+      else tooLittle = guess
+      guess = smallest(tooLittle + tooLittle / 8n, (tooLittle + enough) / 2n)
+    }
+    return enough
+  }
+
+  /** Mines a block, even for a transaction that fails. Without `seal` it is taken as unsigned. */
+  send(request: Request, seal?: Seal): Promise<MinedBlock> {
+    const { world } = this.chain
+    const chainId = seal ? request.chainId : (request.chainId ?? world.block.chainId)
+    const filled = fill({ ...request, chainId }, world)
+    return this.atomically(async () => {
+      const close = this.history.open()
+      const result = await this.execute(toExecutable(filled))
+      return close({ transaction: { ...filled, ...(seal ?? standInSeal(filled)) }, result })
+    })
+  }
+
+  async sendSigned(raw: Hex): Promise<MinedBlock> {
+    const { decodeSigned } = await import('./raw-transaction.ts')
+    const { request, seal } = decodeSigned(raw)
+    return this.send(request, seal)
+  }
+
+  /** Runs `work` on the state of a block. */
+  async at<Result>(number: bigint, work: () => MaybePromise<Result>): Promise<Result> {
+    if (number === this.history.latestNumber) return work()
+    const state = this.history.stateAt(number)
+    return this.keepingCheatState(() => {
+      state?.restore()
+      this.chain.world.block.number = number
+      return work()
+    })
+  }
+
+  /** Saves everything. The function that it returns may be used at any time, and many times. */
+  save(): () => void {
+    const { world, hardfork } = this.chain
+    const state = world.snapshot()
+    const transaction = { ...world.transaction }
+    const restoreCheatState = this.dispatcher.saveState()
+    return () => {
+      state.restore()
+      Object.assign(world.transaction, transaction)
+      this.chain.hardfork = hardfork
+      restoreCheatState(false)
+    }
+  }
+
+  private async execute(transaction: Transaction): Promise<MinedBlock['result']> {
+    const { world } = this.chain
+    const { caller, nonce = 0n } = transaction
+    const values = { ...world.transaction }
+    const result = await callFromOutside(this.dispatcher, caller, () =>
+      this.chain.execute(transaction),
+    )
+    // A pranked creation raises the nonce of the pranked account, and not the sender's.
+    if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)
+    Object.assign(world.transaction, values)
+    return result
+  }
+
+  /** A handler or hook that throws leaves its transaction half done. */
+  private async atomically<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    const start = this.chain.mark()
+    try {
+      return await work()
+    } catch (error) {
+      start.rollBack()
+      throw error
+    }
+  }
+
+  private async undoing<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    const start = this.chain.mark()
+    try {
+      return await work()
+    } finally {
+      start.rollBack()
+    }
+  }
+
+  private async keepingCheatState<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    const [result, restoreCheatState] = await this.undoing(
+      async () => [await work(), this.dispatcher.saveState()] as const,
+    )
+    restoreCheatState(false)
+    return result
+  }
+
+  private printConsole(): void {
+    this.dispatcher.update(testLogs, (state) => {
+      const lines = decodeLogs(state.logs.filter(({ address }) => address === CONSOLE_ADDRESS))
+      for (const line of lines) console.log(printableLines(line))
+      state.logs = []
+    })
+  }
+}

@@ -1,0 +1,35 @@
+import { EventEmitter } from 'node:events'
+import { mismatch } from '../input.ts'
+import type { LocalNode } from '../local-node.ts'
+import type { Provider } from '../types.ts'
+import { blockMethods } from './blocks.ts'
+import { ERROR_CODES, RpcError, toRpcError } from './errors.ts'
+import { executionMethods } from './execution.ts'
+import { toJson } from './format.ts'
+import { logMethods } from './logs.ts'
+import { signingMethods } from './signing.ts'
+
+export function createProvider(node: LocalNode): Provider {
+  const methods = new Map(
+    Object.entries({
+      ...blockMethods(node),
+      ...executionMethods(node),
+      ...logMethods(node.history),
+      ...signingMethods(node),
+    }),
+  )
+
+  const request: Provider['request'] = async ({ method, params = [] }) => {
+    try {
+      const answer = methods.get(method)
+      if (!answer)
+        throw new RpcError(ERROR_CODES.unknownMethod, `the method ${method} does not exist`)
+      if (!Array.isArray(params)) throw mismatch('params', 'an array', params)
+      return await node.run(async () => toJson(await answer(...params)))
+    } catch (error) {
+      throw toRpcError(error)
+    }
+  }
+  // EIP-1193 asks for `on` and `removeListener`, though this provider has nothing to announce.
+  return Object.assign(new EventEmitter(), { request })
+}

@@ -1,0 +1,86 @@
+import type { Family } from '../../../cheatcodes/src/index.ts'
+import { checksumAddress, type TransactionResult, toHex } from '../../../evm/src/index.ts'
+import { KEYS } from './accounts.ts'
+import { createCheats } from './cheats.ts'
+import type { Contracts } from './contracts.ts'
+import type { DirectProvider } from './ethers-client.ts'
+import { readAddress, readData } from './input.ts'
+import { toInspector } from './inspection.ts'
+import type { LocalNode } from './local-node.ts'
+import { createProvider } from './rpc/provider.ts'
+import { readRequest } from './transaction.ts'
+import type { Execution, Runtime } from './types.ts'
+
+function toExecution(node: LocalNode, result: TransactionResult): Execution {
+  const { status, output, gasUsed, logs, createdAddress } = result
+  const hasSucceeded = status === 'success'
+  return {
+    status,
+    reason: hasSucceeded ? undefined : node.describe(result),
+    output: toHex(output),
+    gasUsed,
+    logs: logs.map(({ address, topics, data }) => ({
+      address: checksumAddress(address),
+      topics: topics.map(toHex),
+      data: toHex(data),
+    })),
+    createdAddress: hasSucceeded && createdAddress ? checksumAddress(createdAddress) : undefined,
+  }
+}
+
+function createFixture<Value>(
+  node: LocalNode,
+  setUp: () => Promise<Value> | Value,
+): () => Promise<Value> {
+  let saved: Promise<{ value: Value; restore: () => void }> | undefined
+  const save = async () => ({ value: await setUp(), restore: await node.run(() => node.save()) })
+  return async () => {
+    saved ??= save()
+    const { value, restore } = await saved
+    await node.run(restore)
+    return value
+  }
+}
+
+/** Puts the public face on a node. Its methods need no `this`, so they can be destructured. */
+export function toRuntime(
+  node: LocalNode,
+  contracts: Contracts,
+  custom: readonly Family[],
+): Runtime {
+  const accounts = [...KEYS.keys()].map(checksumAddress)
+  const provider = createProvider(node)
+  let ethersProvider: DirectProvider | undefined
+
+  const getSigner: Runtime['getSigner'] = async (account = 0) => {
+    const address = readAddress(accounts[account as number] ?? account, 'the account')
+    const { DirectProvider, DirectSigner } = await import('./ethers-client.ts')
+    ethersProvider ??= new DirectProvider(provider)
+    return new DirectSigner(ethersProvider, address)
+  }
+
+  return {
+    accounts: accounts as unknown as Runtime['accounts'],
+    cheats: createCheats(node, custom) as unknown as Runtime['cheats'],
+    provider,
+    getSigner,
+    async deploy(name, args = [], overrides = {}) {
+      const details = await node.run(() => contracts.prepare(name))
+      const { deployContract } = await import('./ethers-client.ts')
+      return deployContract(details, args, overrides, getSigner)
+    },
+    call: (message) =>
+      node.run(async () => toExecution(node, await node.call(readRequest(message, 'message')))),
+    send: (transaction) =>
+      node.run(async () => {
+        const given = Object(transaction).serialize?.() ?? transaction
+        const { result } =
+          typeof given === 'string' || given instanceof Uint8Array
+            ? await node.sendSigned(readData(given, 'the transaction'))
+            : await node.send(readRequest(given, 'message'))
+        return toExecution(node, result)
+      }),
+    fixture: (setUp) => createFixture(node, setUp),
+    inspect: (hooks) => node.chain.inspectors.watch(toInspector(hooks)).remove,
+  }
+}
