@@ -120,6 +120,13 @@ export function endTrace(): u32 {
   return allNews
 }
 
+/** Pauses or resumes a trace. Returns whether one was running. */
+export function setTracing(isOn: bool): bool {
+  const wasOn = isTracing
+  isTracing = isOn
+  return wasOn
+}
+
 export function countEntries(): i32 {
   return entryCount
 }

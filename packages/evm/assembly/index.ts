@@ -1,8 +1,10 @@
+export { countDiscoveries, startCoverage } from './coverage'
 export {
   beginTrace,
   countEntries,
   countPreimages,
   endTrace,
+  setTracing,
   startFeedback,
   stopFeedback,
 } from './feedback'

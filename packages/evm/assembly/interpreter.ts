@@ -7,9 +7,11 @@ import {
   HALT_STACK_UNDERFLOW,
 } from '../src/engine/wasm/protocol'
 import { Block } from './block'
+import { note } from './coverage'
 import { addModulo, divide, modulo, multiplyModulo, signedDivide, signedModulo } from './division'
 import { observe } from './feedback'
 import { Frame } from './frame'
+import { countMarker } from './host'
 import { WORD_SIZE } from './layout'
 import { CONTINUE } from './memory'
 import { runMetered } from './metered'
@@ -284,6 +286,15 @@ export function run(frame: Frame, isStepping: bool): i32 {
 
         case Op.Observe:
           observe(frame, instruction.operand, top)
+          continue
+        case Op.Count:
+          countMarker(u32(top.limb0 >> 32), u32(top.limb0))
+          continue
+        case Op.NoteEntry:
+          note(instruction, 1)
+          continue
+        case Op.NoteCondition:
+          note(instruction, top.isZero ? 1 : 2)
           continue
 
         default:

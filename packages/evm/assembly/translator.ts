@@ -9,6 +9,7 @@ import {
   HALT_UNKNOWN_OPCODE,
 } from '../src/engine/wasm/protocol'
 import { Block, INSTRUCTION_SIZE, Instruction } from './block'
+import { isCovering, isMarker } from './coverage'
 import { isInstrumenting, observation, Watch } from './feedback'
 import { Frame } from './frame'
 import { WORD_SIZE } from './layout'
@@ -77,6 +78,7 @@ function translate(frame: Frame, position: u32, maxLength: i32): void {
   let height: i32 = 0
   let lowest: i32 = 0
   let highest: i32 = 0
+  if (isCovering) emit(Op.NoteEntry, 0, position)
 
   for (let length = 0; ; length++) {
     const opcode: i32 = load<u8>(frame.code + position)
@@ -133,6 +135,7 @@ function append(frame: Frame, opcode: i32, position: u32): u32 {
     const isNegated = follows(Op.IsZero)
     if (isNegated) takeOperand()
     else if (isInstrumenting) observeCondition(frame, position)
+    if (isCovering) emit(Op.NoteCondition, 0, position)
     emit(isNegated ? Op.GotoIfZero : Op.GotoIfNonZero, destination, position)
   } else if (opcode === Op.Add && follows(Op.PushSmall)) {
     emit(Op.AddSmall, takeOperand(), position)
@@ -187,6 +190,7 @@ function appendPush(end: usize, size: u32, position: u32): void {
   } else {
     constantsStart = constant.address
     emit(Op.PushWide, u32(constant.address), position)
+    if (isCovering && isMarker(constant)) emit(Op.Count, 0, position)
   }
 }
 

@@ -3,6 +3,7 @@ import type { Backend } from './backends/service.ts'
 import { type Address, toHex } from './bytes.ts'
 import type { EngineContext, Limits } from './engine/engine.ts'
 import type { Feedback } from './engine/feedback.ts'
+import { type OnMarker, type Paths, SteppedMarkers } from './engine/markers.ts'
 import { MessageCall } from './engine/message-call.ts'
 import { createReferenceEngine } from './engine/reference/create.ts'
 import { outcomeOf } from './engine/results.ts'
@@ -132,6 +133,14 @@ export class Chain extends Host {
   /** What a fuzzer can learn from execution. The reference engine has none. */
   get feedback(): Feedback | undefined {
     return this.engine instanceof WasmEngine ? this.engine.feedback : undefined
+  }
+
+  /** From now on, reports each `markerLiteral` that code pushes, and keeps track of paths. */
+  watchMarkers(onMarker: OnMarker): Paths {
+    if (this.engine instanceof WasmEngine) return this.engine.watchMarkers(onMarker)
+    const markers = new SteppedMarkers(onMarker)
+    this.inspectors.append('markers', markers)
+    return markers
   }
 
   mark(): Mark {

@@ -49,6 +49,15 @@ export class InspectorList {
     return this.insert(place, { name, inspector, seesCheatCalls: true, isActive: false })
   }
 
+  /** Hides what runs from those that `watch` now, until the returned function is called. */
+  suspendWatchers(): () => void {
+    const watchers = this.entries.filter((entry) => entry.seesCheatCalls && entry.isActive)
+    for (const entry of watchers) this.setActive(entry, false)
+    return () => {
+      for (const entry of watchers) this.setActive(entry, true)
+    }
+  }
+
   enter(call: Call): Answer | DeferredAnswer | undefined {
     for (const entry of this.withHook.enter) {
       if (!entry.isActive || (call.isCheat && !entry.seesCheatCalls)) continue

@@ -51,6 +51,7 @@ interface FeedbackExports {
   stopFeedback(): void
   beginTrace(context: number): void
   endTrace(): number
+  setTracing(isOn: number): number
   countEntries(): number
   countPreimages(): number
 }
@@ -148,6 +149,12 @@ export class Feedback {
   /** Returns the news of all its comparisons. */
   endTrace(): number {
     return this.core.endTrace()
+  }
+
+  /** Leaves what runs out of the trace, until the returned function is called. */
+  pause(): () => void {
+    const wasTracing = this.core.setTracing(0)
+    return () => void this.core.setTracing(wasTracing)
   }
 
   /** A copy of the last trace. */

@@ -9,6 +9,7 @@ import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { type Engine, type EngineContext, MAX_CALL_DEPTH } from '../engine.ts'
 import { Feedback } from '../feedback.ts'
+import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
 import { evmOptions, hardforkOf } from '../options.ts'
@@ -55,6 +56,7 @@ export class WasmEngine extends EVM implements Engine {
   private readonly callbacks: Callbacks
   private readonly activations: Activation[] = []
   private knownFeedback: Feedback | undefined
+  private onMarker: OnMarker | undefined
   private height = 0
   private ticks = 0
   private isInCore = false
@@ -64,7 +66,10 @@ export class WasmEngine extends EVM implements Engine {
     this.context = context
     this.store = context.ledger.store
     this.callbacks = new Callbacks(this.heap, context)
-    this.core = new Core(this.heap, this.callbacks.imports())
+    this.core = new Core(this.heap, {
+      ...this.callbacks.imports(),
+      countMarker: (group: number, index: number) => this.onMarker?.(group >>> 0, index),
+    })
   }
 
   get evm(): EVM {
@@ -83,6 +88,19 @@ export class WasmEngine extends EVM implements Engine {
   get feedback(): Feedback {
     this.knownFeedback ??= new Feedback(this.heap, this.core.exports, () => this.core.discardCode())
     return this.knownFeedback
+  }
+
+  watchMarkers(onMarker: OnMarker): Paths {
+    const { core } = this
+    this.onMarker = onMarker
+    core.exports.startCoverage()
+    core.discardCode()
+    return {
+      get discoveries() {
+        return core.exports.countDiscoveries()
+      },
+      forget: () => core.discardCode(),
+    }
   }
 
   /** The stock interpreter's opcode tables are never used, and take a millisecond to build. */

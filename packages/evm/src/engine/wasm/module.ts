@@ -9,6 +9,8 @@ const INITIAL_FRAME_SPACE = 1 << 20
 export interface CoreExports {
   run(frame: number, isStepping: boolean): number
   keccak(input: number, size: number, output: number): void
+  startCoverage(): void
+  countDiscoveries(): number
   discardBlocks(revision: number): void
   markJumpDestinations(code: number, size: number, table: number, tableSize: number): void
 }

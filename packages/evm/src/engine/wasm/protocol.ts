@@ -13,6 +13,9 @@ export const STACK_SIZE = 1024 * 32
 /** Code is followed by this many zeros, so that a cut PUSH reads zeros and the end reads STOP. */
 export const CODE_PADDING = 36
 
+/** The top four bytes of the twelve-byte constants that coverage counts. */
+export const MARKER_PREFIX = 0x7c0e4a9e
+
 // The hardforks that change what the core does.
 export const REVISION_LONDON = 0
 export const REVISION_SHANGHAI = 1

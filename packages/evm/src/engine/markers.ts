@@ -1,0 +1,49 @@
+import type { Hex } from '../bytes.ts'
+import type { Frame } from '../inspector.ts'
+import { MARKER_PREFIX } from './wasm/protocol.ts'
+
+const PUSH12 = 0x6b
+
+/** A constant that counts as a hit whenever code pushes it. Both numbers have 32 bits. */
+export function markerLiteral(group: number, index: number): Hex {
+  const words = [MARKER_PREFIX, group, index].map((word) => word.toString(16).padStart(8, '0'))
+  return `0x${words.join('')}`
+}
+
+/** The marker that code pushes at a position, if it does. */
+export function markerAt(
+  code: Uint8Array,
+  position: number,
+): [group: number, index: number] | undefined {
+  if (code[position] !== PUSH12 || position + 13 > code.length) return undefined
+  const view = new DataView(code.buffer, code.byteOffset + position + 1, 12)
+  return view.getUint32(0) === MARKER_PREFIX ? [view.getUint32(4), view.getUint32(8)] : undefined
+}
+
+export type OnMarker = (group: number, index: number) => void
+
+/** Tells when execution takes a path for the first time. */
+export interface Paths {
+  /** Goes up with each branch or jump that goes a new way, and may go up more often. */
+  readonly discoveries: number
+  /** Makes every path new again. Call it between transactions. */
+  forget(): void
+}
+
+/** For the stock interpreter, which keeps no paths: to it every instruction is a discovery. */
+export class SteppedMarkers implements Paths {
+  discoveries = 0
+  private readonly onMarker: OnMarker
+
+  constructor(onMarker: OnMarker) {
+    this.onMarker = onMarker
+  }
+
+  step(frame: Frame): undefined {
+    this.discoveries++
+    const marker = markerAt(frame.code, frame.programCounter)
+    if (marker) this.onMarker(...marker)
+  }
+
+  forget(): void {}
+}
