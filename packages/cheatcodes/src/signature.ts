@@ -21,11 +21,11 @@ export type TypeDeclaration =
 
 // signature-types.ts reads the same grammar.
 const HEADER =
-  /^(?:function )?([a-z_$][\w$]*)\((.*?)\)(?: external)?(?: (pure|view|payable))?(?: returns ?\((.*)\))?$/is
+  /^(?:function )?([A-Za-z_$][\w$]*)\((.*?)\)(?: external)?(?: (pure|view|payable))?(?: returns ?\((.*)\))?$/s
 const PARAMETER =
-  /^(?:([\w$]+)|\((.*)\))((?:\[(?:[1-9]\d*)?\])*)(?: (?:calldata|memory))?(?: ([a-z_$][\w$]*))?$/is
-const TYPE_DECLARATION = /^(struct|enum) ([a-z_$][\w$]*) \{(.*)\}$/is
-const IDENTIFIER = /^[a-z_$][\w$]*$/i
+  /^(?:([\w$]+)|\((.*)\))((?:\[(?:[1-9]\d*)?\])*)(?: (?:calldata|memory))?(?: ([A-Za-z_$][\w$]*))?$/s
+const TYPE_DECLARATION = /^(struct|enum) ([A-Za-z_$][\w$]*) \{(.*)\}$/s
+const IDENTIFIER = /^[A-Za-z_$][\w$]*$/
 const MAX_ENUM_MEMBERS = 256
 
 class GrammarError extends Error {}

@@ -7,11 +7,13 @@ import {
   hasNamedFields,
   headSize,
   isDynamic,
+  MAX_ABI_MEBIBYTES,
 } from './types.ts'
 
 /** Offsets can point many values at the same bytes. This bounds what a small input unfolds into. */
 const MAX_INFLATION = 64
 const MIN_BUDGET = 1 << 20
+const MAX_BUDGET = MAX_ABI_MEBIBYTES << 20
 
 const HEX_PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'))
 const RECENT_ADDRESS_COUNT = 256
@@ -74,7 +76,7 @@ class Decoder {
 
   constructor(data: Uint8Array) {
     this.data = data
-    this.budget = Math.max(MIN_BUDGET, data.length * MAX_INFLATION)
+    this.budget = Math.min(Math.max(MIN_BUDGET, data.length * MAX_INFLATION), MAX_BUDGET)
   }
 
   fields(fields: readonly AbiField[], start: number): AbiValue[] {
@@ -130,7 +132,7 @@ class Decoder {
   private elements(element: AbiType, length: number, start: number): AbiValue[] {
     const stride = headSize(element)
     // Checked before the loop, so that a huge length fails at once.
-    this.claim(start, length * Math.max(stride, 1))
+    this.claim(start, length * stride, length)
     const values: AbiValue[] = []
     for (let index = 0; index < length; index++) {
       values.push(this.member(element, start, start + index * stride))
@@ -144,10 +146,12 @@ class Decoder {
     return uint32At(this.data, at + 28)
   }
 
-  private claim(at: number, size: number): void {
+  private claim(at: number, size: number, cost = size): void {
     if (at + size > this.data.length) throw new AbiError('the data ends too early')
-    this.budget -= size
-    if (this.budget < 0) throw new AbiError('too many values share the same bytes')
+    this.budget -= cost
+    if (this.budget >= 0) return
+    const limit = `${MAX_INFLATION} times its size or ${MAX_ABI_MEBIBYTES} MiB`
+    throw new AbiError(`the data unfolds into more than ${limit}`)
   }
 }
 

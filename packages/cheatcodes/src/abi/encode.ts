@@ -6,25 +6,38 @@ import {
   type AbiField,
   type AbiType,
   canonicalType,
+  fitsInteger,
   headSize,
+  type IntegerType,
   isDynamic,
+  MAX_ABI_MEBIBYTES,
   tupleMembers,
 } from './types.ts'
 
 const HEX_BYTES = /^0x[0-9a-fA-F]*$/
 const INITIAL_CAPACITY = 4096
+const MAX_SIZE = MAX_ABI_MEBIBYTES << 20
 
-function mismatch(type: AbiType, value: unknown): AbiError {
-  const shown = inspect(value, { maxArrayLength: 8, maxStringLength: 80, breakLength: Infinity })
-  return new AbiError(`expected ${canonicalType(type)}, got ${shown}`)
+class Mismatch extends AbiError {
+  private readonly problem: string
+  private path = ''
+
+  constructor(type: AbiType, value: unknown) {
+    const shown = inspect(value, { maxArrayLength: 8, maxStringLength: 80, breakLength: Infinity })
+    super(`expected ${canonicalType(type)}, got ${shown}`)
+    this.problem = this.message
+  }
+
+  /** Notes that the value lies inside `step`, which is `.name` or `[index]`. */
+  within(step: string): void {
+    this.path = step + this.path
+    this.message = `${this.problem} at ${this.path.replace(/^\./, '')}`
+  }
 }
 
-function toInteger(type: AbiType & { bits: number }, value: unknown): bigint {
+function toInteger(type: IntegerType, value: unknown): bigint {
   const integer = Number.isSafeInteger(value) ? BigInt(value as number) : value
-  if (typeof integer !== 'bigint') throw mismatch(type, value)
-  const fitted =
-    type.kind === 'int' ? BigInt.asIntN(type.bits, integer) : BigInt.asUintN(type.bits, integer)
-  if (fitted !== integer) throw mismatch(type, value)
+  if (typeof integer !== 'bigint' || !fitsInteger(type, integer)) throw new Mismatch(type, value)
   return integer
 }
 
@@ -32,7 +45,7 @@ function toBytes(type: AbiType, value: unknown, size?: number): Uint8Array {
   const isHex = typeof value === 'string' && value.length % 2 === 0 && HEX_BYTES.test(value)
   const bytes = isHex ? fromHex(value as Hex) : value
   if (!(bytes instanceof Uint8Array) || bytes.length !== (size ?? bytes.length)) {
-    throw mismatch(type, value)
+    throw new Mismatch(type, value)
   }
   return bytes
 }
@@ -52,12 +65,34 @@ class Encoder {
   }
 
   private fields(fields: readonly AbiField[], values: readonly unknown[], start: number): void {
-    if (values.length !== fields.length) throw mismatch({ kind: 'tuple', fields }, values)
+    if (values.length !== fields.length) throw new Mismatch({ kind: 'tuple', fields }, values)
     let head = start
     let index = 0
-    for (const { type } of fields) {
-      this.member(type, values[index++], start, head)
-      head += headSize(type)
+    try {
+      for (const { type } of fields) {
+        this.member(type, values[index], start, head)
+        head += headSize(type)
+        index++
+      }
+    } catch (error) {
+      const name = fields[index]?.name
+      // A lone value needs no pointing out.
+      if (error instanceof Mismatch && fields.length > 1)
+        error.within(name ? `.${name}` : `[${index}]`)
+      throw error
+    }
+  }
+
+  private elements(type: AbiType, values: readonly unknown[], start: number): void {
+    const stride = headSize(type)
+    let index = 0
+    try {
+      for (; index < values.length; index++) {
+        this.member(type, values[index], start, start + index * stride)
+      }
+    } catch (error) {
+      if (error instanceof Mismatch) error.within(`[${index}]`)
+      throw error
     }
   }
 
@@ -70,7 +105,7 @@ class Encoder {
         this.integer(toInteger(type, value), head)
         break
       case 'bool':
-        if (typeof value !== 'boolean') throw mismatch(type, value)
+        if (typeof value !== 'boolean') throw new Mismatch(type, value)
         this.bytes[head + 31] = Number(value)
         break
       case 'address':
@@ -86,23 +121,20 @@ class Encoder {
         this.sizedBytes(toBytes(type, value))
         break
       case 'string':
-        if (typeof value !== 'string') throw mismatch(type, value)
+        if (typeof value !== 'string') throw new Mismatch(type, value)
         this.sizedBytes(Buffer.from(value))
         break
       case 'array': {
         if (!Array.isArray(value) || value.length !== (type.length ?? value.length)) {
-          throw mismatch(type, value)
+          throw new Mismatch(type, value)
         }
         if (type.length === undefined) this.size(value.length)
-        const stride = headSize(type.element)
-        const first = hasTail ? this.reserve(value.length * stride) : head
-        for (let index = 0; index < value.length; index++) {
-          this.member(type.element, value[index], first, first + index * stride)
-        }
+        const first = hasTail ? this.reserve(value.length * headSize(type.element)) : head
+        this.elements(type.element, value, first)
         break
       }
       case 'tuple': {
-        if (typeof value !== 'object' || value === null) throw mismatch(type, value)
+        if (typeof value !== 'object' || value === null) throw new Mismatch(type, value)
         const members = tupleMembers(type.fields, value as Record<string, unknown>)
         this.fields(type.fields, members, hasTail ? this.reserve(sizeOfHeads(type.fields)) : head)
       }
@@ -136,7 +168,10 @@ class Encoder {
     const start = this.length
     this.length += size
     if (this.length > this.bytes.length) {
-      const larger = new Uint8Array(this.length * 2)
+      if (this.length > MAX_SIZE) {
+        throw new AbiError(`the values take more than the limit of ${MAX_ABI_MEBIBYTES} MiB`)
+      }
+      const larger = new Uint8Array(Math.min(this.length * 2, MAX_SIZE))
       larger.set(this.bytes)
       this.bytes = larger
       this.view = new DataView(larger.buffer)

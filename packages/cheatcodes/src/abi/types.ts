@@ -33,6 +33,9 @@ export type AbiType =
 export type AbiValue =
   bigint | boolean | string | Hex | readonly AbiValue[] | { readonly [field: string]: AbiValue }
 
+/** Above the largest file and the default EVM memory, and below the longest string that holds its hex. */
+export const MAX_ABI_MEBIBYTES = 192
+
 const WORD_SIZE = 32
 const MAX_DEPTH = 32
 const MAX_MEMBERS = 10_000

@@ -15,7 +15,7 @@ interface Argument {
 }
 
 const SPECIFIER = /%(%|[sdiox]|\d*e)/g
-const MAX_DIGITS = 78
+const MAX_PLACES = 1024
 
 const entries = new Map<number | undefined, ConsoleEntry>()
 const unhashed = consoleFunctions()
@@ -46,7 +46,7 @@ function showInteger(value: bigint, specifier: string): string {
   // forge trims every leading zero, so zero itself is a bare "0x".
   if (specifier === 'x') return `0x${BigInt.asUintN(256, value).toString(16).replace(/^0/, '')}`
   if (!specifier.endsWith('e')) return String(value)
-  if (specifier !== 'e') return shiftPoint(value, Math.min(parseInt(specifier, 10), MAX_DIGITS))
+  if (specifier !== 'e') return shiftPoint(value, Math.min(parseInt(specifier, 10), MAX_PLACES))
   const exponent = String(absolute(value)).length - 1
   return `${shiftPoint(value, exponent)}e${exponent}`
 }

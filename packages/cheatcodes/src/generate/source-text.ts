@@ -35,7 +35,7 @@ export function generatedFile(command: string, body: readonly string[]): string 
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, ' ').trim()
+  return text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ').trim()
 }
 
 /** solc reads any `@` in NatSpec as a tag, so such text goes in an ordinary comment. */

@@ -1,4 +1,4 @@
-import { type Answer, fromHex, type Log, NO_BYTES } from '../../../../evm/src/index.ts'
+import { type Answer, fromHex, type Log, NO_BYTES, toHex } from '../../../../evm/src/index.ts'
 import { selectorOf } from '../../abi/decode.ts'
 import { encodeAbi } from '../../abi/encode.ts'
 import { CONSOLE_ADDRESS } from '../../addresses.ts'
@@ -37,7 +37,10 @@ export const testLogs = defineCheatcodes({
   },
   fallback({ state, call }) {
     const selector = selectorOf(call.data)
-    if (selector === undefined) return refusal('a console call needs a selector')
+    if (selector === undefined) {
+      const data = toHex(call.data).slice(2)
+      return refusal(`type check failed for "ConsoleCalls" with data: ${data}`)
+    }
     const entry = findConsoleEntry(selector)
     if (!entry) return refusal(`unknown selector \`${formatSelector(selector)}\` for ConsoleCalls`)
     const values = tryDecode(entry.inputs, call.data, 4)

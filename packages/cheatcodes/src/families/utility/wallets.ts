@@ -7,6 +7,7 @@ import {
   toBigInt,
 } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { addressOfKey, checkPrivateKey } from './keys.ts'
@@ -17,6 +18,9 @@ type Wallet = SolidityValue<'Wallet', typeof WALLET>
 
 export const WALLET =
   'struct Wallet { address addr; uint256 publicKeyX; uint256 publicKeyY; uint256 privateKey; }'
+
+/** Each key takes about a millisecond, in which the test cannot be stopped. */
+const MAX_KEY_COUNT = 10_000n
 
 function createWallet(context: HookContext<unknown>, privateKey: bigint, label?: string): Wallet {
   const publicKey = publicKeyOf(checkPrivateKey(privateKey))
@@ -49,6 +53,7 @@ async function rememberKeys(
   count: bigint,
   language?: string,
 ): Promise<Address[]> {
+  if (count > MAX_KEY_COUNT) throw new CheatError(`count cannot exceed ${MAX_KEY_COUNT}`)
   const keyAt = await keysOfMnemonic(mnemonic, path, language)
   return Array.from({ length: Number(count) }, (_, index) =>
     rememberKey(context, keyAt(BigInt(index))),

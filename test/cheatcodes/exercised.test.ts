@@ -1,0 +1,50 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'chai'
+import { withBuiltInFamilies } from '../../packages/cheatcodes/src/families/index.ts'
+import { DispatchTable } from '../../packages/cheatcodes/src/table.ts'
+import { loadConfig, openProject, runProject } from '../../packages/runner/src/index.ts'
+
+const TESTS = join(import.meta.dirname, '..')
+
+/** Cheatcodes that need a terminal or a server, each with the file under test/ that calls it. */
+const TESTED_ELSEWHERE = {}
+
+/** Runs every Solidity suite on this thread, and gives the cheatcodes that were called. */
+async function calledBySuites() {
+  const called = new Set()
+  const { find } = DispatchTable.prototype
+  DispatchTable.prototype.find = function (address, selector) {
+    const entry = find.call(this, address, selector)
+    called.add(entry)
+    return entry
+  }
+  try {
+    for (const name of readdirSync(join(TESTS, 'suites'))) {
+      const overrides = { threads: 1, fuzz: { runs: 1 }, invariant: { runs: 1 } }
+      const project = await openProject(
+        loadConfig({ root: join(TESTS, 'suites', name), overrides }),
+      )
+      await runProject(project, { settings: { ignoresSavedFailures: true } })
+    }
+  } finally {
+    DispatchTable.prototype.find = find
+  }
+  return called
+}
+
+function isTestedElsewhere({ name }) {
+  const file = TESTED_ELSEWHERE[name]
+  return file !== undefined && readFileSync(join(TESTS, file), 'utf8').includes(name)
+}
+
+describe('every built-in cheatcode', () => {
+  it('is called by a test', async () => {
+    const called = await calledBySuites()
+    const untested = new DispatchTable(withBuiltInFamilies())
+      .entries()
+      .filter((entry) => !called.has(entry) && !isTestedElsewhere(entry))
+      .map(({ family, canonical }) => `${family.name}: ${canonical}`)
+    expect(untested.join('\n')).to.equal('')
+  })
+})
