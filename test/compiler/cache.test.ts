@@ -1,4 +1,13 @@
-import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs'
+import fs, {
+  existsSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
 import { join } from 'node:path'
 import { expect } from 'chai'
 import { ProjectError } from '../../packages/compiler/src/index.ts'
@@ -74,6 +83,82 @@ describe('the build cache', () => {
     const testFiles = (_source, contracts) => contracts.includes('BTest')
     expect(await names({ testFiles })).to.deep.equal(['A', 'B', 'BTest', 'Dep'])
     expect(await names({}, { skip: ['.t.sol', 'src/B.sol'] })).to.deep.equal(['A', 'Dep', 'S'])
+  })
+
+  it('compiles only the test files that can have, or inherit, a test of the wanted name', async () => {
+    const { compile } = await built({
+      'test/Base.sol': 'abstract contract Base { function testWanted() public {} }',
+      'test/Heir.t.sol': 'import "./Base.sol"; contract Heir is Base {}',
+      'test/Other.t.sol': 'contract Other { function testOther() public { testWanted; } }',
+    })
+    const { build } = await compile({
+      testFiles: () => true,
+      testNames: (name) => name === 'testWanted',
+    })
+    expect(build.contracts.map(({ name }) => name)).to.deep.equal(['A', 'B', 'Base', 'Dep', 'Heir'])
+  })
+
+  it('keeps a rewritten build of some sources apart from the real one', async () => {
+    const { compile, recompiled, json } = await built()
+    const rewritten = (id) =>
+      compile({
+        entries: ['src/A.sol'],
+        publishes: false,
+        rewrite: { id, apply: (_source, text) => text.replace('contract A', `contract ${id}`) },
+      })
+    for (const id of ['One', 'Two']) {
+      expect((await rewritten(id)).build.contracts.map(({ name }) => name)).to.deep.equal([
+        id,
+        'Dep',
+      ])
+    }
+    expect(json('out/A.sol/A.json').metadata.content).to.include('contract A {}')
+    expect(await recompiled()).to.deep.equal([])
+  })
+
+  it('notices a deleted file, and a link that leads elsewhere', async () => {
+    const { path, recompiled, compile } = await built({ 'v2/dep/src/Dep.sol': 'contract Dep2 {}' })
+    renameSync(path('lib'), path('v1'))
+    symlinkSync(path('v1'), path('lib'))
+    expect(await recompiled()).to.deep.equal([])
+    rmSync(path('lib'))
+    symlinkSync(path('v2'), path('lib'))
+    rmSync(path('test/A.t.sol'))
+    expect((await compile()).build.contracts.map(({ name }) => name)).to.deep.equal([
+      'A',
+      'B',
+      'Dep2',
+    ])
+  })
+
+  it('is usable after a run that ended at any of its writes', async () => {
+    const { compile, write, json } = await built()
+    const rename = fs.renameSync
+    const replaceRename = (replacement) => {
+      fs.renameSync = replacement
+      syncBuiltinESMExports()
+    }
+    let writes = 0
+    for (let isCutShort = true; isCutShort; writes++) {
+      const content = `contract B { /* ${writes} */ }`
+      write({ 'src/B.sol': content })
+      let left = writes
+      replaceRename((from, to) => {
+        if (left-- <= 0) throw new Error('killed')
+        rename(from, to)
+      })
+      isCutShort = await compile().then(
+        () => false,
+        () => true,
+      )
+      replaceRename(rename)
+      const { build } = await compile()
+      expect(build.contracts.map((one) => build.details(one).creation.bytes.length)).to.deep.equal([
+        1, 1, 1, 1,
+      ])
+      expect(json('out/B.sol/B.json').metadata.content).to.equal(content)
+    }
+    expect(writes).to.be.above(5)
   })
 
   it('recovers from lost and damaged files', async () => {

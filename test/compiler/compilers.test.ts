@@ -116,11 +116,19 @@ describe('choosing compilers', () => {
     ['0.8.999', /Cannot fetch solc 0\.8\.999.*no such version/s],
     ['./missing', /neither a version nor a program/],
     ['./crash', /solc 0\.8\.1 .* crashed.*exit code 3\nout of memory/s],
+    ['./killed', /crashed.*SIGKILL/s],
+    ['./garbled', /crashed.*JSON/s],
   ]) {
     it(`reports a compiler that cannot run: ${solc}`, async () => {
-      const crash =
-        '#!/bin/sh\n[ "$1" = --version ] && exec echo Version: 0.8.1\necho out of memory >&2; exit 3'
-      const error = await failure(project({ crash, 'src/A.sol': '' }).compile({}, { solc }))
+      const script = (body) =>
+        `#!/bin/sh\n[ "$1" = --version ] && exec echo Version: 0.8.1\n${body}`
+      const { compile } = project({
+        crash: script('echo out of memory >&2; exit 3'),
+        killed: script('kill -9 $$'),
+        garbled: script('echo {'),
+        'src/A.sol': '',
+      })
+      const error = await failure(compile({}, { solc }))
       expect(error).to.be.instanceOf(ProjectError)
       expect(error.message).to.match(message)
     })

@@ -56,6 +56,9 @@ describe('loadConfig', () => {
   it('reads large numbers in each spelling', () => {
     expect(profile('gas_limit = "max"').gasLimit).to.equal(2n ** 64n - 1n)
     expect(profile('gas-limit = 9223372036854775807').gasLimit).to.equal(2n ** 63n - 1n)
+    expect(
+      profile('fuzz.max_fuzz_dictionary_values = "max"').fuzz.maxFuzzDictionaryValues,
+    ).to.equal(Number.MAX_SAFE_INTEGER)
     expect(profile('gas_limit = "300000000"').gasLimit).to.equal(300_000_000n)
     expect(profile('initial_balance = "0xff"\nchain = "sepolia"')).to.include({
       initialBalance: 255n,
@@ -94,6 +97,7 @@ describe('loadConfig', () => {
       DAPP_TEST_DEPTH: '7',
       DAPP_BUILD_OPTIMIZE: '1',
       FOUNDRY_FFI: 'true',
+      FOUNDRY_ETH_RPC_URL: '',
       FOUNDRY_DISABLE_NIGHTLY_WARNING: '1',
     }
     const config = profile('', { env })
@@ -101,6 +105,7 @@ describe('loadConfig', () => {
       skip: ['a', 'b,c'],
       optimizer: true,
       ffi: false,
+      ethRpcUrl: undefined,
       warnings: [],
     })
     expect(config.invariant.depth).to.equal(7)
@@ -162,6 +167,7 @@ describe('loadConfig', () => {
       'fuzz.runs = -1',
       'foundry.toml: `fuzz.runs` is -1. Set it to a whole number from 0 to 2^32 - 1.',
     ],
+    ['fuzz.dictionary_weight = 101', 'Set it to a whole number from 0 to 100.'],
     ['sender = "0x1"', '`sender` is "0x1". Set it to an address'],
     ['evm_version = "future"', 'Set it to one of homestead,'],
     [
@@ -192,8 +198,10 @@ describe('loadConfig', () => {
     }
     expect(config()).to.deep.equal(clean)
     expect(clean).to.deep.include({ ffi: true, isolate: true, remappings: ['a/=b/', 'c/=d/'] })
-    write({ 'foundry.toml': Buffer.from(files['foundry.toml'], 'utf16le') })
-    expect(config).to.throw(ProjectError, 'Save it as UTF-8')
+    for (const encoding of ['utf16le', 'latin1']) {
+      write({ 'foundry.toml': Buffer.from('[profile.default]\nsrc = "é"', encoding) })
+      expect(config).to.throw(ProjectError, 'Save it as UTF-8')
+    }
   })
 
   it('reads .env without overriding the environment', () => {

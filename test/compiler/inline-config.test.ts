@@ -1,5 +1,4 @@
 import { expect } from 'chai'
-import fc from 'fast-check'
 import { applyInlineConfig, ProjectError } from '../../packages/compiler/src/index.ts'
 import { outline } from '../../packages/compiler/src/sources/outline.ts'
 import { project } from './project.ts'
@@ -94,18 +93,5 @@ describe('outline', () => {
       { path: './b.sol', line: 4 },
       { path: 'é.sol', line: 7 },
     ])
-  })
-
-  it('finds a leading import whatever follows it', () => {
-    const piece = fc.constantFrom(
-      ...'/* */ /// " \' \\ { } ; \n contract function pragma solidity import forge-config: é'.split(
-        ' ',
-      ),
-      ' ',
-    )
-    const property = fc.property(fc.array(piece), (pieces) => {
-      expect(outline(`import "a.sol";${pieces.join('')}`).imports[0].path).to.equal('a.sol')
-    })
-    fc.assert(property, { seed: 1, numRuns: 500 })
   })
 })

@@ -71,9 +71,10 @@ export function withVariables(variables) {
  * that it was made from, so a test can see which settings and sources reached the compiler.
  */
 export function fakeSolc(version = '0.8.30') {
-  return `#!${process.execPath}
-if (process.argv[2] === '--version') console.log('Version: ${version}+commit.00000000')
-else {
+  // The second line is for the shell, and a comment to Node.
+  return `#!/bin/sh
+':' //; [ "$1" = --version ] && exec echo 'Version: ${version}+commit.00000000'; exec '${process.execPath}' "$0"
+{
   const { sources, settings: { outputSelection, ...settings } } = JSON.parse(require('fs').readFileSync(0))
   const contracts = {}
   for (const source of Object.keys(outputSelection)) {

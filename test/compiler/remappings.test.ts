@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs'
+import { existsSync, symlinkSync } from 'node:fs'
 import { expect } from 'chai'
 import {
   formatRemapping,
@@ -60,6 +60,20 @@ describe('remappings', () => {
     symlinkSync(path('vendor'), path('lib'))
     symlinkSync(path('vendor/b'), path('vendor/b/src/loop'))
     expect(listed(config())).to.include('a/=lib/a/src/')
+  })
+
+  it('ends a target with one slash', () => {
+    const files = { 'remappings.txt': 'a/=./src//\nb=src/.\nC.sol=src/C.sol' }
+    expect(remappings(files)).to.deep.equal(['a/=src/', 'b/=src/', 'C.sol=src/C.sol'])
+  })
+
+  it('does not run the compiler that a dependency names', () => {
+    const { config, path } = project({
+      'lib/a/foundry.toml': '[profile.default]\nsolc = "./solc"',
+      'lib/a/solc': '#!/bin/sh\ntouch "$0.ran"',
+    })
+    expect(listed(config())).to.deep.equal(['a/=lib/a/src/'])
+    expect(existsSync(path('lib/a/solc.ran'))).to.equal(false)
   })
 
   it('refuses a line that is no remapping', () => {

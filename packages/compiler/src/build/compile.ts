@@ -5,6 +5,7 @@ import { resolveGraph } from '../sources/graph.ts'
 import { rememberingReader } from '../sources/reader.ts'
 import { buildFromIndex } from './open.ts'
 import { publishArtifacts } from './publish.ts'
+import { rebuild } from './rebuild.ts'
 import { indexName, makeRequest } from './request.ts'
 import { storeReader } from './store.ts'
 import type { CompileOptions, CompileResult, Contract } from './types.ts'
@@ -32,10 +33,9 @@ export async function compile(
 
   const name = indexName(request, graph)
   const cached = config.force || !config.cache ? undefined : storeReader(directory).index(name)
-  // A warm run does not load what compiles.
   const result = cached
     ? { name, index: cached, compiled: [], warnings: [] }
-    : await (await import('./rebuild.ts')).rebuild(request)
+    : await rebuild(request)
   if (options.publishes !== false) publishArtifacts(config, directory, result.index)
 
   const descriptor = { root: config.root, out: config.out, directory, index: result.name }

@@ -8,6 +8,7 @@ import {
   type Parser,
   path,
   plainKey,
+  scalarText,
   section,
   text,
   u64,
@@ -46,7 +47,7 @@ const CHAINS: Record<string, number> = {
 
 /** A number, or the name of a well-known chain. */
 export const chainId: Parser<bigint> = (value, context) =>
-  u64(CHAINS[plainKey(String(value))] ?? value, context)
+  u64(CHAINS[plainKey(scalarText(value))] ?? value, context)
 
 export const percent: Parser<number> = (value, context) => {
   const share = count(value, context)
@@ -82,7 +83,8 @@ const WARNING_CODES: Record<string, number> = {
 
 /** A solc warning, by its number or by forge's name for it. */
 export const errorCode: Parser<number> = (value, context) => {
-  const code = Number(WARNING_CODES[String(value)] ?? value)
+  const name = scalarText(value)
+  const code = WARNING_CODES[name] ?? Number.parseFloat(name)
   if (Number.isInteger(code)) return code
   const names = Object.keys(WARNING_CODES).join(', ')
   throw new InvalidValue(context, `a solc error code, or one of ${names}`, value)
@@ -131,7 +133,7 @@ export const versionRange: Parser<string> = (value, context) => {
 }
 
 function withAliases<T>(parser: Parser<T>, aliases: Record<string, NoInfer<T>>): Parser<T> {
-  return (value, context) => parser(aliases[String(value).toLowerCase()] ?? value, context)
+  return (value, context) => parser(aliases[scalarText(value).toLowerCase()] ?? value, context)
 }
 
 export const denyLevel = withAliases(oneOf('never', 'warnings', 'notes'), {

@@ -3,7 +3,7 @@ import { parse, TomlError } from 'smol-toml'
 import { ProjectError } from '../errors.ts'
 import { isFile, readText } from '../files.ts'
 import { type Layer, lookUp } from './layers.ts'
-import { isTable, plainKey, type Table } from './values.ts'
+import { isTable, plainKey, scalarText, type Table } from './values.ts'
 
 /** Sections that may stand outside `[profile.*]`, and then hold for every profile. */
 export const STANDALONE_SECTIONS = [
@@ -21,15 +21,15 @@ export const STANDALONE_SECTIONS = [
   'bind_json',
 ]
 
-const OLD_NAMES: Record<string, string> = {
-  solcversion: 'solc',
-  denywarnings: 'deny',
-  chain: 'chain_id',
-}
+const OLD_NAMES = new Map([
+  ['solcversion', 'solc'],
+  ['denywarnings', 'deny'],
+  ['chain', 'chain_id'],
+])
 
 export function withCurrentNames(values: Table): Table {
   const renamed = Object.entries(values).map(([key, value]) => {
-    const name = OLD_NAMES[plainKey(key)]
+    const name = OLD_NAMES.get(plainKey(key))
     return name === undefined ? [key, value] : [name, lookUp(values, name) ?? value]
   })
   return Object.fromEntries(renamed)
@@ -77,10 +77,10 @@ function readExtended(file: string, profile: string): Table {
   const refuse = (problem: string): never => {
     throw new ProjectError(`${file}: \`extends\` ${problem}.`)
   }
-  if (!['extend-arrays', 'replace-arrays', 'no-collision'].includes(String(strategy))) {
+  if (!['extend-arrays', 'replace-arrays', 'no-collision'].includes(scalarText(strategy))) {
     refuse('has an unknown strategy. Use extend-arrays, replace-arrays or no-collision')
   }
-  const baseFile = resolve(dirname(file), String(path))
+  const baseFile = resolve(dirname(file), scalarText(path))
   if (!isFile(baseFile)) refuse(`names ${baseFile}, which is not a file. Correct the path`)
   const base = readToml(baseFile)
   const inherited = profileIn(base.profile, profile)

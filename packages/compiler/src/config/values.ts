@@ -32,6 +32,11 @@ export function isTable(value: unknown): value is Table {
   return !Array.isArray(value) && !(value instanceof Date)
 }
 
+/** Empty for a list or a table. */
+export function scalarText(value: unknown): string {
+  return typeof value === 'object' ? '' : String(value)
+}
+
 export const text: Parser<string> = (value, context) => {
   if (typeof value !== 'string') throw new InvalidValue(context, 'a string', value)
   return value
@@ -46,7 +51,7 @@ export const flag: Parser<boolean> = (value, context) => {
 /** An unsigned integer of at most `bits` bits, also when written as a decimal or hex string. */
 export function unsigned(bits: number): Parser<bigint> {
   return (value, context) => {
-    const digits = typeof value === 'object' ? '' : String(value)
+    const digits = scalarText(value)
     if (!/^(\d+|0x[\da-f]+)$/i.test(digits) || BigInt(digits) >> BigInt(bits) !== 0n) {
       throw new InvalidValue(context, `a whole number from 0 to 2^${bits} - 1`, value)
     }
@@ -83,7 +88,7 @@ export const path: Parser<string> = (value, context) => resolve(context.root, te
 /** One of `names`, whatever its case. */
 export function oneOf<const Name extends string>(...names: readonly Name[]): Parser<Name> {
   return (value, context) => {
-    const name = names.find((name) => name.toLowerCase() === String(value).toLowerCase())
+    const name = names.find((name) => name.toLowerCase() === scalarText(value).toLowerCase())
     if (name === undefined) throw new InvalidValue(context, `one of ${names.join(', ')}`, value)
     return name
   }

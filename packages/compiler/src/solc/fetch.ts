@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process'
 import { mkdtemp, readFile, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -9,6 +8,7 @@ import { compilerStore } from './installed.ts'
 
 /** Fetches a solc-js into the user's store with `npm`, which knows their registry and proxy. */
 export async function fetchCompiler(version: string): Promise<string> {
+  const { execFile } = await import('node:child_process')
   const scratch = await mkdtemp(join(tmpdir(), 'cheatvm-solc-'))
   const options = ['--prefix=.', '--ignore-scripts', '--no-save', '--no-audit', '--loglevel=error']
   try {

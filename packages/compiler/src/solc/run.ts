@@ -1,7 +1,5 @@
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createRequire } from 'node:module'
-import { text } from 'node:stream/consumers'
 import type { Abi } from 'abitype'
 import type { ByteRange, LinkReferences } from '../build/types.ts'
 import { type Diagnostic, ProjectError } from '../errors.ts'
@@ -49,6 +47,9 @@ export async function runSolc(
   input: object,
   signal: AbortSignal,
 ): Promise<SolcOutput> {
+  // A run with a warm cache starts sooner without these.
+  const { spawn } = await import('node:child_process')
+  const { text } = await import('node:stream/consumers')
   const driver = createRequire(import.meta.url).resolve('#solc-js')
   const child =
     kind === 'native'

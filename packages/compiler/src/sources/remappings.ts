@@ -35,7 +35,7 @@ function parseRemapping(text: string, root: string): Remapping {
     )
   }
   const target = isAbsolute(path) ? path : `${slashed(root)}/${path.replace(/^(\.(\/|$))+/, '')}`
-  return { context: context.trim(), prefix, target }
+  return { context: context.trim(), prefix, target: target.replace(/(\/\.?)+$/, '/') }
 }
 
 /** Unsorted: between two equally good remappings, forge takes the one that the disk lists first. */
