@@ -38,8 +38,15 @@ describe('the limits of the data cheatcodes', () => {
     await refuses('more than 2000000 values', 'parseJson', zeros(2_000_000))
   })
 
-  it('refuses TOML past 4 MiB', async () => {
-    await refuses('the limit of 4 MiB', 'parseToml', ' '.repeat(4 * MEBIBYTE + 1))
+  it('refuses TOML past 64 MiB or two million values', async () => {
+    await refuses('the limit of 64 MiB', 'parseToml', ' '.repeat(64 * MEBIBYTE + 1))
+    await refuses('more than 2000000 values', 'parseToml', `a = ${zeros(2_000_000)}`)
+  })
+
+  it('takes a string of megabytes in either format', async () => {
+    const text = 'x\\n'.repeat(MEBIBYTE)
+    expect(await vm('parseJsonString', `"${text}"`, '.')).to.have.length(2 * MEBIBYTE)
+    expect(await vm('parseTomlString', `a = "${text}"`, '.a')).to.have.length(2 * MEBIBYTE)
   })
 
   it('refuses a path that nests or visits too much', async () => {

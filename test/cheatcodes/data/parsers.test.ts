@@ -55,17 +55,31 @@ describe('the parsers of the data cheatcodes', () => {
     await fc.assert(property, { ...RUNS, numRuns: 3000 })
   })
 
-  it('write TOML that reads back the same, here and in another parser', async () => {
-    const property = fc.asyncProperty(table, async (document) => {
+  it('write TOML that reads back the same, here and in another parser', () => {
+    const property = fc.property(table, (document) => {
       const toml = formatToml(parseJson(JSON.stringify(document)))
-      expect(JSON.parse(formatJson(await parseToml(toml)))).to.eql(document)
+      expect(JSON.parse(formatJson(parseToml(toml)))).to.eql(document)
       expect(JSON.parse(JSON.stringify(parseTomlByLibrary(toml)))).to.eql(document)
     })
-    await fc.assert(property, RUNS)
+    fc.assert(property, RUNS)
+  })
+
+  it('accept the TOML that another parser accepts, and no other', async () => {
+    const line = fc.oneof(
+      fc.constantFrom(...'[a] [b] [a.b] [[a]] [[a.b]] a=1 b=1 a.b=1 b.c=1 a={} b=[{}]'.split(' ')),
+      jumble(`[ ] { } , 1 0 _ .5 e c= " ' ''' \\ \\n # true`).map((value) => `c=${value}`),
+    )
+    const property = fc.asyncProperty(fc.array(line, { maxLength: 3 }), async (lines) => {
+      const toml = lines.join('\n')
+      const other = () => JSON.parse(JSON.stringify(parseTomlByLibrary(toml)))
+      if (await refusal(vm('keyExistsToml', toml, '.'))) expect(other).to.throw()
+      else expect(JSON.parse(formatJson(parseToml(toml)))).to.eql(other())
+    })
+    await fc.assert(property, { ...RUNS, numRuns: 2000 })
   })
 
   it('read TOML with CRLF and a byte-order mark as clean TOML', async () => {
-    const clean = 'a = """\nx\ny"""\n\n[b]\nc = 1\n'
+    const clean = 'a = [ # one\n1] \n\n[b]\nc = 1\n'
     const saved = `\ufeff${clean.replaceAll('\n', '\r\n')}`
     expect(await vm('parseToml', saved)).to.equal(await vm('parseToml', clean))
   })

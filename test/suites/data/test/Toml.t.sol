@@ -61,6 +61,12 @@ contract TomlTest is Base {
         vm.assertEq(vm.parseTomlUint("a = 1e18", ".a"), 1e18);
     }
 
+    function test_strings() public pure {
+        vm.assertEq(vm.parseTomlString('a = """\r\nx\\\n\n  y\r\n"""""', ".a"), 'xy\r\n""');
+        vm.assertEq(vm.parseTomlString("a = 'c:\\new' # comment", ".a"), "c:\\new");
+        vm.assertEq(vm.parseTomlString('a = "\\x41\\u00e9\\U0001F600\\e"', ".a"), unicode"Aé😀\x1b");
+    }
+
     function test_tableStandsWhereItsHeaderIs() public pure {
         vm.assertEq(vm.parseTomlKeys("[a.x]\n[b]\n[a]", "."), strings("b", "a"));
     }

@@ -1,4 +1,3 @@
-import { andThen } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { parseJson, parseJsonOrString } from './documents/json-parser.ts'
@@ -18,7 +17,7 @@ export const json = defineCheatcodes({
     cheat(
       'keyExists(string json, string key) view returns (bool)',
       'Tells whether a key selects anything in a JSON text.',
-      (_, [text, key]) => andThen(parse(text), (document) => select(document, key).length > 0),
+      (_, [text, key]) => select(parse(text), key).length > 0,
       { replacedBy: 'keyExistsJson' },
     ),
   ],

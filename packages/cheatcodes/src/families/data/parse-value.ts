@@ -4,6 +4,7 @@ import { CheatError } from '../../cheat-error.ts'
 import { quote } from '../../format/values.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import type { ScalarType } from './scalar-types.ts'
+import { showPlace } from './scanner.ts'
 import { ValueReader, ValueSyntaxError } from './value-reader.ts'
 
 const KINDS_WRITTEN_IN_HEX: readonly AbiType['kind'][] = ['uint', 'int', 'fixedBytes', 'bytes']
@@ -18,21 +19,8 @@ export function describeType(type: AbiType): string {
 
 /** The offending line with a caret under the position. */
 function pointAt(text: string, position: number): string {
-  if (!text.includes('\n')) {
-    return `${text}\n${' '.repeat(Buffer.byteLength(text.slice(0, position)))}^`
-  }
-  // The end of the text counts as a place on the line of its last character.
-  const line = text.slice(0, Math.min(position, text.length - 1)).split('\n').length
-  const lines = text.split('\n')
-  const lineStart = lines.slice(0, line - 1).reduce((sum, { length }) => sum + length + 1, 0)
-  const column = [...text.slice(lineStart, position)].length
-  const gutter = ' '.repeat(String(line).length)
-  return [
-    `parse error at line ${line}, column ${column + 1}`,
-    `${gutter} |`,
-    `${line} | ${lines[line - 1]}`,
-    `${gutter} | ${' '.repeat(column)}^`,
-  ].join('\n')
+  if (text.includes('\n')) return showPlace(text, position)
+  return `${text}\n${' '.repeat(Buffer.byteLength(text.slice(0, position)))}^`
 }
 
 /** Reads a value from text, as `vm.parseUint` and its kin do. Tuples come back as arrays. */

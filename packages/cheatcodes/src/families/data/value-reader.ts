@@ -1,5 +1,6 @@
 import type { AbiField, AbiType, AbiValue } from '../../abi/types.ts'
 import { parseNatural, trimEnd } from './rust-text.ts'
+import { Scanner } from './scanner.ts'
 
 const MAX_DECIMAL_DIGITS = 78
 const TOO_LARGE = 'number too large to fit in target type'
@@ -27,14 +28,7 @@ export class ValueSyntaxError extends Error {
 }
 
 /** Reads values in the notation of alloy's `coerce_str`: `0x2a`, `1.5 ether`, `[(1, "a")]`. */
-export class ValueReader {
-  private readonly text: string
-  private position = 0
-
-  constructor(text: string) {
-    this.text = text
-  }
-
+export class ValueReader extends Scanner {
   readAll(type: AbiType): AbiValue {
     const value = this.value(type, undefined)
     if (this.position < this.text.length) this.fail('')
@@ -194,22 +188,8 @@ export class ValueReader {
     return values
   }
 
-  /** Consumes a match of a sticky pattern that also matches nothing. */
-  private take(pattern: RegExp): string {
-    pattern.lastIndex = this.position
-    const match = pattern.exec(this.text)?.[0] ?? ''
-    this.position += match.length
-    return match
-  }
-
   private skipSpaces(): void {
     this.take(/[ \t]*/y)
-  }
-
-  private skip(character: string): boolean {
-    const isThere = this.text[this.position] === character
-    if (isThere) this.position++
-    return isThere
   }
 
   private expect(character: string, isFinal = false): void {

@@ -3,7 +3,8 @@
 import { Buffer } from 'node:buffer'
 import { CheatError } from '../../../cheat-error.ts'
 import { quote } from '../../../format/values.ts'
-import { MAX_JSON_SIZE, MAX_JSON_VALUES, MAX_NESTING, tooLarge } from '../limits.ts'
+import { ensureDocumentFits, MAX_NESTING } from '../limits.ts'
+import { Scanner } from '../scanner.ts'
 import { JsonNumber, type JsonObject, type JsonValue } from './json-value.ts'
 
 const EOF_IN_VALUE = 'EOF while parsing a value'
@@ -26,15 +27,8 @@ const ESCAPES: Record<string, string> = {
 
 class JsonSyntaxError extends Error {}
 
-class JsonParser {
-  private readonly text: string
-  private position = 0
+class JsonParser extends Scanner {
   private valueCount = 0
-
-  constructor(text: string) {
-    if (text.length > MAX_JSON_SIZE) throw tooLarge('the JSON text', MAX_JSON_SIZE)
-    this.text = text
-  }
 
   document(): JsonValue {
     const value = this.value(0)
@@ -51,9 +45,7 @@ class JsonParser {
   }
 
   private value(depth: number): JsonValue {
-    if (++this.valueCount > MAX_JSON_VALUES) {
-      throw new CheatError(`the JSON text has more than ${MAX_JSON_VALUES} values`)
-    }
+    ensureDocumentFits('JSON', this.text, ++this.valueCount)
     const first = this.peek()
     if (first === '"') return this.string()
     if (first === '[' || first === '{') {
@@ -162,19 +154,6 @@ class JsonParser {
       const next = this.text[this.position]
       if (next !== ' ' && next !== '\n' && next !== '\t' && next !== '\r') return next
     }
-  }
-
-  private skip(character: string): boolean {
-    const isThere = this.text[this.position] === character
-    if (isThere) this.position++
-    return isThere
-  }
-
-  private take(pattern: RegExp): string {
-    const start = this.position
-    pattern.lastIndex = start
-    if (pattern.test(this.text)) this.position = pattern.lastIndex
-    return this.text.slice(start, this.position)
   }
 
   private failBehind(reason: string): never {

@@ -1,4 +1,3 @@
-import { andThen, type MaybePromise } from '../../../../../evm/src/index.ts'
 import { encodeAbi } from '../../../abi/encode.ts'
 import { type AbiType, type AbiValue, parseAbiType } from '../../../abi/types.ts'
 import { CheatError } from '../../../cheat-error.ts'
@@ -14,7 +13,7 @@ import { jsonAs } from './typed-values.ts'
 
 const REMEMBERED_DOCUMENTS = 4
 
-type Parse = (text: string) => MaybePromise<JsonValue>
+type Parse = (text: string) => JsonValue
 
 export interface DocumentFormat {
   /** As it appears in the names of cheatcodes. */
@@ -29,10 +28,9 @@ export function rememberingRecent(parse: Parse): Parse {
   return (text) => {
     const known = recent.find((entry) => entry.text === text)
     if (known) return known.document
-    return andThen(parse(text), (document) => {
-      if (recent.unshift({ text, document }) > REMEMBERED_DOCUMENTS) recent.pop()
-      return document
-    })
+    const document = parse(text)
+    if (recent.unshift({ text, document }) > REMEMBERED_DOCUMENTS) recent.pop()
+    return document
   }
 }
 
@@ -59,10 +57,8 @@ export function declareReaders<State>(
   { name, parameter, parse }: DocumentFormat,
 ): Cheat<State>[] {
   const format = name.toUpperCase()
-  const encodedAt = (text: string, key: string, type: AbiType): MaybePromise<Uint8Array> =>
-    andThen(parse(text), (document) =>
-      encodeAbi([{ name: '', type }], [valueAt(document, key, type)]),
-    )
+  const encodedAt = (text: string, key: string, type: AbiType): Uint8Array =>
+    encodeAbi([{ name: '', type }], [valueAt(parse(text), key, type)])
   const typedReaders = SCALAR_TYPES.flatMap((scalar) => [
     scalar,
     { name: `${scalar.name}Array`, type: `${scalar.type}[]` } as const,
@@ -71,36 +67,30 @@ export function declareReaders<State>(
     cheat(
       `keyExists${name}(string ${parameter}, string key) view returns (bool)`,
       `Tells whether a key selects anything in a ${format} text.`,
-      (_, [text, key]) => andThen(parse(text), (document) => select(document, key).length > 0),
+      (_, [text, key]) => select(parse(text), key).length > 0,
     ),
     cheat(
       `parse${name}(string ${parameter}) pure returns (bytes abiEncodedData)`,
       `ABI-encodes a ${format} text, guessing the type of each value.`,
-      ({ settings }, [text]) =>
-        andThen(parse(text), (document) => encodeInferred([document], settings)),
+      ({ settings }, [text]) => encodeInferred([parse(text)], settings),
     ),
     cheat(
       `parse${name}(string ${parameter}, string key) pure returns (bytes abiEncodedData)`,
       `ABI-encodes what a key selects in a ${format} text, guessing the type of each value.`,
-      ({ settings }, [text, key]) =>
-        andThen(parse(text), (document) => encodeInferred(select(document, key), settings)),
+      ({ settings }, [text, key]) => encodeInferred(select(parse(text), key), settings),
     ),
     ...typedReaders.map(({ name: typeName, type }) =>
       cheat(
         `parse${name}${typeName}(string ${parameter}, string key) pure returns (${type})`,
         `Reads the value at a key of a ${format} text as \`${type}\`.`,
         (_, [text, key]) =>
-          andThen(
-            parse(text),
-            (document) =>
-              valueAt(document, key, parseAbiType({ type })) as SolidityValue<typeof type>,
-          ),
+          valueAt(parse(text), key, parseAbiType({ type })) as SolidityValue<typeof type>,
       ),
     ),
     cheat(
       `parse${name}Keys(string ${parameter}, string key) pure returns (string[] keys)`,
       `Lists the keys of the object at a key of a ${format} text, in their written order.`,
-      (_, [text, key]) => andThen(parse(text), (document) => keysAt(document, key)),
+      (_, [text, key]) => keysAt(parse(text), key),
     ),
     cheat(
       `parse${name}Type(string ${parameter}, string typeDescription) pure returns (bytes)`,

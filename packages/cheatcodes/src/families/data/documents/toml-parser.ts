@@ -1,147 +1,143 @@
-import type * as Library from 'toml-eslint-parser'
-import type { AST } from 'toml-eslint-parser'
-import type { MaybePromise } from '../../../../../evm/src/index.ts'
-import { CheatError } from '../../../cheat-error.ts'
-import { MAX_NESTING, MAX_TOML_SIZE, tooLarge } from '../limits.ts'
-import { formatFloat } from '../rust-text.ts'
-import { JsonNumber, type JsonObject, type JsonValue } from './json-value.ts'
+// Of the libraries, smol-toml reorders keys such as chain ids, and toml-eslint-parser overflows the
+// stack on a string as long as a contract's code.
 
-// Unlike smol-toml, this parser keeps the order of keys such as chain ids, and the text of dates.
-let library: typeof Library | undefined
+import { ensureDocumentFits, MAX_NESTING } from '../limits.ts'
+import type { JsonObject, JsonValue } from './json-value.ts'
+import { NEW_LINE, TomlScanner } from './toml-scanner.ts'
 
-function malformed(text: string, index: number, reason: string): CheatError {
-  const before = text.slice(0, index).split('\n')
-  const line = before.length
-  const column = [...(before.at(-1) ?? '')].length
-  const gutter = ' '.repeat(String(line).length)
-  return new CheatError(
-    [
-      `failed parsing TOML: TOML parse error at line ${line}, column ${column + 1}`,
-      `${gutter} |`,
-      `${line} | ${text.split('\n')[line - 1]}`,
-      `${gutter} | ${' '.repeat(column)}^`,
-      `${reason}\n`,
-    ].join('\n'),
-  )
+const SPACES = /[ \t]*/y
+// biome-ignore lint/suspicious/noControlCharactersInRegex: TOML forbids them in comments
+const SPACES_AND_COMMENT = /[ \t]*(?:#[^\x00-\x08\x0a-\x1f\x7f]*)?/y
+
+/**
+ * How a table or an array of tables came about, which decides what may add to it. An `implied` one
+ * is only named in the header of another. Inline values have no origin, and are closed.
+ */
+type Origin = 'header' | 'implied' | 'dotted'
+
+/** Where a key leads: the last name, in its table. */
+interface Place {
+  readonly table: JsonObject
+  readonly name: string
+  readonly depth: number
+  readonly start: number
 }
 
-/** As serde_json writes a double. */
-function floatToJson(value: number): JsonValue {
-  if (!Number.isFinite(value)) return String(value).replace('Infinity', 'inf')
-  const size = Math.abs(value)
-  if (size >= 1e16 || (size < 1e-5 && size > 0)) return new JsonNumber(value.toExponential())
-  return new JsonNumber(formatFloat(value) + (Number.isInteger(value) ? '.0' : ''))
-}
+class TomlParser extends TomlScanner {
+  private readonly origins = new Map<JsonValue | undefined, Origin>()
+  private valueCount = 0
 
-function normaliseDate(text: string): string {
-  return text
-    .toUpperCase()
-    .replace(' ', 'T')
-    .replace(/(?<=^|T)\d\d:\d\d(?!:)/, '$&:00')
-    .replace(/\.(\d+)/, (_, digits: string) => `.${digits.slice(0, 9).replace(/0+$/, '') || '0'}`)
-}
-
-function namesOf({ keys }: AST.TOMLKey): string[] {
-  return keys.map((key) => (key.type === 'TOMLBare' ? key.name : key.value))
-}
-
-/** Builds the document from a syntax tree that the parser has checked for clashing keys. */
-class DocumentBuilder {
-  private readonly text: string
-
-  constructor(text: string) {
-    this.text = text
-  }
-
-  document({ body: [{ body }] }: AST.TOMLProgram): JsonObject {
+  document(): JsonObject {
     const root: JsonObject = new Map()
-    for (const node of body) {
-      if (node.type === 'TOMLKeyValue') this.assign(root, node, 0)
-      else this.table(root, node)
+    let section = { table: root, depth: 0 }
+    this.skip('\ufeff')
+    for (this.skipBlanks(); this.position < this.text.length; this.skipBlanks()) {
+      if (this.skip('[')) section = this.header(root)
+      else this.pair(section.table, section.depth)
+      this.take(SPACES_AND_COMMENT)
+      if (!this.take(NEW_LINE) && this.position < this.text.length) {
+        this.fail('unexpected key or value, expected newline, `#`')
+      }
     }
     return root
   }
 
-  private table(root: JsonObject, node: AST.TOMLTable): void {
-    const names = namesOf(node.key)
-    this.limitDepth(node, names.length)
-    const parent = descend(root, names.slice(0, -1))
-    const name = names.at(-1) ?? ''
+  private header(root: JsonObject): { table: JsonObject; depth: number } {
+    const isInArray = this.skip('[')
+    const { table: parent, name, depth, start } = this.key(root, 0, 'implied')
     const known = parent.get(name)
-    if (node.kind === 'standard') {
-      // A table takes the place of its own header among the keys, even after those of its parts.
+    const origin = this.origins.get(known)
+    let table: JsonObject = new Map()
+    if (known === undefined) parent.set(name, isInArray ? [table] : table)
+    else if (isInArray && Array.isArray(known) && origin) known.push(table)
+    else if (!isInArray && origin === 'implied') {
+      // Among the keys, a table stands where its own header is.
+      table = known as JsonObject
       parent.delete(name)
-      parent.set(name, known ?? new Map())
-    } else if (Array.isArray(known)) known.push(new Map())
-    else parent.set(name, [new Map()])
-    const table = descend(root, names)
-    for (const pair of node.body) this.assign(table, pair, names.length)
+      parent.set(name, table)
+    } else this.fail('duplicate key', start)
+    this.origins.set(parent.get(name), 'header')
+    this.take(SPACES)
+    if (isInArray && !this.skip(']]')) this.fail('unclosed array table, expected `]]`')
+    if (!isInArray && !this.skip(']')) this.fail('unclosed table, expected `]`')
+    return { table, depth }
   }
 
-  private assign(table: JsonObject, { key, value }: AST.TOMLKeyValue, depth: number): void {
-    const names = namesOf(key)
-    const member = this.value(value, depth + names.length)
-    descend(table, names.slice(0, -1)).set(names.at(-1) ?? '', member)
+  private pair(parent: JsonObject, parentDepth: number): void {
+    const { table, name, depth, start } = this.key(parent, parentDepth, 'dotted')
+    if (table.has(name)) this.fail('duplicate key', start)
+    this.take(SPACES)
+    if (!this.skip('=')) this.fail('key with no value, expected `=`')
+    this.take(SPACES)
+    table.set(name, this.value(depth))
   }
 
-  private value(node: AST.TOMLContentNode, depth: number): JsonValue {
-    this.limitDepth(node, depth)
-    if (node.type === 'TOMLArray') return node.elements.map((item) => this.value(item, depth + 1))
-    if (node.type === 'TOMLInlineTable') {
-      const table: JsonObject = new Map()
-      for (const pair of node.body) this.assign(table, pair, depth)
-      return table
+  /** Reads a key, and makes the tables that its dots lead through. */
+  private key(table: JsonObject, depth: number, origin: Origin): Place {
+    this.count(depth)
+    this.take(SPACES)
+    const start = this.position
+    const name =
+      this.string(false) ??
+      (this.take(/[\w-]*/y) ||
+        this.fail('invalid unquoted key, expected letters, numbers, `-`, `_`'))
+    if (!this.take(/[ \t]*\./y)) return { table, name, depth: depth + 1, start }
+    if (!table.has(name)) {
+      table.set(name, new Map())
+      this.origins.set(table.get(name), origin)
     }
-    switch (node.kind) {
-      case 'string':
-        // TOML has no null, so forge writes and reads it as a string.
-        return node.value === 'null' ? null : node.value
-      case 'boolean':
-        return node.value
-      case 'integer':
-        if (BigInt.asIntN(64, node.bigint) === node.bigint) return new JsonNumber(`${node.bigint}`)
-        throw malformed(this.text, node.range[0], 'an integer past 64 bits must be in quotes')
-      case 'float':
-        if (Number.isFinite(node.value) || !/\d/.test(node.number)) return floatToJson(node.value)
-        throw malformed(this.text, node.range[0], 'floating-point number overflowed')
-      default:
-        return normaliseDate(node.datetime)
-    }
-  }
-
-  private limitDepth(node: AST.TOMLNode, depth: number): void {
-    if (depth > MAX_NESTING) throw malformed(this.text, node.range[0], 'recursion limit exceeded')
-  }
-}
-
-/** The table at a dotted key. An array of tables stands for its last one. */
-function descend(root: JsonObject, names: readonly string[]): JsonObject {
-  let table = root
-  for (const name of names) {
-    if (!table.has(name)) table.set(name, new Map())
     const member = table.get(name)
-    table = (Array.isArray(member) ? member.at(-1) : member) as JsonObject
+    const existing = this.origins.get(member)
+    if (!existing || (origin === 'dotted' && existing === 'header'))
+      this.fail('cannot extend a finished value with a dotted key', start)
+    if (origin === 'dotted') this.origins.set(member, origin)
+    return this.key(
+      (Array.isArray(member) ? member.at(-1) : member) as JsonObject,
+      depth + 1,
+      origin,
+    )
   }
-  return table
+
+  private value(depth: number): JsonValue {
+    if (this.skip('[')) {
+      const items: JsonValue[] = []
+      this.members(']', 'array', () => {
+        this.count(depth)
+        items.push(this.value(depth + 1))
+      })
+      return items
+    }
+    if (!this.skip('{')) return this.scalar()
+    const table: JsonObject = new Map()
+    this.members('}', 'inline table', () => this.pair(table, depth))
+    return table
+  }
+
+  private members(closer: string, kind: string, readMember: () => void): void {
+    for (let hasComma = true; ; hasComma = this.skip(',')) {
+      this.skipBlanks()
+      if (this.skip(closer)) return
+      if (this.position >= this.text.length) this.fail(`unclosed ${kind}, expected \`${closer}\``)
+      if (!hasComma) this.fail(`missing comma between ${kind} elements, expected \`,\``)
+      readMember()
+      this.skipBlanks()
+    }
+  }
+
+  private skipBlanks(): void {
+    do this.take(SPACES_AND_COMMENT)
+    while (this.take(NEW_LINE))
+  }
+
+  /** Holds one more member of a container at `depth` against the limits. */
+  private count(depth: number): void {
+    if (depth >= MAX_NESTING) this.fail('recursion limit exceeded')
+    ensureDocumentFits('TOML', this.text, ++this.valueCount)
+  }
 }
 
-function parseWith({ parseTOML, ParseError }: typeof Library, text: string): JsonValue {
-  try {
-    return new DocumentBuilder(text).document(parseTOML(text, { tomlVersion: '1.1' }))
-  } catch (error) {
-    if (error instanceof ParseError) throw malformed(text, error.index, error.message)
-    // The parser overflows the stack on thousands of levels, before the depth can be checked.
-    if (error instanceof RangeError) throw malformed(text, 0, 'recursion limit exceeded')
-    throw error
-  }
-}
-
-/** Reads TOML as the JSON document that forge turns it into. Only the first call has to wait. */
-export function parseToml(text: string): MaybePromise<JsonValue> {
-  if (text.length > MAX_TOML_SIZE) throw tooLarge('the TOML text', MAX_TOML_SIZE)
-  if (library) return parseWith(library, text.replace(/^\ufeff/, ''))
-  return import('toml-eslint-parser').then((loaded) => {
-    library = loaded
-    return parseToml(text)
-  })
+/** Reads TOML as the JSON document that forge turns it into. Reverts for malformed text. */
+export function parseToml(text: string): JsonObject {
+  ensureDocumentFits('TOML', text, 0)
+  return new TomlParser(text).document()
 }

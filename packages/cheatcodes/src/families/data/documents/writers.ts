@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs'
-import { andThen, type MaybePromise } from '../../../../../evm/src/index.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import type { Cheat, DeclareCheat } from '../../../define.ts'
 import { readText, writeAllowedFile } from '../file-io.ts'
@@ -12,7 +11,7 @@ export interface FileFormat {
   /** As it appears in the names of cheatcodes. */
   readonly name: 'Json' | 'Toml'
   /** Gives a document that may be changed. */
-  readonly load: (text: string) => MaybePromise<JsonValue>
+  readonly load: (text: string) => JsonValue
   readonly format: (document: JsonValue) => string
 }
 
@@ -59,10 +58,9 @@ export function declareWriters<State>(
       `Sets one key of a ${name.toUpperCase()} file to JSON text, and makes the file if need be.`,
       ({ settings }, [json, path, key]) => {
         const real = allowedPath(settings, path, 'read')
-        return andThen(existsSync(real) ? load(readText(real)) : new Map(), (document) => {
-          setMember(document, key, parseJsonOrString(json))
-          writeAllowedFile(settings, path, format(document))
-        })
+        const document = existsSync(real) ? load(readText(real)) : new Map()
+        setMember(document, key, parseJsonOrString(json))
+        writeAllowedFile(settings, path, format(document))
       },
       { isExternal: true },
     ),
