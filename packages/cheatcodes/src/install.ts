@@ -3,7 +3,7 @@ import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from './addresses.ts'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
 import type { Family } from './define.ts'
 import { Dispatcher } from './dispatcher.ts'
-import { create2FactoryAt } from './families/evm/create2-factory.ts'
+import { steerHost } from './families/evm/steer-host.ts'
 import { withBuiltInFamilies } from './families/index.ts'
 import { describeRevert } from './format/revert.ts'
 import type { CheatSettings } from './settings.ts'
@@ -63,7 +63,7 @@ export async function installCheatcodes(
     { ...defaultSettings(), ...settings },
     cheatcodes,
   )
-  host.create2Factory = (depth) => create2FactoryAt(dispatcher, depth)
+  steerHost(host, dispatcher)
   await host.serve(dispatcher)
   return dispatcher
 }

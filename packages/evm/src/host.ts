@@ -25,6 +25,7 @@ export class Host implements Machine {
   /** The cheatcodes that the precompile backend has had to refuse. */
   readonly refusals = new Set<string>()
   create2Factory: Machine['create2Factory']
+  staysWarm: Machine['staysWarm']
   protected readonly engine: Engine
   protected readonly context: EngineContext
   protected readonly isolation: Isolation
@@ -114,7 +115,7 @@ export class Host implements Machine {
     const call = MessageCall.of(request, request.depth, this.ledger)
     call.isTransaction = true
     call.skipsHooks = request.skipsHooks ?? false
-    call.authorizations = request.authorizations
+    call.request = request
     return this.runNested(call)
   }
 

@@ -25,6 +25,8 @@ export interface NestedTransactionRequest extends NestedCallRequest {
   authorizations?: readonly Authorization[]
   /** Spares its own call the `enter` and `exit` hooks. They still see the calls that it makes. */
   skipsHooks?: boolean
+  /** Keeps what it warms from the transaction around it. */
+  leavesNoWarmth?: boolean
 }
 
 /** The EVM as a cheatcode sees it, whichever engine runs underneath. */
@@ -40,6 +42,8 @@ export interface Machine {
   readonly firstReverter: Address | undefined
   /** Asked before each CREATE2. Hooks then see a call to the factory that it names instead. */
   create2Factory: ((depth: number) => Address | undefined) | undefined
+  /** Asked before an isolated STATICCALL, which makes every other account and its slots cold. */
+  staysWarm: ((address: Address) => boolean) | undefined
   /** Whether the hardfork or the user has put a precompile there. Cheat addresses do not count. */
   isPrecompile(address: Address): boolean
   /** Runs a message inside the current transaction, with all hooks. The caller's frame pays nothing. */

@@ -24,6 +24,8 @@ export interface World {
   /** Shared with the state: do not change the bytes. */
   code(address: Address): Uint8Array
   storage(address: Address, slot: bigint): bigint
+  /** What the slot held when it was last warmed, by which an SSTORE is priced (EIP-2200). */
+  originalStorage(address: Address, slot: bigint): bigint
   transientStorage(address: Address, slot: bigint): bigint
 
   setBalance(address: Address, balance: bigint, options?: WriteOptions): void

@@ -96,6 +96,13 @@ export class AttachedLedger implements Ledger, StateOwner {
     )
   }
 
+  originalStorage(address: Address, slot: bigint): bigint {
+    const { originalStorageCache } = this.evm.stateManager
+    return this.current.read(`the original value of slot ${slot} of ${address}`, async () =>
+      toBigInt(await originalStorageCache.get(this.stockAddress(address), slotKey(slot))),
+    )
+  }
+
   transientStorage(address: Address, slot: bigint): bigint {
     return toBigInt(this.evm.transientStorage.get(this.stockAddress(address), slotKey(slot)))
   }

@@ -93,6 +93,7 @@ export class Interceptor {
       const refusal = this.isolation.enter(call)
       if (refusal) this.answerWith(call, refusal)
     } else if (this.service) {
+      if (this.isolation.isolatesCalls && this.isConsoleLog(call)) this.isolation.enter(call)
       // As in forge, what is sent to a cheat address stays with the sender.
       call.message.value = 0n
       call.message.code = this.answerCheat
@@ -116,6 +117,11 @@ export class Interceptor {
     const entry = this.cheatAddresses.get(call.codeAddress)
     if (!entry) return false
     return entry.actsAsPrecompile || !this.service || call.target === entry.address
+  }
+
+  /** To forge that is a call like any other, so under isolation it makes accounts cold. */
+  private isConsoleLog({ kind, codeAddress }: MessageCall): boolean {
+    return kind === 'staticcall' && this.cheatAddresses.get(codeAddress)?.hasCode === false
   }
 
   /** Puts a function in place of the message's code. It runs inside the message's checkpoint. */

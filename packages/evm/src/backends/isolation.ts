@@ -36,8 +36,10 @@ export class Isolation {
   enter(call: MessageCall): Answer | undefined {
     if (call.isTransaction) return this.begin(call, call.gasLimit)
     if (!this.isolatesCalls || call.depth !== 1 || this.open.length > 0) return undefined
-    if (call.kind === 'staticcall') this.ledger.cool()
+    if (call.kind === 'staticcall') this.ledger.cool(this.machine.staysWarm)
     if (call.kind !== 'call' && call.kind !== 'create') return undefined
+    // A transaction names only its target, so forge loses the effect of `mockFunction` here.
+    if (!call.isCreation) call.codeAddress = call.target
     const { block, transaction } = this.ledger
     const wanted = call.gasLimit + BASE_GAS
     const fees = { baseFee: block.baseFee, gasPrice: transaction.gasPrice }
@@ -67,7 +69,8 @@ export class Isolation {
   ): Answer | undefined {
     const { ledger } = this
     const { hardfork } = this.machine
-    const { caller, value, data, isCreation, authorizations = [] } = call
+    const { caller, value, data, isCreation } = call
+    const { authorizations = [], leavesNoWarmth = false } = call.request ?? {}
     const { accessList } = ledger.transaction
     const authorizationCount = authorizations.length
     const gas = intrinsicGasOf(hardfork, { data, isCreation, accessList, authorizationCount })
@@ -85,6 +88,7 @@ export class Isolation {
     }
     setFees(undefined)
     const restore = (): void => {
+      if (leavesNoWarmth) ledger.cool()
       restoreWarmth()
       setFees(waivedFees)
     }

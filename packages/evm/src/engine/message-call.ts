@@ -2,10 +2,9 @@ import { type ExecResult, Message } from '@ethereumjs/evm'
 import { type Address, fromHex, toBigInt, toWordHex } from '../bytes.ts'
 import { create2Address, createAddress } from '../crypto/addresses.ts'
 import type { Call, CallKind } from '../inspector.ts'
-import type { CallRequest } from '../machine.ts'
+import type { CallRequest, NestedTransactionRequest } from '../machine.ts'
 import { Code } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
-import type { Authorization } from '../transaction/rules.ts'
 import { isHalt, refusal } from './results.ts'
 
 export const MAX_NONCE = 2n ** 64n - 1n
@@ -25,8 +24,8 @@ export class MessageCall implements Call {
   hasStarted = false
   /** Whether it is priced and warmed as a transaction of its own. */
   isTransaction = false
-  /** What it carries as such a transaction. */
-  authorizations: readonly Authorization[] | undefined = undefined
+  /** Set when a cheatcode has asked for that. */
+  request: NestedTransactionRequest | undefined = undefined
   /** Whether `enter` and `exit` hooks are spared it. They still see the calls that it makes. */
   skipsHooks = false
   /** Whether all that it does will be undone. */
@@ -101,6 +100,11 @@ export class MessageCall implements Call {
 
   set codeAddress(address: Address) {
     this.message._codeAddress = this.ledger.stockAddress(address)
+  }
+
+  replaceInitCode(code: Uint8Array): void {
+    this.fixedTarget = this.target
+    this.message.data = code
   }
 
   get gasLimit(): bigint {

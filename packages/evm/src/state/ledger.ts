@@ -23,8 +23,8 @@ export interface Ledger extends World {
   handOver<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work` and undoes what it did to accounts, storage and warmth. */
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
-  /** Makes all accounts and slots cold. */
-  cool(): void
+  /** Makes all accounts and slots cold, but for the accounts that are spared. */
+  cool(isSpared?: (address: Address) => boolean): void
   /**
    * Starts afresh with warmth and transient storage, as a new transaction would. The function that
    * it returns brings the old ones back.

@@ -11,6 +11,7 @@ import type { Ledger, SaveState } from './ledger.ts'
 import type { Store } from './store.ts'
 import { StoreSnapshot } from './store-snapshot.ts'
 import { createTransientTable, IS_ACCESSED, IS_WARM, ORIGINAL, VALUE } from './tables.ts'
+import { OWNER } from './word-table.ts'
 import { readWord, writeWord } from './words.ts'
 
 const operands = new Int32Array(16)
@@ -44,6 +45,12 @@ export class StoreLedger implements Ledger {
   storage(address: Address, slot: bigint): bigint {
     const row = this.rowOf(address, slot)
     return readWord(this.store.slots.cells, row + VALUE)
+  }
+
+  originalStorage(address: Address, slot: bigint): bigint {
+    const row = this.rowOf(address, slot)
+    const { cells } = this.store.slots
+    return readWord(cells, row + (cells[row + IS_ACCESSED] === 1 ? ORIGINAL : VALUE))
   }
 
   transientStorage(address: Address, slot: bigint): bigint {
@@ -152,19 +159,23 @@ export class StoreLedger implements Ledger {
     })
   }
 
-  cool(): void {
+  cool(isSpared?: (address: Address) => boolean): void {
     this.protectSandboxes()
-    const { accessedAccounts, accessedSlots, slots } = this.store
+    const { accounts, accessedAccounts, accessedSlots, slots } = this.store
     for (const account of accessedAccounts) {
-      if (account.hex !== this.block.coinbase) account.flags &= ~WARM
+      if (account.hex !== this.block.coinbase && !isSpared?.(account.hex)) account.flags &= ~WARM
     }
-    for (const row of accessedSlots) slots.cells[row + IS_WARM] = 0
+    for (const row of accessedSlots) {
+      if (!isSpared?.(accounts[slots.cells[row + OWNER]!]!.hex)) slots.cells[row + IS_WARM] = 0
+    }
   }
 
   isolate(): () => void {
     const { store } = this
     const { transient } = store
     const warmAccounts = store.accessedAccounts.filter((account) => account.flags & WARM)
+    // In forge, what the inner transaction warms counts outside only for accounts that are new there.
+    const coldAccounts = store.accessedAccounts.filter((account) => !(account.flags & WARM))
     const warmSlots = store.accessedSlots
       .filter((row) => store.slots.cells[row + IS_WARM] === 1)
       .map((row) => ({ row, original: store.slots.cells.slice(row + ORIGINAL, row + IS_WARM) }))
@@ -173,6 +184,7 @@ export class StoreLedger implements Ledger {
     return () => {
       store.transient = transient
       for (const account of warmAccounts) account.flags |= WARM
+      for (const account of coldAccounts) account.flags &= ~WARM
       for (const { row, original } of warmSlots) {
         store.slots.cells.set(original, row + ORIGINAL)
         store.slots.cells[row + IS_WARM] = 1

@@ -123,6 +123,7 @@ function completeCall(world: World, list: AccountAccess[], call: Call, outcome: 
   const address = call.isCreation ? outcome.createdAddress : call.target
   // Recording may have started inside the call, which then has no record of its own.
   if (own?.depth !== BigInt(call.depth) || !address) return
+  world.warm(address)
   own.newBalance = world.balance(address)
   own.newNonce = world.nonce(address)
   if (call.isCreation) own.deployedCode = toHex(world.code(address))

@@ -12,6 +12,7 @@ import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { WALLET } from '../utility/wallets.ts'
 import { arbitraryStorage, fillArbitrarySlot } from './arbitrary-storage.ts'
+import { storeSlot } from './slot-state.ts'
 
 /** Forge writes balances and nonces past the journal. */
 export const LASTING: WriteOptions = { survivesRevert: true }
@@ -82,10 +83,7 @@ export const accounts = defineCheatcodes({
       'Writes a storage slot of any account.',
       ({ world, evm }, [target, key, value]) => {
         refusePrecompile(evm, target)
-        const slot = BigInt(key)
-        world.warm(target)
-        world.warmSlot(target, slot)
-        world.setStorage(target, slot, BigInt(value))
+        storeSlot(world, target, BigInt(key), BigInt(value))
       },
     ),
     cheat(

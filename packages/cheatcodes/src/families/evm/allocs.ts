@@ -8,6 +8,7 @@ import { readText, writeAllowedFile } from '../data/file-io.ts'
 import { allowedPath } from '../data/permissions.ts'
 import { LASTING } from './accounts.ts'
 import { type GenesisAccount, parseAllocs } from './genesis-file.ts'
+import { storeSlot } from './slot-state.ts'
 
 const TEST_CONTRACT: Address = '0x7fa9385be102ac3eac297483dd6233d62b3e1496'
 const NEVER_DUMPED = [VM_ADDRESS, CHEATS_ADDRESS, CONSOLE_ADDRESS, DEFAULT_SENDER, TEST_CONTRACT]
@@ -28,10 +29,7 @@ function writeAccount(world: World, address: Address, account: GenesisAccount): 
   if (account.code) world.setCode(address, fromHex(account.code))
   world.setBalance(address, account.balance)
   world.setNonce(address, account.nonce, LASTING)
-  for (const [slot, value] of account.storage) {
-    world.warmSlot(address, slot)
-    world.setStorage(address, slot, value)
-  }
+  for (const [slot, value] of account.storage) storeSlot(world, address, slot, value)
 }
 
 /**

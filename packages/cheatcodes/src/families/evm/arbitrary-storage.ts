@@ -1,8 +1,9 @@
-import type { Address, World } from '../../../../evm/src/index.ts'
+import type { Address } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
 import { drawWord } from '../utility/random.ts'
+import { readSlotState, storeSlot, writeSlotState } from './slot-state.ts'
 
 interface ArbitraryAccount {
   readonly overwrites: boolean
@@ -16,12 +17,6 @@ export interface ArbitraryStorage {
   readonly sources: Map<Address, Address>
 }
 
-function write(world: World, address: Address, slot: bigint, value: bigint): void {
-  world.warm(address)
-  world.warmSlot(address, slot)
-  world.setStorage(address, slot, value)
-}
-
 /** Makes up a value for a slot, if its account has arbitrary storage or is a copy of one. */
 export function fillArbitrarySlot(
   context: HookContext<unknown>,
@@ -32,13 +27,13 @@ export function fillArbitrarySlot(
   const source = accounts.has(address) ? address : sources.get(address)
   const values = source && accounts.get(source)?.values
   if (!source || !values) return
-  let value = source === address ? undefined : values.get(slot)
-  if (value === undefined) {
-    value = drawWord(context)
-    values.set(slot, value)
-    write(context.world, source, slot, value)
+  // Forge draws a word even when it has no use for it, which the values after it depend on.
+  const drawn = drawWord(context)
+  if (source === address || !values.has(slot)) {
+    values.set(slot, drawn)
+    storeSlot(context.world, source, slot, drawn)
   }
-  write(context.world, address, slot, value)
+  storeSlot(context.world, address, slot, values.get(slot) ?? drawn)
 }
 
 function mark(
@@ -49,7 +44,7 @@ function mark(
   state.accounts.set(target, { overwrites, values: new Map() })
 }
 
-/** Like forge, it copies only the slots that this transaction has used. */
+/** Like forge, it replaces only the slots that this transaction has used, of either account. */
 function copyStorage(
   { state, world }: CheatContext<ArbitraryStorage>,
   from: Address,
@@ -58,10 +53,14 @@ function copyStorage(
   if (state.accounts.has(to)) throw new CheatError('target address cannot have arbitrary storage')
   world.warm(from)
   world.warm(to)
-  for (const slot of world.accessedSlots(from)) {
-    world.setStorage(to, slot, world.storage(from, slot))
-    if (world.isSlotWarm(from, slot)) world.warmSlot(to, slot)
+  const copied = world
+    .accessedSlots(from)
+    .map((slot) => ({ slot, ...readSlotState(world, from, slot) }))
+  for (const slot of world.accessedSlots(to)) {
+    const original = world.originalStorage(to, slot)
+    writeSlotState(world, to, slot, { original, value: original, isWarm: false })
   }
+  for (const { slot, ...content } of copied) writeSlotState(world, to, slot, content)
   if (state.accounts.has(from)) state.sources.set(to, from)
 }
 

@@ -6,6 +6,7 @@ import {
   intrinsicGasOf,
   isAtLeast,
   type Machine,
+  type NestedTransactionRequest,
   type Outcome,
   toHex,
 } from '../../../../evm/src/index.ts'
@@ -71,7 +72,7 @@ function findStrictFault(
 async function run(
   { evm, world }: Context,
   transaction: SignedTransaction,
-  options: { depth: number; skipsHooks: boolean },
+  options: Pick<NestedTransactionRequest, 'depth' | 'skipsHooks' | 'leavesNoWarmth'>,
 ): Promise<Outcome> {
   const outer = { ...world.transaction }
   const settleFees = chargeFees(world, transaction, LASTING)
@@ -85,7 +86,7 @@ async function broadcast(context: Context, raw: Hex): Promise<void> {
   const transaction = await decodeTransaction(raw)
   const fault = findFault(context.evm, transaction)
   if (fault) throw new CheatError(`transaction validation error: ${fault}`)
-  await run(context, transaction, { depth: context.call.depth + 1, skipsHooks: false })
+  await run(context, transaction, { depth: context.call.depth + 1, leavesNoWarmth: true })
 }
 
 async function runForFree(context: Context, signed: SignedTransaction): Promise<Outcome> {

@@ -1,9 +1,11 @@
 import type { Address, World } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { readSlotState, writeSlotState } from './slot-state.ts'
 
-function hasBeenUsed(world: World, target: Address, slot: bigint): boolean {
-  return world.accessedSlots(target).includes(slot)
+function warmAgain(world: World, target: Address, slot: bigint): void {
+  if (!world.accessedSlots(target).includes(slot)) return
+  writeSlotState(world, target, slot, { ...readSlotState(world, target, slot), isWarm: true })
 }
 
 /** Changes what later reads and writes of storage cost (EIP-2929). */
@@ -26,10 +28,7 @@ export const warmth = defineCheatcodes({
     cheat(
       'warmSlot(address target, bytes32 slot)',
       'Makes a slot warm again. As in forge, one that this transaction has not used stays cold.',
-      ({ world }, [target, key]) => {
-        const slot = BigInt(key)
-        if (hasBeenUsed(world, target, slot)) world.warmSlot(target, slot)
-      },
+      ({ world }, [target, slot]) => warmAgain(world, target, BigInt(slot)),
     ),
   ],
 })

@@ -117,6 +117,8 @@ export class ReferenceEngine implements Engine {
 
     const { ledger } = this.context
     message.value = sender.outgoing.value
+    // ethereumjs hands over a view of the sender's memory, and hooks may keep the data.
+    message.data = message.data.slice()
     const call = new MessageCall(sender.outgoing.kind, message, ledger)
     // `admit` raises the nonce again, of whoever the caller is by then.
     if (call.isCreation) {

@@ -31,7 +31,10 @@ export class Core {
   private placedEnd = CODE_START
   /** Rises whenever placed code and its translation are thrown away. */
   private generation = 0
+  /** What new frames get. */
   private revision = -1
+  /** What the placed code has been translated for. */
+  private placedRevision = -1
 
   constructor(heap: Heap, host: WebAssembly.ModuleImports) {
     this.heap = heap
@@ -39,14 +42,17 @@ export class Core {
   }
 
   set hardfork(hardfork: Hardfork) {
-    const revision = revisionOf(hardfork)
-    if (revision === this.revision) return
-    this.revision = revision
-    this.discardCode()
+    this.revision = revisionOf(hardfork)
   }
 
   /** Runs a frame until it needs the host, and returns the opcode or reason that it stopped with. */
   run(frame: CoreFrame, isStepping: boolean): number {
+    // As in forge, a frame that is open keeps its opcodes when a cheatcode changes the hardfork.
+    if (frame.generation < 0) frame.revision = this.revision
+    if (frame.revision !== this.placedRevision) {
+      this.placedRevision = frame.revision
+      this.discardCode()
+    }
     for (;;) {
       if (frame.generation !== this.generation) {
         const code = frame.runningCode
@@ -64,7 +70,7 @@ export class Core {
     this.placed.clear()
     this.placedEnd = CODE_START
     this.generation++
-    this.exports.discardBlocks(this.revision)
+    this.exports.discardBlocks(this.placedRevision)
   }
 
   /** Code is followed by zeros, and then by its block table of four bytes for each position. */

@@ -51,6 +51,8 @@ export class CoreFrame implements Frame {
   returnData = NO_BYTES
   /** The core's generation in which its code was last placed. */
   generation = -1
+  /** The opcodes that it started with. */
+  revision = -1
   private readonly heap: Heap
   private readonly store: Store
   private cell = 0
