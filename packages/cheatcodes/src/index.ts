@@ -13,6 +13,7 @@ export { DEFAULT_HANDLER_TIMEOUT_SECONDS, withDeadline } from './deadline.ts'
 export type { CheatContext, Family, HookContext } from './define.ts'
 export { defineCheatcodes } from './define.ts'
 export type { Dispatcher } from './dispatcher.ts'
+export { findSimilarCode } from './families/data/similar-code.ts'
 export { recoverAuthority } from './families/evm/attachments.ts'
 export {
   hasFailedAssertion,
@@ -27,13 +28,21 @@ export { FAILURE_SLOT } from './families/utility/assertions.ts'
 export { labels } from './families/utility/labels.ts'
 export { random } from './families/utility/random.ts'
 export { testLogs } from './families/utility/test-logs.ts'
-export { tryDecode } from './format/decoding.ts'
+export { findConsoleEntry } from './format/console.ts'
+export { fieldsOf, hashSignature, tryDecode } from './format/decoding.ts'
 export { decodeLog, decodeLogs } from './format/logs.ts'
 export { type AbiItem, decodeSkipReason, RevertDecoder } from './format/revert.ts'
-export { formatRawValue, formatRawValues, formatValue, formatValues } from './format/values.ts'
+export {
+  absolute,
+  formatRawValue,
+  formatRawValues,
+  formatValue,
+  formatValues,
+} from './format/values.ts'
 export { generateCustomCheatcodes } from './generate/custom.ts'
 export { generateInterface } from './generate/solidity.ts'
 export { checkCheatcodes, installCheatcodes } from './install.ts'
 export type { Artifact, CheatSettings, FilePermission } from './settings.ts'
 export type { ArgumentsOf } from './signature-types.ts'
 export { formatSelector, type TableEntry } from './table.ts'
+export { tapedPrecompile } from './taped-machine.ts'

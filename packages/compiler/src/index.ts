@@ -7,6 +7,7 @@ export { type ConfigOverrides, type LoadOptions, loadConfig } from './config/loa
 export type { Config, FuzzConfig, InvariantConfig } from './config/settings.ts'
 export type { RpcEndpoint } from './config/special-values.ts'
 export { CompileError, type Diagnostic, ProjectError } from './errors.ts'
-export { digest, readCached, readText, writeAtomically } from './files.ts'
+export { digest, listDirectory, readCached, readText, writeAtomically } from './files.ts'
 export { globMatcher } from './glob.ts'
+export { TOKEN as SOLIDITY_TOKEN } from './sources/outline.ts'
 export { formatRemapping, resolveRemappings } from './sources/remappings.ts'

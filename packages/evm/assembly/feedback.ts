@@ -216,7 +216,7 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
   if (kind === KIND_EQUALITY && gap.isNegative) gap.negate()
   const outcome = gap.isZero ? EQUAL : isLess && kind !== KIND_EQUALITY ? LESS : GREATER
   const distance = magnitude(gap)
-  const fingerprint = u16((gap.limb0 * 0x9e3779b97f4a7c15) >> 48) ^ u16(distance >> 8)
+  const fingerprint = u16(mix(mix(distance, u32(gap.limb0)), u32(gap.limb0 >> 32)))
 
   const index = mix(mix(site, context), visit) & (PROBE_COUNT - 1)
   const probe = changetype<Probe>(PROBES_START + index * PROBE_SIZE)

@@ -1,12 +1,28 @@
-import { printableLines, type Test, type TestResult } from '../../runner/src/index.ts'
+import {
+  printable,
+  printableLines,
+  type StackFrame,
+  type Test,
+  type TestResult,
+} from '../../runner/src/index.ts'
 import type { MochaContext } from './globals.ts'
 
-function describeFailure(test: Test, { signature, reason, counterexample }: TestResult): string {
+function describeFailure(test: Test, result: TestResult): string {
+  const { signature, reason, counterexample, sequence, replay, mismatch, stackTrace } = result
   const step = signature === test.signature ? '' : `${signature} failed: `
   const lines = [step + (reason ?? 'an assertion failed')]
+  if (mismatch) lines.push(`expected: ${mismatch.expected}`, `nearest:  ${mismatch.actual}`)
   if (counterexample) lines.push(`counterexample: ${counterexample.args}`)
-  if (counterexample?.seed !== undefined) lines.push(`fuzzSeed: ${counterexample.seed}n`)
+  if (sequence) lines.push('sequence:', ...sequence.calls.flatMap(({ solidity }) => solidity))
+  if (replay) lines.push(`fuzzSeed: ${replay.seed}n`)
+  if (stackTrace?.note) lines.push(stackTrace.note)
   return lines.join('\n')
+}
+
+/** In the form of V8's frames, which editors turn into links. */
+function stackLine({ name, location }: StackFrame): string {
+  const place = location ? `${location.path}:${location.line}:${location.column}` : '<unknown>'
+  return printable(`    at ${name} (${place})`)
 }
 
 /** Passes, skips or fails the running mocha test. */
@@ -14,10 +30,14 @@ export function reportToMocha(test: Test, result: TestResult, context: MochaCont
   for (const { text } of result.logs ?? []) {
     if (text !== undefined) console.log(printableLines(text))
   }
+  for (const warning of result.warnings ?? []) console.warn(`Warning: ${printableLines(warning)}`)
   if (result.status === 'Skipped') context.skip()
   if (result.status === 'Success') return
   // The error carries only text: a bigint on it makes mocha's JSON reporter exit with 0.
   const error = new Error(printableLines(describeFailure(test, result)))
-  error.stack = result.stack ? printableLines(result.stack) : `Error: ${error.message}`
+  const frames = result.stackTrace?.frames.map(stackLine) ?? []
+  error.stack = result.stack
+    ? printableLines(result.stack)
+    : [`Error: ${error.message}`, ...frames].join('\n')
   throw error
 }

@@ -10,6 +10,7 @@ import {
   parseAbiFields,
   RevertDecoder,
   skipReason,
+  tapedPrecompile,
   testLogs,
   tryDecode,
 } from '../../cheatcodes/src/index.ts'
@@ -21,11 +22,13 @@ import {
   type Mark,
   type MaybePromise,
   type TransactionResult,
+  type UnsignedRequest,
   ZERO_ADDRESS,
 } from '../../evm/src/index.ts'
 import { projectSettings, testSettings } from './cheat-settings.ts'
 import { applyEnvironment, gasLimitOf, hardforkOf } from './environment.ts'
 import { boundPrecompile } from './extensions/precompiles.ts'
+import { createMeter, type Meter } from './meter.ts'
 import type { Pacer } from './pacer.ts'
 import type { Project, RunSettings } from './project.ts'
 import type { ContractFunction } from './suite/functions.ts'
@@ -56,7 +59,10 @@ export class Executor {
   config: Config
   /** The test contract. */
   target: Address = ZERO_ADDRESS
-  private readonly project: Project
+  /** What `transact` ran last, for a replay. */
+  lastRequest: UnsignedRequest | undefined
+  meter: Meter | undefined
+  readonly project: Project
   private readonly decoder: RevertDecoder
   private readonly gasLimit: bigint
   private readonly genesis: Mark
@@ -67,7 +73,6 @@ export class Executor {
     const chain = new Chain({
       engine: settings.engine,
       backend: settings.backend,
-      precompiles: extensions.precompiles.map((precompile) => boundPrecompile(precompile, timeout)),
       memoryLimit: Number(config.memoryLimit),
       codeSizeLimit: config.codeSizeLimit,
     })
@@ -75,7 +80,12 @@ export class Executor {
       cheatcodes: extensions.cheatcodes,
       settings: { ...projectSettings(config, build), command, handlerTimeoutSeconds: timeout },
     })
-    return new Executor(chain, cheats, project, settings, pacer)
+    for (const precompile of extensions.precompiles) {
+      chain.addPrecompile(tapedPrecompile(boundPrecompile(precompile, timeout), cheats.tape, chain))
+    }
+    const executor = new Executor(chain, cheats, project, settings, pacer)
+    executor.meter = await createMeter(executor)
+    return executor
   }
 
   private constructor(
@@ -116,6 +126,7 @@ export class Executor {
   reset(config: Config, testContract: Artifact): void {
     this.genesis.rollBack()
     this.readsArtifacts = false
+    this.meter?.startSuite()
     this.chain.hardfork = hardforkOf(config)
     this.cheats.settings.runningArtifact = testContract
     this.configure(config)
@@ -124,17 +135,29 @@ export class Executor {
   configure(config: Config): void {
     this.config = config
     this.pacer.startCall()
-    this.chain.isolatesCalls = config.isolate
+    this.chain.isolatesCalls = config.isolate || this.settings.reportsGas === true
     Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed })
   }
 
+  /** Runs a transaction that can be replayed, and that gas reports and coverage count. */
+  transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
+    this.lastRequest = request
+    this.cheats.tape.startRecording()
+    return (this.meter ?? this.chain).transact(request)
+  }
+
   deploy(code: Uint8Array, caller: Address): MaybePromise<TransactionResult> {
-    return this.chain.transact({ caller, data: code, gasLimit: this.gasLimit })
+    return this.transact({ caller, data: code, gasLimit: this.gasLimit })
   }
 
   /** Calls the test contract, and keeps what that changes. */
   call(data: Uint8Array, caller = this.config.sender): MaybePromise<TransactionResult> {
-    return this.chain.transact({ caller, target: this.target, data, gasLimit: this.gasLimit })
+    return this.transact({ caller, target: this.target, data, gasLimit: this.gasLimit })
+  }
+
+  /** Calls any account, and keeps what that changes. */
+  send(caller: Address, target: Address, data: Uint8Array): MaybePromise<TransactionResult> {
+    return this.transact({ caller, target, data, gasLimit: this.gasLimit })
   }
 
   /** Calls the test contract and leaves no trace. Undefined if the call fails. */
@@ -165,7 +188,7 @@ export class Executor {
   }
 
   /** Undefined for a call that did not revert, even if it failed an assertion. */
-  reasonFor(result: TransactionResult): string | undefined {
+  reasonFor(result: Pick<TransactionResult, 'status' | 'reason' | 'output'>): string | undefined {
     return result.status === 'success' ? undefined : this.decoder.describe(result.output, result)
   }
 }

@@ -3,12 +3,19 @@ import type { GasSummary } from './results.ts'
 /** The mean and median of many runs. It counts equal figures, so that memory stays flat. */
 export class GasTally {
   runs = 0
-  private readonly counts = new Map<number, number>()
+  readonly counts = new Map<number, number>()
 
   add(gas: bigint): void {
     const key = Number(gas)
     this.counts.set(key, (this.counts.get(key) ?? 0) + 1)
     this.runs++
+  }
+
+  addAll(counts: Iterable<[gas: number, count: number]>): void {
+    for (const [gas, count] of counts) {
+      this.counts.set(gas, (this.counts.get(gas) ?? 0) + count)
+      this.runs += count
+    }
   }
 
   summarize(): GasSummary {

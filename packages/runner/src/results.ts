@@ -1,5 +1,7 @@
 import type { Address, Hex } from '../../evm/src/index.ts'
+import type { Readings } from './meter.ts'
 import { usersStack } from './stack.ts'
+import type { Explanation } from './trace/types.ts'
 
 export type TestStatus = 'Success' | 'Failure' | 'Skipped'
 
@@ -14,8 +16,31 @@ export interface GasSummary {
 export type Measurement =
   | { kind: 'unit'; gas: bigint }
   | ({ kind: 'table' } & GasSummary)
-  | ({ kind: 'fuzz'; firstCase: { gasUsed: bigint; intrinsicGas: bigint } } & GasSummary)
-  | { kind: 'invariant'; runs: number; calls: number; reverts: number }
+  | ({
+      kind: 'fuzz'
+      firstCase: { gasUsed: bigint; intrinsicGas: bigint }
+      /** In one part of a campaign, how many runs used each amount of gas. */
+      gasCounts?: ReadonlyMap<number, number>
+    } & GasSummary)
+  | {
+      kind: 'invariant'
+      runs: number
+      calls: number
+      reverts: number
+      functions?: FunctionCounts[]
+      /** The highest value of an invariant that returns an `int256`. */
+      bestValue?: bigint
+    }
+
+/** A row of an invariant campaign's table of calls. */
+export interface FunctionCounts {
+  /** `source:name` */
+  contract: string
+  name: string
+  calls: number
+  reverts: number
+  discards: number
+}
 
 /** The input that made a fuzz or table test fail. */
 export interface Counterexample {
@@ -24,8 +49,39 @@ export interface Counterexample {
   args: string
   /** The arguments, as tools parse them. */
   rawArgs: string
-  /** The `--fuzz-seed` that finds it again. */
-  seed?: bigint
+}
+
+export interface SequenceCall extends Counterexample {
+  sender: Address
+  target: Address
+  /** `source:name` */
+  contract: string
+  signature: string
+  /** What is added to the block's time and number first. */
+  warp: bigint
+  roll: bigint
+  /** The statements that make the call. */
+  solidity: string[]
+}
+
+/** The calls that break an invariant, or that bring it to its best value. */
+export interface CallSequence {
+  /** The number of calls before shrinking. */
+  originalLength: number
+  calls: SequenceCall[]
+  /** The function of the test that then fails. Undefined if the last call fails itself. */
+  failedIn?: string
+}
+
+/** How to come by a fuzzer's failure again. */
+export interface Replay {
+  seed: bigint
+  fuzzRuns?: number
+  isGuided: boolean
+  /** Where it is saved, from the project's root. */
+  file?: string
+  /** Whether this run took it from that file. */
+  isFromFile?: boolean
 }
 
 export interface TestLog {
@@ -40,12 +96,15 @@ export interface TestLog {
 export type GasSnapshots = ReadonlyMap<string, ReadonlyMap<string, bigint>>
 
 /** How a test ended, as plain data that a worker can send. */
-export interface Verdict {
+export interface Verdict extends Explanation {
   status: TestStatus
   /** In forge's words. */
   reason?: string
   measurement: Measurement
   counterexample?: Counterexample
+  sequence?: CallSequence
+  replay?: Replay
+  warnings?: string[]
   /** Those of `setUp` come first. They are kept from verbosity 2 on. */
   logs?: TestLog[]
   labels?: ReadonlyMap<Address, string>
@@ -57,6 +116,8 @@ export interface Verdict {
 }
 
 export interface TestResult extends Verdict {
+  /** For a gas report or coverage: one for each part of its runs. */
+  readings?: Readings[]
   signature: string
   milliseconds: number
 }

@@ -22,6 +22,7 @@ export interface TestFlags extends ProjectFlags, RunSettings {
   fuzzRuns?: number
   fuzzSeed?: bigint
   fuzzTimeout?: number
+  guidance?: boolean
 }
 
 const FILTERS = [
@@ -82,7 +83,7 @@ export function addTestFlags(command: Command): Command {
     )
     .option(
       '-v, --verbosity',
-      'repeat for more: -vv shows logs',
+      '-vv shows logs, -vvv traces of failures, -vvvv all traces, -vvvvv setUp and storage',
       (_, level: number = 0) => level + 1,
     )
     .optionsGroup('Run options:')
@@ -122,6 +123,7 @@ export function addEvmFlags(command: Command): Command {
     )
     .option('--fuzz-runs <count>', 'the number of runs of each fuzz test', count)
     .option('--fuzz-seed <number>', 'makes fuzz inputs repeatable', unsigned(256))
+    .option('--no-guidance', 'draw fuzz inputs without learning from what earlier ones did')
     .optionsGroup('EVM options:')
     .option('--isolate', "run each of a test's calls as a transaction of its own")
     .option('--ffi', 'let tests run programs')
@@ -147,10 +149,11 @@ export function readTestFlags(
   warn?: (message: string) => void,
 ): { config: Config; settings: RunSettings } {
   const { json, junit, summary, detailed, shard, rerun, failFast, allowFailure, ...others } = flags
-  const { engine, backend, timeout, fuzzRuns, fuzzSeed, fuzzTimeout, ...overrides } = others
+  const { engine, backend, timeout, guidance, fuzzRuns, fuzzSeed, fuzzTimeout, ...overrides } =
+    others
   const fuzz = { runs: fuzzRuns, seed: fuzzSeed, timeout: fuzzTimeout }
   return {
     config: loadProjectConfig({ ...overrides, fuzz }, warn),
-    settings: { engine, backend, timeout },
+    settings: { engine, backend, timeout, guidance },
   }
 }

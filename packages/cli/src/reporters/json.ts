@@ -1,5 +1,4 @@
 import {
-  type Counterexample,
   type GasSummary,
   hasFailure,
   type Measurement,
@@ -7,7 +6,10 @@ import {
   type TestResult,
 } from '../../../runner/src/index.ts'
 import { printJson } from '../output.ts'
+import { callTableJson } from './call-table.ts'
+import { counterexampleJson } from './counterexample.ts'
 import type { Reporter } from './reporter.ts'
+import { explanationFields } from './trace-json.ts'
 
 /** As in `1s 20ms 300µs`. */
 function duration(milliseconds: number): string {
@@ -37,17 +39,15 @@ function kind(measurement: Measurement): object {
       return { Fuzz: { first_case, ...gasSummary(measurement), failed_corpus_replays: 0 } }
     }
     case 'invariant': {
-      const { runs, calls, reverts } = measurement
-      const rest = { metrics: {}, failed_corpus_replays: 0, optimization_best_value: null }
+      const { runs, calls, reverts, functions, bestValue } = measurement
+      const rest = {
+        metrics: callTableJson(functions),
+        failed_corpus_replays: 0,
+        optimization_best_value: bestValue?.toString() ?? null,
+      }
       return { Invariant: { runs, calls, reverts, ...rest } }
     }
   }
-}
-
-function counterexample({ calldata, args, rawArgs }: Counterexample): object {
-  const sequenceFields = { warp: null, roll: null, sender: null, addr: null }
-  const names = { contract_name: null, func_name: null, signature: null }
-  return { Single: { ...sequenceFields, calldata, ...names, args, raw_args: rawArgs } }
 }
 
 function testResult(test: TestResult): object {
@@ -55,11 +55,11 @@ function testResult(test: TestResult): object {
   return {
     status: test.status,
     reason: test.reason ?? null,
-    counterexample: test.counterexample ? counterexample(test.counterexample) : null,
+    counterexample: counterexampleJson(test),
     logs: logs.map(({ address, topics, data }) => ({ address, topics, data })),
     decoded_logs: logs.flatMap(({ text }) => text ?? []),
     kind: kind(test.measurement),
-    traces: [],
+    ...explanationFields(test),
     labeled_addresses: Object.fromEntries(labels),
     duration: duration(test.milliseconds),
     breakpoints: {},
@@ -76,7 +76,12 @@ function suiteResult({ tests, warnings, milliseconds }: SuiteResult): object {
   return {
     duration: duration(milliseconds),
     test_results: Object.fromEntries(tests.map((test) => [test.signature, testResult(test)])),
-    warnings,
+    warnings: [
+      ...warnings,
+      ...tests.flatMap(({ signature, warnings = [] }) =>
+        warnings.map((warning) => `${signature}: ${warning}`),
+      ),
+    ],
   }
 }
 

@@ -8,14 +8,20 @@ import {
 } from '../../../runner/src/index.ts'
 import { print } from '../output.ts'
 import { type Colors, counted, formatDuration } from '../terminal.ts'
+import { callTableLines } from './call-table.ts'
+import { replayLines, sequenceLines } from './counterexample.ts'
+import { failureDetails, traceLines } from './failure.ts'
 import type { Reporter } from './reporter.ts'
 
 export function describeMeasurement(measurement: Measurement): string {
   switch (measurement.kind) {
     case 'unit':
       return `(gas: ${measurement.gas})`
-    case 'invariant':
-      return `(runs: ${measurement.runs}, calls: ${measurement.calls}, reverts: ${measurement.reverts})`
+    case 'invariant': {
+      const { runs, calls, reverts, bestValue } = measurement
+      if (bestValue !== undefined) return `(best: ${bestValue}, runs: ${runs}, calls: ${calls})`
+      return `(runs: ${runs}, calls: ${calls}, reverts: ${reverts})`
+    }
     default:
       return `(runs: ${measurement.runs}, μ: ${measurement.meanGas}, ~: ${measurement.medianGas})`
   }
@@ -44,8 +50,20 @@ function details({ logs = [], stack, reason }: TestResult): string[] {
   ]
 }
 
+function warningLine(warning: string, colors: Colors): string {
+  return `${colors.yellow('Warning:')} ${printable(warning)}`
+}
+
 export function testLines(test: TestResult, colors: Colors): string[] {
-  return [headline(test, colors), ...details(test)]
+  return [
+    headline(test, colors),
+    ...sequenceLines(test),
+    ...(test.warnings ?? []).map((warning) => warningLine(warning, colors)),
+    ...callTableLines(test.measurement),
+    ...failureDetails(test, colors),
+    ...details(test),
+    ...traceLines(test, colors),
+  ]
 }
 
 function withStatus(tests: readonly TestResult[], wanted: TestStatus): TestResult[] {
@@ -71,7 +89,7 @@ function suiteLines(suite: SuiteResult, colors: Colors): string[] {
   const { id, tests, warnings } = suite
   return [
     '',
-    ...warnings.map((warning) => `${colors.yellow('Warning:')} ${printable(warning)}`),
+    ...warnings.map((warning) => warningLine(warning, colors)),
     `Ran ${counted(tests.length, 'test')} for ${printable(id)}`,
     ...tests.flatMap((test) => testLines(test, colors)),
     suiteFooter(suite, colors),
@@ -79,16 +97,16 @@ function suiteLines(suite: SuiteResult, colors: Colors): string[] {
 }
 
 function failureLines(results: readonly SuiteResult[], colors: Colors): string[] {
-  const seeds = new Set<bigint>()
   const lines = results.flatMap(({ id, tests }) => {
     const failures = withStatus(tests, 'Failure')
     if (failures.length === 0) return []
-    for (const { counterexample } of failures) {
-      if (counterexample?.seed !== undefined) seeds.add(counterexample.seed)
-    }
     return [
       `Encountered ${counted(failures.length, 'failing test')} in ${printable(id)}`,
-      ...failures.map((test) => headline(test, colors)),
+      ...failures.flatMap((test) => [
+        headline(test, colors),
+        ...sequenceLines(test),
+        ...replayLines(id, test),
+      ]),
       '',
     ]
   })
@@ -96,15 +114,7 @@ function failureLines(results: readonly SuiteResult[], colors: Colors): string[]
   const tests = results.flatMap((suite) => suite.tests)
   const failed = counted(withStatus(tests, 'Failure').length, 'failing test')
   const passed = counted(withStatus(tests, 'Success').length, 'test')
-  return [
-    '',
-    'Failing tests:',
-    ...lines,
-    `Encountered a total of ${failed}, ${passed} succeeded`,
-    ...[...seeds].map(
-      (seed) => `To repeat the fuzz inputs, add --fuzz-seed 0x${seed.toString(16)}`,
-    ),
-  ]
+  return ['', 'Failing tests:', ...lines, `Encountered a total of ${failed}, ${passed} succeeded`]
 }
 
 /** Prints each suite as it finishes, then totals and failures, in forge's layout. */

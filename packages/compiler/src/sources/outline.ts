@@ -11,7 +11,7 @@ export interface Outline {
 }
 
 // A parser would take longer than a warm run, and fail on syntax newer than itself.
-const TOKEN =
+export const TOKEN =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'|[\w$]+|[{};]/g
 const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g
 const CONTRACT_KINDS = new Set(['contract', 'library', 'interface'])

@@ -1,86 +1,221 @@
+import { isAssumeRejection, tryDecode, VM_ADDRESS } from '../../../cheatcodes/src/index.ts'
 import {
-  encodeAbi,
-  isAssumeRejection,
-  random as randomCheatcodes,
-} from '../../../cheatcodes/src/index.ts'
-import type { FuzzConfig } from '../../../compiler/src/index.ts'
+  andThen,
+  fromHex,
+  type Mark,
+  type MaybePromise,
+  startsWith,
+  type TransactionResult,
+  toHex,
+} from '../../../evm/src/index.ts'
 import { describeCounterexample } from '../counterexample.ts'
 import { testGas } from '../executor.ts'
 import { GasTally } from '../gas-tally.ts'
 import { LogOfRuns, recordsOf } from '../records.ts'
-import type { Verdict } from '../results.ts'
+import type { Replay, Verdict } from '../results.ts'
 import type { TestContext } from '../suite/context.ts'
-import { findFunction } from '../suite/functions.ts'
-import { randomInputs } from './inputs.ts'
-import { Random } from './random.ts'
-import { RevertOrigin } from './revert-origin.ts'
+import { type ContractFunction, findFunction } from '../suite/functions.ts'
+import { encodeCall } from './calldata.ts'
+import { fixtureValues } from './fixture-values.ts'
+import { Fuzzer } from './fuzzer.ts'
+import { Inputs } from './inputs.ts'
+import { Allowance } from './parts.ts'
+import { SavedFailures } from './saved-failures.ts'
+import { type Input, shapeOfFields, type Tuple } from './shapes.ts'
+import { isSameFailure, ShrinkBudget, shrinkInput } from './shrink.ts'
 
-/** As in forge, a timeout takes the place of the number of runs. */
-function endCondition({ runs, timeout }: FuzzConfig): (done: number) => boolean {
-  if (timeout === undefined) return (done) => done >= runs
-  const deadline = performance.now() + timeout * 1000
-  return () => performance.now() >= deadline
+const MAX_SHRINK_RUNS = 5000
+
+interface Run {
+  calldata: Uint8Array
+  result: TransactionResult
+  ending: 'passed' | 'rejected' | 'failed'
 }
 
-async function runCampaign(context: TestContext, origin?: RevertOrigin): Promise<Verdict> {
-  const { executor, project, contract, test, fixtures } = context
-  const { fuzz } = executor.config
-  const seed = executor.seed
-  const { selector, inputs } = findFunction(project.build, contract, test.signature)
-  const random = new Random(seed, `${contract.id} ${test.signature}`)
-  const source = randomInputs(inputs, fixtures, random)
-  const isOver = endCondition(fuzz)
+type Conclusion = Omit<Verdict, 'measurement'>
 
-  // Each run seeds the random cheatcodes anew, even if `setUp` has drawn from them.
-  executor.cheats.update(randomCheatcodes, (state) => {
-    state.stream = undefined
-  })
-  const start = executor.chain.mark()
-  const tally = new GasTally()
-  const log = fuzz.showLogs ? new LogOfRuns(executor.cheats) : undefined
-  let firstCase = { gasUsed: 0n, intrinsicGas: 0n }
-  const conclude = (verdict: Omit<Verdict, 'measurement'>): Verdict => ({
-    ...verdict,
-    ...recordsOf(executor.cheats),
-    ...(log && { logs: log.logs }),
-    measurement: { kind: 'fuzz', firstCase, ...tally.summarize() },
-  })
+export function tooManyRejects(allowed: number): string {
+  return `\`vm.assume\` rejected too many inputs (${allowed} allowed)`
+}
+
+class Campaign {
+  private readonly context: TestContext
+  private readonly fuzzer: Fuzzer
+  private readonly test: ContractFunction
+  private readonly shape: Tuple
+  private readonly saved: SavedFailures
+  private readonly start: Mark
+  private readonly tally = new GasTally()
+  private readonly log: LogOfRuns | undefined
+  private firstCase = { gasUsed: 0n, intrinsicGas: 0n }
+
+  constructor(context: TestContext, fuzzer: Fuzzer) {
+    const { executor, project, contract, test } = context
+    const { fuzz } = executor.config
+    this.context = context
+    this.fuzzer = fuzzer
+    this.test = findFunction(project.build, contract, test.signature)
+    this.shape = shapeOfFields(this.test.inputs)
+    this.saved = new SavedFailures(context, fuzz.failurePersistDir)
+    this.start = executor.chain.mark()
+    this.log = fuzz.showLogs ? new LogOfRuns(executor.cheats) : undefined
+  }
+
+  async verdict(): Promise<Verdict> {
+    const conclusion = (await this.replaySaved()) ?? (await this.search())
+    const { firstCase, tally, log } = this
+    const gasCounts = this.context.part.count > 1 ? tally.counts : undefined
+    return {
+      ...conclusion,
+      ...(log && { logs: log.logs }),
+      warnings: this.saved.warnings,
+      measurement: { kind: 'fuzz', firstCase, gasCounts, ...tally.summarize() },
+    }
+  }
+
+  private run(calldata: Uint8Array): MaybePromise<Run> {
+    const { executor } = this.context
+    this.start.rollBack()
+    return andThen(executor.call(calldata), (result) => {
+      if (isAssumeRejection(result.output)) return { calldata, result, ending: 'rejected' }
+      return andThen(this.isExcused() || executor.hasPassed(result), (hasPassed) => ({
+        calldata,
+        result,
+        ending: hasPassed ? 'passed' : 'failed',
+      }))
+    })
+  }
+
+  /** With `fail_on_revert` off, forge passes a run whose first revert is in the code under test. */
+  private isExcused(): boolean {
+    const { chain, config, target } = this.context.executor
+    if (config.fuzz.failOnRevert) return false
+    const reverter = chain.firstReverter ?? target
+    return reverter !== target && reverter !== VM_ADDRESS
+  }
+
+  /** Saved inputs that pass count for nothing, and leave the campaign as it would be without them. */
+  private async replaySaved(): Promise<Conclusion | undefined> {
+    const { executor } = this.context
+    for (const { file, seed, cheatSeed, calls } of this.saved.load()) {
+      const calldata = fromHex(calls[0]?.calldata ?? '0x')
+      if (!startsWith(calldata, this.test.selector) || !tryDecode(this.test.inputs, calldata, 4)) {
+        this.saved.ignore(file, 'its calldata does not fit the test')
+        continue
+      }
+      await executor.pacer.beat()
+      executor.cheats.settings.seed = BigInt(cheatSeed)
+      const run = await this.run(calldata)
+      if (run.ending !== 'failed' || executor.skipOf(run.result)) continue
+      this.log?.keepRun()
+      const replay = { ...this.fuzzer.replay, seed: BigInt(seed), file, isFromFile: true }
+      return this.failure(run, replay)
+    }
+    return undefined
+  }
 
   // The loop awaits only what is pending: an await costs as much as a small run.
-  for (let rejections = 0; !isOver(tally.runs); ) {
-    const pause = executor.pacer.beat()
-    if (pause) await pause
-    start.rollBack()
-    origin?.forget()
-    executor.cheats.settings.seed = BigInt.asUintN(256, seed + BigInt(tally.runs + rejections))
-    const calldata = encodeAbi(inputs, source.next(), selector)
-    const call = executor.call(calldata)
-    const result = call instanceof Promise ? await call : call
+  private async search(): Promise<Conclusion> {
+    const { fuzzer, shape, tally, test } = this
+    const { executor, fixtures, part } = this.context
+    const { fuzz } = executor.config
+    const allowance = new Allowance(fuzz, part)
+    const maxRejects = Math.ceil(fuzz.maxTestRejects / part.count) || Infinity
+    const inputs = new Inputs(fuzzer, shape, fixtureValues(test.inputs, fixtures))
 
-    if (isAssumeRejection(result.output)) {
-      if (++rejections <= fuzz.maxTestRejects || fuzz.maxTestRejects === 0) continue
-      const reason = `\`vm.assume\` rejected too many inputs (${fuzz.maxTestRejects} allowed)`
-      return conclude({ status: 'Failure', reason })
+    for (let count = 0, rejects = 0; allowance.allows(tally.runs); count++) {
+      const pause = executor.pacer.beat()
+      if (pause) {
+        executor.reportProgress(tally.runs, allowance.runs)
+        await pause
+      }
+      executor.cheats.settings.seed = fuzzer.cheatSeed(count)
+      const input = inputs.next()
+      const pending = this.run(encodeCall(test.selector, shape, input))
+      const run = pending instanceof Promise ? await pending : pending
+      inputs.learn()
+
+      if (run.ending === 'rejected') {
+        // Guidance seeks out the edges of assumptions, which the test is not to blame for.
+        if (!inputs.isFresh || ++rejects <= maxRejects) continue
+        const reason = tooManyRejects(fuzz.maxTestRejects)
+        return { status: 'Failure', reason, ...recordsOf(executor.cheats) }
+      }
+      if (run.ending === 'failed') {
+        const skip = executor.skipOf(run.result)
+        if (!skip) return this.shrink(input, run)
+        return { status: 'Skipped', reason: skip.reason, ...recordsOf(executor.cheats) }
+      }
+      this.log?.keepRun()
+      const { gasUsed, intrinsicGas } = run.result
+      if (tally.runs === 0) this.firstCase = { gasUsed, intrinsicGas }
+      tally.add(testGas(run.result))
     }
-    log?.keepRun()
-    const check = origin?.isOutsideTest || executor.hasPassed(result)
-    if (!(check instanceof Promise ? await check : check)) {
-      const skip = executor.skipOf(result)
-      if (skip) return conclude({ status: 'Skipped', reason: skip.reason })
-      const counterexample = { ...describeCounterexample(inputs, calldata), seed }
-      return conclude({ status: 'Failure', reason: executor.reasonFor(result), counterexample })
-    }
-    if (tally.runs === 0) firstCase = { gasUsed: result.gasUsed, intrinsicGas: result.intrinsicGas }
-    tally.add(testGas(result))
+    return { status: 'Success', ...recordsOf(executor.cheats) }
   }
-  return conclude({ status: 'Success' })
+
+  /** The failure is saved first, so that an interrupt loses nothing. */
+  private async shrink(input: Input, first: Run): Promise<Conclusion> {
+    const { executor } = this.context
+    const { fuzzer, shape, test } = this
+    fuzzer.close()
+    const reason = executor.reasonFor(first.result)
+    const isSame = ({ ending, result }: Run): boolean =>
+      ending === 'failed' && isSameFailure(executor.reasonFor(result), reason)
+    const original = this.describe(first, this.save(first))
+
+    const budget = new ShrinkBudget(MAX_SHRINK_RUNS)
+    try {
+      const smallest = await shrinkInput(shape, input, budget, async (candidate) => {
+        await executor.pacer.beat()
+        const run = await this.run(encodeCall(test.selector, shape, candidate))
+        budget.spend(run.result.gasUsed)
+        return isSame(run)
+      })
+      const last = await this.run(encodeCall(test.selector, shape, smallest))
+      this.log?.keepRun()
+      // A test that reads files, the clock or a program need not fail twice.
+      return isSame(last) ? await this.failure(last, this.save(last)) : original
+    } catch (error) {
+      this.saved.warnings.push(`Shrinking was cut short: ${error}`)
+      return original
+    }
+  }
+
+  private save({ calldata }: Run): Replay {
+    const { replay } = this.fuzzer
+    const file = this.saved.save({
+      seed: String(replay.seed),
+      cheatSeed: String(this.context.executor.cheats.settings.seed),
+      calls: [{ calldata: toHex(calldata) }],
+    })
+    return { ...replay, file }
+  }
+
+  private describe({ calldata, result }: Run, replay: Replay): Conclusion {
+    const { executor } = this.context
+    return {
+      status: 'Failure',
+      reason: executor.reasonFor(result),
+      counterexample: describeCounterexample(this.test.inputs, calldata),
+      replay,
+      ...recordsOf(executor.cheats),
+    }
+  }
+
+  /** Expects the run to have been the last. */
+  private async failure(run: Run, replay: Replay): Promise<Conclusion> {
+    return this.describe(run, replay)
+  }
 }
 
 /** Calls the test with one input after another, each from the same state, until one fails. */
 export async function runFuzzTest(context: TestContext): Promise<Verdict> {
-  const { chain, config, target } = context.executor
-  if (config.fuzz.failOnRevert) return runCampaign(context)
-  const origin = new RevertOrigin(target)
-  const remove = chain.inspectors.add(origin)
-  return runCampaign(context, origin).finally(remove)
+  const settings = context.executor.config.fuzz
+  const fuzzer = new Fuzzer(context, { settings, avoidsContracts: true })
+  try {
+    return await new Campaign(context, fuzzer).verdict()
+  } finally {
+    fuzzer.close()
+  }
 }

@@ -2,8 +2,10 @@ import type { Config, Contract } from '../../../compiler/src/index.ts'
 import type { Mark } from '../../../evm/src/index.ts'
 import type { Test } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
+import type { SeenContracts } from '../invariant/contracts.ts'
 import type { Project } from '../project.ts'
 import type { Part } from '../schedule/jobs.ts'
+import type { Trace } from '../trace/types.ts'
 import type { Fixtures } from './fixtures.ts'
 
 /** A suite whose `setUp` has run. */
@@ -14,7 +16,11 @@ export interface ReadySuite {
   /** With the contract's `forge-config:` comments. */
   config: Config
   fixtures: Fixtures
+  /** The contracts that deployment and `setUp` created or called, if a fuzzer needs them. */
+  setUpContracts: SeenContracts
   afterSetUp: Mark
+  /** Made only at a verbosity that may show it. */
+  setUpTrace?: Trace
 }
 
 /** A test that is about to run. The executor holds its config and is at its starting state. */

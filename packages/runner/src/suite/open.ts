@@ -1,13 +1,16 @@
 import { DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
 import { applyInlineConfig, type Contract } from '../../../compiler/src/index.ts'
-import { fromHex, type TransactionResult } from '../../../evm/src/index.ts'
+import { fromHex, type Mark, type TransactionResult } from '../../../evm/src/index.ts'
 import { artifactOf } from '../cheat-settings.ts'
 import { functionName, type Suite } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
+import { watchSetUp } from '../invariant/contracts.ts'
 import type { Project } from '../project.ts'
 import { recordsOf } from '../records.ts'
 import { crashed, type SetUpReport, type TestResult, unmeasured, type Verdict } from '../results.ts'
 import type { Job } from '../schedule/jobs.ts'
+import { explain, traceSetUp } from '../trace/explain.ts'
+import type { Trace } from '../trace/types.ts'
 import { deploy } from './deploy.ts'
 import { readFixtures } from './fixtures.ts'
 import { signaturesNamed } from './functions.ts'
@@ -40,27 +43,41 @@ function misspeltHooks(contract: Contract): string[] {
   )
 }
 
-function failedStep(executor: Executor, signature: string, result: TransactionResult): TestResult {
+async function failedStep(
+  executor: Executor,
+  signature: string,
+  { result, start }: { result: TransactionResult; start: Mark },
+): Promise<TestResult> {
   const skip = executor.skipOf(result)
   if (skip) {
     const reason = skip.reason ? `skipped: ${skip.reason}` : 'skipped'
     return obstacle('setUp()', unmeasured('Skipped', reason))
   }
   const reason = executor.reasonFor(result) ?? 'execution error'
-  return obstacle(signature, { ...unmeasured('Failure', reason), ...recordsOf(executor.cheats) })
+  const verdict = {
+    ...unmeasured('Failure', reason),
+    ...recordsOf(executor.cheats),
+    ...(await explain(executor, start, result, { phase: 'setUp', hasFailed: true })),
+  }
+  return { ...obstacle(signature, verdict), readings: executor.meter && [executor.meter.read()] }
 }
 
-/** Returns the result of the step that failed, if one did. */
+/** `failure` is the result of the step that failed, if one did. */
 async function setUp(
   executor: Executor,
   { build }: Project,
   contract: Contract,
-): Promise<TestResult | undefined> {
+): Promise<{ failure?: TestResult; setUpTrace?: Trace }> {
   const deployment = await deploy(executor, build, contract)
-  if (deployment.status !== 'success') return failedStep(executor, 'constructor()', deployment)
-  if (!signaturesNamed(contract, 'setUp').some((name) => name.startsWith('setUp('))) return
-  const result = await executor.call(SET_UP, DEFAULT_SENDER)
-  return (await executor.hasPassed(result)) ? undefined : failedStep(executor, 'setUp()', result)
+  if (deployment.result.status !== 'success') {
+    const step = deployment.isLibrary ? 'setUp()' : 'constructor()'
+    return { failure: await failedStep(executor, step, deployment) }
+  }
+  if (!signaturesNamed(contract, 'setUp').some((name) => name.startsWith('setUp('))) return {}
+  const start = executor.chain.mark()
+  const { result, trace } = await traceSetUp(executor, () => executor.call(SET_UP, DEFAULT_SENDER))
+  if (await executor.hasPassed(result)) return { setUpTrace: trace }
+  return { failure: await failedStep(executor, 'setUp()', { result, start }) }
 }
 
 /** Brings the chain to the state that every test of the suite starts from. */
@@ -84,7 +101,9 @@ export async function openSuite(
     const config = applyInlineConfig(project.config, contract)
     executor.reset(config, artifactOf(project.build, contract))
     const { externalCalls } = executor.cheats
-    const failure = await setUp(executor, project, contract)
+    const [{ failure, setUpTrace }, setUpContracts] = await watchSetUp(executor, tests, () =>
+      setUp(executor, project, contract),
+    )
     if (failure) return blockedBy(failure)
 
     const [removed, ...others] = tests
@@ -99,6 +118,8 @@ export async function openSuite(
       contract,
       config,
       fixtures,
+      setUpContracts,
+      setUpTrace,
       afterSetUp: executor.chain.mark(),
     }
     const isRepeatable = executor.cheats.externalCalls === externalCalls

@@ -4,9 +4,11 @@ import { fromHex, type Hex } from '../../../evm/src/index.ts'
 import type { TestKind } from '../discovery.ts'
 import { hardforkOf } from '../environment.ts'
 import { runFuzzTest } from '../fuzz/campaign.ts'
+import { runInvariantTest } from '../invariant/campaign.ts'
 import { recordsOf } from '../records.ts'
 import { crashed, type TestResult, unmeasured, type Verdict } from '../results.ts'
 import type { Job } from '../schedule/jobs.ts'
+import { withSetUpTrace } from '../trace/explain.ts'
 import type { ReadySuite, TestContext } from './context.ts'
 import { signaturesNamed } from './functions.ts'
 import { runTableTest } from './table-test.ts'
@@ -22,11 +24,7 @@ const RUNNERS: Record<TestKind, (context: TestContext) => Promise<Verdict>> = {
   unit: runUnitTest,
   fuzz: runFuzzTest,
   table: runTableTest,
-  invariant: async () => ({
-    status: 'Skipped',
-    reason: 'not run: cheatvm does not run invariant tests yet',
-    measurement: { kind: 'invariant', runs: 0, calls: 0, reverts: 0 },
-  }),
+  invariant: runInvariantTest,
 }
 
 /** Makes the calls that `beforeTestSetup` lists for the test. Returns whether all went through. */
@@ -48,6 +46,7 @@ async function judge(context: TestContext): Promise<Verdict> {
     afterSetUp.rollBack()
     const config = applyInlineConfig(project.config, contract, test.name)
     executor.configure(config)
+    executor.meter?.startTest(test)
     if (hardforkOf(config) !== hardforkOf(context.config))
       executor.chain.hardfork = hardforkOf(config)
     if (await prepare(context)) return await RUNNERS[test.kind](context)
@@ -61,7 +60,14 @@ async function judge(context: TestContext): Promise<Verdict> {
 export async function runTest(suite: ReadySuite, { test, part }: Job): Promise<TestResult> {
   const start = performance.now()
   const verdict = await judge({ ...suite, test, part })
-  const { readsArtifacts } = suite.executor
+  const { readsArtifacts, meter } = suite.executor
   const milliseconds = performance.now() - start
-  return { ...verdict, signature: test.signature, readsArtifacts, milliseconds }
+  const readings = meter && [meter.read()]
+  return {
+    ...withSetUpTrace(suite.executor, verdict, suite.setUpTrace),
+    readings,
+    signature: test.signature,
+    readsArtifacts,
+    milliseconds,
+  }
 }

@@ -1,0 +1,150 @@
+import {
+  CHEATS_ADDRESS,
+  CONSOLE_ADDRESS,
+  DEFAULT_CREATE2_DEPLOYER,
+  random as randomCheatcodes,
+  VM_ADDRESS,
+} from '../../../cheatcodes/src/index.ts'
+import type { FuzzConfig, InvariantConfig } from '../../../compiler/src/index.ts'
+import type { Address, Subscription } from '../../../evm/src/index.ts'
+import type { Replay } from '../results.ts'
+import type { TestContext } from '../suite/context.ts'
+import { Dictionary } from './dictionary.ts'
+import { Generator } from './generator.ts'
+import { comparingAssertions } from './guidance/assertions.ts'
+import { Guide } from './guidance/guide.ts'
+import type { Point } from './guidance/point.ts'
+import { Solver } from './guidance/solver.ts'
+import { Harvester } from './harvester.ts'
+import type { Knob } from './knobs.ts'
+import { stringLiterals } from './literals.ts'
+import { Random } from './random.ts'
+
+/** Accounts that belong to the test environment, and that no user could be. */
+export const SYSTEM_ADDRESSES: readonly Address[] = [
+  VM_ADDRESS,
+  CHEATS_ADDRESS,
+  CONSOLE_ADDRESS,
+  DEFAULT_CREATE2_DEPLOYER,
+]
+
+const HALF_ADDRESS_BITS = 80n
+
+export interface FuzzerOptions {
+  settings: FuzzConfig | InvariantConfig
+  /** Whether contracts are kept out of arguments. Libraries and the environment always are. */
+  avoidsContracts: boolean
+  isSender?: (address: bigint) => boolean
+}
+
+/** What one campaign draws its inputs from. It depends only on the seed, the test and the part. */
+export class Fuzzer {
+  readonly random: Random
+  readonly dictionary: Dictionary
+  readonly generator: Generator
+  readonly harvester: Harvester
+  /** Undefined if guidance is off, or if the engine has no feedback to give. */
+  readonly guide: Guide | undefined
+  private readonly context: TestContext
+  private readonly options: FuzzerOptions
+  private readonly harvesting: Subscription
+  private readonly reserved: Set<bigint>
+  private isClosed = false
+
+  constructor(context: TestContext, options: FuzzerOptions) {
+    const { executor, project, contract, test, part, setUpContracts } = context
+    const { chain, config } = executor
+    const { settings, avoidsContracts } = options
+    this.context = context
+    this.options = options
+    this.random = new Random(executor.seed, `${contract.id} ${test.signature} ${part.index}`)
+    const avoided = avoidsContracts
+      ? [...setUpContracts.keys(), config.sender]
+      : project.build.libraries.map(({ address }) => address)
+    this.reserved = new Set([...SYSTEM_ADDRESSES, ...avoided].map(BigInt))
+
+    this.dictionary = new Dictionary(settings)
+    if (settings.includePushBytes) this.dictionary.addCode(chain.world.code(executor.target))
+    this.harvester = new Harvester(this.dictionary, chain.world, settings)
+    this.harvesting = chain.inspectors.watch(this.harvester)
+    this.harvesting.setActive(false)
+
+    let literals: Uint8Array[] | undefined
+    this.generator = new Generator({
+      random: this.random,
+      dictionary: this.dictionary,
+      dictionaryWeight: settings.dictionaryWeight,
+      literals: () =>
+        (literals ??= stringLiterals(project.build, contract.source).slice(
+          0,
+          settings.maxFuzzDictionaryLiterals,
+        )),
+      isReserved: (value) => this.isReserved(value),
+    })
+
+    const feedback = executor.settings.guidance === false ? undefined : chain.feedback
+    feedback?.start(comparingAssertions())
+    const solver = new Solver(this.generator, (knob, value, from) => this.admits(knob, value, from))
+    this.guide = feedback && new Guide(feedback, solver, this.random)
+
+    // Each run seeds the random cheatcodes anew, even if `setUp` has drawn from them.
+    executor.cheats.update(randomCheatcodes, (state) => {
+      state.stream = undefined
+    })
+  }
+
+  /** Watching is slow, so only some runs add to the dictionary. */
+  set isHarvesting(isOn: boolean) {
+    this.harvesting.setActive(isOn)
+  }
+
+  /** The seed of the random cheatcodes in one run. */
+  cheatSeed(run: number): bigint {
+    const { executor, part } = this.context
+    return BigInt.asUintN(256, executor.seed + BigInt(part.index * 2 ** 32 + run))
+  }
+
+  /** How to come by the same failure again. */
+  get replay(): Replay {
+    const { executor, test } = this.context
+    const fuzzRuns = test.kind === 'fuzz' ? executor.config.fuzz.runs : undefined
+    return { seed: executor.seed, fuzzRuns, isGuided: executor.settings.guidance !== false }
+  }
+
+  /** Takes its hooks off the chain. */
+  close(): void {
+    if (this.isClosed) return
+    this.isClosed = true
+    this.harvesting.remove()
+    if (this.guide) this.context.executor.chain.feedback?.stop()
+  }
+
+  private isReserved(value: bigint): boolean {
+    if (this.reserved.has(value)) return true
+    return this.options.avoidsContracts && this.harvester.created.has(value)
+  }
+
+  /**
+   * Tests assume, rightly, that nobody can guess an address that comes from a key, a signature or
+   * a deployment. So an address must be one that is in the open, or one made by arithmetic.
+   */
+  private admits(
+    { shape, value: old }: Knob & { kind: 'scalar' },
+    value: bigint,
+    from: Point,
+  ): boolean {
+    if (this.isReserved(value)) return false
+    if (shape.role === 'number' || shape.role === 'bytes') return true
+    if (shape.role === 'sender' && !this.options.isSender?.(value)) return false
+    const isArithmetic =
+      value >> HALF_ADDRESS_BITS === 0n ||
+      value >> HALF_ADDRESS_BITS === old >> HALF_ADDRESS_BITS ||
+      BigInt.asUintN(Number(HALF_ADDRESS_BITS), value ^ old) === 0n
+    return (
+      isArithmetic ||
+      from.knobs.some((knob) => knob.value === value) ||
+      this.generator.actors.includes(value) ||
+      this.dictionary.isConstant(value)
+    )
+  }
+}

@@ -1,0 +1,142 @@
+import { rmSync } from 'node:fs'
+import { join, relative } from 'node:path'
+import {
+  digest,
+  listDirectory,
+  ProjectError,
+  readText,
+  writeAtomically,
+} from '../../../compiler/src/index.ts'
+import type { Address, Hex } from '../../../evm/src/index.ts'
+import type { TestContext } from '../suite/context.ts'
+
+const FORMAT = 'cheatvm-failure'
+const VERSION = 1
+
+/** A fuzz test's call has only calldata. Numbers are decimal text. */
+export interface SavedCall {
+  calldata: Hex
+  sender?: Address
+  target?: Address
+  warp?: string
+  roll?: string
+}
+
+export interface SavedFailure {
+  /** The `--fuzz-seed` that found it. */
+  seed: string
+  /** The seed of the random cheatcodes in the failing run. */
+  cheatSeed: string
+  calls: SavedCall[]
+}
+
+/** With the path that users are shown. */
+export type FoundFailure = SavedFailure & { file: string }
+
+const DECIMAL = /^\d{1,78}$/
+const ADDRESS = /^0x[\da-f]{40}$/
+const CALLDATA = /^0x([\da-f]{2}){4,}$/
+
+function isText(value: unknown, pattern: RegExp): boolean {
+  return typeof value === 'string' && pattern.test(value)
+}
+
+function isCall(call: Partial<Record<keyof SavedCall, unknown>> | null): boolean {
+  if (!isText(call?.calldata, CALLDATA)) return false
+  return (
+    [call?.sender, call?.target].every((each) => each === undefined || isText(each, ADDRESS)) &&
+    [call?.warp, call?.roll].every((each) => each === undefined || isText(each, DECIMAL))
+  )
+}
+
+/** Returns what is wrong with the file if it cannot be used. */
+function readFailure(path: string): (SavedFailure & { test: string }) | string {
+  let saved: Record<string, unknown> | null
+  try {
+    saved = JSON.parse(readText(path))
+  } catch (error) {
+    return error instanceof SyntaxError ? 'it is damaged' : (error as Error).message
+  }
+  if (saved?.format !== FORMAT) return 'it is not a failure that cheatvm saved'
+  const { version, test, seed, cheatSeed, calls } = saved
+  if (version !== VERSION) return `its format has version ${version}, and cheatvm reads ${VERSION}`
+  const isWhole =
+    typeof test === 'string' &&
+    [seed, cheatSeed].every((each) => isText(each, DECIMAL)) &&
+    Array.isArray(calls) &&
+    calls.every(isCall)
+  return isWhole
+    ? ({ test, seed, cheatSeed, calls } as SavedFailure & { test: string })
+    : 'it is damaged'
+}
+
+/** One test's folder of failures. A file is named after its content, so none is ever overwritten. */
+export class SavedFailures {
+  readonly warnings: string[] = []
+  private readonly context: TestContext
+  private readonly folder: string | undefined
+  private draft: string | undefined
+
+  constructor(context: TestContext, directory: string) {
+    const { executor, contract, test } = context
+    const suite = `${contract.name}-${digest(contract.source).slice(0, 8)}`
+    this.context = context
+    this.folder = executor.settings.ignoresSavedFailures
+      ? undefined
+      : join(directory, 'cheatvm', suite, test.name)
+  }
+
+  /** Of a campaign that is split, the first part tries them. */
+  load(): FoundFailure[] {
+    const { folder } = this
+    const { contract, test, part } = this.context
+    if (!folder || part.index > 0) return []
+    const names = listDirectory(folder).map(({ name }) => name)
+    return names
+      .filter((name) => name.endsWith('.json'))
+      .sort()
+      .flatMap((name) => {
+        const file = this.shown(join(folder, name))
+        const saved = readFailure(join(folder, name))
+        if (typeof saved === 'string') this.ignore(file, saved)
+        else if (saved.test === test.signature) return { ...saved, file }
+        else if (!Object.hasOwn(contract.selectors, saved.test)) {
+          this.ignore(file, `it is for ${saved.test}, which no longer exists`)
+        }
+        return []
+      })
+  }
+
+  ignore(file: string, reason: string): void {
+    this.warnings.push(
+      `The saved failure ${file} was not tried: ${reason}. Delete the file to stop this warning.`,
+    )
+  }
+
+  /** Takes the place of what this campaign has saved before. Returns the file, if it was written. */
+  save(failure: SavedFailure): string | undefined {
+    if (!this.folder) return undefined
+    const content = {
+      format: FORMAT,
+      version: VERSION,
+      test: this.context.test.signature,
+      ...failure,
+    }
+    const path = join(this.folder, `${digest(content).slice(0, 12)}.json`)
+    try {
+      writeAtomically(path, `${JSON.stringify(content, undefined, 2)}\n`)
+    } catch (error) {
+      if (!(error instanceof ProjectError)) throw error
+      if (!this.draft) this.warnings.push(`The failure was not saved. ${error.message}`)
+      this.draft ??= path
+      return undefined
+    }
+    if (this.draft && this.draft !== path) rmSync(this.draft, { force: true })
+    this.draft = path
+    return this.shown(path)
+  }
+
+  private shown(path: string): string {
+    return relative(this.context.executor.config.root, path)
+  }
+}

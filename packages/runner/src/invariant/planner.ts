@@ -1,0 +1,146 @@
+import { News } from '../../../evm/src/index.ts'
+import type { Fuzzer } from '../fuzz/fuzzer.ts'
+import { mutate } from '../fuzz/mutation.ts'
+import { type Scalar, wrap } from '../fuzz/shapes.ts'
+import type { Senders } from './senders.ts'
+import { type Action, SENDER, type Step, type StepInput } from './steps.ts'
+
+const MAX_ACTORS = 5
+const MAX_CORPUS = 32
+const MAX_OPENINGS = 24
+const OPENING_PERCENT = 40
+/** An opening leaves at least a quarter of a sequence for what is new. */
+const MAX_OPENING_SHARE = 0.75
+const SWARM_PERCENT = 40
+const CORPUS_PERCENT = 20
+const REPEAT_PERCENT = 10
+
+/** A step that a sequence has kept. It is notable if it, or a step like it, showed something new. */
+export interface Entry extends Step {
+  readonly hasReverted: boolean
+  readonly isNotable: boolean
+}
+
+/** Chooses the calls of sequences, and learns from those that showed something new. */
+export class Planner {
+  /** Whether the last step owes nothing to earlier calls. */
+  isFresh = true
+  private readonly fuzzer: Fuzzer
+  private readonly senders: Senders
+  private readonly depth: number
+  private readonly usesAllActions: boolean
+  /** Starts of sequences that led somewhere new. */
+  private readonly openings: (readonly Entry[])[] = []
+  /** The rest of this sequence's opening. The last step is next. */
+  private queue: Step[] = []
+  /** Whether each action is left out of this sequence. */
+  private benched: Map<Action, boolean> | undefined
+  private last: Action | undefined
+
+  /** With `usesAllActions`, no sequence is held to only some of the functions. */
+  constructor(fuzzer: Fuzzer, senders: Senders, depth: number, usesAllActions: boolean) {
+    this.fuzzer = fuzzer
+    this.senders = senders
+    this.depth = depth
+    this.usesAllActions = usesAllActions
+  }
+
+  startSequence(): void {
+    const { random, generator, dictionary, guide } = this.fuzzer
+    dictionary.forgetRecent()
+    this.last = undefined
+    const opening = this.openings.length > 0 && random.chance(OPENING_PERCENT) ? this.opening() : []
+    this.queue = opening.toReversed()
+    // Leaving functions out lets the others pile up state that those would keep undoing.
+    const isSwarm = guide && !this.usesAllActions && random.chance(SWARM_PERCENT)
+    this.benched = isSwarm ? new Map() : undefined
+
+    generator.actors = this.senders.targeted
+    if (generator.actors.length > 0) return
+    const actors = new Set(opening.slice(-MAX_ACTORS).map(({ input }) => input[1]))
+    for (let count = 1 + random.below(MAX_ACTORS); count > 0; count--) actors.add(this.sender())
+    generator.actors = [...actors]
+  }
+
+  next(actions: readonly Action[]): Step {
+    const { random, generator } = this.fuzzer
+    this.isFresh = false
+    for (let step = this.queue.pop(); step; step = this.queue.pop()) {
+      if (actions.includes(step.action)) return step
+    }
+    const action = this.action(actions)
+    this.last = action
+    if (action.corpus.length > 0 && random.chance(CORPUS_PERCENT)) {
+      const [args, sender, warp, roll] = random.pick(action.corpus)
+      const changed = random.chance(30) ? mutate(generator, action.parameters, args) : args
+      return { action, input: [changed, random.chance(50) ? sender : this.sender(), warp, roll] }
+    }
+    this.isFresh = true
+    const args = generator.input(action.parameters, action.fixtures)
+    const [, , warp, roll] = action.shape.members as Scalar[]
+    return { action, input: [args, this.sender(), this.delay(warp), this.delay(roll)] }
+  }
+
+  /** Takes note of a call that was made, whether or not the sequence keeps it. */
+  learn({ action: { corpus }, input }: Step, news: number): void {
+    if (!(news & (News.probe | News.outcome))) return
+    if (corpus.length < MAX_CORPUS) corpus.push(input)
+    else corpus[this.fuzzer.random.below(MAX_CORPUS)] = input
+  }
+
+  /** Lets later calls use the arguments of one that the sequence has kept. */
+  remember([args]: StepInput): void {
+    for (const value of args)
+      if (typeof value === 'bigint' && value > 0n) this.fuzzer.dictionary.addRecent(value)
+  }
+
+  keepOpening(entries: readonly Entry[]): void {
+    const { openings } = this
+    openings.push(entries.filter(({ hasReverted }) => !hasReverted))
+    if (openings.length > MAX_OPENINGS)
+      openings.splice(this.fuzzer.random.below(MAX_OPENINGS / 2), 1)
+  }
+
+  /** Most calls of an opening played no part in where it led, so some are left out. */
+  private opening(): readonly Entry[] {
+    const { random } = this.fuzzer
+    const { length } = this.openings
+    let entries = this.openings[Math.max(random.below(length), random.below(length))] ?? []
+    const choice = random.below(4)
+    if (choice === 0) entries = entries.filter(({ isNotable }) => isNotable)
+    if (choice === 1 && entries.length > 0) {
+      const dropped = random.pick(entries).action
+      entries = entries.filter(({ action, isNotable }) => isNotable || action !== dropped)
+    }
+    const keptPercent = (100 * this.depth * MAX_OPENING_SHARE) / entries.length
+    return entries.filter(({ isNotable }) => isNotable || random.chance(keptPercent))
+  }
+
+  private action(actions: readonly Action[]): Action {
+    const { random } = this.fuzzer
+    const { benched, last } = this
+    if (last && !this.usesAllActions && random.chance(REPEAT_PERCENT) && actions.includes(last))
+      return last
+    // A few draws find one that plays, unless nearly all are benched.
+    for (let draws = 0; ; draws++) {
+      const action = random.pick(actions)
+      if (!benched || draws === 4 * actions.length) return action
+      if (!benched.has(action)) benched.set(action, random.chance(50))
+      if (!benched.get(action)) return action
+    }
+  }
+
+  private sender(): bigint {
+    const { random, generator } = this.fuzzer
+    const { targeted, allows } = this.senders
+    if (targeted.length > 0) return random.pick(targeted)
+    if (generator.actors.length > 0 && random.chance(50)) return random.pick(generator.actors)
+    let sender = generator.value(SENDER) as bigint
+    while (!allows(sender)) sender = random.bits(160)
+    return sender
+  }
+
+  private delay(shape: Scalar | undefined): bigint {
+    return shape && shape.max > 0n ? wrap(shape, this.fuzzer.random.bits(48)) : 0n
+  }
+}

@@ -1,0 +1,199 @@
+import {
+  DEFAULT_SENDER,
+  hasFailedAssertion,
+  isAssumeRejection,
+} from '../../../cheatcodes/src/index.ts'
+import {
+  type Address,
+  andThen,
+  fromHex,
+  type Mark,
+  type MaybePromise,
+  type Subscription,
+  type TransactionResult,
+  toAddress,
+} from '../../../evm/src/index.ts'
+import type { Executor } from '../executor.ts'
+import type { TestContext } from '../suite/context.ts'
+import { isAssertionFailure } from './assertion-failure.ts'
+import type { CallCounts } from './call-counts.ts'
+import { CreationWatcher } from './contracts.ts'
+import { Action, type Step } from './steps.ts'
+import type { Target, TargetSelection } from './targets.ts'
+
+const AFTER_INVARIANT = 'afterInvariant()'
+/** What forge says of a failure that did not revert. */
+export const SILENT_FAILURE = 'assertion failed'
+/** Bounds memory when every run creates contracts at new addresses. */
+const MAX_REMEMBERED_CONTRACTS = 1024
+const MAX_CACHED_ADDRESSES = 256
+
+/** A place in a sequence to come back to. */
+export interface Checkpoint {
+  readonly mark: Mark
+  readonly actions: readonly Action[]
+}
+
+/** Something that ends the campaign. */
+export interface Breach {
+  reason: string
+  /** The test's function that failed. Undefined if a call of the sequence did. */
+  failedIn: string | undefined
+  /** The failing transaction, and the state just before it. */
+  result: TransactionResult
+  before: Mark
+}
+
+export interface Played {
+  ending: 'succeeded' | 'reverted' | 'discarded'
+  result: TransactionResult
+  breach: Breach | undefined
+}
+
+/** Makes the calls of a sequence and checks the invariant between them. */
+export class Player {
+  /** The state after `setUp`. */
+  readonly origin: Checkpoint
+  /** The present state. */
+  here: Checkpoint
+  readonly hasAfterInvariant: boolean
+  /** What the invariant returned when it last held. */
+  output: Uint8Array | undefined
+  private readonly context: TestContext
+  private readonly executor: Executor
+  private readonly selection: TargetSelection
+  private readonly counts: CallCounts
+  private readonly invariant: Uint8Array
+  private readonly watcher = new CreationWatcher()
+  private readonly watching: Subscription
+  private readonly createdActions = new Map<string, Action[]>()
+  private readonly addresses = new Map<bigint, Address>()
+
+  constructor(context: TestContext, selection: TargetSelection, counts: CallCounts) {
+    const { executor, contract, test } = context
+    this.context = context
+    this.executor = executor
+    this.selection = selection
+    this.counts = counts
+    this.invariant = fromHex(test.selector)
+    this.hasAfterInvariant = AFTER_INVARIANT in contract.selectors
+    this.origin = { mark: executor.chain.mark(), actions: this.actionsFor(selection.initial) }
+    this.here = this.origin
+    this.watching = executor.chain.inspectors.watch(this.watcher)
+    this.watching.setActive(false)
+  }
+
+  close(): void {
+    this.watching.remove()
+  }
+
+  goTo(checkpoint: Checkpoint): void {
+    checkpoint.mark.rollBack()
+    this.here = checkpoint
+  }
+
+  /** A discarded call leaves no trace. One that reverts leaves its delays and those of cheatcodes. */
+  play({ action, input }: Step): MaybePromise<Played> {
+    const { executor } = this
+    const [, sender, warp, roll] = input
+    const { block } = executor.chain.world
+    let before = this.here.mark
+    if (warp > 0n || roll > 0n) {
+      block.timestamp += warp
+      block.number += roll
+      before = executor.chain.mark()
+    }
+    this.watching.setActive(this.selection.isOpen)
+    const sent = executor.send(
+      this.addressOf(sender),
+      action.target.address,
+      action.calldata(input),
+    )
+    return andThen(sent, (result) => {
+      this.watching.setActive(false)
+      const actions = this.withCreated(result.status === 'success')
+      if (isAssumeRejection(result.output)) {
+        this.goTo(this.here)
+        return { ending: 'discarded', result, breach: undefined }
+      }
+      this.here = { mark: executor.chain.mark(), actions }
+      const ending = result.status === 'success' ? 'succeeded' : 'reverted'
+      const breach = this.breaks(result) ? this.breach(undefined, result, before) : undefined
+      return { ending, result, breach }
+    })
+  }
+
+  /** Calls the invariant. That leaves no trace unless it fails. */
+  check(): MaybePromise<Breach | undefined> {
+    return this.ask(this.context.test.signature, this.invariant)
+  }
+
+  /** Calls `afterInvariant`, if there is one. */
+  finish(onReturn?: () => void): MaybePromise<Breach | undefined> {
+    const selector = this.context.contract.selectors[AFTER_INVARIANT]
+    return selector && this.ask(AFTER_INVARIANT, fromHex(selector), onReturn)
+  }
+
+  /** `onReturn` sees the state that the call leaves. */
+  ask(
+    signature: string,
+    data: Uint8Array,
+    onReturn?: () => void,
+  ): MaybePromise<Breach | undefined> {
+    const { executor } = this
+    const { mark } = this.here
+    return andThen(executor.call(data, DEFAULT_SENDER), (result) =>
+      andThen(executor.hasPassed(result), (hasPassed) => {
+        onReturn?.()
+        if (!hasPassed) return this.breach(signature, result, mark)
+        this.output = result.output
+        mark.rollBack()
+        return undefined
+      }),
+    )
+  }
+
+  /** A failed assertion in a target ends the campaign whatever `fail_on_revert` says. */
+  private breaks(result: TransactionResult): boolean {
+    const { cheats, chain, config } = this.executor
+    if (hasFailedAssertion(cheats, chain.world)) return true
+    if (result.status === 'success') return false
+    return config.invariant.failOnRevert || isAssertionFailure(result, chain.firstReverter)
+  }
+
+  private breach(failedIn: string | undefined, result: TransactionResult, before: Mark): Breach {
+    return { reason: this.executor.reasonFor(result) ?? SILENT_FAILURE, failedIn, result, before }
+  }
+
+  private addressOf(sender: bigint): Address {
+    if (this.addresses.size === MAX_CACHED_ADDRESSES) this.addresses.clear()
+    const address = this.addresses.get(sender) ?? toAddress(sender)
+    this.addresses.set(sender, address)
+    return address
+  }
+
+  private actionsFor(targets: readonly Target[]): Action[] {
+    const { executor, fixtures } = this.context
+    return targets.map(
+      (target) => new Action(target, executor.config.invariant, fixtures, this.counts),
+    )
+  }
+
+  /** The present actions, and those of the contracts that the last call created. */
+  private withCreated(hasSucceeded: boolean): readonly Action[] {
+    const { seen } = this.watcher
+    let { actions } = this.here
+    if (seen.size === 0) return actions
+    for (const [address, initCode] of hasSucceeded ? seen : []) {
+      const targets = this.selection.created(address, initCode)
+      // The same contract at the same address is the same action in every run.
+      const key = `${address} ${targets[0]?.contract.id}`
+      if (this.createdActions.size === MAX_REMEMBERED_CONTRACTS) this.createdActions.clear()
+      const created = this.createdActions.get(key) ?? this.actionsFor(targets)
+      this.createdActions.set(key, created)
+      actions = [...actions, ...created]
+    }
+    seen.clear()
+    return actions
+  }
+}

@@ -1,0 +1,97 @@
+import { selectorOf, tryDecode } from '../../../cheatcodes/src/index.ts'
+import type { InvariantConfig } from '../../../compiler/src/index.ts'
+import { fromHex, toAddress, toHex } from '../../../evm/src/index.ts'
+import { encodeCall } from '../fuzz/calldata.ts'
+import { fixtureValues } from '../fuzz/fixture-values.ts'
+import type { SavedCall } from '../fuzz/saved-failures.ts'
+import {
+  fromAbiValues,
+  type Input,
+  type Scalar,
+  scalar,
+  shapeOfFields,
+  type Tuple,
+  tuple,
+  type Value,
+} from '../fuzz/shapes.ts'
+import type { FunctionCounts } from '../results.ts'
+import type { Fixtures } from '../suite/fixtures.ts'
+import type { CallCounts } from './call-counts.ts'
+import type { Target } from './targets.ts'
+
+/** The delays are added to the block's time and number before the call. */
+export type StepInput = readonly [args: Input, sender: bigint, warp: bigint, roll: bigint]
+
+/** One call of a sequence. */
+export interface Step {
+  readonly action: Action
+  readonly input: StepInput
+}
+
+export const SENDER = scalar('sender', 160)
+
+/** A limit of 10 allows delays up to 9, as in forge. */
+function delay(limit = 0): Scalar {
+  return { ...scalar('number', 32), max: BigInt(Math.max(0, limit - 1)) }
+}
+
+/** A target, made ready for drawing and sending calls. */
+export class Action {
+  readonly target: Target
+  readonly parameters: Tuple
+  /** The shape of a StepInput, so that guidance and shrinking work on senders and delays too. */
+  readonly shape: Tuple
+  readonly fixtures: readonly (readonly Value[])[]
+  readonly counts: FunctionCounts
+  /** Keeps its comparisons apart from those of other functions. */
+  readonly context: number
+  /** Inputs that showed something new. */
+  readonly corpus: StepInput[] = []
+  private readonly selector: Uint8Array
+
+  constructor(target: Target, config: InvariantConfig, fixtures: Fixtures, counts: CallCounts) {
+    const { contract, method } = target
+    this.target = target
+    this.parameters = shapeOfFields(method.inputs)
+    this.shape = tuple([
+      this.parameters,
+      SENDER,
+      delay(config.maxTimeDelay),
+      delay(config.maxBlockDelay),
+    ])
+    this.fixtures = fixtureValues(method.inputs, fixtures)
+    this.counts = counts.row(contract.id, method.abi.name)
+    this.selector = fromHex(method.selector)
+    this.context = selectorOf(this.selector) as number
+  }
+
+  calldata([args]: StepInput): Uint8Array {
+    return encodeCall(this.selector, this.parameters, args)
+  }
+}
+
+export function toSavedCall({ action, input }: Step): SavedCall {
+  const [, sender, warp, roll] = input
+  return {
+    sender: toAddress(sender),
+    target: action.target.address,
+    calldata: toHex(action.calldata(input)),
+    ...(warp > 0n && { warp: String(warp) }),
+    ...(roll > 0n && { roll: String(roll) }),
+  }
+}
+
+/** Undefined unless the call is to one of these actions. */
+export function fromSavedCall(call: SavedCall, actions: readonly Action[]): Step | undefined {
+  const { sender, target, calldata, warp = 0, roll = 0 } = call
+  const action = actions.find(
+    ({ target: { address, method } }) => address === target && calldata.startsWith(method.selector),
+  )
+  const inputs = action?.target.method.inputs ?? []
+  const args = tryDecode(inputs, fromHex(calldata), 4)
+  if (!action || !args || !sender) return undefined
+  return {
+    action,
+    input: [fromAbiValues(inputs, args), BigInt(sender), BigInt(warp), BigInt(roll)],
+  }
+}

@@ -1,0 +1,151 @@
+import type { Contract } from '../../../compiler/src/index.ts'
+import { type Address, checksumAddress, type Hex } from '../../../evm/src/index.ts'
+import type { TestContext } from '../suite/context.ts'
+import {
+  ArtifactFilter,
+  changesState,
+  contractsNamed,
+  type Method,
+  methodsOf,
+  methodWith,
+  SetUpError,
+} from './artifacts.ts'
+import { Identifier } from './contracts.ts'
+import type { Declarations } from './declarations.ts'
+
+/** The test contract's functions that forge calls for other purposes. */
+const RESERVED =
+  /^(test|invariant|statefulFuzz|table|fixture)|^(setUp|beforeTestSetup|afterInvariant)$/
+const RESERVED_IN_ANY_CASE = /^(setUp|afterInvariant)$/i
+
+/** A function for the campaign to call. */
+export interface Target {
+  address: Address
+  /** For a function of an interface, the contract that declares it. */
+  contract: Contract
+  method: Method
+}
+
+/** What is chosen of the contract at one address. */
+interface Choice {
+  available: Omit<Target, 'address'>[]
+  targeted: Hex[]
+  excluded: Hex[]
+}
+
+function isReserved({ abi: { name } }: Method): boolean {
+  return RESERVED.test(name) || RESERVED_IN_ANY_CASE.test(name)
+}
+
+/** Exclusions apply only where nothing is targeted. A selector listed twice is called twice as often. */
+function targetsOf(address: Address, { available, targeted, excluded }: Choice): Target[] {
+  const chosen =
+    targeted.length > 0
+      ? targeted.flatMap(
+          (selector) => available.find(({ method }) => method.selector === selector) ?? [],
+        )
+      : available.filter(
+          ({ method }) => changesState(method) && !excluded.includes(method.selector),
+        )
+  return chosen.map((each) => ({ ...each, address }))
+}
+
+/** Applies a suite's declarations by forge's rules. Throws a SetUpError. */
+export class TargetSelection {
+  /** The targets after `setUp`, by address. */
+  readonly initial: Target[]
+  /** Whether contracts that a sequence creates become targets too. */
+  readonly isOpen: boolean
+  private readonly context: TestContext
+  private readonly filter: ArtifactFilter
+  private readonly identifier: Identifier
+  private readonly known = new Map<Address, Contract>()
+  private readonly choices = new Map<Address, Choice>()
+
+  constructor(context: TestContext, declarations: Declarations) {
+    const { targetContracts, excludeContracts } = declarations
+    const own = context.executor.target
+    this.context = context
+    this.filter = new ArtifactFilter(context.project.build, declarations)
+    this.identifier = new Identifier(context)
+    this.isOpen = targetContracts.length === 0
+
+    for (const [address, initCode] of context.setUpContracts) {
+      const contract =
+        address === own ? context.contract : this.identifier.identify(address, initCode)
+      if (!contract) continue
+      this.known.set(address, contract)
+      const isListed = targetContracts.includes(address)
+      const isAccepted =
+        (isListed || this.isOpen) &&
+        !excludeContracts.includes(address) &&
+        this.filter.accepts(contract)
+      if (address === own ? isListed : isAccepted)
+        this.choices.set(address, this.choiceOf([contract]))
+    }
+    this.addInterfaces(declarations.targetInterfaces)
+    this.addSelectors(declarations)
+
+    const sorted = [...this.choices].sort(([left], [right]) => (left < right ? -1 : 1))
+    this.initial = sorted.flatMap(([address, choice]) => targetsOf(address, choice))
+    if (this.initial.length === 0) throw new SetUpError('No contracts to fuzz.')
+  }
+
+  /** The targets in a contract that a sequence has created. */
+  created(address: Address, initCode: Uint8Array | undefined): Target[] {
+    const contract = this.known.has(address)
+      ? undefined
+      : this.identifier.identify(address, initCode)
+    if (!contract) return []
+    const targeted = this.filter.selectorsOf(contract)
+    if (targeted.length === 0 && !this.filter.accepts(contract)) return []
+    return targetsOf(address, { ...this.choiceOf([contract]), targeted })
+  }
+
+  private choiceOf(contracts: readonly Contract[]): Choice {
+    const { build } = this.context.project
+    const available = contracts.flatMap((contract) =>
+      methodsOf(build, contract).map((method) => ({ contract, method })),
+    )
+    return { available, targeted: [], excluded: [] }
+  }
+
+  /** An address's interfaces take the place of its own ABI. Names that match nothing are passed over. */
+  private addInterfaces(interfaces: Declarations['targetInterfaces']): void {
+    const { build } = this.context.project
+    for (const address of new Set(interfaces.map(([each]) => each))) {
+      const names = interfaces.flatMap(([each, listed]) => (each === address ? listed : []))
+      const contracts = [...new Set(names)].flatMap((name) => contractsNamed(build, name)[0] ?? [])
+      if (contracts.length > 0) this.choices.set(address, this.choiceOf(contracts))
+    }
+  }
+
+  private addSelectors({ targetSelectors, excludeSelectors }: Declarations): void {
+    for (const [address, contract] of this.known) {
+      this.select(address, this.filter.selectorsOf(contract), 'targeted')
+    }
+    for (const [address, selectors] of targetSelectors) this.select(address, selectors, 'targeted')
+    for (const [address, selectors] of excludeSelectors) this.select(address, selectors, 'excluded')
+    const own = this.choices.get(this.context.executor.target)
+    const reserved = own?.available.filter(({ method }) => isReserved(method)) ?? []
+    own?.excluded.push(...reserved.map(({ method }) => method.selector))
+  }
+
+  /** As in forge, naming a contract's selectors makes it a target even if they are excluded ones. */
+  private select(address: Address, selectors: readonly Hex[], list: 'targeted' | 'excluded'): void {
+    if (selectors.length === 0) return
+    const contract = this.known.get(address)
+    const choice = this.choices.get(address) ?? (contract && this.choiceOf([contract]))
+    if (!choice) {
+      const source = list === 'targeted' ? 'targetSelectors' : 'excludeSelectors'
+      throw new SetUpError(
+        `[${source}] address does not have an associated contract: ${checksumAddress(address)}`,
+      )
+    }
+    const methods = choice.available.map(({ method }) => method)
+    const owner = (choice.available[0]?.contract ?? contract)?.id ?? address
+    for (const selector of selectors)
+      choice[list].push(methodWith(methods, selector, owner).selector)
+    this.choices.set(address, choice)
+  }
+}
