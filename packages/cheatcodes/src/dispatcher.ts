@@ -1,3 +1,4 @@
+import { inspect } from 'node:util'
 import {
   type Address,
   type Answer,
@@ -88,8 +89,14 @@ export class Dispatcher implements CheatService {
     installed.updateActivity()
   }
 
-  saveState(): (isLastUse: boolean) => void {
-    const saved = this.families.map((installed) => ({ installed, state: installed.state.save() }))
+  /** Saves the state of users' families, which a replay does not bring back. */
+  saveTapedState(): () => void {
+    const restore = this.saveState(this.families.filter(({ isTaped }) => isTaped))
+    return () => restore(true)
+  }
+
+  saveState(families = this.families): (isLastUse: boolean) => void {
+    const saved = families.map((installed) => ({ installed, state: installed.state.save() }))
     return (isLastUse) => {
       for (const { installed, state } of saved) {
         // A replay leaves the state of taped families alone, so it cannot tell what has changed.
@@ -182,7 +189,9 @@ export class Dispatcher implements CheatService {
 
   private fail(family: InstalledFamily, entry: TableEntry, error: unknown, cost: bigint): Answer {
     this.updateActivity(family)
-    if (!(error instanceof CheatError)) throw error
+    if (!(error instanceof CheatError)) {
+      throw error instanceof Error ? error : handlerFault(entry, `threw ${inspect(error)}`)
+    }
     const { data, isVerbatim } = error.options
     if (data) return { status: 'revert', output: data, gasUsed: cost }
     return failure(isVerbatim ? error.message : `${qualifiedName(entry)}: ${error.message}`, cost)

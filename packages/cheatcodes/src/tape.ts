@@ -27,10 +27,6 @@ export class Tape {
   /** Set while recorded code is itself running, as opposed to a call that it has made. */
   private effects: Effect[] | undefined
 
-  get isPlaying(): boolean {
-    return this.playing !== undefined
-  }
-
   /** Call it before each transaction that may be replayed. Until then nothing is kept. */
   startRecording(): void {
     if (this.entries?.size !== 0) this.entries = new Map()
@@ -40,9 +36,11 @@ export class Tape {
 
   /** Runs the last transaction again, with the recording in place of the code that made it. */
   play<Result>(transact: () => MaybePromise<Result>): MaybePromise<Result> {
+    const end = this.position
     this.playing = this.entries ?? new Map()
     this.position = 0
     return andFinally(transact, () => {
+      this.position = end
       this.playing = undefined
     })
   }

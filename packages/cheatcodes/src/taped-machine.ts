@@ -6,12 +6,16 @@ import {
   type Inspector,
   type Machine,
   NO_BYTES,
+  type Precompile,
   type Snapshot,
   type World,
 } from '../../evm/src/index.ts'
 import type { Tape } from './tape.ts'
 
 type Method = (...args: unknown[]) => unknown
+
+/** What a replay gets once it has left the recording. */
+const NOT_RECORDED: Answer = { status: 'revert', output: NO_BYTES }
 
 /** The methods of `Machine`, `World` and `Snapshot` that change something. */
 const CHANGES = /^(set|warm|cool|call|restore)/
@@ -88,7 +92,7 @@ export function tapedInspector(
     entering = call
     const answer = tape.perform(() => record(call))
     if (typeof answer !== 'function') return answer
-    return () => tape.perform(answer) ?? { status: 'revert', output: NO_BYTES }
+    return () => tape.perform(answer) ?? NOT_RECORDED
   }
   return {
     enter: enter && enterTaped,
@@ -96,5 +100,14 @@ export function tapedInspector(
     log: log && ((entry) => tape.perform(() => log(entry))),
     storage: storage && ((access) => tape.perform(() => storage(access))),
     step: step && ((frame) => tape.perform(() => step(frame))),
+  }
+}
+
+/** A user's precompile, with its answers and writes put on the tape. */
+export function tapedPrecompile(precompile: Precompile, tape: Tape, machine: Machine): Precompile {
+  const { world } = tapedMachine(tape, machine)
+  return {
+    ...precompile,
+    run: (call) => tape.perform(() => precompile.run(call, world)) ?? NOT_RECORDED,
   }
 }

@@ -3,6 +3,7 @@ import { inspect } from 'node:util'
 import { Command, CommanderError } from 'commander'
 import { addBuildCommand } from './commands/build.ts'
 import { addCompareCommand } from './commands/compare.ts'
+import { addCoverageCommand } from './commands/coverage.ts'
 import { addGenerateCommand } from './commands/generate.ts'
 import { addInitCommand } from './commands/init.ts'
 import { addSnapshotCommand } from './commands/snapshot.ts'
@@ -27,6 +28,7 @@ const program = new Command('cheatvm')
 addTestCommand(program)
 addBuildCommand(program)
 addSnapshotCommand(program)
+addCoverageCommand(program)
 addCompareCommand(program)
 addInitCommand(program)
 addGenerateCommand(program)

@@ -35,6 +35,8 @@ export class Interruption extends Error {
 export interface RunTestsOptions extends Pick<OpenOptions, 'outputs'> {
   /** Added to those that the flags give. */
   settings?: RunSettings
+  /** Gives more settings, which can be known only once the project is compiled. */
+  prepare?: (project: Project) => Promise<RunSettings>
   /** In place of those that the flags ask for. */
   reporters?: readonly Reporter[]
   /** Narrows the run further. */
@@ -105,6 +107,7 @@ function handleGasSnapshots(config: Config, results: SuiteResult[], mayWrite: bo
 export async function runTests(flags: TestFlags, options: RunTestsOptions = {}): Promise<TestRun> {
   const { project, settings } = await openTests(flags, options)
   project.suites = options.select?.(project) ?? project.suites
+  Object.assign(settings, await options.prepare?.(project))
   const reporters = options.reporters ?? reportersFor(flags)
   const { onProgress, stop } = new CampaignProgress()
   const start = performance.now()

@@ -25,6 +25,8 @@ export interface Call {
   readonly data: Uint8Array
   gasLimit: bigint
   readonly salt: bigint | undefined
+  /** Makes a creation run other init code, at the address that it would have had. */
+  replaceInitCode(code: Uint8Array): void
 }
 
 /** Why a frame failed without returning data, under the names that forge prints. */

@@ -25,7 +25,7 @@ export interface Filter {
   acceptsTest: Predicate
 }
 
-function patternMatcher(pattern: string): Predicate {
+export function patternMatcher(pattern: string): Predicate {
   // forge's expressions take their flags inline, as in `(?i)transfer`.
   const [inlineFlags = '', flags] = /^\(\?([ims]+)\)/.exec(pattern) ?? []
   try {

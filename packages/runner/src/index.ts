@@ -1,4 +1,4 @@
-export { generateCustomCheatcodes } from '../../cheatcodes/src/index.ts'
+export { generateCustomCheatcodes, VM_ADDRESS } from '../../cheatcodes/src/index.ts'
 export {
   CompileError,
   type Config,
@@ -12,14 +12,22 @@ export {
   readText,
   writeAtomically,
 } from '../../compiler/src/index.ts'
+export { checksumAddress } from '../../evm/src/index.ts'
 export {
   type ComparedTest,
   type Comparison,
   compareProject,
   type Observation,
 } from './compare/compare.ts'
+export {
+  Coverage,
+  type CoverageOptions,
+  type FileCoverage,
+  type HitCount,
+} from './coverage/coverage.ts'
 export type { Suite, Test } from './discovery.ts'
 export { CONFIG_FILES, loadExtensions } from './extensions/load.ts'
+export { type ContractGas, gasReport } from './gas-report/report.ts'
 export { collectGasSnapshots, compareGasSnapshots, writeGasSnapshots } from './gas-snapshots.ts'
 export { SuiteHistory } from './history.ts'
 export { type ProjectOptions, readProjectOptions } from './options.ts'
@@ -30,4 +38,5 @@ export { gasOf, hasFailure, splitSuiteId } from './results.ts'
 export { runProject, type TestProgress } from './run.ts'
 export { recordFailures, type Shard, selectFailures, selectShard } from './selection.ts'
 export { Session } from './session.ts'
+export type * from './trace/types.ts'
 export { WorkerError } from './workers/pool.ts'

@@ -1,6 +1,7 @@
 import type { CheatSettings } from '../../cheatcodes/src/index.ts'
 import {
   type Build,
+  type BuildDescriptor,
   type CompileOptions,
   type Config,
   compile,
@@ -24,6 +25,12 @@ export interface RunSettings {
   ignoresSavedFailures?: boolean
   /** Whether fuzz inputs are steered by what earlier runs did. Defaults to true. */
   guidance?: boolean
+  /** Takes the samples for `gasReport`, with each of a test's calls a transaction of its own. */
+  reportsGas?: boolean
+  /** Gives each test's result a `flame`. */
+  drawsFlames?: boolean
+  /** From `Coverage.compile`. Makes the run count what `Coverage.report` needs. */
+  coverageBuild?: BuildDescriptor
 }
 
 /** A compiled project and the tests that are to run. */
@@ -57,7 +64,7 @@ export async function openProject(
 ): Promise<Project> {
   const filter = createFilter(config)
   // A fault in the config file should not have to wait for the compiler.
-  const extensions = await loadExtensions(config.root)
+  const extensions = await loadExtensions(config.root, config.cachePath)
   const { build, warnings } = await compile(config, {
     ...options,
     testFiles: filter.acceptsFile,

@@ -1,21 +1,31 @@
 import { type Command, Option } from 'commander'
 import { addProjectFlags } from '../flags.ts'
 import { openTests, runTests } from '../run-tests.ts'
+import type { GasFlags } from './gas.ts'
 import { listTests } from './list.ts'
-import { addTestFlags, type TestFlags } from './test-flags.ts'
+import { addTestFlags } from './test-flags.ts'
 
-interface TestCommandFlags extends TestFlags {
+interface TestCommandFlags extends GasFlags {
   list?: boolean
   /** With the further paths to watch, if any were given. */
   watch?: true | string[]
 }
 
-async function test({ list, watch, ...flags }: TestCommandFlags): Promise<void> {
+async function test({
+  list,
+  watch,
+  gasReport,
+  flamegraph,
+  ...flags
+}: TestCommandFlags): Promise<void> {
   if (list) {
     listTests((await openTests(flags)).project.suites, flags.json)
   } else if (watch) {
     const { watchTests } = await import('./watch.ts')
     await watchTests(flags, watch === true ? [] : watch)
+  } else if (gasReport || flamegraph) {
+    const { measureGas } = await import('./gas.ts')
+    await measureGas({ ...flags, gasReport, flamegraph })
   } else {
     await runTests(flags)
   }
@@ -32,6 +42,17 @@ export function addTestCommand(program: Command): void {
         'summary',
         'watch',
       ]),
+    )
+    .addOption(
+      new Option('--gas-report', "end with the gas of each contract's functions").conflicts([
+        'junit',
+        'watch',
+      ]),
+    )
+    .addOption(
+      new Option('--flamegraph', "draw each test's gas by function, as SVG files").conflicts(
+        'watch',
+      ),
     )
     .option('-w, --watch [paths...]', 'after each edit, rerun the suites that it affects')
   addProjectFlags(addTestFlags(command)).action((_path, flags) => test(flags))

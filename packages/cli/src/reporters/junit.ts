@@ -1,36 +1,21 @@
-import { printableLines, type SuiteResult, type TestResult } from '../../../runner/src/index.ts'
+import type { SuiteResult, TestResult } from '../../../runner/src/index.ts'
+import { escapeMarkup } from '../markup.ts'
 import { print } from '../output.ts'
 import { plainColors } from '../terminal.ts'
 import type { Reporter } from './reporter.ts'
 import { suiteFooter, testLines } from './text.ts'
 
-const ENTITIES: Record<string, string> = {
-  '&': '&amp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&quot;',
-  "'": '&apos;',
-}
-
-/** XML has no way to write control characters, U+FFFE, U+FFFF or half a surrogate pair. */
-function escapeXml(text: string): string {
-  return printableLines(text).replace(
-    /[&<>"'\ufffe\uffff\p{Cs}]/gu,
-    (character) => ENTITIES[character] ?? '\ufffd',
-  )
-}
-
 function element(name: string, attributes: object, children: readonly string[] = []): string[] {
   const start = Object.entries(attributes)
     .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => ` ${key}="${escapeXml(String(value)).replaceAll('\n', '&#10;')}"`)
+    .map(([key, value]) => ` ${key}="${escapeMarkup(String(value)).replaceAll('\n', '&#10;')}"`)
     .join('')
   if (children.length === 0) return [`<${name}${start}/>`]
   return [`<${name}${start}>`, ...children.map((line) => `    ${line}`), `</${name}>`]
 }
 
 function output(lines: readonly string[]): string {
-  return `<system-out>${escapeXml(lines.join('\n').trimEnd())}</system-out>`
+  return `<system-out>${escapeMarkup(lines.join('\n').trimEnd())}</system-out>`
 }
 
 function seconds(milliseconds: number): string {

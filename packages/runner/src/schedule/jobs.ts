@@ -43,5 +43,6 @@ export function joinParts(parts: readonly (TestResult | undefined)[]): TestResul
   const last = decisive.at(-1)
   if (!last || parts.length === 1 || last.stack !== undefined) return last
   const milliseconds = decisive.reduce((total, part) => total + part.milliseconds, 0)
-  return { ...mergeParts(decisive), signature: last.signature, milliseconds }
+  const readings = decisive.flatMap((part) => part.readings ?? [])
+  return { ...mergeParts(decisive), signature: last.signature, milliseconds, readings }
 }

@@ -4,6 +4,7 @@ import {
   type Address,
   createAddress,
   fromHex,
+  type Mark,
   type TransactionResult,
   type World,
 } from '../../../evm/src/index.ts'
@@ -31,7 +32,7 @@ export async function deploy(
   executor: Executor,
   build: Build,
   contract: Contract,
-): Promise<{ result: TransactionResult; isLibrary: boolean }> {
+): Promise<{ result: TransactionResult; start: Mark; isLibrary: boolean }> {
   const { world } = executor.chain
   const { sender, initialBalance } = executor.config
   const deployers: Address[] = [sender, DEFAULT_SENDER, LIBRARY_DEPLOYER]
@@ -40,17 +41,19 @@ export async function deploy(
 
   for (const library of build.libraries) {
     const code = build.details(library.contract).creation.bytes
+    const start = executor.chain.mark()
     const result = await executor.deploy(code, LIBRARY_DEPLOYER)
-    if (result.status !== 'success') return { result, isLibrary: true }
+    if (result.status !== 'success') return { result, start, isLibrary: true }
   }
 
   executor.target = createAddress(sender, world.nonce(sender))
   world.setBalance(executor.target, initialBalance)
   const { chainId } = world.block
+  const start = executor.chain.mark()
   const result = await executor.deploy(build.details(contract).creation.bytes, sender)
   // forge keeps a constructor's other block values, but only `setUp` can change the chain.
   world.block.chainId = chainId
   for (const deployer of deployers) world.setBalance(deployer, initialBalance)
   installCreate2Deployer(world)
-  return { result, isLibrary: false }
+  return { result, start, isLibrary: false }
 }

@@ -10,11 +10,11 @@ export interface ContractFunction {
   outputs: readonly AbiField[]
 }
 
-export function findFunction(
+export function tryFindFunction(
   build: Build,
   contract: Contract,
   signature: string,
-): ContractFunction {
+): ContractFunction | undefined {
   const name = functionName(signature)
   const selector = contract.selectors[signature]
   for (const item of build.details(contract).abi) {
@@ -24,6 +24,16 @@ export function findFunction(
       return { selector: fromHex(selector), inputs, outputs: parseAbiFields(item.outputs) }
     }
   }
+  return undefined
+}
+
+export function findFunction(
+  build: Build,
+  contract: Contract,
+  signature: string,
+): ContractFunction {
+  const found = tryFindFunction(build, contract, signature)
+  if (found) return found
   throw new TypeError(`the ABI of ${contract.id} has no function ${signature}`)
 }
 

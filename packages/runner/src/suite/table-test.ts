@@ -1,9 +1,11 @@
 import { type AbiField, type AbiValue, encodeAbi } from '../../../cheatcodes/src/index.ts'
+import type { TransactionResult } from '../../../evm/src/index.ts'
 import { describeCounterexample } from '../counterexample.ts'
 import { testGas } from '../executor.ts'
 import { GasTally } from '../gas-tally.ts'
 import { LogOfRuns, recordsOf } from '../records.ts'
 import { unmeasured, type Verdict } from '../results.ts'
+import { explain } from '../trace/explain.ts'
 import type { TestContext } from './context.ts'
 import type { Fixtures } from './fixtures.ts'
 import { findFunction } from './functions.ts'
@@ -40,18 +42,20 @@ export async function runTableTest(context: TestContext): Promise<Verdict> {
   const start = executor.chain.mark()
   const tally = new GasTally()
   const log = new LogOfRuns(executor.cheats)
-  const conclude = (verdict: Omit<Verdict, 'measurement'>): Verdict => ({
+  let result: TransactionResult | undefined
+  const conclude = async (verdict: Omit<Verdict, 'measurement'>): Promise<Verdict> => ({
     ...verdict,
     ...recordsOf(executor.cheats),
     logs: log.logs,
     measurement: { kind: 'table', ...tally.summarize() },
+    ...(result && (await explain(executor, start, result))),
   })
   for (const row of columns[0]?.keys() ?? []) {
     await executor.pacer.beat()
     start.rollBack()
     const args = columns.map((column) => column[row])
     const calldata = encodeAbi(inputs, args, selector)
-    const result = await executor.call(calldata)
+    result = await executor.call(calldata)
     const skip = executor.skipOf(result)
     if (skip) return unmeasured('Skipped', skip.reason)
     tally.add(testGas(result))

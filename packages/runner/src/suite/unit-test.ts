@@ -3,17 +3,21 @@ import { fromHex } from '../../../evm/src/index.ts'
 import { testGas } from '../executor.ts'
 import { recordsOf } from '../records.ts'
 import { unmeasured, type Verdict } from '../results.ts'
+import { explain } from '../trace/explain.ts'
 import type { TestContext } from './context.ts'
 
 export async function runUnitTest({ executor, test }: TestContext): Promise<Verdict> {
+  const start = executor.chain.mark()
   const result = await executor.call(fromHex(test.selector))
   const skip = executor.skipOf(result)
   if (skip) return unmeasured('Skipped', skip.reason)
+  const hasFailed = !(await executor.hasPassed(result))
   return {
-    status: (await executor.hasPassed(result)) ? 'Success' : 'Failure',
+    status: hasFailed ? 'Failure' : 'Success',
     reason: executor.reasonFor(result),
     measurement: { kind: 'unit', gas: testGas(result) },
     gasSnapshots: recordedSnapshots(executor.cheats),
     ...recordsOf(executor.cheats),
+    ...(await explain(executor, start, result, { hasFailed })),
   }
 }

@@ -1,0 +1,49 @@
+import { type FileCoverage, type HitCount, printable } from '../../../runner/src/index.ts'
+import { totalOf } from './totals.ts'
+
+function sums(found: string, hit: string, counts: readonly HitCount[]): string[] {
+  const total = totalOf(counts)
+  return [`${found}:${total.total}`, `${hit}:${total.hit}`]
+}
+
+function record({ source, lines, functions, branches }: FileCoverage): string[] {
+  const decided = functions.filter(({ hits }) => hits !== undefined)
+  return [
+    'TN:',
+    `SF:${printable(source)}`,
+    ...decided.map(({ line, name }) => `FN:${line},${name}`),
+    ...decided.map(({ hits, name }) => `FNDA:${hits},${name}`),
+    ...sums(
+      'FNF',
+      'FNH',
+      decided.map(({ hits }) => hits),
+    ),
+    ...branches.flatMap(({ line, ways }, block) => {
+      // A dash stands for a branch that was never reached.
+      const isReached = ways.some((hits) => hits !== 0)
+      return ways.flatMap((hits, way) =>
+        hits === undefined ? [] : `BRDA:${line},${block},${way},${isReached ? hits : '-'}`,
+      )
+    }),
+    ...sums(
+      'BRF',
+      'BRH',
+      branches.flatMap(({ ways }) => ways),
+    ),
+    ...lines.flatMap(({ line, hits }) => (hits === undefined ? [] : `DA:${line},${hits}`)),
+    ...sums(
+      'LF',
+      'LH',
+      lines.map(({ hits }) => hits),
+    ),
+    'end_of_record',
+  ]
+}
+
+/** An LCOV tracefile. The format has no word for "undecided", so those items are left out. */
+export function lcov(files: readonly FileCoverage[]): string {
+  return files
+    .flatMap(record)
+    .map((line) => `${line}\n`)
+    .join('')
+}

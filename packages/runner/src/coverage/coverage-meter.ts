@@ -1,0 +1,152 @@
+import { selectorOf } from '../../../cheatcodes/src/index.ts'
+import { type BuildDescriptor, openBuild } from '../../../compiler/src/index.ts'
+import {
+  andThen,
+  type Inspector,
+  type Mark,
+  type MaybePromise,
+  markerAt,
+  NO_BYTES,
+  type Paths,
+  type TransactionResult,
+  type UnsignedRequest,
+} from '../../../evm/src/index.ts'
+import type { Test } from '../discovery.ts'
+import type { Executor } from '../executor.ts'
+import type { Meter, Readings } from '../meter.ts'
+import { codeAt } from '../trace/catalog.ts'
+import { isSameResult, replay, unwatched } from '../trace/replay.ts'
+import { cheatSignature } from '../trace/signatures.ts'
+import { Twins } from '../trace/twins.ts'
+import { addCount, addDoubt, addHits, type Hits, noHits } from './hits.ts'
+
+/** After so many runs, a fuzz or invariant test is replayed only when it takes a new path. */
+const RUNS_ALWAYS_REPLAYED = 8
+
+/** Notes a transaction's calls, to tell whether two runs of it went the same way. */
+class Course implements Inspector {
+  readonly codes = new Set<Uint8Array>()
+  /** A hash of each call's depth, function and success. */
+  fingerprint = 0
+  private readonly executor: Executor
+
+  constructor(executor: Executor) {
+    this.executor = executor
+  }
+
+  exit: Inspector['exit'] = (call, { status }) => {
+    if (call.isCheat) return undefined
+    const selector = call.isCreation ? -1 : (selectorOf(call.data) ?? 0)
+    for (const part of [call.depth, selector, Number(status === 'success')]) {
+      this.fingerprint = (Math.imul(this.fingerprint, 0x01000193) + part + 1) | 0
+    }
+    return undefined
+  }
+
+  enter: Inspector['enter'] = (call) => {
+    const { world } = this.executor.chain
+    if (!call.isCheat) this.codes.add(call.isCreation ? call.data : codeAt(world, call.codeAddress))
+    return undefined
+  }
+}
+
+/**
+ * Tests run on the project's real code, which decides their verdicts. Each transaction is then
+ * replayed on a twin whose sources have markers: optimised code cannot tell which lines ran.
+ */
+export class CoverageMeter implements Meter {
+  private readonly executor: Executor
+  private readonly twins: Twins
+  private readonly paths: Paths
+  private hits = noHits()
+  private setUp: Hits | undefined
+  /** Set during a replay on the twin. */
+  private passed: Hits | undefined
+  private replaysLeft = Infinity
+
+  constructor(executor: Executor, twinBuild: BuildDescriptor) {
+    this.executor = executor
+    this.twins = new Twins(executor.project.build, openBuild(twinBuild))
+    this.paths = executor.chain.watchMarkers((group, index) => {
+      if (this.passed) addCount(this.passed, group, index, 1)
+    })
+  }
+
+  startSuite(): void {
+    this.hits = noHits()
+    this.setUp = undefined
+    this.replaysLeft = Infinity
+  }
+
+  startTest({ kind }: Test): void {
+    this.setUp ??= this.hits
+    this.hits = addHits(noHits(), this.setUp)
+    const isCampaign = kind === 'fuzz' || kind === 'invariant'
+    this.replaysLeft = isCampaign ? RUNS_ALWAYS_REPLAYED : Infinity
+    // Otherwise the counts would depend on which tests the thread had run before.
+    if (isCampaign) this.paths.forget()
+  }
+
+  transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
+    const { executor, paths } = this
+    const start = executor.chain.mark()
+    const { discoveries } = paths
+    return andThen(executor.chain.transact(request), (result) => {
+      if (this.replaysLeft-- <= 0 && paths.discoveries === discoveries) return result
+      return unwatched(executor, () => this.count(start, result)).then(() => result)
+    })
+  }
+
+  read(): Readings {
+    return { hits: this.hits }
+  }
+
+  private async count(start: Mark, result: TransactionResult): Promise<void> {
+    const { executor, twins } = this
+    const restoreUsersState = executor.cheats.saveTapedState()
+    const passed = noHits()
+    this.passed = passed
+    const twin = await this.follow(() => twins.replay(executor, start), result.status === 'success')
+    this.passed = undefined
+    // The real code runs once more, to leave the chain as the transaction did.
+    const real = await this.follow(() => replay(executor, start))
+    restoreUsersState()
+    if (!isSameResult(result, real.result)) {
+      throw new Error('coverage needs to replay the test, but it ended differently the second time')
+    }
+    const isFaithful = twin.course.fingerprint === real.course.fingerprint
+    if (isFaithful) addHits(this.hits, passed)
+    for (const code of real.course.codes) if (!isFaithful || !twins.of(code)) this.doubt(code)
+  }
+
+  private async follow(
+    run: () => Promise<TransactionResult>,
+    waivesAssertions = false,
+  ): Promise<{ result: TransactionResult; course: Course }> {
+    const { chain, cheats } = this.executor
+    const course = new Course(this.executor)
+    const watching = chain.inspectors.watch(course)
+    // What the real code passed, a twin may fail: its gas and its CREATE2 addresses are others.
+    const waiver = chain.inspectors.append('coverage', {
+      exit({ isCheat, codeAddress, data }, { status }) {
+        if (!waivesAssertions || !isCheat || status === 'success') return undefined
+        const isAssertion = cheatSignature(cheats, codeAddress, data)?.text.startsWith('assert')
+        return isAssertion ? { status: 'success', output: NO_BYTES } : undefined
+      },
+    })
+    try {
+      return { result: await run(), course }
+    } finally {
+      watching.remove()
+      waiver.remove()
+    }
+  }
+
+  private doubt(code: Uint8Array): void {
+    const twin = this.twins.templateOf(code)?.bytes ?? NO_BYTES
+    for (let position = 0; position < twin.length; position++) {
+      const marker = markerAt(twin, position)
+      if (marker) addDoubt(this.hits, ...marker)
+    }
+  }
+}

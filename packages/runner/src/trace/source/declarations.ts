@@ -1,0 +1,63 @@
+import { seek, type Token } from './tokens.ts'
+
+/** A function, modifier or constructor that has a body. */
+export interface Declaration {
+  readonly kind: 'function' | 'modifier' | 'constructor'
+  /** The keyword, for those that have no name. */
+  readonly name: string
+  /** Undefined for a free function. */
+  readonly contract: string | undefined
+  /** The indexes of its keyword and of its body's opening brace. */
+  readonly firstToken: number
+  readonly bodyToken: number
+  readonly start: number
+  readonly end: number
+}
+
+const CONTRACTS = ['contract', 'library']
+const KEYWORDS = ['function', 'modifier', 'constructor', 'fallback', 'receive']
+
+function readDeclaration(
+  tokens: readonly Token[],
+  firstToken: number,
+  bodyToken: number,
+  contract: string | undefined,
+): Declaration {
+  const { text: keyword, start } = tokens[firstToken] as Token
+  const kind = keyword === 'modifier' || keyword === 'constructor' ? keyword : 'function'
+  const next = tokens[firstToken + 1]?.text as string
+  const name = next !== '(' ? next : keyword === 'function' ? 'fallback' : keyword
+  const { end } = tokens[(tokens[bodyToken] as Token).closer] as Token
+  return { kind, name, contract, firstToken, bodyToken, start, end }
+}
+
+function readScope(
+  tokens: readonly Token[],
+  from: number,
+  to: number,
+  contract?: string,
+): Declaration[] {
+  const found: Declaration[] = []
+  for (let index = from; index < to; ) {
+    const first = tokens[index]?.text === 'abstract' ? index + 1 : index
+    const keyword = tokens[first]?.text as string
+    const stop = seek(tokens, first, '{', ';')
+    const { text, closer = to } = tokens[stop] ?? {}
+    if (text === '{' && CONTRACTS.includes(keyword)) {
+      found.push(...readScope(tokens, stop + 1, closer, tokens[first + 1]?.text))
+    } else if (text === '{' && KEYWORDS.includes(keyword)) {
+      found.push(readDeclaration(tokens, first, stop, contract))
+    }
+    index = closer + 1
+  }
+  return found
+}
+
+/** In the order of the source. A parser would be slower, and fail on syntax newer than itself. */
+export function findDeclarations(tokens: readonly Token[]): Declaration[] {
+  return readScope(tokens, 0, tokens.length)
+}
+
+export function qualifiedName({ contract, name }: Declaration): string {
+  return contract === undefined ? name : `${contract}.${name}`
+}
