@@ -12,7 +12,7 @@ const artifacts = ({ build }) =>
 const FAKE_NPM = `#!${process.execPath}
 const fs = require('fs')
 fs.appendFileSync(process.env.HOME + '/npm.log', process.argv.slice(2).join(' ') + '\\n')
-const version = process.argv[3].split('@')[1]
+const version = process.argv[3].split(/[@-]/)[1]
 if (version === '0.8.999') { console.error('no such version'); process.exit(1) }
 fs.mkdirSync('node_modules/solc', { recursive: true })
 fs.writeFileSync('node_modules/solc/soljson.js', \`module.exports = {
@@ -110,6 +110,11 @@ describe('choosing compilers', () => {
     ])
     const log = readFileSync(home.path('npm.log'), 'utf8')
     expect(log).to.match(/^install solc@0\.6\.12 .*--ignore-scripts.*\n$/)
+  })
+
+  it('fetches the corrected package of a version that was published twice', async () => {
+    await project({ 'src/A.sol': 'pragma solidity 0.8.7;' }).compile()
+    expect(readFileSync(home.path('npm.log'), 'utf8')).to.match(/^install solc@0\.8\.7-fixed /)
   })
 
   for (const [solc, message] of [

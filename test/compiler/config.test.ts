@@ -85,6 +85,14 @@ describe('loadConfig', () => {
     expect(load(toml, { env, overrides }).fuzz).to.include({ runs: 5, seed: 16n })
   })
 
+  it('adds the skip and remappings of flags to those of the file', () => {
+    const overrides = { skip: ['test', 'scripts', 'tested'], remappings: ['a/=flag/'] }
+    expect(profile('skip = ["test"]\nremappings = ["a/=file/"]', { overrides })).to.deep.include({
+      skip: ['test', '.t.sol', '.s.sol', 'tested'],
+      remappings: ['a/=flag/', 'a/=file/'],
+    })
+  })
+
   it('lets [invariant] inherit from [fuzz]', () => {
     const config = load('[fuzz]\nruns = 9\nseed = "0x1"\n[invariant]\ndepth = 3')
     expect(config.invariant).to.include({ runs: 9, depth: 3 })

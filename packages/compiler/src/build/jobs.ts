@@ -1,4 +1,5 @@
 import { availableParallelism, totalmem } from 'node:os'
+import type { Config } from '../config/settings.ts'
 import { CompileError, type Diagnostic, ProjectError } from '../errors.ts'
 import type { Group } from '../solc/choose.ts'
 import { reportable } from '../solc/diagnostics.ts'
@@ -44,9 +45,12 @@ const USUAL_OUTPUTS = [
 
 const MEMORY_PER_COMPILER = 1.5 * 2 ** 30
 
-function parallelism(): number {
+function parallelism({ threads }: Config): number {
   const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
-  return Math.max(1, Math.min(availableParallelism(), Math.floor(memory / MEMORY_PER_COMPILER)))
+  return Math.max(
+    1,
+    Math.min(threads || availableParallelism(), Math.floor(memory / MEMORY_PER_COMPILER)),
+  )
 }
 
 async function findProgram(
@@ -66,13 +70,13 @@ async function findProgram(
   return { kind: 'js', path: await fetchCompiler(version) }
 }
 
-function planJobs(targets: readonly Target[]): Job[] {
+function planJobs(targets: readonly Target[], lanes: number): Job[] {
   return [...new Set(targets.map(({ group }) => group))].flatMap((group) => {
     const own = targets.filter((target) => target.group === group)
     // Every part is given all the sources. solc numbers AST nodes across its whole input, and the
     // optimizer's choices can depend on those numbers.
     const sources = withImports(own.map(({ source }) => source))
-    return splitWork(own, parallelism()).map((part) => ({ group, sources, targets: part }))
+    return splitWork(own, lanes).map((part) => ({ group, sources, targets: part }))
   })
 }
 
@@ -111,7 +115,8 @@ export async function compileTargets(
   texts: ReadonlyMap<string, string>,
 ): Promise<Diagnostic[]> {
   const { config, options } = request
-  const jobs = planJobs(targets)
+  const lanes = parallelism(config)
+  const jobs = planJobs(targets, lanes)
   const programs = new Map<Compiler, NonNullable<Compiler['program']>>()
   for (const compiler of new Set(jobs.map(({ group }) => group.compiler))) {
     programs.set(compiler, await findProgram(compiler, request))
@@ -145,7 +150,7 @@ export async function compileTargets(
     for (const job of queue) await run(job)
   }
   try {
-    await Promise.all(Array.from({ length: parallelism() }, lane))
+    await Promise.all(Array.from({ length: lanes }, lane))
   } finally {
     abort.abort()
   }

@@ -11,7 +11,10 @@ import { type Layer, lookUp, mergeLayers, resolveLayers } from './layers.ts'
 import type { Config, Settings } from './settings.ts'
 import { readTomlLayers } from './toml-layers.ts'
 
-/** Settings that beat files and variables, as flags do. Undefined ones are passed over. */
+/**
+ * Settings that beat files and variables, as flags do. Undefined ones are passed over. `skip` and
+ * `remappings` are added to those that are set.
+ */
 export type ConfigOverrides = Partial<Omit<Settings, 'fuzz' | 'invariant'>> & {
   fuzz?: Partial<Settings['fuzz']>
   invariant?: Partial<Settings['invariant']>
@@ -68,6 +71,11 @@ function listedRemappings(root: string, environment: Environment): string[] {
     .filter((line) => line !== '')
 }
 
+/** `--skip` knows two words that the setting does not. */
+function skipPattern(glob: string): string {
+  return glob.replace(/^tests?$/, '.t.sol').replace(/^scripts?$/, '.s.sol')
+}
+
 /** Reads the config of the project at `root`, with the environment as it is given. */
 export function readConfig(
   root: string,
@@ -89,7 +97,8 @@ export function readConfig(
     ...files.flatMap((file) => file.layers),
     ...environmentLayers(environment),
   ]
-  const layers = [...stored, { origin: 'options', values: overrides }]
+  const { skip = [], remappings = [], ...replacing } = overrides
+  const layers = [...stored, { origin: 'options', values: replacing }]
   const settings = resolveLayers(layers, root, warn)
   const given = mergeLayers(layers)
   if (lookUp(given, 'optimizer') === undefined && lookUp(given, 'optimizer_runs') !== undefined) {
@@ -103,7 +112,8 @@ export function readConfig(
   }
   return {
     ...settings,
-    remappings: [...listedRemappings(root, environment), ...settings.remappings],
+    skip: [...settings.skip, ...skip.map(skipPattern)],
+    remappings: [...remappings, ...listedRemappings(root, environment), ...settings.remappings],
     root,
     profile: selected ?? 'default',
     profiles,
