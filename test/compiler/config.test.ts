@@ -201,10 +201,12 @@ describe('loadConfig', () => {
     }
     const { config, write } = project(files)
     const clean = config()
-    for (const [name, text] of Object.entries(files)) {
-      write({ [name]: `\uFEFF${text.replaceAll('\n', '  \r\n')}` })
+    for (const lineEnd of ['  \r\n', '\r']) {
+      for (const [name, text] of Object.entries(files)) {
+        write({ [name]: `\uFEFF${text.replaceAll('\n', lineEnd)}` })
+      }
+      expect(config()).to.deep.equal(clean)
     }
-    expect(config()).to.deep.equal(clean)
     expect(clean).to.deep.include({ ffi: true, isolate: true, remappings: ['a/=b/', 'c/=d/'] })
     for (const encoding of ['utf16le', 'latin1']) {
       write({ 'foundry.toml': Buffer.from('[profile.default]\nsrc = "é"', encoding) })

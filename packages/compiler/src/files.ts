@@ -37,7 +37,7 @@ export function readText(path: string): string {
   return bytes
     .toString()
     .replace(/^\uFEFF/, '')
-    .replaceAll('\r\n', '\n')
+    .replace(/\r\n?/g, '\n')
 }
 
 /** Reads a file of a cache, in which a missing or damaged file only means more work. */
