@@ -8,15 +8,20 @@ import {
 import { callCostAt } from '../addresses.ts'
 import { CheatError } from '../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../define.ts'
+import { pranks } from './evm/prank.ts'
 
 function measureGas(
-  { evm, world, call }: CheatContext<undefined>,
+  { evm, world, call, stateOf }: CheatContext<undefined>,
   target: Address,
   data: Hex,
   value: bigint,
 ): MaybePromise<bigint> {
   // After a DELEGATECALL, `call.caller` is whoever called the calling contract.
-  const caller = call.kind === 'delegatecall' ? call.target : call.caller
+  const contract = call.kind === 'delegatecall' ? call.target : call.caller
+  // The call is measured as it would be made here. Measuring does not use the prank up.
+  const pending = stateOf(pranks)[call.depth]
+  const prank = pending?.prankster === contract ? pending : undefined
+  const caller = prank?.sender ?? contract
   const balance = value > 0n ? world.balance(caller) : 0n
   if (balance < value) {
     throw new CheatError(`the caller holds ${balance} wei, too little to send ${value}`)
@@ -25,6 +30,7 @@ function measureGas(
   return evm.sandbox(() => {
     // A real CALL warms its target before it runs, and the caller pays for that.
     world.warm(target)
+    if (prank?.origin) world.transaction.origin = prank.origin
     const request = { caller, target, data: fromHex(data), value, gasLimit, depth: call.depth + 1 }
     return andThen(evm.call(request), ({ status, gasUsed }) =>
       status === 'halt' ? gasLimit : gasUsed,

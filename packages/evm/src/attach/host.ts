@@ -43,7 +43,7 @@ export function attachHost(
   target: object,
   { backend = 'interceptor' }: { backend?: Backend } = {},
 ): AttachedHost {
-  const evm = ('evm' in target ? target.evm : target) as EVM
+  const evm = (Object(target).evm ?? target) as EVM
   if (!evm?.journal || !('_opcodeMap' in evm) || !evm.events) {
     throw new TypeError(
       'attach needs a VM from createVM() or an EVM from createEVM(), of ethereumjs 10.1',

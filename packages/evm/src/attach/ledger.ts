@@ -32,6 +32,7 @@ export class AttachedLedger implements Ledger, StateOwner {
   readonly block: BlockValues
   readonly transaction = defaultTransactionValues()
   readonly loadsLazily = true
+  readonly forks = undefined
   saveOutsideState: SaveState | undefined
   private readonly evm: EVM
   private readonly attempts: Attempt[] = []

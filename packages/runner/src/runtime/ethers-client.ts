@@ -46,7 +46,7 @@ export class DirectProvider extends BrowserProvider {
     const { to, from, data: input } = request as Record<string, string | undefined>
     const exception = AbiCoder.getBuiltinCallException(action, { to, from, data: input }, data)
     // Ours names the project's custom errors.
-    return Object.assign(exception, { message, shortMessage: message })
+    return Object.assign(exception, { message })
   }
 }
 

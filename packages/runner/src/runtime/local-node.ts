@@ -37,6 +37,8 @@ export class LocalNode {
   decoder = new RevertDecoder()
   private readonly queue = new Queue()
   private readonly pacer: Pacer
+  /** How the last call ended, before any hook replaced its outcome. */
+  private hasCallSucceeded = false
 
   constructor(chain: Chain, dispatcher: Dispatcher, timeoutSeconds: number) {
     this.pacer = new Pacer(timeoutSeconds)
@@ -45,6 +47,12 @@ export class LocalNode {
     this.dispatcher = dispatcher
     this.history = new History(chain.world)
     chain.keepsLogs = true
+    chain.inspectors.watch({
+      exit: (_, { status }) => {
+        this.hasCallSucceeded = status === 'success'
+        return undefined
+      },
+    })
     dispatcher.settings.describeRevert = (data) => this.decoder.describe(data)
     dispatcher.update(testLogs, (state) => {
       state.isCollecting = true
@@ -160,12 +168,18 @@ export class LocalNode {
   }
 
   private async execute(transaction: Transaction): Promise<MinedBlock['result']> {
-    const { world } = this.chain
+    const { chain, dispatcher } = this
+    const { world } = chain
     const { caller, nonce = 0n } = transaction
     const values = { ...world.transaction }
-    const result = await callFromOutside(this.dispatcher, caller, () =>
-      this.chain.execute(transaction),
-    )
+    const start = chain.mark()
+    const result = await callFromOutside(dispatcher, caller, () => chain.execute(transaction))
+    // An unmet expectation fails a call whose changes are already kept.
+    if (result.status !== 'success' && this.hasCallSucceeded) {
+      const restoreCheatState = dispatcher.saveState()
+      start.rollBack()
+      restoreCheatState(false)
+    }
     // A pranked creation raises the nonce of the pranked account, and not the sender's.
     if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)
     Object.assign(world.transaction, values)

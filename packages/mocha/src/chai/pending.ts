@@ -1,0 +1,89 @@
+/** How the subject of an assertion ended. */
+export type Settled = { value: unknown } | { error: unknown }
+
+/** What a matcher found. The texts follow "expected the transaction". */
+export interface Finding {
+  holds: boolean
+  expected: string
+  /** What happened, for the message of a failure. */
+  actual: string
+}
+
+export type Check = (subject: Settled) => Promise<Finding>
+
+interface Pending {
+  readonly subject: Promise<Settled>
+  readonly steps: ((subject: Settled) => Promise<void>)[]
+  isAwaited: boolean
+}
+
+const FLAG = 'cheatvm.pending'
+
+function settle(subject: unknown): Promise<Settled> {
+  const start = async (): Promise<unknown> => (typeof subject === 'function' ? subject() : subject)
+  return start().then(
+    (value) => ({ value }),
+    (error) => ({ error }),
+  )
+}
+
+/**
+ * A test that does not wait for its assertion could end, and pass, before the result is in. `await`
+ * and `return` ask for it before the next tick, so that is when a missing one becomes an error.
+ */
+function demandAwait(pending: Pending, name: string): void {
+  const error = new Error(`missing await: write \`await expect(…).to.${name}\``)
+  queueMicrotask(() =>
+    process.nextTick(() => {
+      if (!pending.isAwaited) throw error
+    }),
+  )
+}
+
+/** Adds a check to the chain of an assertion, and makes the assertion wait for all of its checks. */
+export function addCheck(
+  { AssertionError, util }: Chai.ChaiStatic,
+  assertion: object,
+  name: string,
+  check: Check,
+): object {
+  let pending: Pending | undefined = util.flag(assertion, FLAG)
+  if (!pending) {
+    pending = { subject: settle(util.flag(assertion, 'object')), steps: [], isAwaited: false }
+    util.flag(assertion, FLAG, pending)
+    demandAwait(pending, name)
+  }
+  const isNegated = Boolean(util.flag(assertion, 'negate'))
+  // chai would carry `not` along, and `not.be.reverted.and.emit(…)` would pass with no event.
+  util.flag(assertion, 'negate', false)
+  const label = util.flag(assertion, 'message')
+  const callSite = new Error().stack?.split('\n').slice(1) ?? []
+  pending.steps.push(async (subject) => {
+    const { holds, expected, actual } = await check(subject)
+    if (holds !== isNegated) return
+    const sentence = `expected the transaction ${isNegated ? 'not ' : ''}to ${expected}, but ${actual}`
+    const error = new AssertionError(label ? `${label}: ${sentence}` : sentence)
+    error.stack = [`AssertionError: ${error.message}`, ...callSite].join('\n')
+    throw error
+  })
+  return makeAwaitable(assertion, pending)
+}
+
+function makeAwaitable(assertion: object, pending: Pending): object {
+  const run = async (): Promise<void> => {
+    pending.isAwaited = true
+    const subject = await pending.subject
+    for (const step of pending.steps) await step(subject)
+  }
+  const methods: Pick<Promise<void>, 'then' | 'catch'> = {
+    // biome-ignore lint/suspicious/noThenProperty: tests await the assertion itself
+    then: (onPass, onFail) => run().then(onPass, onFail),
+    catch: (onFail) => run().catch(onFail),
+  }
+  return Object.assign(assertion, methods)
+}
+
+/** Gives a later link of a chain, such as `withArgs`, the power to be awaited. */
+export function keepAwaitable({ util }: Chai.ChaiStatic, assertion: object): object {
+  return makeAwaitable(assertion, util.flag(assertion, FLAG))
+}

@@ -1,0 +1,38 @@
+// The examples themselves run against the packed package, in test/package.
+
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'chai'
+import { globSync } from 'tinyglobby'
+import { generateCustomCheatcodes } from '../../packages/cheatcodes/src/index.ts'
+import { loadExtensions } from '../../packages/runner/src/extensions/load.ts'
+import { REPOSITORY } from '../cli/cheatvm.ts'
+
+const PAGES = ['docs/typescript.md', 'docs/writing-cheatcodes.md']
+
+const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
+const unindented = (text) => text.replace(/^ +/gm, '')
+
+describe('the examples', () => {
+  const sources = globSync('examples/**/*.{ts,sol}', { cwd: REPOSITORY }).map(read).map(unindented)
+
+  for (const page of PAGES) {
+    it(`hold every code sample of ${page}`, () => {
+      const samples = [...read(page).matchAll(/^```(?:ts|solidity)\n(.*?)^```/gms)].map(
+        ([, code]) => code,
+      )
+      expect(samples).to.have.length.above(3)
+      const strays = samples.filter(
+        (code) => !sources.some((text) => text.includes(unindented(code))),
+      )
+      expect(strays).to.deep.equal([])
+    })
+  }
+
+  it('have the interface that `cheatvm generate` writes', async () => {
+    const { cheatcodes } = await loadExtensions(join(REPOSITORY, 'examples'))
+    expect(read('examples/test/Cheatcodes.sol')).to.equal(
+      generateCustomCheatcodes(cheatcodes, 'cheatvm generate'),
+    )
+  })
+})

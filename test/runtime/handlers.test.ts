@@ -1,0 +1,175 @@
+import { expect } from 'chai'
+import { toBeHex } from 'ethers'
+import {
+  CheatError,
+  createRuntime,
+  defineCheatcodes,
+  definePrecompile,
+} from '../../packages/runner/src/public.ts'
+import { CHEATS, calldata, deployOn, HOSTS, rejection, root, VM } from './hosts.ts'
+
+const PRECOMPILE = '0x0000000000000000000000000000000000000400'
+const fault = new RangeError('a bug in the handler')
+
+const misfits = defineCheatcodes({
+  name: 'misfits',
+  cheats: (cheat) => [
+    cheat('throws()', '', ({ world, call }) => {
+      world.setStorage(call.caller, 0n, 77n)
+      throw fault
+    }),
+    cheat('rejects()', '', () => Promise.reject(fault)),
+    cheat('hangs()', '', () => new Promise(() => {})),
+    cheat('mistypes() returns (uint8)', '', () => 256n),
+    cheat('mistypesLater() returns (address)', '', async () => undefined),
+    cheat('refuses()', '', async ({ world, call }) => {
+      world.setStorage(call.caller, 0n, 77n)
+      throw new CheatError('not today')
+    }),
+    cheat('callsBack(bytes data) returns (bytes)', '', async ({ evm, call, world }, [data]) => {
+      await new Promise((resolve) => setImmediate(resolve))
+      world.setStorage(call.caller, 0n, world.storage(call.caller, 0n) + 10n)
+      const { output } = await evm.call({
+        caller: call.caller,
+        target: call.caller,
+        data: Buffer.from(data.slice(2), 'hex'),
+        gasLimit: 1_000_000n,
+        depth: call.depth + 1,
+      })
+      return output
+    }),
+  ],
+})
+
+const moody = definePrecompile({
+  address: PRECOMPILE,
+  gas: (input) => (input === '0x05' ? 1n << 40n : 700n),
+  run(input, { call, world }) {
+    if (input === '0x01') throw new CheatError('bad input')
+    if (input === '0x02') return Promise.reject(fault)
+    if (input === '0x03') return 3
+    if (input === '0x04') return new Promise(() => {})
+    return toBeHex(world.storage(call.caller, 0n), 32)
+  },
+})
+
+for (const { title, start, backend } of HOSTS) {
+  describe(`a user's code: ${title}`, () => {
+    let host
+    let probe
+    before(async () => {
+      host = await start({ cheatcodes: [misfits], precompiles: [moody], timeout: 2 })
+    })
+    beforeEach(async () => {
+      probe = await deployOn(host, 'runtime', 'Probe')
+    })
+
+    const survive = async (target, data) => {
+      const { logs } = await probe.send('survive', target, data)
+      return probe.abi.parseLog(logs.at(-1)).args.toArray()
+    }
+
+    /** The caller catches every revert, and still the transaction must fail and leave nothing. */
+    const abortOf = async (target, data) => {
+      const error = await rejection(survive(target, data))
+      expect(await probe.use('count')).to.equal(0n)
+      return error
+    }
+
+    it('aborts the transaction with what a handler throws or rejects with', async () => {
+      expect(await abortOf(CHEATS, calldata('throws()'))).to.equal(fault)
+      expect(await abortOf(CHEATS, calldata('rejects()'))).to.equal(fault)
+      expect(await abortOf(PRECOMPILE, '0x02')).to.equal(fault)
+    })
+
+    it('aborts it for a result of the wrong type', async () => {
+      expect((await abortOf(CHEATS, calldata('mistypes()'))).message).to.equal(
+        'cheats.mistypes returned the wrong type: expected uint8, got 256n',
+      )
+      expect((await abortOf(CHEATS, calldata('mistypesLater()'))).message).to.include(
+        'expected address, got undefined',
+      )
+      expect((await abortOf(PRECOMPILE, '0x03')).message).to.equal(
+        `the result of the precompile at ${PRECOMPILE} must be whole bytes of hex, but is 3`,
+      )
+    })
+
+    it('aborts it for a handler that never settles', async () => {
+      host = await start({ cheatcodes: [misfits], precompiles: [moody], timeout: 0.05 })
+      probe = await deployOn(host, 'runtime', 'Probe')
+      expect((await abortOf(CHEATS, calldata('hangs()'))).message).to.match(/cheats.hangs.*settle/)
+      expect((await abortOf(PRECOMPILE, '0x04')).message).to.match(/precompile.*settle/)
+      host = await start({ cheatcodes: [misfits], precompiles: [moody] })
+    })
+
+    it("turns a CheatError into a revert, which undoes the handler's writes", async () => {
+      const [success] = await survive(CHEATS, calldata('refuses()'))
+      expect([success, await probe.use('count')]).to.deep.equal([false, 1n])
+      expect((await probe.send('forward', CHEATS, calldata('refuses()'))).reason).to.equal(
+        'cheats.refuses: not today',
+      )
+      expect((await probe.send('forward', PRECOMPILE, '0x01')).reason).to.equal('bad input')
+    })
+
+    it('lets a handler call back into the EVM, and into itself', async () => {
+      const inner = calldata('callsBack(bytes)', calldata('record()'))
+      const outer = calldata('callsBack(bytes)', calldata('forward(address,bytes)', CHEATS, inner))
+      const [success] = await survive(CHEATS, outer)
+      expect([success, await probe.use('count')]).to.deep.equal([true, 22n])
+    })
+
+    it('aborts the transaction for a throw inside a nested call', async () => {
+      const inner = calldata('survive(address,bytes)', CHEATS, calldata('throws()'))
+      expect(await abortOf(CHEATS, calldata('callsBack(bytes)', inner))).to.equal(fault)
+    })
+
+    it('gives a precompile the state, and charges its price', async () => {
+      expect(await survive(PRECOMPILE, '0x')).to.deep.equal([true, toBeHex(1, 32)])
+      expect(await survive(PRECOMPILE, '0x05')).to.deep.equal([false, '0x'])
+      expect((await host.send({ to: PRECOMPILE })).gasUsed).to.equal(21_700n)
+    })
+
+    if (backend !== 'interceptor') return
+
+    it('does not let expectRevert swallow a throw', async () => {
+      await probe.send('forward', VM, calldata('expectRevert()'))
+      const data = calldata('forward(address,bytes)', CHEATS, calldata('throws()'))
+      expect(await rejection(probe.send('forward', probe.address, data))).to.equal(fault)
+    })
+  })
+}
+
+describe("a user's code", () => {
+  it('is told when it calls the runtime that is running it', async () => {
+    const greedy = defineCheatcodes({
+      name: 'greedy',
+      cheats: (cheat) => [
+        cheat('reenter()', '', async () => {
+          await new Promise((resolve) => setImmediate(resolve))
+          await runtime.cheats.warp(1n)
+        }),
+      ],
+    })
+    const runtime = await createRuntime({ root, cheatcodes: [greedy] })
+    const [error, time] = await Promise.all([
+      rejection(runtime.cheats.reenter()),
+      runtime.cheats.getBlockTimestamp(),
+    ])
+    expect(error.message).to.include('called the runtime that is running it')
+    expect(time).to.equal(1n)
+  })
+
+  it('reaches a test through ethers as it was thrown', async () => {
+    const runtime = await createRuntime({ root, cheatcodes: [misfits] })
+    const probe = await runtime.deploy('Probe')
+    expect(await rejection(probe.survive(CHEATS, calldata('throws()')))).to.equal(fault)
+    expect(await rejection(probe.survive.staticCall(CHEATS, calldata('throws()')))).to.equal(fault)
+  })
+
+  it('is checked when a precompile is declared', () => {
+    const sound = { address: PRECOMPILE, gas: 1n, run: () => '0x' }
+    expect(() => definePrecompile({ ...sound, address: '0x400' })).to.throw('must be an address')
+    expect(() => definePrecompile({ ...sound, gas: -1n })).to.throw('the gas of the precompile')
+    expect(() => definePrecompile({ ...sound, run: undefined })).to.throw('must be a function')
+  })
+})
