@@ -7,8 +7,13 @@ import { loadConfig, openProject, runProject } from '../../packages/runner/src/i
 
 const TESTS = join(import.meta.dirname, '..')
 
-/** Cheatcodes that need a terminal or a server, each with the file under test/ that calls it. */
-const TESTED_ELSEWHERE = {}
+/**
+ * Families that a suite recorded from forge cannot call, as they are cheatvm's own or need a
+ * server, with the files under test/ that call them.
+ */
+const TESTED_ELSEWHERE = {
+  cheats: ['fixtures/gate/src/Gate.sol', '../contracts/examples/Token.t.sol'],
+}
 
 /** Runs every Solidity suite on this thread, and gives the cheatcodes that were called. */
 async function calledBySuites() {
@@ -33,9 +38,9 @@ async function calledBySuites() {
   return called
 }
 
-function isTestedElsewhere({ name }) {
-  const file = TESTED_ELSEWHERE[name]
-  return file !== undefined && readFileSync(join(TESTS, file), 'utf8').includes(name)
+function isTestedElsewhere({ family, name }) {
+  const files = TESTED_ELSEWHERE[family.name] ?? []
+  return files.some((file) => readFileSync(join(TESTS, file), 'utf8').includes(`.${name}(`))
 }
 
 describe('every built-in cheatcode', () => {

@@ -33,8 +33,7 @@ export const P256: Curve = {
   },
 }
 
-export function pointOf(curve: Curve, scalar: bigint): [x: bigint, y: bigint] {
-  const point = curve.multiply(scalar)
+export function coordinatesOf(point: Uint8Array): [x: bigint, y: bigint] {
   return [toBigInt(point.subarray(0, 32)), toBigInt(point.subarray(32))]
 }
 
@@ -55,7 +54,7 @@ export function signWithNonce(
   nonce: bigint,
 ): EcdsaSignature {
   const { order } = curve
-  const [x, y] = pointOf(curve, nonce)
+  const [x, y] = coordinatesOf(curve.multiply(nonce))
   const r = x % order
   const s = (invert(nonce, order) * (BigInt(digest) + r * privateKey)) % order
   if (s === 0n) throw new CheatError('sign_prehashed failed: signature error')

@@ -4,16 +4,21 @@ import {
   fromHex,
   type Hex,
   publicKeyAddress,
-  publicKeyOf,
   signDigest,
 } from '../../../../evm/src/index.ts'
 import { CheatError } from '../../cheat-error.ts'
-import { type Curve, deterministicNonce, SECP256K1, signWithNonce } from './ecdsa.ts'
+import { type Curve, coordinatesOf, deterministicNonce, SECP256K1, signWithNonce } from './ecdsa.ts'
 
 const MAX_KNOWN_KEYS = 4096
 
-/** Tests ask for the same few addresses in every fuzz run, and each costs a point multiplication. */
-const knownAddresses = new Map<bigint, Address>()
+export interface PublicKey {
+  readonly address: Address
+  readonly x: bigint
+  readonly y: bigint
+}
+
+/** Tests ask for the same few keys in every fuzz run, and each costs a point multiplication. */
+const knownKeys = new Map<bigint, PublicKey>()
 
 /** Reverts for a number that is no private key on the curve. */
 export function checkPrivateKey(privateKey: bigint, { name, order }: Curve = SECP256K1): bigint {
@@ -23,14 +28,21 @@ export function checkPrivateKey(privateKey: bigint, { name, order }: Curve = SEC
 }
 
 /** Reverts for an invalid key. */
-export function addressOfKey(privateKey: bigint): Address {
-  let address = knownAddresses.get(privateKey)
-  if (!address) {
-    address = publicKeyAddress(publicKeyOf(checkPrivateKey(privateKey)))
-    if (knownAddresses.size === MAX_KNOWN_KEYS) knownAddresses.clear()
-    knownAddresses.set(privateKey, address)
+export function publicKeyFor(privateKey: bigint): PublicKey {
+  let known = knownKeys.get(privateKey)
+  if (!known) {
+    const point = SECP256K1.multiply(checkPrivateKey(privateKey))
+    const [x, y] = coordinatesOf(point)
+    known = { address: publicKeyAddress(point), x, y }
+    if (knownKeys.size === MAX_KNOWN_KEYS) knownKeys.clear()
+    knownKeys.set(privateKey, known)
   }
-  return address
+  return known
+}
+
+/** Reverts for an invalid key. */
+export function addressOfKey(privateKey: bigint): Address {
+  return publicKeyFor(privateKey).address
 }
 
 /** Reverts for an invalid key. */

@@ -23,6 +23,9 @@ const WORD_COUNTS = [12, 15, 18, 21, 24]
 const HARDENED = 2 ** 31
 const INDEX_COUNT = 2 ** 32
 
+/** Tests derive one key after another from one phrase, and the way to their parent takes 10 ms. */
+let latest: { request: string; parent: HDNodeWallet } | undefined
+
 function parsePath(path: string): number[] {
   return path
     .split('/')
@@ -68,9 +71,12 @@ export async function keysOfMnemonic(
     const root = HDNodeWallet.fromSeed(Mnemonic.fromPhrase(phrase, '', wordlist).computeSeed())
     return steps.reduce((node, step) => node.deriveChild(step), root)
   }
-  let parent: HDNodeWallet | undefined
+  const request = JSON.stringify([phrase, path, language])
   return (index) => {
-    parent ??= walkTo(parsePath(`${path.replace(/\/$/, '')}/${index}`).slice(0, -1))
-    return BigInt(parent.deriveChild(Number(index)).privateKey)
+    if (latest?.request !== request) {
+      const steps = parsePath(`${path.replace(/\/$/, '')}/${index}`).slice(0, -1)
+      latest = { request, parent: walkTo(steps) }
+    }
+    return BigInt(latest.parent.deriveChild(Number(index)).privateKey)
   }
 }

@@ -3,7 +3,7 @@
 
 import { Buffer } from 'node:buffer'
 import { createCipheriv } from 'node:crypto'
-import { fromHex, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
+import { fromHex, NO_BYTES, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
 
 /** A place in the ChaCha20 key stream of a seed. */
 export interface RandomStream {
@@ -13,15 +13,29 @@ export interface RandomStream {
 }
 
 const BLOCK_SIZE = 64
+const READ_AHEAD = 16 * BLOCK_SIZE
 const UINT32_COUNT = 1n << 32n
 
-export function drawBytes(stream: RandomStream, size: number): Buffer {
+/** Setting up a cipher costs 20 µs, so a stretch of the latest stream is kept. */
+let stretch = { seed: -1n, start: 0, bytes: NO_BYTES }
+
+function generate({ seed, position }: RandomStream, size: number): typeof stretch {
+  const block = Math.floor(position / BLOCK_SIZE)
   const counter = Buffer.alloc(16)
-  counter.writeUIntLE(Math.floor(stream.position / BLOCK_SIZE), 0, 6)
-  const skipped = stream.position % BLOCK_SIZE
+  counter.writeUIntLE(block, 0, 6)
+  const cipher = createCipheriv('chacha20', fromHex(toWordHex(seed)), counter)
+  return { seed, start: block * BLOCK_SIZE, bytes: cipher.update(Buffer.alloc(size + READ_AHEAD)) }
+}
+
+export function drawBytes(stream: RandomStream, size: number): Buffer {
+  const { seed, position } = stream
+  const end = stretch.start + stretch.bytes.length
+  if (seed !== stretch.seed || position < stretch.start || position + size > end) {
+    stretch = generate(stream, size)
+  }
   stream.position += Math.ceil(size / 4) * 4
-  const cipher = createCipheriv('chacha20', fromHex(toWordHex(stream.seed)), counter)
-  return cipher.update(Buffer.alloc(skipped + size)).subarray(skipped)
+  const offset = position - stretch.start
+  return Buffer.from(stretch.bytes.subarray(offset, offset + size))
 }
 
 /** `bits` is a multiple of 32. */

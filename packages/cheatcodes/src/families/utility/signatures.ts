@@ -8,7 +8,7 @@ import {
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
-import { P256, pointOf, SECP256K1, signWithNonce } from './ecdsa.ts'
+import { coordinatesOf, P256, SECP256K1, signWithNonce } from './ecdsa.ts'
 import { checkPrivateKey, signWithKey } from './keys.ts'
 import { WALLET, wallets } from './wallets.ts'
 
@@ -108,7 +108,7 @@ export const signatures = defineCheatcodes({
     cheat(
       'publicKeyP256(uint256 privateKey) pure returns (uint256 publicKeyX, uint256 publicKeyY)',
       'Gives the public key of a private key on the P-256 curve.',
-      (_, [privateKey]) => pointOf(P256, checkPrivateKey(privateKey, P256)),
+      (_, [privateKey]) => coordinatesOf(P256.multiply(checkPrivateKey(privateKey, P256))),
     ),
   ],
 })

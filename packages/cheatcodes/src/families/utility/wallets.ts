@@ -1,16 +1,10 @@
 import { Buffer } from 'node:buffer'
-import {
-  type Address,
-  keccak256,
-  publicKeyAddress,
-  publicKeyOf,
-  toBigInt,
-} from '../../../../evm/src/index.ts'
+import { type Address, keccak256, toBigInt } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import type { SolidityValue } from '../../signature-types.ts'
-import { addressOfKey, checkPrivateKey } from './keys.ts'
+import { addressOfKey, publicKeyFor } from './keys.ts'
 import { labels } from './labels.ts'
 import { DEFAULT_PATH, keysOfMnemonic } from './mnemonics.ts'
 
@@ -23,11 +17,9 @@ export const WALLET =
 const MAX_KEY_COUNT = 10_000n
 
 function createWallet(context: HookContext<unknown>, privateKey: bigint, label?: string): Wallet {
-  const publicKey = publicKeyOf(checkPrivateKey(privateKey))
-  const addr = publicKeyAddress(publicKey)
-  if (label !== undefined) context.stateOf(labels).set(addr, label)
-  const publicKeyX = toBigInt(publicKey.subarray(0, 32))
-  return { addr, publicKeyX, publicKeyY: toBigInt(publicKey.subarray(32)), privateKey }
+  const { address, x, y } = publicKeyFor(privateKey)
+  if (label !== undefined) context.stateOf(labels).set(address, label)
+  return { addr: address, publicKeyX: x, publicKeyY: y, privateKey }
 }
 
 /** Lets `vm.sign` and `vm.getWallets` find a key by its address. Reverts for an invalid key. */
