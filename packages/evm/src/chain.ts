@@ -8,6 +8,7 @@ import { MessageCall } from './engine/message-call.ts'
 import { createReferenceEngine } from './engine/reference/create.ts'
 import { outcomeOf } from './engine/results.ts'
 import { WasmEngine } from './engine/wasm/engine.ts'
+import type { Forks } from './fork/forks.ts'
 import { type Hardfork, isAtLeast } from './hardfork.ts'
 import { Host } from './host.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
@@ -32,7 +33,8 @@ import {
   type Transaction,
   validate,
 } from './transaction/rules.ts'
-import { warmAtStart } from './transaction/warmth.ts'
+import { readParties, warmAtStart } from './transaction/warmth.ts'
+import { whenLoaded } from './world.ts'
 
 const DEFAULT_MEMORY_LIMIT = 1 << 27
 /** The WebAssembly core has 32-bit addresses, and its frames share them with code and stacks. */
@@ -130,6 +132,10 @@ export class Chain extends Host {
     this.context.keepsLogs = isOn
   }
 
+  override get forks(): Forks {
+    return this.context.ledger.forks!
+  }
+
   /** What a fuzzer can learn from execution. The reference engine has none. */
   get feedback(): Feedback | undefined {
     return this.engine instanceof WasmEngine ? this.engine.feedback : undefined
@@ -157,6 +163,8 @@ export class Chain extends Host {
 
   /** Runs a transaction as forge runs tests: no fee, no signature, and a nonce only for creations. */
   transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
+    const loading = this.loadParties(request)
+    if (loading) return loading.then(() => this.transact(request))
     const gas = this.price(request)
     this.world.transaction.origin = request.origin ?? request.caller
     return this.runTransaction(request, gas, 0n)
@@ -171,6 +179,8 @@ export class Chain extends Host {
   /** Runs a transaction by Ethereum's rules, fees included. Throws InvalidTransaction. */
   execute(transaction: Transaction): MaybePromise<TransactionResult & { gasPrice: bigint }> {
     const { world } = this
+    const loading = this.loadParties(transaction)
+    if (loading) return loading.then(() => this.execute(transaction))
     const { caller, target, authorizations = [] } = transaction
     validate(transaction, world, this.hardfork)
     const gas = this.price(transaction)
@@ -180,6 +190,10 @@ export class Chain extends Host {
     const refund = applyAuthorizations(world, authorizations)
     const result = this.runTransaction(transaction, gas, refund, settleFees)
     return andThen(result, (ended) => ({ ...ended, gasPrice }))
+  }
+
+  private loadParties(request: CallRequest): MaybePromise<void> {
+    if (this.context.ledger.loadsLazily) return whenLoaded(() => readParties(this.world, request))
   }
 
   private price(request: CallRequest & Partial<Transaction>): IntrinsicGas {

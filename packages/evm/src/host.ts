@@ -52,6 +52,10 @@ export class Host implements Machine {
     return this.ledger
   }
 
+  get forks(): Machine['forks'] {
+    return this.ledger.forks
+  }
+
   get frame(): Frame | undefined {
     return this.engine.frame
   }
@@ -84,7 +88,8 @@ export class Host implements Machine {
     if (this.service) throw new Error('cheatcodes are already installed on this EVM')
     const { engine, ledger } = this
     this.service = service
-    ledger.saveOutsideState = () => service.saveState()
+    ledger.saveOutsideState = () => this.saveSurroundings()
+    for (const { address } of service.addresses) ledger.forks?.persist(address)
     const intercepts = this.backend === 'interceptor'
     this.interceptor.recognise(service.addresses, intercepts ? service : undefined)
     if (!intercepts) this.removers.push(serveAsPrecompiles(engine, ledger, service))
@@ -119,6 +124,10 @@ export class Host implements Machine {
     return this.runNested(call)
   }
 
+  unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
+    return andFinally(work, this.inspectors.suspend())
+  }
+
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
     const restore = this.saveSurroundings()
     this.sandboxDepth++
@@ -137,10 +146,12 @@ export class Host implements Machine {
     const block = { ...ledger.block }
     const transaction = { ...ledger.transaction }
     const restoreService = this.service?.saveState()
+    const restoreForks = ledger.forks?.save()
     const restoreHistory = this.interceptor.history.save()
     return (isLastUse) => {
       assignBlockValues(ledger.block, block)
       assignTransactionValues(ledger.transaction, transaction)
+      restoreForks?.()
       this.hardfork = hardfork
       restoreService?.(isLastUse)
       restoreHistory()

@@ -15,6 +15,7 @@ export * from './crypto/secp256k1.ts'
 export * from './engine/feedback.ts'
 export { markerAt, markerLiteral, type Paths } from './engine/markers.ts'
 export { type BlockValues, isRecentBlock, type TransactionValues } from './environment.ts'
+export * from './fork/index.ts'
 export * from './hardfork.ts'
 export type { Host } from './host.ts'
 export type * from './inspector.ts'
@@ -23,6 +24,7 @@ export type * from './machine.ts'
 export * from './maybe-promise.ts'
 export type { Precompile } from './precompiles/custom.ts'
 export { delegateOf } from './state/code.ts'
+export { blobBaseFeeOf } from './transaction/blob-fee.ts'
 export { chargeFees } from './transaction/fees.ts'
 export { type AccessListItem, intrinsicGasOf } from './transaction/gas.ts'
 export {
@@ -32,4 +34,5 @@ export {
   InvalidTransaction,
   type Transaction,
 } from './transaction/rules.ts'
-export { type Snapshot, StateMiss, type World, type WriteOptions } from './world.ts'
+export { readParties } from './transaction/warmth.ts'
+export { type Snapshot, StateMiss, type World, type WriteOptions, whenLoaded } from './world.ts'

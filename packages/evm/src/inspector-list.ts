@@ -58,6 +58,15 @@ export class InspectorList {
     }
   }
 
+  /** Makes every inspector inactive, until the function that it returns is called. */
+  suspend(): () => void {
+    const active = this.entries.filter((entry) => entry.isActive)
+    for (const entry of active) this.setActive(entry, false)
+    return () => {
+      for (const entry of active) this.setActive(entry, true)
+    }
+  }
+
   enter(call: Call): Answer | DeferredAnswer | undefined {
     for (const entry of this.withHook.enter) {
       if (!entry.isActive || (call.isCheat && !entry.seesCheatCalls)) continue

@@ -1,4 +1,5 @@
 import type { Address } from './bytes.ts'
+import type { Forks } from './fork/forks.ts'
 import type { Hardfork } from './hardfork.ts'
 import type { Call, Frame, Outcome } from './inspector.ts'
 import type { MaybePromise } from './maybe-promise.ts'
@@ -32,6 +33,8 @@ export interface NestedTransactionRequest extends NestedCallRequest {
 /** The EVM as a cheatcode sees it, whichever engine runs underneath. */
 export interface Machine {
   readonly world: World
+  /** Undefined on a user's own VM. */
+  readonly forks: Forks | undefined
   /** Setting it takes effect from the next frame on. */
   hardfork: Hardfork
   /** The innermost frame that runs bytecode. For a cheatcode, the frame that called it. */
@@ -53,6 +56,8 @@ export interface Machine {
    * cold, raises the sender's nonce and has its intrinsic gas counted in `gasUsed`.
    */
   callAsTransaction(request: NestedTransactionRequest): MaybePromise<Outcome>
+  /** Runs `work` out of the sight of every inspector. */
+  unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work`, then undoes all that it did to state, warmth and block values. */
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
 }

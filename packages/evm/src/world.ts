@@ -1,5 +1,6 @@
 import type { Address } from './bytes.ts'
 import type { BlockValues, TransactionValues } from './environment.ts'
+import type { MaybePromise } from './maybe-promise.ts'
 
 export interface WriteOptions {
   /** Keeps the write when the calling frame reverts, as forge's `deal` and `setNonce` do. */
@@ -57,5 +58,20 @@ export class StateMiss extends Error {
   constructor(what: string, loading: Promise<void>) {
     super(`${what} is not loaded. Read it in a cheatcode before reading it in a hook.`)
     this.loading = loading
+  }
+}
+
+/** What a StateMiss waits for. Any other error is thrown on. */
+export function loadingOf(error: unknown): Promise<void> {
+  if (error instanceof StateMiss) return error.loading
+  throw error
+}
+
+/** Runs `read` again after each StateMiss. It must be safe to repeat. */
+export function whenLoaded<Result>(read: () => Result): MaybePromise<Result> {
+  try {
+    return read()
+  } catch (error) {
+    return loadingOf(error).then(() => whenLoaded(read))
   }
 }

@@ -2,7 +2,7 @@ import type { EVMResult, ExecResult } from '@ethereumjs/evm'
 import type { Address } from '../bytes.ts'
 import type { Engine, EngineContext } from '../engine/engine.ts'
 import type { MessageCall } from '../engine/message-call.ts'
-import { outcomeOf, replaceResult, resultOfAnswer } from '../engine/results.ts'
+import { outcomeOf, REVERTED, replaceResult, resultOfAnswer } from '../engine/results.ts'
 import type { Answer, DeferredAnswer } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
 import type { Machine } from '../machine.ts'
@@ -27,6 +27,8 @@ export class Interceptor {
   private readonly cheatAddresses = new Map<Address, CheatAddress>()
   /** Undefined under the precompile backend. */
   private service: CheatService | undefined
+  /** A cheat call that the engine takes for a success, until its writes have been kept. */
+  private failingCheat: MessageCall | undefined
 
   constructor(
     engine: Engine,
@@ -64,7 +66,8 @@ export class Interceptor {
 
   private readonly onAfterMessage = (result: EVMResult): void => {
     const { call } = this.engine
-    if (this.ledger.loadsLazily) this.attempt(call, () => this.exit(call, result))
+    const mayMiss = this.ledger.loadsLazily && this.inspectors.exitWatchers > 0
+    if (mayMiss) this.attempt(call, () => this.exit(call, result))
     else this.exit(call, result)
   }
 
@@ -102,6 +105,7 @@ export class Interceptor {
   }
 
   private exit(call: MessageCall, result: EVMResult): void {
+    if (call === this.failingCheat) result.execResult.exceptionError = REVERTED
     const hasHooks = this.inspectors.exitWatchers > 0 && !call.skipsHooks
     this.history.noteRevert(call, result)
     if (hasHooks || call.isTransaction) {
@@ -139,7 +143,20 @@ export class Interceptor {
     const answer = this.ledger.loadsLazily
       ? this.ledger.attempt(() => service.answer(call))
       : service.answer(call)
-    if (answer instanceof Promise) return answer.then((late) => resultOfAnswer(call, late))
-    return resultOfAnswer(call, answer)
+    if (answer instanceof Promise) return answer.then((late) => this.resultOfCheat(call, late))
+    return this.resultOfCheat(call, answer)
+  }
+
+  /** Forge opens no checkpoint for its cheatcodes, so what one did before it failed is kept. */
+  private resultOfCheat(call: MessageCall, answer: Answer): ExecResult {
+    const result = resultOfAnswer(call, answer)
+    if (
+      answer.status === 'success' ||
+      this.cheatAddresses.get(call.codeAddress)?.actsAsPrecompile
+    ) {
+      return result
+    }
+    this.failingCheat = call
+    return { ...result, exceptionError: undefined }
   }
 }

@@ -1,11 +1,12 @@
 import { NO_BYTES } from '../bytes.ts'
 import type { MessageCall } from '../engine/message-call.ts'
+import { assignTransactionValues } from '../environment.ts'
 import type { Answer, Outcome } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
 import type { Ledger } from '../state/ledger.ts'
 import { BASE_GAS, type IntrinsicGas, intrinsicGasOf, settleGas } from '../transaction/gas.ts'
 import { applyAuthorizations } from '../transaction/rules.ts'
-import { warmAtStart } from '../transaction/warmth.ts'
+import { readParties, warmAtStart } from '../transaction/warmth.ts'
 
 const INVALID_TRANSACTION: Answer = { status: 'revert', output: NO_BYTES }
 
@@ -17,6 +18,18 @@ interface OpenTransaction {
   /** What its authorizations have earned. */
   readonly refund: bigint
   readonly restore: () => void
+}
+
+/** Makes gas free. The function that it returns also undoes what cheatcodes did to the transaction. */
+function waiveFees({ block, transaction }: Ledger): () => void {
+  const { baseFee } = block
+  const outer = { ...transaction }
+  block.baseFee = 0n
+  transaction.gasPrice = 0n
+  return () => {
+    block.baseFee = baseFee
+    assignTransactionValues(transaction, outer)
+  }
 }
 
 /** Runs a call as a transaction of its own inside the current one, as forge's `isolate` does. */
@@ -40,10 +53,9 @@ export class Isolation {
     if (call.kind !== 'call' && call.kind !== 'create') return undefined
     // A transaction names only its target, so forge loses the effect of `mockFunction` here.
     if (!call.isCreation) call.codeAddress = call.target
-    const { block, transaction } = this.ledger
+    const { block } = this.ledger
     const wanted = call.gasLimit + BASE_GAS
-    const fees = { baseFee: block.baseFee, gasPrice: transaction.gasPrice }
-    return this.begin(call, wanted < block.gasLimit ? wanted : block.gasLimit, fees)
+    return this.begin(call, wanted < block.gasLimit ? wanted : block.gasLimit)
   }
 
   exit(call: MessageCall, outcome: Outcome): Outcome {
@@ -62,11 +74,7 @@ export class Isolation {
     while (this.open.length > 0) this.open.pop()!.restore()
   }
 
-  private begin(
-    call: MessageCall,
-    gasLimit: bigint,
-    waivedFees?: { baseFee: bigint; gasPrice: bigint },
-  ): Answer | undefined {
+  private begin(call: MessageCall, gasLimit: bigint): Answer | undefined {
     const { ledger } = this
     const { hardfork } = this.machine
     const { caller, value, data, isCreation } = call
@@ -77,20 +85,16 @@ export class Isolation {
     if (gasLimit < gas.intrinsic || gasLimit < gas.floor || ledger.balance(caller) < value) {
       return INVALID_TRANSACTION
     }
+    if (ledger.loadsLazily) readParties(ledger, { caller, target: call.target, authorizations })
     const restoreWarmth = ledger.isolate()
     if (!isCreation) ledger.setNonce(caller, ledger.nonce(caller) + 1n)
     const refund = applyAuthorizations(ledger, authorizations)
     warmAtStart(ledger, hardfork, isCreation ? { caller } : call)
-    const setFees = (fees: typeof waivedFees): void => {
-      if (!waivedFees) return
-      ledger.block.baseFee = fees?.baseFee ?? 0n
-      ledger.transaction.gasPrice = fees?.gasPrice ?? 0n
-    }
-    setFees(undefined)
+    const restoreFees = call.request ? undefined : waiveFees(ledger)
     const restore = (): void => {
       if (leavesNoWarmth) ledger.cool()
       restoreWarmth()
-      setFees(waivedFees)
+      restoreFees?.()
     }
     this.open.push({ call, gas, gasLimit: call.gasLimit, refund, restore })
     call.isTransaction = true

@@ -5,6 +5,7 @@ import type { Call, CallKind } from '../inspector.ts'
 import type { CallRequest, NestedTransactionRequest } from '../machine.ts'
 import { Code } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
+import { readCallee } from '../transaction/warmth.ts'
 import { isHalt, refusal } from './results.ts'
 
 export const MAX_NONCE = 2n ** 64n - 1n
@@ -123,6 +124,7 @@ export class MessageCall implements Call {
     const { ledger, message } = this
     // A creation that a hook has answered moves nothing and makes nothing.
     if (this.isCreation && message.isCompiled) return undefined
+    if (ledger.loadsLazily) this.readParties()
     if (
       message.value > 0n &&
       !message.delegatecall &&
@@ -135,6 +137,7 @@ export class MessageCall implements Call {
     if (nonce >= MAX_NONCE) return refusal('NonceOverflow')
     this.fixedTarget = this.target
     ledger.setNonce(this.caller, nonce + 1n)
+    ledger.forks?.noteCreation(this)
     return undefined
   }
 
@@ -148,6 +151,15 @@ export class MessageCall implements Call {
     const { pending } = this
     this.pending = undefined
     return pending
+  }
+
+  /** Once these are loaded, the engine can start the message without a StateMiss. */
+  private readParties(): void {
+    const { ledger } = this
+    if (!ledger.forks) return
+    ledger.nonce(this.caller)
+    ledger.nonce(this.target)
+    readCallee(ledger, this.codeAddress)
   }
 
   private addressToCreate(): Address {

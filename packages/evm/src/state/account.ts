@@ -10,6 +10,10 @@ export const CREATED = 2
 export const DESTROYED = 4
 /** Exists although it may be empty. Only the stock interpreter asks. */
 export const PRESENT = 8
+/** Created or removed here, so a fork has none of its storage. */
+export const OWN_STORAGE = 16
+/** The flags that outlast a transaction. */
+export const LASTING_FLAGS = PRESENT | OWN_STORAGE
 
 /** An ethereumjs address that knows its text and its account, which are slow to work out. */
 export class KnownAddress extends StockAddress {
@@ -45,7 +49,7 @@ export const EMPTY_ACCOUNT: Readonly<AccountValues> = {
   flags: 0,
 }
 
-/** The one record of an address. Change it through the Store, which journals the change. */
+/** The record of an address on the local chain or on one fork. Change it through the Store, which journals the change. */
 export class Account implements AccountValues {
   readonly index: number
   readonly hex: Address
@@ -62,11 +66,16 @@ export class Account implements AccountValues {
   isAccessed = false
   /** The head of the chain of its storage rows. */
   newestSlot = NO_ROW
+  /** What it held when it was made, which on a fork is what the chain has. */
+  loaded: Readonly<AccountValues> = EMPTY_ACCOUNT
+  /** For a local record, the one that last stood in for it on a fork, and under which view. */
+  standIn: { view: object; account: Account } | undefined = undefined
 
-  constructor(hex: Address, index: number) {
+  /** The records of one address share the `address` of the local one. */
+  constructor(hex: Address, index: number, address = new KnownAddress(hex, index)) {
     this.index = index
     this.hex = hex
-    this.address = new KnownAddress(hex, index)
+    this.address = address
   }
 
   get isWarm(): boolean {

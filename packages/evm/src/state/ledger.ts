@@ -1,5 +1,6 @@
 import type { Address as StockAddress } from '@ethereumjs/util'
 import type { Address } from '../bytes.ts'
+import type { Forks } from '../fork/forks.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { World } from '../world.ts'
 
@@ -10,6 +11,8 @@ export type SaveState = () => (isLastUse: boolean) => void
 export interface Ledger extends World {
   /** Whether a read can throw a StateMiss, so that hooks and handlers must run in `attempt`. */
   readonly loadsLazily: boolean
+  /** Undefined for a user's own state. */
+  readonly forks: Forks | undefined
   /** Saves what else a failed `attempt` must undo. */
   saveOutsideState: SaveState | undefined
   stockAddress(address: Address): StockAddress

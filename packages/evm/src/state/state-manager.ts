@@ -94,7 +94,7 @@ export class StoreStateManager implements StateManagerInterface {
   }
 
   async clearStorage(address: StockAddress): Promise<void> {
-    this.store.clearColdStorage(this.store.accountOf(address))
+    this.store.markCreated(this.store.accountOf(address))
   }
 
   async checkpoint(): Promise<void> {

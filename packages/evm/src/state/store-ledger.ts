@@ -3,9 +3,10 @@ import type { Address as StockAddress } from '@ethereumjs/util'
 import { type Address, toBigInt } from '../bytes.ts'
 import { keccak256 } from '../crypto/keccak.ts'
 import { defaultBlockValues, defaultTransactionValues } from '../environment.ts'
+import { Forks } from '../fork/forks.ts'
 import { andFinally, type MaybePromise } from '../maybe-promise.ts'
-import type { Snapshot, WriteOptions } from '../world.ts'
-import { type Account, WARM } from './account.ts'
+import { type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
+import { type Account, OWN_STORAGE, WARM } from './account.ts'
 import { Code } from './code.ts'
 import type { Ledger, SaveState } from './ledger.ts'
 import type { Store } from './store.ts'
@@ -20,7 +21,7 @@ const operands = new Int32Array(16)
 export class StoreLedger implements Ledger {
   readonly block = defaultBlockValues()
   readonly transaction = defaultTransactionValues()
-  readonly loadsLazily = false
+  readonly forks: Forks
   readonly store: Store
   saveOutsideState: SaveState | undefined
   /** For each open sandbox, the state from before the first change that bypassed the journal. */
@@ -28,6 +29,11 @@ export class StoreLedger implements Ledger {
 
   constructor(store: Store) {
     this.store = store
+    this.forks = new Forks(store, this.block)
+  }
+
+  get loadsLazily(): boolean {
+    return this.store.view.source !== undefined
   }
 
   balance(address: Address): bigint {
@@ -106,7 +112,10 @@ export class StoreLedger implements Ledger {
   }
 
   accessedAccounts(): Address[] {
-    return this.store.accessedAccounts.map((account) => account.hex)
+    const { store } = this
+    return store.accessedAccounts
+      .filter((account) => store.isVisible(account))
+      .map(({ hex }) => hex)
   }
 
   accessedSlots(address: Address): bigint[] {
@@ -118,9 +127,11 @@ export class StoreLedger implements Ledger {
   snapshot(): Snapshot {
     const state = new StoreSnapshot(this.store)
     const block = { ...this.block }
+    const restoreFork = this.forks.saveActive()
     return Object.freeze({
       restore: () => {
         this.protectSandboxes()
+        restoreFork()
         state.restore()
         Object.assign(this.block, block)
       },
@@ -128,21 +139,46 @@ export class StoreLedger implements Ledger {
   }
 
   stockAddress(address: Address): StockAddress {
-    return this.store.account(address).address
+    return this.store.localAccount(address).address
   }
 
-  /** A block that nobody has given a hash has forge's: that of its number in decimal. */
+  /** Off a fork, a block that nobody has given a hash has forge's: that of its number in decimal. */
   blockHash(number: bigint): bigint {
-    return this.block.hashes.get(number) ?? toBigInt(keccak256(Buffer.from(number.toString())))
+    return (
+      this.block.hashes.get(number) ??
+      this.store.view.source?.blockHash(number) ??
+      toBigInt(keccak256(Buffer.from(number.toString())))
+    )
   }
 
   keepWarm(addresses: readonly Address[]): void {
-    for (const account of this.store.accounts) account.isAlwaysWarm = false
-    for (const address of addresses) this.store.account(address).isAlwaysWarm = true
+    const warm = new Set(addresses.map((address) => this.store.localAccount(address).hex))
+    for (const account of this.store.accounts) account.isAlwaysWarm = warm.has(account.hex)
   }
 
   attempt<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
-    return work()
+    if (!this.loadsLazily) return work()
+    const { store } = this
+    const { checkpointCount } = store
+    const restore = this.saveOutsideState?.()
+    const keep = (result: Result): Result => {
+      store.commit()
+      return result
+    }
+    // Writes that outlast a revert set absolute values, so making them twice does no harm.
+    const tryAgain = (error: unknown): Promise<Result> => {
+      store.unwind(checkpointCount)
+      if (!(error instanceof StateMiss)) throw error
+      restore?.(true)
+      return error.loading.then(() => this.attempt(work))
+    }
+    store.checkpoint()
+    try {
+      const result = work()
+      return result instanceof Promise ? result.then(keep, tryAgain) : keep(result)
+    } catch (error) {
+      return tryAgain(error)
+    }
   }
 
   handOver<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
@@ -193,7 +229,8 @@ export class StoreLedger implements Ledger {
   }
 
   async plantCode(address: Address, hash?: Uint8Array): Promise<() => Promise<void>> {
-    const { code } = this.store.account(address)
+    const { code, flags } = this.store.account(address)
+    this.store.setFlags(this.store.account(address), flags | OWN_STORAGE)
     this.store.setCode(this.store.account(address), new Code(new Uint8Array(1), hash))
     return async () => this.store.setCode(this.store.account(address), code)
   }

@@ -1,13 +1,15 @@
-import { type AccountValues, EMPTY_ACCOUNT } from './account.ts'
+import type { AccountValues } from './account.ts'
 import type { Store } from './store.ts'
-import { IS_WARM, VALUE } from './tables.ts'
+import { IS_WARM, VALUE, type View } from './tables.ts'
 import type { UndoLog } from './undo-log.ts'
 import { OWNER } from './word-table.ts'
-import { copyWord, equalWords } from './words.ts'
+import { copyWord, equalWords, writeWord } from './words.ts'
 
 /** A copy of the whole Store in mid-transaction, warmth and journal included, as forge takes it. */
 export class StoreSnapshot {
   private readonly store: Store
+  /** Forks other than the active one are left as they are. */
+  private readonly view: View
   private readonly accounts: AccountValues[]
   private readonly slotCells: Int32Array
   private readonly transientCells: Int32Array
@@ -16,6 +18,7 @@ export class StoreSnapshot {
 
   constructor(store: Store) {
     this.store = store
+    this.view = store.view
     this.accounts = store.accounts.map((account) => account.values())
     this.slotCells = store.slots.cells.slice(0, store.slots.end)
     this.transientCells = store.transient.cells.slice(0, store.transient.end)
@@ -35,13 +38,13 @@ export class StoreSnapshot {
 
   private restoreAccounts(): void {
     for (const account of this.store.accounts) {
-      const saved = this.accounts[account.index] ?? EMPTY_ACCOUNT
+      const saved = this.accounts[account.index] ?? account.loaded
       const isSame =
         saved.flags === account.flags &&
         saved.code === account.code &&
         saved.nonce === account.nonce &&
         saved.balance === account.balance
-      if (isSame) continue
+      if (isSame || !this.store.isVisible(account, this.view)) continue
       this.store.accessAccount(account)
       account.assign(saved)
     }
@@ -49,13 +52,15 @@ export class StoreSnapshot {
 
   private restoreSlots(): void {
     const { cells, end, rowSize } = this.store.slots
-    const emptyRow = new Int32Array(rowSize)
+    const newRow = new Int32Array(rowSize)
     for (let row = 0; row < end; row += rowSize) {
       const isSaved = row < this.slotCells.length
-      const saved = isSaved ? this.slotCells : emptyRow
+      if (!isSaved) writeWord(newRow, VALUE, this.store.loadedSlots.get(row) ?? 0n)
+      const saved = isSaved ? this.slotCells : newRow
       const savedRow = isSaved ? row : 0
       const isWarm = saved[savedRow + IS_WARM] === 1 || cells[row + IS_WARM] === 1
       if (!isWarm && equalWords(cells, row + VALUE, saved, savedRow + VALUE)) continue
+      if (!this.store.isVisible(this.store.accounts[cells[row + OWNER]!]!, this.view)) continue
       this.store.accessSlot(row)
       for (let column = VALUE; column <= IS_WARM; column++) {
         cells[row + column] = saved[savedRow + column]!

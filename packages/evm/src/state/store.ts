@@ -1,9 +1,11 @@
 import {
   type Account,
   type AccountValues,
+  CREATED,
   DESTROYED,
   EMPTY_ACCOUNT,
-  PRESENT,
+  LASTING_FLAGS,
+  OWN_STORAGE,
   WARM,
 } from './account.ts'
 import type { Code } from './code.ts'
@@ -117,8 +119,9 @@ export class Store extends Tables {
     copyWord(value, valueAt, cells, row + VALUE)
   }
 
-  /** Spares warm slots: under forge, what `vm.store` has just written outlasts a creation. */
-  clearColdStorage(account: Account): void {
+  /** It clears storage but for warm slots: under forge, what `vm.store` has just written stays. */
+  markCreated(account: Account): void {
+    this.setFlags(account, account.flags | CREATED | OWN_STORAGE)
     for (const row of this.slotsOf(account)) {
       if (this.slots.cells[row + IS_WARM] === 0) this.setSlot(row, ZERO_WORD, 0)
     }
@@ -129,7 +132,7 @@ export class Store extends Tables {
     this.raiseBalance(account, -account.balance)
     this.raiseNonce(account, -account.nonce)
     this.setCode(account, EMPTY_ACCOUNT.code)
-    this.setFlags(account, account.flags & WARM)
+    this.setFlags(account, (account.flags & WARM) | OWN_STORAGE)
   }
 
   /** Writes the value of a transient slot over its key. */
@@ -208,7 +211,7 @@ export class Store extends Tables {
     const { accessedAccounts, accessedSlots } = this
     while (accessedAccounts.length > 0) {
       const account = accessedAccounts.pop()!
-      account.flags &= PRESENT
+      account.flags &= LASTING_FLAGS
       account.isAccessed = false
     }
     const { cells } = this.slots

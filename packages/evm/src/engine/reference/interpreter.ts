@@ -3,8 +3,10 @@ import { fromHex, toWordHex } from '../../bytes.ts'
 import { isRecentBlock } from '../../environment.ts'
 import type { CallKind } from '../../inspector.ts'
 import { andThen, type MaybePromise } from '../../maybe-promise.ts'
+import { whenLoaded } from '../../world.ts'
 import type { EngineContext } from '../engine.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
+import { readOperands } from '../operands.ts'
 import { Failure } from '../results.ts'
 import type { StockFrame } from './frame.ts'
 import { failsStipendSentry } from './halts.ts'
@@ -54,7 +56,11 @@ export function instrument(
       before.memoryCost = state.highestMemCost
       const beat = ++steps % STEPS_BETWEEN_BEATS === 0 ? context.heartbeat?.() : undefined
       if (!beat && !ledger.loadsLazily) return this.runHooks()
-      return andThen(beat, () =>
+      // The stock interpreter warms accounts and slots where it cannot wait for a fork.
+      const ready = ledger.forks
+        ? andThen(beat, () => whenLoaded(() => readOperands(ledger, this.frame)))
+        : beat
+      return andThen(ready, () =>
         this.needsLedger() ? ledger.attempt(() => this.runHooks()) : this.runHooks(),
       )
     }

@@ -105,14 +105,13 @@ export class Callbacks {
   }
 
   private selectCallee(at: number, mayCreateAccount: boolean): number {
-    let gas = this.select(at)
-    const { selected } = this
-    if (mayCreateAccount && selected.isEmpty) gas += NEW_ACCOUNT_GAS
-    const { delegate } = selected.code
-    if (delegate && isAtLeast(this.hardfork, 'prague')) {
-      gas += this.accessGas(this.store.account(delegate))
-    }
-    return gas
+    const callee = this.store.accountAtWord(this.heap.words, at)
+    const { delegate } = callee.code
+    // Both are found before either is warmed, since finding one may have to wait for a fork.
+    const source = delegate && isAtLeast(this.hardfork, 'prague') && this.store.account(delegate)
+    this.selected = callee
+    const creationGas = mayCreateAccount && callee.isEmpty ? NEW_ACCOUNT_GAS : 0
+    return this.accessGas(callee) + creationGas + (source ? this.accessGas(source) : 0)
   }
 
   private readAccount(opcode: number, at: number): number {

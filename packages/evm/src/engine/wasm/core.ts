@@ -1,5 +1,7 @@
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import { type Code, MAX_CODE_SIZE } from '../../state/code.ts'
+import { loadingOf } from '../../world.ts'
+import { Opcode } from '../opcodes.ts'
 import type { CoreFrame } from './frame.ts'
 import { type CoreExports, type Heap, instantiateCore } from './module.ts'
 import {
@@ -12,6 +14,12 @@ import {
   REVISION_OSAKA,
   REVISION_SHANGHAI,
 } from './protocol.ts'
+
+/** The instructions that read state and have a fixed cost, which they would otherwise pay twice. */
+const PAID_BEFORE_A_MISS: Readonly<Record<number, bigint>> = {
+  [Opcode.BlockHash]: 20n,
+  [Opcode.SelfDestruct]: 5000n,
+}
 
 function revisionOf(hardfork: Hardfork): number {
   if (isAtLeast(hardfork, 'osaka')) return REVISION_OSAKA
@@ -45,8 +53,9 @@ export class Core {
     this.revision = revisionOf(hardfork)
   }
 
-  /** Runs a frame until it needs the host, and returns the opcode or reason that it stopped with. */
-  run(frame: CoreFrame, isStepping: boolean): number {
+  /** Runs a frame until it needs the host, and returns the opcode or reason that it stopped with.
+   * A promise means that a fork must fetch something, and then the frame can run again. */
+  run(frame: CoreFrame, isStepping: boolean): number | Promise<void> {
     // As in forge, a frame that is open keeps its opcodes when a cheatcode changes the hardfork.
     if (frame.generation < 0) frame.revision = this.revision
     if (frame.revision !== this.placedRevision) {
@@ -59,8 +68,14 @@ export class Core {
         const start = this.placed.get(code) ?? this.place(code)
         frame.pointAtCode(start, start + paddedSize(code), this.generation)
       }
-      const exit = this.exports.run(frame.start, isStepping)
-      if (exit !== EXIT_BLOCKS_FULL) return exit
+      try {
+        const exit = this.exports.run(frame.start, isStepping)
+        if (exit !== EXIT_BLOCKS_FULL) return exit
+      } catch (error) {
+        const loading = loadingOf(error)
+        frame.gasLeft += PAID_BEFORE_A_MISS[frame.opcode] ?? 0n
+        return loading
+      }
       this.discardCode()
     }
   }

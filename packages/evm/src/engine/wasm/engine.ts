@@ -7,11 +7,13 @@ import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
+import { loadingOf } from '../../world.ts'
 import { type Engine, type EngineContext, MAX_CALL_DEPTH } from '../engine.ts'
 import { Feedback } from '../feedback.ts'
 import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
+import { readOperands } from '../operands.ts'
 import { evmOptions, hardforkOf } from '../options.ts'
 import { halt, isHalt, REVERTED } from '../results.ts'
 import { Callbacks } from './callbacks.ts'
@@ -36,11 +38,21 @@ class Activation {
   /** The innermost frame further out. */
   parent: CoreFrame | undefined = undefined
   result!: ExecResult
+  /** Set once `afterMessage` has been emitted. */
+  ended: EVMResult | undefined = undefined
   logCount = 0
   readonly spareFrame: CoreFrame
 
   constructor(spareFrame: CoreFrame) {
     this.spareFrame = spareFrame
+  }
+}
+
+function admitOnFork(call: MessageCall): ExecResult | Promise<void> | undefined {
+  try {
+    return call.admit()
+  } catch (error) {
+    return loadingOf(error)
   }
 }
 
@@ -122,8 +134,10 @@ export class WasmEngine extends EVM implements Engine {
     }
     this.core.hardfork = hardfork
     this.callbacks.hardfork = hardfork
-    for (const account of this.store.accounts) account.isPrecompile = false
-    for (const key of this.precompiles.keys()) this.store.account(`0x${key}`).isPrecompile = true
+    for (const key of this.precompiles.keys()) this.store.localAccount(`0x${key}`)
+    for (const account of this.store.accounts) {
+      account.isPrecompile = this.precompiles.has(account.hex.slice(2))
+    }
   }
 
   run(call: MessageCall): MaybePromise<EVMResult> {
@@ -173,7 +187,9 @@ export class WasmEngine extends EVM implements Engine {
         if (wait) return wait
         continue
       }
-      const result = this.end(top)
+      top.ended ??= this.end(top)
+      if (top.call.pending) return top.call.takePending()!
+      const result = top.ended
       if (--this.height > base) {
         this.resumeParent(top, result.execResult)
         continue
@@ -195,6 +211,7 @@ export class WasmEngine extends EVM implements Engine {
     top.call = call
     top.phase = Phase.Start
     top.frame = undefined
+    top.ended = undefined
     top.parent = parent
     top.logCount = this.callbacks.logs.length
     this.events.emit('beforeMessage', call.message)
@@ -205,7 +222,8 @@ export class WasmEngine extends EVM implements Engine {
     const { call } = top
     if (call.pending) return call.takePending()
     const { message } = call
-    const refusal = call.admit()
+    const refusal = this.context.ledger.loadsLazily ? admitOnFork(call) : call.admit()
+    if (refusal instanceof Promise) return refusal
     call.hasStarted = true
     const isAnswered = typeof message.code === 'function'
     const creates = call.isCreation && !refusal && !isAnswered
@@ -263,13 +281,15 @@ export class WasmEngine extends EVM implements Engine {
       if (beat) return beat
     }
     const isStepping = inspectors.stepWatchers > 0
-    const revertData = isStepping ? inspectors.step(frame) : undefined
+    const revertData = isStepping ? this.step(frame) : undefined
+    if (revertData instanceof Promise) return revertData
     if (revertData) return this.closeFrame(top, revertData, true)
 
     this.callbacks.frame = frame
     this.isInCore = true
     const exit = this.core.run(frame, isStepping)
     this.isInCore = false
+    if (typeof exit !== 'number') return exit
 
     const kind = callKindOf(exit)
     if (kind) return this.send(frame, kind)
@@ -288,6 +308,17 @@ export class WasmEngine extends EVM implements Engine {
         const gasLeft = exit === HALT_OUT_OF_GAS ? 0n : frame.gasLeft
         return this.conclude(top, halt(HALT_REASONS[exit]!, frame.gasLimit, gasLeft))
       }
+    }
+  }
+
+  private step(frame: CoreFrame): Uint8Array | Promise<void> | undefined {
+    const { ledger, inspectors } = this.context
+    try {
+      // Loading now spares the hooks from seeing the instruction twice.
+      if (ledger.loadsLazily) readOperands(ledger, frame)
+      return inspectors.step(frame)
+    } catch (error) {
+      return loadingOf(error)
     }
   }
 
@@ -329,7 +360,8 @@ export class WasmEngine extends EVM implements Engine {
     } else {
       this.store.commit()
     }
-    const createdAddress = call.createdAddress && this.store.account(call.createdAddress).address
+    const createdAddress =
+      call.createdAddress && this.store.localAccount(call.createdAddress).address
     const result = { createdAddress, execResult }
     this.events.emit('afterMessage', result)
     return result
@@ -343,7 +375,7 @@ export class WasmEngine extends EVM implements Engine {
     if (hasSucceeded && call.earnedRefund !== 0n) frame.refund += Number(call.earnedRefund)
     if (call.isCreation) {
       const created =
-        hasSucceeded && call.createdAddress ? this.store.account(call.createdAddress) : false
+        hasSucceeded && call.createdAddress ? this.store.localAccount(call.createdAddress) : false
       frame.resume(unusedGas, hasSucceeded ? NO_BYTES : output, created)
     } else {
       frame.writeOutput(output)

@@ -2,7 +2,7 @@
 
 import { type ExecResult, Message } from '@ethereumjs/evm'
 import type { CallKind } from '../../inspector.ts'
-import { type Account, CREATED } from '../../state/account.ts'
+import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
 import type { MessageCall } from '../message-call.ts'
@@ -54,8 +54,7 @@ export function openAccount(
   if (account.nonce > 0n || account.code !== Code.EMPTY)
     return halt('CreateCollision', call.gasLimit)
   call.createdAddress = account.hex
-  store.clearColdStorage(account)
-  store.setFlags(account, account.flags | CREATED)
+  store.markCreated(account)
   store.raiseNonce(account, 1n)
   return transfer(store, call.message, account)
 }

@@ -1,0 +1,8 @@
+export { ForkError, RpcRefusal } from './errors.ts'
+export type { Forks } from './forks.ts'
+export { Heads } from './heads.ts'
+export { type RemoteChain, RemoteChains } from './remote-chain.ts'
+export type { RemoteState } from './remote-state.ts'
+export * as replies from './replies.ts'
+export type { Endpoint } from './rpc-client.ts'
+export * as remoteTransactions from './transactions.ts'
