@@ -25,18 +25,24 @@ function frameLine({ name, location }: StackFrame, { dim }: Colors): string {
   return `  ${dim('at')} ${printable(name)}${place}`
 }
 
+/** The source is shown for the innermost frame, and for the innermost that is the project's own. */
 function stackLines({ frames, note }: StackTrace, colors: Colors): string[] {
-  const lines = frames.map((frame) => frameLine(frame, colors))
-  const hidden = lines.length - 2 * FRAMES_AT_EACH_END
-  if (hidden > 1) lines.splice(FRAMES_AT_EACH_END, hidden, colors.dim(`  … ${hidden} more frames`))
-  const innermost = frames.find(({ location }) => location)?.location
-  return [
-    ...(innermost
-      ? [`  ${colors.dim(`${innermost.line} |`)} ${printable(innermost.text.trim())}`]
-      : []),
-    ...lines,
-    ...(note ? [`  ${colors.yellow(note)}`] : []),
-  ]
+  const located = frames.filter(({ location }) => location)
+  const quoted = [located[0], located.find(({ isDependency }) => !isDependency)]
+  const entries = frames.map((frame) => {
+    const text = quoted.includes(frame) ? frame.location?.text.trim() : undefined
+    return [frameLine(frame, colors), ...(text ? [`       ${colors.bold(printable(text))}`] : [])]
+  })
+  const hidden = entries.length - 2 * FRAMES_AT_EACH_END
+  if (hidden > 1)
+    entries.splice(FRAMES_AT_EACH_END, hidden, [colors.dim(`  … ${hidden} more frames`)])
+  return [...entries.flat(), ...(note ? [`  ${colors.yellow(printable(note))}`] : [])]
+}
+
+/** The innermost frame of the project's own, for the list of failures at the end. */
+export function failurePlace({ stackTrace }: TestResult, colors: Colors): string[] {
+  const frame = stackTrace?.frames.find(({ location, isDependency }) => location && !isDependency)
+  return frame ? [frameLine(frame, colors)] : []
 }
 
 /** Where and why a test failed. */

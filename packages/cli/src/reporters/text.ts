@@ -10,7 +10,7 @@ import { print } from '../output.ts'
 import { type Colors, counted, formatDuration } from '../terminal.ts'
 import { callTableLines } from './call-table.ts'
 import { replayLines, sequenceLines } from './counterexample.ts'
-import { failureDetails, traceLines } from './failure.ts'
+import { failureDetails, failurePlace, traceLines } from './failure.ts'
 import type { Reporter } from './reporter.ts'
 
 export function describeMeasurement(measurement: Measurement): string {
@@ -104,6 +104,7 @@ function failureLines(results: readonly SuiteResult[], colors: Colors): string[]
       `Encountered ${counted(failures.length, 'failing test')} in ${printable(id)}`,
       ...failures.flatMap((test) => [
         headline(test, colors),
+        ...failurePlace(test, colors),
         ...sequenceLines(test),
         ...replayLines(id, test),
       ]),

@@ -1,16 +1,16 @@
-import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { relative } from 'node:path'
 import { crc32 } from 'node:zlib'
 import {
   type BuildDescriptor,
   CompileError,
   type CompileOptions,
-  type Config,
   digest,
   ProjectError,
 } from '../../../compiler/src/index.ts'
 import { patternMatcher } from '../filter.ts'
 import type { Project } from '../project.ts'
 import type { SuiteResult } from '../results.ts'
+import { isDependency, isTestFile } from '../source-kinds.ts'
 import { compileTwin, PIPELINES } from '../trace/twin-build.ts'
 import { addHits, type Hits, noHits } from './hits.ts'
 import { markSource } from './mark-solidity.ts'
@@ -39,25 +39,6 @@ export interface CoverageOptions {
 
 /** Raise it when markers change, so that twins in caches are made anew. */
 const MARKING_VERSION = 1
-
-function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path)
-  return way.split(sep)[0] !== '..' && !isAbsolute(way)
-}
-
-function isTestFile({ root, test, src }: Config, source: string): boolean {
-  return source.endsWith('.t.sol') || (test !== src && isInside(test, resolve(root, source)))
-}
-
-function isDependency({ root, libs }: Config, source: string): boolean {
-  const path = resolve(root, source)
-  const isInstalled = /(^|\/)node_modules\/|^cheatvm\//.test(source)
-  return (
-    isInstalled ||
-    !isInside(root, path) ||
-    libs.some((folder) => isInside(resolve(root, folder), path))
-  )
-}
 
 function overloadsNumbered<Named extends { name: string }>(items: readonly Named[]): Named[] {
   return items.map((item) => {

@@ -54,8 +54,9 @@ export class CallRecorder {
     const last = chain.inspectors.append('trace', {
       exit: (call, outcome) => {
         const ended = this.current as RecordedCall
-        // A prank has changed the caller by now.
-        Object.assign(ended, { caller: call.caller, judged: outcome })
+        // A prank has changed the caller by now, and with it the address of a creation.
+        const address = call.isCreation ? call.target : ended.address
+        Object.assign(ended, { caller: call.caller, address, judged: outcome })
         this.current = ended.parent
         onEnd?.(ended)
       },

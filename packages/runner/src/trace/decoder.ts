@@ -48,6 +48,8 @@ const EVERYTHING = 5
 export class TraceDecoder {
   private readonly executor: Executor
   private readonly catalog: Catalog
+  private readonly given: ReadonlyMap<Address, string>
+  /** Those that were given, and the names of the contracts at other addresses. */
   private readonly labels: Map<Address, string | undefined>
   private readonly showsEverything: boolean
   private isPaused = false
@@ -61,12 +63,8 @@ export class TraceDecoder {
       const name = this.contractOf(call)?.name
       return name === undefined ? [] : [[call.address, name]]
     })
-    this.labels = new Map([
-      ...named,
-      ...WELL_KNOWN,
-      ...cheats.settings.labels,
-      ...cheats.stateOf(labels),
-    ])
+    this.given = new Map([...WELL_KNOWN, ...cheats.settings.labels, ...cheats.stateOf(labels)])
+    this.labels = new Map([...named, ...this.given])
   }
 
   labelOf(address: Address): string | undefined {
@@ -136,7 +134,9 @@ export class TraceDecoder {
     const isPrecompile = this.isPrecompile(call)
     return {
       ...{ kind, caller, address, value, gasLimit },
-      label: isPrecompile ? 'PRECOMPILES' : (this.labelOf(address) ?? undefined),
+      label: isPrecompile
+        ? 'PRECOMPILES'
+        : (this.given.get(address) ?? this.contractOf(call)?.name ?? this.labelOf(address)),
       data: toHex(call.data),
       function: this.decodeFunction(call, signature),
       gasUsed: outcome.gasUsed,

@@ -84,7 +84,7 @@ async function investigate(
   const isAtFault = ({ judged }: RecordedCall): boolean => judged.replacedBy !== undefined
   const forbidsLog = unmet?.kind === 'emit' && unmet.count === 0
   if (unmet && (blamed.calls.some(isAtFault) || forbidsLog)) {
-    found.mismatch = describeMismatch(unmet, executor, calls, decoder)
+    found.mismatch = describeMismatch(unmet, executor, calls, decoder, culprit)
   }
   found.stackTrace = await traceStack(executor, start, blamed, decoder)
   return found

@@ -38,6 +38,7 @@ function compareCall(
   { callee, data: hex, value, gas, minGas, count, isExact, seen }: UnmetOf<'call'>,
   calls: readonly RecordedCall[],
   decoder: TraceDecoder,
+  expecter: RecordedCall | undefined,
 ): Mismatch {
   const data = fromHex(hex)
   const describe = (
@@ -68,7 +69,8 @@ function compareCall(
     ['value', value === undefined ? undefined : call.value],
     ['gas', (gas ?? minGas) === undefined ? undefined : call.gasLimit],
   ]
-  return { expected, actual: describe(call.address, call.data, limits) }
+  const when = call.index < (expecter?.index ?? 0) ? ', before the expectation was set' : ''
+  return { expected, actual: describe(call.address, call.data, limits) + when }
 }
 
 function logsBelow(call: RecordedCall): Log[] {
@@ -107,7 +109,10 @@ function compareEmit(
   const actual = describeLog(log, decoder)
   const repeats = logs.filter((one) => describeLog(one, decoder) === actual).length
   const howOften = count === 1 && repeats === 1 ? '' : `, ${times(repeats)}`
-  return { expected, actual: `${actual} from ${decoder.nameOf(log.address)}${howOften}` }
+  const isRight =
+    actual === describeLog(template, decoder) && (emitter ?? log.address) === log.address
+  const order = isRight && count === 1 ? ', but not in the expected order' : ''
+  return { expected, actual: `${actual} from ${decoder.nameOf(log.address)}${howOften}${order}` }
 }
 
 /** A log that was forbidden reverts its frame at once, so no call is judged. */
@@ -141,8 +146,9 @@ export function describeMismatch(
   executor: Executor,
   calls: readonly RecordedCall[],
   decoder: TraceDecoder,
+  expecter: RecordedCall | undefined,
 ): Mismatch {
-  if (unmet.kind === 'call') return compareCall(unmet, calls, decoder)
+  if (unmet.kind === 'call') return compareCall(unmet, calls, decoder, expecter)
   if (unmet.kind === 'emit') return compareEmit(unmet, calls, decoder)
   return compareRevert(unmet, executor, decoder)
 }

@@ -1,9 +1,11 @@
 import { resolve } from 'node:path'
-import { CompileError } from '../../../compiler/src/index.ts'
-import type { Inspector, Mark } from '../../../evm/src/index.ts'
+import { CompileError, type Config } from '../../../compiler/src/index.ts'
+import type { Mark } from '../../../evm/src/index.ts'
 import type { Executor } from '../executor.ts'
-import { type Blame, isSameCall } from './blame.ts'
-import { CallRecorder, type RecordedCall } from './call-recorder.ts'
+import type { Project } from '../project.ts'
+import { isDependency } from '../source-kinds.ts'
+import type { Blame } from './blame.ts'
+import { isCall, type RecordedCall } from './call-recorder.ts'
 import { Catalog } from './catalog.ts'
 import type { TraceDecoder } from './decoder.ts'
 import { InternalStack } from './internal-stack.ts'
@@ -13,85 +15,42 @@ import type { Place } from './source/program.ts'
 import { compileTwin, PIPELINES } from './twin-build.ts'
 import { Twins } from './twins.ts'
 import type { StackFrame, StackTrace } from './types.ts'
+import { type OpenStack, Walk } from './walk.ts'
 
-/** Stepping is some fifty times slower than running, and an endless loop has 10^8 steps. */
-const MAX_STEPS = 3_000_000
-const TOO_LONG = `Only the first ${MAX_STEPS.toLocaleString('en')} instructions were followed.`
+const TOO_LONG = 'The call ran too long to be followed to its end.'
 const INEXACT = 'The optimizer has merged or inlined code here, so lines and frames may be off.'
 
-/** Where each blamed call stood, outermost function first. */
-interface Walk {
-  places: Place[][]
-  isCutShort: boolean
-  isDoubtful: boolean
+const twinsByProject = new WeakMap<Project, Map<string, Promise<Twins | undefined>>>()
+
+async function makeTwins(
+  { config, build }: Project,
+  entries: string[],
+): Promise<Twins | undefined> {
+  try {
+    const pipelines = [PIPELINES.plain, PIPELINES.bareIr]
+    return new Twins(build, await compileTwin(config, pipelines, { entries }))
+  } catch (error) {
+    if (error instanceof CompileError) return undefined
+    throw error
+  }
 }
 
-/** Replays with the step hook on, but only inside the blamed calls. Undefined if it goes astray. */
-async function walk(
-  executor: Executor,
-  { calls, endsAtCaller }: Blame,
-  catalogs: readonly Catalog[],
-  run: () => Promise<unknown>,
-): Promise<Walk | undefined> {
-  const { chain, project } = executor
-  const followed = endsAtCaller ? calls.slice(0, -1) : calls
-  const found: Walk = { places: [], isCutShort: false, isDoubtful: false }
-  const stacks = new Map<RecordedCall, InternalStack | undefined>()
-  const recorder = new CallRecorder(chain)
-  let stack: InternalStack | undefined
-  let steps = 0
+/** Twins of the blamed contracts alone, since compiling takes time. */
+function twinsFor(project: Project, { calls }: Blame): Promise<Twins | undefined> {
+  const catalog = Catalog.of(project.build)
+  const sources = calls.flatMap(({ code }) => catalog.identify(code)?.contract.source ?? [])
+  const entries = [...new Set(sources)].sort()
+  const known = twinsByProject.get(project) ?? new Map<string, Promise<Twins | undefined>>()
+  const twins = known.get(entries.join()) ?? makeTwins(project, entries)
+  twinsByProject.set(project, known.set(entries.join(), twins))
+  return twins
+}
 
-  const begin = (code: Uint8Array): InternalStack | undefined => {
-    const catalog = catalogs.find((one) => one.identify(code))
-    const known = catalog?.identify(code)
-    if (!catalog || !known) return undefined
-    const isLossy = catalog.build === project.build && known.contract.isViaIr
-    found.isDoubtful ||= isLossy
-    return new InternalStack(catalog.program(known), isLossy)
+function stacksOf(catalog: Catalog, areTwins: boolean): OpenStack {
+  return (code) => {
+    const known = catalog.identify(code)
+    return known && new InternalStack(catalog.program(known), !areTwins && known.contract.isViaIr)
   }
-  const stepping = chain.inspectors.watch({
-    step(frame) {
-      const call = recorder.current as RecordedCall
-      if (!stacks.has(call)) {
-        stack = begin(frame.code)
-        stacks.set(call, stack)
-      }
-      stack?.step(frame.programCounter)
-      if (++steps < MAX_STEPS) return
-      found.isCutShort = true
-      stepping.setActive(false)
-    },
-  })
-  const settle = (level: number, call: RecordedCall | undefined): void => {
-    const settled = call && stacks.get(call)
-    found.places[level] ??= settled?.places() ?? []
-    found.isDoubtful ||= settled?.hasMetSharedCode ?? false
-  }
-  const focus = (call: RecordedCall | undefined): void => {
-    const level = followed.findIndex(({ index }) => index === call?.index)
-    stack = call && stacks.get(call)
-    stepping.setActive(level >= 0 && !found.places[level] && !found.isCutShort)
-  }
-  const following: Inspector = {
-    enter() {
-      const call = recorder.current as RecordedCall
-      const level = calls.findIndex(({ index }) => index === call.index)
-      if (level > 0) settle(level - 1, call.parent)
-      focus(call)
-      return undefined
-    },
-    exit() {
-      const call = recorder.current as RecordedCall
-      if (call.index === followed.at(-1)?.index) settle(followed.length - 1, call)
-      focus(call.parent)
-      return undefined
-    },
-  }
-  const watching = chain.inspectors.watch(following)
-  await run().finally(() => {
-    for (const stop of [watching.remove, stepping.remove, recorder.stop]) stop()
-  })
-  return calls.every((call) => isSameCall(call, recorder.calls[call.index])) ? found : undefined
 }
 
 /** Functions that compile to the same code share it, under the name of one of them. */
@@ -103,30 +62,30 @@ function entersOtherFunction({ places }: Walk, { calls }: Blame, decoder: TraceD
   })
 }
 
-async function walkTwins(
-  executor: Executor,
-  start: Mark,
-  blamed: Blame,
-): Promise<Walk | undefined> {
-  const { config, build } = executor.project
-  const real = Catalog.of(build)
-  const sources = blamed.calls.flatMap(({ code }) => real.identify(code)?.contract.source ?? [])
-  try {
-    const entries = [...new Set(sources)].sort()
-    const twins = new Twins(
-      build,
-      await compileTwin(config, [PIPELINES.plain, PIPELINES.bareIr], { entries }),
-    )
-    return await walk(executor, blamed, [twins.catalog, real], () => twins.replay(executor, start))
-  } catch (error) {
-    if (error instanceof CompileError) return undefined
-    throw error
-  }
+/** Calling an account without code is the usual cause of a revert without data. */
+function noteOnEmptyCallee(
+  walk: Walk,
+  { calls }: Blame,
+  decoder: TraceDecoder,
+): string | undefined {
+  const { outcome, steps, isCheat } = calls.at(-1) as RecordedCall
+  if (isCheat || outcome.status !== 'revert' || outcome.output.length > 0) return undefined
+  const last = steps.at(-1)
+  const wasAnsweredByNobody =
+    last &&
+    isCall(last) &&
+    !last.isCheat &&
+    last.code.length === 0 &&
+    last.data.length >= 4 &&
+    last.outcome.output.length === 0
+  const address = walk.emptyCallee ?? (wasAnsweredByNobody ? last.address : undefined)
+  return address && `It called ${decoder.nameOf(address)}, which has no code.`
 }
 
-function frameAt({ file, declaration, start }: Place, root: string): StackFrame {
-  const location = { source: file.name, path: resolve(root, file.name), ...file.position(start) }
-  return { name: qualifiedName(declaration), location }
+function frameAt({ file, declaration, start }: Place, config: Config): StackFrame {
+  const { name: source } = file
+  const location = { source, path: resolve(config.root, source), ...file.position(start) }
+  return { name: qualifiedName(declaration), location, isDependency: isDependency(config, source) }
 }
 
 /**
@@ -136,24 +95,39 @@ function frameAt({ file, declaration, start }: Place, root: string): StackFrame 
 export async function traceStack(
   executor: Executor,
   start: Mark,
-  blamed: Blame,
+  blame: Blame,
   decoder: TraceDecoder,
 ): Promise<StackTrace | undefined> {
-  const { config, build } = executor.project
-  let found = await walk(executor, blamed, [Catalog.of(build)], () => replay(executor, start))
-  if (!found) return undefined
-  found.isDoubtful ||= entersOtherFunction(found, blamed, decoder)
-  const isOptimized =
-    config.optimizer || config.viaIr || config.additionalCompilerProfiles.length > 0
-  if (found.isDoubtful && isOptimized) {
-    const exact = await walkTwins(executor, start, blamed)
-    if (exact) found = { ...exact, isDoubtful: false }
-  }
-  const frames = found.places.flatMap((places, level) =>
-    places.length > 0
-      ? places.map((place) => frameAt(place, config.root))
-      : { name: decoder.frameName(blamed.calls[level] as RecordedCall) },
+  const { chain, project } = executor
+  const { config } = project
+  const catalog = Catalog.of(project.build)
+  const real = await Walk.take(chain, blame, stacksOf(catalog, false), () =>
+    replay(executor, start),
   )
-  const note = found.isCutShort ? TOO_LONG : found.isDoubtful && isOptimized ? INEXACT : undefined
+  if (!real) return undefined
+
+  const isViaIr = blame.calls.some(({ code }) => catalog.identify(code)?.contract.isViaIr)
+  const mayMerge = config.optimizer || config.additionalCompilerProfiles.length > 0
+  const isInDoubt =
+    isViaIr || (mayMerge && (real.hasMetSharedCode || entersOtherFunction(real, blame, decoder)))
+  const twins = isInDoubt ? await twinsFor(project, blame) : undefined
+  const twin =
+    twins &&
+    (await Walk.take(chain, blame, stacksOf(twins.catalog, true), () =>
+      twins.replay(executor, start),
+    ))
+
+  const walk = twin ?? real
+  const frames = walk.places.flatMap((places, level) =>
+    places.length > 0
+      ? places.map((place) => frameAt(place, config))
+      : { name: decoder.frameName(blame.calls[level] as RecordedCall) },
+  )
+  const notes = [
+    noteOnEmptyCallee(real, blame, decoder),
+    walk.isCutShort && TOO_LONG,
+    isInDoubt && !twin && INEXACT,
+  ]
+  const note = notes.filter(Boolean).join(' ') || undefined
   return frames.length > 0 ? { frames: frames.reverse(), note } : undefined
 }

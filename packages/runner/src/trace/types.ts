@@ -16,6 +16,8 @@ export interface StackFrame {
   name: string
   /** Undefined for code without sources, and for checks that come before any function. */
   location?: SourceLocation
+  /** Whether it lies in a library folder, as forge-std's assertions do. */
+  isDependency?: boolean
 }
 
 export interface StackTrace {
