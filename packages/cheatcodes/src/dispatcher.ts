@@ -5,6 +5,7 @@ import {
   type Call,
   type CheatAddress,
   type CheatService,
+  checksumAddress,
   type Host,
   type MaybePromise,
   NO_BYTES,
@@ -115,6 +116,11 @@ export class Dispatcher implements CheatService {
     const selector = selectorOf(call.data)
     const entry = selector !== undefined && this.table.find(call.codeAddress, selector)
     if (!entry) return this.answerUnknown(call, selector, cost)
+    const user = call.kind === 'delegatecall' ? call.target : call.caller
+    if (call.depth > 0 && this.host.forks?.mayCallCheatcodes(user) === false) {
+      const remedy = 'see `vm.allowCheatcodes(address)`'
+      return failure(`cheatcodes are not enabled for ${checksumAddress(user)}; ${remedy}`, cost)
+    }
     const installed = this.find(entry.family)
     if (!entry.cheat.isExternal && !installed.isTaped) return this.run(installed, entry, call, cost)
     this.externalCalls++

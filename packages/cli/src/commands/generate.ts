@@ -24,8 +24,11 @@ export function defaultInterfaceFile({ test }: Config): string {
 }
 
 /** The Solidity side of the cheatcodes in the project's config file. */
-export async function generateSolidity({ root }: Config): Promise<string> {
-  const { cheatcodes, file = join(root, 'cheatvm.config.ts') } = await loadExtensions(root)
+export async function generateSolidity({ root, cachePath }: Config): Promise<string> {
+  const { cheatcodes, file = join(root, 'cheatvm.config.ts') } = await loadExtensions(
+    root,
+    cachePath,
+  )
   if (cheatcodes.length === 0) {
     throw new ProjectError(
       `there are no cheatcodes in ${file}. \`cheatvm init\` writes an example.`,

@@ -60,14 +60,14 @@ export function checkSettings(file: string, exported: unknown): CheatvmConfig {
   return exported
 }
 
-async function importDefault(file: string): Promise<unknown> {
+async function importDefault(file: string, cachePath: string): Promise<unknown> {
   const [{ createJiti }, cheatvm] = await Promise.all([import('jiti'), import('../public.ts')])
   // `cheatvm` is the copy that is running, so a Foundry project needs no node_modules. Without
   // the module cache, a watcher sees edits to the file and to what it imports.
   const jiti = createJiti(file, {
     virtualModules: { cheatvm },
     moduleCache: false,
-    interopDefault: true,
+    fsCache: join(cachePath, 'cheatvm', 'config'),
   })
   try {
     const exports = await jiti.import<object>(file)
@@ -78,12 +78,19 @@ async function importDefault(file: string): Promise<unknown> {
 }
 
 /** Runs the cheatvm.config.ts in a project's root, if it has one. */
-export async function loadExtensions(root: string): Promise<Extensions> {
+export async function loadExtensions(
+  root: string,
+  cachePath = join(root, 'cache'),
+): Promise<Extensions> {
   const [file, rival] = CONFIG_FILES.map((name) => join(root, name)).filter(existsSync)
   if (file === undefined) return { cheatcodes: [], precompiles: [], file }
   if (rival !== undefined)
     throw new ProjectError(`there are both ${file} and ${rival}. Remove one.`)
-  const { cheatcodes = [], precompiles = [], ...settings } = checkSettings(file, await importDefault(file))
+  const {
+    cheatcodes = [],
+    precompiles = [],
+    ...settings
+  } = checkSettings(file, await importDefault(file, cachePath))
   try {
     checkCheatcodes(cheatcodes)
   } catch (cause) {

@@ -11,7 +11,7 @@ import {
 import type { Executor } from '../executor.ts'
 
 const MAX_BALANCE = 2n ** 256n - 1n
-const CREATE2_DEPLOYER_CREATOR: Address = '0x3fab184622dc19b6109349b94811493bf2a45362'
+export const CREATE2_DEPLOYER_CREATOR: Address = '0x3fab184622dc19b6109349b94811493bf2a45362'
 const CREATE2_DEPLOYER_CODE = fromHex(
   `0x7f${'ff'.repeat(31)}e03601600081602082378035828234f58015156039578182fd5b8082525050506014600cf3`,
 )
@@ -33,7 +33,7 @@ export async function deploy(
   build: Build,
   contract: Contract,
 ): Promise<{ result: TransactionResult; start: Mark; isLibrary: boolean }> {
-  const { world } = executor.chain
+  const { world, forks } = executor.chain
   const { sender, initialBalance } = executor.config
   const deployers: Address[] = [sender, DEFAULT_SENDER, LIBRARY_DEPLOYER]
   for (const deployer of deployers) world.setBalance(deployer, MAX_BALANCE)
@@ -41,12 +41,14 @@ export async function deploy(
 
   for (const library of build.libraries) {
     const code = build.details(library.contract).creation.bytes
+    forks.persist(createAddress(LIBRARY_DEPLOYER, world.nonce(LIBRARY_DEPLOYER)))
     const start = executor.chain.mark()
     const result = await executor.deploy(code, LIBRARY_DEPLOYER)
     if (result.status !== 'success') return { result, start, isLibrary: true }
   }
 
   executor.target = createAddress(sender, world.nonce(sender))
+  forks.persist(executor.target)
   world.setBalance(executor.target, initialBalance)
   const { chainId } = world.block
   const start = executor.chain.mark()

@@ -9,6 +9,7 @@ export interface Assignment {
   config: Config
   build: BuildDescriptor
   fallbackSeed: bigint
+  heads: SharedArrayBuffer
   settings: RunSettings
   plan: Plan
   board: SharedArrayBuffer

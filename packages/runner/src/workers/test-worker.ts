@@ -20,6 +20,7 @@ async function main({
   config,
   build,
   fallbackSeed,
+  heads,
   settings,
   plan,
   board,
@@ -27,9 +28,10 @@ async function main({
   const project = {
     config,
     build: openBuild(build),
-    extensions: await loadExtensions(config.root),
+    extensions: await loadExtensions(config.root, config.cachePath),
     suites: plan.map(({ suite }) => suite),
     fallbackSeed,
+    heads,
   }
   await work({
     project,

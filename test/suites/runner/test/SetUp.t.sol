@@ -16,16 +16,16 @@ contract FreshStateTest is Base {
 
     function checkThenChange() internal {
         require(counter.count() == 1 && block.timestamp == 100, "state leaked");
-        require(block.chainid == 5 && tx.gasprice == 6 && SENDER.balance == 0x1000, "values leaked");
+        require(block.chainid == 5 && tx.gasprice == 6 && address(this).balance == 0x1000, "values leaked");
         counter.increment();
         vm.warp(200);
         vm.chainId(7);
         vm.txGasPrice(8);
-        vm.deal(SENDER, 9);
+        vm.deal(address(this), 9);
     }
 
     function test_keptFromSetUp() public view {
-        show(block.timestamp, block.chainid, tx.gasprice, SENDER.balance);
+        show(block.timestamp, block.chainid, tx.gasprice, address(this).balance);
     }
 
     function test_first() public {

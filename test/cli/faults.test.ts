@@ -1,0 +1,105 @@
+import { closeSync, existsSync, openSync } from 'node:fs'
+import { expect } from 'chai'
+import { testsIn } from './cheatvm.ts'
+import { fixture, shown } from './fixtures.ts'
+
+describe('nothing ends in a false pass', () => {
+  let everyday
+  let custom
+  before(async () => {
+    everyday = await fixture('everyday')
+    custom = await fixture('custom')
+  })
+
+  for (const engine of ['wasm', 'reference']) {
+    it(`fails only the test that loops, recurses or hoards memory, on the ${engine} engine`, async () => {
+      const run = await everyday.run(
+        `test Endless --profile endless --timeout 1 --json --engine ${engine} --gas-limit 10000000`,
+      )
+      const reasons = [...testsIn(run)].map(([id, { reason }]) => [id.split(' ')[1], reason])
+      expect(Object.fromEntries(reasons)).to.deep.equal({
+        'test_early()': null,
+        'test_a_before()': null,
+        'test_b_loops()':
+          'TimeoutError: one call ran for more than 1 s. If it is no endless loop, raise the timeout.',
+        'test_c_after()': null,
+        'test_allocates()': 'EvmError: MemoryLimitOOG',
+        'test_recurses()': 'EvmError: Revert',
+        'test_survives()': null,
+      })
+      expect(run.code).to.equal(1)
+    })
+  }
+
+  it('stops an endless loop on Ctrl-C, having streamed the suites before it', async () => {
+    const run = await everyday.start(
+      'test --mc Early|Endless --profile endless -j 1 --allow-failure',
+    )
+    await run.until('stdout', '[PASS] test_early()')
+    run.child.kill('SIGINT')
+    const { stdout, stderr, code } = await run.ended
+    expect(stdout).to.include('total tests)').and.not.include('test_b_loops')
+    expect(stderr).to.include('interrupted')
+    expect(code).to.equal(130)
+  })
+
+  it("stops an endless loop in a user's handler on Ctrl-C", async () => {
+    const run = await custom.start('test --mt test_spins -j 1')
+    await run.until('stdout', 'spinning')
+    run.child.kill('SIGINT')
+    expect((await run.ended).signal).to.equal('SIGINT')
+  })
+
+  it('fails when a handler ends the process with 0', async () => {
+    const { stderr, code } = await custom.run('test --mt test_exits')
+    expect(stderr).to.include('the process was ended before the command had finished')
+    expect(code).to.equal(1)
+  })
+
+  for (const [action, cause] of [
+    ['exit', 'it exited with code 0'],
+    ['hoard', 'out of memory'],
+  ]) {
+    it(`names the test when a worker dies: ${cause}`, async () => {
+      const env = { ON_WORKER: action, NODE_OPTIONS: '--max-old-space-size=100' }
+      const run = await custom.run('test --mc WorkerTest -j 2', { env })
+      expect(run.stderr)
+        .to.include('a worker thread crashed in test_second(uint256) of')
+        .and.include(cause)
+      expect([run.code, shown(run, 'PASS')]).to.deep.equal([1, []])
+    })
+  }
+
+  it('fails when standard output is closed', async () => {
+    const run = await everyday.start('test --mc Counter')
+    run.child.stdout.destroy()
+    const { stderr, code } = await run.ended
+    expect(stderr).to.include('cannot write to standard output: write EPIPE')
+    expect(code).to.equal(1)
+  })
+
+  it('fails when the disk is full', async function () {
+    if (!existsSync('/dev/full')) this.skip()
+    const full = openSync('/dev/full', 'w')
+    const { stderr, code } = await everyday
+      .run('test --mc Counter --json', { stdio: ['ignore', full, 'pipe'] })
+      .finally(() => closeSync(full))
+    expect(stderr).to.include('cannot write to standard output: ENOSPC')
+    expect(code).to.equal(1)
+  })
+
+  it('fails when a result cannot be saved', async () => {
+    const { stderr, code } = await everyday.run('snapshot --mc Counter --snap foundry.toml/gas')
+    expect(stderr).to.match(/Cannot write .*gas/)
+    expect(code).to.equal(1)
+  })
+
+  it('survives two cold runs at once, and damaged timings', async () => {
+    const project = await fixture('everyday')
+    project.write({ 'cache/cheatvm/timings-1.json': '{"cut' })
+    const runs = await Promise.all(
+      [1, 2].map(() => project.run('test --mc Standalone --force -j 2')),
+    )
+    expect(runs.map((run) => shown(run, 'PASS'))).to.deep.equal([['test_alone'], ['test_alone']])
+  })
+})

@@ -1,0 +1,130 @@
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { expect } from 'chai'
+import { REPOSITORY, start } from '../cli/cheatvm.ts'
+import { fixture } from '../cli/fixtures.ts'
+
+const { resolve } = createRequire(import.meta.url)
+const MOCHA = resolve('mocha/bin/mocha.js')
+const ENTRY = pathToFileURL(join(REPOSITORY, 'packages/mocha/src/index.ts'))
+const IMPORT = `import { describeSolidity } from '${ENTRY}'\n`
+
+function startMocha(project, files, flags) {
+  for (const [name, source] of Object.entries(files)) project.write({ [name]: IMPORT + source })
+  const args = [MOCHA, ...Object.keys(files), ...flags.split(' ')]
+  const env = { NODE_OPTIONS: `--import=${pathToFileURL(resolve('tsx'))}` }
+  return start(process.execPath, args, { cwd: project.root, env })
+}
+
+async function mocha(project, files, flags = '--timeout 60000') {
+  const { code, stdout, stderr } = await startMocha(
+    project,
+    files,
+    `${flags} -R json -O output=report.json`,
+  ).ended
+  if (!project.has('report.json')) throw new Error(`no report:\n${stdout}${stderr}`)
+  const { passes, failures, pending } = JSON.parse(project.read('report.json'))
+  const titles = (tests) => tests.map(({ title }) => title).sort()
+  const errors = Object.fromEntries(failures.map(({ title, err }) => [title, err]))
+  return { code, stdout, passed: titles(passes), pending: titles(pending), errors }
+}
+
+const spec = (options) => `await describeSolidity(${JSON.stringify(options)})`
+
+describe('describeSolidity', () => {
+  let project
+  beforeEach(async () => {
+    project = await fixture('everyday')
+  })
+
+  it('passes, fails and skips tests, also with --parallel', async () => {
+    const files = {
+      'a.mjs': spec({ matchContract: 'Counter', verbosity: 2 }),
+      'b.mjs': spec({ matchPath: 'test/Failing.t.sol' }),
+    }
+    const { code, stdout, passed, pending, errors } = await mocha(
+      project,
+      files,
+      '--timeout 60000 --parallel -j 2',
+    )
+    expect(passed).to.deep.equal([
+      'testFuzz_anything(uint256)',
+      'test_a_passes()',
+      'test_increments()',
+      'test_startsAtZero()',
+    ])
+    expect(pending).to.deep.equal(['test_later()'])
+    expect(errors['test_b_fails()'].message).to.equal('broken')
+    expect(errors['test_blocked()'].message).to.equal('setUp() failed: no set-up')
+    expect(errors['test_c_markup()'].stack).to.include('\\u{1b}[31m').and.not.include('\x1b')
+    expect(stdout).to.include('incremented')
+    expect(code).to.equal(3)
+  })
+
+  it('follows --grep and --bail', async () => {
+    const { passed, errors } = await mocha(
+      project,
+      { 'a.mjs': spec({}) },
+      '--timeout 60000 --grep FailingTest --bail',
+    )
+    expect([passed, Object.keys(errors)]).to.deep.equal([['test_a_passes()'], ['test_b_fails()']])
+  })
+
+  it('times out in the middle of a loop, and goes on', async () => {
+    const files = { 'a.mjs': spec({ profile: 'endless', matchContract: 'Endless' }) }
+    const { passed, errors, code } = await mocha(project, files, '--timeout 3000')
+    expect(passed).to.deep.equal(['test_a_before()', 'test_c_after()'])
+    expect(errors['test_b_loops()'].message).to.include('Timeout of 3000ms exceeded')
+    expect(code).to.equal(1)
+  })
+
+  it('ends on Ctrl-C in the middle of a loop', async () => {
+    const files = { 'a.mjs': spec({ profile: 'endless', matchContract: 'Endless' }) }
+    const run = startMocha(project, files, '--timeout 0 -R tap')
+    await run.until('stdout', 'test_a_before()')
+    run.child.kill('SIGINT')
+    expect((await run.ended).code).not.to.equal(0)
+  })
+
+  it("serves the project's cheatcodes, with their stacks", async () => {
+    const files = { 'a.mjs': spec({ matchTest: 'stateIsRestored|b_rejects|z_isUnharmed' }) }
+    const { passed, errors } = await mocha(await fixture('custom'), files)
+    expect(passed).to.deep.equal(['testFuzz_stateIsRestored(uint256)', 'test_z_isUnharmed()'])
+    expect(errors['test_b_rejects()'].stack).to.match(
+      /^RangeError: the price list is broken\n.*prices\.ts:3:/,
+    )
+  })
+
+  for (const [mistake, source] of Object.entries({
+    'is not awaited': 'describeSolidity()',
+    'is inside an async describe': "describe('all', async () => { await describeSolidity() })",
+    'comes after an await inside a describe':
+      "it('passes', () => {}); describe('all', async () => { await null; await describeSolidity() })",
+  })) {
+    it(`fails the run when it ${mistake}`, async () => {
+      // Otherwise the tests might just be declared in time.
+      project.write({ 'cheatvm.config.ts': 'await new Promise(() => {})' })
+      const { code, stdout, stderr } = await startMocha(project, { 'a.mjs': source }, '-R dot')
+        .ended
+      expect(stdout + stderr).to.include('Write `await describeSolidity(…)` at the top level')
+      expect(code).not.to.equal(0)
+    })
+  }
+
+  it('sees edits under --watch', async () => {
+    const files = { 'a.mjs': spec({ matchTest: 'increments' }) }
+    const run = startMocha(
+      project,
+      files,
+      '--timeout 60000 -R tap --watch --parallel --watch-files src/*.sol',
+    )
+    try {
+      await run.until('stdout', '# pass 1')
+      project.edit('src/Counter.sol', '+= 1', '+= 2')
+      expect((await run.until('stdout', '# fail 1')).stdout).to.include('not one')
+    } finally {
+      run.child.kill()
+    }
+  })
+})
