@@ -110,6 +110,18 @@ interface Vm {
         uint64 gasRemaining;
     }
 
+    struct EthGetLogs {
+        address emitter;
+        bytes32[] topics;
+        bytes data;
+        bytes32 blockHash;
+        uint64 blockNumber;
+        bytes32 transactionHash;
+        uint64 transactionIndex;
+        uint256 logIndex;
+        bool removed;
+    }
+
     enum ForgeContext {
         TestGroup,
         Test,
@@ -686,6 +698,84 @@ interface Vm {
 
     /// Makes a slot warm again. As in forge, one that this transaction has not used stays cold.
     function warmSlot(address target, bytes32 slot) external;
+
+    /// Forks a chain at its latest block.
+    function createFork(string calldata urlOrAlias) external returns (uint256 forkId);
+
+    /// Forks a chain at its latest block, and selects the fork.
+    function createSelectFork(string calldata urlOrAlias) external returns (uint256 forkId);
+
+    /// Forks a chain at a block.
+    function createFork(string calldata urlOrAlias, uint256 blockNumber) external returns (uint256 forkId);
+
+    /// Forks a chain at a block, and selects the fork.
+    function createSelectFork(string calldata urlOrAlias, uint256 blockNumber) external returns (uint256 forkId);
+
+    /// Moves the active fork to a block.
+    function rollFork(uint256 blockNumber) external;
+
+    /// Moves a fork to a block.
+    function rollFork(uint256 forkId, uint256 blockNumber) external;
+
+    /// Forks a chain at the moment before a transaction.
+    function createFork(string calldata urlOrAlias, bytes32 txHash) external returns (uint256 forkId);
+
+    /// Forks a chain at the moment before a transaction, and selects the fork.
+    function createSelectFork(string calldata urlOrAlias, bytes32 txHash) external returns (uint256 forkId);
+
+    /// Moves the active fork to the moment before a transaction.
+    function rollFork(bytes32 txHash) external;
+
+    /// Moves a fork to the moment before a transaction.
+    function rollFork(uint256 forkId, bytes32 txHash) external;
+
+    /// Makes a fork the active one.
+    function selectFork(uint256 forkId) external;
+
+    /// Reads the id of the active fork.
+    function activeFork() external view returns (uint256 forkId);
+
+    /// Runs one of the chain's transactions on the active fork.
+    function transact(bytes32 txHash) external;
+
+    /// Runs one of the chain's transactions on a fork.
+    function transact(uint256 forkId, bytes32 txHash) external;
+
+    /// Makes an account keep its state when another fork is selected.
+    function makePersistent(address account) external;
+
+    /// Makes two accounts keep their state when another fork is selected.
+    function makePersistent(address account0, address account1) external;
+
+    /// Makes three accounts keep their state when another fork is selected.
+    function makePersistent(address account0, address account1, address account2) external;
+
+    /// Makes accounts keep their state when another fork is selected.
+    function makePersistent(address[] calldata accounts) external;
+
+    /// Lets each fork have its own state for an account again.
+    function revokePersistent(address account) external;
+
+    /// Lets each fork have its own state for accounts again.
+    function revokePersistent(address[] calldata accounts) external;
+
+    /// Tells whether an account keeps its state from fork to fork.
+    function isPersistent(address account) external view returns (bool persistent);
+
+    /// Lets an account that no test has deployed call cheatcodes on a fork.
+    function allowCheatcodes(address account) external;
+
+    /// Sends a JSON-RPC request to the active fork's endpoint. Hex comes back as bytes, the rest ABI-encoded.
+    function rpc(string calldata method, string calldata params) external returns (bytes memory data);
+
+    /// Sends a JSON-RPC request to an endpoint. Hex comes back as bytes, the rest ABI-encoded.
+    function rpc(string calldata urlOrAlias, string calldata method, string calldata params) external returns (bytes memory data);
+
+    /// Fetches a contract's logs from the active fork's endpoint.
+    function eth_getLogs(uint256 fromBlock, uint256 toBlock, address target, bytes32[] calldata topics) external view returns (EthGetLogs[] memory logs);
+
+    /// Fetches a block's header from the active fork's endpoint, RLP-encoded.
+    function getRawBlockHeader(uint256 blockNumber) external view returns (bytes memory rlpHeader);
 
     /// Fails unless `condition` is true.
     function assertTrue(bool condition) external pure;

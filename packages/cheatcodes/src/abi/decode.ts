@@ -11,7 +11,7 @@ import {
 } from './types.ts'
 
 /** Offsets can point many values at the same bytes. This bounds what a small input unfolds into. */
-const MAX_INFLATION = 64
+export const MAX_INFLATION = 64
 const MIN_BUDGET = 1 << 20
 const MAX_BUDGET = MAX_ABI_MEBIBYTES << 20
 

@@ -1,3 +1,5 @@
+import { MAX_INFLATION } from '../abi/decode.ts'
+import { MAX_ABI_MEBIBYTES } from '../abi/types.ts'
 import type { Family } from '../define.ts'
 import { entriesOf, type TableEntry } from '../table.ts'
 import { capitalize, oneLine, spaced } from './source-text.ts'
@@ -12,6 +14,23 @@ export interface ReferenceSection {
 
 const INTERCEPTOR_MARK = '†'
 const ACRONYM = /\b(?:eip\d+|evm|ffi|json|rlp|rpc|toml|url)/g
+
+const CONSOLE_BLOCKS = [
+  ['## console'],
+  [
+    '`console.log` takes up to four of `uint256`, `string`, `bool` and `address`, or an `int256` alone',
+    'or after a string. `logBytes` and `logBytes1` to `logBytes32` print bytes, and `table` prints an',
+    'array, after an array of keys if you give one. `-vv` shows the lines. A leading string is a template:',
+  ],
+  [
+    '| In the template | Prints the next value |',
+    '|---|---|',
+    '| `%s`, `%d`, `%i` | As text, or as a number |',
+    '| `%x` | In hex |',
+    '| `%o` | In quotes, unless it is a number |',
+    '| `%e`, `%18e` | With an exponent, or with 18 decimal places |',
+  ],
+]
 
 /** `expectRevert` becomes "Expect revert". */
 function titleOf({ name }: Family): string {
@@ -59,9 +78,11 @@ export function generateReference(sections: readonly ReferenceSection[], command
     ['# Cheatcodes'],
     [
       `A cheatcode marked ${INTERCEPTOR_MARK} must see other calls, so the precompile backend refuses it.`,
-      'A misused cheatcode reverts with `CheatcodeError(string)`.',
+      'A misused cheatcode reverts with `CheatcodeError(string)`. So does calldata that does not decode, or',
+      `that unfolds into more than ${MAX_ABI_MEBIBYTES} MiB or ${MAX_INFLATION} times its own size.`,
     ],
     ...sections.flatMap(blocksOf),
+    ...CONSOLE_BLOCKS,
   ]
   return `${spaced(blocks).join('\n')}\n`
 }

@@ -23,7 +23,7 @@ const WORD_COUNTS = [12, 15, 18, 21, 24]
 const HARDENED = 2 ** 31
 const INDEX_COUNT = 2 ** 32
 
-/** Tests derive one key after another from one phrase, and the way to their parent takes 10 ms. */
+/** Tests derive one key after another from one phrase, and the way to their parent is the slow part. */
 let latest: { request: string; parent: HDNodeWallet } | undefined
 
 function parsePath(path: string): number[] {

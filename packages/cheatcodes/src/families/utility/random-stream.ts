@@ -16,7 +16,7 @@ const BLOCK_SIZE = 64
 const READ_AHEAD = 16 * BLOCK_SIZE
 const UINT32_COUNT = 1n << 32n
 
-/** Setting up a cipher costs 20 µs, so a stretch of the latest stream is kept. */
+/** Setting up a cipher costs more than a draw, so a stretch of the latest stream is kept. */
 let stretch = { seed: -1n, start: 0, bytes: NO_BYTES }
 
 function generate({ seed, position }: RandomStream, size: number): typeof stretch {

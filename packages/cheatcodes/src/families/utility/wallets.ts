@@ -13,7 +13,7 @@ type Wallet = SolidityValue<'Wallet', typeof WALLET>
 export const WALLET =
   'struct Wallet { address addr; uint256 publicKeyX; uint256 publicKeyY; uint256 privateKey; }'
 
-/** Each key takes about a millisecond, in which the test cannot be stopped. */
+/** Deriving is slow, and the test cannot be stopped meanwhile. */
 const MAX_KEY_COUNT = 10_000n
 
 function createWallet(context: HookContext<unknown>, privateKey: bigint, label?: string): Wallet {
