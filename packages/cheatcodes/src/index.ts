@@ -24,6 +24,7 @@ export {
   unmetExpectation,
 } from './families/evm/index.ts'
 export { callFromOutside } from './families/evm/outside-calls.ts'
+export { remoteChainAt } from './families/fork/index.ts'
 export { FAILURE_SLOT } from './families/utility/assertions.ts'
 export { labels } from './families/utility/labels.ts'
 export { random } from './families/utility/random.ts'

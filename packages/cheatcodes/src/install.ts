@@ -1,4 +1,4 @@
-import type { Host } from '../../evm/src/index.ts'
+import { Heads, type Host, RemoteChains } from '../../evm/src/index.ts'
 import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from './addresses.ts'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
 import type { Family } from './define.ts'
@@ -37,6 +37,12 @@ function defaultSettings(): CheatSettings {
     sender: DEFAULT_SENDER,
     labels: new Map(),
     rpcEndpoints: new Map(),
+    endpointOptions: () => ({}),
+    remoteChains: new RemoteChains({
+      cacheDirectory: undefined,
+      heads: new Heads(),
+      chainId: undefined,
+    }),
     seed: 0n,
   }
 }

@@ -1,4 +1,4 @@
-import type { Address, Hex } from '../../evm/src/index.ts'
+import type { Address, Endpoint, Hex, RemoteChains } from '../../evm/src/index.ts'
 
 export interface FilePermission {
   /** An absolute path. The permission covers everything below it. */
@@ -67,6 +67,9 @@ export interface CheatSettings {
   labels: ReadonlyMap<Address, string>
   /** Aliases and their URLs, with `${VARIABLES}` not yet filled in. */
   rpcEndpoints: ReadonlyMap<string, string>
+  /** How to talk to a URL or an alias. Its headers may hold `${VARIABLES}` too. */
+  endpointOptions: (urlOrAlias: string) => Omit<Endpoint, 'url'>
+  remoteChains: RemoteChains
   /** Seeds the random cheatcodes. The runner gives each fuzz run another. */
   seed: bigint
 }

@@ -28,6 +28,7 @@ import {
 import { projectSettings, testSettings } from './cheat-settings.ts'
 import { applyEnvironment, gasLimitOf, hardforkOf } from './environment.ts'
 import { boundPrecompile } from './extensions/precompiles.ts'
+import { forkSettings, prepareForks } from './forking.ts'
 import { createMeter, type Meter } from './meter.ts'
 import type { Pacer } from './pacer.ts'
 import type { Project, RunSettings } from './project.ts'
@@ -78,11 +79,19 @@ export class Executor {
     })
     const cheats = await installCheatcodes(chain, {
       cheatcodes: extensions.cheatcodes,
-      settings: { ...projectSettings(config, build), command, handlerTimeoutSeconds: timeout },
+      settings: {
+        ...projectSettings(config, build),
+        ...forkSettings(config, project.heads),
+        command,
+        handlerTimeoutSeconds: timeout,
+      },
     })
     for (const precompile of extensions.precompiles) {
       chain.addPrecompile(tapedPrecompile(boundPrecompile(precompile, timeout), cheats.tape, chain))
     }
+    applyEnvironment(chain.world, config)
+    Object.assign(cheats.settings, testSettings(config))
+    await prepareForks(chain, config, cheats.settings)
     const executor = new Executor(chain, cheats, project, settings, pacer)
     executor.meter = await createMeter(executor)
     return executor
@@ -113,7 +122,6 @@ export class Executor {
       return artifacts()
     }
     chain.heartbeat = pacer.heartbeat
-    applyEnvironment(chain.world, project.config)
     this.genesis = chain.mark()
   }
 

@@ -40,6 +40,11 @@ function addAlias(command: Command, flags: string, original: string): void {
   command.addOption(alias)
 }
 
+/** forge's config calls it `eth_rpc_url`. */
+function forkUrlOption(flags: string, description?: string): Option {
+  return Object.assign(new Option(flags, description), { attributeName: () => 'ethRpcUrl' })
+}
+
 function shard(text: string): Shard {
   const [index = 0, total = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? []
   if (index >= 1 && index <= total) return { index, count: total }
@@ -124,6 +129,24 @@ export function addEvmFlags(command: Command): Command {
     .option('--fuzz-runs <count>', 'the number of runs of each fuzz test', count)
     .option('--fuzz-seed <number>', 'makes fuzz inputs repeatable', unsigned(256))
     .option('--no-guidance', 'draw fuzz inputs without learning from what earlier ones did')
+    .optionsGroup('Fork options:')
+    .addOption(
+      forkUrlOption(
+        '-f, --fork-url <url>',
+        'run on a fork of this endpoint, or of an alias in rpc_endpoints',
+      ),
+    )
+    .addOption(forkUrlOption('--rpc-url <url>').hideHelp())
+    .option(
+      '--fork-block-number <number>',
+      'the block to fork; the latest by default',
+      unsigned(64),
+    )
+    .option('--fork-retries <count>', 'how often a failed request is sent again', count)
+    .option('--fork-retry-backoff <milliseconds>', 'the first pause between those tries', count)
+    .addOption(
+      plainOption('--no-storage-caching', 'neither read nor write the cache of fetched state'),
+    )
     .optionsGroup('EVM options:')
     .option('--isolate', "run each of a test's calls as a transaction of its own")
     .option('--ffi', 'let tests run programs')

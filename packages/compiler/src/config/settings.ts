@@ -237,6 +237,8 @@ export const SETTINGS = {
   ethRpcTimeout: optional(count),
   ethRpcHeaders: many(text),
   forkBlockNumber: optional(u64),
+  forkRetries: optional(count),
+  forkRetryBackoff: optional(count),
   noStorageCaching: off,
 }
 

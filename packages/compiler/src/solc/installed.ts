@@ -14,10 +14,14 @@ export interface Compiler {
 
 const VERSION = /^\d+\.\d+\.\d+/
 
-/** Where fetched compilers are kept, for all of this user's projects. */
-export function compilerStore(): string {
+/** Where what has been fetched is kept, for all of this user's projects. */
+export function userCacheDirectory(): string {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env
-  return join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), '.cache'), 'cheatvm', 'solc')
+  return join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), '.cache'), 'cheatvm')
+}
+
+export function compilerStore(): string {
+  return join(userCacheDirectory(), 'solc')
 }
 
 /** What a `solc` setting asks for. Undefined if it is neither a version nor a working program. */

@@ -12,7 +12,7 @@ export const PROBE_SIZE = 8
 export const PROBE_OUTCOMES = 6
 export const PROBE_VISITS = 7
 
-/** A trace entry is two operands, then the probe, its kind, its outcome and its news. */
+/** A trace entry is two operands, then the probe, its kind, outcome, news and visit. */
 export const TRACE_START = 1 << 21
 export const TRACE_CAPACITY = 4096
 export const ENTRY_SIZE = 72
@@ -20,6 +20,7 @@ export const ENTRY_PROBE = 64
 export const ENTRY_KIND = 68
 export const ENTRY_OUTCOME = 69
 export const ENTRY_NEWS = 70
+export const ENTRY_VISIT = 71
 
 /** A preimage is a 4-byte length and then the bytes that were hashed. The newest are kept. */
 export const PREIMAGES_START = 3 << 20

@@ -6,6 +6,7 @@ import {
   ENTRY_OUTCOME,
   ENTRY_PROBE,
   ENTRY_SIZE,
+  ENTRY_VISIT,
   EQUAL,
   GREATER,
   KIND_EQUALITY,
@@ -87,6 +88,11 @@ export class Comparisons {
 
   news(index: number): number {
     return this.bytes[index * ENTRY_SIZE + ENTRY_NEWS]!
+  }
+
+  /** How often the trace had been at the same place in the code before. */
+  visit(index: number): number {
+    return this.bytes[index * ENTRY_SIZE + ENTRY_VISIT]!
   }
 
   left(index: number): bigint {

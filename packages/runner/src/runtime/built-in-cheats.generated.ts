@@ -7,8 +7,12 @@ import type { AddressLike, BytesLike, IntegerLike } from './cheat-types.ts'
 export interface BuiltInCheats {
   /** Lists the recorded slots of an account. A write also counts as a read. */
   accesses(target: AddressLike): Promise<[Hex[], Hex[]]>
+  /** Reads the id of the active fork. */
+  activeFork(): Promise<bigint>
   /** Gives the address of a private key. */
   addr(privateKey: IntegerLike): Promise<Address>
+  /** Lets an account that no test has deployed call cheatcodes on a fork. */
+  allowCheatcodes(account: AddressLike): Promise<void>
   /** Reads a balance without warming the account. */
   balanceOf(account: AddressLike): Promise<bigint>
   /** Sets the excess blob gas, from which `block.blobbasefee` follows. */
@@ -45,6 +49,18 @@ export interface BuiltInCheats {
   createDir(path: string, recursive: boolean): Promise<void>
   /** Makes a key pair whose private key is `salt`. */
   createEd25519Key(salt: BytesLike): Promise<[Hex, Hex]>
+  /** Forks a chain at its latest block. */
+  createFork(urlOrAlias: string): Promise<bigint>
+  /** Forks a chain at a block. */
+  createFork(urlOrAlias: string, blockNumber: IntegerLike): Promise<bigint>
+  /** Forks a chain at the moment before a transaction. */
+  createFork(urlOrAlias: string, txHash: BytesLike): Promise<bigint>
+  /** Forks a chain at its latest block, and selects the fork. */
+  createSelectFork(urlOrAlias: string): Promise<bigint>
+  /** Forks a chain at a block, and selects the fork. */
+  createSelectFork(urlOrAlias: string, blockNumber: IntegerLike): Promise<bigint>
+  /** Forks a chain at the moment before a transaction, and selects the fork. */
+  createSelectFork(urlOrAlias: string, txHash: BytesLike): Promise<bigint>
   /** Makes a wallet whose key is the hash of a name, and labels it with that name. */
   createWallet(walletLabel: string): Promise<{ addr: Address; publicKeyX: bigint; publicKeyY: bigint; privateKey: bigint }>
   /** Makes a wallet from a private key, and labels it. */
@@ -165,6 +181,8 @@ export interface BuiltInCheats {
   envUint(name: string): Promise<bigint>
   /** Replaces the code of an account. */
   etch(target: AddressLike, newRuntimeBytecode: BytesLike): Promise<void>
+  /** Fetches a contract's logs from the active fork's endpoint. */
+  eth_getLogs(fromBlock: IntegerLike, toBlock: IntegerLike, target: AddressLike, topics: readonly BytesLike[]): Promise<{ emitter: Address; topics: Hex[]; data: Hex; blockHash: Hex; blockNumber: bigint; transactionHash: Hex; transactionIndex: bigint; logIndex: bigint; removed: boolean }[]>
   /** Tells whether a path leads to anything. */
   exists(path: string): Promise<boolean>
   /** Expects a call whose calldata starts with `data` before the test ends. */
@@ -267,6 +285,8 @@ export interface BuiltInCheats {
   getNonce(account: AddressLike): Promise<bigint>
   /** Reads the nonce of a wallet. */
   getNonce(wallet: { addr: AddressLike; publicKeyX: IntegerLike; publicKeyY: IntegerLike; privateKey: IntegerLike }): Promise<bigint>
+  /** Fetches a block's header from the active fork's endpoint, RLP-encoded. */
+  getRawBlockHeader(blockNumber: IntegerLike): Promise<Hex>
   /** Takes the logs that were recorded since the last time. */
   getRecordedLogs(): Promise<{ topics: Hex[]; data: Hex; emitter: Address }[]>
   /** Takes the recorded logs, as JSON. */
@@ -291,6 +311,8 @@ export interface BuiltInCheats {
   isDir(path: string): Promise<boolean>
   /** Tells whether a path leads to a regular file. */
   isFile(path: string): Promise<boolean>
+  /** Tells whether an account keeps its state from fork to fork. */
+  isPersistent(account: AddressLike): Promise<boolean>
   /** @deprecated Use `keyExistsJson`. */
   keyExists(json: string, key: string): Promise<boolean>
   /** Tells whether a key selects anything in a JSON text. */
@@ -305,6 +327,14 @@ export interface BuiltInCheats {
   load(target: AddressLike, slot: BytesLike): Promise<Hex>
   /** Sets accounts from a genesis file, or from a file that holds only its `alloc`. */
   loadAllocs(pathToAllocsJson: string): Promise<void>
+  /** Makes an account keep its state when another fork is selected. */
+  makePersistent(account: AddressLike): Promise<void>
+  /** Makes two accounts keep their state when another fork is selected. */
+  makePersistent(account0: AddressLike, account1: AddressLike): Promise<void>
+  /** Makes three accounts keep their state when another fork is selected. */
+  makePersistent(account0: AddressLike, account1: AddressLike, account2: AddressLike): Promise<void>
+  /** Makes accounts keep their state when another fork is selected. */
+  makePersistent(accounts: readonly AddressLike[]): Promise<void>
   /** Measures the execution gas of a call from this contract, before refunds, and undoes the call. */
   measureGas(target: AddressLike, data: BytesLike): Promise<bigint>
   /** Measures a call that sends `value` from this contract, and undoes it. */
@@ -513,14 +543,32 @@ export interface BuiltInCheats {
   revertToState(snapshotId: IntegerLike): Promise<boolean>
   /** Goes back to a snapshot and deletes it. */
   revertToStateAndDelete(snapshotId: IntegerLike): Promise<boolean>
+  /** Lets each fork have its own state for an account again. */
+  revokePersistent(account: AddressLike): Promise<void>
+  /** Lets each fork have its own state for accounts again. */
+  revokePersistent(accounts: readonly AddressLike[]): Promise<void>
   /** Sets `block.number`. */
   roll(newHeight: IntegerLike): Promise<void>
+  /** Moves the active fork to a block. */
+  rollFork(blockNumber: IntegerLike): Promise<void>
+  /** Moves a fork to a block. */
+  rollFork(forkId: IntegerLike, blockNumber: IntegerLike): Promise<void>
+  /** Moves the active fork to the moment before a transaction. */
+  rollFork(txHash: BytesLike): Promise<void>
+  /** Moves a fork to the moment before a transaction. */
+  rollFork(forkId: IntegerLike, txHash: BytesLike): Promise<void>
+  /** Sends a JSON-RPC request to an endpoint. Hex comes back as bytes, the rest ABI-encoded. */
+  rpc(urlOrAlias: string, method: string, params: string): Promise<Hex>
+  /** Sends a JSON-RPC request to the active fork's endpoint. Hex comes back as bytes, the rest ABI-encoded. */
+  rpc(method: string, params: string): Promise<Hex>
   /** Gives the URL of an alias in `rpc_endpoints`, with environment variables filled in. */
   rpcUrl(rpcAlias: string): Promise<string>
   /** Lists `rpc_endpoints` as pairs of alias and URL. */
   rpcUrls(): Promise<string[][]>
   /** Lists `rpc_endpoints` as structs. */
   rpcUrlStructs(): Promise<{ key: string; url: string }[]>
+  /** Makes a fork the active one. */
+  selectFork(forkId: IntegerLike): Promise<void>
   /** Sets a `address` member of the object named `objectKey`, and returns its JSON. */
   serializeAddress(objectKey: string, valueKey: string, value: AddressLike): Promise<string>
   /** Sets a `address[]` member of the object named `objectKey`, and returns its JSON. */
@@ -655,6 +703,10 @@ export interface BuiltInCheats {
   toString(value: IntegerLike): Promise<string>
   /** Converts text to upper case. */
   toUppercase(input: string): Promise<string>
+  /** Runs one of the chain's transactions on the active fork. */
+  transact(txHash: BytesLike): Promise<void>
+  /** Runs one of the chain's transactions on a fork. */
+  transact(forkId: IntegerLike, txHash: BytesLike): Promise<void>
   /** Removes white space from both ends. */
   trim(input: string): Promise<string>
   /** Runs a program as `ffi` does, and returns its exit code and both outputs. */

@@ -8,6 +8,7 @@ import {
   LIBRARY_DEPLOYER,
   ProjectError,
 } from '../../../compiler/src/index.ts'
+import { whenLoaded } from '../../../evm/src/index.ts'
 import { buildSettings } from '../cheat-settings.ts'
 import type { LocalNode } from './local-node.ts'
 
@@ -64,8 +65,8 @@ export class Contracts {
     this.clearCheatState(false)
     try {
       for (const [nonce, { contract, address }] of build.libraries.entries()) {
-        if (world.code(address).length > 0) continue
-        world.setNonce(LIBRARY_DEPLOYER, BigInt(nonce))
+        if ((await whenLoaded(() => world.code(address))).length > 0) continue
+        await whenLoaded(() => world.setNonce(LIBRARY_DEPLOYER, BigInt(nonce)))
         const data = build.details(contract).creation.bytes
         const { gasLimit } = world.block
         const result = await chain.transact({ caller: LIBRARY_DEPLOYER, data, gasLimit })

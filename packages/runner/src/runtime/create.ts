@@ -4,12 +4,13 @@ import {
   installCheatcodes,
 } from '../../../cheatcodes/src/index.ts'
 import { loadConfig } from '../../../compiler/src/index.ts'
-import { Chain, HARDFORKS } from '../../../evm/src/index.ts'
+import { type Address, Chain, HARDFORKS, whenLoaded } from '../../../evm/src/index.ts'
 import { projectSettings, testSettings } from '../cheat-settings.ts'
 import { applyEnvironment, hardforkOf } from '../environment.ts'
 import type { CheatvmConfig } from '../extensions/define-config.ts'
 import { checkSettings, loadExtensions } from '../extensions/load.ts'
 import { boundPrecompile } from '../extensions/precompiles.ts'
+import { forkSettings, prepareForks } from '../forking.ts'
 import { installCreate2Deployer } from '../suite/deploy.ts'
 import { KEYS, STARTING_BALANCE } from './accounts.ts'
 import { Contracts } from './contracts.ts'
@@ -24,13 +25,36 @@ async function withProjectDefaults(given: CheatvmConfig, root: string): Promise<
   return { ...(await loadExtensions(root)), ...Object.fromEntries(defined) }
 }
 
-export async function startRuntime({ root, hardfork, ...given }: RuntimeOptions): Promise<Runtime> {
+function forkOverrides(fork: RuntimeOptions['fork']): object {
+  if (fork === undefined) return {}
+  const {
+    url,
+    blockNumber,
+    headers = {},
+    caches = true,
+  } = typeof fork === 'string' ? { url: fork } : fork
+  if (typeof url !== 'string')
+    throw mismatch('fork', 'a URL, or an object with a `url`', typeof url)
+  return {
+    ethRpcUrl: url,
+    ethRpcHeaders: Object.entries(headers).map(([name, value]) => `${name}: ${value}`),
+    forkBlockNumber: blockNumber === undefined ? undefined : BigInt(blockNumber),
+    noStorageCaching: caches ? undefined : true,
+  }
+}
+
+export async function startRuntime({
+  root,
+  hardfork,
+  fork,
+  ...given
+}: RuntimeOptions): Promise<Runtime> {
   if (hardfork !== undefined && !HARDFORKS.includes(hardfork)) {
     throw mismatch('hardfork', `one of ${HARDFORKS.join(', ')}`, hardfork)
   }
   const config = loadConfig({
     root: root instanceof URL ? fileURLToPath(root) : root,
-    overrides: { evmVersion: hardfork },
+    overrides: { evmVersion: hardfork, ...forkOverrides(fork) },
   })
   const settings = await withProjectDefaults(given, config.root)
   const { cheatcodes = [], precompiles = [], timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
@@ -48,6 +72,7 @@ export async function startRuntime({ root, hardfork, ...given }: RuntimeOptions)
     settings: {
       ...projectSettings(config),
       ...testSettings(config),
+      ...forkSettings(config),
       handlerTimeoutSeconds: timeout,
       seed: config.fuzz.seed ?? 0n,
       // Nothing is compiled yet, so `getCode` reads the output folder.
@@ -55,8 +80,11 @@ export async function startRuntime({ root, hardfork, ...given }: RuntimeOptions)
     },
   })
   applyEnvironment(chain.world, config)
+  await prepareForks(chain, config, dispatcher.settings)
   installCreate2Deployer(chain.world)
-  for (const account of KEYS.keys()) chain.world.setBalance(account, STARTING_BALANCE)
+  const fund = (account: Address) =>
+    whenLoaded(() => chain.world.setBalance(account, STARTING_BALANCE))
+  await Promise.all([...KEYS.keys()].map(fund))
 
   const node = new LocalNode(chain, dispatcher, timeout)
   return toRuntime(node, new Contracts(node, config), cheatcodes)

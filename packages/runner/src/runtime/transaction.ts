@@ -7,10 +7,12 @@ import {
   type Hex,
   InvalidTransaction,
   keccak256,
+  type MaybePromise,
   type Transaction,
   toHex,
   toWordHex,
   type World,
+  whenLoaded,
 } from '../../../evm/src/index.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
 import {
@@ -98,7 +100,11 @@ function usualGas(world: World, from: Address, value: bigint, price: bigint): bi
   return affordable < 21_000n ? gasLimit : smallest(affordable, gasLimit)
 }
 
-export function fill(request: Request, world: World): FilledTransaction {
+export function fill(request: Request, world: World): MaybePromise<FilledTransaction> {
+  return whenLoaded(() => fillFromState(request, world))
+}
+
+function fillFromState(request: Request, world: World): FilledTransaction {
   const { data, gasPrice, from = FIRST_ACCOUNT, value = 0n } = request
   const { chainId, baseFee, blobBaseFee } = world.block
   if (request.chainId !== undefined && request.chainId !== chainId) {

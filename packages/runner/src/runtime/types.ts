@@ -14,6 +14,18 @@ export interface RuntimeOptions<Families extends Family = Family> extends Cheatv
   root?: string | URL
   /** Defaults to the project's `evm_version`, or to `osaka`. */
   hardfork?: Hardfork
+  /** Starts from a live chain's state. A string is its `url`. */
+  fork?: string | ForkOptions
+}
+
+export interface ForkOptions {
+  /** An http(s) URL, or an alias of `rpc_endpoints`. */
+  url: string
+  /** Defaults to the latest block. */
+  blockNumber?: bigint | number
+  headers?: Readonly<Record<string, string>>
+  /** Whether state at `blockNumber` is kept on disk for later runs. Defaults to true. */
+  caches?: boolean
 }
 
 /** An EIP-1193 provider. */

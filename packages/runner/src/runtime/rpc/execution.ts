@@ -3,6 +3,7 @@ import {
   type Hex,
   type TransactionResult,
   toWordHex,
+  whenLoaded,
 } from '../../../../evm/src/index.ts'
 import type { MinedBlock } from '../history.ts'
 import { InputError, readAddress, readData, readQuantity } from '../input.ts'
@@ -19,7 +20,7 @@ export function executionMethods(node: LocalNode): Methods {
 
   function readAt(account: unknown, tag: unknown, read: (address: Address) => unknown): unknown {
     const address = readAddress(account, 'the account')
-    return node.at(readBlockTag(history, tag), () => read(address))
+    return node.at(readBlockTag(history, tag), () => whenLoaded(() => read(address)))
   }
 
   function tryAt<Result>(

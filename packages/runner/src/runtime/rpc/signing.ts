@@ -42,7 +42,7 @@ export function signingMethods({ chain: { world } }: LocalNode): Methods {
     personal_sign: (message, account) => signMessage(account, message),
     eth_signTypedData_v4: signTypedData,
     async eth_signTransaction(request) {
-      const filled = fill(readRequest(request, 'transaction'), world)
+      const filled = await fill(readRequest(request, 'transaction'), world)
       const { type, from, nonce, input, gas, maxFeePerGas, authorizationList } = filled
       const legacyFees = { gasPrice: maxFeePerGas, maxFeePerGas: null, maxPriorityFeePerGas: null }
       return (await walletOf(from)).signTransaction({

@@ -1,0 +1,117 @@
+import type { Hex } from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { CheatError } from '../../cheat-error.ts'
+import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { broadcasts } from '../evm/broadcast.ts'
+import { forkIdOf, forksOf, remoteChainAt } from './endpoints.ts'
+import { missingContracts } from './missing-contracts.ts'
+import { rollToTransaction, transact } from './replay.ts'
+
+type Context = CheatContext<undefined>
+
+/** A block's number, a transaction's hash, or nothing for the latest block. */
+type Point = bigint | Hex | undefined
+
+async function create(context: Context, urlOrAlias: string, point: Point): Promise<number> {
+  const forks = forksOf(context.evm)
+  forks.persist(context.call.caller)
+  const chain = remoteChainAt(context.settings, urlOrAlias)
+  context.stateOf(missingContracts).hasSeveralForks = forks.count > 0
+  if (typeof point === 'string') return rollToTransaction(context, chain, point)
+  return forks.create(await chain.stateAt(point))
+}
+
+async function roll(
+  context: Context,
+  forkId: bigint | undefined,
+  point: bigint | Hex,
+): Promise<void> {
+  const forks = forksOf(context.evm)
+  forks.persist(context.call.caller)
+  const id = forkIdOf(forks, forkId)
+  const { chain } = forks.remoteOf(id)
+  if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
+  else await forks.roll(id, await chain.stateAt(point))
+}
+
+function refuseDuringBroadcast({ stateOf }: Context): void {
+  if (stateOf(broadcasts).active) throw new CheatError('cannot select forks during a broadcast')
+}
+
+async function createAndSelect(
+  context: Context,
+  urlOrAlias: string,
+  point: Point,
+): Promise<bigint> {
+  refuseDuringBroadcast(context)
+  const id = await create(context, urlOrAlias, point)
+  await forksOf(context.evm).select(id)
+  return BigInt(id)
+}
+
+const POINTS = [
+  { parameter: 'uint256 blockNumber', where: 'a block' },
+  { parameter: 'bytes32 txHash', where: 'the moment before a transaction' },
+] as const
+
+export const forking = defineCheatcodes({
+  name: 'forks',
+  address: VM_ADDRESS,
+  cheats: (cheat) => [
+    cheat(
+      'createFork(string urlOrAlias) returns (uint256 forkId)',
+      'Forks a chain at its latest block.',
+      (context, [url]) => create(context, url, undefined).then(BigInt),
+    ),
+    cheat(
+      'createSelectFork(string urlOrAlias) returns (uint256 forkId)',
+      'Forks a chain at its latest block, and selects the fork.',
+      (context, [url]) => createAndSelect(context, url, undefined),
+    ),
+    ...POINTS.flatMap(({ parameter, where }) => [
+      cheat(
+        `createFork(string urlOrAlias, ${parameter}) returns (uint256 forkId)`,
+        `Forks a chain at ${where}.`,
+        (context, [url, point]) => create(context, url, point).then(BigInt),
+      ),
+      cheat(
+        `createSelectFork(string urlOrAlias, ${parameter}) returns (uint256 forkId)`,
+        `Forks a chain at ${where}, and selects the fork.`,
+        (context, [url, point]) => createAndSelect(context, url, point),
+      ),
+      cheat(`rollFork(${parameter})`, `Moves the active fork to ${where}.`, (context, [point]) =>
+        roll(context, undefined, point),
+      ),
+      cheat(
+        `rollFork(uint256 forkId, ${parameter})`,
+        `Moves a fork to ${where}.`,
+        (context, [id, point]) => roll(context, id, point),
+      ),
+    ]),
+    cheat('selectFork(uint256 forkId)', 'Makes a fork the active one.', (context, [id]) => {
+      const forks = forksOf(context.evm)
+      forks.persist(context.call.caller)
+      refuseDuringBroadcast(context)
+      return forks.select(forkIdOf(forks, id))
+    }),
+    cheat(
+      'activeFork() view returns (uint256 forkId)',
+      'Reads the id of the active fork.',
+      ({ evm }) => {
+        const { activeId } = forksOf(evm)
+        if (activeId === undefined) throw new CheatError('no active fork')
+        return BigInt(activeId)
+      },
+    ),
+    cheat(
+      'transact(bytes32 txHash)',
+      "Runs one of the chain's transactions on the active fork.",
+      (context, [hash]) => transact(context, forkIdOf(forksOf(context.evm), undefined), hash),
+    ),
+    cheat(
+      'transact(uint256 forkId, bytes32 txHash)',
+      "Runs one of the chain's transactions on a fork.",
+      (context, [id, hash]) => transact(context, forkIdOf(forksOf(context.evm), id), hash),
+    ),
+  ],
+})

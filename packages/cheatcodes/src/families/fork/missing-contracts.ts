@@ -1,0 +1,51 @@
+import { type Address, checksumAddress, type Forks } from '../../../../evm/src/index.ts'
+import { VM_ADDRESS } from '../../addresses.ts'
+import { defineCheatcodes, type HookContext } from '../../define.ts'
+import { revertWith } from '../evm/calls.ts'
+import { labelOf } from '../utility/labels.ts'
+
+interface State {
+  hasSeveralForks: boolean
+  /** The target of the last call, if it had no code. */
+  missing: Address | undefined
+}
+
+function explain(context: HookContext<State>, forks: Forks, address: Address): string {
+  const hasIt = (id: number): boolean => {
+    const leave = forks.visit(id)
+    try {
+      return context.world.code(address).length > 0
+    } finally {
+      leave()
+    }
+  }
+  const holders = Array.from({ length: forks.count }, (_, id) => id).filter(hasIt)
+  const subject = `Contract ${labelOf(context, address) ?? checksumAddress(address)} does not exist`
+  if (holders.length > 0) {
+    return `${subject} on active fork with id \`${forks.activeId}\`\n        But exists on non active forks: \`[${holders.join(', ')}]\``
+  }
+  return forks.isPersistent(address)
+    ? subject
+    : `${subject} and is not marked as persistent, see \`vm.makePersistent()\``
+}
+
+/** Explains the bare revert that follows a call to a contract which only another fork has. */
+export const missingContracts = defineCheatcodes({
+  name: 'missingContracts',
+  address: VM_ADDRESS,
+  state: (): State => ({ hasSeveralForks: false, missing: undefined }),
+  isActive: (state) => state.hasSeveralForks,
+  exit(context, call, outcome) {
+    const { state, world, evm } = context
+    if (call.isCheat || call.isCreation || evm.forks?.activeId === undefined) return undefined
+    const { missing } = state
+    const isMissing =
+      outcome.status === 'success' &&
+      world.code(call.target).length === 0 &&
+      !evm.isPrecompile(call.target)
+    state.missing = isMissing ? call.target : undefined
+    return missing && outcome.status === 'revert'
+      ? revertWith(explain(context, evm.forks, missing))
+      : undefined
+  },
+})

@@ -1,0 +1,96 @@
+// Runs a remote chain's own transactions on a fork of it.
+
+import {
+  type BlockValues,
+  chargeFees,
+  type Hex,
+  type RemoteChain,
+  readParties,
+  remoteTransactions,
+  replies,
+  whenLoaded,
+} from '../../../../evm/src/index.ts'
+import { CheatError } from '../../cheat-error.ts'
+import type { CheatContext } from '../../define.ts'
+import { forksOf } from './endpoints.ts'
+
+type Context = CheatContext<unknown>
+
+interface Mined {
+  readonly transaction: replies.RpcObject
+  readonly number: bigint
+  readonly block: replies.RpcObject
+}
+
+async function findMined(chain: RemoteChain, hash: Hex): Promise<Mined> {
+  const transaction = await chain.transaction(hash)
+  if (!transaction?.blockNumber)
+    throw new CheatError(`the RPC endpoint has no mined transaction ${hash}`)
+  const number = replies.quantity('eth_getTransactionByHash', transaction.blockNumber)
+  const block = replies.object('eth_getBlockByNumber', await chain.blockWithTransactions(number))
+  return { transaction, number, block }
+}
+
+/** Runs transactions on a fork, active or not, under the values of their own block. */
+async function runOn(
+  { evm, world, call }: Context,
+  id: number,
+  block: BlockValues,
+  transactions: readonly replies.RpcObject[],
+): Promise<void> {
+  const outer = { block: { ...world.block }, transaction: { ...world.transaction } }
+  const leave = forksOf(evm).visit(id)
+  Object.assign(world.block, block)
+  try {
+    for (const transaction of transactions.map(remoteTransactions.transactionOf)) {
+      const { caller, gasLimit, maxFeePerGas, value = 0n } = transaction
+      await whenLoaded(() => readParties(world, transaction))
+      if (world.balance(caller) < gasLimit * maxFeePerGas + value) {
+        throw new CheatError(
+          `backend: failed committing transaction; ${caller} lacks the funds for it`,
+        )
+      }
+      const settleFees = chargeFees(world, transaction)
+      const request = { ...transaction, depth: call.depth + 1, leavesNoWarmth: true }
+      settleFees((await evm.callAsTransaction(request)).gasUsed)
+    }
+  } finally {
+    leave()
+    Object.assign(world.block, outer.block)
+    Object.assign(world.transaction, outer.transaction)
+  }
+}
+
+export async function transact(context: Context, id: number, hash: Hex): Promise<void> {
+  const { chain, block: forked } = forksOf(context.evm).remoteOf(id)
+  const { transaction, block } = await findMined(chain, hash)
+  await runOn(context, id, replies.blockValuesOf(block, forked.chainId), [transaction])
+}
+
+/** Moves a fork to just before a transaction, with the earlier ones of its block replayed. */
+export async function rollToTransaction(
+  context: Context,
+  chain: RemoteChain,
+  hash: Hex,
+  forkId?: number,
+): Promise<number> {
+  const { evm } = context
+  const forks = forksOf(evm)
+  const { number, block } = await findMined(chain, hash)
+  const remote = await chain.stateAt(number - 1n)
+  const id = forkId ?? forks.create(remote)
+  if (forkId !== undefined) await forks.roll(id, remote)
+  const values = replies.blockValuesOf(block, remote.block.chainId)
+  forks.setBlock(id, values)
+
+  const all = replies
+    .list('eth_getBlockByNumber', block.transactions)
+    .map((entry) => replies.object('eth_getBlockByNumber', entry))
+  const position = all.findIndex((entry) => remoteTransactions.hashOf(entry) === hash)
+  if (position < 0) throw new CheatError(`block ${number} no longer holds transaction ${hash}`)
+  const earlier = all
+    .slice(0, position)
+    .filter((entry) => !remoteTransactions.isSystemTransaction(entry))
+  await evm.unobserved(() => runOn(context, id, values, earlier))
+  return id
+}
