@@ -71,9 +71,13 @@ class Entry {
     return Word.at(changetype<usize>(this) + WORD_SIZE)
   }
 
-  @inline describe(probe: u32, kind: u32, outcome: u32, news: u32): void {
+  @inline describe(probe: u32, kind: u32, outcome: u32, news: u32, visit: u32): void {
     store<u32>(changetype<usize>(this), probe, 2 * WORD_SIZE)
-    store<u32>(changetype<usize>(this), kind | (outcome << 8) | (news << 16), 2 * WORD_SIZE + 4)
+    store<u32>(
+      changetype<usize>(this),
+      kind | (outcome << 8) | (news << 16) | (visit << 24),
+      2 * WORD_SIZE + 4,
+    )
   }
 }
 
@@ -244,5 +248,5 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
   const entry = changetype<Entry>(TRACE_START + entryCount++ * ENTRY_SIZE)
   entry.left.set(left)
   entry.right.set(right)
-  entry.describe(index, kind, outcome, news)
+  entry.describe(index, kind, outcome, news, visit)
 }

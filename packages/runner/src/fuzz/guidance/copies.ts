@@ -3,17 +3,12 @@
 import { ComparisonKind, fromHex, toWordHex } from '../../../../evm/src/index.ts'
 import type { Knob } from '../knobs.ts'
 import { bitLength, fromWord, toWord, WORD_SIZE } from '../shapes.ts'
+import type { Change } from './changes.ts'
 import { type Goal, offsetOf } from './point.ts'
 
 /** A shorter pattern turns up in random bits by chance. */
 const TELLING_BITS = 20
 const MAX_PLACES = 3
-
-/** A new value for a knob. A number given to anything but a scalar is a new length. */
-export interface Change {
-  knob: Knob
-  value: bigint | Uint8Array
-}
 
 /** One operand, and what it would have to be. */
 class Swap {

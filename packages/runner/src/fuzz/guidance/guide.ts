@@ -1,37 +1,33 @@
+import { absolute } from '../../../../cheatcodes/src/index.ts'
 import { ComparisonKind, type Feedback, News, Order } from '../../../../evm/src/index.ts'
+import { valueAt } from '../knobs.ts'
 import type { Random } from '../random.ts'
 import type { Input, Tuple } from '../shapes.ts'
+import { Agenda, type Scope } from './agenda.ts'
 import { type Goal, Point } from './point.ts'
 import type { Search, Solver } from './solver.ts'
 
-const ORDERS = [Order.equal, Order.less, Order.greater]
-const MAX_STUDIES = 24
 const MAX_RUNS_PER_GOAL = 40
-/** An equality on a narrower value comes about by chance often enough. */
+/** Chance draws a number this close to an end of its range often enough. */
 const LEAST_KEY = 1n << 8n
 /** Goals that have been given up are taken up again each time the campaign has grown this much. */
 const FORGIVENESS_FACTOR = 3
 const FIRST_FORGIVENESS = 512
 
-/** A point, and the goals that are yet to be tried from it. The last is next. */
-interface Study {
-  point: Point
-  goals?: Goal[]
-}
-
-/** One way of solving, with the points that wait for it. The last is next. */
-interface Stage {
-  solve(point: Point, goal: Goal): Search
-  maxAttempts: number
-  attempts: Map<number, number>
-  studies: Study[]
-}
-
 interface Pursuit {
+  start: Point
   goal: Goal
   search: Search
-  reply: Point | undefined
+  reply?: Point
   runs: number
+}
+
+function hasUnlikelyChange(start: Point, { knobs }: Point): boolean {
+  return knobs.some((knob) => {
+    if (knob.kind === 'list' || knob.value === valueAt(start.input, knob.path)) return false
+    if (knob.kind === 'blob') return true
+    return absolute(knob.value) >= LEAST_KEY && knob.shape.max - knob.value >= LEAST_KEY
+  })
 }
 
 /** Decides which comparison to work on next, and proposes the inputs for it. */
@@ -42,10 +38,11 @@ export class Guide {
   private readonly solver: Solver
   private readonly random: Random
   /** Copying is nearly free, so it is tried for every goal before probing is for any. */
-  private readonly stages: Stage[]
-  /** The probes that have been made equal, and whether chance is unlikely to do that again. */
+  private readonly toCopy: Agenda
+  private readonly toProbe: Agenda
+  /** The probes that have been made equal, and whether each is a key: one that chance never passes. */
   private readonly solved = new Map<number, boolean>()
-  private readonly shapesWithKeys = new Set<Tuple>()
+  private readonly shapesWithKeys = new WeakSet<Tuple>()
   private pursuit: Pursuit | undefined
   private awaitsReply = false
   private runs = 0
@@ -55,16 +52,8 @@ export class Guide {
     this.feedback = feedback
     this.solver = solver
     this.random = random
-    const stage = (maxAttempts: number, solve: Stage['solve']): Stage => ({
-      solve,
-      maxAttempts,
-      attempts: new Map(),
-      studies: [],
-    })
-    this.stages = [
-      stage(4, (point, goal) => solver.byCopying(point, goal)),
-      stage(3, (point, goal) => solver.byProbing(point, goal)),
-    ]
+    this.toCopy = new Agenda(feedback, { attempts: 3, visits: 12 })
+    this.toProbe = new Agenda(feedback, { attempts: 2, visits: 4 })
   }
 
   /** Call it before a run that the guide is to learn from. */
@@ -77,22 +66,24 @@ export class Guide {
     const news = this.feedback.endTrace()
     if (++this.runs === this.nextForgiveness) {
       this.nextForgiveness *= FORGIVENESS_FACTOR
-      for (const { attempts } of this.stages) attempts.clear()
+      this.toCopy.forgetAttempts()
+      this.toProbe.forgetAttempts()
     }
     if (news === 0 && !this.awaitsReply) return news
     const point = this.lastPoint(shape, input)
+    // A search makes its own use of coming closer.
+    if (news & (News.probe | News.outcome)) this.study(point, 'all')
+    else if (!this.awaitsReply) this.study(point, 'closer')
     if (this.awaitsReply && this.pursuit) this.pursuit.reply = point
     this.awaitsReply = false
-    if (news !== 0) this.enqueue(point, news !== News.closer)
     return news
   }
 
   /** Has the last run studied although it showed nothing new: its state or path may suit better. */
   revisit(shape: Tuple, input: Input): void {
-    this.enqueue(this.lastPoint(shape, input), false)
+    this.study(this.lastPoint(shape, input), 'all')
   }
 
-  /** Whether inputs of this shape have met an equality that random ones do not pass. */
   hasKey(shape: Tuple): boolean {
     return this.shapesWithKeys.has(shape)
   }
@@ -100,8 +91,8 @@ export class Guide {
   /** Makes the last run pass an equality that has been solved before, with today's operands. */
   unlock(shape: Tuple, input: Input, onlyKeys: boolean): void {
     if (this.pursuit || this.solved.size === 0) return
-    const point = this.lastPoint(shape, input)
-    const { comparisons } = point
+    const start = this.lastPoint(shape, input)
+    const { comparisons } = start
     const goals: Goal[] = []
     for (let index = 0; index < comparisons.count; index++) {
       const probe = comparisons.probe(index)
@@ -112,15 +103,15 @@ export class Guide {
     }
     if (goals.length === 0) return
     const goal = this.random.pick(goals)
-    this.pursuit = { goal, search: this.solveAgain(point, goal), reply: undefined, runs: 0 }
+    this.pursuit = { start, goal, search: this.solver.solve(start, goal), runs: 0 }
   }
 
   /** The input to run next, which must then be watched and learnt from. Undefined if it has none. */
   next(): Input | undefined {
     for (this.pursuit ??= this.nextPursuit(); this.pursuit; this.pursuit = this.nextPursuit()) {
-      const { goal, search, reply } = this.pursuit
+      const { start, goal, search, reply } = this.pursuit
       const step = search.next(reply as Point)
-      if (step.done && step.value) this.noteSolved(step.value, goal)
+      if (step.done && step.value) this.noteSolved(start, step.value, goal)
       if (step.done || ++this.pursuit.runs > MAX_RUNS_PER_GOAL) continue
       this.awaitsReply = true
       return step.value
@@ -132,76 +123,31 @@ export class Guide {
   abandon(): void {
     this.pursuit = undefined
     this.awaitsReply = false
-    for (const stage of this.stages) stage.studies.length = 0
-  }
-
-  private *solveAgain(point: Point, goal: Goal): Search {
-    return (
-      (yield* this.solver.byCopying(point, goal)) ?? (yield* this.solver.byProbing(point, goal))
-    )
+    this.toCopy.dropPoints()
+    this.toProbe.dropPoints()
   }
 
   private lastPoint(shape: Tuple, input: Input): Point {
     return new Point(shape, input, this.feedback.comparisons())
   }
 
-  private enqueue(point: Point, isUrgent: boolean): void {
-    for (const { studies } of this.stages) {
-      if (isUrgent) studies.push({ point })
-      else studies.unshift({ point })
-      if (studies.length > MAX_STUDIES) studies.shift()
-    }
+  private study(point: Point, scope: Scope): void {
+    this.toCopy.add(point, scope)
+    this.toProbe.add(point, scope)
   }
 
-  private noteSolved(point: Point, goal: Goal): void {
-    if (goal.order !== Order.equal) return
+  private noteSolved(start: Point, end: Point, { probe, kind, order }: Goal): void {
+    if (order !== Order.equal) return
     this.solvedCount++
-    const [value = 0n] = point.operands(goal) ?? []
-    const isKey = goal.kind === ComparisonKind.equality && value >= LEAST_KEY
-    this.solved.set(goal.probe, isKey || this.solved.get(goal.probe) === true)
-    if (isKey) this.shapesWithKeys.add(point.shape)
+    const isKey = kind === ComparisonKind.equality && hasUnlikelyChange(start, end)
+    this.solved.set(probe, isKey || this.solved.get(probe) === true)
+    if (isKey) this.shapesWithKeys.add(end.shape)
   }
 
   private nextPursuit(): Pursuit | undefined {
-    for (const stage of this.stages) {
-      for (let study = stage.studies.at(-1); study; study = stage.studies.at(-1)) {
-        study.goals ??= this.goalsOf(study.point, stage)
-        const goal = study.goals.pop()
-        if (!goal) stage.studies.pop()
-        if (!goal || !this.isOpen(goal, stage)) continue
-        const key = keyOf(goal)
-        stage.attempts.set(key, (stage.attempts.get(key) ?? 0) + 1)
-        return { goal, search: stage.solve(study.point, goal), reply: undefined, runs: 0 }
-      }
-    }
-    return undefined
+    const copy = this.toCopy.take()
+    if (copy) return { ...copy, search: this.solver.byCopying(copy.start, copy.goal), runs: 0 }
+    const probe = this.toProbe.take()
+    return probe && { ...probe, search: this.solver.byProbing(probe.start, probe.goal), runs: 0 }
   }
-
-  private isOpen(goal: Goal, { attempts, maxAttempts }: Stage): boolean {
-    const isMissing = (this.feedback.missingOrders(goal.probe, goal.kind) & goal.order) !== 0
-    return isMissing && (attempts.get(keyOf(goal)) ?? 0) < maxAttempts
-  }
-
-  /** Those tried least come last, then tests for equality, then the later ones in the run. */
-  private goalsOf({ comparisons }: Point, stage: Stage): Goal[] {
-    const goals: (Goal & { rank: number })[] = []
-    for (let index = 0; index < comparisons.count; index++) {
-      const probe = comparisons.probe(index)
-      const kind = comparisons.kind(index)
-      const isEquality = kind === ComparisonKind.equality
-      // Chance makes things unequal soon enough.
-      const missing = this.feedback.missingOrders(probe, kind) & (isEquality ? Order.equal : -1)
-      for (const order of ORDERS) {
-        if (!(missing & order)) continue
-        const attempts = stage.attempts.get(keyOf({ probe, kind, order })) ?? 0
-        const rank = Number(isEquality) - 2 * attempts
-        if (attempts < stage.maxAttempts) goals.push({ probe, kind, order, rank })
-      }
-    }
-    return goals.sort((left, right) => left.rank - right.rank)
-  }
-}
-
-function keyOf({ probe, order }: Goal): number {
-  return probe * 8 + order
 }

@@ -11,7 +11,7 @@ import {
 } from '../../../../evm/src/index.ts'
 import type { Knob } from '../knobs.ts'
 import { fromWord, toWord, WORD_SIZE } from '../shapes.ts'
-import type { Change } from './copies.ts'
+import type { Change } from './changes.ts'
 import type { Point } from './point.ts'
 
 /** Numbers below this are tried as preimages, outside the EVM. */
