@@ -1,4 +1,4 @@
-import { type AbiField, type AbiType, parseAbiType } from '../../../abi/types.ts'
+import { type AbiField, type AbiType, tryParseAbiType } from '../../../abi/types.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import type { CheatSettings } from '../../../settings.ts'
 import { MAX_NESTING, MAX_TYPE_MEMBERS } from '../limits.ts'
@@ -29,14 +29,6 @@ function cutAfter(text: string, mark: string): string[] {
 
 function members(list: string): string[] {
   return cutAfter(list.trim(), ',').map((member) => member.replace(/,$/, '').trim())
-}
-
-function elementaryType(name: string): AbiType | undefined {
-  try {
-    return parseAbiType({ type: name })
-  } catch {
-    return undefined
-  }
 }
 
 /** The members of each struct in an EIP-712 `encodeType` string, as type texts by name. */
@@ -82,7 +74,7 @@ class TypeResolver {
       return { kind: 'tuple', fields: types.map((type) => ({ name: '', type })) }
     }
     if (!NAME.test(text)) throw invalid()
-    return (this.structs.has(text) ? undefined : elementaryType(text)) ?? this.struct(text, depth)
+    return (this.structs.has(text) ? undefined : tryParseAbiType(text)) ?? this.struct(text, depth)
   }
 
   private struct(name: string, depth: number): AbiType {
