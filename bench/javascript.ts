@@ -2,7 +2,7 @@
 // Both times are of whole processes, with start-up, the fuzzer and the Solidity side.
 
 import { join } from 'node:path'
-import { compilerFlags, forgeBinary } from './forge.ts'
+import { compilerFlags, foundryBinary } from './forge.ts'
 import { compare, median } from './measure.ts'
 
 const RUNS = { cheatvm: 500_000, forge: 100 }
@@ -20,7 +20,11 @@ const { subject, baseline, ratios } = await compare(
     args: [join(TOP, 'dist', 'bin', 'cheatvm.js'), ...testFlags(RUNS.cheatvm)],
     cwd: join(TOP, 'examples'),
   },
-  { program: forgeBinary(), args: [...testFlags(RUNS.forge), ...compilerFlags(FFI)], cwd: FFI },
+  {
+    program: foundryBinary('forge'),
+    args: [...testFlags(RUNS.forge), ...compilerFlags(FFI)],
+    cwd: FFI,
+  },
   PAIRS,
 )
 

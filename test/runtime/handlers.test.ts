@@ -140,23 +140,14 @@ for (const { title, start, backend } of HOSTS) {
 }
 
 describe("a user's code", () => {
-  it('is told when it calls the runtime that is running it', async () => {
+  it('times out when it waits for the runtime that is running it, which then carries on', async () => {
     const greedy = defineCheatcodes({
       name: 'greedy',
-      cheats: (cheat) => [
-        cheat('reenter()', '', async () => {
-          await new Promise((resolve) => setImmediate(resolve))
-          await runtime.cheats.warp(1n)
-        }),
-      ],
+      cheats: (cheat) => [cheat('reenter()', '', () => runtime.cheats.getBlockNumber())],
     })
-    const runtime = await createRuntime({ root, cheatcodes: [greedy] })
-    const [error, time] = await Promise.all([
-      rejection(runtime.cheats.reenter()),
-      runtime.cheats.getBlockTimestamp(),
-    ])
-    expect(error.message).to.include('called the runtime that is running it')
-    expect(time).to.equal(1n)
+    const runtime = await createRuntime({ root, cheatcodes: [greedy], timeout: 0.05 })
+    expect((await rejection(runtime.cheats.reenter())).message).to.match(/cheats.reenter.*settle/)
+    expect(await runtime.cheats.getBlockTimestamp()).to.equal(1n)
   })
 
   it('reaches a test through ethers as it was thrown', async () => {

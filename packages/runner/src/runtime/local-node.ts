@@ -19,7 +19,6 @@ import { Pacer } from '../pacer.ts'
 import { printableLines } from '../printable.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
 import { History, type MinedBlock } from './history.ts'
-import { Queue } from './queue.ts'
 import {
   fill,
   type Request,
@@ -35,7 +34,7 @@ export class LocalNode {
   readonly dispatcher: Dispatcher
   readonly history: History
   decoder = new RevertDecoder()
-  private readonly queue = new Queue()
+  private lastWork: Promise<unknown> = Promise.resolve()
   private readonly pacer: Pacer
   /** How the last call ended, before any hook replaced its outcome. */
   private hasCallSucceeded = false
@@ -61,13 +60,15 @@ export class LocalNode {
 
   /** Gives `work` the chain to itself, once all earlier work has ended. */
   run<Result>(work: () => MaybePromise<Result>): Promise<Result> {
-    return this.queue.run(() => {
+    const result = this.lastWork.then(() => {
       this.pacer.startCall()
       return andFinally(work, () => {
         this.history.follow()
         this.printConsole()
       })
     })
+    this.lastWork = result.catch(() => undefined)
+    return result
   }
 
   /** Why a call failed, in forge's words. */
