@@ -70,6 +70,7 @@ export class Dispatcher implements CheatService {
       evm: host,
       settings,
       stateOf: (family) => this.borrow(family),
+      updateActivity: (installed) => this.updateActivity(installed),
     }
     const taped = { ...surroundings, evm: tapedMachine(this.tape, host), tape: this.tape }
     this.families = families.map(

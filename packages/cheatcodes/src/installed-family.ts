@@ -24,6 +24,8 @@ export interface Surroundings {
   readonly tape?: Tape
   readonly settings: CheatSettings
   readonly stateOf: <State>(family: Family<State>) => State
+  /** Asks again whether a family is active, and those whose state it has reached. */
+  readonly updateActivity: (installed: InstalledFamily) => void
 }
 
 class Context implements CheatContext<unknown> {
@@ -101,17 +103,19 @@ export class InstalledFamily {
     else this.subscription.setActive(this.isActive())
   }
 
-  /** A prank or an expectation is used up by the end of a call, and should cost nothing after it. */
+  /** Hooks use up pranks and expectations, which should cost nothing from then on. */
   private withIdleCheck(hooks: Inspector): Inspector {
-    const { exit } = hooks
-    if (!exit || !this.family.isActive) return hooks
+    const { enter, exit } = hooks
+    if (!this.family.isActive) return hooks
+    const checked = <Result>(call: Call, result: Result): Result => {
+      // After a cheatcode the dispatcher has already asked.
+      if (!call.isCheat) this.surroundings.updateActivity(this)
+      return result
+    }
     return {
       ...hooks,
-      exit: (call, outcome) => {
-        const answer = exit(call, outcome)
-        if (!call.isCheat) this.updateActivity()
-        return answer
-      },
+      enter: enter && ((call) => checked(call, enter(call))),
+      exit: exit && ((call, outcome) => checked(call, exit(call, outcome))),
     }
   }
 

@@ -28,6 +28,8 @@ export class Frame {
   /** What is left of the memory limit after the frames further out. */
   memoryLimit!: u32
   initCodeSizeLimit!: u32
+  /** While gas is paused, what every instruction starts with. Otherwise zero. */
+  heldGas!: u64
 
   @inline get recipient(): Word {
     return Word.at(changetype<usize>(this) + 96)

@@ -16,6 +16,7 @@ import { WORD_SIZE } from './layout'
 import { CONTINUE } from './memory'
 import { runMetered } from './metered'
 import { Op } from './opcodes'
+import { Traits } from './traits'
 import { hasRoomForBlock, translateBlock, translateOpcode } from './translator'
 import { Word } from './word'
 
@@ -28,6 +29,12 @@ const GAS_BETWEEN_PAUSES: i64 = 200_000
 /** Gas limits go up to 2^64 - 1. The loop counts this much of it, so that the count can go negative. */
 const MAX_COUNTED_GAS: u64 = 1 << 62
 
+/** What is left of held gas once an opcode's fixed cost is paid. */
+function heldGasAfter(frame: Frame, opcode: i32): u64 {
+  const cost: u64 = opcode === Op.Halt ? 0 : Traits.of(opcode).gas
+  return frame.heldGas - min(frame.heldGas, cost)
+}
+
 /**
  * Runs a frame until it ends, makes a call, halts or pauses, and returns the opcode or the reason.
  * With `isStepping` it pauses after one opcode.
@@ -37,7 +44,8 @@ const MAX_COUNTED_GAS: u64 = 1 << 62
  */
 export function run(frame: Frame, isStepping: bool): i32 {
   const uncountedGas = frame.gasLeft - min(frame.gasLeft, MAX_COUNTED_GAS)
-  let gas = i64(frame.gasLeft - uncountedGas)
+  // While gas is held, the count only times the pauses.
+  let gas = i64(frame.heldGas === 0 ? frame.gasLeft - uncountedGas : MAX_COUNTED_GAS)
   let pauseBelow = isStepping ? gas : max<i64>(gas - GAS_BETWEEN_PAUSES, 0)
   let top = frame.top
   let position = frame.programCounter
@@ -307,19 +315,20 @@ export function run(frame: Frame, isStepping: bool): i32 {
       frame.programCounter = instruction.position
       if (gas < 0) return HALT_OUT_OF_GAS
       frame.stackTop = top.address
-      frame.gasLeft = u64(gas) + uncountedGas
+      frame.gasLeft = frame.heldGas === 0 ? u64(gas) + uncountedGas : heldGasAfter(frame, opcode)
       if (opcode === Op.Jump) return HALT_INVALID_JUMP
       if (opcode === Op.Halt) return instruction.operand
       const outcome = runMetered(frame, opcode)
       if (outcome !== CONTINUE) return outcome
       top = frame.top
-      gas = i64(frame.gasLeft - uncountedGas) - instruction.prepaid
+      if (frame.heldGas === 0) gas = i64(frame.gasLeft - uncountedGas)
+      gas -= instruction.prepaid
     }
   }
 
   frame.programCounter = position
   if (gas < 0) return HALT_OUT_OF_GAS
   frame.stackTop = top.address
-  frame.gasLeft = u64(gas) + uncountedGas
+  frame.gasLeft = frame.heldGas === 0 ? u64(gas) + uncountedGas : frame.heldGas
   return exit
 }

@@ -3,6 +3,7 @@ import type { Backend } from './backends/service.ts'
 import { type Address, toHex } from './bytes.ts'
 import type { EngineContext, Limits } from './engine/engine.ts'
 import type { Feedback } from './engine/feedback.ts'
+import { GasHold } from './engine/gas-hold.ts'
 import { type OnMarker, type Paths, SteppedMarkers } from './engine/markers.ts'
 import { MessageCall } from './engine/message-call.ts'
 import { createReferenceEngine } from './engine/reference/create.ts'
@@ -105,6 +106,7 @@ export class Chain extends Host {
       limits: limitsOf(options),
       heartbeat: undefined,
       keepsLogs: false,
+      gasHold: new GasHold(),
     }
     const isWasm = engineName === 'wasm'
     const engine = isWasm

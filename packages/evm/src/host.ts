@@ -36,6 +36,7 @@ export class Host implements Machine {
   private service: CheatService | undefined
   private knownHardfork: { stockName: string; name: Hardfork } | undefined
   private sandboxDepth = 0
+  private precompiles = new Set<Address>()
 
   constructor(engine: Engine, context: EngineContext, backend: Backend) {
     this.engine = engine
@@ -66,6 +67,14 @@ export class Host implements Machine {
 
   get firstReverter(): Address | undefined {
     return this.interceptor.history.firstReverter
+  }
+
+  get isGasPaused(): boolean {
+    return this.context.gasHold.isOn
+  }
+
+  set isGasPaused(isPaused: boolean) {
+    this.context.gasHold.isOn = isPaused
   }
 
   get hardfork(): Hardfork {
@@ -109,7 +118,7 @@ export class Host implements Machine {
   }
 
   isPrecompile(address: Address): boolean {
-    return this.engine.evm.getPrecompile(address) !== undefined && !this.isCheatAddress(address)
+    return this.precompiles.has(address)
   }
 
   call(request: NestedCallRequest): MaybePromise<Outcome> {
@@ -142,7 +151,7 @@ export class Host implements Machine {
 
   /** Saves all that is not accounts and storage. */
   protected saveSurroundings(): (isLastUse: boolean) => void {
-    const { ledger, hardfork } = this
+    const { ledger, hardfork, isGasPaused } = this
     const block = { ...ledger.block }
     const transaction = { ...ledger.transaction }
     const restoreService = this.service?.saveState()
@@ -153,6 +162,7 @@ export class Host implements Machine {
       assignTransactionValues(ledger.transaction, transaction)
       restoreForks?.()
       this.hardfork = hardfork
+      this.isGasPaused = isGasPaused
       restoreService?.(isLastUse)
       restoreHistory()
     }
@@ -161,10 +171,8 @@ export class Host implements Machine {
   protected refresh(): void {
     const precompiles = [...this.engine.evm.precompiles.keys()].map((key): Address => `0x${key}`)
     const cheats = this.service?.addresses.filter((entry) => entry.actsAsPrecompile) ?? []
-    this.ledger.keepWarm([
-      ...precompiles.filter((address) => !this.isCheatAddress(address)),
-      ...cheats.map((entry) => entry.address),
-    ])
+    this.precompiles = new Set(precompiles.filter((address) => !this.isCheatAddress(address)))
+    this.ledger.keepWarm([...this.precompiles, ...cheats.map((entry) => entry.address)])
     this.engine.refresh()
   }
 

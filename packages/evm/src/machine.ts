@@ -37,6 +37,8 @@ export interface Machine {
   readonly forks: Forks | undefined
   /** Setting it takes effect from the next frame on. */
   hardfork: Hardfork
+  /** While it is set, no frame's gas goes down from one instruction to the next. */
+  isGasPaused: boolean
   /** The innermost frame that runs bytecode. For a cheatcode, the frame that called it. */
   readonly frame: Frame | undefined
   /** The last call that ended, other than a creation, a cheat call or one that a hook replaced. */

@@ -1,6 +1,7 @@
 import type { EVM } from '@ethereumjs/evm'
 import type { Backend } from '../backends/service.ts'
 import type { EngineContext } from '../engine/engine.ts'
+import { GasHold } from '../engine/gas-hold.ts'
 import { ReferenceEngine } from '../engine/reference/engine.ts'
 import { Host } from '../host.ts'
 import { InspectorList } from '../inspector-list.ts'
@@ -21,6 +22,7 @@ export class AttachedHost extends Host {
       limits: { memory: MEMORY_LIMIT, codeSize: Infinity, initCodeSize: Infinity },
       heartbeat: undefined,
       keepsLogs: true,
+      gasHold: new GasHold(),
     }
     const engine = new ReferenceEngine(evm, context, ledger)
     super(engine, context, backend)

@@ -3,6 +3,7 @@ import type { Frame } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
+import type { GasHold } from './gas-hold.ts'
 import type { MessageCall } from './message-call.ts'
 
 export const MAX_CALL_DEPTH = 1024
@@ -19,6 +20,7 @@ export interface EngineContext<State extends Ledger = Ledger> {
   readonly ledger: State
   readonly inspectors: InspectorList
   readonly limits: Limits
+  readonly gasHold: GasHold
   /** Called every so often, also in an endless loop. It may throw, or make execution wait. */
   heartbeat: (() => MaybePromise<void>) | undefined
   /** Whether results must carry their logs. */

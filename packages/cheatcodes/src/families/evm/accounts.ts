@@ -72,9 +72,11 @@ export const accounts = defineCheatcodes({
         refusePrecompile(evm, target)
         const slot = BigInt(key)
         world.warm(target)
-        const isUntouched = !world.isSlotWarm(target, slot) && world.storage(target, slot) === 0n
-        if (isUntouched) fillArbitrarySlot(context, stateOf(arbitraryStorage), target, slot)
-        world.warmSlot(target, slot)
+        if (!world.isSlotWarm(target, slot)) {
+          world.warmSlot(target, slot)
+          const isUntouched = world.storage(target, slot) === 0n
+          if (isUntouched) fillArbitrarySlot(context, stateOf(arbitraryStorage), target, slot)
+        }
         return toWordHex(world.storage(target, slot))
       },
     ),

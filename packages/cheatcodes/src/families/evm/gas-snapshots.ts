@@ -1,6 +1,6 @@
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
-import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
 import { requireLastCall } from './last-call.ts'
 
@@ -9,13 +9,17 @@ interface Section {
   readonly name: string
   /** The depth of the frames whose gas counts. */
   readonly depth: number
-  gasUsed: bigint
 }
 
 interface State {
   /** By group, then by name. */
   readonly values: Map<string, Map<string, bigint>>
   section: Section | undefined
+}
+
+interface Meter {
+  isRunning: boolean
+  gasUsed: bigint
   /**
    * What the frame had spent at the last step that was counted. Forge keeps it from one section to
    * the next, so a later section includes the gas since the one before.
@@ -27,6 +31,23 @@ type Context = CheatContext<State>
 
 /** Forge's allowance for the Solidity code that makes the two cheatcode calls. */
 const SECTION_OVERHEAD = 171n
+
+/** A family of its own, so that it can be idle while the calls of a section run at full speed. */
+export const sectionSteps = defineCheatcodes({
+  name: 'sectionSteps',
+  address: VM_ADDRESS,
+  state: (): Meter => ({ isRunning: false, gasUsed: 0n, lastSpent: 0n }),
+  isActive: (meter) => meter.isRunning,
+  step({ state: meter }, frame) {
+    const spent = frame.gasLimit - frame.gasLeft
+    if (meter.lastSpent !== 0n && spent > meter.lastSpent) meter.gasUsed += spent - meter.lastSpent
+    meter.lastSpent = spent
+  },
+})
+
+function moveToDepth({ state, stateOf }: HookContext<State>, depth: number): void {
+  stateOf(sectionSteps).isRunning = state.section?.depth === depth
+}
 
 function defaultGroup({ settings }: Context): string {
   const name = settings.runningArtifact?.name
@@ -43,21 +64,24 @@ function saveLastCall(context: Context, group: string, name: string): bigint {
   return save(context, group, name, requireLastCall(context.evm).outcome.gasUsed)
 }
 
-function start({ state, call }: Context, group: string, name: string): void {
+function start({ state, call, stateOf }: Context, group: string, name: string): void {
   const { section } = state
   if (section) {
     throw new CheatError(
       `gas snapshot was already started with group: ${section.group} and name: ${section.name}`,
     )
   }
-  state.section = { group, name, depth: call.depth - 1, gasUsed: 0n }
+  state.section = { group, name, depth: call.depth - 1 }
+  Object.assign(stateOf(sectionSteps), { isRunning: true, gasUsed: 0n })
 }
 
 function stop(context: Context): bigint {
   const { section } = context.state
   if (!section) throw new CheatError('no active gas snapshot; call `startGasSnapshot` first')
   context.state.section = undefined
-  const gasUsed = section.gasUsed > SECTION_OVERHEAD ? section.gasUsed - SECTION_OVERHEAD : 0n
+  const meter = context.stateOf(sectionSteps)
+  meter.isRunning = false
+  const gasUsed = meter.gasUsed > SECTION_OVERHEAD ? meter.gasUsed - SECTION_OVERHEAD : 0n
   return save(context, section.group, section.name, gasUsed)
 }
 
@@ -70,7 +94,7 @@ function stopNamed(context: Context, group: string, name: string): bigint {
 export const gasSnapshots = defineCheatcodes({
   name: 'gasSnapshots',
   address: VM_ADDRESS,
-  state: (): State => ({ values: new Map(), section: undefined, lastSpent: 0n }),
+  state: (): State => ({ values: new Map(), section: undefined }),
   cheats: (cheat) => [
     cheat(
       'snapshotValue(string name, uint256 value)',
@@ -121,12 +145,9 @@ export const gasSnapshots = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.section !== undefined,
-  step({ state }, frame) {
-    const { section, lastSpent } = state
-    if (section?.depth !== frame.depth) return
-    const spent = frame.gasLimit - frame.gasLeft
-    if (lastSpent !== 0n && spent > lastSpent) section.gasUsed += spent - lastSpent
-    state.lastSpent = spent
+  enter: (context, call) => moveToDepth(context, call.depth),
+  exit(context, call) {
+    if (!call.isCheat) moveToDepth(context, call.depth - 1)
   },
 })
 

@@ -15,7 +15,7 @@ import { expectCreate } from './expect-create.ts'
 import { expectEmit } from './expect-emit.ts'
 import { expectRevert } from './expect-revert.ts'
 import { gasMetering } from './gas-metering.ts'
-import { gasSnapshots } from './gas-snapshots.ts'
+import { gasSnapshots, sectionSteps } from './gas-snapshots.ts'
 import { hardfork } from './hardfork.ts'
 import { interceptInitcode } from './intercept-initcode.ts'
 import { lastCall } from './last-call.ts'
@@ -42,9 +42,9 @@ export { type Unmet, unmetExpectation } from './unmet.ts'
 /** The families that act on the EVM, in the order in which their hooks run. */
 export function evmFamilies(custom: readonly Family[]): Family[] {
   return [
-    // Gas is settled before anything reads it.
-    gasMetering,
+    // These see every instruction and call, as they are before any other family acts.
     gasSnapshots,
+    sectionSteps,
     debugTrace,
     interceptInitcode,
     // A mocked function changes whose code is called, which expectations and mocks go by.
@@ -75,6 +75,7 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     attachments,
     blockValues,
     callers,
+    gasMetering,
     hardfork,
     lastCall,
     rawTransactions,

@@ -93,6 +93,7 @@ async function runForFree(context: Context, signed: SignedTransaction): Promise<
   const { evm, block } = context
   const transaction = { ...signed, maxFeePerGas: 0n, maxPriorityFeePerGas: 0n }
   const { baseFee } = block
+  evm.world.warm(transaction.caller)
   block.baseFee = 0n
   try {
     const fault = findStrictFault(evm, transaction) ?? findFault(evm, transaction)
@@ -107,9 +108,6 @@ async function execute(context: Context, raw: Hex): Promise<Uint8Array> {
   const transaction = await decodeTransaction(raw)
   const { status, reason = 'OutOfGas', output } = await runForFree(context, transaction)
   if (status === 'success') return output
-  // The cheatcode's own revert takes one off the nonce again, and forge keeps the raised one.
-  const { world } = context
-  world.setNonce(transaction.caller, world.nonce(transaction.caller) + 1n, LASTING)
   if (status === 'revert') throw new CheatError(`transaction reverted: ${toHex(output)}`)
   throw new CheatError(`transaction halted: ${HALT_NAMES[reason] ?? reason}`)
 }

@@ -48,6 +48,6 @@ export const recordLogs = defineCheatcodes({
   ],
   isActive: (state) => state.logs !== undefined,
   log({ state }, log) {
-    state.logs?.push(log)
+    state.logs?.push(Object.freeze(log))
   },
 })

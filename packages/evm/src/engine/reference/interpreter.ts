@@ -161,6 +161,7 @@ export function instrument(
 
     private runHooks(): void {
       const { frame } = this
+      context.gasHold.apply(frame)
       const revertData = inspectors.stepWatchers > 0 ? inspectors.step(frame) : undefined
       if (revertData) this.revert(revertData)
       frame.before.gasLeft = this._runState.gasLeft

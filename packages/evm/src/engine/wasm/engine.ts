@@ -10,6 +10,7 @@ import type { StoreLedger } from '../../state/store-ledger.ts'
 import { loadingOf } from '../../world.ts'
 import { type Engine, type EngineContext, MAX_CALL_DEPTH } from '../engine.ts'
 import { Feedback } from '../feedback.ts'
+import type { GasFigures } from '../gas-hold.ts'
 import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
@@ -274,12 +275,13 @@ export class WasmEngine extends EVM implements Engine {
 
   private runFrame(top: Activation): Promise<unknown> | undefined {
     const frame = top.frame!
-    const { inspectors, heartbeat } = this.context
+    const { inspectors, heartbeat, gasHold } = this.context
     if (++this.ticks > TICKS_BETWEEN_BEATS) {
       this.ticks = 0
       const beat = heartbeat?.()
       if (beat) return beat
     }
+    const held = gasHold.apply(frame)
     const isStepping = inspectors.stepWatchers > 0
     const revertData = isStepping ? this.step(frame) : undefined
     if (revertData instanceof Promise) return revertData
@@ -287,7 +289,7 @@ export class WasmEngine extends EVM implements Engine {
 
     this.callbacks.frame = frame
     this.isInCore = true
-    const exit = this.core.run(frame, isStepping)
+    const exit = held ? this.runHeld(frame, isStepping, held) : this.core.run(frame, isStepping)
     this.isInCore = false
     if (typeof exit !== 'number') return exit
 
@@ -320,6 +322,19 @@ export class WasmEngine extends EVM implements Engine {
     } catch (error) {
       return loadingOf(error)
     }
+  }
+
+  /** The core holds the gas itself: stepping for it took five times as long as forge. */
+  private runHeld(
+    frame: CoreFrame,
+    isStepping: boolean,
+    held: GasFigures,
+  ): ReturnType<Core['run']> {
+    frame.heldGas = held.gasLeft
+    const exit = this.core.run(frame, isStepping)
+    frame.heldGas = 0n
+    frame.gasRefund = held.gasRefund
+    return exit
   }
 
   private send(frame: CoreFrame, kind: CallKind): undefined {

@@ -12,6 +12,7 @@ import { FRAME_HEADER_SIZE, STACK_SIZE } from './protocol.ts'
 // The fields of assembly/frame.ts, as indexes of 64-bit cells...
 const GAS_LEFT = 0
 const CHILD_GAS = 1
+const HELD_GAS = 10
 // ...and of 32-bit cells.
 const PROGRAM_COUNTER = 4
 const STACK_TOP = 5
@@ -94,6 +95,7 @@ export class CoreFrame implements Frame {
     this.cell = cell
     const { words } = heap
     heap.longs[(start >> 3) + GAS_LEFT] = message.gasLimit
+    heap.longs[(start >> 3) + HELD_GAS] = 0n
     words[cell + PROGRAM_COUNTER] = 0
     words[cell + STACK_TOP] = start + STACK_BASE
     words[cell + CODE_SIZE] = code.bytes.length
@@ -122,6 +124,10 @@ export class CoreFrame implements Frame {
 
   get childGas(): bigint {
     return this.heap.longs[(this.start >> 3) + CHILD_GAS]!
+  }
+
+  set heldGas(gas: bigint) {
+    this.heap.longs[(this.start >> 3) + HELD_GAS] = gas
   }
 
   get childValue(): bigint {

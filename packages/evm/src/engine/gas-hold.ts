@@ -1,0 +1,29 @@
+import type { Frame } from '../inspector.ts'
+import type { MessageCall } from './message-call.ts'
+
+export type GasFigures = Readonly<Pick<Frame, 'gasLeft' | 'gasRefund'>>
+
+/** While gas is paused, each instruction starts from the figures that its frame was first seen with. */
+export class GasHold {
+  /** Undefined while gas is metered. */
+  private held: WeakMap<MessageCall, GasFigures> | undefined
+
+  get isOn(): boolean {
+    return this.held !== undefined
+  }
+
+  set isOn(isOn: boolean) {
+    this.held = isOn ? (this.held ?? new WeakMap()) : undefined
+  }
+
+  /** Puts a frame back to its figures and returns them, unless gas is metered. */
+  apply(frame: Frame & { readonly call: MessageCall }): GasFigures | undefined {
+    const { held } = this
+    if (!held) return undefined
+    const figures = held.get(frame.call) ?? { gasLeft: frame.gasLeft, gasRefund: frame.gasRefund }
+    held.set(frame.call, figures)
+    frame.gasLeft = figures.gasLeft
+    frame.gasRefund = figures.gasRefund
+    return figures
+  }
+}
