@@ -7,13 +7,9 @@ import { dirname, join } from 'node:path'
 const fromHere = createRequire(import.meta.url)
 
 /** The binary itself: the npm launcher starts Node first, which would flatter us. */
-export function forgeBinary(): string {
+export function foundryBinary(name: 'forge' | 'anvil'): string {
   const machine = `${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`
-  return join(
-    dirname(fromHere.resolve(`@foundry-rs/forge-${machine}/package.json`)),
-    'bin',
-    'forge',
-  )
+  return join(dirname(fromHere.resolve(`@foundry-rs/${name}-${machine}/package.json`)), 'bin', name)
 }
 
 function quote(text: string): string {

@@ -3,7 +3,7 @@
 
 import { basename, join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
-import { compilerFlags, forgeBinary } from './forge.ts'
+import { compilerFlags, foundryBinary } from './forge.ts'
 import { type Command, type Comparison, compare, median, peakMemory } from './measure.ts'
 
 const WORKLOADS = join(import.meta.dirname, 'workloads')
@@ -38,7 +38,7 @@ function cheatvm(cwd: string, ...flags: string[]): Command {
 }
 
 function forge(cwd: string, ...flags: string[]): Command {
-  return { program: forgeBinary(), args: ['test', ...compilerFlags(cwd), ...flags], cwd }
+  return { program: foundryBinary('forge'), args: ['test', ...compilerFlags(cwd), ...flags], cwd }
 }
 
 function only(workload: string): string[] {

@@ -3,6 +3,7 @@
 import {
   type Address,
   type BlockValues,
+  blobBaseFeeOf,
   fromHex,
   type Hex,
   type Transaction,
@@ -42,18 +43,6 @@ export interface Fixture {
   }
 }
 
-const CANCUN_BLOB_FEE_FRACTION = 3_338_477n
-
-/** EIP-4844's whole-number form of e ** (excess / fraction). */
-function blobBaseFee(excess: bigint): bigint {
-  let sum = 0n
-  for (let step = 1n, term = CANCUN_BLOB_FEE_FRACTION; term > 0n; step++) {
-    sum += term
-    term = (term * excess) / (CANCUN_BLOB_FEE_FRACTION * step)
-  }
-  return sum / CANCUN_BLOB_FEE_FRACTION
-}
-
 export function blockOf({ env }: Fixture): Partial<BlockValues> {
   const read = (name: string): bigint => BigInt(env[`current${name}`] ?? 0)
   return {
@@ -65,7 +54,7 @@ export function blockOf({ env }: Fixture): Partial<BlockValues> {
     baseFee: read('BaseFee'),
     difficulty: read('Difficulty'),
     prevRandao: read('Random'),
-    blobBaseFee: blobBaseFee(read('ExcessBlobGas')),
+    blobBaseFee: blobBaseFeeOf(read('ExcessBlobGas'), 1n, 0n),
   }
 }
 

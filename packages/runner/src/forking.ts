@@ -39,7 +39,8 @@ export async function prepareForks(
   for (const account of [DEFAULT_SENDER, DEFAULT_CREATE2_DEPLOYER, config.sender])
     forks.persist(account)
   if (config.ethRpcUrl === undefined) return
-  for (const account of [LIBRARY_DEPLOYER, CREATE2_DEPLOYER_CREATOR]) forks.persist(account)
+  for (const account of [LIBRARY_DEPLOYER, CREATE2_DEPLOYER_CREATOR] as const)
+    forks.persist(account)
   const remote = remoteChainAt(settings, config.ethRpcUrl)
   const [state, gasPrice] = await Promise.all([
     remote.stateAt(config.forkBlockNumber),

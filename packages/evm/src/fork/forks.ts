@@ -12,6 +12,8 @@ interface Fork {
   /** Which of the Store's records are its own. Rolling it gives it new ones. */
   readonly space: number
   readonly block: Readonly<BlockValues>
+  /** The accounts that were persistent whenever it was left. It has had a copy of each. */
+  readonly hasSeen?: readonly Address[]
   /** What goes into it when it is next selected. */
   readonly pending: { readonly accounts: readonly Carried[]; readonly extent: Extent } | undefined
 }
@@ -76,6 +78,7 @@ export class Forks {
       const left = forks[activeId]!
       this.setFork(activeId, {
         ...left,
+        hasSeen: [...new Set([...(left.hasSeen ?? []), ...this.table.view.shared.keys()])],
         block: { ...left.block, number, timestamp },
         pending: { accounts, extent: 'warmth' },
       })
@@ -123,14 +126,15 @@ export class Forks {
     return this.table.view.shared.has(address)
   }
 
-  /** From now on every fork shows the account as the active one does. */
-  persist(address: Address): void {
+  /** From now on every fork shows the account as the active one does, or as the local chain does. */
+  persist(address: Address, from: 'active' | 'local' = 'active'): void {
     const { view } = this.table
     if (view.shared.has(address)) return
-    this.update({ view: { ...view, shared: new Map(view.shared).set(address, view.space) } })
+    const space = from === 'local' ? LOCAL_SPACE : view.space
+    this.update({ view: { ...view, shared: new Map(view.shared).set(address, space) } })
   }
 
-  /** The active fork keeps a copy of the account. It may throw a StateMiss. */
+  /** Each fork that has shown the account keeps a copy. It may throw a StateMiss. */
   revokePersistence(address: Address): void {
     const { store } = this
     const { view } = this.table
@@ -141,7 +145,14 @@ export class Forks {
     const shared = new Map(view.shared)
     shared.delete(address)
     this.update({ view: { ...view, shared } })
-    carryInto(store, { address, values: account.values(), rows }, 'all')
+    const carried = { address, values: account.values(), rows }
+    carryInto(store, carried, 'all')
+    for (const [id, { hasSeen }] of this.table.forks.entries()) {
+      if (!hasSeen?.includes(address)) continue
+      const leave = this.visit(id)
+      carryInto(store, carried, 'all')
+      leave()
+    }
   }
 
   trust(address: Address): void {

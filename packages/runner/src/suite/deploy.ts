@@ -41,14 +41,14 @@ export async function deploy(
 
   for (const library of build.libraries) {
     const code = build.details(library.contract).creation.bytes
-    forks.persist(createAddress(LIBRARY_DEPLOYER, world.nonce(LIBRARY_DEPLOYER)))
+    forks.persist(createAddress(LIBRARY_DEPLOYER, world.nonce(LIBRARY_DEPLOYER)), 'local')
     const start = executor.chain.mark()
     const result = await executor.deploy(code, LIBRARY_DEPLOYER)
     if (result.status !== 'success') return { result, start, isLibrary: true }
   }
 
   executor.target = createAddress(sender, world.nonce(sender))
-  forks.persist(executor.target)
+  forks.persist(executor.target, 'local')
   world.setBalance(executor.target, initialBalance)
   const { chainId } = world.block
   const start = executor.chain.mark()

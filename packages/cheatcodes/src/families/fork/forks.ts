@@ -92,7 +92,8 @@ export const forking = defineCheatcodes({
       const forks = forksOf(context.evm)
       forks.persist(context.call.caller)
       refuseDuringBroadcast(context)
-      return forks.select(forkIdOf(forks, id))
+      if (id >= forks.count) throw new CheatError(`No matching fork found for ${id}`)
+      return forks.select(Number(id))
     }),
     cheat(
       'activeFork() view returns (uint256 forkId)',

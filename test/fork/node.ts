@@ -1,0 +1,67 @@
+// A real anvil on loopback, with a short history.
+
+import { spawn } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { foundryBinary } from '../../bench/forge.ts'
+
+export const SUITE = join(import.meta.dirname, 'suite')
+export const AUTHOR = '0xf39fd6e51aad88f6f4ce6ab8827279cfffb92266'
+export const REGISTRY = '0x5fbdb2315678afecb367f032d93f642f64180aa3'
+
+const word = (value) => value.toString(16).padStart(64, '0')
+
+export async function send(url, body) {
+  const headers = { 'content-type': 'application/json' }
+  return (await fetch(url, { method: 'POST', headers, body: JSON.stringify(body) })).json()
+}
+
+/** The suite must have been built. */
+export async function startNode() {
+  const flags = [
+    '--host',
+    '127.0.0.1',
+    '--port',
+    '0',
+    '--chain-id',
+    '1234',
+    '--no-mining',
+    '--order',
+    'fifo',
+  ]
+  const anvil = spawn(foundryBinary('anvil'), flags, { stdio: ['ignore', 'pipe', 'inherit'] })
+  process.on('exit', () => anvil.kill())
+  let url: string
+  for await (const line of createInterface({ input: anvil.stdout })) {
+    url = `http://${line.split('Listening on ')[1]}`
+    if (line.includes('Listening on ')) break
+  }
+  anvil.stdout.resume()
+
+  const request = async (method, ...params) => {
+    const { result, error } = await send(url, { jsonrpc: '2.0', id: 1, method, params })
+    if (error) throw new Error(`${method}: ${error.message}`)
+    return result
+  }
+  const artifact = JSON.parse(readFileSync(join(SUITE, 'out/Registry.sol/Registry.json'), 'utf8'))
+  const submit = (fields) =>
+    request('eth_sendTransaction', { from: AUTHOR, gas: '0x200000', ...fields })
+  const set = (value, fields = {}) =>
+    submit({
+      to: REGISTRY,
+      data: `0x${artifact.methodIdentifiers['set(uint256,uint256)']}${word(1)}${word(value)}`,
+      ...fields,
+    })
+  const mine = (number) => request('evm_mine', 2_000_000_000 + number)
+
+  const env = { NODE_URL: url, NODE_TOKEN: 'token-0123456789' }
+  await submit({ data: artifact.bytecode.object })
+  await mine(1)
+  await set(10, { value: '0x5' })
+  await mine(2)
+  for (const value of [20, 21, 22]) env[`SETS_${value}`] = await set(value)
+  await mine(3)
+  await mine(4)
+  return { url, env, request, stop: () => anvil.kill() }
+}
