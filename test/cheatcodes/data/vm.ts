@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { dataFamilies } from '../../../packages/cheatcodes/src/families/data/index.ts'
+import { withBuiltInFamilies } from '../../../packages/cheatcodes/src/families/index.ts'
 import {
   type CheatSettings,
   DEFAULT_SENDER,
@@ -14,7 +14,9 @@ import {
 import { entriesOf, formatSelector } from '../../../packages/cheatcodes/src/table.ts'
 import { Chain, fromHex, type Hex } from '../../../packages/evm/src/index.ts'
 
-const ENTRIES = dataFamilies.flatMap(entriesOf)
+const ENTRIES = withBuiltInFamilies()
+  .filter(({ address }) => address === VM_ADDRESS)
+  .flatMap(entriesOf)
 const MESSAGE = parseAbiFields([{ type: 'string' }])
 
 /** A cheatcode that reverted, as opposed to one that crashed. */
@@ -22,7 +24,7 @@ export class Revert extends Error {}
 
 export type Vm = (name: string, ...args: unknown[]) => Promise<unknown>
 
-/** Calls data cheatcodes on a new chain. A name stands for its first overload that fits. */
+/** Calls `Vm` cheatcodes on a new chain. A name stands for its first overload that fits. */
 export async function startVm(settings: Partial<CheatSettings> = {}) {
   const chain = new Chain()
   const cheats = await installCheatcodes(chain, { settings })

@@ -45,6 +45,14 @@ contract AccountsTest {
         vm.setNonce(address(this), 0);
     }
 
+    function test_failedCheatcodeStillWarms() public {
+        vm._expectCheatcodeRevert();
+        vm.etch(ALICE, hex"ef01");
+        uint256 before = gasleft();
+        vm.assertEq(ALICE.balance, 0);
+        vm.assertLt(before - gasleft(), 2600);
+    }
+
     function test_cloneAccount() public {
         counter.add{value: 3}(4);
         vm.cloneAccount(address(counter), ALICE);

@@ -21,6 +21,18 @@ contract GasMeteringTest {
         vm.assertEq(new Counter().add(1), 1);
     }
 
+    function test_pausedFrameNeverRunsOut() public {
+        vm.pauseGasMetering();
+        vm.assertEq(this.spin{gas: 3000}(), 0);
+    }
+
+    /// Runs for more gas than it is given, and returns what that took.
+    function spin() external view returns (uint256) {
+        uint256 before = gasleft();
+        for (uint256 i; i < 3000; i++) {}
+        return before - gasleft();
+    }
+
     function test_refundLargerThanGas() public {
         vm.pauseGasMetering();
         counter.add(1);
@@ -49,10 +61,10 @@ contract GasMeteringTest {
     }
 }
 
-/// Each test fails with its figures, so that they are held against forge's.
 contract GasSnapshotsTest {
     Counter counter = new Counter();
 
+    /// Tests fail with their figures, so that these are held against forge's.
     error Figures(uint256, uint256, uint256);
 
     function test_sections() public {
@@ -80,6 +92,12 @@ contract GasSnapshotsTest {
         uint256 section = vm.stopSnapshotGas();
         counter.clear();
         revert Figures(section, vm.snapshotGasLastCall("call"), uint64(vm.lastCallGas().gasRefunded));
+    }
+
+    function test_values() public {
+        vm.snapshotValue("first", 1);
+        vm.snapshotValue("group", "second", 2);
+        vm.snapshotValue("group", "second", 3);
     }
 
     function test_secondStartIsRefused() public {

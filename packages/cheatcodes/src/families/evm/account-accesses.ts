@@ -2,6 +2,7 @@ import {
   type Address,
   type Call,
   type Frame,
+  type Machine,
   type Outcome,
   toAddress,
   toHex,
@@ -52,9 +53,9 @@ const INSTRUCTION_KINDS = new Map<number, bigint>([
 
 type Identity = Pick<AccountAccess, 'kind' | 'account' | 'accessor' | 'depth'>
 
-function blankAccess(world: World, { kind, account, accessor, depth }: Identity): AccountAccess {
+function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity): AccountAccess {
   return {
-    chainInfo: { forkId: 0n, chainId: world.block.chainId },
+    chainInfo: { forkId: BigInt(evm.forks?.activeId ?? 0), chainId: evm.world.block.chainId },
     kind,
     account,
     accessor,
@@ -83,7 +84,7 @@ function loadAccount(
   return { initialized, oldBalance, oldNonce }
 }
 
-function describeCall(world: World, call: Call): AccountAccess {
+function describeCall(evm: Machine, call: Call): AccountAccess {
   const identity = {
     kind: CALL_KINDS[call.kind],
     account: call.isCreation ? call.target : call.codeAddress,
@@ -91,20 +92,21 @@ function describeCall(world: World, call: Call): AccountAccess {
     depth: BigInt(call.depth),
   }
   return {
-    ...blankAccess(world, identity),
-    ...(call.isCreation ? { newNonce: 1n } : loadAccount(world, call.target)),
+    ...blankAccess(evm, identity),
+    ...(call.isCreation ? { newNonce: 1n } : loadAccount(evm.world, call.target)),
     value: call.value,
     data: toHex(call.data),
   }
 }
 
-function describeInstruction(world: World, frame: Frame, kind: bigint): AccountAccess {
+function describeInstruction(evm: Machine, frame: Frame, kind: bigint): AccountAccess {
+  const { world } = evm
   const account = toAddress(frame.peek(0))
   const before = loadAccount(world, account)
   const value = kind === SELF_DESTRUCT ? world.balance(frame.address) : 0n
   const depth = BigInt(frame.depth + 1)
   return {
-    ...blankAccess(world, { kind, account, accessor: frame.address, depth }),
+    ...blankAccess(evm, { kind, account, accessor: frame.address, depth }),
     ...before,
     value,
     newBalance: BigInt.asUintN(256, before.oldBalance + value),
@@ -130,11 +132,11 @@ function completeCall(world: World, list: AccountAccess[], call: Call, outcome: 
 }
 
 /** The record that takes a frame's storage accesses: its own, or a new one after an interruption. */
-function currentRecord(world: World, list: AccountAccess[], own: AccountAccess): AccountAccess {
+function currentRecord(evm: Machine, list: AccountAccess[], own: AccountAccess): AccountAccess {
   const last = list.at(-1) ?? own
   if (last === own || last.kind === RESUME) return last
   const { chainInfo, initialized, reverted } = own
-  const resumed = { ...blankAccess(world, own), kind: RESUME, chainInfo, initialized, reverted }
+  const resumed = { ...blankAccess(evm, own), kind: RESUME, chainInfo, initialized, reverted }
   list.push(resumed)
   return resumed
 }
@@ -169,8 +171,8 @@ export const accountAccesses = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.lists !== undefined,
-  enter({ state, world }, call) {
-    state.lists?.push([describeCall(world, call)])
+  enter({ state, evm }, call) {
+    state.lists?.push([describeCall(evm, call)])
   },
   exit({ state: { lists }, world }, call, outcome) {
     if (call.isCheat || call.depth === 0 || isJudged(outcome)) return
@@ -188,7 +190,7 @@ export const accountAccesses = defineCheatcodes({
     world.warm(address)
     world.warmSlot(address, slot)
     if (own.depth > (evm.frame?.depth ?? 0)) return
-    currentRecord(world, list, own).storageAccesses.push({
+    currentRecord(evm, list, own).storageAccesses.push({
       account: address,
       slot: toWordHex(slot),
       isWrite: newValue !== undefined,
@@ -202,6 +204,6 @@ export const accountAccesses = defineCheatcodes({
     if (kind === undefined || frame.stackSize === 0) return
     const { lists } = context.state
     if (lists?.length === 0 && kind !== SELF_DESTRUCT) lists.push([])
-    lists?.at(-1)?.push(describeInstruction(context.world, frame, kind))
+    lists?.at(-1)?.push(describeInstruction(context.evm, frame, kind))
   },
 })

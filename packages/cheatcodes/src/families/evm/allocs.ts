@@ -33,10 +33,11 @@ function writeAccount(world: World, address: Address, account: GenesisAccount): 
 }
 
 /**
- * Forge asks for no permission for these files, so projects list none. They get the project's
+ * Forge asks for no permission for these files, so projects list none. A project's tests get its
  * folder, and `fs_permissions` still decides about the rest of the disk.
  */
 function withProjectFolder(settings: CheatSettings): CheatSettings {
+  if (!settings.runningArtifact) return settings
   const folder = { path: settings.root, access: 'read-write' } as const
   return { ...settings, filePermissions: [folder, ...settings.filePermissions] }
 }
@@ -85,9 +86,10 @@ export const allocs = defineCheatcodes({
     cheat(
       'cloneAccount(address source, address target)',
       'Copies code, balance, nonce and the storage that this transaction has used to another account.',
-      ({ world }, [source, target]) => {
+      ({ world, evm }, [source, target]) => {
         world.warm(source)
         writeAccount(world, target, readAccount(world, source))
+        evm.forks?.persist(target)
       },
     ),
   ],
