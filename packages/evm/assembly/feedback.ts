@@ -92,15 +92,14 @@ let entryCount: i32 = 0
 let preimageCount: i32 = 0
 let allNews: u32 = 0
 
-/** Forgets all probes. The host must then discard the blocks. */
-export function startFeedback(comparingCalls: u32): void {
+export function resetProbes(comparingCalls: u32): void {
   memory.fill(PROBES_START, 0, PROBE_COUNT * PROBE_SIZE)
   comparingCallCount = comparingCalls
-  isInstrumenting = true
 }
 
-export function stopFeedback(): void {
-  isInstrumenting = false
+/** The host must then discard the blocks. */
+export function setInstrumenting(isOn: bool): void {
+  isInstrumenting = isOn
   isTracing = false
 }
 

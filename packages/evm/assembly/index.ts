@@ -4,9 +4,9 @@ export {
   countEntries,
   countPreimages,
   endTrace,
+  resetProbes,
+  setInstrumenting,
   setTracing,
-  startFeedback,
-  stopFeedback,
 } from './feedback'
 export { run } from './interpreter'
 export { keccak } from './keccak'

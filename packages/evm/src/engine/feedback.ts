@@ -1,3 +1,4 @@
+import { allocateBytes } from '../bytes.ts'
 import { readWord } from '../state/words.ts'
 import {
   COMPARING_CALLS_START,
@@ -48,8 +49,8 @@ export interface ComparingCall {
 
 /** The functions of assembly/feedback.ts. */
 interface FeedbackExports {
-  startFeedback(comparingCalls: number): void
-  stopFeedback(): void
+  resetProbes(comparingCalls: number): void
+  setInstrumenting(isOn: boolean): void
   beginTrace(context: number): void
   endTrace(): number
   setTracing(isOn: number): number
@@ -131,19 +132,20 @@ export class Feedback {
     this.forgetBlocks = forgetBlocks
   }
 
-  /** Starts a campaign that knows no probe. Code runs a little slower until `stop`. */
+  /** Starts a campaign that knows no probe. It is recorded until `setRecording` says otherwise. */
   start(comparingCalls: readonly ComparingCall[]): void {
     for (const [index, { selector, kind }] of comparingCalls.entries()) {
       const at = COMPARING_CALLS_START + index * 8
       this.heap.bytes.set(selector, at)
       this.heap.words[at / 4 + 1] = kind
     }
-    this.core.startFeedback(comparingCalls.length)
-    this.forgetBlocks()
+    this.core.resetProbes(comparingCalls.length)
+    this.setRecording(true)
   }
 
-  stop(): void {
-    this.core.stopFeedback()
+  /** Code is translated anew after this, and runs at full speed while recording is off. */
+  setRecording(isOn: boolean): void {
+    this.core.setInstrumenting(isOn)
     this.forgetBlocks()
   }
 
@@ -165,11 +167,9 @@ export class Feedback {
 
   /** A copy of the last trace. */
   comparisons(): Comparisons {
-    const copy = (start: number, size: number): Uint8Array =>
-      this.heap.bytes.slice(start, start + size)
     return new Comparisons(
-      copy(TRACE_START, this.core.countEntries() * ENTRY_SIZE),
-      copy(PREIMAGES_START, this.core.countPreimages() * PREIMAGE_SIZE),
+      this.copy(TRACE_START, this.core.countEntries() * ENTRY_SIZE),
+      this.copy(PREIMAGES_START, this.core.countPreimages() * PREIMAGE_SIZE),
     )
   }
 
@@ -179,5 +179,11 @@ export class Feedback {
     const seen = this.heap.bytes[at + PROBE_OUTCOMES]!
     if (!(seen & VARIES) && this.heap.bytes[at + PROBE_VISITS] === VISITS_TO_SETTLE) return 0
     return ~seen & (kind === KIND_EQUALITY ? EQUAL | GREATER : LESS | EQUAL | GREATER)
+  }
+
+  private copy(start: number, size: number): Uint8Array {
+    const bytes = allocateBytes(size)
+    bytes.set(this.heap.bytes.subarray(start, start + size))
+    return bytes
   }
 }

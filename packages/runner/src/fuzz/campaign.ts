@@ -15,6 +15,7 @@ import { LogOfRuns, recordsOf } from '../records.ts'
 import type { Replay, Verdict } from '../results.ts'
 import type { TestContext } from '../suite/context.ts'
 import { type ContractFunction, findFunction } from '../suite/functions.ts'
+import { explain } from '../trace/explain.ts'
 import { encodeCall } from './calldata.ts'
 import { fixtureValues } from './fixture-values.ts'
 import { Fuzzer } from './fuzzer.ts'
@@ -123,6 +124,7 @@ class Campaign {
     const maxRejects = Math.ceil(fuzz.maxTestRejects / part.count) || Infinity
     const inputs = new Inputs(fuzzer, shape, fixtureValues(test.inputs, fixtures))
 
+    let last: Run | undefined
     for (let count = 0, rejects = 0; allowance.allows(tally.runs); count++) {
       const pause = executor.pacer.beat()
       if (pause) {
@@ -134,6 +136,7 @@ class Campaign {
       const pending = this.run(encodeCall(test.selector, shape, input))
       const run = pending instanceof Promise ? await pending : pending
       inputs.learn()
+      last = run
 
       if (run.ending === 'rejected') {
         // Guidance seeks out the edges of assumptions, which the test is not to blame for.
@@ -151,7 +154,12 @@ class Campaign {
       if (tally.runs === 0) this.firstCase = { gasUsed, intrinsicGas }
       tally.add(testGas(run.result))
     }
-    return { status: 'Success', ...recordsOf(executor.cheats) }
+    fuzzer.close()
+    return {
+      status: 'Success',
+      ...recordsOf(executor.cheats),
+      ...(last && (await explain(executor, this.start, last.result, { hasFailed: false }))),
+    }
   }
 
   /** The failure is saved first, so that an interrupt loses nothing. */
@@ -205,7 +213,12 @@ class Campaign {
 
   /** Expects the run to have been the last. */
   private async failure(run: Run, replay: Replay): Promise<Conclusion> {
-    return this.describe(run, replay)
+    const conclusion = this.describe(run, replay)
+    const { executor } = this.context
+    return {
+      ...conclusion,
+      ...(await explain(executor, this.start, run.result, { hasFailed: true })),
+    }
   }
 }
 

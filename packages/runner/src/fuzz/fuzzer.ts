@@ -116,7 +116,7 @@ export class Fuzzer {
     if (this.isClosed) return
     this.isClosed = true
     this.harvesting.remove()
-    if (this.guide) this.context.executor.chain.feedback?.stop()
+    if (this.guide) this.context.executor.chain.feedback?.setRecording(false)
   }
 
   private isReserved(value: bigint): boolean {

@@ -53,7 +53,7 @@ export class Inputs {
       const isFull = corpus.length === MAX_CORPUS
       if (isFull) corpus.splice(random.below(MAX_CORPUS / 2), 1)
       if (!isFull || news !== News.closer || random.chance(50)) corpus.push(last)
-    } else if (!this.isGuided) {
+    } else if (guide.isWatching && !this.isGuided) {
       if (this.count % REVISIT_INTERVAL === 0) guide.revisit(shape, last)
       else if (guide.hasKey(shape) && random.chance(UNLOCK_PERCENT)) guide.unlock(shape, last, true)
     }

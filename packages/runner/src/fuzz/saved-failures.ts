@@ -20,6 +20,7 @@ export interface SavedCall {
   target?: Address
   warp?: string
   roll?: string
+  reentrySeed?: string
 }
 
 export interface SavedFailure {
@@ -45,7 +46,9 @@ function isCall(call: Partial<Record<keyof SavedCall, unknown>> | null): boolean
   if (!isText(call?.calldata, CALLDATA)) return false
   return (
     [call?.sender, call?.target].every((each) => each === undefined || isText(each, ADDRESS)) &&
-    [call?.warp, call?.roll].every((each) => each === undefined || isText(each, DECIMAL))
+    [call?.warp, call?.roll, call?.reentrySeed].every(
+      (each) => each === undefined || isText(each, DECIMAL),
+    )
   )
 }
 

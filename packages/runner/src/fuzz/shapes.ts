@@ -2,6 +2,7 @@ import {
   type AbiField,
   type AbiType,
   type AbiValue,
+  absolute,
   headSize,
   isDynamic,
   tupleMembers,
@@ -143,5 +144,6 @@ export function fromWord(shape: Scalar, word: bigint): bigint | undefined {
 }
 
 export function bitLength(value: bigint): number {
-  return value === 0n ? 0 : (value < 0n ? -value : value).toString(2).length
+  const digits = absolute(value).toString(16)
+  return digits.length * 4 + 28 - Math.clz32(Number.parseInt(digits[0] as string, 16))
 }

@@ -18,6 +18,14 @@ export class CallCounts {
     }
   }
 
+  /** Whether there were calls, and all reverted or were discarded. */
+  get haveAllFailed(): boolean {
+    const rows = this.list()
+    return (
+      rows.length > 0 && rows.every(({ calls, reverts, discards }) => calls === reverts + discards)
+    )
+  }
+
   list(): FunctionCounts[] {
     const sorted = [...this.rows].sort(([left], [right]) => (left < right ? -1 : 1))
     return sorted.map(([, row]) => row).filter(({ calls }) => calls > 0)

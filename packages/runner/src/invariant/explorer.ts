@@ -7,7 +7,7 @@ import type { Allowance } from '../fuzz/parts.ts'
 import { WORD_SIZE } from '../fuzz/shapes.ts'
 import type { Entry, Planner } from './planner.ts'
 import type { Breach, Checkpoint, Played, Player } from './player.ts'
-import type { Step, StepInput } from './steps.ts'
+import type { PlayedStep, Step, StepInput } from './steps.ts'
 
 /** Calls that guidance tries and takes back are extra. They may add this share, and a few more. */
 const MAX_TRIED_SHARE = 0.25
@@ -17,13 +17,12 @@ const REVISIT_INTERVAL = 64
 const HARVESTED_RUNS = 2
 const HARVEST_INTERVAL = 8
 
-/** A sequence, and the seed that the random cheatcodes had in it. */
-export interface Sequence {
-  steps: readonly Step[]
+interface Explored {
+  steps: readonly PlayedStep[]
   cheatSeed: bigint
 }
 
-export type Finding = ({ kind: 'breach'; breach: Breach } & Sequence) | { kind: 'tooManyRejects' }
+export type Finding = ({ kind: 'breach'; breach: Breach } & Explored) | { kind: 'tooManyRejects' }
 
 interface Trial extends Played {
   step: Step
@@ -49,7 +48,7 @@ export function objectiveOf(output: Uint8Array | undefined): bigint | undefined 
 /** Runs one sequence after another, each from the state after `setUp`. */
 export class Explorer {
   readonly totals = { runs: 0, calls: 0, reverts: 0 }
-  best: (Sequence & { value: bigint }) | undefined
+  best: (Explored & { value: bigint }) | undefined
   private readonly parts: ExplorerParts
   private readonly config: InvariantConfig
   private entries: Entry[] = []
@@ -88,10 +87,11 @@ export class Explorer {
       const before = player.here
       const pending = this.attempt(planner.next(before.actions))
       let trial = pending instanceof Promise ? await pending : pending
-      const proposal = fuzzer.guide && !trial.breach && this.propose(fuzzer.guide, trial)
+      const proposal =
+        fuzzer.guide?.isWatching && !trial.breach && this.propose(fuzzer.guide, trial)
       if (proposal) trial = await this.improve(fuzzer.guide as Guide, before, trial, proposal)
 
-      const { step, ending, breach, news } = trial
+      const { step, ending, breach, news, reentries } = trial
       step.action.counts.calls++
       if (ending === 'discarded') {
         step.action.counts.discards++
@@ -100,7 +100,8 @@ export class Explorer {
         continue
       }
       const hasReverted = ending === 'reverted'
-      entries.push({ ...step, hasReverted, isNotable: news !== 0 || !planner.isFresh })
+      const isNotable = news !== 0 || !planner.isFresh
+      entries.push({ action: step.action, input: step.input, hasReverted, reentries, isNotable })
       calls++
       if (hasReverted) {
         step.action.counts.reverts++
@@ -159,7 +160,7 @@ export class Explorer {
     guide?.watch(step.action.context)
     fuzzer.isHarvesting = this.isHarvested
     player.output = undefined
-    return andThen(player.play(step), ({ ending, result, breach }) => {
+    return andThen(player.play(step), ({ ending, result, breach, reentries }) => {
       fuzzer.isHarvesting = false
       const isChecked = ending === 'succeeded' && !breach && (isOptimizing || this.isCheckDue())
       return andThen(isChecked ? player.check() : breach, (found) => {
@@ -167,7 +168,7 @@ export class Explorer {
         planner.learn(step, news)
         const isForgiven = isOptimizing && found?.failedIn !== undefined
         if (isForgiven) player.goTo(player.here)
-        return { step, ending, result, news, breach: isForgiven ? undefined : found }
+        return { step, ending, result, news, reentries, breach: isForgiven ? undefined : found }
       })
     })
   }

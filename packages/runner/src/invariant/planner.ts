@@ -1,9 +1,9 @@
-import { News } from '../../../evm/src/index.ts'
 import type { Fuzzer } from '../fuzz/fuzzer.ts'
+import { DISCOVERY } from '../fuzz/guidance/guide.ts'
 import { mutate } from '../fuzz/mutation.ts'
 import { type Scalar, wrap } from '../fuzz/shapes.ts'
 import type { Senders } from './senders.ts'
-import { type Action, SENDER, type Step, type StepInput } from './steps.ts'
+import { type Action, type PlayedStep, SENDER, type Step, type StepInput } from './steps.ts'
 
 const MAX_ACTORS = 5
 const MAX_CORPUS = 32
@@ -16,8 +16,7 @@ const CORPUS_PERCENT = 20
 const REPEAT_PERCENT = 10
 
 /** A step that a sequence has kept. It is notable if it, or a step like it, showed something new. */
-export interface Entry extends Step {
-  readonly hasReverted: boolean
+export interface Entry extends PlayedStep {
   readonly isNotable: boolean
 }
 
@@ -71,19 +70,28 @@ export class Planner {
     const action = this.action(actions)
     this.last = action
     if (action.corpus.length > 0 && random.chance(CORPUS_PERCENT)) {
-      const [args, sender, warp, roll] = random.pick(action.corpus)
+      const [args, sender, ...rest] = random.pick(action.corpus)
       const changed = random.chance(30) ? mutate(generator, action.parameters, args) : args
-      return { action, input: [changed, random.chance(50) ? sender : this.sender(), warp, roll] }
+      return { action, input: [changed, random.chance(50) ? sender : this.sender(), ...rest] }
     }
     this.isFresh = true
     const args = generator.input(action.parameters, action.fixtures)
-    const [, , warp, roll] = action.shape.members as Scalar[]
-    return { action, input: [args, this.sender(), this.delay(warp), this.delay(roll)] }
+    const [, , warp, roll, reentrySeed] = action.shape.members as Scalar[]
+    return {
+      action,
+      input: [
+        args,
+        this.sender(),
+        this.uniform(warp),
+        this.uniform(roll),
+        this.uniform(reentrySeed),
+      ],
+    }
   }
 
   /** Takes note of a call that was made, whether or not the sequence keeps it. */
   learn({ action: { corpus }, input }: Step, news: number): void {
-    if (!(news & (News.probe | News.outcome))) return
+    if (!(news & DISCOVERY)) return
     if (corpus.length < MAX_CORPUS) corpus.push(input)
     else corpus[this.fuzzer.random.below(MAX_CORPUS)] = input
   }
@@ -140,7 +148,7 @@ export class Planner {
     return sender
   }
 
-  private delay(shape: Scalar | undefined): bigint {
+  private uniform(shape: Scalar | undefined): bigint {
     return shape && shape.max > 0n ? wrap(shape, this.fuzzer.random.bits(48)) : 0n
   }
 }

@@ -18,6 +18,7 @@ import type { TestContext } from '../suite/context.ts'
 import { isAssertionFailure } from './assertion-failure.ts'
 import type { CallCounts } from './call-counts.ts'
 import { CreationWatcher } from './contracts.ts'
+import { Reentry } from './reentry.ts'
 import { Action, type Step } from './steps.ts'
 import type { Target, TargetSelection } from './targets.ts'
 
@@ -27,6 +28,7 @@ export const SILENT_FAILURE = 'assertion failed'
 /** Bounds memory when every run creates contracts at new addresses. */
 const MAX_REMEMBERED_CONTRACTS = 1024
 const MAX_CACHED_ADDRESSES = 256
+const NO_REENTRIES: readonly string[] = []
 
 /** A place in a sequence to come back to. */
 export interface Checkpoint {
@@ -48,6 +50,7 @@ export interface Played {
   ending: 'succeeded' | 'reverted' | 'discarded'
   result: TransactionResult
   breach: Breach | undefined
+  reentries: readonly string[]
 }
 
 /** Makes the calls of a sequence and checks the invariant between them. */
@@ -66,6 +69,8 @@ export class Player {
   private readonly invariant: Uint8Array
   private readonly watcher = new CreationWatcher()
   private readonly watching: Subscription
+  private readonly reentry: Reentry
+  private readonly reentering: Subscription
   private readonly createdActions = new Map<string, Action[]>()
   private readonly addresses = new Map<bigint, Address>()
 
@@ -81,10 +86,14 @@ export class Player {
     this.here = this.origin
     this.watching = executor.chain.inspectors.watch(this.watcher)
     this.watching.setActive(false)
+    this.reentry = new Reentry(executor)
+    this.reentering = executor.chain.inspectors.append('call_override', this.reentry)
+    this.reentering.setActive(false)
   }
 
   close(): void {
     this.watching.remove()
+    this.reentering.remove()
   }
 
   goTo(checkpoint: Checkpoint): void {
@@ -95,7 +104,7 @@ export class Player {
   /** A discarded call leaves no trace. One that reverts leaves its delays and those of cheatcodes. */
   play({ action, input }: Step): MaybePromise<Played> {
     const { executor } = this
-    const [, sender, warp, roll] = input
+    const [args, sender, warp, roll, reentrySeed] = input
     const { block } = executor.chain.world
     let before = this.here.mark
     if (warp > 0n || roll > 0n) {
@@ -104,28 +113,27 @@ export class Player {
       before = executor.chain.mark()
     }
     this.watching.setActive(this.selection.isOpen)
-    const sent = executor.send(
-      this.addressOf(sender),
-      action.target.address,
-      action.calldata(input),
-    )
+    this.reentry.prepare(reentrySeed, this.here.actions)
+    this.reentering.setActive(reentrySeed > 0n)
+    const sent = executor.send(this.addressOf(sender), action.target.address, action.calldata(args))
     return andThen(sent, (result) => {
       this.watching.setActive(false)
       const actions = this.withCreated(result.status === 'success')
+      const reentries = reentrySeed > 0n ? this.reentry.made : NO_REENTRIES
       if (isAssumeRejection(result.output)) {
         this.goTo(this.here)
-        return { ending: 'discarded', result, breach: undefined }
+        return { ending: 'discarded', result, breach: undefined, reentries }
       }
       this.here = { mark: executor.chain.mark(), actions }
       const ending = result.status === 'success' ? 'succeeded' : 'reverted'
       const breach = this.breaks(result) ? this.breach(undefined, result, before) : undefined
-      return { ending, result, breach }
+      return { ending, result, breach, reentries }
     })
   }
 
-  /** Calls the invariant. That leaves no trace unless it fails. */
-  check(): MaybePromise<Breach | undefined> {
-    return this.ask(this.context.test.signature, this.invariant)
+  /** Calls the invariant. That leaves no trace unless it fails. `onReturn` sees what it leaves. */
+  check(onReturn?: () => void): MaybePromise<Breach | undefined> {
+    return this.ask(this.context.test.signature, this.invariant, onReturn)
   }
 
   /** Calls `afterInvariant`, if there is one. */
@@ -134,14 +142,14 @@ export class Player {
     return selector && this.ask(AFTER_INVARIANT, fromHex(selector), onReturn)
   }
 
-  /** `onReturn` sees the state that the call leaves. */
-  ask(
+  private ask(
     signature: string,
     data: Uint8Array,
     onReturn?: () => void,
   ): MaybePromise<Breach | undefined> {
     const { executor } = this
     const { mark } = this.here
+    this.reentering.setActive(false)
     return andThen(executor.call(data, DEFAULT_SENDER), (result) =>
       andThen(executor.hasPassed(result), (hasPassed) => {
         onReturn?.()

@@ -12,10 +12,10 @@ function without(steps: Steps, at: number, count: number): Step[] {
   const kept = steps.toSpliced(at, count)
   const next = kept[at]
   if (!next) return kept
-  let [args, sender, warp, roll] = next.input
+  let [args, sender, warp, roll, reentrySeed] = next.input
   for (const { input } of steps.slice(at, at + count))
     [warp, roll] = [warp + input[2], roll + input[3]]
-  return kept.with(at, { action: next.action, input: [args, sender, warp, roll] })
+  return kept.with(at, { action: next.action, input: [args, sender, warp, roll, reentrySeed] })
 }
 
 /** The ways for one call to do the work of two: its arguments, with one of them added up. */

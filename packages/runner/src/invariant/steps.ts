@@ -19,8 +19,17 @@ import type { Fixtures } from '../suite/fixtures.ts'
 import type { CallCounts } from './call-counts.ts'
 import type { Target } from './targets.ts'
 
-/** The delays are added to the block's time and number before the call. */
-export type StepInput = readonly [args: Input, sender: bigint, warp: bigint, roll: bigint]
+/**
+ * The delays are added to the block's time and number before the call. The seed decides what
+ * `call_override` does during it, and zero is nothing.
+ */
+export type StepInput = readonly [
+  args: Input,
+  sender: bigint,
+  warp: bigint,
+  roll: bigint,
+  reentrySeed: bigint,
+]
 
 /** One call of a sequence. */
 export interface Step {
@@ -28,10 +37,16 @@ export interface Step {
   readonly input: StepInput
 }
 
+export interface PlayedStep extends Step {
+  readonly hasReverted: boolean
+  /** The calls that `call_override` made during it, as people read them. */
+  readonly reentries: readonly string[]
+}
+
 export const SENDER = scalar('sender', 160)
 
 /** A limit of 10 allows delays up to 9, as in forge. */
-function delay(limit = 0): Scalar {
+function below(limit = 0): Scalar {
   return { ...scalar('number', 32), max: BigInt(Math.max(0, limit - 1)) }
 }
 
@@ -56,8 +71,9 @@ export class Action {
     this.shape = tuple([
       this.parameters,
       SENDER,
-      delay(config.maxTimeDelay),
-      delay(config.maxBlockDelay),
+      below(config.maxTimeDelay),
+      below(config.maxBlockDelay),
+      below(config.callOverride ? 2 ** 32 : 0),
     ])
     this.fixtures = fixtureValues(method.inputs, fixtures)
     this.counts = counts.row(contract.id, method.abi.name)
@@ -65,25 +81,26 @@ export class Action {
     this.context = selectorOf(this.selector) as number
   }
 
-  calldata([args]: StepInput): Uint8Array {
+  calldata(args: Input): Uint8Array {
     return encodeCall(this.selector, this.parameters, args)
   }
 }
 
 export function toSavedCall({ action, input }: Step): SavedCall {
-  const [, sender, warp, roll] = input
+  const [args, sender, warp, roll, reentrySeed] = input
   return {
     sender: toAddress(sender),
     target: action.target.address,
-    calldata: toHex(action.calldata(input)),
+    calldata: toHex(action.calldata(args)),
     ...(warp > 0n && { warp: String(warp) }),
     ...(roll > 0n && { roll: String(roll) }),
+    ...(reentrySeed > 0n && { reentrySeed: String(reentrySeed) }),
   }
 }
 
 /** Undefined unless the call is to one of these actions. */
 export function fromSavedCall(call: SavedCall, actions: readonly Action[]): Step | undefined {
-  const { sender, target, calldata, warp = 0, roll = 0 } = call
+  const { sender, target, calldata, warp = 0, roll = 0, reentrySeed = 0 } = call
   const action = actions.find(
     ({ target: { address, method } }) => address === target && calldata.startsWith(method.selector),
   )
@@ -92,6 +109,12 @@ export function fromSavedCall(call: SavedCall, actions: readonly Action[]): Step
   if (!action || !args || !sender) return undefined
   return {
     action,
-    input: [fromAbiValues(inputs, args), BigInt(sender), BigInt(warp), BigInt(roll)],
+    input: [
+      fromAbiValues(inputs, args),
+      BigInt(sender),
+      BigInt(warp),
+      BigInt(roll),
+      BigInt(reentrySeed),
+    ],
   }
 }

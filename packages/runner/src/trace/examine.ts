@@ -42,11 +42,11 @@ export function examine(...args: Parameters<typeof investigate>): Promise<Explan
 }
 
 /** Runs a transaction for real, and makes its call tree. */
-export async function traceLive(
+export async function traceLive<Result>(
   executor: Executor,
   phase: Trace['phase'],
-  run: () => MaybePromise<TransactionResult>,
-): Promise<{ result: TransactionResult; trace?: Trace }> {
+  run: () => MaybePromise<Result>,
+): Promise<{ result: Result; trace?: Trace }> {
   const { calls, stop } = new CallRecorder(executor.chain)
   const result = await andFinally(run, stop)
   const root = calls[0] && new TraceDecoder(executor, calls).decodeCall(calls[0])

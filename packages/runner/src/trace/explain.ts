@@ -49,6 +49,16 @@ export async function traceSetUp(
   return traceLive(executor, 'setUp', run)
 }
 
+/** Traces a transaction on the way to a failing one as it runs, if the verbosity asks for that. */
+export async function traceAlong<Result>(
+  executor: Executor,
+  run: () => MaybePromise<Result>,
+): Promise<{ result: Result; trace?: Trace }> {
+  if (!showsTree(executor, 'test', true)) return { result: await run() }
+  const { traceLive } = await import('./examine.ts')
+  return traceLive(executor, 'test', run)
+}
+
 /** Puts the trace of `setUp` before those of a test, if the verbosity asks for it. */
 export function withSetUpTrace(executor: Executor, verdict: Verdict, trace?: Trace): Verdict {
   if (!trace || !showsTree(executor, 'setUp', verdict.status === 'Failure')) return verdict

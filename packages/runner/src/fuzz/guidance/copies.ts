@@ -9,6 +9,7 @@ import { type Goal, offsetOf } from './point.ts'
 /** A shorter pattern turns up in random bits by chance. */
 const TELLING_BITS = 20
 const MAX_PLACES = 3
+const MAX_SEARCHED_KNOBS = 24
 
 /** One operand, and what it would have to be. */
 class Swap {
@@ -38,15 +39,12 @@ function* placesOf(find: (from: number) => number): Iterable<number> {
   }
 }
 
-function* wholeValue(knob: Knob, { found, wanted }: Swap): Iterable<Change> {
-  if (knob.kind !== 'scalar') {
-    if (BigInt(knob.value.length) === found) yield { knob, value: wanted }
-  } else if (knob.value === found) {
-    yield { knob, value: knob.shape.min < 0n ? BigInt.asIntN(256, wanted) : wanted }
-  } else if (toWord(knob.shape, knob.value) === found) {
-    const { shape } = knob
-    yield { knob, value: fromWord(shape, wanted) ?? wanted >> shape.shift }
-  }
+function wholeValue(knob: Knob, { found, wanted }: Swap): bigint | undefined {
+  if (knob.kind !== 'scalar') return BigInt(knob.value.length) === found ? wanted : undefined
+  const { shape, value } = knob
+  if (value === found) return shape.min < 0n ? BigInt.asIntN(256, wanted) : wanted
+  if ((value >= 0n && shape.shift === 0n) || toWord(shape, value) !== found) return undefined
+  return fromWord(shape, wanted) ?? wanted >> shape.shift
 }
 
 const bitsByKnob = new WeakMap<Knob, string>()
@@ -105,13 +103,19 @@ export function* copies(
   const isEquality = goal.kind === ComparisonKind.equality
   for (const swap of swaps) {
     if (!areRelevant && swap.found === 0n && !isEquality) continue
-    for (const knob of knobs) yield* wholeValue(knob, swap)
+    for (const knob of knobs) {
+      const value = wholeValue(knob, swap)
+      if (value !== undefined) yield { knob, value }
+    }
   }
   for (const swap of swaps) {
     const isTelling = areRelevant || bitLength(swap.foundField) >= TELLING_BITS
     const isByte = swap.found !== 0n && (swap.isLeftAligned || isEquality)
+    if (!isTelling && !isByte) continue
     for (const knob of knobs) {
-      if (knob.kind === 'scalar' && isTelling) yield* bitField(knob, swap)
+      // Long arrays hold plain amounts, and searching the bits of each would take longer than a run.
+      const isSearched = isTelling && (knobs.length <= MAX_SEARCHED_KNOBS || knob.path.length === 1)
+      if (knob.kind === 'scalar' && isSearched) yield* bitField(knob, swap)
       if (knob.kind === 'blob' && (isTelling || isByte)) yield* byteField(knob, swap)
     }
   }

@@ -4,8 +4,12 @@ import { valueAt } from '../knobs.ts'
 import type { Random } from '../random.ts'
 import type { Input, Tuple } from '../shapes.ts'
 import { Agenda, type Scope } from './agenda.ts'
+import { Attention } from './attention.ts'
 import { type Goal, Point } from './point.ts'
 import type { Search, Solver } from './solver.ts'
+
+/** The news of a run that has gone where none went before. */
+export const DISCOVERY = News.probe | News.outcome
 
 const MAX_RUNS_PER_GOAL = 40
 /** Chance draws a number this close to an end of its range often enough. */
@@ -34,9 +38,12 @@ function hasUnlikelyChange(start: Point, { knobs }: Point): boolean {
 export class Guide {
   /** How many times it has made operands equal. */
   solvedCount = 0
+  /** Whether it has seen the last run. */
+  isWatching = false
   private readonly feedback: Feedback
   private readonly solver: Solver
   private readonly random: Random
+  private readonly attention: Attention
   /** Copying is nearly free, so it is tried for every goal before probing is for any. */
   private readonly toCopy: Agenda
   private readonly toProbe: Agenda
@@ -52,18 +59,22 @@ export class Guide {
     this.feedback = feedback
     this.solver = solver
     this.random = random
+    this.attention = new Attention(feedback)
     this.toCopy = new Agenda(feedback, { attempts: 3, visits: 12 })
     this.toProbe = new Agenda(feedback, { attempts: 2, visits: 4 })
   }
 
   /** Call it before a run that the guide is to learn from. */
   watch(context = 0): void {
-    this.feedback.beginTrace(context)
+    this.isWatching = this.attention.isAlert
+    if (this.isWatching) this.feedback.beginTrace(context)
   }
 
   /** Call it after that run. Returns its news. */
   learn(shape: Tuple, input: Input): number {
-    const news = this.feedback.endTrace()
+    const news = this.isWatching ? this.feedback.endTrace() : 0
+    this.attention.note((news & DISCOVERY) !== 0)
+    if (!this.isWatching) return news
     if (++this.runs === this.nextForgiveness) {
       this.nextForgiveness *= FORGIVENESS_FACTOR
       this.toCopy.forgetAttempts()
@@ -72,7 +83,7 @@ export class Guide {
     if (news === 0 && !this.awaitsReply) return news
     const point = this.lastPoint(shape, input)
     // A search makes its own use of coming closer.
-    if (news & (News.probe | News.outcome)) this.study(point, 'all')
+    if (news & DISCOVERY) this.study(point, 'all')
     else if (!this.awaitsReply) this.study(point, 'closer')
     if (this.awaitsReply && this.pursuit) this.pursuit.reply = point
     this.awaitsReply = false
@@ -108,6 +119,7 @@ export class Guide {
 
   /** The input to run next, which must then be watched and learnt from. Undefined if it has none. */
   next(): Input | undefined {
+    if (!this.attention.isAlert) return undefined
     for (this.pursuit ??= this.nextPursuit(); this.pursuit; this.pursuit = this.nextPursuit()) {
       const { start, goal, search, reply } = this.pursuit
       const step = search.next(reply as Point)

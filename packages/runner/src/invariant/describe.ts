@@ -1,10 +1,12 @@
-// A sequence as the body of a test in the same suite.
+// A sequence for reporters, and as the body of a test in the same suite.
 
 import { type AbiValue, decodeAbi } from '../../../cheatcodes/src/index.ts'
 import type { Build } from '../../../compiler/src/index.ts'
 import { type Address, checksumAddress, toAddress, toHex } from '../../../evm/src/index.ts'
-import type { SequenceCall } from '../results.ts'
-import type { Step } from './steps.ts'
+import { describeCounterexample } from '../counterexample.ts'
+import type { CallSequence } from '../results.ts'
+import type { Breach } from './player.ts'
+import type { PlayedStep } from './steps.ts'
 import type { Target } from './targets.ts'
 
 const PLAIN_STRING = /^[ !#-[\]-~]*$/
@@ -41,27 +43,48 @@ function typedCall(
 }
 
 /** A call that reverts without ending the sequence must not end the test either. */
-export function toSolidity(
-  build: Build,
-  { action, input }: Step,
-  call: Omit<SequenceCall, 'solidity'>,
-  mayRevert: boolean,
-): string[] {
-  const [, sender, warp, roll] = input
+function toSolidity(build: Build, step: PlayedStep, args: string, isTolerated: boolean): string[] {
+  const [, sender, warp, roll] = step.input
+  const { target } = step.action
   const from = checksumAddress(toAddress(sender))
-  const calldata = action.calldata(input)
+  const calldata = step.action.calldata(step.input[0])
   const lines = [
+    ...step.reentries.map((call) => `// During the next call, a callee calls ${call}`),
     ...(warp > 0n ? [`vm.warp(vm.getBlockTimestamp() + ${warp});`] : []),
     ...(roll > 0n ? [`vm.roll(vm.getBlockNumber() + ${roll});`] : []),
     `vm.prank(${from}, ${from});`,
   ]
-  const typed = mayRevert ? undefined : typedCall(build, action.target, calldata)
+  const typed = isTolerated ? undefined : typedCall(build, target, calldata)
   if (typed) return [...lines, typed]
-  const send = `${checksumAddress(call.target)}.call(${hexLiteral(toHex(calldata))})`
-  const name = `${action.target.contract.name}.${action.target.method.abi.name}`
+  const send = `${checksumAddress(target.address)}.call(${hexLiteral(toHex(calldata))})`
   return [
-    `// ${name}(${call.args})`,
+    `// ${target.contract.name}.${target.method.abi.name}(${args})`,
     ...lines,
-    `{ (bool ok,) = ${send}; require(${mayRevert ? '!ok' : 'ok'}); }`,
+    `{ (bool ok,) = ${send}; require(${isTolerated ? '!ok' : 'ok'}); }`,
   ]
+}
+
+export function describeSequence(
+  build: Build,
+  steps: readonly PlayedStep[],
+  originalLength: number,
+  breach?: Breach,
+): CallSequence {
+  const failedStep = breach && !breach.failedIn ? steps.at(-1) : undefined
+  const calls = steps.map((step) => {
+    const { contract, address, method } = step.action.target
+    const [args, sender, warp, roll] = step.input
+    const call = describeCounterexample(method.inputs, step.action.calldata(args))
+    return {
+      ...call,
+      sender: toAddress(sender),
+      target: address,
+      contract: contract.id,
+      signature: method.signature,
+      warp,
+      roll,
+      solidity: toSolidity(build, step, call.args, step.hasReverted && step !== failedStep),
+    }
+  })
+  return { originalLength, calls, failedIn: breach?.failedIn }
 }
