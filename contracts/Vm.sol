@@ -184,15 +184,6 @@ interface Vm {
         bytes stderr;
     }
 
-    /// Stops charging gas, in every frame.
-    function pauseGasMetering() external;
-
-    /// Charges gas again after a pause.
-    function resumeGasMetering() external;
-
-    /// Gives the calling frame all its gas back.
-    function resetGasMetering() external;
-
     /// Records a number in the group of the test contract.
     function snapshotValue(string calldata name, uint256 value) external;
 
@@ -624,6 +615,15 @@ interface Vm {
 
     /// Tells which prank or broadcast is active, and the sender and origin that it sets.
     function readCallers() external view returns (CallerMode callerMode, address msgSender, address txOrigin);
+
+    /// Stops charging gas, in every frame.
+    function pauseGasMetering() external;
+
+    /// Charges gas again after a pause.
+    function resumeGasMetering() external;
+
+    /// Gives the calling frame all its gas back.
+    function resetGasMetering() external;
 
     /// Runs later calls by the rules of another hardfork, such as `"cancun"`.
     function setEvmVersion(string calldata evm) external;

@@ -6,6 +6,9 @@ import { DispatchTable } from '../../packages/cheatcodes/src/table.ts'
 import { loadConfig, openProject, runProject } from '../../packages/runner/src/index.ts'
 
 const TESTS = join(import.meta.dirname, '..')
+const FORK_TESTS = readdirSync(join(TESTS, 'fork/suite/test')).map(
+  (name) => `fork/suite/test/${name}`,
+)
 
 /**
  * Families that a suite recorded from forge cannot call, as they are cheatvm's own or need a
@@ -13,6 +16,9 @@ const TESTS = join(import.meta.dirname, '..')
  */
 const TESTED_ELSEWHERE = {
   cheats: ['fixtures/gate/src/Gate.sol', '../contracts/examples/Token.t.sol'],
+  forks: FORK_TESTS,
+  persistence: FORK_TESTS,
+  rpc: FORK_TESTS,
 }
 
 /** Runs every Solidity suite on this thread, and gives the cheatcodes that were called. */

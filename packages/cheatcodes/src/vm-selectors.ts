@@ -3,7 +3,6 @@
 /** The selectors of each family at Foundry's address, in the order of its cheatcodes. */
 // biome-ignore format: one line a family
 export const VM_SELECTORS: Readonly<Record<string, readonly number[]>> = {
-  "gasMetering": [0xd1a5b36f, 0x2bcd50e0, 0xbe367dd3],
   "gasSnapshots": [0x51db805a, 0x6d2b27d8, 0xdd9fca12, 0x200c6772, 0x3cad9d7b, 0x6cd0cc53, 0xf6402eda, 0x773b2805, 0x0c9db707],
   "debugTrace": [0x419c8832, 0xced398a2],
   "interceptInitcode": [0x838653c7],
@@ -28,6 +27,7 @@ export const VM_SELECTORS: Readonly<Record<string, readonly number[]>> = {
   "attachments": [0x5b593c7b, 0xceba2ec3, 0xcdd7563d, 0xc7fa7288, 0xcde3e5be, 0xd936e146, 0x14ae3519, 0xf4460d34, 0x10cb385c],
   "block": [0xe5d6bf02, 0x796b89b9, 0x1f7b4f30, 0x42cbb15c, 0x4049ddd2, 0x3408e470, 0xff483c54, 0x39b37ab0, 0x48f50c0f, 0x46cc92d9, 0x3b925549, 0x9cb1c0d4, 0x5314b54a, 0x129de7eb, 0xf56ff18b, 0x6d315d7e, 0x1f6d6ef7],
   "callers": [0xafc98040, 0xe6962cdb, 0xf67a965b, 0x7fb5297f, 0x7fec2a8d, 0xce817d47, 0x76eadd36, 0x4ad0bac9],
+  "gasMetering": [0xd1a5b36f, 0x2bcd50e0, 0xbe367dd3],
   "hardfork": [0x43179f5a, 0xaa2bb222],
   "lastCall": [0x2b589b28],
   "rawTransactions": [0x8c0c72e0, 0x943d7209],
