@@ -211,6 +211,13 @@ describe('artifacts', () => {
     expect(existsSync(path('out/mocks/B.sol/B.json'))).to.equal(false)
   })
 
+  it('get their extra files when an output that they had is asked for as one', async () => {
+    const { json, recompiled } = await built()
+    await recompiled({ extraOutput: ['abi'] })
+    await recompiled({ extraOutputFiles: ['abi'] })
+    expect(json('out/B.sol/B.abi.json')).to.deep.equal([])
+  })
+
   it('that forge wrote stay if equal, and are struck from its cache if replaced', async () => {
     const { path, json, write, recompiled } = await built()
     const entry = (name) => ({

@@ -24,6 +24,7 @@ describe('compiling with solc-js', () => {
     scratch = project({
       'foundry.toml': `[profile.default]
         libraries = ["dep/Pinned.sol:Pinned:${PINNED}"]
+        ast = true
         extra_output = ["storage-layout"]
         extra_output_files = ["abi"]`,
       'lib/dep/src/Pinned.sol': PRAGMA + library('Pinned'),
@@ -44,7 +45,7 @@ describe('compiling with solc-js', () => {
       'src/Raw.yul': 'object "Raw" { code { sstore(0, 1) } }',
       'src/Other.vy': '',
     })
-    result = await scratch.compile({ outputs: ['ast'] })
+    result = await scratch.compile()
   })
 
   it('summarises contracts, errors and events', () => {
@@ -78,7 +79,7 @@ describe('compiling with solc-js', () => {
     expect(Object.keys(deployed.immutableReferences)).to.have.length(1)
   })
 
-  it('opens again from a cloned descriptor, with source maps and ASTs', () => {
+  it('opens again from a cloned descriptor, with source maps', () => {
     const build = openBuild(structuredClone(result.build.descriptor))
     const user = structuredClone(named('User'))
     const { deployed, sourceIds } = build.details(user)
@@ -87,15 +88,15 @@ describe('compiling with solc-js', () => {
     expect(build.sourceText(sourceIds[file]).slice(start, start + length)).to.match(
       /^contract User.*}$/s,
     )
-    expect(build.ast(user, 'src/Zeta.sol').absolutePath).to.equal('src/Zeta.sol')
   })
 
   it("writes forge's artifacts, unlinked, with the extra outputs", () => {
     const artifact = scratch.json('out/User.sol/User.json')
     expect(Object.keys(artifact).join()).to.equal(
-      'abi,bytecode,deployedBytecode,methodIdentifiers,rawMetadata,metadata,storageLayout,id',
+      'abi,bytecode,deployedBytecode,methodIdentifiers,rawMetadata,metadata,ast,storageLayout,id',
     )
     expect(artifact.bytecode.object).to.match(/^0x.*__\$[\da-f]{34}\$__/)
+    expect(artifact.ast.absolutePath).to.equal('src/User.sol')
     expect(artifact.storageLayout.storage[0].label).to.equal('stored')
     expect(artifact.metadata.settings.remappings).to.deep.equal(['dep/=lib/dep/src/'])
     expect(scratch.json('out/User.sol/User.abi.json')).to.deep.equal(artifact.abi)

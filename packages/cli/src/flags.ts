@@ -58,6 +58,14 @@ export function addProjectFlags(command: Command): Command {
     .option('--optimizer-runs <count>', 'the number of runs to optimize for', count)
     .option('--via-ir', 'compile through Yul')
     .option('--skip <globs...>', 'leave out the sources that match')
+    .option('-R, --remappings <remappings...>', 'more remappings, ahead of the others')
+    .option('--libraries <libraries...>', 'deployed libraries, each as path:Name:address')
+    .option('-D, --deny <level>', 'with "warnings", fail when solc warns')
+    .option('-o, --out <folder>', 'where artifacts go')
+    .option('--cache-path <folder>', 'where the cache goes')
+    .option('--ast', 'put the AST in artifacts')
+    .option('--extra-output <outputs...>', 'more solc outputs to put in artifacts')
+    .option('--extra-output-files <outputs...>', 'more solc outputs to write as files')
 }
 
 /** Reads the project's settings, with the flags on top, and shows its warnings. */

@@ -86,17 +86,11 @@ function solcInput(
   texts: ReadonlyMap<string, string>,
 ): object {
   const { compiler, profile, language } = job.group
-  const selection: Record<string, Record<string, string[]>> = {}
-  for (const { source } of job.targets) {
-    selection[source.name] = {
-      '*': [...USUAL_OUTPUTS, ...outputs.filter((name) => name !== 'ast')],
-    }
+  const wanted = {
+    '*': [...USUAL_OUTPUTS, ...outputs.filter((name) => name !== 'ast')],
+    '': outputs.filter((name) => name === 'ast'),
   }
-  if (outputs.includes('ast')) {
-    for (const { name } of withImports(job.targets.map(({ source }) => source))) {
-      selection[name] = { ...selection[name], '': ['ast'] }
-    }
-  }
+  const selection = Object.fromEntries(job.targets.map(({ source }) => [source.name, wanted]))
   const sources = job.sources.map(({ name, path }) => {
     const text = texts.get(path) as string
     return [name, { content: options.rewrite?.apply(name, text) ?? text }]

@@ -111,7 +111,6 @@ export async function makeIndex(graph: Graph, targets: readonly Target[]): Promi
       contracts,
       new Set(placed.flatMap((one) => one.contract.links)),
     ),
-    asts: [...new Set(targets.flatMap(({ unit }) => unit?.asts ?? []))],
     errors: distinct.filter((item): item is AbiError => item.type === 'error'),
     events: distinct.filter((item): item is AbiEvent => item.type === 'event'),
   }

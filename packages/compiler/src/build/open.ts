@@ -47,9 +47,8 @@ export function buildFromIndex(descriptor: BuildDescriptor, index: Index): Build
     if (!found) throw new Error(`${id} is not part of this build`)
     return found
   }
-  const stored = memoize((file) => read<StoredCode>(directory, file))
   const details = memoize((file): ContractDetails => {
-    const { output, sourceIds } = stored(file)
+    const { output, sourceIds } = read<StoredCode>(directory, file)
     return {
       abi: output.abi ?? [],
       creation: link(output.evm?.bytecode, addresses),
@@ -58,7 +57,6 @@ export function buildFromIndex(descriptor: BuildDescriptor, index: Index): Build
       output,
     }
   })
-  const astNamed = memoize((name) => read<unknown>(directory, fileOf(name)))
 
   return {
     descriptor,
@@ -68,10 +66,6 @@ export function buildFromIndex(descriptor: BuildDescriptor, index: Index): Build
     sourceText: (source) => readText(index.sources[source] ?? join(descriptor.root, source)),
     errorsAndEvents: () => ({ errors: index.errors, events: index.events }),
     details: (contract) => details(codeFile(indexed(contract))),
-    ast(contract, source = contract.source) {
-      const name = stored(codeFile(indexed(contract))).asts[source]
-      return name && astNamed(name)
-    },
   }
 }
 

@@ -11,14 +11,14 @@ import { indexName, type Request } from './request.ts'
 import { fileOf, type Index, prune, storeReader } from './store.ts'
 
 function unitName(request: Request, { compiler, profile }: Group, source: Source): string {
-  const { outputs, artifactOutputs, toleratedWarnings } = request
+  const { config, outputs, toleratedWarnings } = request
   const slot = [
     source.name,
     compiler.version,
     compiler.fingerprint,
     profile,
     outputs,
-    artifactOutputs,
+    config.extraOutputFiles,
     toleratedWarnings,
     ...(request.options.rewrite ? [request.options.rewrite.id] : []),
   ]
@@ -57,7 +57,7 @@ export async function rebuild(
   const index = await makeIndex(graph, targets)
   const name = indexName(request, graph)
   writeAtomically(join(directory, fileOf(name)), JSON.stringify(index))
-  prune(directory, new Set([name, ...index.asts, ...targets.map((target) => target.name)]))
+  prune(directory, new Set([name, ...targets.map((target) => target.name)]))
   const compiled = [...new Set(missing.map(({ source }) => source.name))].sort()
   return { name, index, compiled, warnings }
 }

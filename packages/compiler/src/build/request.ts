@@ -18,8 +18,6 @@ export interface Request {
   pinned: Compiler | undefined
   /** solc outputs beyond the usual ones. */
   outputs: string[]
-  /** Those of them that go into artifacts. */
-  artifactOutputs: string[]
   /** Set under `deny`: only what compiled without other warnings than these may be reused. */
   toleratedWarnings: unknown
 }
@@ -33,11 +31,11 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
     )
   }
   const remappings = resolveRemappings(config)
-  const artifactOutputs = [
+  const outputs = [
     ...config.extraOutput,
     ...config.extraOutputFiles,
     ...(config.ast ? ['ast'] : []),
-  ].sort()
+  ]
   return {
     config,
     options,
@@ -45,8 +43,7 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
     remappings,
     profiles: compilerProfiles(config, remappings),
     pinned,
-    outputs: [...new Set([...artifactOutputs, ...(options.outputs ?? [])])].sort(),
-    artifactOutputs,
+    outputs: [...new Set(outputs)].sort(),
     toleratedWarnings:
       config.deny === 'never'
         ? undefined
@@ -62,10 +59,10 @@ export function indexName(request: Request, { entries, sources }: Graph): string
     compilers,
     request.profiles,
     request.outputs,
-    request.artifactOutputs,
     request.toleratedWarnings,
     request.options.rewrite?.id,
     config.compilationRestrictions,
+    config.extraOutputFiles,
     entries.map(({ name }) => name),
     sources.map(({ name, path, file }) => [name, path, file.hash]),
   ])}`

@@ -1,7 +1,6 @@
 import { join } from 'node:path'
 import type { Hex } from '../config/values.ts'
-import { digest, writeAtomically } from '../files.ts'
-import { memoize } from '../memoize.ts'
+import { writeAtomically } from '../files.ts'
 import type { SolcContract, SolcOutput } from '../solc/run.ts'
 import { withImports } from '../sources/graph.ts'
 import { forgeArtifact } from './artifact.ts'
@@ -32,36 +31,23 @@ function summarise(name: string, { abi = [], evm = {} }: SolcContract): UnitCont
 export function saveUnits(request: Request, targets: readonly Target[], output: SolcOutput): void {
   const save = (file: string, content: unknown): void =>
     writeAtomically(join(request.directory, file), JSON.stringify(content))
-  const saveAst = memoize((source) => {
-    const ast = output.sources?.[source]?.ast
-    const name = `ast${digest(source)}.${digest(ast)}`
-    save(fileOf(name), ast)
-    return name
-  })
 
   for (const target of targets) {
     const { name: unit, source } = target
     const sourceIds: StoredCode['sourceIds'] = {}
-    const asts: StoredCode['asts'] = {}
     for (const { name } of withImports([source])) {
       const found = output.sources?.[name]
       if (found) sourceIds[found.id] = name
-      if (found?.ast) asts[name] = saveAst(name)
     }
     const contracts = Object.entries(output.contracts?.[source.name] ?? {})
     contracts.forEach(([, contract], position) => {
       const { metadata: _onlyForArtifacts, ...rest } = contract
-      const artifact = forgeArtifact(
-        contract,
-        output.sources?.[source.name],
-        request.artifactOutputs,
-      )
-      save(codeFile({ unit, position }), { output: rest, sourceIds, asts } satisfies StoredCode)
+      const artifact = forgeArtifact(contract, output.sources?.[source.name], request.outputs)
+      save(codeFile({ unit, position }), { output: rest, sourceIds } satisfies StoredCode)
       save(artifactFile({ unit, position }), artifact)
     })
     target.unit = {
       contracts: contracts.map(([name, contract]) => summarise(name, contract)),
-      asts: Object.values(asts),
     }
     save(fileOf(unit), target.unit)
   }

@@ -13,7 +13,6 @@ import type { Contract } from './types.ts'
  *   <slot>.<content>.json              a Unit: one source, under one compiler and its settings
  *   <slot>.<content>.<n>.code.json     its nth contract, as StoredCode
  *   <slot>.<content>.<n>.artifact.json the same contract in forge's format
- *   ast<source>.<content>.json         an AST, when asked for, shared by the units that need it
  *   index.<build>.json                 an Index: a whole build
  */
 
@@ -32,15 +31,11 @@ export interface UnitContract
 /** Written after its other files, so that it vouches for them. */
 export interface Unit {
   contracts: UnitContract[]
-  /** The names of the ASTs that its contracts refer to. */
-  asts: string[]
 }
 
 export interface StoredCode {
   output: SolcContract
   sourceIds: Record<number, string>
-  /** The name of each source's AST. Node ids agree only within one run of solc. */
-  asts: Record<string, string>
 }
 
 export interface IndexedContract extends Omit<Contract, 'artifactPath'> {
@@ -56,14 +51,13 @@ export interface Index {
   contracts: IndexedContract[]
   /** Positions in `contracts`, in the order of deployment. */
   libraries: { contract: number; address: Hex }[]
-  asts: string[]
   errors: AbiError[]
   events: AbiEvent[]
 }
 
 type Stored = Pick<IndexedContract, 'unit' | 'position'>
 
-/** The file of a unit, an AST or an index. */
+/** The file of a unit or an index. */
 export const fileOf = (name: string): string => `${name}.json`
 export const codeFile = ({ unit, position }: Stored): string => `${unit}.${position}.code.json`
 export const artifactFile = ({ unit, position }: Stored): string =>
@@ -77,16 +71,15 @@ export function storeReader(directory: string): {
   const files = new Set(stat(directory) ? readdirSync(directory) : [])
   const has = (stored: Stored): boolean =>
     files.has(codeFile(stored)) && files.has(artifactFile(stored))
-  const hasAsts = ({ asts }: Unit | Index): boolean => asts.every((name) => files.has(fileOf(name)))
   return {
     unit(name) {
       const unit = readCached<Unit>(join(directory, fileOf(name)))
       const hasCode = unit?.contracts.every((_, position) => has({ unit: name, position }))
-      return unit && hasCode && hasAsts(unit) ? unit : undefined
+      return hasCode ? unit : undefined
     },
     index(name) {
       const index = readCached<Index>(join(directory, fileOf(name)))
-      return index?.contracts.every(has) && hasAsts(index) ? index : undefined
+      return index?.contracts.every(has) ? index : undefined
     },
   }
 }

@@ -49,7 +49,7 @@ export interface ContractDetails {
   deployed: Code
   /** The source behind each file index of this contract's source maps. */
   sourceIds: Record<number, string>
-  /** solc's output for the contract, with whatever `outputs` or `extra_output` asked for. */
+  /** solc's output for the contract, with whatever `extra_output` asked for. */
   output: Record<string, unknown>
 }
 
@@ -83,8 +83,6 @@ export interface Build {
   /** The distinct errors and events of all contracts. */
   errorsAndEvents(): { errors: readonly AbiError[]; events: readonly AbiEvent[] }
   details(contract: Contract): ContractDetails
-  /** The AST of the contract's source, or of one that it imports, if `outputs` asked for it. */
-  ast(contract: Contract, source?: string): unknown
 }
 
 export type Progress =
@@ -110,8 +108,7 @@ export interface CompileOptions {
   rewrite?: { id: string; apply(source: string, text: string): string }
   /** Set to false to leave `out` alone. */
   publishes?: boolean
-  /** More solc outputs, such as `ast` or `storageLayout`. */
-  outputs?: readonly string[]
+  outputs?: undefined
   onProgress?: (progress: Progress) => void
 }
 
