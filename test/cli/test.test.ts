@@ -149,11 +149,23 @@ Ran 1 test suite in TIME: 3 tests passed, 0 failed, 1 skipped (4 total tests)
     expect([...testsIn(json).values()][0].reason).to.equal('\x1b[31m<a href="x">&\x9b\r')
   })
 
+  it('can leave out the logs of passing tests', async () => {
+    const { stdout } = await project.run('test -vv -s --mt increments|markup')
+    expect(stdout).to.include('title').and.not.include('incremented')
+  })
+
+  it('shows the progress of a campaign on standard error', async () => {
+    const run = await project.start('test --mt Fuzz --fuzz-runs 1000000000 --show-progress -j 1')
+    const { stderr } = await run.until('stderr', '%').finally(() => run.child.kill())
+    expect(stderr).to.match(/^Running CounterTest.testFuzz_anything\(uint256\): \d+%$/m)
+  })
+
   it('colours only when asked to', async () => {
     const output = async (env) => (await project.run('test --mt alone', { env })).stdout
     expect(await output({ CI: '1' })).not.to.include('\x1b')
     expect(await output({ FORCE_COLOR: '1' })).to.include('\x1b[32m[PASS]')
     expect(await output({ FORCE_COLOR: '1', NO_COLOR: '1' })).not.to.include('\x1b')
+    expect((await project.run('test --mt alone --color always')).stdout).to.include('\x1b[32m')
   })
 
   it('writes and checks the values of the snapshot cheatcodes', async () => {

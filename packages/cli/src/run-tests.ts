@@ -62,12 +62,13 @@ export async function openTests(
   return { project, settings }
 }
 
-export function reportersFor({ json, junit, summary, detailed }: TestFlags): Reporter[] {
+export function reportersFor(flags: TestFlags): Reporter[] {
+  const { json, junit, summary, detailed, suppressSuccessfulTraces } = flags
   const colors = colorsFor(process.stdout)
   const summaries = summary ? [summaryReporter({ json, detailed }, colors)] : []
   if (junit) return [junitReporter()]
   if (json) return summary ? summaries : [jsonReporter()]
-  return [textReporter(colors), ...summaries]
+  return [textReporter(colors, suppressSuccessfulTraces), ...summaries]
 }
 
 /**
@@ -109,7 +110,7 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
   project.suites = options.select?.(project) ?? project.suites
   Object.assign(settings, await options.prepare?.(project))
   const reporters = options.reporters ?? reportersFor(flags)
-  const { onProgress, stop } = new CampaignProgress()
+  const { onProgress, stop } = new CampaignProgress(project.config.showProgress)
   const start = performance.now()
   const { result: results, isInterrupted } = await untilInterrupt(project, (signal) =>
     runProject(project, {

@@ -5,8 +5,18 @@ export type Colors = ReturnType<typeof picocolors.createColors>
 
 export const plainColors = picocolors.createColors(false)
 
+export const COLOR_CHOICES = ['auto', 'always', 'never'] as const
+export type ColorChoice = (typeof COLOR_CHOICES)[number]
+
+let colorChoice: ColorChoice = 'auto'
+
+export function chooseColor(choice: ColorChoice): void {
+  colorChoice = choice
+}
+
 /** picocolors' own guess colours every pipe in CI, and knows nothing of standard error. */
 export function colorsFor(stream: NodeJS.WriteStream): Colors {
+  if (colorChoice !== 'auto') return picocolors.createColors(colorChoice === 'always')
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env
   const isCapable = FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb'
   return picocolors.createColors(isCapable && !NO_COLOR)

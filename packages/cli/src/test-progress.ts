@@ -8,10 +8,14 @@ const LINE_MILLISECONDS = 10_000
 /** Shows how far long campaigns are, on standard error: a spinner on a terminal, lines elsewhere. */
 export class CampaignProgress {
   private readonly isTerminal = process.stderr.isTTY
-  private due =
-    performance.now() + (this.isTerminal ? FIRST_SPINNER_MILLISECONDS : LINE_MILLISECONDS)
+  private due: number
   private readonly fractions = new Map<string, number>()
   private spinner: Spinner | undefined
+
+  constructor(startsAtOnce: boolean) {
+    const delay = this.isTerminal ? FIRST_SPINNER_MILLISECONDS : LINE_MILLISECONDS
+    this.due = startsAtOnce ? 0 : performance.now() + delay
+  }
 
   readonly onProgress = ({ suite, signature, fraction }: TestProgress): void => {
     const name = `${splitSuiteId(suite).name}.${signature}`

@@ -9,12 +9,15 @@ import {
   plainOption,
   unsigned,
 } from '../flags.ts'
+import { COLOR_CHOICES, type ColorChoice, chooseColor } from '../terminal.ts'
 
 export interface TestFlags extends ProjectFlags, RunSettings {
   json?: boolean
   junit?: boolean
   summary?: boolean
   detailed?: boolean
+  color?: ColorChoice
+  suppressSuccessfulTraces?: boolean
   shard?: Shard
   rerun?: boolean
   failFast?: boolean
@@ -91,6 +94,10 @@ export function addTestFlags(command: Command): Command {
       '-vv shows logs, -vvv traces of failures, -vvvv all traces, -vvvvv setUp and storage',
       (_, level: number = 0) => level + 1,
     )
+    .option('-s, --suppress-successful-traces', 'show logs and traces only for failures')
+    .option('--show-progress', 'show how far campaigns are without waiting for them to be long')
+    .addOption(new Option('--color <when>', 'whether to use colours').choices(COLOR_CHOICES))
+    .on('option:color', chooseColor)
     .optionsGroup('Run options:')
     .option('-j, --threads <count>', 'the number of threads; 0 is one for each core', count)
     .option('--fail-fast', 'stop at the first failure')
@@ -160,10 +167,12 @@ export function addEvmFlags(command: Command): Command {
     .option('--base-fee, --block-base-fee-per-gas <wei>', 'block.basefee', unsigned(64))
     .option('--block-coinbase <address>', 'block.coinbase', address)
     .option('--block-difficulty <number>', 'block.difficulty', unsigned(64))
+    .option('--block-prevrandao <hash>', 'block.prevrandao')
     .option('--block-gas-limit <gas>', 'block.gaslimit', unsigned(64))
     .option('--memory-limit <bytes>', 'the most EVM memory that a test may use', unsigned(64))
     .option('--code-size-limit <bytes>', 'the largest code that can be deployed', count)
     .option('--always-use-create-2-factory', 'send every CREATE2 through the deployer')
+    .option('--create2-deployer <address>', 'that deployer', address)
 }
 
 /** Loads the project's settings with the flags on top. */
@@ -171,7 +180,8 @@ export function readTestFlags(
   flags: TestFlags,
   warn?: (message: string) => void,
 ): { config: Config; settings: RunSettings } {
-  const { json, junit, summary, detailed, shard, rerun, failFast, allowFailure, ...others } = flags
+  const { json, junit, summary, detailed, color, suppressSuccessfulTraces, ...running } = flags
+  const { shard, rerun, failFast, allowFailure, ...others } = running
   const { engine, backend, timeout, guidance, fuzzRuns, fuzzSeed, fuzzTimeout, ...overrides } =
     others
   const fuzz = { runs: fuzzRuns, seed: fuzzSeed, timeout: fuzzTimeout }

@@ -54,15 +54,14 @@ function warningLine(warning: string, colors: Colors): string {
   return `${colors.yellow('Warning:')} ${printable(warning)}`
 }
 
-export function testLines(test: TestResult, colors: Colors): string[] {
+export function testLines(test: TestResult, colors: Colors, isQuiet = false): string[] {
   return [
     headline(test, colors),
     ...sequenceLines(test),
     ...(test.warnings ?? []).map((warning) => warningLine(warning, colors)),
     ...callTableLines(test.measurement),
     ...failureDetails(test, colors),
-    ...details(test),
-    ...traceLines(test, colors),
+    ...(isQuiet ? [] : [...details(test), ...traceLines(test, colors)]),
   ]
 }
 
@@ -85,13 +84,15 @@ export function suiteFooter({ tests, milliseconds }: SuiteResult, colors: Colors
   return `Suite result: ${verdict}. ${passed} passed; ${failed} failed; ${skipped} skipped; finished in ${formatDuration(milliseconds)}`
 }
 
-function suiteLines(suite: SuiteResult, colors: Colors): string[] {
+function suiteLines(suite: SuiteResult, colors: Colors, isQuietOnSuccess: boolean): string[] {
   const { id, tests, warnings } = suite
   return [
     '',
     ...warnings.map((warning) => warningLine(warning, colors)),
     `Ran ${counted(tests.length, 'test')} for ${printable(id)}`,
-    ...tests.flatMap((test) => testLines(test, colors)),
+    ...tests.flatMap((test) =>
+      testLines(test, colors, isQuietOnSuccess && test.status !== 'Failure'),
+    ),
     suiteFooter(suite, colors),
   ]
 }
@@ -119,9 +120,9 @@ function failureLines(results: readonly SuiteResult[], colors: Colors): string[]
 }
 
 /** Prints each suite as it finishes, then totals and failures, in forge's layout. */
-export function textReporter(colors: Colors): Reporter {
+export function textReporter(colors: Colors, isQuietOnSuccess = false): Reporter {
   return {
-    onSuite: (result) => print(suiteLines(result, colors)),
+    onSuite: (result) => print(suiteLines(result, colors, isQuietOnSuccess)),
     onEnd(results, milliseconds) {
       const tests = results.flatMap((suite) => suite.tests)
       const [passed, failed, skipped] = tally(tests, colors)
