@@ -1,12 +1,6 @@
 import { findSimilarCode } from '../../../cheatcodes/src/index.ts'
 import type { Contract } from '../../../compiler/src/index.ts'
-import {
-  type Address,
-  type Call,
-  type Inspector,
-  type Outcome,
-  toHex,
-} from '../../../evm/src/index.ts'
+import { type Address, type Call, type Inspector, toHex } from '../../../evm/src/index.ts'
 import type { Test } from '../discovery.ts'
 import type { ReadySuite } from '../suite/context.ts'
 import { Catalog, codeAt } from '../trace/catalog.ts'
@@ -14,34 +8,28 @@ import { Catalog, codeAt } from '../trace/catalog.ts'
 /** Contracts by address, each with its init code if its creation was seen. */
 export type SeenContracts = ReadonlyMap<Address, Uint8Array | undefined>
 
-/** Notes the contracts that are created. */
-export class CreationWatcher implements Inspector {
+/** Notes the accounts that are created or called. */
+export class AccountWatcher implements Inspector {
   readonly seen = new Map<Address, Uint8Array | undefined>()
 
-  exit(call: Call, outcome: Outcome): undefined {
-    if (call.isCreation && outcome.status === 'success') this.seen.set(call.target, call.data)
+  exit({ isCheat, isCreation, target, data }: Call): undefined {
+    if (isCreation) this.seen.set(target, data)
+    else if (!isCheat && !this.seen.has(target)) this.seen.set(target, undefined)
   }
 }
 
-/** Runs a suite's set-up. forge knows the contracts that it created or called, and no others. */
+/** Runs a suite's set-up, and notes its contracts if a fuzzer will need them. */
 export async function watchSetUp<Result>(
   { chain }: ReadySuite['executor'],
   tests: readonly Test[],
   setUp: () => Promise<Result>,
 ): Promise<[Result, SeenContracts]> {
-  const seen = new Map<Address, Uint8Array | undefined>()
-  if (!tests.some(({ kind }) => kind === 'fuzz' || kind === 'invariant'))
-    return [await setUp(), seen]
-  const subscription = chain.inspectors.watch({
-    exit({ isCheat, isCreation, codeAddress, target, data }): undefined {
-      if (isCreation) seen.set(target, data)
-      else if (!isCheat && !seen.has(codeAddress)) seen.set(codeAddress, undefined)
-    },
-  })
+  const watcher = new AccountWatcher()
+  const subscription = chain.inspectors.watch(watcher)
+  subscription.setActive(tests.some(({ kind }) => kind === 'fuzz' || kind === 'invariant'))
   const result = await setUp().finally(subscription.remove)
-  const hasCode = ([address]: [Address, unknown]): boolean =>
-    codeAt(chain.world, address).length > 0
-  return [result, new Map([...seen].filter(hasCode))]
+  const contracts = [...watcher.seen].filter(([address]) => codeAt(chain.world, address).length > 0)
+  return [result, new Map(contracts)]
 }
 
 /** Tells which of the project's contracts is at an address. */
@@ -59,10 +47,8 @@ export class Identifier {
     if (code.length === 0) return undefined
     const catalog = Catalog.of(project.build)
     // Without metadata, contracts that differ only in their constructors have the same code.
-    const created = initCode && catalog.identify(initCode)?.contract
-    const isUnchanged =
-      created && project.build.details(created).deployed.bytes.length === code.length
-    return (isUnchanged ? created : catalog.identify(code)?.contract) ?? this.findSimilar(code)
+    const known = (initCode && catalog.identify(initCode)) ?? catalog.identify(code)
+    return known?.contract ?? this.findSimilar(code)
   }
 
   private findSimilar(code: Uint8Array): Contract | undefined {

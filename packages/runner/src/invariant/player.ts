@@ -6,6 +6,7 @@ import {
 import {
   type Address,
   andThen,
+  equalBytes,
   fromHex,
   type Mark,
   type MaybePromise,
@@ -15,9 +16,10 @@ import {
 } from '../../../evm/src/index.ts'
 import type { Executor } from '../executor.ts'
 import type { TestContext } from '../suite/context.ts'
+import { codeAt } from '../trace/catalog.ts'
 import { isAssertionFailure } from './assertion-failure.ts'
 import type { CallCounts } from './call-counts.ts'
-import { CreationWatcher } from './contracts.ts'
+import { AccountWatcher } from './contracts.ts'
 import { Reentry } from './reentry.ts'
 import { Action, type Step } from './steps.ts'
 import type { Target, TargetSelection } from './targets.ts'
@@ -67,11 +69,11 @@ export class Player {
   private readonly selection: TargetSelection
   private readonly counts: CallCounts
   private readonly invariant: Uint8Array
-  private readonly watcher = new CreationWatcher()
+  private readonly watcher = new AccountWatcher()
   private readonly watching: Subscription
   private readonly reentry: Reentry
   private readonly reentering: Subscription
-  private readonly createdActions = new Map<string, Action[]>()
+  private readonly discoveries = new Map<Address, { code: Uint8Array; actions: Action[] }>()
   private readonly addresses = new Map<bigint, Address>()
 
   constructor(context: TestContext, selection: TargetSelection, counts: CallCounts) {
@@ -118,7 +120,7 @@ export class Player {
     const sent = executor.send(this.addressOf(sender), action.target.address, action.calldata(args))
     return andThen(sent, (result) => {
       this.watching.setActive(false)
-      const actions = this.withCreated(result.status === 'success')
+      const actions = this.withDiscovered(result.status === 'success')
       const reentries = reentrySeed > 0n ? this.reentry.made : NO_REENTRIES
       if (isAssumeRejection(result.output)) {
         this.goTo(this.here)
@@ -187,21 +189,30 @@ export class Player {
     )
   }
 
-  /** The present actions, and those of the contracts that the last call created. */
-  private withCreated(hasSucceeded: boolean): readonly Action[] {
+  /** The present actions, and those of the contracts that the last call came upon. */
+  private withDiscovered(hasSucceeded: boolean): readonly Action[] {
     const { seen } = this.watcher
     let { actions } = this.here
     if (seen.size === 0) return actions
     for (const [address, initCode] of hasSucceeded ? seen : []) {
-      const targets = this.selection.created(address, initCode)
-      // The same contract at the same address is the same action in every run.
-      const key = `${address} ${targets[0]?.contract.id}`
-      if (this.createdActions.size === MAX_REMEMBERED_CONTRACTS) this.createdActions.clear()
-      const created = this.createdActions.get(key) ?? this.actionsFor(targets)
-      this.createdActions.set(key, created)
-      actions = [...actions, ...created]
+      const found = this.actionsAt(address, initCode)
+      if (found.length > 0 && !actions.some(({ target }) => target.address === address)) {
+        actions = [...actions, ...found]
+      }
     }
     seen.clear()
+    return actions
+  }
+
+  /** The same code at the same address has the same actions in every run. */
+  private actionsAt(address: Address, initCode: Uint8Array | undefined): readonly Action[] {
+    const { discoveries } = this
+    const code = codeAt(this.executor.chain.world, address)
+    const known = discoveries.get(address)
+    if (known && (known.code === code || equalBytes(known.code, code))) return known.actions
+    const actions = this.actionsFor(this.selection.discovered(address, initCode))
+    if (discoveries.size === MAX_REMEMBERED_CONTRACTS) discoveries.clear()
+    if (code.length > 0) discoveries.set(address, { code, actions })
     return actions
   }
 }

@@ -54,7 +54,7 @@ function targetsOf(address: Address, { available, targeted, excluded }: Choice):
 export class TargetSelection {
   /** The targets after `setUp`, by address. */
   readonly initial: Target[]
-  /** Whether contracts that a sequence creates become targets too. */
+  /** Whether contracts that a sequence comes upon become targets too. */
   readonly isOpen: boolean
   private readonly context: TestContext
   private readonly filter: ArtifactFilter
@@ -71,6 +71,8 @@ export class TargetSelection {
     this.isOpen = targetContracts.length === 0
 
     for (const [address, initCode] of context.setUpContracts) {
+      // forge knows what the set-up has created, and not what it has etched.
+      if (!initCode) continue
       const contract =
         address === own ? context.contract : this.identifier.identify(address, initCode)
       if (!contract) continue
@@ -91,8 +93,8 @@ export class TargetSelection {
     if (this.initial.length === 0) throw new SetUpError('No contracts to fuzz.')
   }
 
-  /** The targets in a contract that a sequence has created. */
-  created(address: Address, initCode: Uint8Array | undefined): Target[] {
+  /** The targets in a contract that a sequence has created, or is the first to reach. */
+  discovered(address: Address, initCode: Uint8Array | undefined): Target[] {
     const contract = this.known.has(address)
       ? undefined
       : this.identifier.identify(address, initCode)
