@@ -17,6 +17,7 @@ import { SCRATCH_WORD, WORD_SIZE } from './layout'
 import { CONTINUE, copyPadded, handOver, reserve, reserveRange } from './memory'
 import { prepareCall, prepareCreation } from './messages'
 import { Op } from './opcodes'
+import { keccakOfPair } from './recent-hashes'
 import { Word } from './word'
 
 /** Returns CONTINUE, a reason to halt, or the opcode if the host must take over. */
@@ -131,7 +132,8 @@ function exponentiate(frame: Frame, base: Word, exponent: Word): i32 {
 function hash(frame: Frame, offset: Word, size: Word): i32 {
   const failure = reserveRange(frame, offset, size, Gas.KeccakWord)
   if (failure !== CONTINUE) return failure
-  keccak(frame.memoryAt(offset), usize(size.limb0), SCRATCH_WORD)
+  if (size.limb0 === 2 * WORD_SIZE) keccakOfPair(frame.memoryAt(offset), SCRATCH_WORD)
+  else keccak(frame.memoryAt(offset), usize(size.limb0), SCRATCH_WORD)
   size.loadBigEndian(SCRATCH_WORD)
   frame.drop(1)
   return CONTINUE

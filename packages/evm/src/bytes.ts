@@ -9,6 +9,10 @@ export type Address = `0x${string}`
 export const ZERO_ADDRESS: Address = '0x0000000000000000000000000000000000000000'
 export const NO_BYTES: Uint8Array = new Uint8Array(0)
 
+const SHORT_SIZE = 64
+const DIGITS = Buffer.from('0123456789abcdef')
+const shortText = Buffer.alloc(2 + SHORT_SIZE * 2, '0x')
+
 const SLAB_SIZE = 1 << 15
 let slab = new ArrayBuffer(SLAB_SIZE)
 let slabUsed = 0
@@ -31,7 +35,19 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 }
 
 export function toHex(bytes: Uint8Array): Hex {
+  if (bytes.length <= SHORT_SIZE) return shortHex(bytes)
   return `0x${asBuffer(bytes).toString('hex')}`
+}
+
+/** For addresses and words this takes a third of the time that wrapping them in a Buffer does. */
+function shortHex(bytes: Uint8Array): Hex {
+  let end = 2
+  for (let index = 0; index < bytes.length; index++) {
+    const byte = bytes[index]!
+    shortText[end++] = DIGITS[byte >> 4]!
+    shortText[end++] = DIGITS[byte & 15]!
+  }
+  return shortText.toString('latin1', 0, end) as Hex
 }
 
 /** Expects well-formed hex: check what users typed before it gets here. */

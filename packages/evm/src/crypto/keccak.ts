@@ -1,16 +1,17 @@
 import { allocateBytes } from '../bytes.ts'
 import { type CoreExports, Heap, instantiateBareCore } from '../engine/wasm/module.ts'
-import { BLOCKS_START } from '../engine/wasm/protocol.ts'
 
-const OUTPUT = BLOCKS_START
+/** Above the core's own scratch space and tables. */
+const OUTPUT = 1 << 16
 const INPUT = OUTPUT + 32
+const INITIAL_INPUT_SPACE = 1 << 18
 
 let hasher: { heap: Heap; core: CoreExports } | undefined
 
 /** Uses the engine's own Keccak, which is many times faster than one in JavaScript. */
 export function keccak256(data: Uint8Array): Uint8Array {
   if (!hasher) {
-    const heap = new Heap()
+    const heap = new Heap(INPUT + INITIAL_INPUT_SPACE)
     hasher = { heap, core: instantiateBareCore(heap) }
   }
   const { heap, core } = hasher

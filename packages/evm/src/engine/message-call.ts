@@ -126,7 +126,7 @@ export class MessageCall implements Call {
     if (this.isCreation && message.isCompiled) return undefined
     if (ledger.loadsLazily) this.readParties()
     if (
-      message.value > 0n &&
+      message.value !== 0n &&
       !message.delegatecall &&
       ledger.balance(this.caller) < message.value
     ) {

@@ -1,5 +1,5 @@
 import { Address as StockAddress } from '@ethereumjs/util'
-import { type Address, fromHex } from '../bytes.ts'
+import { type Address, toHex } from '../bytes.ts'
 import { Code } from './code.ts'
 import { NO_ROW } from './word-table.ts'
 
@@ -20,9 +20,9 @@ export class KnownAddress extends StockAddress {
   readonly #hex: Address
   readonly #index: number
 
-  constructor(hex: Address, index: number) {
-    super(fromHex(hex))
-    this.#hex = hex
+  constructor(bytes: Uint8Array, index: number) {
+    super(bytes)
+    this.#hex = toHex(bytes)
     this.#index = index
   }
 
@@ -54,6 +54,7 @@ export class Account implements AccountValues {
   readonly index: number
   readonly hex: Address
   readonly address: KnownAddress
+  readonly isLocal: boolean
   balance = 0n
   nonce = 0n
   code = Code.EMPTY
@@ -72,9 +73,10 @@ export class Account implements AccountValues {
   standIn: { view: object; account: Account } | undefined = undefined
 
   /** The records of one address share the `address` of the local one. */
-  constructor(hex: Address, index: number, address = new KnownAddress(hex, index)) {
+  constructor(index: number, address: KnownAddress) {
     this.index = index
-    this.hex = hex
+    this.isLocal = address.index === index
+    this.hex = address.toString()
     this.address = address
   }
 

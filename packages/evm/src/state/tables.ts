@@ -1,8 +1,8 @@
 import type { Address as StockAddress } from '@ethereumjs/util'
-import { type Address, toAddress } from '../bytes.ts'
+import type { Address } from '../bytes.ts'
 import { Account, type AccountValues, KnownAddress, OWN_STORAGE } from './account.ts'
 import { FIRST_FREE_COLUMN, NO_ROW, OWNER, WordTable } from './word-table.ts'
-import { copyWord, readWord, toLimbs, writeWord } from './words.ts'
+import { copyWord, equalWords, readWord, toLimbs, writeWord } from './words.ts'
 
 // The columns of a storage row. A row of transient storage has only VALUE.
 export const VALUE = FIRST_FREE_COLUMN
@@ -41,7 +41,10 @@ export interface View {
   readonly shared: ReadonlyMap<Address, number>
 }
 
+const RECENT_ACCOUNTS = 64
+
 const addressLimbs = new Int32Array(8)
+const addressBytes = new Uint8Array(addressLimbs.buffer)
 
 /** Finds the record of an account or slot, and makes one the first time. */
 export class Tables {
@@ -52,6 +55,8 @@ export class Tables {
   /** What storage rows held when they were made, where that is not zero. */
   readonly loadedSlots = new Map<number, bigint>()
   view: View = { space: LOCAL_SPACE, source: undefined, shared: new Map() }
+  /** The indexes of accounts that code has named lately, which spare it the table. */
+  private readonly recent = new Int32Array(RECENT_ACCOUNTS)
   /** The local records. Every address that has been met has one. */
   private readonly accountsByHex = new Map<Address, Account>()
 
@@ -128,8 +133,8 @@ export class Tables {
     }
     this.slots.truncate(slotsEnd)
     while (this.accounts.length > accountCount) {
-      const { hex, index, address } = this.accounts.pop()!
-      if (address.index === index) this.accountsByHex.delete(hex)
+      const { hex, isLocal, address } = this.accounts.pop()!
+      if (isLocal) this.accountsByHex.delete(hex)
       else this.accounts[address.index]!.standIn = undefined
     }
     this.addresses.truncate(accountCount * FIRST_FREE_COLUMN)
@@ -155,7 +160,7 @@ export class Tables {
     this.writeAddress(local, addressLimbs, 0)
     const row = this.addresses.find(space, addressLimbs, 0)
     if (row !== NO_ROW) return this.accounts[row / FIRST_FREE_COLUMN]!
-    const account = new Account(local.hex, this.accounts.length, local.address)
+    const account = new Account(this.accounts.length, local.address)
     account.loaded = source?.account(local.hex) ?? account.loaded
     account.assign(account.loaded)
     account.isAlwaysWarm = local.isAlwaysWarm
@@ -166,11 +171,28 @@ export class Tables {
   }
 
   private localAccountAtWord(limbs: Int32Array, at: number): Account {
+    const place = (limbs[at]! ^ limbs[at + 4]!) & (RECENT_ACCOUNTS - 1)
+    const recent = this.accounts[this.recent[place]!]
+    if (
+      recent?.isLocal &&
+      equalWords(this.addresses.cells, recent.index * FIRST_FREE_COLUMN, limbs, at)
+    ) {
+      return recent
+    }
     for (let limb = 0; limb < 5; limb++) addressLimbs[limb] = limbs[at + limb]!
     const row = this.addresses.find(LOCAL_SPACE, addressLimbs, 0)
-    if (row !== NO_ROW) return this.accounts[row / FIRST_FREE_COLUMN]!
+    const account =
+      row === NO_ROW ? this.addLocalAccount() : this.accounts[row / FIRST_FREE_COLUMN]!
+    this.recent[place] = account.index
+    return account
+  }
+
+  private addLocalAccount(): Account {
+    const bytes = new Uint8Array(20)
+    for (let index = 0; index < 20; index++) bytes[index] = addressBytes[19 - index]!
+    const { length } = this.accounts
+    const account = new Account(length, new KnownAddress(bytes, length))
     this.addresses.add(LOCAL_SPACE, addressLimbs, 0)
-    const account = new Account(toAddress(readWord(addressLimbs, 0)), this.accounts.length)
     this.accounts.push(account)
     this.accountsByHex.set(account.hex, account)
     return account

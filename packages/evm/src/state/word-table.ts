@@ -77,11 +77,14 @@ export class WordTable {
   }
 
   private bucketOf(owner: number, key: Int32Array, keyAt: number): number {
-    let hash = Math.imul(owner, 0x85ebca6b)
-    for (let limb = 0; limb < 8; limb++) {
-      hash = Math.imul(hash ^ key[keyAt + limb]!, 0x9e3779b1)
-      hash ^= hash >>> 15
-    }
-    return hash & (this.buckets.length - 1)
+    const low = Math.imul(key[keyAt]! ^ key[keyAt + 5]!, 0x9e3779b1)
+    const mixed =
+      low +
+      Math.imul(key[keyAt + 1]! ^ key[keyAt + 6]!, 0x85ebca6b) +
+      Math.imul(key[keyAt + 2]! ^ key[keyAt + 7]!, 0xc2b2ae35) +
+      Math.imul(key[keyAt + 3]!, 0x27d4eb2f) +
+      Math.imul(key[keyAt + 4]! + Math.imul(owner, 0x2545f491), 0x165667b1)
+    // The high bits of a product are the well mixed ones.
+    return Math.imul(mixed ^ (mixed >>> 16), 0x7feb352d) >>> Math.clz32(this.buckets.length - 1)
   }
 }

@@ -1,26 +1,58 @@
 // A 256-bit word is eight 32-bit limbs in an Int32Array, least significant first, which is also
 // how the WebAssembly core lays out its stack.
 
+const MAX_PART = 2n ** 64n - 1n
+
 const scratch = new BigUint64Array(4)
 const scratchLimbs = new Int32Array(scratch.buffer)
 
+// V8 does not unroll loops, and these take half as long without them.
+
 export function copyWord(from: Int32Array, fromAt: number, to: Int32Array, toAt: number): void {
-  for (let limb = 0; limb < 8; limb++) to[toAt + limb] = from[fromAt + limb]!
+  to[toAt] = from[fromAt]!
+  to[toAt + 1] = from[fromAt + 1]!
+  to[toAt + 2] = from[fromAt + 2]!
+  to[toAt + 3] = from[fromAt + 3]!
+  to[toAt + 4] = from[fromAt + 4]!
+  to[toAt + 5] = from[fromAt + 5]!
+  to[toAt + 6] = from[fromAt + 6]!
+  to[toAt + 7] = from[fromAt + 7]!
 }
 
 export function clearWord(limbs: Int32Array, at: number): void {
-  for (let limb = 0; limb < 8; limb++) limbs[at + limb] = 0
+  limbs[at] = 0
+  limbs[at + 1] = 0
+  limbs[at + 2] = 0
+  limbs[at + 3] = 0
+  limbs[at + 4] = 0
+  limbs[at + 5] = 0
+  limbs[at + 6] = 0
+  limbs[at + 7] = 0
 }
 
 export function equalWords(a: Int32Array, aAt: number, b: Int32Array, bAt: number): boolean {
-  for (let limb = 0; limb < 8; limb++) if (a[aAt + limb] !== b[bAt + limb]) return false
-  return true
+  return (
+    a[aAt] === b[bAt] &&
+    a[aAt + 1] === b[bAt + 1] &&
+    a[aAt + 2] === b[bAt + 2] &&
+    a[aAt + 3] === b[bAt + 3] &&
+    a[aAt + 4] === b[bAt + 4] &&
+    a[aAt + 5] === b[bAt + 5] &&
+    a[aAt + 6] === b[bAt + 6] &&
+    a[aAt + 7] === b[bAt + 7]
+  )
 }
 
 function upperLimbs(limbs: Int32Array, at: number): number {
-  let bits = 0
-  for (let limb = 1; limb < 8; limb++) bits |= limbs[at + limb]!
-  return bits
+  return (
+    limbs[at + 1]! |
+    limbs[at + 2]! |
+    limbs[at + 3]! |
+    limbs[at + 4]! |
+    limbs[at + 5]! |
+    limbs[at + 6]! |
+    limbs[at + 7]!
+  )
 }
 
 export function isZeroWord(limbs: Int32Array, at: number): boolean {
@@ -39,7 +71,11 @@ export function writeWord(limbs: Int32Array, at: number, value: bigint): void {
     clearWord(limbs, at)
     return
   }
-  for (let part = 0, rest = value; part < 4; part++, rest >>= 64n) scratch[part] = rest
+  const isSmall = value <= MAX_PART
+  scratch[0] = value
+  scratch[1] = isSmall ? 0n : value >> 64n
+  scratch[2] = isSmall ? 0n : value >> 128n
+  scratch[3] = isSmall ? 0n : value >> 192n
   copyWord(scratchLimbs, 0, limbs, at)
 }
 

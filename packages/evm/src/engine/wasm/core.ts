@@ -8,7 +8,7 @@ import {
   CODE_PADDING,
   CODE_START,
   EXIT_BLOCKS_FULL,
-  FRAMES_START,
+  HASHES_START,
   REVISION_CANCUN,
   REVISION_LONDON,
   REVISION_OSAKA,
@@ -95,7 +95,7 @@ export class Core {
       throw new RangeError(`cannot run ${length} bytes of code: the limit is ${MAX_CODE_SIZE}`)
     }
     const size = paddedSize(code)
-    if (this.placedEnd + size * 5 > FRAMES_START) this.discardCode()
+    if (this.placedEnd + size * 5 > HASHES_START) this.discardCode()
     const start = this.placedEnd
     this.placedEnd += size * 5
     this.heap.bytes.set(code.bytes, start)

@@ -26,6 +26,8 @@ import { Heap } from './module.ts'
 import { EXIT_PAUSE, EXIT_REVERTED_BY_HOOK, FRAMES_START, HALT_OUT_OF_GAS } from './protocol.ts'
 
 const TICKS_BETWEEN_BEATS = 1024
+/** Growing the heap makes V8 throw away the optimized code of all that uses a typed array. */
+const INITIAL_FRAME_SPACE = 1 << 23
 
 /** What is to be done next for a message. */
 const Phase = { Start: 0, Run: 1, End: 2 } as const
@@ -65,7 +67,7 @@ export class WasmEngine extends EVM implements Engine {
   private readonly core: Core
   private readonly context: EngineContext<StoreLedger>
   private readonly store: Store
-  private readonly heap = new Heap()
+  private readonly heap = new Heap(FRAMES_START + INITIAL_FRAME_SPACE)
   private readonly callbacks: Callbacks
   private readonly activations: Activation[] = []
   private knownFeedback: Feedback | undefined

@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { FRAMES_START } from './protocol.ts'
 
 const PAGE_SIZE = 1 << 16
-const INITIAL_FRAME_SPACE = 1 << 20
 
 /** The functions of assembly/index.ts. */
 export interface CoreExports {
@@ -26,13 +24,18 @@ function coreModule(): WebAssembly.Module {
 
 /** The memory of one instance of the core. Growing replaces the views, so never keep one. */
 export class Heap {
-  // Pages that are never touched cost nothing.
-  readonly memory = new WebAssembly.Memory({
-    initial: (FRAMES_START + INITIAL_FRAME_SPACE) / PAGE_SIZE,
-  })
-  bytes = new Uint8Array(this.memory.buffer)
-  words = new Int32Array(this.memory.buffer)
-  longs = new BigUint64Array(this.memory.buffer)
+  readonly memory: WebAssembly.Memory
+  bytes: Uint8Array
+  words: Int32Array
+  longs: BigUint64Array
+
+  /** Pages that are never touched cost nothing, but past 64 MB in all V8 starts a full collection. */
+  constructor(size: number) {
+    this.memory = new WebAssembly.Memory({ initial: Math.ceil(size / PAGE_SIZE) })
+    this.bytes = new Uint8Array(this.memory.buffer)
+    this.words = new Int32Array(this.memory.buffer)
+    this.longs = new BigUint64Array(this.memory.buffer)
+  }
 
   reach(end: number): void {
     if (end <= this.bytes.length) return

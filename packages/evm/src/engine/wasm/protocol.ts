@@ -1,10 +1,12 @@
 // What the host and the WebAssembly core agree on. Both compilers read this file, so it holds
 // nothing but plain numbers.
 
-// Memory holds scratch space, feedback, translated blocks, contract code, and then the frames.
+// Memory holds scratch space, feedback, translated blocks, contract code, recent hashes, and then
+// the frames.
 export const BLOCKS_START = 1 << 22
 export const CODE_START = 1 << 24
 export const FRAMES_START = 3 << 24
+export const HASHES_START = FRAMES_START - (1 << 17)
 
 /** A frame is a header, then its stack (growing down), then its EVM memory (growing up). */
 export const FRAME_HEADER_SIZE = 256
