@@ -17,7 +17,7 @@ export function addCoverageCommand(program: Command): void {
     .command('coverage')
     .description('run the tests, and report which code they ran')
     .option('--report <kind>', 'summary (the default), lcov or html; can be repeated', reportKinds)
-    .option('-r, --report-file <path>', "the LCOV file, in place of the root's lcov.info")
+    .option('--report-file <path>', "the LCOV file, in place of the root's lcov.info")
     .option('--include-libs', 'report on dependencies too')
     .option('--exclude-tests', 'leave out mocks and helpers among the tests')
     .addOption(

@@ -219,6 +219,7 @@ export class TraceDecoder {
       if (!isUnknown || outcome.output.length > 0) return this.executor.reasonFor(outcome)
       return `unrecognized function selector ${toHex(data.subarray(0, 4))} for contract ${checksumAddress(call.address)}, which has no fallback function.`
     }
+    if (outcome.output.length === 0 && this.isPrecompile(call)) return '0x'
     if (!signature || signature.outputs.length === 0) return undefined
     const mask = isCheat ? maskResult(signature.text, this.showsEverything) : undefined
     return mask ?? this.format(signature.outputs, outcome.output)?.join(', ')

@@ -3,7 +3,7 @@ import type { Executor } from '../executor.ts'
 import { CallRecorder, type RecordedCall } from './call-recorder.ts'
 import { Catalog } from './catalog.ts'
 import type { TraceDecoder } from './decoder.ts'
-import { InternalStack } from './internal-stack.ts'
+import { fidelityOf, InternalStack } from './internal-stack.ts'
 import { replay } from './replay.ts'
 import { qualifiedName } from './source/declarations.ts'
 import type { Flame } from './types.ts'
@@ -71,7 +71,7 @@ export async function traceFlame(
       if (burner.stack === undefined) {
         const known = catalog.identify(frame.code)
         burner.stack = known
-          ? new InternalStack(catalog.program(known), known.contract.isViaIr)
+          ? new InternalStack(catalog.program(known), fidelityOf(known.contract, project.config))
           : null
       }
       burner.stack?.step(frame.programCounter)

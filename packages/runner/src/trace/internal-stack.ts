@@ -1,22 +1,49 @@
+import type { Config, Contract } from '../../../compiler/src/index.ts'
 import type { Declaration } from './source/declarations.ts'
 import {
   type Instruction,
   isShuffle,
   JUMP,
   JUMPDEST,
+  JUMPI,
   type Place,
   type Program,
 } from './source/program.ts'
+
+/**
+ * How far a source map can be trusted. The optimizer of the old pipeline keeps one copy of code
+ * that occurs twice, with the places of that copy. Via IR, it also drops most places.
+ */
+export type Fidelity = 'exact' | 'merged' | 'sparse'
+
+export function fidelityOf({ isViaIr, profile }: Contract, config: Config): Fidelity {
+  if (isViaIr) return 'sparse'
+  return config.optimizer || config.optimizerDetails || profile !== 'default' ? 'merged' : 'exact'
+}
 
 interface Level {
   /** The last place that ran. Undefined in code that the compiler made up. */
   place: Place | undefined
   /** False for a modifier or a function that was copied into its caller. */
   readonly wasJumpedInto: boolean
+  /** The place of the last shuffle, which may be all that a statement has run so far. */
+  hint?: Place
+  /** A statement elsewhere whose code is running in the name of `place`. */
+  standIn?: Place
+  isInDoubt?: boolean
 }
 
-function overlaps(left: Place, right: Place): boolean {
-  return left.file === right.file && left.start < right.end && right.start < left.end
+const COMPOUND =
+  /^(\{|(if|else|for|while|do|try|catch|switch|case|default|function|modifier|constructor|fallback|receive|unchecked|assembly)\b)/
+
+function textOf({ file, start, end }: Place): string {
+  return file.text(start, end)
+}
+
+function isSameStatement(left: Place, right: Place | undefined): boolean {
+  if (left.declaration !== right?.declaration) return false
+  const [first, second] = left.start <= right.start ? [left, right] : [right, left]
+  return !/[;{}]/.test(left.file.text(first.end, second.start))
 }
 
 function mentions({ file, declaration }: Place, { name }: Declaration): readonly number[] {
@@ -37,27 +64,47 @@ function callSite(caller: Place, callee: Declaration): Place {
   return { ...caller, start }
 }
 
+/** The statement after `own` that reads the same as the one around `other`. */
+function findLookalike(own: Place, other: Place): Place | undefined {
+  const wanted = other.file.statementAround(other.start, other.end)
+  const { end: from } = own.file.statementAround(own.start, own.start)
+  const start = own.file.find(other.file, wanted, from, own.declaration.end)
+  return start === undefined ? undefined : { ...own, start, end: start + wanted.end - wanted.start }
+}
+
+/** If the stand-in has come to its statement as a whole, such as a `require`, so has the level. */
+function placeOf({ place, standIn }: Level): Place | undefined {
+  const statementStart = ({ file, start }: Place): number =>
+    file.statementAround(start, start).start
+  if (!place || !standIn || standIn.start !== statementStart(standIn)) return place
+  return COMPOUND.test(textOf(place)) ? place : { ...place, start: statementStart(place) }
+}
+
 /** Follows the internal functions and modifiers of one call, instruction by instruction. */
 export class InternalStack {
-  /** Set on meeting code that the optimizer may have merged with its like from elsewhere. */
-  hasMetSharedCode = false
   /** Goes up whenever the functions on the stack may have changed. */
   version = 0
   private readonly program: Program
-  private readonly trustsShuffles: boolean
+  private readonly fidelity: Fidelity
   private readonly levels: Level[] = [{ place: undefined, wasJumpedInto: true }]
-  private isPinned = false
+  private previousOpcode = 0
 
-  /** Optimised via-IR code has so few places that those of shuffles are better than none. */
-  constructor(program: Program, trustsShuffles: boolean) {
+  constructor(program: Program, fidelity: Fidelity) {
     this.program = program
-    this.trustsShuffles = trustsShuffles
+    this.fidelity = fidelity
+  }
+
+  /** Whether the optimizer may have made `places` wrong. */
+  get isInDoubt(): boolean {
+    if (this.fidelity !== 'merged') return this.fidelity === 'sparse'
+    return this.levels.some(({ isInDoubt }) => isInDoubt)
   }
 
   step(programCounter: number): void {
     const instruction = this.program[programCounter]
-    if (!instruction || this.isPinned) return
+    if (!instruction) return
     if (instruction.place) this.visit(instruction, instruction.place)
+    this.previousOpcode = instruction.opcode
     if (instruction.jump === 'i') this.levels.push({ place: undefined, wasJumpedInto: true })
     if (instruction.jump === 'o') {
       this.cut(
@@ -72,11 +119,10 @@ export class InternalStack {
   /** Where each function stands, outermost first. */
   places(): Place[] {
     const shown: Place[] = []
-    for (const { place } of this.levels) {
+    for (const place of this.levels.map(placeOf)) {
       if (!place) continue
       // Via IR, a modifier's `_` calls the body: the function then goes on, and is shown once.
-      const isPlaceholder = ({ file, start, end }: Place): boolean => file.text(start, end) === '_'
-      while (shown.length > 0 && isPlaceholder(shown.at(-1) as Place)) shown.pop()
+      while (shown.length > 0 && textOf(shown.at(-1) as Place) === '_') shown.pop()
       const caller = shown.pop()
       const isWrapper = caller?.declaration === place.declaration && isWhole(caller)
       const isDerived = [caller, place].every((one) => one?.declaration.kind === 'constructor')
@@ -90,54 +136,93 @@ export class InternalStack {
     return this.levels[this.levels.length - 1] as Level
   }
 
-  private visit({ opcode, jump, startsRevert }: Instruction, place: Place): void {
+  private visit(instruction: Instruction, place: Place): void {
+    const { opcode, jump } = instruction
     const { top } = this
-    const current = top.place
-    if (!current) {
-      if (opcode === JUMPDEST ? isWhole(place) : !this.isVague(opcode, jump)) this.begin(place)
-    } else if (startsRevert && !overlaps(current, place)) {
-      // Like reverts share one copy, which has the place of just one of them.
-      this.isPinned = true
-      this.hasMetSharedCode ||= !/^(require|assert|revert)\b/.test(
-        current.file.text(current.start, current.end),
-      )
-    } else if (!this.isVague(opcode, jump)) {
-      if (current.declaration === place.declaration) top.place = place
-      else this.cross(place)
+    // The ends of functions, which only shuffle and jump, are shared more than any other code.
+    const isVague =
+      (isShuffle(opcode) && this.fidelity !== 'sparse') || (opcode === JUMP && jump !== 'i')
+    if (!top.place) {
+      if (opcode === JUMPDEST ? isWhole(place) : !isVague) this.begin(place)
+    } else if (opcode === JUMPDEST && this.fidelity === 'merged') {
+      this.land(instruction, place, top.place)
+    } else if (isVague) {
+      if (place.declaration === top.place.declaration && !top.standIn) top.hint = place
+    } else if (top.standIn && isSameStatement(place, top.standIn)) {
+      top.standIn = place
+    } else if (place.declaration === top.place.declaration) {
+      // A call that a function makes to itself may share its jump with the dispatcher's.
+      if (this.fidelity === 'merged' && isWhole(place)) return
+      // A statement that lent its end to another may be followed by lookalikes too.
+      top.isInDoubt ||= top.standIn?.declaration === place.declaration
+      Object.assign(top, { place, hint: undefined, standIn: undefined })
+    } else {
+      this.cross(place, top.place)
     }
-  }
-
-  /** The ends of functions, which only shuffle and jump, are shared more than any other code. */
-  private isVague(opcode: number, jump: Instruction['jump']): boolean {
-    return (isShuffle(opcode) && !this.trustsShuffles) || (opcode === JUMP && jump !== 'i')
   }
 
   private begin(place: Place): void {
     const caller = this.levels.findLast((level) => level.place)?.place
     const { declaration } = place
     if (caller && caller.declaration !== declaration && declaration.kind === 'function') {
-      this.hasMetSharedCode ||= mentions(caller, declaration).length === 0
+      this.top.isInDoubt = mentions(caller, declaration).length === 0
     }
     this.top.place = place
     this.version++
   }
 
+  /** A jump into the middle of another statement is to an end that the two share. */
+  private land({ startsRevert }: Instruction, place: Place, current: Place): void {
+    const { top } = this
+    const hasJumped = this.previousOpcode === JUMP || this.previousOpcode === JUMPI
+    if (!hasJumped || isSameStatement(place, top.standIn)) return
+    if ([current, top.hint].some((one) => isSameStatement(place, one))) {
+      top.standIn = undefined
+    } else if (COMPOUND.test(textOf(place))) {
+      top.isInDoubt ||= startsRevert
+    } else if (!this.isReturn(place)) {
+      const hasMovedOn =
+        top.hint && top.hint.start > current.start && !COMPOUND.test(textOf(top.hint))
+      Object.assign(top, {
+        place: hasMovedOn ? top.hint : current,
+        hint: undefined,
+        standIn: place,
+      })
+    }
+  }
+
+  /** The optimizer drops the mark from the jump that leaves a function whose start it has inlined. */
+  private isReturn(place: Place): boolean {
+    const { place: caller, hint } = this.levels[this.levelOf(place)] ?? {}
+    return caller !== this.top.place && [caller, hint].some((one) => isSameStatement(place, one))
+  }
+
   /** Moves to another function without a jump that says so. */
-  private cross(place: Place): void {
-    const { declaration } = place
-    const own = this.levels.findLastIndex((level) => level.place?.declaration === declaration)
+  private cross(place: Place, current: Place): void {
+    const { top } = this
+    const own = this.levelOf(place)
     if (own >= 0) {
       this.cut(own + 1)
-      this.top.place = place
+      Object.assign(this.top, { place, hint: undefined, standIn: undefined })
       return
     }
+    const { declaration } = place
     const caller = this.levels.findLastIndex(
       (level) => level.place && mentions(level.place, declaration).length > 0,
     )
+    if (caller < 0 && declaration.kind !== 'constructor' && this.fidelity === 'merged') {
+      const lookalike = findLookalike(current, place)
+      Object.assign(top, { place: lookalike ?? current, standIn: place })
+      top.isInDoubt ||= !lookalike
+      return
+    }
     if (caller >= 0) this.cut(caller + 1)
-    else this.hasMetSharedCode ||= declaration.kind !== 'constructor'
     this.levels.push({ place, wasJumpedInto: false })
     this.version++
+  }
+
+  private levelOf({ declaration }: Place): number {
+    return this.levels.findLastIndex((level) => level.place?.declaration === declaration)
   }
 
   private cut(length: number): void {

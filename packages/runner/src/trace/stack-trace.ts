@@ -8,7 +8,7 @@ import type { Blame } from './blame.ts'
 import { isCall, type RecordedCall } from './call-recorder.ts'
 import { Catalog } from './catalog.ts'
 import type { TraceDecoder } from './decoder.ts'
-import { InternalStack } from './internal-stack.ts'
+import { fidelityOf, InternalStack } from './internal-stack.ts'
 import { replay } from './replay.ts'
 import { qualifiedName } from './source/declarations.ts'
 import type { Place } from './source/program.ts'
@@ -46,10 +46,12 @@ function twinsFor(project: Project, { calls }: Blame): Promise<Twins | undefined
   return twins
 }
 
-function stacksOf(catalog: Catalog, areTwins: boolean): OpenStack {
+/** Without a config, the catalog is that of a twin. */
+function stacksOf(catalog: Catalog, config?: Config): OpenStack {
   return (code) => {
     const known = catalog.identify(code)
-    return known && new InternalStack(catalog.program(known), !areTwins && known.contract.isViaIr)
+    const fidelity = known && config ? fidelityOf(known.contract, config) : 'exact'
+    return known && new InternalStack(catalog.program(known), fidelity)
   }
 }
 
@@ -101,21 +103,16 @@ export async function traceStack(
   const { chain, project } = executor
   const { config } = project
   const catalog = Catalog.of(project.build)
-  const real = await Walk.take(chain, blame, stacksOf(catalog, false), () =>
+  const real = await Walk.take(chain, blame, stacksOf(catalog, config), () =>
     replay(executor, start),
   )
   if (!real) return undefined
 
-  const isViaIr = blame.calls.some(({ code }) => catalog.identify(code)?.contract.isViaIr)
-  const mayMerge = config.optimizer || config.additionalCompilerProfiles.length > 0
-  const isInDoubt =
-    isViaIr || (mayMerge && (real.hasMetSharedCode || entersOtherFunction(real, blame, decoder)))
+  const isInDoubt = real.isInDoubt || entersOtherFunction(real, blame, decoder)
   const twins = isInDoubt ? await twinsFor(project, blame) : undefined
   const twin =
     twins &&
-    (await Walk.take(chain, blame, stacksOf(twins.catalog, true), () =>
-      twins.replay(executor, start),
-    ))
+    (await Walk.take(chain, blame, stacksOf(twins.catalog), () => twins.replay(executor, start)))
 
   const walk = twin ?? real
   const frames = walk.places.flatMap((places, level) =>

@@ -26,7 +26,7 @@ export class Walk {
   /** Where each blamed call stood, outermost function first. Empty where that is unknown. */
   readonly places: Place[][] = []
   isCutShort = false
-  hasMetSharedCode = false
+  isInDoubt = false
   /** An account without code that the innermost call was about to call when it gave up. */
   emptyCallee: Address | undefined
   private readonly chain: Chain
@@ -104,7 +104,7 @@ export class Walk {
   private settle(level: number, call: RecordedCall): void {
     const stack = this.isCutShort ? undefined : this.stacks.get(call)
     this.places[level] ??= stack?.places() ?? []
-    this.hasMetSharedCode ||= stack?.hasMetSharedCode ?? false
+    this.isInDoubt ||= stack?.isInDoubt ?? false
   }
 
   private focus(call: RecordedCall | undefined): void {

@@ -43,6 +43,28 @@ export class SourceFile {
     return Buffer.from(this.bytes.slice(start, end), 'latin1').toString()
   }
 
+  /** Widens a range to the semicolons or braces on either side, and leaves out the blanks. */
+  statementAround(start: number, end: number): { start: number; end: number } {
+    const { tokens } = this
+    const isBoundary = (token?: Token): boolean => !token || ';{}'.includes(token.text)
+    let first = tokens.findIndex((token) => token.end > start)
+    let last = first
+    while (!isBoundary(tokens[first - 1])) first--
+    while ((tokens[last] as Token).end < end || !isBoundary(tokens[last + 1])) last++
+    return { start: (tokens[first] as Token).start, end: (tokens[last] as Token).end }
+  }
+
+  /** The offset at which a range of some file occurs in this one, between `from` and `to`. */
+  find(
+    file: SourceFile,
+    range: { start: number; end: number },
+    from: number,
+    to: number,
+  ): number | undefined {
+    const index = this.bytes.slice(from, to).indexOf(file.bytes.slice(range.start, range.end))
+    return index < 0 ? undefined : from + index
+  }
+
   /** The line and column count from 1, and the column in characters. */
   position(offset: number): { line: number; column: number; text: string } {
     const lineStart = this.bytes.lastIndexOf('\n', offset) + 1
