@@ -5,6 +5,7 @@ import {
   EVM_VERSIONS,
   loadConfig,
 } from '../../runner/src/index.ts'
+import { addForgeFlags, FORGE_PROJECT_FLAGS } from './forge-flags.ts'
 import { printWarning } from './terminal.ts'
 
 /** Makes the parser of a flag that takes a decimal or hexadecimal number of that many bits. */
@@ -46,7 +47,7 @@ export interface ProjectFlags extends ConfigOverrides {
 
 /** Adds the flags that find and compile a project. */
 export function addProjectFlags(command: Command): Command {
-  return command
+  return addForgeFlags(command, FORGE_PROJECT_FLAGS)
     .optionsGroup('Project options:')
     .option('--root <folder>', 'the project; by default the nearest folder with a foundry.toml')
     .option('--profile <name>', 'the profile of foundry.toml, in place of FOUNDRY_PROFILE')

@@ -14,6 +14,11 @@ export function reserveStandardOutput(): void {
   stdout.write = stderr.write.bind(stderr)
 }
 
+/** For --quiet: the exit code is the only result. Errors still go to standard error. */
+export function silenceOutput(): void {
+  reserved = () => {}
+}
+
 /** JSON.stringify lets through control characters that some terminals obey. */
 export function printJson(value: unknown): void {
   const toEscape = (character: string): string =>

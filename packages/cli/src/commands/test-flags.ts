@@ -9,6 +9,7 @@ import {
   plainOption,
   unsigned,
 } from '../flags.ts'
+import { addForgeFlags, FORGE_TEST_FLAGS, switchByVariable } from '../forge-flags.ts'
 import { COLOR_CHOICES, type ColorChoice, chooseColor } from '../terminal.ts'
 
 export interface TestFlags extends ProjectFlags, RunSettings {
@@ -34,18 +35,9 @@ const FILTERS = [
   ['path', 'glob', 'source files whose path matches'],
 ] as const
 
-/** Adds another name for a flag that already has a short and a long one. */
-function addAlias(command: Command, flags: string, original: string): void {
-  const alias = new Option(flags).hideHelp()
-  const option = command.options.find(({ long }) => long === original)
-  if (option?.parseArg) alias.argParser(option.parseArg)
-  alias.attributeName = () => option?.attributeName() ?? original
-  command.addOption(alias)
-}
-
-/** forge's config calls it `eth_rpc_url`. */
-function forkUrlOption(flags: string, description?: string): Option {
-  return Object.assign(new Option(flags, description), { attributeName: () => 'ethRpcUrl' })
+/** Stores a flag under the name of the setting that it overrides. */
+function optionFor(setting: keyof Config, flags: string, description: string): Option {
+  return Object.assign(new Option(flags, description), { attributeName: () => setting })
 }
 
 function shard(text: string): Shard {
@@ -113,8 +105,9 @@ export function addTestFlags(command: Command): Command {
         .argParser(boolean)
         .env('FORGE_SNAPSHOT_EMIT'),
     )
-  addAlias(command, '--jobs <count>', '--threads')
-  return addEvmFlags(command)
+  switchByVariable(command, 'allowFailure', 'FORGE_ALLOW_FAILURE')
+  switchByVariable(command, 'suppressSuccessfulTraces', 'FORGE_SUPPRESS_SUCCESSFUL_TRACES')
+  return addForgeFlags(addEvmFlags(command), FORGE_TEST_FLAGS)
 }
 
 /** Adds the flags that decide what a test does when it runs. */
@@ -138,12 +131,12 @@ export function addEvmFlags(command: Command): Command {
     .option('--no-guidance', 'draw fuzz inputs without learning from what earlier ones did')
     .optionsGroup('Fork options:')
     .addOption(
-      forkUrlOption(
+      optionFor(
+        'ethRpcUrl',
         '-f, --fork-url <url>',
         'run on a fork of this endpoint, or of an alias in rpc_endpoints',
       ),
     )
-    .addOption(forkUrlOption('--rpc-url <url>').hideHelp())
     .option(
       '--fork-block-number <number>',
       'the block to fork; the latest by default',
@@ -159,16 +152,19 @@ export function addEvmFlags(command: Command): Command {
     .option('--ffi', 'let tests run programs')
     .option('--sender <address>', 'the account that deploys and calls tests', address)
     .option('--initial-balance <wei>', 'the balance of test contracts', unsigned(256))
-    .option('--gas-limit <gas>', 'the gas that a test starts with', unsigned(64))
     .option('--gas-price <wei>', 'tx.gasprice', unsigned(64))
-    .option('--chain, --chain-id <id>', 'block.chainid', unsigned(64))
+    .option('--chain, --chain-id <id>', "block.chainid, or a chain's name")
     .option('--block-number <number>', 'block.number', unsigned(256))
     .option('--block-timestamp <seconds>', 'block.timestamp', unsigned(256))
     .option('--base-fee, --block-base-fee-per-gas <wei>', 'block.basefee', unsigned(64))
     .option('--block-coinbase <address>', 'block.coinbase', address)
     .option('--block-difficulty <number>', 'block.difficulty', unsigned(64))
     .option('--block-prevrandao <hash>', 'block.prevrandao')
-    .option('--block-gas-limit <gas>', 'block.gaslimit', unsigned(64))
+    .option(
+      '--gas-limit, --block-gas-limit <gas>',
+      "block.gaslimit, and each test's gas",
+      unsigned(64),
+    )
     .option('--memory-limit <bytes>', 'the most EVM memory that a test may use', unsigned(64))
     .option('--code-size-limit <bytes>', 'the largest code that can be deployed', count)
     .option('--always-use-create-2-factory', 'send every CREATE2 through the deployer')

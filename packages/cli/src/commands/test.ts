@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander'
 import { addProjectFlags } from '../flags.ts'
+import { switchByVariable } from '../forge-flags.ts'
 import { openTests, runTests } from '../run-tests.ts'
 import type { GasFlags } from './gas.ts'
 import { listTests } from './list.ts'
@@ -55,5 +56,6 @@ export function addTestCommand(program: Command): void {
       ),
     )
     .option('-w, --watch [paths...]', 'after each edit, rerun the suites that it affects')
+  switchByVariable(command, 'gasReport', 'FORGE_GAS_REPORT')
   addProjectFlags(addTestFlags(command)).action((_path, flags) => test(flags))
 }
