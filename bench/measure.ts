@@ -6,6 +6,7 @@ export interface Command {
   readonly program: string
   readonly args: readonly string[]
   readonly cwd: string
+  readonly env?: Record<string, string>
 }
 
 export interface Comparison {
@@ -25,12 +26,12 @@ export function median(values: readonly number[]): number {
 }
 
 /** Wall seconds of a whole process. A run that fails is no measurement. */
-async function run(
-  { program, args, cwd }: Command,
+export async function time(
+  { program, args, cwd, env }: Command,
   watch?: (pid: number) => () => void,
 ): Promise<number> {
   const start = performance.now()
-  const child = spawn(program, args, { cwd })
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env } })
   const output: Buffer[] = []
   for (const stream of [child.stdout, child.stderr])
     stream.on('data', (chunk) => output.push(chunk))
@@ -47,7 +48,7 @@ async function run(
 /** Megabytes, from a run of its own since watching takes time. Only Linux tells. */
 export async function peakMemory(command: Command): Promise<number | undefined> {
   let peak: number | undefined
-  await run(command, (pid) => {
+  await time(command, (pid) => {
     const timer = setInterval(async () => {
       const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '')
       const kilobytes = /VmHWM:\s*(\d+)/.exec(status)?.[1]
@@ -65,15 +66,15 @@ export async function compare(
   pairs: number,
 ): Promise<Comparison> {
   // The first run of each fills the compile caches.
-  await run(subject)
-  await run(baseline)
+  await time(subject)
+  await time(baseline)
   const times: { subject: number; baseline: number }[] = []
   for (let pair = 0; pair < pairs; pair++) {
-    times.push({ subject: await run(subject), baseline: await run(baseline) })
+    times.push({ subject: await time(subject), baseline: await time(baseline) })
   }
   return {
-    subject: median(times.map((time) => time.subject)),
-    baseline: median(times.map((time) => time.baseline)),
-    ratios: times.map((time) => time.subject / time.baseline).sort((left, right) => left - right),
+    subject: median(times.map((pair) => pair.subject)),
+    baseline: median(times.map((pair) => pair.baseline)),
+    ratios: times.map((pair) => pair.subject / pair.baseline).sort((left, right) => left - right),
   }
 }

@@ -4,6 +4,7 @@
 import { basename, join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { compilerFlags, foundryBinary } from './forge.ts'
+import { forkRows } from './fork.ts'
 import { type Command, type Comparison, compare, median, peakMemory } from './measure.ts'
 
 const WORKLOADS = join(import.meta.dirname, 'workloads')
@@ -129,3 +130,4 @@ async function alternatives(): Promise<void> {
 await besideForge()
 await guidance()
 await alternatives()
+if (isWanted('Fork')) print('On a fork, 50 ms away', await forkRows({ cheatvm, forge }, pairs))

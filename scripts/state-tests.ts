@@ -15,6 +15,18 @@ const HARDFORKS: Record<string, Hardfork> = {
   Cancun: 'cancun',
 }
 
+const EXCLUSIONS = [
+  {
+    files:
+      /(RevertInCreateInInit|create2collisionStorage|dynamicAccountOverwriteEmpty|\/InitCollision)/,
+    reason: 'as under forge, an account that has only storage can be created over (no EIP-7610)',
+  },
+  {
+    files: /CALLBlake2f_MaxRounds/,
+    reason: "ethereumjs's precompile would take hours over 2^32 rounds",
+  },
+]
+
 const [folder] = process.argv.slice(2)
 if (!folder) throw new Error('name a folder of GeneralStateTests: npm run state-tests -- FOLDER')
 
@@ -24,6 +36,11 @@ const genesis = chain.mark()
 const counts: Record<string, { passed: number; failed: number }> = {}
 
 for (const file of globSync('**/*.json', { cwd: folder }).sort()) {
+  const exclusion = EXCLUSIONS.find(({ files }) => files.test(file))
+  if (exclusion) {
+    console.log(`${file} is left out: ${exclusion.reason}`)
+    continue
+  }
   const fixtures: Record<string, Fixture> = JSON.parse(readFileSync(join(folder, file), 'utf8'))
   for (const fixture of Object.values(fixtures)) {
     for (const [network, expectations] of Object.entries(fixture.post)) {

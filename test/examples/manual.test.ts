@@ -8,7 +8,7 @@ import { generateCustomCheatcodes } from '../../packages/cheatcodes/src/index.ts
 import { loadExtensions } from '../../packages/runner/src/extensions/load.ts'
 import { REPOSITORY } from '../cli/cheatvm.ts'
 
-const PAGES = ['docs/typescript.md', 'docs/writing-cheatcodes.md']
+const PAGES = ['README.md', 'docs/typescript.md', 'docs/writing-cheatcodes.md']
 
 const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
 const unindented = (text) => text.replace(/^ +/gm, '')
@@ -21,7 +21,7 @@ describe('the examples', () => {
       const samples = [...read(page).matchAll(/^```(?:ts|solidity)\n(.*?)^```/gms)].map(
         ([, code]) => code,
       )
-      expect(samples).to.have.length.above(3)
+      expect(samples).to.have.length.above(1)
       const strays = samples.filter(
         (code) => !sources.some((text) => text.includes(unindented(code))),
       )
