@@ -98,6 +98,14 @@ describe('describeSolidity', () => {
 
   for (const [mistake, source] of Object.entries({
     'is not awaited': 'describeSolidity()',
+    'is called after the other tests have run': `
+      const ran = new Promise((resolve) => after(() => setTimeout(resolve, 100)))
+      describe('others', () => it('pass', () => {}))
+      describe('all', async () => { await ran; await describeSolidity() })`,
+    'is called while the other tests run': `
+      const running = new Promise((resolve) =>
+        it('waits', (done) => void (resolve(), setTimeout(done, 100))))
+      describe('all', async () => { await running; await describeSolidity() })`,
     'is inside an async describe': "describe('all', async () => { await describeSolidity() })",
     'comes after an await inside a describe':
       "it('passes', () => {}); describe('all', async () => { await null; await describeSolidity() })",

@@ -2,8 +2,16 @@ export interface MochaContext {
   skip(): never
 }
 
+export interface MochaSuite {
+  root: boolean
+  tests: MochaTest[]
+  suites: MochaSuite[]
+  /** `runnable` gives the latest test or hook that ran in the suite. */
+  ctx: { runnable(): unknown }
+}
+
 interface MochaTest {
-  parent: { root: boolean; tests: MochaTest[] }
+  parent: MochaSuite
 }
 
 /** The part of mocha's default interface that is used here. */

@@ -1,7 +1,11 @@
-import type { MochaGlobals } from './globals.ts'
+import type { MochaGlobals, MochaSuite } from './globals.ts'
 
 const TOO_LATE =
   'mocha did not wait for the Solidity tests. Write `await describeSolidity(…)` at the top level of the file, outside any `describe`.'
+
+function hasStarted({ ctx, suites }: MochaSuite): boolean {
+  return ctx.runnable() !== undefined || suites.some(hasStarted)
+}
 
 /**
  * mocha drops tests that are declared after it has started, and exits with 0. This makes the
@@ -17,6 +21,11 @@ export function expectDeclarations(mocha: MochaGlobals): () => void {
   const standIn = mocha.it('describeSolidity', check)
   const { root, tests } = standIn.parent
   if (!root) throw new Error(TOO_LATE)
+  if (hasStarted(standIn.parent)) {
+    // mocha swallows a rejection that nobody awaits, but not an uncaught exception.
+    process.nextTick(check)
+    throw new Error(TOO_LATE)
+  }
   return () => {
     isDeclared = true
     tests.splice(tests.indexOf(standIn), 1)

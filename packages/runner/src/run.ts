@@ -9,14 +9,14 @@ import {
   type Plan,
   type PlannedJob,
   type PlannedSuite,
-  totalEstimate,
 } from './schedule/plan.ts'
 import { readTimings, type Timings, timingKey, writeTimings } from './schedule/timings.ts'
 import { type Report, work } from './schedule/work.ts'
 import { Pool } from './workers/pool.ts'
+import { workersWanted } from './workers/sizing.ts'
 
-/** A worker takes about this long to start, so a run that is over sooner does without. */
-const WORKER_START_MILLISECONDS = 100
+/** How often the number of workers is thought over. */
+const GROWTH_MILLISECONDS = 50
 
 /** How far a long test has come. */
 export interface TestProgress {
@@ -134,19 +134,20 @@ export async function runProject(
     { config, build: build.descriptor, fallbackSeed, heads, settings, plan, board: board.memory },
     { onReport: run.receive, onCrash: run.fail },
   )
-  const estimate = totalEstimate(plan.flatMap(({ jobs }) => jobs))
-  // The main thread is about to take a job itself.
-  if (estimate > 2 * WORKER_START_MILLISECONDS) pool.growTo(Math.min(threads, board.openJobs) - 1)
-  const timer = setTimeout(
-    () => pool.growTo(Math.min(threads - 1, board.openJobs)),
-    WORKER_START_MILLISECONDS,
-  )
+  const start = performance.now()
+  const planned = board.openWork
+  const growPool = (): void => {
+    const wanted = workersWanted(planned, board.openWork, performance.now() - start)
+    pool.growTo(Math.min(threads - 1, wanted))
+  }
+  const timer = threads > 1 ? setInterval(growPool, GROWTH_MILLISECONDS).unref() : undefined
+  growPool()
   // Not awaited: once the run is over, a test that this thread cannot leave holds up nothing.
   work({ project, settings, plan, board, send: run.receive, signal: run.signal }).catch(run.fail)
   try {
     await run.finish()
   } finally {
-    clearTimeout(timer)
+    clearInterval(timer)
     pool.stop()
   }
   if (pool.size > 0) writeTimings(config, timings)

@@ -10,7 +10,13 @@ const CELLS_PER_SUITE = 2
 const UNDECIDED = 0
 const NOT_SHARED = -1
 
-const POLL_MILLISECONDS = 2
+const POLL_MILLISECONDS = 5
+
+/** An amount of work, with its estimated time. */
+export interface Amount {
+  jobs: number
+  milliseconds: number
+}
 
 /** A suite for a thread to work on. */
 export interface Claim {
@@ -36,9 +42,12 @@ export class JobBoard {
     this.cells = new Int32Array(this.memory)
   }
 
-  /** How many jobs no thread has taken. */
-  get openJobs(): number {
-    return this.plan.reduce((total, _, index) => total + this.jobsLeft(index).length, 0)
+  /** What no thread has taken, less what only one thread may take. */
+  get openWork(): Amount {
+    const jobs = this.plan.flatMap((_, index) =>
+      this.sharingOf(index) === NOT_SHARED ? [] : this.jobsLeft(index),
+    )
+    return { jobs: jobs.length, milliseconds: totalEstimate(jobs) }
   }
 
   /** Undefined when nothing is left that is worth this thread's while. */
@@ -49,7 +58,7 @@ export class JobBoard {
       let best = { index: -1, gain: 0 }
       let isUndecided = false
       for (const index of this.plan.keys()) {
-        const sharing = Atomics.load(this.cells, index * CELLS_PER_SUITE + SHARING)
+        const sharing = this.sharingOf(index)
         const left = this.jobsLeft(index)
         isUndecided ||= sharing === UNDECIDED && left.length > 1
         const gain = sharing > 0 ? totalEstimate(left) - sharing : 0
@@ -77,6 +86,10 @@ export class JobBoard {
     const cell = suite * CELLS_PER_SUITE + JOBS_TAKEN
     let taken = Atomics.load(this.cells, cell)
     while (taken < job) taken = Atomics.compareExchange(this.cells, cell, taken, job)
+  }
+
+  private sharingOf(suite: number): number {
+    return Atomics.load(this.cells, suite * CELLS_PER_SUITE + SHARING)
   }
 
   private jobsLeft(suite: number): PlannedSuite['jobs'] {

@@ -10,7 +10,6 @@ import { crashed, type TestResult, unmeasured, type Verdict } from '../results.t
 import type { Job } from '../schedule/jobs.ts'
 import { withSetUpTrace } from '../trace/explain.ts'
 import type { ReadySuite, TestContext } from './context.ts'
-import { signaturesNamed } from './functions.ts'
 import { runTableTest } from './table-test.ts'
 import { runUnitTest } from './unit-test.ts'
 
@@ -29,7 +28,7 @@ const RUNNERS: Record<TestKind, (context: TestContext) => Promise<Verdict>> = {
 
 /** Makes the calls that `beforeTestSetup` lists for the test. Returns whether all went through. */
 async function prepare({ executor, contract, test }: TestContext): Promise<boolean> {
-  if (test.kind === 'invariant' || signaturesNamed(contract, 'beforeTestSetup').length === 0) {
+  if (test.kind === 'invariant' || !contract.selectors['beforeTestSetup(bytes4)']) {
     return true
   }
   const [calls = []] = (await executor.query(BEFORE_TEST_SETUP, [test.selector])) ?? []

@@ -1,0 +1,39 @@
+import { expect } from 'chai'
+import { JobBoard } from '../../packages/runner/src/schedule/board.ts'
+import { longestFirst } from '../../packages/runner/src/schedule/plan.ts'
+import { workersWanted } from '../../packages/runner/src/workers/sizing.ts'
+
+const planOf = (...suites) =>
+  suites.map((estimates, suite) => ({ suite, jobs: estimates.map((estimate) => ({ estimate })) }))
+const amount = (jobs, milliseconds) => ({ jobs, milliseconds })
+
+describe('scheduling', () => {
+  it('puts the longest suites first', () => {
+    const order = longestFirst(planOf([1, 1], [9], [2, 3])).map(({ suite }) => suite)
+    expect(order).to.deep.equal([1, 2, 0])
+  })
+
+  it('starts no worker for a small run or a single job', () => {
+    expect(workersWanted(amount(50, 150), amount(50, 150), 0)).to.equal(0)
+    expect(workersWanted(amount(1, 9000), amount(1, 9000), 0)).to.equal(0)
+  })
+
+  it('starts workers for a large run, and for one that falls behind its estimate', () => {
+    expect(workersWanted(amount(50, 900), amount(50, 900), 0)).to.equal(4)
+    expect(workersWanted(amount(3, 3), amount(2, 2), 50)).to.equal(0)
+    expect(workersWanted(amount(3, 3), amount(2, 2), 500)).to.equal(2)
+  })
+
+  it('lets a thread join only a suite that is worth setting up again', async () => {
+    const plan = planOf([500, 500], [50, 50], [20, 20])
+    const main = new JobBoard(plan)
+    const worker = new JobBoard(plan, main.memory)
+    for (const [index, setUpMilliseconds] of [undefined, 200, 5].entries()) {
+      expect(await main.claimSuite()).to.deep.equal({ index, isFirst: true })
+      main.share(index, setUpMilliseconds)
+    }
+    expect(await worker.claimSuite()).to.deep.equal({ index: 2, isFirst: false })
+    expect([main.claimJob(2), worker.claimJob(2)]).to.deep.equal([0, 1])
+    expect(await worker.claimSuite()).to.equal(undefined)
+  })
+})
