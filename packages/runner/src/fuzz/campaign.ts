@@ -12,7 +12,7 @@ import { describeCounterexample } from '../counterexample.ts'
 import { testGas } from '../executor.ts'
 import { GasTally } from '../gas-tally.ts'
 import { LogOfRuns, recordsOf } from '../records.ts'
-import type { Replay, Verdict } from '../results.ts'
+import { crashed, type Replay, type Verdict } from '../results.ts'
 import type { TestContext } from '../suite/context.ts'
 import { type ContractFunction, findFunction } from '../suite/functions.ts'
 import { explain } from '../trace/explain.ts'
@@ -23,7 +23,7 @@ import { Inputs } from './inputs.ts'
 import { Allowance } from './parts.ts'
 import { SavedFailures } from './saved-failures.ts'
 import { type Input, shapeOfFields, type Tuple } from './shapes.ts'
-import { isSameFailure, ShrinkBudget, shrinkInput } from './shrink.ts'
+import { isSameFailure, SHRINKING_THREW, ShrinkBudget, shrinkInput } from './shrink.ts'
 
 const MAX_SHRINK_RUNS = 5000
 
@@ -48,6 +48,7 @@ class Campaign {
   private readonly start: Mark
   private readonly tally = new GasTally()
   private readonly log: LogOfRuns | undefined
+  private lastCalldata: Uint8Array | undefined
   private firstCase = { gasUsed: 0n, intrinsicGas: 0n }
 
   constructor(context: TestContext, fuzzer: Fuzzer) {
@@ -63,7 +64,7 @@ class Campaign {
   }
 
   async verdict(): Promise<Verdict> {
-    const conclusion = (await this.replaySaved()) ?? (await this.search())
+    const conclusion = await this.conclude()
     const { firstCase, tally, log } = this
     const gasCounts = this.context.part.count > 1 ? tally.counts : undefined
     return {
@@ -74,7 +75,19 @@ class Campaign {
     }
   }
 
+  /** An input on which a handler throws, or the test never ends, is a counterexample too. */
+  private async conclude(): Promise<Conclusion> {
+    try {
+      return (await this.replaySaved()) ?? (await this.search())
+    } catch (cause) {
+      const { lastCalldata, test, fuzzer } = this
+      const counterexample = lastCalldata && describeCounterexample(test.inputs, lastCalldata)
+      return { ...crashed(cause), counterexample, replay: fuzzer.replay }
+    }
+  }
+
   private run(calldata: Uint8Array): MaybePromise<Run> {
+    this.lastCalldata = calldata
     const { executor } = this.context
     this.start.rollBack()
     return andThen(executor.call(calldata), (result) => {
@@ -185,8 +198,8 @@ class Campaign {
       // A test that reads files, the clock or a program need not fail twice.
       return isSame(last) ? await this.failure(last, this.save(last)) : original
     } catch (error) {
-      this.saved.warnings.push(`Shrinking was cut short: ${error}`)
-      return original
+      this.saved.warnings.push(SHRINKING_THREW)
+      return { ...original, stack: crashed(error).stack }
     }
   }
 

@@ -78,6 +78,7 @@ export class SavedFailures {
   readonly warnings: string[] = []
   private readonly context: TestContext
   private readonly folder: string | undefined
+  private readonly ignored = new Set<string>()
   private draft: string | undefined
 
   constructor(context: TestContext, directory: string) {
@@ -111,6 +112,7 @@ export class SavedFailures {
   }
 
   ignore(file: string, reason: string): void {
+    this.ignored.add(file)
     this.warnings.push(
       `The saved failure ${file} was not tried: ${reason}. Delete the file to stop this warning.`,
     )
@@ -125,7 +127,10 @@ export class SavedFailures {
       test: this.context.test.signature,
       ...failure,
     }
-    const path = join(this.folder, `${digest(content).slice(0, 12)}.json`)
+    let name = digest(content).slice(0, 12)
+    // A damaged copy of the same failure has the same name.
+    while (this.ignored.has(this.shown(join(this.folder, `${name}.json`)))) name += '_'
+    const path = join(this.folder, `${name}.json`)
     try {
       writeAtomically(path, `${JSON.stringify(content, undefined, 2)}\n`)
     } catch (error) {

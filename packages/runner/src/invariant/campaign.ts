@@ -4,9 +4,9 @@ import { tooManyRejects } from '../fuzz/campaign.ts'
 import { Fuzzer } from '../fuzz/fuzzer.ts'
 import { Allowance } from '../fuzz/parts.ts'
 import { SavedFailures } from '../fuzz/saved-failures.ts'
-import { isSameFailure } from '../fuzz/shrink.ts'
+import { isSameFailure, SHRINKING_THREW } from '../fuzz/shrink.ts'
 import { LogOfRuns, recordsOf } from '../records.ts'
-import type { Replay, Verdict } from '../results.ts'
+import { crashed, type Replay, type Verdict } from '../results.ts'
 import type { TestContext } from '../suite/context.ts'
 import { findFunction } from '../suite/functions.ts'
 import { explain } from '../trace/explain.ts'
@@ -73,6 +73,9 @@ class Campaign {
       const bestValue = conclusion.status === 'Success' ? best?.value : undefined
       const measurement = { kind: 'invariant', ...totals, functions, bestValue } as const
       return { ...conclusion, warnings: this.saved.warnings, measurement }
+    } catch (cause) {
+      const measurement = { kind: 'invariant', ...this.explorer.totals } as const
+      return { ...crashed(cause), replay: this.fuzzer.replay, measurement }
     } finally {
       this.fuzzer.close()
       this.player.close()
@@ -142,8 +145,8 @@ class Campaign {
       if (!rerun?.breach) return original
       return await this.explained(rerun, rerun.breach, length, this.save(rerun))
     } catch (error) {
-      this.saved.warnings.push(`Shrinking was cut short: ${error}`)
-      return original
+      this.saved.warnings.push(SHRINKING_THREW)
+      return { ...original, stack: crashed(error).stack }
     }
   }
 

@@ -13,7 +13,7 @@ import type { PlayedStep, Step, StepInput } from './steps.ts'
 const MAX_TRIED_SHARE = 0.25
 const FREE_TRIES = 256
 const MAX_TRIES_PER_CALL = 64
-const REVISIT_INTERVAL = 64
+const REVISIT_INTERVAL = 24
 const HARVESTED_RUNS = 2
 const HARVEST_INTERVAL = 8
 
@@ -180,7 +180,6 @@ export class Explorer {
       if (guide.hasKey(action.shape) && random.chance(50)) guide.unlock(action.shape, input, true)
       else if (news === 0 && random.below(REVISIT_INTERVAL) === 0) {
         guide.revisit(action.shape, input)
-        guide.unlock(action.shape, input, false)
       }
       const proposal = guide.next()
       if (proposal) return proposal as StepInput

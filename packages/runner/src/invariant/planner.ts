@@ -14,6 +14,7 @@ const MAX_OPENING_SHARE = 0.75
 const SWARM_PERCENT = 40
 const CORPUS_PERCENT = 20
 const REPEAT_PERCENT = 10
+const MAX_DRAWS = 32
 
 /** A step that a sequence has kept. It is notable if it, or a step like it, showed something new. */
 export interface Entry extends PlayedStep {
@@ -132,7 +133,7 @@ export class Planner {
     // A few draws find one that plays, unless nearly all are benched.
     for (let draws = 0; ; draws++) {
       const action = random.pick(actions)
-      if (!benched || draws === 4 * actions.length) return action
+      if (!benched || draws === MAX_DRAWS) return action
       if (!benched.has(action)) benched.set(action, random.chance(50))
       if (!benched.get(action)) return action
     }

@@ -27,6 +27,8 @@ function keyOf({ probe, order }: Omit<Goal, 'kind'>): number {
 
 /** The goals that wait for one way of solving. The newest point, which has come furthest, is first. */
 export class Agenda {
+  /** The runs that its goals have taken. */
+  runs = 0
   private readonly feedback: Feedback
   private readonly limits: AgendaLimits
   private readonly attempts = new Map<number, number>()

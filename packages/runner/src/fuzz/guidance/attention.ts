@@ -2,7 +2,7 @@ import type { Feedback } from '../../../../evm/src/index.ts'
 
 /** Long enough for translating code anew at each change to cost next to nothing. */
 const STRETCH = 1024
-const FIRST_STRETCH = 4 * STRETCH
+const FIRST_STRETCH = 8 * STRETCH
 const MAX_RESTING_STRETCHES = 7
 
 /**

@@ -12,6 +12,9 @@ import type { Search, Solver } from './solver.ts'
 export const DISCOVERY = News.probe | News.outcome
 
 const MAX_RUNS_PER_GOAL = 40
+/** Copying is cheaper than probing and goes first, until it has taken this many runs more. */
+const COPYING_LEAD = 16
+const MAX_FAILED_UNLOCKS = 3
 /** Chance draws a number this close to an end of its range often enough. */
 const LEAST_KEY = 1n << 8n
 /** Goals that have been given up are taken up again each time the campaign has grown this much. */
@@ -22,6 +25,7 @@ interface Pursuit {
   start: Point
   goal: Goal
   search: Search
+  agenda?: Agenda
   reply?: Point
   runs: number
 }
@@ -44,11 +48,12 @@ export class Guide {
   private readonly solver: Solver
   private readonly random: Random
   private readonly attention: Attention
-  /** Copying is nearly free, so it is tried for every goal before probing is for any. */
   private readonly toCopy: Agenda
   private readonly toProbe: Agenda
   /** The probes that have been made equal, and whether each is a key: one that chance never passes. */
   private readonly solved = new Map<number, boolean>()
+  /** How often `unlock` has taken on each probe that it has yet to solve. */
+  private readonly unlocks = new Map<number, number>()
   private readonly shapesWithKeys = new WeakSet<Tuple>()
   private pursuit: Pursuit | undefined
   private awaitsReply = false
@@ -79,6 +84,7 @@ export class Guide {
       this.nextForgiveness *= FORGIVENESS_FACTOR
       this.toCopy.forgetAttempts()
       this.toProbe.forgetAttempts()
+      this.unlocks.clear()
     }
     if (news === 0 && !this.awaitsReply) return news
     const point = this.lastPoint(shape, input)
@@ -92,6 +98,7 @@ export class Guide {
 
   /** Has the last run studied although it showed nothing new: its state or path may suit better. */
   revisit(shape: Tuple, input: Input): void {
+    this.unlock(shape, input, false)
     this.study(this.lastPoint(shape, input), 'all')
   }
 
@@ -99,21 +106,25 @@ export class Guide {
     return this.shapesWithKeys.has(shape)
   }
 
-  /** Makes the last run pass an equality that has been solved before, with today's operands. */
+  /** Makes the last run pass an equality that other runs have passed, with today's operands. */
   unlock(shape: Tuple, input: Input, onlyKeys: boolean): void {
-    if (this.pursuit || this.solved.size === 0) return
+    if (this.pursuit) return
+    const { solved, unlocks } = this
     const start = this.lastPoint(shape, input)
     const { comparisons } = start
     const goals: Goal[] = []
     for (let index = 0; index < comparisons.count; index++) {
-      const probe = comparisons.probe(index)
-      const isKey = this.solved.get(probe)
-      if (isKey === undefined || (onlyKeys && !isKey)) continue
+      const [probe, kind] = [comparisons.probe(index), comparisons.kind(index)]
       if (comparisons.order(index) === Order.equal) continue
-      goals.push({ probe, kind: comparisons.kind(index), order: Order.equal })
+      const isWorthIt = onlyKeys
+        ? solved.get(probe)
+        : solved.has(probe) ||
+          (kind === ComparisonKind.equality && (unlocks.get(probe) ?? 0) < MAX_FAILED_UNLOCKS)
+      if (isWorthIt) goals.push({ probe, kind, order: Order.equal })
     }
     if (goals.length === 0) return
     const goal = this.random.pick(goals)
+    unlocks.set(goal.probe, (unlocks.get(goal.probe) ?? 0) + 1)
     this.pursuit = { start, goal, search: this.solver.solve(start, goal), runs: 0 }
   }
 
@@ -121,10 +132,11 @@ export class Guide {
   next(): Input | undefined {
     if (!this.attention.isAlert) return undefined
     for (this.pursuit ??= this.nextPursuit(); this.pursuit; this.pursuit = this.nextPursuit()) {
-      const { start, goal, search, reply } = this.pursuit
+      const { start, goal, search, agenda, reply } = this.pursuit
       const step = search.next(reply as Point)
       if (step.done && step.value) this.noteSolved(start, step.value, goal)
       if (step.done || ++this.pursuit.runs > MAX_RUNS_PER_GOAL) continue
+      if (agenda) agenda.runs++
       this.awaitsReply = true
       return step.value
     }
@@ -157,9 +169,15 @@ export class Guide {
   }
 
   private nextPursuit(): Pursuit | undefined {
-    const copy = this.toCopy.take()
-    if (copy) return { ...copy, search: this.solver.byCopying(copy.start, copy.goal), runs: 0 }
-    const probe = this.toProbe.take()
-    return probe && { ...probe, search: this.solver.byProbing(probe.start, probe.goal), runs: 0 }
+    const { toCopy, toProbe, solver } = this
+    const isCopyingAhead = toCopy.runs > COPYING_LEAD + toProbe.runs
+    for (const agenda of isCopyingAhead ? [toProbe, toCopy] : [toCopy, toProbe]) {
+      const { start, goal } = agenda.take() ?? {}
+      if (!start || !goal) continue
+      const search =
+        agenda === toCopy ? solver.byCopying(start, goal) : solver.byProbing(start, goal)
+      return { start, goal, search, agenda, runs: 0 }
+    }
+    return undefined
   }
 }

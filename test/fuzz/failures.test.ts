@@ -1,0 +1,146 @@
+import { setTimeout } from 'node:timers/promises'
+import { expect } from 'chai'
+import { bundledCommand, start } from '../cli/cheatvm.ts'
+import { fixture } from '../cli/fixtures.ts'
+import { argumentsOf, campaigns, forgetFailures, resultsOf, savedFiles } from './campaigns.ts'
+
+const SOURCE = 'test/Fuzzing.t.sol'
+const LIMIT = 'test --mt test_limit --fuzz-seed 1'
+const GATED = 'test --mc Gated --fuzz-seed 1'
+
+describe('a failure of a fuzz test', () => {
+  let project
+  beforeEach(async () => {
+    project = await fixture('fuzzing')
+  })
+
+  it('shrinks to the least input', async () => {
+    const results = await campaigns(project, '--mt test_limit')
+    expect(argumentsOf(results['Limit.test_limit'])).to.equal('1000, , []')
+  })
+
+  it('comes with a command that finds it again', async () => {
+    const first = await project.run('test --mt test_drawn --fuzz-runs 300')
+    const [failure] = first.stdout.match(/^\[FAIL.*/m)
+    const [, flags] = first.stdout.match(/Replay: cheatvm (.*)/)
+    forgetFailures(project)
+    const command = ['-c', `"$0" "$1" ${flags}`, process.execPath, await bundledCommand()]
+    const { stdout } = await start('sh', command, { cwd: project.root }).ended
+    expect(stdout).to.include(failure).and.include('1 total tests')
+  })
+
+  it('is tried first next time, with the draws of its random cheatcodes', async () => {
+    await project.run('test --mc Limit --fuzz-seed 1')
+    const files = savedFiles(project, 'fuzz')
+    expect(files).to.have.length(2)
+    const { stdout, code } = await project.run('test --mc Limit --fuzz-seed 2 --fuzz-runs 0')
+    for (const file of files) expect(stdout).to.include(`Replayed from ${file}`)
+    expect(code).to.equal(1)
+  })
+
+  it('changes nothing once it is fixed', async () => {
+    await project.run(LIMIT)
+    project.edit(SOURCE, 'amount < 1000', 'amount < 1000 || amount >= 1000')
+    const withFile = resultsOf(await project.run(`${LIMIT} --json`))
+    expect(withFile['Limit.test_limit'].status).to.equal('Success')
+    expect(withFile).to.deep.equal(await campaigns(project, '--mt test_limit --fuzz-seed 1'))
+  })
+
+  it('is read after an editor has added a byte-order mark and CRLF', async () => {
+    await project.run(LIMIT)
+    const [file] = savedFiles(project, 'fuzz')
+    project.write({ [file]: `\uFEFF${project.read(file).replaceAll('\n', ' \r\n')}\r\n` })
+    expect((await project.run(LIMIT)).stdout).to.include(`Replayed from ${file}`)
+  })
+
+  it('gives a warning if its file is damaged or outdated, and stays on disk', async () => {
+    await project.run(LIMIT)
+    const [file] = savedFiles(project, 'fuzz')
+    const whole = project.read(file)
+    const saved = JSON.parse(whole)
+    const changed = (fields) => JSON.stringify({ ...saved, ...fields })
+    const faults = [
+      [whole.slice(0, 60), 'it is damaged'],
+      ['null', 'it is not a failure that cheatvm saved'],
+      [changed({ calls: [{ calldata: 'no hex' }] }), 'it is damaged'],
+      [changed({ version: 2 }), 'its format has version 2, and cheatvm reads 1'],
+      [changed({ test: 'test_limit(bool)' }), 'it is for test_limit(bool), which no longer exists'],
+      [changed({ calls: [{ calldata: '0x12345678' }] }), 'its calldata does not fit the test'],
+    ].map(([text, reason], index) => ({ name: `${file}.${index}.json`, text, reason }))
+    // The run finds the same failure again, whose file would have the name of the first.
+    faults[0].name = file
+    project.write(Object.fromEntries(faults.map(({ name, text }) => [name, text])))
+
+    const { stdout, code } = await project.run(LIMIT)
+    for (const { name, text, reason } of faults) {
+      expect(stdout).to.include(`The saved failure ${name} was not tried: ${reason}.`)
+      expect(project.read(name)).to.equal(text)
+    }
+    expect(stdout).to.include('[FAIL: too large')
+    expect(savedFiles(project, 'fuzz')).to.have.length(faults.length + 1)
+    expect(code).to.equal(1)
+  })
+
+  it('is reported even if it cannot be saved', async () => {
+    project.write({ 'cache/fuzz': 'a file' })
+    const { stdout, code } = await project.run(LIMIT)
+    expect(stdout).to.include('[FAIL: too large').and.include('The failure was not saved.')
+    expect(code).to.equal(1)
+  })
+
+  it('names the input on which a call never ends', async () => {
+    const { stdout } = await project.run('test --mc Endless --timeout 1 --gas-limit 100000000000')
+    expect(stdout)
+      .to.match(/FAIL: TimeoutError.*args=\[77\]/)
+      .and.include('Replay: cheatvm')
+  })
+
+  it('survives an interrupt while it shrinks', async () => {
+    const run = await project.start('test --mc Slow --fuzz-seed 1')
+    while (savedFiles(project, 'fuzz').length === 0 && run.child.exitCode === null)
+      await setTimeout(20)
+    run.child.kill('SIGINT')
+    expect((await run.ended).code).to.not.equal(0)
+    expect((await project.run('test --mc Slow --fuzz-runs 0')).stdout).to.include('Replayed from')
+  })
+})
+
+describe('a failure of an invariant', () => {
+  let project
+  let first
+  before(async () => {
+    project = await fixture('fuzzing')
+    first = await project.run(GATED)
+  })
+
+  it('is tried first next time', async () => {
+    const [file] = savedFiles(project, 'invariant')
+    expect(first.stdout).to.include(`Saved to ${file}`)
+    const { stdout } = await project.run('test --mc Gated --fuzz-seed 2')
+    expect(stdout).to.include('[FAIL: open]').and.include(`Replayed from ${file}`)
+  })
+
+  it('prints Solidity that fails in the same way as a unit test', async () => {
+    const [statements] = first.stdout.match(/(^\t\t.*\n)+/m)
+    expect(statements)
+      .to.include('.knock("aa", hex"beef", -6);')
+      .and.include('// Gate.turn(1, [0, 0])')
+    project.edit(
+      SOURCE,
+      '// The pasted test goes here.',
+      `function test_pasted() public {\n${statements}}`,
+    )
+    expect((await project.run('test --mt test_pasted')).stdout).to.include(
+      '[FAIL: open] test_pasted()',
+    )
+  })
+
+  it('gives a warning once its calls are no longer made', async () => {
+    const [file] = savedFiles(project, 'invariant')
+    project.edit(SOURCE, /enter\(\)/g, 'walkIn()')
+    const { stdout } = await project.run(GATED)
+    expect(stdout).to.include(`${file} was not tried: the suite no longer makes its calls`)
+    expect(stdout).to.include('.walkIn();')
+    expect(project.has(file)).to.equal(true)
+  })
+})
