@@ -8,6 +8,8 @@ import type { Fixture } from './state-tests/fixture.ts'
 import { runCase } from './state-tests/run-case.ts'
 
 const HARDFORKS: Record<string, Hardfork> = {
+  Istanbul: 'istanbul',
+  Berlin: 'berlin',
   London: 'london',
   Merge: 'paris',
   Paris: 'paris',

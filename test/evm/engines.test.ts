@@ -108,7 +108,16 @@ function pair(hardfork) {
 describe(`the wasm engine beside the reference engine (PROPERTY_SEED=${seed})`, function () {
   this.timeout(0)
 
-  for (const hardfork of ['london', 'paris', 'shanghai', 'cancun', 'prague', 'osaka']) {
+  for (const hardfork of [
+    'istanbul',
+    'berlin',
+    'london',
+    'paris',
+    'shanghai',
+    'cancun',
+    'prague',
+    'osaka',
+  ]) {
     it(`gives the same result, gas, logs and state at ${hardfork}`, async () => {
       const [wasm, reference] = pair(hardfork)
       const statuses = new Set()

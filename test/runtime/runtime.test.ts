@@ -141,8 +141,8 @@ describe('createRuntime', () => {
     expect((await later.call(push0)).status).to.equal('success')
   })
 
-  it('runs hardforks from before London', async () => {
-    const { send, accounts } = await createRuntime({ root, hardfork: 'istanbul' })
+  it('runs hardforks from before Istanbul', async () => {
+    const { send, accounts } = await createRuntime({ root, hardfork: 'byzantium' })
     expect(await send({ to: accounts[1], value: 1 })).to.include({ gasUsed: 21_000n })
   })
 

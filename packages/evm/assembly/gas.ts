@@ -1,4 +1,4 @@
-/** Gas costs from London on, under the Yellow Paper's names. The host prices access to state. */
+/** Gas costs from Istanbul on, under the Yellow Paper's names. The host prices access to state. */
 export enum Gas {
   JumpDest = 1,
   Base = 2,

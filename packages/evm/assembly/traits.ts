@@ -1,5 +1,6 @@
 import {
   REVISION_CANCUN,
+  REVISION_ISTANBUL,
   REVISION_LONDON,
   REVISION_OSAKA,
   REVISION_SHANGHAI,
@@ -31,7 +32,7 @@ function define(first: i32, last: i32, gas: i32, inputs: i32, outputs: i32): voi
     traits.gas = u16(gas)
     traits.inputs = u8(inputs)
     traits.outputs = u8(outputs)
-    traits.since = u8(REVISION_LONDON)
+    traits.since = u8(REVISION_ISTANBUL)
     traits.exists = true
   }
 }
@@ -77,7 +78,6 @@ defineOne(Op.ExtCodeHash, 0, 1, 1)
 defineOne(Op.BlockHash, Gas.BlockHash, 1, 1)
 define(Op.Coinbase, Op.ChainId, Gas.Base, 0, 1)
 defineOne(Op.SelfBalance, Gas.Low, 0, 1)
-defineOne(Op.BaseFee, Gas.Base, 0, 1)
 
 defineOne(Op.Pop, Gas.Base, 1, 0)
 defineOne(Op.MLoad, Gas.VeryLow, 1, 1)
@@ -105,6 +105,7 @@ defineOne(Op.Revert, 0, 2, 0)
 defineOne(Op.Invalid, 0, 0, 0)
 defineOne(Op.SelfDestruct, Gas.SelfDestruct, 1, 0)
 
+introduce(REVISION_LONDON, Op.BaseFee, Gas.Base, 0, 1)
 introduce(REVISION_SHANGHAI, Op.Push0, Gas.Base, 0, 1)
 introduce(REVISION_CANCUN, Op.BlobHash, Gas.VeryLow, 1, 1)
 introduce(REVISION_CANCUN, Op.BlobBaseFee, Gas.Base, 0, 1)

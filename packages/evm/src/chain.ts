@@ -10,7 +10,7 @@ import { createReferenceEngine } from './engine/reference/create.ts'
 import { outcomeOf } from './engine/results.ts'
 import { WasmEngine } from './engine/wasm/engine.ts'
 import type { Forks } from './fork/forks.ts'
-import { type Hardfork, isAtLeast } from './hardfork.ts'
+import { FIRST_WASM_HARDFORK, type Hardfork, isAtLeast } from './hardfork.ts'
 import { Host } from './host.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
@@ -44,7 +44,7 @@ const MAX_MEMORY_LIMIT = 1 << 30
 export type EngineName = 'wasm' | 'reference'
 
 export interface ChainOptions {
-  /** Defaults to `wasm`. Hardforks before London run on `reference` whatever is asked. */
+  /** Defaults to `wasm`. Hardforks before Istanbul run on `reference` whatever is asked. */
   engine?: EngineName
   /** Defaults to `interceptor`. */
   backend?: Backend
@@ -99,7 +99,9 @@ export class Chain extends Host {
 
   constructor(options: ChainOptions = {}) {
     const { hardfork = 'osaka', backend = 'interceptor', precompiles = [] } = options
-    const engineName = isAtLeast(hardfork, 'london') ? (options.engine ?? 'wasm') : 'reference'
+    const engineName = isAtLeast(hardfork, FIRST_WASM_HARDFORK)
+      ? (options.engine ?? 'wasm')
+      : 'reference'
     const context: EngineContext<StoreLedger> = {
       ledger: new StoreLedger(new Store()),
       inspectors: new InspectorList(),

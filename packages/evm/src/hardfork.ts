@@ -18,6 +18,9 @@ export const HARDFORKS = [
 
 export type Hardfork = (typeof HARDFORKS)[number]
 
+/** Earlier hardforks need the reference engine. */
+export const FIRST_WASM_HARDFORK: Hardfork = 'istanbul'
+
 const ORDER = Object.fromEntries(HARDFORKS.map((name, index) => [name, index]))
 
 export function isAtLeast(hardfork: Hardfork, earliest: Hardfork): boolean {

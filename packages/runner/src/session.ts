@@ -1,5 +1,5 @@
 import { applyInlineConfig } from '../../compiler/src/index.ts'
-import { type EngineName, isAtLeast } from '../../evm/src/index.ts'
+import { type EngineName, FIRST_WASM_HARDFORK, isAtLeast } from '../../evm/src/index.ts'
 import type { Suite, Test } from './discovery.ts'
 import { hardforkOf } from './environment.ts'
 import { Executor } from './executor.ts'
@@ -101,7 +101,7 @@ export class Session {
   private engineFor({ contract, tests }: Suite): EngineName {
     const needsReference = [undefined, ...tests.map(({ name }) => name)]
       .map((name) => hardforkOf(applyInlineConfig(this.project.config, contract, name)))
-      .some((hardfork) => !isAtLeast(hardfork, 'london'))
+      .some((hardfork) => !isAtLeast(hardfork, FIRST_WASM_HARDFORK))
     return needsReference ? 'reference' : (this.settings.engine ?? 'wasm')
   }
 }

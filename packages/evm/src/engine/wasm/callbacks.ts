@@ -11,14 +11,15 @@ import type { EngineContext } from '../engine.ts'
 import { Opcode } from '../opcodes.ts'
 import type { CoreFrame } from './frame.ts'
 import type { Heap } from './module.ts'
-import { COLD_SLOT_GAS, priceWrite, WARM_ACCESS_GAS } from './storage-gas.ts'
+import { type Prices, pricesOf } from './prices.ts'
+import { priceWrite } from './storage-gas.ts'
 
-const COLD_ACCOUNT_GAS = 2600
 const NEW_ACCOUNT_GAS = 25_000
 
 /** What the core asks of the host in the middle of a frame. assembly/host.ts describes each. */
 export class Callbacks {
   hardfork: Hardfork = 'osaka'
+  prices: Prices = pricesOf('osaka')
   /** The frame that the core is running. */
   frame!: CoreFrame
   /** The account that the last CALL or EXTCODECOPY named. */
@@ -71,7 +72,7 @@ export class Callbacks {
     if (this.context.inspectors.storageWatchers > 0) this.announceAccess(row, undefined)
     const wasCold = store.warmSlot(row)
     copyWord(store.slots.cells, row + VALUE, words, at)
-    return wasCold ? COLD_SLOT_GAS : WARM_ACCESS_GAS
+    return wasCold ? this.prices.coldSlot : this.prices.warmSlot
   }
 
   private storeSlot(keyAt: number): number {
@@ -82,8 +83,8 @@ export class Callbacks {
     if (this.context.inspectors.storageWatchers > 0) {
       this.announceAccess(row, readWord(words, valueAt))
     }
-    const accessGas = store.warmSlot(row) ? COLD_SLOT_GAS : 0
-    const writeGas = priceWrite(store, row, words, valueAt, this.frame)
+    const accessGas = store.warmSlot(row) ? this.prices.coldWrite : 0
+    const writeGas = priceWrite(store, row, words, valueAt, this.frame, this.prices)
     store.setSlot(row, words, valueAt)
     return accessGas + writeGas
   }
@@ -101,7 +102,7 @@ export class Callbacks {
   }
 
   private accessGas(account: Account): number {
-    return this.store.warm(account) ? COLD_ACCOUNT_GAS : WARM_ACCESS_GAS
+    return this.store.warm(account) ? this.prices.coldAccount : this.prices.warmAccount
   }
 
   private selectCallee(at: number, mayCreateAccount: boolean): number {
@@ -154,7 +155,7 @@ export class Callbacks {
       case Opcode.Coinbase:
         return BigInt(block.coinbase)
       case Opcode.PrevRandao:
-        return this.hardfork === 'london' ? block.difficulty : block.prevRandao
+        return isAtLeast(this.hardfork, 'paris') ? block.prevRandao : block.difficulty
       case Opcode.GasLimit:
         return block.gasLimit
       case Opcode.BaseFee:
@@ -192,11 +193,12 @@ export class Callbacks {
     const { account } = this.frame
     const { balance } = account
     const beneficiary = store.accountAtWord(this.heap.words, beneficiaryAt)
-    const accessGas = store.warm(beneficiary) ? COLD_ACCOUNT_GAS : 0
+    const accessGas = store.warm(beneficiary) ? this.prices.coldBeneficiary : 0
     const creationGas = balance > 0n && beneficiary.isEmpty ? NEW_ACCOUNT_GAS : 0
     const isRemoved = !isAtLeast(this.hardfork, 'cancun') || (account.flags & CREATED) !== 0
     if (isRemoved || beneficiary !== account) store.raiseBalance(account, -balance)
     if (beneficiary !== account) store.raiseBalance(beneficiary, balance)
+    if ((account.flags & DESTROYED) === 0) this.frame.refund += this.prices.selfDestructRefund
     if (isRemoved) store.setFlags(account, account.flags | DESTROYED)
     return accessGas + creationGas
   }

@@ -10,6 +10,7 @@ import {
   EXIT_BLOCKS_FULL,
   HASHES_START,
   REVISION_CANCUN,
+  REVISION_ISTANBUL,
   REVISION_LONDON,
   REVISION_OSAKA,
   REVISION_SHANGHAI,
@@ -24,7 +25,8 @@ const PAID_BEFORE_A_MISS: Readonly<Record<number, bigint>> = {
 function revisionOf(hardfork: Hardfork): number {
   if (isAtLeast(hardfork, 'osaka')) return REVISION_OSAKA
   if (isAtLeast(hardfork, 'cancun')) return REVISION_CANCUN
-  return isAtLeast(hardfork, 'shanghai') ? REVISION_SHANGHAI : REVISION_LONDON
+  if (isAtLeast(hardfork, 'shanghai')) return REVISION_SHANGHAI
+  return isAtLeast(hardfork, 'london') ? REVISION_LONDON : REVISION_ISTANBUL
 }
 
 function paddedSize(code: Code): number {

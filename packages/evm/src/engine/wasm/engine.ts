@@ -1,6 +1,6 @@
 import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
 import { NO_BYTES } from '../../bytes.ts'
-import { type Hardfork, isAtLeast } from '../../hardfork.ts'
+import { FIRST_WASM_HARDFORK, type Hardfork, isAtLeast } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import type { MaybePromise } from '../../maybe-promise.ts'
 import type { Account } from '../../state/account.ts'
@@ -23,6 +23,7 @@ import { CoreFrame } from './frame.ts'
 import { HALT_REASONS } from './halts.ts'
 import { depositCode, messageFrom, openAccount, transfer } from './messages.ts'
 import { Heap } from './module.ts'
+import { pricesOf } from './prices.ts'
 import { EXIT_PAUSE, EXIT_REVERTED_BY_HOOK, FRAMES_START, HALT_OUT_OF_GAS } from './protocol.ts'
 
 const TICKS_BETWEEN_BEATS = 1024
@@ -130,13 +131,14 @@ export class WasmEngine extends EVM implements Engine {
 
   refresh(): void {
     const hardfork = hardforkOf(this.common)
-    if (!isAtLeast(hardfork, 'london')) {
+    if (!isAtLeast(hardfork, FIRST_WASM_HARDFORK)) {
       throw new RangeError(
-        `the wasm engine starts at London: run ${hardfork} with --engine reference`,
+        `the wasm engine starts at ${FIRST_WASM_HARDFORK}: run ${hardfork} with --engine reference`,
       )
     }
     this.core.hardfork = hardfork
     this.callbacks.hardfork = hardfork
+    this.callbacks.prices = pricesOf(hardfork)
     for (const key of this.precompiles.keys()) this.store.localAccount(`0x${key}`)
     for (const account of this.store.accounts) {
       account.isPrecompile = this.precompiles.has(account.hex.slice(2))
@@ -358,7 +360,11 @@ export class WasmEngine extends EVM implements Engine {
       exceptionError: isRevert ? REVERTED : undefined,
     }
     if (isRevert || !top.call.isCreation) return this.conclude(top, result)
-    return this.conclude(top, depositCode(this.store, frame, result, this.context.limits.codeSize))
+    const { codeSize } = this.context.limits
+    return this.conclude(
+      top,
+      depositCode(this.store, frame, result, codeSize, this.callbacks.hardfork),
+    )
   }
 
   private conclude(top: Activation, result: ExecResult): undefined {

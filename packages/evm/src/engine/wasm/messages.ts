@@ -1,6 +1,7 @@
 // What a message does to accounts before its code runs and after, and how an instruction makes one.
 
 import { type ExecResult, Message } from '@ethereumjs/evm'
+import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
@@ -65,11 +66,14 @@ export function depositCode(
   frame: CoreFrame,
   result: ExecResult,
   sizeLimit: number,
+  hardfork: Hardfork,
 ): ExecResult {
   const { gasLimit, gasLeft } = frame
   const bytes = result.returnValue
   if (bytes.length > sizeLimit) return halt('CreateContractSizeLimit', gasLimit, gasLeft)
-  if (bytes[0] === RESERVED_PREFIX) return halt('CreateContractStartingWithEF', gasLimit, gasLeft)
+  if (bytes[0] === RESERVED_PREFIX && isAtLeast(hardfork, 'london')) {
+    return halt('CreateContractStartingWithEF', gasLimit, gasLeft)
+  }
   const depositGas = BigInt(bytes.length * CODE_BYTE_GAS)
   if (depositGas > gasLeft) return halt('OutOfGas', gasLimit, gasLeft)
   store.setCode(frame.account, Code.of(bytes))

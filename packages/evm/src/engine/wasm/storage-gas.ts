@@ -1,17 +1,13 @@
 import type { Store } from '../../state/store.ts'
 import { ORIGINAL, VALUE } from '../../state/tables.ts'
 import { equalWords, isZeroWord } from '../../state/words.ts'
-
-export const WARM_ACCESS_GAS = 100
-export const COLD_SLOT_GAS = 2100
+import type { Prices } from './prices.ts'
 
 const SET_GAS = 20_000
-const RESET_GAS = 2900
-const CLEAR_REFUND = 4800
 
 /**
  * Prices the writing of a word to a warm slot, and adds what that earns or takes back to the
- * frame's refund (EIP-2200, with the figures of EIP-2929 and EIP-3529).
+ * frame's refund (EIP-2200).
  */
 export function priceWrite(
   { slots: { cells } }: Store,
@@ -19,16 +15,17 @@ export function priceWrite(
   words: Int32Array,
   valueAt: number,
   frame: { refund: number },
+  prices: Prices,
 ): number {
-  if (equalWords(cells, row + VALUE, words, valueAt)) return WARM_ACCESS_GAS
+  if (equalWords(cells, row + VALUE, words, valueAt)) return prices.warmSlot
   const wasZero = isZeroWord(cells, row + ORIGINAL)
-  const firstWriteGas = wasZero ? SET_GAS : RESET_GAS
-  if (!wasZero && isZeroWord(words, valueAt)) frame.refund += CLEAR_REFUND
+  const firstWriteGas = wasZero ? SET_GAS : prices.reset
+  if (!wasZero && isZeroWord(words, valueAt)) frame.refund += prices.clearRefund
   if (equalWords(cells, row + ORIGINAL, cells, row + VALUE)) return firstWriteGas
 
-  if (!wasZero && isZeroWord(cells, row + VALUE)) frame.refund -= CLEAR_REFUND
+  if (!wasZero && isZeroWord(cells, row + VALUE)) frame.refund -= prices.clearRefund
   if (equalWords(cells, row + ORIGINAL, words, valueAt)) {
-    frame.refund += firstWriteGas - WARM_ACCESS_GAS
+    frame.refund += firstWriteGas - prices.warmSlot
   }
-  return WARM_ACCESS_GAS
+  return prices.warmSlot
 }
