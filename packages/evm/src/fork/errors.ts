@@ -10,7 +10,7 @@ export class RpcRefusal extends ForkError {
 
   constructor(method: string, code: number, reason: string) {
     const isPruned =
-      /missing trie node|historical state|state.* (not available|pruned|unavailable)|archive|distance to target/i.test(
+      /missing trie node|historical state|pruned history|state.* (not available|pruned|unavailable)|archive|distance to target/i.test(
         reason,
       )
     const remedy = isPruned
