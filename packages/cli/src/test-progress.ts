@@ -1,9 +1,20 @@
+import { writeSync } from 'node:fs'
 import createSpinner, { type Spinner } from 'yocto-spinner'
 import { splitSuiteId, type TestProgress } from '../../runner/src/index.ts'
 import { printNote } from './terminal.ts'
 
 const FIRST_SPINNER_MILLISECONDS = 1000
 const LINE_MILLISECONDS = 10_000
+
+const SHOW_CURSOR = '\x1b[?25h'
+
+/** Ctrl-C may end the process with no chance to tidy up, so the cursor is not left hidden. */
+function startSpinner(text: string): Spinner {
+  const spinner = createSpinner({ text, handleSignals: false }).start()
+  // The spinner would pause for a write to the stream that ends no line.
+  writeSync(process.stderr.fd, SHOW_CURSOR)
+  return spinner
+}
 
 /** Shows how far long campaigns are, on standard error: a spinner on a terminal, lines elsewhere. */
 export class CampaignProgress {
@@ -25,7 +36,7 @@ export class CampaignProgress {
     if (performance.now() < this.due) return
     const text = `Running ${name}: ${Math.floor(furthest * 100)}%`
     if (this.isTerminal) {
-      this.spinner ??= createSpinner({ text, handleSignals: false }).start()
+      this.spinner ??= startSpinner(text)
       this.spinner.text = text
     } else {
       this.due = performance.now() + LINE_MILLISECONDS
