@@ -1,19 +1,20 @@
 #!/usr/bin/env node
 // The `cheatvm` command. It runs the bundle from V8's code cache, which Node 20 cannot do itself.
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
 import { Script } from 'node:vm'
 import { isMainThread } from 'node:worker_threads'
 
-/** A run this long can spare the time to see whether it has compiled more than the cache holds. */
-const LONG_RUN_MILLISECONDS = 1000
 const WORTHWHILE_GROWTH = 1.05
 
 const filename = fileURLToPath(new URL('../bundle.cjs', import.meta.url))
-const source = readFileSync(filename, 'utf8')
+// The bundle is ASCII, which this decodes several times as fast as UTF-8.
+const source = readFileSync(filename, 'latin1')
 // V8 checks only the length of the source, so the name has the hash from its first line.
 const cacheFile = `${filename}.${source.slice(2, source.indexOf('\n'))}.${process.version}.cache`
+/** Says that a test run has found nothing to add to the cache. Finding that out takes 40 ms. */
+const settledFile = `${cacheFile}.settled.cache`
 
 function readCache(): Buffer | undefined {
   try {
@@ -24,11 +25,11 @@ function readCache(): Buffer | undefined {
 }
 
 /** An installation that cannot be written to only starts a little slower. */
-function writeCache(data: Buffer): void {
+function write(file: string, data: Buffer | string): void {
   const draft = `${cacheFile}.${process.pid}.cache`
   try {
     writeFileSync(draft, data)
-    renameSync(draft, cacheFile)
+    renameSync(draft, file)
   } catch {
     rmSync(draft, { force: true })
   }
@@ -41,11 +42,12 @@ const script = new Script(`(function (require, __filename) {${source}\n})`, {
 })
 const cachedSize = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0)
 
-if (isMainThread) {
+const mayGrow = cachedSize === 0 || (process.argv[2] === 'test' && !existsSync(settledFile))
+if (isMainThread && mayGrow) {
   process.on('exit', () => {
-    if (cachedSize > 0 && performance.now() < LONG_RUN_MILLISECONDS) return
     const data = script.createCachedData()
-    if (data.length > cachedSize * WORTHWHILE_GROWTH) writeCache(data)
+    if (data.length > cachedSize * WORTHWHILE_GROWTH) write(cacheFile, data)
+    else write(settledFile, '')
   })
 }
 script.runInThisContext()(createRequire(filename), filename)
