@@ -155,6 +155,8 @@ describe('loadConfig', () => {
        optimizer_details = { constant_optimizer = true, yul = true }
        [fuzz]
        run = 1
+       [invariant]
+       corpus_dir = "corpus"
        [fmt]
        anything = 1`,
       { profile: 'nope' },
@@ -165,6 +167,7 @@ describe('loadConfig', () => {
       'dynamic_test_linking',
       'optimizer_details.constant_optimizer',
       'fuzz.run',
+      'invariant.corpus_dir',
     ])
     expect(config.optimizerDetails).to.include({ constantOptimizer: undefined, yul: true })
   })

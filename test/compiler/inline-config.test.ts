@@ -57,6 +57,14 @@ describe('inline config', () => {
     expect(applyInlineConfig(configFor('default'), child, 'inherited').fuzz.runs).to.equal(20)
   })
 
+  it("warns of a comment's setting that is not honoured, and only once of the file's", () => {
+    const config = project({ 'foundry.toml': '[profile.default]\nlive_logs = true' }).config()
+    const source = '/// forge-config: default.enable_tx_gas_limit = true\ncontract A {}'
+    const { warnings } = applyInlineConfig(config, contractIn(source, 'A'))
+    expect(warnings).to.have.length(2)
+    expect(warnings[1]).to.match(/^test\/A\.t\.sol:1: `enable_tx_gas_limit` is not supported/)
+  })
+
   it('returns the config itself where nothing applies', () => {
     const config = configFor('default')
     expect(applyInlineConfig(config, contractIn('contract A {}', 'A'), 'f')).to.equal(config)

@@ -3,7 +3,6 @@ import {
   collectGasSnapshots,
   compareGasSnapshots,
   hasFailure,
-  type OpenOptions,
   openProject,
   type Project,
   ProjectError,
@@ -32,7 +31,7 @@ export class Interruption extends Error {
   override name = 'Interruption'
 }
 
-export interface RunTestsOptions extends Pick<OpenOptions, 'outputs'> {
+export interface RunTestsOptions {
   /** Added to those that the flags give. */
   settings?: RunSettings
   /** Gives more settings, which can be known only once the project is compiled. */
@@ -51,12 +50,11 @@ export interface TestRun {
 /** Compiles the project, and finds the tests that the flags ask for. */
 export async function openTests(
   flags: TestFlags,
-  { outputs }: RunTestsOptions = {},
 ): Promise<{ project: Project; settings: RunSettings }> {
   if (flags.json || flags.junit) reserveStandardOutput()
   const { config, settings } = readTestFlags(flags)
   const { onProgress, onCompiled, stop } = new CompileProgress()
-  const project = await openProject(config, { outputs, onProgress, onCompiled }).finally(stop)
+  const project = await openProject(config, { onProgress, onCompiled }).finally(stop)
   if (flags.shard) project.suites = selectShard(project.suites, flags.shard)
   if (flags.rerun) project.suites = selectFailures(project.suites, config)
   return { project, settings }
@@ -106,7 +104,7 @@ function handleGasSnapshots(config: Config, results: SuiteResult[], mayWrite: bo
 
 /** What all commands that run tests do: compile, run, print and set the exit code. */
 export async function runTests(flags: TestFlags, options: RunTestsOptions = {}): Promise<TestRun> {
-  const { project, settings } = await openTests(flags, options)
+  const { project, settings } = await openTests(flags)
   project.suites = options.select?.(project) ?? project.suites
   Object.assign(settings, await options.prepare?.(project))
   const reporters = options.reporters ?? reportersFor(flags)

@@ -45,7 +45,7 @@ export interface Project {
   heads: SharedArrayBuffer
 }
 
-export interface OpenOptions extends Pick<CompileOptions, 'onProgress' | 'outputs'> {
+export interface OpenOptions extends Pick<CompileOptions, 'onProgress'> {
   /** Called once the sources are compiled, with solc's warnings. */
   onCompiled?: (warnings: Diagnostic[]) => void
 }

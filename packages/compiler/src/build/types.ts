@@ -108,7 +108,6 @@ export interface CompileOptions {
   rewrite?: { id: string; apply(source: string, text: string): string }
   /** Set to false to leave `out` alone. */
   publishes?: boolean
-  outputs?: undefined
   onProgress?: (progress: Progress) => void
 }
 

@@ -1,5 +1,5 @@
 import { ProjectError } from '../errors.ts'
-import { type Layer, resolveLayers } from './layers.ts'
+import { type Layer, resolveLayers, unhonouredSettings } from './layers.ts'
 import type { Config } from './settings.ts'
 import { parseToml, withCurrentNames } from './toml-layers.ts'
 import { isTable } from './values.ts'
@@ -59,7 +59,7 @@ export function applyInlineConfig(
   )
   if (layers.length === 0) return config
   const base = { origin: 'config', values: { ...config }, ignoresUnknownKeys: true }
-  const warnings = [...config.warnings]
+  const warnings = [...config.warnings, ...unhonouredSettings(layers)]
   const settings = resolveLayers([base, ...layers], config.root, (text) => warnings.push(text))
   return { ...config, ...settings, warnings }
 }

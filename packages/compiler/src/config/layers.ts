@@ -62,23 +62,29 @@ function isOff(value: unknown): boolean {
   return !value || value === 'false' || value === 'ethereum'
 }
 
+/** A warning for each setting that the layers turn on in vain. */
+export function unhonouredSettings(layers: readonly Layer[]): string[] {
+  const values = mergeLayers(layers)
+  return Object.entries(NOT_HONOURED)
+    .filter(([key]) => !isOff(key.split('.').reduce(lookUp, values as unknown)))
+    .map(([key, consequence]) => {
+      const origin = layersWith(layers, key).at(-1)?.origin
+      return `${origin}: \`${key}\` is not supported: ${consequence}.`
+    })
+}
+
 /** Merges and checks the layers. */
 export function resolveLayers(
   layers: readonly Layer[],
   root: string,
   warn: (message: string) => void,
 ): Settings {
-  const values = mergeLayers(layers)
-  for (const [key, consequence] of Object.entries(NOT_HONOURED)) {
-    if (isOff(lookUp(values, key))) continue
-    warn(`${layersWith(layers, key).at(-1)?.origin}: \`${key}\` is not supported: ${consequence}.`)
-  }
   const unknownKey = (key: string): void => {
     const layer = layersWith(layers, key).findLast((layer) => !layer.ignoresUnknownKeys)
     if (layer) warn(`${layer.origin}: unknown setting \`${key}\` is ignored. Check its spelling.`)
   }
   try {
-    return parseSettings(values, { root, key: '', unknownKey })
+    return parseSettings(mergeLayers(layers), { root, key: '', unknownKey })
   } catch (error) {
     if (!(error instanceof InvalidValue)) throw error
     throw new ProjectError(`${layersWith(layers, error.key).at(-1)?.origin}: ${error.message}`)

@@ -7,7 +7,7 @@ import { requestedCompiler } from '../solc/installed.ts'
 import { type Environment, readDotenv } from './dotenv.ts'
 import { environmentLayers } from './env-layers.ts'
 import { supportedEvmVersion } from './evm-version.ts'
-import { type Layer, lookUp, mergeLayers, resolveLayers } from './layers.ts'
+import { type Layer, lookUp, mergeLayers, resolveLayers, unhonouredSettings } from './layers.ts'
 import type { Config, Settings } from './settings.ts'
 import { readTomlLayers } from './toml-layers.ts'
 
@@ -118,7 +118,7 @@ export function readConfig(
     profile: selected ?? 'default',
     profiles,
     dotenv: {},
-    warnings: [...warnings],
+    warnings: [...warnings, ...unhonouredSettings(layers)],
   }
 }
 

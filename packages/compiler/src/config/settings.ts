@@ -48,12 +48,12 @@ const campaign = {
   maxFuzzDictionaryValues: or(countOrMax, 9_830_400),
   maxFuzzDictionaryLiterals: or(countOrMax, 6_553_600),
   gasReportSamples: or(u32, 256),
-  corpusDir: optional(path),
   /** In seconds. When set, it replaces `runs`. */
   timeout: optional(u32),
 }
 
 const corpusTuning = [
+  'corpus_dir',
   'corpus_gzip',
   'corpus_min_mutations',
   'corpus_min_size',
@@ -84,7 +84,6 @@ const invariant = {
   maxAssumeRejects: or(u32, 65_536),
   failurePersistDir: or(path, 'cache/invariant'),
   showMetrics: on,
-  showSolidity: off,
   maxTimeDelay: optional(u32),
   maxBlockDelay: optional(u32),
   checkInterval: or(u32, 1),
@@ -192,7 +191,7 @@ export const SETTINGS = {
   gasSnapshotEmit: on,
   broadcast: or(path, 'broadcast'),
   fuzz: section(fuzz, [...corpusTuning, 'failure_persist_file']),
-  invariant: section(invariant, corpusTuning),
+  invariant: section(invariant, [...corpusTuning, 'show_solidity']),
 
   /** Addresses are in lower case. */
   sender: or(address, DEFAULT_SENDER),
@@ -233,7 +232,6 @@ export const SETTINGS = {
   /** By alias. `${VARIABLE}` in a URL is left for whoever uses the endpoint to expand. */
   rpcEndpoints: or(dictionary(text, rpcEndpoint), {}),
   ethRpcUrl: rpcUrl,
-  ethRpcJwt: optional(text),
   ethRpcTimeout: optional(count),
   ethRpcHeaders: many(text),
   forkBlockNumber: optional(u64),

@@ -1,3 +1,4 @@
+const NO_CORPUS = 'no corpus is read or kept between runs'
 const ONLY_ETHEREUM = "tests run under Ethereum's rules"
 
 /** Settings that can change results, with what happens instead. Turning one on gives a warning. */
@@ -5,6 +6,10 @@ export const NOT_HONOURED = {
   dynamic_test_linking: 'tests deploy contracts with `new` as written, so their gas differs',
   extra_args: 'solc runs without them',
   model_checker: 'the SMT checker does not run',
+  enable_tx_gas_limit: 'a test may use more gas than EIP-7825 allows',
+  'fuzz.corpus_dir': NO_CORPUS,
+  'invariant.corpus_dir': NO_CORPUS,
+  live_logs: 'logs are shown when a test ends',
   build_info: 'no build-info files are written',
   network: ONLY_ETHEREUM,
   celo: ONLY_ETHEREUM,
@@ -24,6 +29,7 @@ export const ACCEPTED = [
   'doc',
   'eth_rpc_accept_invalid_certs',
   'eth_rpc_curl',
+  'eth_rpc_jwt',
   'eth_rpc_no_proxy',
   'etherscan',
   'etherscan_api_key',
