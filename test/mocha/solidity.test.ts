@@ -56,6 +56,9 @@ describe('describeSolidity', () => {
     ])
     expect(pending).to.deep.equal(['test_later()'])
     expect(errors['test_b_fails()'].message).to.equal('broken')
+    expect(errors['test_b_fails()'].stack).to.match(
+      /^ {4}at \w+\.test_b_fails \(.*Failing\.t\.sol:\d+:\d+\)$/m,
+    )
     expect(errors['test_blocked()'].message).to.equal('setUp() failed: no set-up')
     expect(errors['test_c_markup()'].stack).to.include('\\u{1b}[31m').and.not.include('\x1b')
     expect(stdout).to.include('incremented')

@@ -1,5 +1,6 @@
 export interface MochaContext {
   skip(): never
+  timeout(milliseconds: number): unknown
 }
 
 export interface MochaSuite {

@@ -27,7 +27,9 @@ export async function describeSolidity(options: ProjectOptions = {}): Promise<vo
       mocha.afterEach(() => driver.abandonRunningTest())
       for (const test of suite.tests) {
         mocha.it(test.signature, async function () {
-          reportToMocha(test, await driver.run(suite, test), this)
+          // Finding the lines of a failure may need the compiler, and a timeout would hide the reason.
+          const liftTimeout = (): void => void this.timeout(0)
+          reportToMocha(test, await driver.run(suite, test, liftTimeout), this)
         })
       }
     })

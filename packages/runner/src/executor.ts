@@ -60,6 +60,8 @@ export class Executor {
   config: Config
   /** The test contract. */
   target: Address = ZERO_ADDRESS
+  /** Called when a test has failed, before the replays and compilation that explain why. */
+  onFailure: () => void = () => {}
   /** What `transact` ran last, for a replay. */
   lastRequest: UnsignedRequest | undefined
   meter: Meter | undefined

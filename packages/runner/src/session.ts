@@ -17,6 +17,8 @@ export type OnProgress = (done: number, total: number) => void
 
 /** Runs tests in one thread, one at a time. Suites take turns on a chain, which is costly to make. */
 export class Session {
+  /** Called when a test has failed, before the work of explaining why. */
+  onFailure: () => void = () => {}
   private readonly project: Project
   private readonly settings: RunSettings
   private readonly signal: AbortSignal | undefined
@@ -78,6 +80,7 @@ export class Session {
       const timeout = this.settings.timeout ?? DEFAULT_TIMEOUT[engine]
       const pacer = new Pacer(timeout, this.signal)
       executor = await Executor.create(this.project, { ...this.settings, engine }, pacer)
+      executor.onFailure = () => this.onFailure()
       this.executors.set(engine, executor)
     }
     return executor

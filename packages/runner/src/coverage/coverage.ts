@@ -38,7 +38,7 @@ export interface CoverageOptions {
 }
 
 /** Raise it when markers change, so that twins in caches are made anew. */
-const MARKING_VERSION = 1
+const MARKING_VERSION = 2
 
 function overloadsNumbered<Named extends { name: string }>(items: readonly Named[]): Named[] {
   return items.map((item) => {

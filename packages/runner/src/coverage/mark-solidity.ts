@@ -111,7 +111,8 @@ function markDeclaration(source: Marking, declaration: Declaration): void {
     source.after(bodyToken, source.solidity(marker))
   } else {
     const name = `coverage$${source.group}$${marker}`
-    source.before(firstToken, `modifier ${name}(){${source.solidity(marker)} _;}`)
+    // Before the function, it would take over that one's NatSpec.
+    source.after(source.closer(bodyToken), `modifier ${name}(){${source.solidity(marker)} _;}`)
     source.after(place, name)
   }
   const firstInside = functions.length

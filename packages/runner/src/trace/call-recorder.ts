@@ -36,6 +36,7 @@ export class CallRecorder {
   readonly stop: () => void
   /** The innermost call that is running. */
   current: RecordedCall | undefined
+  private lastEntered: Call | undefined
 
   constructor(chain: Chain, onEnd?: (call: RecordedCall) => void) {
     const first = chain.inspectors.watch({
@@ -68,6 +69,9 @@ export class CallRecorder {
   }
 
   private enter(call: Call, code: Uint8Array): void {
+    // On a fork, the hooks run again once a later one has had state fetched.
+    if (call === this.lastEntered) return
+    this.lastEntered = call
     const { kind, depth, isCheat, isCreation, caller, value, data, gasLimit } = call
     const recorded = {
       ...{ kind, depth, isCheat, isCreation, caller, value, data, gasLimit, code },

@@ -35,6 +35,7 @@ export async function explain(
   const tree = showsTree(executor, 'test', stack)
   const flame = executor.settings.drawsFlames === true && phase === 'test'
   if (!stack && !tree && !flame) return {}
+  if (stack) executor.onFailure()
   const { examine } = await import('./examine.ts')
   return examine(executor, start, result, { phase, stack, tree, flame })
 }
