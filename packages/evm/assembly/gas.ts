@@ -14,6 +14,8 @@ export enum Gas {
   MemoryWord = 3,
   BlockHash = 20,
   WarmAccess = 100,
+  /** Before EIP-2929. */
+  FlatCall = 700,
   Log = 375,
   LogTopic = 375,
   LogByte = 8,

@@ -6,6 +6,7 @@ import {
   HALT_OUT_OF_GAS,
   HALT_STATIC_TRANSFER,
   HALT_STATIC_WRITE,
+  REVISION_BERLIN,
   REVISION_SHANGHAI,
 } from '../src/engine/wasm/protocol'
 import { Frame } from './frame'
@@ -27,12 +28,13 @@ export function prepareCall(frame: Frame, opcode: i32): i32 {
 
   const accessCost = host.selectCallee(callee.address, sendsValue && opcode === Op.Call)
   // The gas left at a halt shows when expectRevert catches it, and forge has paid this much by then.
-  if (!frame.pay(Gas.WarmAccess)) return HALT_OUT_OF_GAS
+  const baseCost: i32 = revision < REVISION_BERLIN ? Gas.FlatCall : Gas.WarmAccess
+  if (!frame.pay(baseCost)) return HALT_OUT_OF_GAS
   if (sendsValue && opcode === Op.Call && frame.isStatic) return HALT_STATIC_TRANSFER
   let failure = handOver(frame, input, 0)
   if (failure === CONTINUE) failure = reserveRange(frame, output, output.below(1), 0)
   if (failure !== CONTINUE) return failure
-  if (!frame.pay(accessCost - Gas.WarmAccess + (sendsValue ? Gas.CallValue : 0))) {
+  if (!frame.pay(accessCost - baseCost + (sendsValue ? Gas.CallValue : 0))) {
     return HALT_OUT_OF_GAS
   }
 

@@ -68,7 +68,9 @@ export class Store extends Tables {
   /** Returns whether the account was cold. */
   warm(account: Account): boolean {
     if (account.isWarm) return false
-    this.setFlags(account, account.flags | WARM)
+    // Only an earlier isolated call leaves a cold account with these flags. forge settles them now.
+    if (account.flags & DESTROYED) this.remove(account)
+    this.setFlags(account, (account.flags & ~CREATED) | WARM)
     return true
   }
 

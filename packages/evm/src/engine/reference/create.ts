@@ -30,5 +30,6 @@ export function createReferenceEngine(
   return new ReferenceEngine(evm, context, {
     beginMessage: () => {},
     endMessage: async (result) => result && markDestroyed(result),
+    endIsolatedCall: markDestroyed,
   })
 }

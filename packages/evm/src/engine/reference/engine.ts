@@ -14,6 +14,8 @@ export interface StateOwner {
   beginMessage(options: EVMRunCallOpts): void
   /** Comes after it, also when it has thrown. */
   endMessage(result: EVMResult | undefined): Promise<void>
+  /** Takes over the self-destructions of a call that ran as a transaction of its own. */
+  endIsolatedCall?(result: EVMResult): void
 }
 
 /** A message in progress. */
@@ -182,6 +184,12 @@ export class ReferenceEngine implements Engine {
     }
     await this.stock._emit(topic, data)
     await call.takePending()
+    if (call.isTransaction && this.activations.length > 1 && this.owner.endIsolatedCall) {
+      if (topic === 'afterMessage') this.owner.endIsolatedCall(data as EVMResult)
+      // Neither transaction is to know what the other has created and destroyed.
+      call.message.selfdestruct?.clear()
+      call.message.createdAddresses?.clear()
+    }
     if (topic === 'afterMessage') return
 
     const answer = call.isCreation ? call.message.code : undefined

@@ -1,11 +1,12 @@
 import { EVMError, type ExecResult } from '@ethereumjs/evm'
 import type { FailureReason } from '../../inspector.ts'
-import { Opcode } from '../opcodes.ts'
+import { callKindOf, Opcode } from '../opcodes.ts'
 import { Failure } from '../results.ts'
 import type { StockFrame } from './frame.ts'
 
 const STOCK = EVMError.errorMessages
 const CALL_STIPEND = 2300n
+const WARM_ACCESS_GAS = 100n
 
 /** Opcodes that some hardfork after Homestead added. */
 const LATER_OPCODES = new Set([
@@ -57,7 +58,9 @@ export function describeHalt(result: ExecResult, frame: StockFrame, memoryLimit:
   if (!reason) return
   result.exceptionError = new Failure(reason)
   // The fixed cost of the instruction is paid, unless that is what ran out.
-  const fee = frame.interpreter.lookupOpInfo(frame.opcode).opcodeInfo.feeBigInt
+  const listed = frame.interpreter.lookupOpInfo(frame.opcode).opcodeInfo.feeBigInt
+  // From Berlin on ethereumjs lists none for calls, where forge charges a warm access first.
+  const fee = listed === 0n && callKindOf(frame.opcode)?.includes('call') ? WARM_ACCESS_GAS : listed
   const gasLeft = frame.before.gasLeft - fee
   result.gas = reason === 'OutOfGas' || gasLeft < 0n ? 0n : gasLeft
 }

@@ -9,6 +9,7 @@ import {
   CODE_START,
   EXIT_BLOCKS_FULL,
   HASHES_START,
+  REVISION_BERLIN,
   REVISION_CANCUN,
   REVISION_ISTANBUL,
   REVISION_LONDON,
@@ -26,7 +27,8 @@ function revisionOf(hardfork: Hardfork): number {
   if (isAtLeast(hardfork, 'osaka')) return REVISION_OSAKA
   if (isAtLeast(hardfork, 'cancun')) return REVISION_CANCUN
   if (isAtLeast(hardfork, 'shanghai')) return REVISION_SHANGHAI
-  return isAtLeast(hardfork, 'london') ? REVISION_LONDON : REVISION_ISTANBUL
+  if (isAtLeast(hardfork, 'london')) return REVISION_LONDON
+  return hardfork === 'berlin' ? REVISION_BERLIN : REVISION_ISTANBUL
 }
 
 function paddedSize(code: Code): number {

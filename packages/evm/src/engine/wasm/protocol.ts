@@ -20,10 +20,11 @@ export const MARKER_PREFIX = 0x7c0e4a9e
 
 // The hardforks that change what the core does.
 export const REVISION_ISTANBUL = 0
-export const REVISION_LONDON = 1
-export const REVISION_SHANGHAI = 2
-export const REVISION_CANCUN = 3
-export const REVISION_OSAKA = 4
+export const REVISION_BERLIN = 1
+export const REVISION_LONDON = 2
+export const REVISION_SHANGHAI = 3
+export const REVISION_CANCUN = 4
+export const REVISION_OSAKA = 5
 
 // Why the core returned, when it was not with an opcode that ends or starts a frame.
 export const EXIT_PAUSE = 256
