@@ -39,7 +39,12 @@ describe('guidance', () => {
       const results = await campaigns(bugs, `--no-match-path ${PLANTED} --fuzz-seed ${seed} -j 1`)
       expect(Object.keys(results)).to.have.length.above(40)
       misses.push(...missed(results))
-      for (const name of ['Shortest5Lock', 'Shortest40Ratchet', 'Shortest2Total']) {
+      for (const name of [
+        'Shortest5Lock',
+        'Shortest3Settings',
+        'Shortest2Total',
+        'Shortest8Dance',
+      ]) {
         const calls = callsOf(results[`${name}.invariant_holds`])
         expect(calls, name).to.have.length(Number(name.match(/\d+/)[0]))
       }
@@ -62,7 +67,7 @@ describe('guidance', () => {
   })
 
   it('gives one result for one seed, whatever the threads and the filter', async () => {
-    const flags = '--mc Planted|Text|Lock|Handover --fuzz-seed 7'
+    const flags = '--mc Planted|Text|Lock|Settings --fuzz-seed 7'
     const alone = await campaigns(bugs, `${flags} -j 1`)
     expect(await campaigns(bugs, `${flags} -j 3`)).to.deep.equal(alone)
     const some = await campaigns(bugs, `${flags} --mt byteByByte|invariant_holds -j 1`)

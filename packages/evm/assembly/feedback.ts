@@ -47,7 +47,9 @@ export enum Watch {
 
 const WATCH_BITS: u32 = 3
 /** Enough for a loop over the bytes of a word. */
-const MAX_VISITS_PER_TRACE: u32 = 40
+const MAX_VISITS: u32 = 40
+/** A search through a list tests each element for equality. */
+const MAX_EQUALITY_VISITS: u32 = 128
 /** Code is known by its first bytes, which hold neither immutables nor constructor arguments. */
 const IDENTIFYING_BYTES: u32 = 96
 const SELECTOR_SIZE: u32 = 4
@@ -208,8 +210,8 @@ function magnitude(word: Word): u32 {
 function compare(site: u32, kind: i32, left: Word, right: Word): void {
   const counter = SITES_START + ((site & (SITE_COUNT - 1)) << 2)
   let visit = load<u32>(counter) - stamp
-  if (visit > MAX_VISITS_PER_TRACE) visit = 0
-  else if (visit === MAX_VISITS_PER_TRACE) return
+  if (visit > MAX_EQUALITY_VISITS) visit = 0
+  else if (visit >= (kind === KIND_EQUALITY ? MAX_EQUALITY_VISITS : MAX_VISITS)) return
   store<u32>(counter, stamp + visit + 1)
 
   const isLess = kind === KIND_SIGNED ? left.isSignedLessThan(right) : left.isLessThan(right)

@@ -52,19 +52,21 @@ export class Fuzzer {
   private isClosed = false
 
   constructor(context: TestContext, options: FuzzerOptions) {
-    const { executor, project, contract, test, part, setUpContracts } = context
+    const { executor, project, contract, test, part, findings } = context
     const { chain, config } = executor
     const { settings, avoidsContracts } = options
     this.context = context
     this.options = options
     this.random = new Random(executor.seed, `${contract.id} ${test.signature} ${part.index}`)
     const avoided = avoidsContracts
-      ? [...setUpContracts.keys(), config.sender]
+      ? [...findings.contracts.keys(), config.sender]
       : project.build.libraries.map(({ address }) => address)
     this.reserved = new Set([...SYSTEM_ADDRESSES, ...avoided].map(BigInt))
 
     this.dictionary = new Dictionary(settings)
     if (settings.includePushBytes) this.dictionary.addCode(chain.world.code(executor.target))
+    if (settings.includeStorage)
+      for (const key of findings.mappingKeys) this.dictionary.addStored(key)
     this.harvester = new Harvester(this.dictionary, chain.world, settings)
     this.harvesting = chain.inspectors.watch(this.harvester)
     this.harvesting.setActive(false)

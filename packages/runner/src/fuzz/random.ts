@@ -26,6 +26,15 @@ export class Random {
     return choices[this.below(choices.length)] as Choice
   }
 
+  /** As many distinct choices as there are, up to `count`. */
+  sample<Choice>(choices: readonly Choice[], count: number): Choice[] {
+    const left = [...choices]
+    const drawn: Choice[] = []
+    while (drawn.length < count && left.length > 0)
+      drawn.push(...left.splice(this.below(left.length), 1))
+    return drawn
+  }
+
   /** A number of at most that many bits. */
   bits(count: number): bigint {
     let value = 0n

@@ -45,12 +45,12 @@ class Campaign {
   private readonly counts = new CallCounts()
 
   constructor(context: TestContext, selection: TargetSelection, senders: Senders) {
-    const { executor, part, setUpContracts } = context
+    const { executor, part, findings } = context
     const settings = executor.config.invariant
     const isOptimizing = isObjective(context)
     const isSender = senders.allows
     const fuzzer = new Fuzzer(context, { settings, avoidsContracts: false, isSender })
-    for (const address of setUpContracts.keys()) fuzzer.dictionary.addStored(BigInt(address))
+    for (const address of findings.contracts.keys()) fuzzer.dictionary.addStored(BigInt(address))
     const player = new Player(context, selection, this.counts)
     // An `afterInvariant` may well assert that every function has been called.
     const planner = new Planner(fuzzer, senders, settings.depth, player.hasAfterInvariant)

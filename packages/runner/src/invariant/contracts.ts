@@ -1,36 +1,8 @@
 import { findSimilarCode } from '../../../cheatcodes/src/index.ts'
 import type { Contract } from '../../../compiler/src/index.ts'
-import { type Address, type Call, type Inspector, toHex } from '../../../evm/src/index.ts'
-import type { Test } from '../discovery.ts'
+import { type Address, toHex } from '../../../evm/src/index.ts'
 import type { ReadySuite } from '../suite/context.ts'
 import { Catalog, codeAt } from '../trace/catalog.ts'
-
-/** Contracts by address, each with its init code if its creation was seen. */
-export type SeenContracts = ReadonlyMap<Address, Uint8Array | undefined>
-
-/** Notes the accounts that are created or called. */
-export class AccountWatcher implements Inspector {
-  readonly seen = new Map<Address, Uint8Array | undefined>()
-
-  exit({ isCheat, isCreation, target, data }: Call): undefined {
-    if (isCreation) this.seen.set(target, data)
-    else if (!isCheat && !this.seen.has(target)) this.seen.set(target, undefined)
-  }
-}
-
-/** Runs a suite's set-up, and notes its contracts if a fuzzer will need them. */
-export async function watchSetUp<Result>(
-  { chain }: ReadySuite['executor'],
-  tests: readonly Test[],
-  setUp: () => Promise<Result>,
-): Promise<[Result, SeenContracts]> {
-  const watcher = new AccountWatcher()
-  const subscription = chain.inspectors.watch(watcher)
-  subscription.setActive(tests.some(({ kind }) => kind === 'fuzz' || kind === 'invariant'))
-  const result = await setUp().finally(subscription.remove)
-  const contracts = [...watcher.seen].filter(([address]) => codeAt(chain.world, address).length > 0)
-  return [result, new Map(contracts)]
-}
 
 /** Tells which of the project's contracts is at an address. */
 export class Identifier {

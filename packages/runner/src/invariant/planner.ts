@@ -25,13 +25,15 @@ export interface Entry extends PlayedStep {
 export class Planner {
   /** Whether the last step owes nothing to earlier calls. */
   isFresh = true
+  /** Whether it was chosen in advance. */
+  isFollowingPlan = false
   private readonly fuzzer: Fuzzer
   private readonly senders: Senders
   private readonly depth: number
   private readonly usesAllActions: boolean
   /** Starts of sequences that led somewhere new. */
   private readonly openings: (readonly Entry[])[] = []
-  /** The rest of this sequence's opening. The last step is next. */
+  /** The rest of this sequence's opening, or of a plan. The last step is next. */
   private queue: Step[] = []
   /** Whether each action is left out of this sequence. */
   private benched: Map<Action, boolean> | undefined
@@ -63,31 +65,41 @@ export class Planner {
   }
 
   next(actions: readonly Action[]): Step {
-    const { random, generator } = this.fuzzer
     this.isFresh = false
+    this.isFollowingPlan = true
     for (let step = this.queue.pop(); step; step = this.queue.pop()) {
       if (actions.includes(step.action)) return step
     }
-    const action = this.action(actions)
-    this.last = action
-    if (action.corpus.length > 0 && random.chance(CORPUS_PERCENT)) {
-      const [args, sender, ...rest] = random.pick(action.corpus)
-      const changed = random.chance(30) ? mutate(generator, action.parameters, args) : args
-      return { action, input: [changed, random.chance(50) ? sender : this.sender(), ...rest] }
-    }
-    this.isFresh = true
-    const args = generator.input(action.parameters, action.fixtures)
-    const [, , warp, roll, reentrySeed] = action.shape.members as Scalar[]
-    return {
-      action,
-      input: [
-        args,
-        this.sender(),
-        this.uniform(warp),
-        this.uniform(roll),
-        this.uniform(reentrySeed),
-      ],
-    }
+    this.isFollowingPlan = false
+    this.last = this.action(actions)
+    const known = this.fromCorpus(this.last)
+    this.isFresh = !known
+    return known ?? this.fresh(this.last)
+  }
+
+  /** Makes these the next steps. */
+  plan(steps: readonly Step[]): void {
+    this.queue.push(...steps.toReversed())
+  }
+
+  stepFor(action: Action): Step {
+    return this.fromCorpus(action) ?? this.fresh(action)
+  }
+
+  /** Some of the actions, without one that has been tried. */
+  others(actions: readonly Action[], tried: Action, count: number): Action[] {
+    return this.fuzzer.random.sample(
+      actions.filter((action) => action !== tried),
+      count,
+    )
+  }
+
+  /** Some of the actions that have more to choose than a sender. */
+  preparers(actions: readonly Action[], count: number): Action[] {
+    return this.fuzzer.random.sample(
+      actions.filter(({ hasChoices }) => hasChoices),
+      count,
+    )
   }
 
   /** Takes note of a call that was made, whether or not the sequence keeps it. */
@@ -125,6 +137,23 @@ export class Planner {
     return entries.filter(({ isNotable }) => isNotable || random.chance(keptPercent))
   }
 
+  private fromCorpus(action: Action): Step | undefined {
+    const { random, generator } = this.fuzzer
+    if (action.corpus.length === 0 || !random.chance(CORPUS_PERCENT)) return undefined
+    const [args, sender, ...rest] = random.pick(action.corpus)
+    const changed = random.chance(30) ? mutate(generator, action.parameters, args) : args
+    return { action, input: [changed, random.chance(50) ? sender : this.sender(), ...rest] }
+  }
+
+  private fresh(action: Action): Step {
+    const args = this.fuzzer.generator.input(action.parameters, action.fixtures)
+    const uniform = (index: number): bigint => {
+      const shape = action.shape.members[index] as Scalar
+      return shape.max > 0n ? wrap(shape, this.fuzzer.random.bits(48)) : 0n
+    }
+    return { action, input: [args, this.sender(), uniform(2), uniform(3), uniform(4)] }
+  }
+
   private action(actions: readonly Action[]): Action {
     const { random } = this.fuzzer
     const { benched, last } = this
@@ -147,9 +176,5 @@ export class Planner {
     let sender = generator.value(SENDER) as bigint
     while (!allows(sender)) sender = random.bits(160)
     return sender
-  }
-
-  private uniform(shape: Scalar | undefined): bigint {
-    return shape && shape.max > 0n ? wrap(shape, this.fuzzer.random.bits(48)) : 0n
   }
 }

@@ -15,11 +15,11 @@ import {
   toAddress,
 } from '../../../evm/src/index.ts'
 import type { Executor } from '../executor.ts'
+import { AccountWatcher } from '../fuzz/set-up.ts'
 import type { TestContext } from '../suite/context.ts'
 import { codeAt } from '../trace/catalog.ts'
 import { isAssertionFailure } from './assertion-failure.ts'
 import type { CallCounts } from './call-counts.ts'
-import { AccountWatcher } from './contracts.ts'
 import { Reentry } from './reentry.ts'
 import { Action, type Step } from './steps.ts'
 import type { Target, TargetSelection } from './targets.ts'

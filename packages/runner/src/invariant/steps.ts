@@ -56,6 +56,7 @@ export class Action {
   readonly parameters: Tuple
   /** The shape of a StepInput, so that guidance and shrinking work on senders and delays too. */
   readonly shape: Tuple
+  readonly hasChoices: boolean
   readonly fixtures: readonly (readonly Value[])[]
   readonly counts: FunctionCounts
   /** Keeps its comparisons apart from those of other functions. */
@@ -75,6 +76,8 @@ export class Action {
       below(config.maxBlockDelay),
       below(config.callOverride ? 2 ** 32 : 0),
     ])
+    this.hasChoices =
+      method.inputs.length > 0 || Boolean(config.maxTimeDelay || config.maxBlockDelay)
     this.fixtures = fixtureValues(method.inputs, fixtures)
     this.counts = counts.row(contract.id, method.abi.name)
     this.selector = fromHex(method.selector)

@@ -70,7 +70,7 @@ export class TargetSelection {
     this.identifier = new Identifier(context)
     this.isOpen = targetContracts.length === 0
 
-    for (const [address, initCode] of context.setUpContracts) {
+    for (const [address, initCode] of context.findings.contracts) {
       // forge knows what the set-up has created, and not what it has etched.
       if (!initCode) continue
       const contract =

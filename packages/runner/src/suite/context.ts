@@ -2,7 +2,7 @@ import type { Config, Contract } from '../../../compiler/src/index.ts'
 import type { Mark } from '../../../evm/src/index.ts'
 import type { Test } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
-import type { SeenContracts } from '../invariant/contracts.ts'
+import type { SetUpFindings } from '../fuzz/set-up.ts'
 import type { Project } from '../project.ts'
 import type { Part } from '../schedule/jobs.ts'
 import type { Trace } from '../trace/types.ts'
@@ -16,8 +16,7 @@ export interface ReadySuite {
   /** With the contract's `forge-config:` comments. */
   config: Config
   fixtures: Fixtures
-  /** The contracts that deployment and `setUp` created or called, if a fuzzer needs them. */
-  setUpContracts: SeenContracts
+  findings: SetUpFindings
   afterSetUp: Mark
   /** Made only at a verbosity that may show it. */
   setUpTrace?: Trace

@@ -4,7 +4,7 @@ import { fromHex, type Mark, type TransactionResult } from '../../../evm/src/ind
 import { artifactOf } from '../cheat-settings.ts'
 import { functionName, type Suite } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
-import { watchSetUp } from '../invariant/contracts.ts'
+import { watchSetUp } from '../fuzz/set-up.ts'
 import type { Project } from '../project.ts'
 import { recordsOf } from '../records.ts'
 import { crashed, type SetUpReport, type TestResult, unmeasured, type Verdict } from '../results.ts'
@@ -101,7 +101,7 @@ export async function openSuite(
     const config = applyInlineConfig(project.config, contract)
     executor.reset(config, artifactOf(project.build, contract))
     const { externalCalls } = executor.cheats
-    const [{ failure, setUpTrace }, setUpContracts] = await watchSetUp(executor, tests, () =>
+    const [{ failure, setUpTrace }, findings] = await watchSetUp(executor, tests, () =>
       setUp(executor, project, contract),
     )
     if (failure) return blockedBy(failure)
@@ -118,7 +118,7 @@ export async function openSuite(
       contract,
       config,
       fixtures,
-      setUpContracts,
+      findings,
       setUpTrace,
       afterSetUp: executor.chain.mark(),
     }

@@ -55,6 +55,7 @@ export class Guide {
   /** How often `unlock` has taken on each probe that it has yet to solve. */
   private readonly unlocks = new Map<number, number>()
   private readonly shapesWithKeys = new WeakSet<Tuple>()
+  private afresh: Agenda | undefined
   private pursuit: Pursuit | undefined
   private awaitsReply = false
   private runs = 0
@@ -108,37 +109,28 @@ export class Guide {
 
   /** Makes the last run pass an equality that other runs have passed, with today's operands. */
   unlock(shape: Tuple, input: Input, onlyKeys: boolean): void {
-    if (this.pursuit) return
-    const { solved, unlocks } = this
-    const start = this.lastPoint(shape, input)
-    const { comparisons } = start
-    const goals: Goal[] = []
-    for (let index = 0; index < comparisons.count; index++) {
-      const [probe, kind] = [comparisons.probe(index), comparisons.kind(index)]
-      if (comparisons.order(index) === Order.equal) continue
-      const isWorthIt = onlyKeys
-        ? solved.get(probe)
-        : solved.has(probe) ||
-          (kind === ComparisonKind.equality && (unlocks.get(probe) ?? 0) < MAX_FAILED_UNLOCKS)
-      if (isWorthIt) goals.push({ probe, kind, order: Order.equal })
-    }
-    if (goals.length === 0) return
-    const goal = this.random.pick(goals)
-    unlocks.set(goal.probe, (unlocks.get(goal.probe) ?? 0) + 1)
-    this.pursuit = { start, goal, search: this.solver.solve(start, goal), runs: 0 }
+    this.pursuit ??= this.unlocking(this.lastPoint(shape, input), onlyKeys, 0)
+  }
+
+  /** Has the last run studied with no regard to earlier attempts, which had other knobs to turn. */
+  studyAfresh(shape: Tuple, input: Input): void {
+    this.afresh = new Agenda(this.feedback, { attempts: 1, visits: 2 })
+    this.afresh.add(this.lastPoint(shape, input), 'all')
   }
 
   /** The input to run next, which must then be watched and learnt from. Undefined if it has none. */
   next(): Input | undefined {
     if (!this.attention.isAlert) return undefined
-    for (this.pursuit ??= this.nextPursuit(); this.pursuit; this.pursuit = this.nextPursuit()) {
-      const { start, goal, search, agenda, reply } = this.pursuit
+    for (this.pursuit ??= this.nextPursuit(); this.pursuit; ) {
+      const { search, agenda, reply } = this.pursuit
       const step = search.next(reply as Point)
-      if (step.done && step.value) this.noteSolved(start, step.value, goal)
-      if (step.done || ++this.pursuit.runs > MAX_RUNS_PER_GOAL) continue
-      if (agenda) agenda.runs++
-      this.awaitsReply = true
-      return step.value
+      if (!step.done && ++this.pursuit.runs <= MAX_RUNS_PER_GOAL) {
+        if (agenda) agenda.runs++
+        this.awaitsReply = true
+        return step.value
+      }
+      const end = step.done ? step.value : undefined
+      this.pursuit = (end && this.conclude(this.pursuit, end)) ?? this.nextPursuit()
     }
     return undefined
   }
@@ -147,8 +139,28 @@ export class Guide {
   abandon(): void {
     this.pursuit = undefined
     this.awaitsReply = false
+    this.afresh = undefined
     this.toCopy.dropPoints()
     this.toProbe.dropPoints()
+  }
+
+  private unlocking(start: Point, onlyKeys: boolean, firstIndex: number): Pursuit | undefined {
+    const { solved, unlocks } = this
+    const { comparisons } = start
+    const goals: Goal[] = []
+    for (let index = firstIndex; index < comparisons.count; index++) {
+      const [probe, kind] = [comparisons.probe(index), comparisons.kind(index)]
+      if (comparisons.order(index) === Order.equal) continue
+      const isWorthIt = onlyKeys
+        ? solved.get(probe)
+        : solved.has(probe) ||
+          (kind === ComparisonKind.equality && (unlocks.get(probe) ?? 0) < MAX_FAILED_UNLOCKS)
+      if (isWorthIt) goals.push({ probe, kind, order: Order.equal })
+    }
+    if (goals.length === 0) return undefined
+    const goal = this.random.pick(goals)
+    unlocks.set(goal.probe, (unlocks.get(goal.probe) ?? 0) + 1)
+    return { start, goal, search: this.solver.solve(start, goal), runs: 0 }
   }
 
   private lastPoint(shape: Tuple, input: Input): Point {
@@ -160,16 +172,29 @@ export class Guide {
     this.toProbe.add(point, scope)
   }
 
-  private noteSolved(start: Point, end: Point, { probe, kind, order }: Goal): void {
-    if (order !== Order.equal) return
+  /** An old lock that has been opened again may have more behind it. Returns the work on the next. */
+  private conclude({ start, goal, agenda }: Pursuit, end: Point): Pursuit | undefined {
+    const { probe, kind, order } = goal
+    if (order !== Order.equal) return undefined
     this.solvedCount++
     const isKey = kind === ComparisonKind.equality && hasUnlikelyChange(start, end)
     this.solved.set(probe, isKey || this.solved.get(probe) === true)
     if (isKey) this.shapesWithKeys.add(end.shape)
+    if (agenda) return undefined
+    this.study(end, 'all')
+    return this.unlocking(end, true, (end.indexOf(probe) as number) + 1)
   }
 
   private nextPursuit(): Pursuit | undefined {
     const { toCopy, toProbe, solver } = this
+    const fresh = this.afresh?.take()
+    if (fresh)
+      return {
+        ...fresh,
+        search: solver.solve(fresh.start, fresh.goal),
+        agenda: this.afresh,
+        runs: 0,
+      }
     const isCopyingAhead = toCopy.runs > COPYING_LEAD + toProbe.runs
     for (const agenda of isCopyingAhead ? [toProbe, toCopy] : [toCopy, toProbe]) {
       const { start, goal } = agenda.take() ?? {}

@@ -36,7 +36,9 @@ export class Point {
   }
 
   get knobs(): Knob[] {
-    this.knownKnobs ??= knobsOf(this.shape, this.input, MAX_ELEMENTS)
+    this.knownKnobs ??= knobsOf(this.shape, this.input, MAX_ELEMENTS).filter(
+      (knob) => knob.kind !== 'scalar' || knob.shape.max > 0n,
+    )
     return this.knownKnobs
   }
 

@@ -1,0 +1,51 @@
+import { andThen, type MaybePromise } from '../../../evm/src/index.ts'
+import type { Fuzzer } from '../fuzz/fuzzer.ts'
+import type { Planner } from './planner.ts'
+import type { Played, Player } from './player.ts'
+import type { Step } from './steps.ts'
+
+/** A call that has been made, with the check of the invariant after it. */
+export interface Trial extends Played {
+  step: Step
+  news: number
+}
+
+/** Makes a call and checks the invariant, with the guide watching both. */
+export class Trials {
+  /** Whether calls add to the dictionary. */
+  isHarvested = false
+  /** Whether the invariant is due after the next call of the sequence. */
+  isCheckDue = true
+  private readonly fuzzer: Fuzzer
+  private readonly player: Player
+  private readonly planner: Planner
+  private readonly isOptimizing: boolean
+
+  constructor(fuzzer: Fuzzer, player: Player, planner: Planner, isOptimizing: boolean) {
+    this.fuzzer = fuzzer
+    this.player = player
+    this.planner = planner
+    this.isOptimizing = isOptimizing
+  }
+
+  /** The guide takes what it sees for the work of `cause`, which may be an earlier call. */
+  run(step: Step, cause = step): MaybePromise<Trial> {
+    const { fuzzer, player, isOptimizing } = this
+    const { guide } = fuzzer
+    guide?.watch(step.action.context)
+    fuzzer.isHarvesting = this.isHarvested
+    player.output = undefined
+    return andThen(player.play(step), ({ ending, result, breach, reentries }) => {
+      fuzzer.isHarvesting = false
+      const isChecked = ending === 'succeeded' && !breach && (isOptimizing || this.isCheckDue)
+      return andThen(isChecked ? player.check() : breach, (found) => {
+        const news = guide?.learn(cause.action.shape, cause.input) ?? 0
+        this.planner.learn(cause, news)
+        // An invariant that is being maximised merely has no value when it reverts.
+        const isForgiven = isOptimizing && found?.failedIn !== undefined
+        if (isForgiven) player.goTo(player.here)
+        return { step, ending, result, news, reentries, breach: isForgiven ? undefined : found }
+      })
+    })
+  }
+}
