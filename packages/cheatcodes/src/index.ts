@@ -14,7 +14,6 @@ export type { CheatContext, Family, HookContext } from './define.ts'
 export { defineCheatcodes } from './define.ts'
 export type { Dispatcher } from './dispatcher.ts'
 export { findSimilarCode } from './families/data/similar-code.ts'
-export { recoverAuthority } from './families/evm/attachments.ts'
 export {
   hasFailedAssertion,
   isAssumeRejection,

@@ -24,11 +24,11 @@ export type * from './machine.ts'
 export * from './maybe-promise.ts'
 export type { Precompile } from './precompiles/custom.ts'
 export { delegateOf } from './state/code.ts'
+export * from './transaction/authorization.ts'
 export { blobBaseFeeOf } from './transaction/blob-fee.ts'
 export { chargeFees } from './transaction/fees.ts'
 export { type AccessListItem, intrinsicGasOf } from './transaction/gas.ts'
 export {
-  type Authorization,
   applyAuthorizations,
   blobGasOf,
   InvalidTransaction,

@@ -3,7 +3,7 @@ import type { Forks } from './fork/forks.ts'
 import type { Hardfork } from './hardfork.ts'
 import type { Call, Frame, Outcome } from './inspector.ts'
 import type { MaybePromise } from './maybe-promise.ts'
-import type { Authorization } from './transaction/rules.ts'
+import type { Authorization } from './transaction/authorization.ts'
 import type { World } from './world.ts'
 
 /** A call, or a creation when it has no target. */

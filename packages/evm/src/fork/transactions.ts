@@ -1,14 +1,9 @@
-import { Buffer } from 'node:buffer'
-import { RLP } from '@ethereumjs/rlp'
-import { type Address, fromHex, type Hex, toWordHex } from '../bytes.ts'
-import { publicKeyAddress } from '../crypto/addresses.ts'
-import { keccak256 } from '../crypto/keccak.ts'
-import { recoverPublicKey, SECP256K1_ORDER } from '../crypto/secp256k1.ts'
-import type { Authorization, Transaction } from '../transaction/rules.ts'
+import { type Address, fromHex, type Hex } from '../bytes.ts'
+import { type Authorization, recoverAuthorization } from '../transaction/authorization.ts'
+import type { Transaction } from '../transaction/rules.ts'
 import { address, bytes, list, object, quantity, type RpcObject } from './replies.ts'
 
 const WHAT = 'reading a transaction'
-const AUTHORIZATION_PREFIX = Uint8Array.of(5)
 /** Ethereum's own types end here. Higher ones are an L2's deposits and bookkeeping. */
 const LAST_ETHEREUM_TYPE = 4n
 
@@ -22,21 +17,14 @@ export function isSystemTransaction(transaction: RpcObject): boolean {
 }
 
 function authorizationOf(fields: RpcObject): Authorization {
-  const signed = {
+  return recoverAuthorization({
     chainId: quantity(WHAT, fields.chainId),
     address: address(WHAT, fields.address),
     nonce: quantity(WHAT, fields.nonce),
-  }
-  const payload = RLP.encode([signed.chainId, fromHex(signed.address), signed.nonce])
-  const digest = keccak256(Buffer.concat([AUTHORIZATION_PREFIX, payload]))
-  const [yParity, r, s] = [fields.yParity, fields.r, fields.s].map((part) =>
-    quantity(WHAT, part),
-  ) as [bigint, bigint, bigint]
-  const isWellFormed = yParity <= 1n && s <= SECP256K1_ORDER / 2n
-  const key = isWellFormed
-    ? recoverPublicKey(digest, yParity === 0n ? 0 : 1, fromHex(toWordHex(r)), fromHex(toWordHex(s)))
-    : undefined
-  return { ...signed, authority: key && publicKeyAddress(key) }
+    yParity: quantity(WHAT, fields.yParity),
+    r: quantity(WHAT, fields.r),
+    s: quantity(WHAT, fields.s),
+  })
 }
 
 export function transactionOf(fields: RpcObject): Transaction {

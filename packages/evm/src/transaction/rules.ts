@@ -1,11 +1,11 @@
 // What Ethereum asks of a real transaction before its call runs.
 
-import { type Address, fromHex, NO_BYTES, ZERO_ADDRESS } from '../bytes.ts'
 import { MAX_NONCE } from '../engine/message-call.ts'
 import { type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { CallRequest } from '../machine.ts'
 import { delegateOf } from '../state/code.ts'
 import type { World } from '../world.ts'
+import { type Authorization, designatorOf } from './authorization.ts'
 import type { AccessListItem } from './gas.ts'
 
 const GAS_PER_BLOB = 1n << 17n
@@ -15,15 +15,6 @@ const EXISTING_AUTHORITY_REFUND = 12_500n
 /** A transaction that no block could hold. Nothing of it has been applied. */
 export class InvalidTransaction extends Error {
   override readonly name = 'InvalidTransaction'
-}
-
-/** An EIP-7702 authorization. */
-export interface Authorization {
-  /** Who signed it, or undefined if the signature is invalid. */
-  readonly authority: Address | undefined
-  readonly chainId: bigint
-  readonly address: Address
-  readonly nonce: bigint
 }
 
 /** A transaction whose sender is known. */
@@ -119,8 +110,7 @@ export function applyAuthorizations(world: World, list: readonly Authorization[]
     if (code.length > 0 || nonce > 0n || world.balance(authority) > 0n) {
       refund += EXISTING_AUTHORITY_REFUND
     }
-    const designator = address === ZERO_ADDRESS ? NO_BYTES : fromHex(`0xef0100${address.slice(2)}`)
-    world.setCode(authority, designator)
+    world.setCode(authority, designatorOf(address))
     world.setNonce(authority, nonce + 1n)
   }
   return refund

@@ -1,16 +1,14 @@
 import { Buffer } from 'node:buffer'
-import { recoverAuthority } from '../../../cheatcodes/src/index.ts'
 import {
   type Address,
-  type Authorization,
   fromHex,
   type Hex,
   InvalidTransaction,
   keccak256,
   type MaybePromise,
+  recoverAuthorization,
   type Transaction,
   toHex,
-  toWordHex,
   type World,
   whenLoaded,
 } from '../../../evm/src/index.ts'
@@ -136,12 +134,6 @@ export function standInSeal(transaction: FilledTransaction): Seal {
   return { hash: toHex(keccak256(Buffer.from(text))), yParity: 0n, r: 1n, s: 1n }
 }
 
-function withAuthority(signed: Omit<Authorization, 'authority'> & Signature): Authorization {
-  const { chainId, address: implementation, nonce, yParity: v, r, s } = signed
-  const delegation = { implementation, nonce, v, r: toWordHex(r), s: toWordHex(s) }
-  return { ...signed, authority: recoverAuthority(delegation, chainId).authority }
-}
-
 export function toExecutable(transaction: FilledTransaction): Transaction {
   const { from, to, input, gas, accessList, blobVersionedHashes, authorizationList } = transaction
   return {
@@ -155,7 +147,7 @@ export function toExecutable(transaction: FilledTransaction): Transaction {
       slots: storageKeys.map(BigInt),
     })),
     blobHashes: blobVersionedHashes?.map(BigInt),
-    authorizations: authorizationList?.map(withAuthority),
+    authorizations: authorizationList?.map(recoverAuthorization),
     // Any address may send, so that a test can act as a contract or as an etched account.
     allowsContractSender: true,
   }

@@ -1,16 +1,10 @@
-import { Buffer } from 'node:buffer'
-import { RLP } from '@ethereumjs/rlp'
 import {
   type Address,
-  fromHex,
-  type Hex,
-  keccak256,
-  NO_BYTES,
-  publicKeyAddress,
-  recoverPublicKey,
+  delegationDigest,
+  designatorOf,
+  recoverAuthorization,
   SECP256K1_ORDER,
   signDigest,
-  ZERO_ADDRESS,
 } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
@@ -23,33 +17,12 @@ import { broadcasts } from './broadcast.ts'
 const SIGNED_DELEGATION =
   'struct SignedDelegation { uint8 v; bytes32 r; bytes32 s; uint64 nonce; address implementation; }'
 
-export type SignedDelegation = SolidityValue<'SignedDelegation', typeof SIGNED_DELEGATION>
+type SignedDelegation = SolidityValue<'SignedDelegation', typeof SIGNED_DELEGATION>
 type Context = CheatContext<undefined>
 
 interface SigningOptions {
   nonce?: bigint
   crossChain?: boolean
-}
-
-const AUTHORIZATION_MAGIC = Uint8Array.of(5)
-const DELEGATION_PREFIX = '0xef0100'
-
-function digestOf(chainId: bigint, implementation: Address, nonce: bigint): Uint8Array {
-  const fields = RLP.encode([chainId, fromHex(implementation), nonce])
-  return keccak256(Buffer.concat([AUTHORIZATION_MAGIC, fields]))
-}
-
-/** Who signed an EIP-7702 authorization, or else what is wrong with its signature. */
-export function recoverAuthority(
-  { v, r, s, nonce, implementation }: SignedDelegation,
-  chainId: bigint,
-): { authority?: Address; fault?: string } {
-  if (v > 1n) return { fault: `invalid parity: ${v}` }
-  if (BigInt(s) > SECP256K1_ORDER / 2n)
-    return { fault: `invalid signature \`s\` value: ${BigInt(s)}` }
-  const digest = digestOf(chainId, implementation, nonce)
-  const publicKey = recoverPublicKey(digest, v === 0n ? 0 : 1, fromHex(r), fromHex(s))
-  return publicKey ? { authority: publicKeyAddress(publicKey) } : { fault: 'signature error' }
 }
 
 /** The nonce that an account will have when the next transaction reaches this authorization. */
@@ -73,7 +46,8 @@ function sign(
 ): SignedDelegation {
   if (privateKey === 0n || privateKey >= SECP256K1_ORDER) throw new CheatError('signature error')
   const { nonce = nextNonce(context, addressOfKey(privateKey)), crossChain = false } = options
-  const digest = digestOf(chainIdFor(context, crossChain), implementation, nonce)
+  const chainId = chainIdFor(context, crossChain)
+  const digest = delegationDigest({ chainId, address: implementation, nonce })
   const { yParity, r, s } = signDigest(privateKey, digest)
   return { v: BigInt(yParity), r, s, nonce, implementation }
 }
@@ -84,14 +58,18 @@ function delegate(context: Context, authority: Address, delegation: SignedDelega
   if (nonce !== expected) {
     throw new CheatError(`invalid nonce for ${authority}: expected ${expected}, got ${nonce}`)
   }
-  const designator: Hex = `${DELEGATION_PREFIX}${implementation.slice(2)}`
-  context.world.setCode(authority, implementation === ZERO_ADDRESS ? NO_BYTES : fromHex(designator))
+  context.world.setCode(authority, designatorOf(implementation))
   context.stateOf(broadcasts).delegations.push({ authority, nonce })
 }
 
 function attach(context: Context, delegation: SignedDelegation, crossChain: boolean): void {
-  const { authority, fault = '' } = recoverAuthority(delegation, chainIdFor(context, crossChain))
-  if (!authority) throw new CheatError(fault)
+  const { v: yParity, nonce, implementation: address } = delegation
+  const [r, s] = [BigInt(delegation.r), BigInt(delegation.s)]
+  if (yParity > 1n) throw new CheatError(`invalid parity: ${yParity}`)
+  if (s > SECP256K1_ORDER / 2n) throw new CheatError(`invalid signature \`s\` value: ${s}`)
+  const chainId = chainIdFor(context, crossChain)
+  const { authority } = recoverAuthorization({ chainId, address, nonce, yParity, r, s })
+  if (!authority) throw new CheatError('signature error')
   delegate(context, authority, delegation)
 }
 

@@ -5,11 +5,11 @@ import {
   type Authorization,
   fromHex,
   type Hex,
+  recoverAuthorization,
   type Transaction,
   toHex,
 } from '../../../../evm/src/index.ts'
 import { CheatError } from '../../cheat-error.ts'
-import { recoverAuthority } from './attachments.ts'
 
 export interface SignedTransaction extends Transaction {
   readonly nonce: bigint
@@ -59,11 +59,10 @@ function senderOf(transaction: Ethers.Transaction): Address {
   throw new CheatError('failed to recover signer: Failed to recover the signer')
 }
 
-function authorizationOf({ chainId, nonce, ...rest }: Ethers.Authorization): Authorization {
-  const address = lowerCase(rest.address)
-  const { yParity, r, _s: s } = rest.signature
-  const signed = { v: BigInt(yParity), r: r as Hex, s: s as Hex, nonce, implementation: address }
-  return { authority: recoverAuthority(signed, chainId).authority, chainId, address, nonce }
+function authorizationOf({ address, signature, ...rest }: Ethers.Authorization): Authorization {
+  // `s` would throw for a high value, which only makes this one authorization void.
+  const [yParity, r, s] = [BigInt(signature.yParity), BigInt(signature.r), BigInt(signature._s)]
+  return recoverAuthorization({ ...rest, address: lowerCase(address), yParity, r, s })
 }
 
 async function parse(envelope: Hex): Promise<Ethers.Transaction> {
