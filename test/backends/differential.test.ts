@@ -5,7 +5,8 @@ import { encodeAbi, formatSelector } from '../../packages/cheatcodes/src/index.t
 import { entriesOf } from '../../packages/cheatcodes/src/table.ts'
 import { fromHex, toHex } from '../../packages/evm/src/index.ts'
 import { createRuntime, defineCheatcodes } from '../../packages/runner/src/public.ts'
-import { BACKENDS, CHEATS, calldata, deployOn, ENGINES, root, VM } from '../runtime/hosts.ts'
+import { project } from '../compiler/project.ts'
+import { BACKENDS, CHEATS, calldata, deployOn, ENGINES, VM } from '../runtime/hosts.ts'
 
 const STRANGER = '0x000000000000000000000000000000000000beef'
 const PROBE = '0x5fbdb2315678afecb367f032d93f642f64180aa3'
@@ -20,6 +21,9 @@ const SAMPLES = [
 
 /** They read the clock or wait for a person, so no two calls need agree. */
 const UNREPEATABLE = /^(unixTime|prompt)/
+
+/** `dumpState` writes its file here. */
+const { root } = project({ 'foundry.toml': '' })
 
 const dump = defineCheatcodes({
   name: 'dump',
@@ -68,8 +72,12 @@ async function start(backend, engine, cheatcodes = [dump]) {
   /** Everything that can be seen of a transaction, from the same starting state. */
   const observe = async (method, ...args) => {
     await reset()
-    const { status, reason, output, gasUsed, logs } = await probe.send(method, ...args)
-    return { status, reason, output, gasUsed, logs, state: await runtime.cheats.dump() }
+    const ending = await probe.send(method, ...args).catch(({ name, message }) => {
+      // A sample that names no endpoint aborts the transaction. Any other throw is a fault.
+      expect(name, message).to.equal('ForkError')
+      return { reason: message }
+    })
+    return { ...ending, state: await runtime.cheats.dump() }
   }
   return { runtime, probe, observe }
 }

@@ -3,6 +3,9 @@ import { calldata, deployOn, HOSTS } from '../runtime/hosts.ts'
 
 const INPUTS = Array.from({ length: 256 }, (_, index) => (index * 7919) % 1001)
 
+/** The stock interpreter needs half a minute for all inputs, so it gets them only on request. */
+const STOCK_INPUTS = process.env.FULL_GATE ? INPUTS : INPUTS.slice(0, 8)
+
 /** What `Gate.timed` spends around a call to a warm target. */
 const CALL_OVERHEAD = 130n
 
@@ -20,7 +23,7 @@ const TARGETS = {
   reverts: ['0x', calldata('fail()')],
 }
 
-for (const { title, start, backend, isAttached } of HOSTS) {
+for (const { title, start, backend, engine } of HOSTS) {
   describe(`measureGas: ${title}`, () => {
     let host
     let gate
@@ -40,9 +43,8 @@ for (const { title, start, backend, isAttached } of HOSTS) {
     })
 
     it('keeps one gap to a real call, whatever the work', async () => {
-      // An attached VM runs the reference engine's interpreter, which has all inputs.
       const gaps = new Set()
-      for (const input of isAttached ? INPUTS.slice(0, 4) : INPUTS) {
+      for (const input of engine === 'wasm' ? INPUTS : STOCK_INPUTS) {
         const [measured, real] = await gate.use('work', input)
         gaps.add(Number(real - measured))
       }

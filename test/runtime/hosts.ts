@@ -76,12 +76,12 @@ export const HOSTS = BACKENDS.flatMap((backend) => [
   ...ENGINES.map((engine) => ({
     title: `${backend} backend, ${engine} engine`,
     backend,
+    engine,
     start: (options) => createRuntime({ root, backend, engine, ...options }),
   })),
   {
     title: `${backend} backend, attached to a stock VM`,
     backend,
-    isAttached: true,
     start: (options) => attachedVm({ backend, ...options }),
   },
 ])

@@ -4,7 +4,14 @@ import {
   installCheatcodes,
 } from '../../../cheatcodes/src/index.ts'
 import { loadConfig } from '../../../compiler/src/index.ts'
-import { type Address, Chain, HARDFORKS, whenLoaded } from '../../../evm/src/index.ts'
+import {
+  type Address,
+  Chain,
+  HARDFORKS,
+  NO_BYTES,
+  type World,
+  whenLoaded,
+} from '../../../evm/src/index.ts'
 import { projectSettings, testSettings } from '../cheat-settings.ts'
 import { applyEnvironment, hardforkOf } from '../environment.ts'
 import type { CheatvmConfig } from '../extensions/define-config.ts'
@@ -23,6 +30,12 @@ async function withProjectDefaults(given: CheatvmConfig, root: string): Promise<
   checkSettings('createRuntime', given)
   const defined = Object.entries(given).filter(([, value]) => value !== undefined)
   return { ...(await loadExtensions(root)), ...Object.fromEntries(defined) }
+}
+
+function fund(world: World, account: Address): void {
+  world.setBalance(account, STARTING_BALANCE)
+  // Their keys are public, so on live chains they delegate to contracts that take what they get.
+  if (world.code(account).length > 0) world.setCode(account, NO_BYTES)
 }
 
 function forkOverrides(fork: RuntimeOptions['fork']): object {
@@ -82,9 +95,7 @@ export async function startRuntime({
   applyEnvironment(chain.world, config)
   await prepareForks(chain, config, dispatcher.settings)
   installCreate2Deployer(chain.world)
-  const fund = (account: Address) =>
-    whenLoaded(() => chain.world.setBalance(account, STARTING_BALANCE))
-  await Promise.all([...KEYS.keys()].map(fund))
+  await Promise.all([...KEYS.keys()].map((account) => whenLoaded(() => fund(chain.world, account))))
 
   const node = new LocalNode(chain, dispatcher, timeout)
   return toRuntime(node, new Contracts(node, config), cheatcodes)

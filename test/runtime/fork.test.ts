@@ -1,0 +1,68 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { json } from 'node:stream/consumers'
+import { expect, use } from 'chai'
+import { matchers } from '../../packages/mocha/src/chai/index.ts'
+import { createRuntime } from '../../packages/runner/src/public.ts'
+import { root } from './hosts.ts'
+
+use(matchers)
+
+const STRANGER = '0x000000000000000000000000000000000000bEEF'
+
+/** Serves a provider over HTTP, on loopback. */
+async function serve(provider) {
+  const answer = ({ id, method, params }) =>
+    provider.request({ method, params }).then(
+      (result) => ({ jsonrpc: '2.0', id, result }),
+      ({ code, message }) => ({ jsonrpc: '2.0', id, error: { code, message } }),
+    )
+  const server = createServer(async (request, response) => {
+    const body = await json(request)
+    const replies = await Promise.all([body].flat().map(answer))
+    response.end(JSON.stringify(Array.isArray(body) ? replies : replies[0]))
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  return server
+}
+
+describe('a runtime that forks another', () => {
+  let server
+  let runtime
+  let token
+  let reset
+  before(async () => {
+    const remote = await createRuntime({ root })
+    const original = await remote.deploy('Token', [10n])
+    await remote.cheats.etch(remote.accounts[1], `0xef0100${original.target.slice(2)}`)
+    await original.transfer(STRANGER, 3n)
+    server = await serve(remote.provider)
+    const url = `http://127.0.0.1:${server.address().port}`
+    runtime = await createRuntime({ root, fork: { url, caches: false } })
+    token = original.connect(await runtime.getSigner())
+    reset = runtime.fixture(() => undefined)
+  })
+  beforeEach(() => reset())
+  after(() => server.close().closeAllConnections())
+
+  it('mines on top of it, and knows what was there before a transaction', async () => {
+    for (let round = 0; round < 2; round++) {
+      await reset()
+      const transfer = await token.transfer(STRANGER, 2n)
+      expect(transfer.blockNumber).to.equal(4)
+      await expect(transfer).to.changeTokenBalance(token, STRANGER, 2n)
+      expect(await token.balanceOf(STRANGER)).to.equal(5n)
+    }
+  })
+
+  it('deploys, pranks and estimates', async () => {
+    await runtime.cheats.prank(STRANGER)
+    expect(await (await runtime.deploy('Linked')).answer()).to.equal(42n)
+    expect(await token.mint.estimateGas(runtime.accounts[2], 1n)).to.be.above(40_000)
+  })
+
+  it('frees its accounts of the code that they have there', async () => {
+    const payment = token.runner.sendTransaction({ to: runtime.accounts[1], value: 1n })
+    await expect(payment).to.changeEtherBalance(runtime.accounts[1], 1n)
+  })
+})
