@@ -50,6 +50,15 @@ for (const engine of ['wasm', 'reference']) {
       chain.world.setBalance(SENDER, 10n ** 18n)
     })
 
+    it('does not take a revert in a sandbox for the first of the transaction', async () => {
+      etch(op(0xfd, push(0n), push(0n)))
+      const request = { caller: SENDER, target: CONTRACT, data: NO_BYTES, gasLimit: 99n, depth: 1 }
+      await chain.sandbox(() => chain.call(request))
+      expect(chain.firstReverter).to.equal(undefined)
+      await chain.call(request)
+      expect(chain.firstReverter).to.equal(CONTRACT)
+    })
+
     it('charges fees, an access list and the calldata floor', async () => {
       etch(op(0x54, push(1n)))
       const listed = await chain.execute(
@@ -97,6 +106,19 @@ for (const engine of ['wasm', 'reference']) {
         ])
       })
     }
+
+    it("gives an isolated call no more than the block's gas, unless told to", async () => {
+      etch(`5a${RETURNS_TOP}`, OTHER)
+      etch(
+        op(0xf1, '5a', push(BigInt(OTHER)), ...[0n, 0n, 0n, 0n, 32n].map(push)) +
+          op(0xf3, push(0n), push(32n)),
+      )
+      chain.world.block.gasLimit = 100_000n
+      chain.isolatesCalls = true
+      expect(toBigInt((await call()).output)).to.equal(100_000n - 21_002n)
+      chain.heedsBlockGasLimit = false
+      expect(Number(toBigInt((await call()).output))).to.be.above(10 ** 8)
+    })
 
     it('stops calls at a depth of 1,024', async () => {
       etch(

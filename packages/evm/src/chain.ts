@@ -131,6 +131,11 @@ export class Chain extends Host {
     this.isolation.isolatesCalls = isOn
   }
 
+  /** Whether such a transaction gets no more gas than the block holds. On by default. */
+  set heedsBlockGasLimit(isOn: boolean) {
+    this.isolation.heedsBlockGasLimit = isOn
+  }
+
   /** Whether results carry their logs. Off by default: tests watch logs through hooks. */
   set keepsLogs(isOn: boolean) {
     this.context.keepsLogs = isOn

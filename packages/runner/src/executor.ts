@@ -146,6 +146,7 @@ export class Executor {
     this.config = config
     this.pacer.startCall()
     this.chain.isolatesCalls = config.isolate || this.settings.reportsGas === true
+    this.chain.heedsBlockGasLimit = !config.disableBlockGasLimit
     Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed })
   }
 

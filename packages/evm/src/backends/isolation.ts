@@ -36,6 +36,7 @@ function waiveFees({ block, transaction }: Ledger): () => void {
 export class Isolation {
   /** Whether every call and CREATE that the test contract makes is such a transaction. */
   isolatesCalls = false
+  heedsBlockGasLimit = true
   private readonly ledger: Ledger
   private readonly machine: Machine
   private readonly open: OpenTransaction[] = []
@@ -55,7 +56,8 @@ export class Isolation {
     if (!call.isCreation) call.codeAddress = call.target
     const { block } = this.ledger
     const wanted = call.gasLimit + BASE_GAS
-    return this.begin(call, wanted < block.gasLimit ? wanted : block.gasLimit)
+    const isCapped = this.heedsBlockGasLimit && wanted > block.gasLimit
+    return this.begin(call, isCapped ? block.gasLimit : wanted)
   }
 
   exit(call: MessageCall, outcome: Outcome): Outcome {
