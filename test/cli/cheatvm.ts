@@ -7,6 +7,12 @@ import { bundle } from '../../scripts/bundle.ts'
 export const REPOSITORY = join(import.meta.dirname, '../..')
 
 let command
+const running = new Set()
+
+// A test that times out must not leave its program to hold up the run.
+after(() => {
+  for (const child of running) child.kill('SIGKILL')
+})
 
 /** The CLI as it ships, bundled from the sources once for all tests. */
 export function bundledCommand() {
@@ -29,6 +35,7 @@ export function start(program, args, { env, ...options } = {}) {
     ...options,
     env: { ...Object.fromEntries(inherited), ...env },
   })
+  running.add(child.on('exit', () => running.delete(child)))
   const output = { stdout: '', stderr: '' }
   for (const name of ['stdout', 'stderr']) {
     child[name]?.setEncoding('utf8').on('data', (text) => {

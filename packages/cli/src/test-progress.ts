@@ -34,7 +34,8 @@ export class CampaignProgress {
     const furthest = Math.max(fraction, this.fractions.get(name) ?? 0)
     this.fractions.set(name, furthest)
     if (performance.now() < this.due) return
-    const text = `Running ${name}: ${Math.floor(furthest * 100)}%`
+    // A campaign that a timeout ends has no known length.
+    const text = `Running ${name}${furthest > 0 ? `: ${Math.floor(furthest * 100)}%` : ''}`
     if (this.isTerminal) {
       this.spinner ??= startSpinner(text)
       this.spinner.text = text

@@ -4,10 +4,10 @@ pragma solidity ^0.8.24;
 import {Base} from "../src/Base.sol";
 
 contract VerdictsTest is Base {
-    function test_endlessLoop() public pure {
+    function test_endlessLoop() public {
         while (true) {
             assembly {
-                pop(keccak256(0, 8192))
+                sstore(gas(), 1)
             }
         }
     }
