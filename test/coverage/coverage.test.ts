@@ -159,6 +159,29 @@ describe('cheatvm coverage', () => {
     expect(tight.read('coverage/src_tight.sol.html')).to.match(/class="undecided".*return 2/)
   })
 
+  it('does not call a line missed that a call reached before it ran out of gas', async () => {
+    const burner = scratch({
+      'foundry.toml': '[profile.default]\noptimizer = true',
+      'src/Burner.sol': `contract Burner {
+        function burn() external {
+          for (uint256 turn; ; turn++) {
+            if (turn == 500) {
+              assembly { log0(0, 0) }
+            }
+          }
+        }
+      }`,
+      'test/Burner.t.sol': `import "../src/Burner.sol";
+        contract BurnerTest {
+          function test_burn() public { try new Burner().burn{gas: 60000}() {} catch {} }
+        }`,
+    })
+    const { stdout, stderr } = await burner.run('coverage --report lcov -vvvv')
+    expect(stdout).to.include('data: 0x')
+    expect(measured(burner.read('lcov.info'), 'src/Burner.sol')).to.have.keys('2', '3', '4')
+    expect(stderr).to.include('src/Burner.sol: 4, 5')
+  })
+
   it('puts markers into any syntax', async () => {
     const syntax = await fixture('syntax')
     await expectAnnotations(syntax, 'src/Syntax.sol')

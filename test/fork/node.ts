@@ -4,11 +4,14 @@ import { spawn } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
+import { Interface } from 'ethers'
 import { foundryBinary } from '../../bench/forge.ts'
 
 export const SUITE = join(import.meta.dirname, 'suite')
 export const AUTHOR = '0xf39fd6e51aad88f6f4ce6ab8827279cfffb92266'
 export const REGISTRY = '0x5fbdb2315678afecb367f032d93f642f64180aa3'
+
+const VM = '0x7109709ecfa91a80626ff3989d68f67f5b1dd12d'
 
 const word = (value) => value.toString(16).padStart(64, '0')
 
@@ -62,6 +65,12 @@ export async function startNode() {
   await mine(2)
   for (const value of [20, 21, 22]) env[`SETS_${value}`] = await set(value)
   await mine(3)
+  // Block 4 has a transaction that tries a cheatcode, and one to fork at after it.
+  const calls = new Interface(['function relay(address, bytes)', 'function setEnv(string, string)'])
+  const cheat = calls.encodeFunctionData('setEnv', ['SET_BY_THE_CHAIN', 'yes'])
+  const [, from] = await request('eth_accounts')
+  await submit({ from, to: REGISTRY, data: calls.encodeFunctionData('relay', [VM, cheat]) })
+  env.AFTER_A_CHEAT = await submit({ from, to: from })
   await mine(4)
   return { url, env, request, stop: () => anvil.kill() }
 }

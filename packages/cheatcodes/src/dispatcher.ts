@@ -6,6 +6,7 @@ import {
   type CheatAddress,
   type CheatService,
   checksumAddress,
+  type Draft,
   type Host,
   type MaybePromise,
   NO_BYTES,
@@ -18,6 +19,7 @@ import { CONSOLE_ADDRESS, callCostAt, VM_ADDRESS } from './addresses.ts'
 import { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 import { withDeadline } from './deadline.ts'
 import type { Family } from './define.ts'
+import { Drafts } from './family-state.ts'
 import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
 import { DispatchTable, formatSelector, type TableEntry } from './table.ts'
@@ -49,6 +51,7 @@ export class Dispatcher implements CheatService {
   /** How often a cheatcode has been called that may reach outside the EVM. */
   externalCalls = 0
   private readonly host: Host
+  private readonly drafts = new Drafts()
   private readonly families: readonly InstalledFamily[]
   private readonly installed = new Map<Family, InstalledFamily>()
   /** Families whose state the running handler has reached through `stateOf`. */
@@ -68,6 +71,7 @@ export class Dispatcher implements CheatService {
     const surroundings: Surroundings = {
       host,
       evm: host,
+      drafts: this.drafts,
       settings,
       stateOf: (family) => this.borrow(family),
       updateActivity: (installed) => this.updateActivity(installed),
@@ -106,6 +110,10 @@ export class Dispatcher implements CheatService {
           installed.updateActivity()
       }
     }
+  }
+
+  draftState(): Draft {
+    return this.drafts.begin()
   }
 
   answer(call: Call): MaybePromise<Answer> {

@@ -1,3 +1,5 @@
+import type { Draft } from '../../evm/src/index.ts'
+
 /** A deep copy. Frozen objects are shared, which is how large constant values stay cheap. */
 function copy<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value
@@ -16,6 +18,47 @@ function copy<Value>(value: Value): Value {
   return fields
 }
 
+/** Gives an object the contents of its earlier copy. */
+function overwrite(target: object, earlier: object): void {
+  if (target instanceof Map) {
+    target.clear()
+    for (const [key, entry] of earlier as typeof target) target.set(key, entry)
+  } else if (target instanceof Set) {
+    target.clear()
+    for (const entry of earlier as typeof target) target.add(entry)
+  } else {
+    if (Array.isArray(target)) target.length = (earlier as unknown[]).length
+    for (const key in target) if (!(key in earlier)) Reflect.deleteProperty(target, key)
+    Object.assign(target, earlier)
+  }
+}
+
+/** The open drafts of one EVM's families. A draft copies only the states that are used in it. */
+export class Drafts {
+  private backups: Map<FamilyState, unknown> | undefined
+
+  /** Comes before a state may change. */
+  protect(state: FamilyState): void {
+    if (this.backups?.has(state) === false) this.backups.set(state, copy(state.forReading))
+  }
+
+  begin(): Draft {
+    const outer = this.backups
+    const backups = new Map<FamilyState, unknown>()
+    this.backups = backups
+    return {
+      keep: () => {
+        this.backups = outer
+        for (const [state, backup] of backups) if (!outer?.has(state)) outer?.set(state, backup)
+      },
+      discard: () => {
+        this.backups = outer
+        for (const [state, backup] of backups) state.revertTo(backup)
+      },
+    }
+  }
+}
+
 export interface SavedFamilyState {
   readonly value: unknown
   readonly isShared: boolean
@@ -25,9 +68,13 @@ export interface SavedFamilyState {
 export class FamilyState {
   private value: unknown
   private isShared = false
+  private readonly drafts: Drafts
+  private readonly onRevert: () => void
 
-  constructor(value: unknown) {
+  constructor(value: unknown, drafts: Drafts, onRevert: () => void) {
     this.value = value
+    this.drafts = drafts
+    this.onRevert = onRevert
   }
 
   get forReading(): unknown {
@@ -35,11 +82,19 @@ export class FamilyState {
   }
 
   get forWriting(): unknown {
+    this.drafts.protect(this)
     if (this.isShared) {
       this.value = copy(this.value)
       this.isShared = false
     }
     return this.value
+  }
+
+  /** It keeps the live object, which a handler further out may be holding. */
+  revertTo(backup: unknown): void {
+    if (this.isShared || backup === this.value) this.value = backup
+    else overwrite(this.value as object, backup as object)
+    this.onRevert()
   }
 
   save(): SavedFamilyState {

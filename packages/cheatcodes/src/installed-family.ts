@@ -10,7 +10,7 @@ import type {
   World,
 } from '../../evm/src/index.ts'
 import type { CheatContext, Family, HookContext } from './define.ts'
-import { FamilyState } from './family-state.ts'
+import { type Drafts, FamilyState } from './family-state.ts'
 import type { CheatSettings } from './settings.ts'
 import type { Tape } from './tape.ts'
 import { tapedInspector } from './taped-machine.ts'
@@ -22,6 +22,7 @@ export interface Surroundings {
   readonly evm: Machine
   /** Set for users' families, whose code a replay must not run. */
   readonly tape?: Tape
+  readonly drafts: Drafts
   readonly settings: CheatSettings
   readonly stateOf: <State>(family: Family<State>) => State
   /** Asks again whether a family is active, and those whose state it has reached. */
@@ -75,7 +76,9 @@ export class InstalledFamily {
   constructor(family: Family, surroundings: Surroundings) {
     this.family = family
     this.surroundings = surroundings
-    this.state = new FamilyState(family.state())
+    this.state = new FamilyState(family.state(), surroundings.drafts, () =>
+      this.subscription.setActive(this.isActive()),
+    )
     const context = new Context(this.state, surroundings)
     const { host, tape } = surroundings
     const hooks = asInspector(family, context, host.backend)

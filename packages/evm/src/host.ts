@@ -15,7 +15,7 @@ import type { InspectorList } from './inspector-list.ts'
 import type { Machine, NestedCallRequest, NestedTransactionRequest } from './machine.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { addPrecompile, type Precompile, runPrecompile } from './precompiles/custom.ts'
-import type { Ledger } from './state/ledger.ts'
+import type { Draft, Ledger } from './state/ledger.ts'
 import type { World } from './world.ts'
 
 /** An EVM that cheatcodes can be installed on: cheatvm's own, or a user's. */
@@ -97,8 +97,8 @@ export class Host implements Machine {
     if (this.service) throw new Error('cheatcodes are already installed on this EVM')
     const { engine, ledger } = this
     this.service = service
-    ledger.saveOutsideState = () => this.saveSurroundings()
-    for (const { address } of service.addresses) ledger.forks?.persist(address)
+    ledger.draftOutsideState = () => this.draftSurroundings(service)
+    for (const { address } of service.addresses) ledger.forks?.persist(address, 'local')
     const intercepts = this.backend === 'interceptor'
     this.interceptor.recognise(service.addresses, intercepts ? service : undefined)
     if (!intercepts) this.removers.push(serveAsPrecompiles(engine, ledger, service))
@@ -151,20 +151,11 @@ export class Host implements Machine {
 
   /** Saves all that is not accounts and storage. */
   protected saveSurroundings(): (isLastUse: boolean) => void {
-    const { ledger, hardfork, isGasPaused } = this
-    const block = { ...ledger.block }
-    const transaction = { ...ledger.transaction }
+    const restoreOwn = this.saveOwnValues()
     const restoreService = this.service?.saveState()
-    const restoreForks = ledger.forks?.save()
-    const restoreHistory = this.interceptor.history.save()
     return (isLastUse) => {
-      assignBlockValues(ledger.block, block)
-      assignTransactionValues(ledger.transaction, transaction)
-      restoreForks?.()
-      this.hardfork = hardfork
-      this.isGasPaused = isGasPaused
+      restoreOwn()
       restoreService?.(isLastUse)
-      restoreHistory()
     }
   }
 
@@ -174,6 +165,34 @@ export class Host implements Machine {
     this.precompiles = new Set(precompiles.filter((address) => !this.isCheatAddress(address)))
     this.ledger.keepWarm([...this.precompiles, ...cheats.map((entry) => entry.address)])
     this.engine.refresh()
+  }
+
+  private draftSurroundings(service: CheatService): Draft {
+    const restoreOwn = this.saveOwnValues()
+    const { keep, discard } = service.draftState()
+    return {
+      keep,
+      discard() {
+        restoreOwn()
+        discard()
+      },
+    }
+  }
+
+  private saveOwnValues(): () => void {
+    const { ledger, hardfork, isGasPaused } = this
+    const block = { ...ledger.block }
+    const transaction = { ...ledger.transaction }
+    const restoreForks = ledger.forks?.save()
+    const restoreHistory = this.interceptor.history.save()
+    return () => {
+      assignBlockValues(ledger.block, block)
+      assignTransactionValues(ledger.transaction, transaction)
+      restoreForks?.()
+      this.hardfork = hardfork
+      this.isGasPaused = isGasPaused
+      restoreHistory()
+    }
   }
 
   private isCheatAddress(address: Address): boolean {

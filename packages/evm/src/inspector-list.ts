@@ -8,6 +8,7 @@ import type {
   Outcome,
   StorageAccess,
 } from './inspector.ts'
+import { StateMiss } from './world.ts'
 
 /** An inspector's place in the list. */
 export interface Subscription {
@@ -97,8 +98,13 @@ export class InspectorList {
 
   log(log: Log): Uint8Array | undefined {
     let revertData: Uint8Array | undefined
-    for (const entry of this.withHook.log) {
-      if (entry.isActive) revertData = entry.inspector.log!(log) ?? revertData
+    try {
+      for (const entry of this.withHook.log) {
+        if (entry.isActive) revertData = entry.inspector.log!(log) ?? revertData
+      }
+    } catch (error) {
+      // The instruction has used up its operands by now, so an engine must not try it again.
+      throw error instanceof StateMiss ? new Error(error.message, { cause: error }) : error
     }
     return revertData
   }

@@ -37,10 +37,10 @@ export async function prepareForks(
 ): Promise<void> {
   const { forks, world } = chain
   for (const account of [DEFAULT_SENDER, DEFAULT_CREATE2_DEPLOYER, config.sender])
-    forks.persist(account)
+    forks.persist(account, 'local')
   if (config.ethRpcUrl === undefined) return
   for (const account of [LIBRARY_DEPLOYER, CREATE2_DEPLOYER_CREATOR] as const)
-    forks.persist(account)
+    forks.persist(account, 'local')
   const remote = remoteChainAt(settings, config.ethRpcUrl)
   const [state, gasPrice] = await Promise.all([
     remote.stateAt(config.forkBlockNumber),

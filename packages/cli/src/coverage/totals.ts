@@ -37,4 +37,4 @@ export function gradeOf({ hit, total }: Total): 'none' | 'low' | 'medium' | 'hig
 }
 
 export const UNDECIDED_REASON =
-  'a test that ran their contract took another course when it was replayed without the optimizer'
+  'a test that ran their contract ran out of gas, or took another course when replayed without the optimizer'

@@ -4,7 +4,7 @@ import { type Address, fromHex, toBigInt } from '../bytes.ts'
 import type { StateOwner } from '../engine/reference/engine.ts'
 import { type BlockValues, defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
-import type { Ledger, SaveState } from '../state/ledger.ts'
+import type { Ledger } from '../state/ledger.ts'
 import { type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
 import { Attempt } from './attempt.ts'
 import { type HeaderValues, headerValuesOf, transactionValuesOf } from './incoming.ts'
@@ -33,7 +33,7 @@ export class AttachedLedger implements Ledger, StateOwner {
   readonly transaction = defaultTransactionValues()
   readonly loadsLazily = true
   readonly forks = undefined
-  saveOutsideState: SaveState | undefined
+  draftOutsideState: Ledger['draftOutsideState']
   private readonly evm: EVM
   private readonly attempts: Attempt[] = []
   private readonly survivors: SurvivingWrites
@@ -221,20 +221,21 @@ export class AttachedLedger implements Ledger, StateOwner {
     this.attempts.push(attempt)
     try {
       for (;;) {
-        const restore = this.saveOutsideState?.()
+        const draft = this.draftOutsideState?.()
         const values = [{ ...this.block }, { ...this.transaction }]
         const survivorCount = this.survivors.count
         try {
           const result = await work()
           await attempt.flush()
           if (attempt.hasCheckpoint) await this.leaveCheckpoint('commit')
+          draft?.keep()
           return result
         } catch (error) {
+          draft?.discard()
           if (error instanceof StateMiss) await error.loading
           this.survivors.forget(survivorCount)
           if (attempt.hasCheckpoint) await this.leaveCheckpoint('revert')
           if (!(error instanceof StateMiss)) throw error
-          restore?.(true)
           Object.assign(this.block, values[0])
           Object.assign(this.transaction, values[1])
           attempt.startOver()

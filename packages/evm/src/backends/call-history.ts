@@ -28,10 +28,11 @@ export class CallHistory {
     this.result = result
   }
 
-  /** Returns a function that goes back to the last call as it is now. */
+  /** Returns a function that goes back to the history as it is now. */
   save(): () => void {
-    const { call, result } = this
+    const { call, result, firstReverter } = this
     return () => {
+      this.firstReverter = firstReverter
       this.call = call
       this.result = result
     }

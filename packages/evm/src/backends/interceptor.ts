@@ -66,9 +66,11 @@ export class Interceptor {
 
   private readonly onAfterMessage = (result: EVMResult): void => {
     const { call } = this.engine
-    const mayMiss = this.ledger.loadsLazily && this.inspectors.exitWatchers > 0
-    if (mayMiss) this.attempt(call, () => this.exit(call, result))
-    else this.exit(call, result)
+    if (call === this.failingCheat) result.execResult.exceptionError = REVERTED
+    this.history.noteRevert(call, result)
+    const hasHooks = this.inspectors.exitWatchers > 0 && !call.skipsHooks
+    if (hasHooks || call.isTransaction) this.exit(call, result, hasHooks)
+    else this.history.noteEnd(call, result)
   }
 
   private attempt(call: MessageCall, hooks: () => void): void {
@@ -104,17 +106,17 @@ export class Interceptor {
     }
   }
 
-  private exit(call: MessageCall, result: EVMResult): void {
-    if (call === this.failingCheat) result.execResult.exceptionError = REVERTED
-    const hasHooks = this.inspectors.exitWatchers > 0 && !call.skipsHooks
-    this.history.noteRevert(call, result)
-    if (hasHooks || call.isTransaction) {
-      const real = outcomeOf(call, result)
-      const settled = this.isolation.exit(call, real)
+  private exit(call: MessageCall, result: EVMResult, hasHooks: boolean): void {
+    const real = outcomeOf(call, result)
+    // An isolated call can be settled only once, however often the hooks must be tried.
+    const settled = this.isolation.exit(call, real)
+    const conclude = (): void => {
       const outcome = hasHooks ? this.inspectors.exit(call, settled) : settled
       if (outcome !== real) replaceResult(call, result, outcome)
+      this.history.noteEnd(call, result)
     }
-    this.history.noteEnd(call, result)
+    if (hasHooks && this.ledger.loadsLazily) this.attempt(call, conclude)
+    else conclude()
   }
 
   private isCheat(call: MessageCall): boolean {

@@ -1,7 +1,7 @@
 import type { Address } from '../bytes.ts'
 import type { Answer, Call } from '../inspector.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
-import type { SaveState } from '../state/ledger.ts'
+import type { Draft } from '../state/ledger.ts'
 
 /** How a call to a cheat address is caught. */
 export type Backend = 'interceptor' | 'precompile'
@@ -18,6 +18,8 @@ export interface CheatAddress {
 export interface CheatService {
   readonly addresses: readonly CheatAddress[]
   answer(call: Call): MaybePromise<Answer>
-  /** Saves the state that the service keeps outside the EVM. */
-  readonly saveState: SaveState
+  /** Saves the state that the service keeps outside the EVM. Returns a function that puts it back. */
+  saveState(): (isLastUse: boolean) => void
+  /** Tracks changes to that state. On a fork every call has a draft, so it must cost next to nothing. */
+  draftState(): Draft
 }

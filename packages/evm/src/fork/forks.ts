@@ -3,6 +3,7 @@ import { assignBlockValues, type BlockValues } from '../environment.ts'
 import type { Call } from '../inspector.ts'
 import type { Store } from '../state/store.ts'
 import { LOCAL_SPACE, type View } from '../state/tables.ts'
+import { NO_ROW } from '../state/word-table.ts'
 import { whenLoaded } from '../world.ts'
 import { type Carried, capture, carryInto, type Extent, wasCreated } from './carry-over.ts'
 import type { RemoteState } from './remote-state.ts'
@@ -24,6 +25,8 @@ interface Table {
   readonly activeId: number | undefined
   /** What the transaction had touched when it left the local chain. */
   readonly touchedBefore: readonly Carried[]
+  /** Made persistent before any fork was selected. Those that are unused by then are the fork's. */
+  readonly unsettled: readonly Address[]
   readonly view: View
 }
 
@@ -40,7 +43,13 @@ export class Forks {
   constructor(store: Store, block: BlockValues) {
     this.store = store
     this.block = block
-    this.table = { forks: [], activeId: undefined, touchedBefore: [], view: store.view }
+    this.table = {
+      forks: [],
+      activeId: undefined,
+      touchedBefore: [],
+      unsettled: [],
+      view: store.view,
+    }
   }
 
   get activeId(): number | undefined {
@@ -72,6 +81,7 @@ export class Forks {
     if (activeId === undefined) {
       const pending = { accounts, extent: 'warmth and storage' as const }
       this.update({ touchedBefore: accounts, forks: forks.map((fork) => ({ ...fork, pending })) })
+      this.settleOn(forks[id]!)
     } else {
       // Of the block values that cheatcodes have changed, a fork keeps these two.
       const { number, timestamp } = this.block
@@ -131,6 +141,9 @@ export class Forks {
     const { view } = this.table
     if (view.shared.has(address)) return
     const space = from === 'local' ? LOCAL_SPACE : view.space
+    if (from === 'active' && space === LOCAL_SPACE) {
+      this.update({ unsettled: [...this.table.unsettled, address] })
+    }
     this.update({ view: { ...view, shared: new Map(view.shared).set(address, space) } })
   }
 
@@ -168,7 +181,8 @@ export class Forks {
 
   /** Code from a live chain must not reach the files and programs of whoever tests against it. */
   mayCallCheatcodes(address: Address): boolean {
-    return this.activeId === undefined || this.trusted.has(address)
+    // A fork that is not active runs its chain's code too, when it replays a transaction.
+    return this.store.view.source === undefined || this.trusted.has(address)
   }
 
   /** Returns a function that goes back to how all forks stand now. Their accounts are the Store's to undo. */
@@ -190,6 +204,18 @@ export class Forks {
       if (view !== this.table.view)
         this.update({ activeId, view: { ...view, shared: this.table.view.shared } })
     }
+  }
+
+  /** As in forge, `makePersistent` of a chain's contract may come before the fork of that chain. */
+  private settleOn({ space }: Fork): void {
+    const { view, unsettled } = this.table
+    const shared = new Map(view.shared)
+    for (const address of unsettled) {
+      const { isEmpty, isAccessed, newestSlot } = this.store.localAccount(address)
+      const isUnused = isEmpty && !isAccessed && newestSlot === NO_ROW
+      if (isUnused && shared.has(address)) shared.set(address, space)
+    }
+    this.update({ unsettled: [], view: { ...view, shared } })
   }
 
   private async enter(id: number): Promise<void> {

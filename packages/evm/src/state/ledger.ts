@@ -4,8 +4,11 @@ import type { Forks } from '../fork/forks.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { World } from '../world.ts'
 
-/** Saves something, and returns a function that puts it back. */
-export type SaveState = () => (isLastUse: boolean) => void
+/** The changes made since it began. It ends with one of its methods, inner ones first. */
+export interface Draft {
+  keep(): void
+  discard(): void
+}
 
 /** A World with what the runtime itself needs of it. */
 export interface Ledger extends World {
@@ -13,8 +16,8 @@ export interface Ledger extends World {
   readonly loadsLazily: boolean
   /** Undefined for a user's own state. */
   readonly forks: Forks | undefined
-  /** Saves what else a failed `attempt` must undo. */
-  saveOutsideState: SaveState | undefined
+  /** Tracks what else a failed `attempt` must undo. */
+  draftOutsideState: (() => Draft) | undefined
   stockAddress(address: Address): StockAddress
   /** The hash of one of the 256 blocks before this one. */
   blockHash(number: bigint): bigint

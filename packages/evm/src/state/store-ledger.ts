@@ -5,10 +5,10 @@ import { keccak256 } from '../crypto/keccak.ts'
 import { defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import { Forks } from '../fork/forks.ts'
 import { andFinally, type MaybePromise } from '../maybe-promise.ts'
-import { type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
+import { loadingOf, type Snapshot, type WriteOptions } from '../world.ts'
 import { type Account, OWN_STORAGE, WARM } from './account.ts'
 import { Code } from './code.ts'
-import type { Ledger, SaveState } from './ledger.ts'
+import type { Ledger } from './ledger.ts'
 import type { Store } from './store.ts'
 import { StoreSnapshot } from './store-snapshot.ts'
 import { createTransientTable, IS_ACCESSED, IS_WARM, ORIGINAL, VALUE } from './tables.ts'
@@ -17,15 +17,24 @@ import { readWord, writeWord } from './words.ts'
 
 const operands = new Int32Array(16)
 
+/** A write that outlasts a revert, but not a failed attempt. */
+interface Bypass {
+  readonly account: Account
+  readonly field: 'balance' | 'nonce'
+  readonly rise: bigint
+}
+
 /** The World over cheatvm's own Store. */
 export class StoreLedger implements Ledger {
   readonly block = defaultBlockValues()
   readonly transaction = defaultTransactionValues()
   readonly forks: Forks
   readonly store: Store
-  saveOutsideState: SaveState | undefined
+  draftOutsideState: Ledger['draftOutsideState']
   /** For each open sandbox, the state from before the first change that bypassed the journal. */
   private readonly sandboxes: (StoreSnapshot | undefined)[] = []
+  /** Those of the innermost attempt, if one is open. */
+  private bypasses: Bypass[] | undefined
 
   constructor(store: Store) {
     this.store = store
@@ -67,13 +76,13 @@ export class StoreLedger implements Ledger {
 
   setBalance(address: Address, balance: bigint, options?: WriteOptions): void {
     const account = this.store.account(address)
-    if (options?.survivesRevert) this.bypassingJournal(account).balance = balance
+    if (options?.survivesRevert) this.bypassJournal(account, 'balance', balance)
     else this.store.raiseBalance(account, balance - account.balance)
   }
 
   setNonce(address: Address, nonce: bigint, options?: WriteOptions): void {
     const account = this.store.account(address)
-    if (options?.survivesRevert) this.bypassingJournal(account).nonce = nonce
+    if (options?.survivesRevert) this.bypassJournal(account, 'nonce', nonce)
     else this.store.raiseNonce(account, nonce - account.nonce)
   }
 
@@ -160,17 +169,23 @@ export class StoreLedger implements Ledger {
     if (!this.loadsLazily) return work()
     const { store } = this
     const { checkpointCount } = store
-    const restore = this.saveOutsideState?.()
+    const draft = this.draftOutsideState?.()
+    const outer = this.bypasses
+    const bypasses: Bypass[] = []
+    this.bypasses = bypasses
     const keep = (result: Result): Result => {
       store.commit()
+      draft?.keep()
+      this.bypasses = outer
+      for (const bypass of bypasses) outer?.push(bypass)
       return result
     }
-    // Writes that outlast a revert set absolute values, so making them twice does no harm.
     const tryAgain = (error: unknown): Promise<Result> => {
+      this.bypasses = outer
+      for (const { account, field, rise } of bypasses) account[field] -= rise
       store.unwind(checkpointCount)
-      if (!(error instanceof StateMiss)) throw error
-      restore?.(true)
-      return error.loading.then(() => this.attempt(work))
+      draft?.discard()
+      return loadingOf(error).then(() => this.attempt(work))
     }
     store.checkpoint()
     try {
@@ -189,7 +204,10 @@ export class StoreLedger implements Ledger {
     const { checkpointCount } = this.store
     this.store.checkpoint()
     this.sandboxes.push(undefined)
+    const { bypasses } = this
+    this.bypasses = undefined
     return andFinally(work, () => {
+      this.bypasses = bypasses
       this.sandboxes.pop()?.restore()
       this.store.unwind(checkpointCount)
     })
@@ -240,10 +258,11 @@ export class StoreLedger implements Ledger {
     return this.store.slot(this.store.account(address), operands, 0)
   }
 
-  private bypassingJournal(account: Account): Account {
+  private bypassJournal(account: Account, field: Bypass['field'], value: bigint): void {
     this.protectSandboxes()
     this.store.accessAccount(account)
-    return account
+    this.bypasses?.push({ account, field, rise: value - account[field] })
+    account[field] = value
   }
 
   private protectSandboxes(): void {

@@ -1,8 +1,6 @@
-import { selectorOf } from '../../../cheatcodes/src/index.ts'
 import { type BuildDescriptor, openBuild } from '../../../compiler/src/index.ts'
 import {
   andThen,
-  type Inspector,
   type Mark,
   type MaybePromise,
   markerAt,
@@ -14,41 +12,14 @@ import {
 import type { Test } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
 import type { Meter, Readings } from '../meter.ts'
-import { codeAt } from '../trace/catalog.ts'
 import { isSameResult, replay, unwatched } from '../trace/replay.ts'
 import { cheatSignature } from '../trace/signatures.ts'
 import { Twins } from '../trace/twins.ts'
+import { Course } from './course.ts'
 import { addCount, addDoubt, addHits, type Hits, noHits } from './hits.ts'
 
 /** After so many runs, a fuzz or invariant test is replayed only when it takes a new path. */
 const RUNS_ALWAYS_REPLAYED = 8
-
-/** Notes a transaction's calls, to tell whether two runs of it went the same way. */
-class Course implements Inspector {
-  readonly codes = new Set<Uint8Array>()
-  /** A hash of each call's depth, function and success. */
-  fingerprint = 0
-  private readonly executor: Executor
-
-  constructor(executor: Executor) {
-    this.executor = executor
-  }
-
-  exit: Inspector['exit'] = (call, { status }) => {
-    if (call.isCheat) return undefined
-    const selector = call.isCreation ? -1 : (selectorOf(call.data) ?? 0)
-    for (const part of [call.depth, selector, Number(status === 'success')]) {
-      this.fingerprint = (Math.imul(this.fingerprint, 0x01000193) + part + 1) | 0
-    }
-    return undefined
-  }
-
-  enter: Inspector['enter'] = (call) => {
-    const { world } = this.executor.chain
-    if (!call.isCheat) this.codes.add(call.isCreation ? call.data : codeAt(world, call.codeAddress))
-    return undefined
-  }
-}
 
 /**
  * Tests run on the project's real code, which decides their verdicts. Each transaction is then
@@ -116,7 +87,10 @@ export class CoverageMeter implements Meter {
     }
     const isFaithful = twin.course.fingerprint === real.course.fingerprint
     if (isFaithful) addHits(this.hits, passed)
-    for (const code of real.course.codes) if (!isFaithful || !twins.of(code)) this.doubt(code)
+    const { codes, exhaustedCodes } = real.course
+    for (const code of codes) {
+      if (!isFaithful || exhaustedCodes.has(code) || !twins.of(code)) this.doubt(code)
+    }
   }
 
   private async follow(
@@ -124,7 +98,7 @@ export class CoverageMeter implements Meter {
     waivesAssertions = false,
   ): Promise<{ result: TransactionResult; course: Course }> {
     const { chain, cheats } = this.executor
-    const course = new Course(this.executor)
+    const course = new Course(chain.world)
     const watching = chain.inspectors.watch(course)
     // What the real code passed, a twin may fail: its gas and its CREATE2 addresses are others.
     const waiver = chain.inspectors.append('coverage', {

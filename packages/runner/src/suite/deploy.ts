@@ -5,8 +5,10 @@ import {
   createAddress,
   fromHex,
   type Mark,
+  type MaybePromise,
   type TransactionResult,
   type World,
+  whenLoaded,
 } from '../../../evm/src/index.ts'
 import type { Executor } from '../executor.ts'
 
@@ -18,9 +20,10 @@ const CREATE2_DEPLOYER_CODE = fromHex(
 
 export function installCreate2Deployer(world: World): void {
   if (world.code(DEFAULT_CREATE2_DEPLOYER).length > 0) return
+  // This comes first, as a fork may have to fetch it.
+  world.setNonce(CREATE2_DEPLOYER_CREATOR, world.nonce(CREATE2_DEPLOYER_CREATOR) + 1n)
   world.setCode(DEFAULT_CREATE2_DEPLOYER, CREATE2_DEPLOYER_CODE)
   world.setNonce(DEFAULT_CREATE2_DEPLOYER, 1n)
-  world.setNonce(CREATE2_DEPLOYER_CREATOR, world.nonce(CREATE2_DEPLOYER_CREATOR) + 1n)
 }
 
 /**
@@ -36,7 +39,11 @@ export async function deploy(
   const { world, forks } = executor.chain
   const { sender, initialBalance } = executor.config
   const deployers: Address[] = [sender, DEFAULT_SENDER, LIBRARY_DEPLOYER]
-  for (const deployer of deployers) world.setBalance(deployer, MAX_BALANCE)
+  const fundDeployers = (balance: bigint): MaybePromise<void> =>
+    whenLoaded(() => {
+      for (const deployer of deployers) world.setBalance(deployer, balance)
+    })
+  await fundDeployers(MAX_BALANCE)
   world.setNonce(sender, 1n)
 
   for (const library of build.libraries) {
@@ -55,7 +62,8 @@ export async function deploy(
   const result = await executor.deploy(build.details(contract).creation.bytes, sender)
   // forge keeps a constructor's other block values, but only `setUp` can change the chain.
   world.block.chainId = chainId
-  for (const deployer of deployers) world.setBalance(deployer, initialBalance)
-  installCreate2Deployer(world)
+  // The constructor may have selected a fork.
+  await fundDeployers(initialBalance)
+  await whenLoaded(() => installCreate2Deployer(world))
   return { result, start, isLibrary: false }
 }

@@ -103,12 +103,55 @@ contract CreationTest is Base {
         registry.relay(address(vm), abi.encodeCall(Vm.warp, (5)));
     }
 
+    function test_replayedCodeCallsNoCheatcode() public {
+        vm.createFork("node", vm.envBytes32("AFTER_A_CHEAT"));
+        vm.assertFalse(vm.envExists("SET_BY_THE_CHAIN"));
+    }
+
+    function test_persistenceBeforeAnyFork() public {
+        vm.makePersistent(address(registry), AUTHOR);
+        vm.deal(AUTHOR, 5);
+        vm.createSelectFork("node", 2);
+        vm.assertEq(registry.values(1), 10);
+        vm.assertEq(AUTHOR.balance, 5);
+        vm.createSelectFork("node", 3);
+        vm.assertEq(registry.values(1), 10);
+    }
+
     function test_allowCheatcodes() public {
         vm.createSelectFork("node", 2);
         new Registry().relay(address(vm), abi.encodeCall(Vm.warp, (4)));
         vm.allowCheatcodes(address(registry));
         registry.relay(address(vm), abi.encodeCall(Vm.warp, (5)));
         vm.assertEq(vm.getBlockTimestamp(), 5);
+    }
+}
+
+contract ConstructorTest is Base {
+    uint256 fork = vm.createSelectFork("node", 2);
+
+    function test_startsOnItsFork() public view {
+        vm.assertEq(vm.activeFork(), fork);
+        vm.assertEq(registry.values(1), 10);
+    }
+}
+
+contract Stray is Base {
+    function callAndFail() external {
+        (bool success,) = address(0xab5e47).call("");
+        require(!success);
+    }
+}
+
+/// forge-config: default.isolate = true
+contract IsolatedTest is Base {
+    /// Explaining the revert needs an account of the other fork, which has not been fetched.
+    function test_aRevertThatWaitsForTheNode() public {
+        vm.createFork("node", 1);
+        vm.createSelectFork("node", 2);
+        vm.fee(5);
+        try new Stray().callAndFail() {} catch {}
+        vm.assertEq(block.basefee, 5);
     }
 }
 

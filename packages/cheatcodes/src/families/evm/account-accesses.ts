@@ -114,17 +114,24 @@ function describeInstruction(evm: Machine, frame: Frame, kind: bigint): AccountA
   }
 }
 
+/** The records of finished calls are frozen, so that a copy of the state can share them. */
+function thaw(list: AccountAccess[], index: number): AccountAccess {
+  if (Object.isFrozen(list[index])) list[index] = structuredClone(list[index] as AccountAccess)
+  return list[index] as AccountAccess
+}
+
 function completeCall(world: World, list: AccountAccess[], call: Call, outcome: Outcome): void {
   if (outcome.status === 'revert') {
-    for (const access of list) {
+    for (const index of list.keys()) {
+      const access = thaw(list, index)
       access.reverted = true
       for (const storageAccess of access.storageAccesses) storageAccess.reverted = true
     }
   }
-  const [own] = list
   const address = call.isCreation ? outcome.createdAddress : call.target
   // Recording may have started inside the call, which then has no record of its own.
-  if (own?.depth !== BigInt(call.depth) || !address) return
+  if (list[0]?.depth !== BigInt(call.depth) || !address) return
+  const own = thaw(list, 0)
   world.warm(address)
   own.newBalance = world.balance(address)
   own.newNonce = world.nonce(address)
@@ -134,7 +141,7 @@ function completeCall(world: World, list: AccountAccess[], call: Call, outcome: 
 /** The record that takes a frame's storage accesses: its own, or a new one after an interruption. */
 function currentRecord(evm: Machine, list: AccountAccess[], own: AccountAccess): AccountAccess {
   const last = list.at(-1) ?? own
-  if (last === own || last.kind === RESUME) return last
+  if (last === own || last.kind === RESUME) return thaw(list, list.length - 1)
   const { chainInfo, initialized, reverted } = own
   const resumed = { ...blankAccess(evm, own), kind: RESUME, chainInfo, initialized, reverted }
   list.push(resumed)
@@ -181,7 +188,7 @@ export const accountAccesses = defineCheatcodes({
     completeCall(world, finished, call, outcome)
     const outer = lists.at(-1)
     if (!outer) lists.push(finished)
-    else for (const access of finished) outer.push(access)
+    else for (const access of finished) outer.push(Object.freeze(access))
   },
   storage({ state, world, evm }, { address, slot, value, newValue }) {
     const list = state.lists?.at(-1)
