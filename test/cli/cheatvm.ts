@@ -10,9 +10,11 @@ let command
 const running = new Set()
 
 // A test that times out must not leave its program to hold up the run.
-after(() => {
-  for (const child of running) child.kill('SIGKILL')
-})
+export const mochaHooks = {
+  afterAll() {
+    for (const child of running) child.kill('SIGKILL')
+  },
+}
 
 /** The CLI as it ships, bundled from the sources once for all tests. */
 export function bundledCommand() {

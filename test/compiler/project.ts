@@ -13,7 +13,7 @@ import { compile, loadConfig } from '../../packages/compiler/src/index.ts'
 
 const roots = []
 
-after(() => {
+process.on('exit', () => {
   for (const root of roots) rmSync(root, { recursive: true, force: true })
 })
 

@@ -192,7 +192,7 @@ describe('the wasm engine', () => {
     expect(toBigInt(output)).to.equal(callees.reduce((sum, callee) => sum + callee))
   })
 
-  it('leaves hardforks before London to the reference engine', () => {
-    expect(new Chain({ hardfork: 'berlin' }).engineName).to.equal('reference')
+  it('leaves hardforks before Istanbul to the reference engine', () => {
+    expect(new Chain({ hardfork: 'petersburg' }).engineName).to.equal('reference')
   })
 })

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect } from 'chai'
 import { withBuiltInFamilies } from '../../packages/cheatcodes/src/families/index.ts'
 import { DispatchTable } from '../../packages/cheatcodes/src/table.ts'
 import { loadConfig, openProject, runProject } from '../../packages/runner/src/index.ts'
@@ -49,13 +48,10 @@ function isTestedElsewhere({ family, name }) {
   return files.some((file) => readFileSync(join(TESTS, file), 'utf8').includes(`.${name}(`))
 }
 
-describe('every built-in cheatcode', () => {
-  it('is called by a test', async () => {
-    const called = await calledBySuites()
-    const untested = new DispatchTable(withBuiltInFamilies())
-      .entries()
-      .filter((entry) => !called.has(entry) && !isTestedElsewhere(entry))
-      .map(({ family, canonical }) => `${family.name}: ${canonical}`)
-    expect(untested.join('\n')).to.equal('')
-  })
-})
+export async function uncalledCheatcodes() {
+  const called = await calledBySuites()
+  return new DispatchTable(withBuiltInFamilies())
+    .entries()
+    .filter((entry) => !called.has(entry) && !isTestedElsewhere(entry))
+    .map(({ family, canonical }) => `${family.name}: ${canonical}`)
+}

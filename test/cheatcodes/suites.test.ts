@@ -2,9 +2,10 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'chai'
-import { cheatvm, testsIn } from './cli/cheatvm.ts'
+import { cheatvm, testsIn } from '../cli/cheatvm.ts'
+import { uncalledCheatcodes } from './exercised.ts'
 
-const SUITES = join(import.meta.dirname, 'suites')
+const SUITES = join(import.meta.dirname, '../suites')
 const TABLES = { 'expected.tsv': [], 'expected-isolate.tsv': ['--isolate'] }
 
 function oneLine(text) {
@@ -67,4 +68,11 @@ describe("Solidity suites against forge's results", () => {
       }
     }
   }
+})
+
+// In this file, since two files run at once and the suites write to their folders.
+describe('every built-in cheatcode', () => {
+  it('is called by a test', async () => {
+    expect((await uncalledCheatcodes()).join('\n')).to.equal('')
+  })
 })
