@@ -3,7 +3,17 @@ import { createEVM } from '@ethereumjs/evm'
 import { expect } from 'chai'
 import fc from 'fast-check'
 import { Chain, fromHex, toHex } from '../../packages/evm/src/index.ts'
-import { BINARY, CONTRACTS, DELEGATOR, op, push, SENDER, scenario, word } from './programs.ts'
+import {
+  BINARY,
+  CONTRACTS,
+  DELEGATOR,
+  op,
+  push,
+  SENDER,
+  scenario,
+  shuffle,
+  word,
+} from './programs.ts'
 
 const seed = Number(process.env.PROPERTY_SEED ?? 1)
 const scale = Number(process.env.PROPERTY_SCALE ?? 1)
@@ -156,6 +166,21 @@ describe(`the wasm engine beside the reference engine (PROPERTY_SEED=${seed})`, 
       }
     })
     await fc.assert(agree, { seed, numRuns: 10 * scale })
+  })
+
+  it('agrees on any order of opcodes that it fuses', async () => {
+    const [wasm, reference] = pair('osaka')
+    const agree = fc.asyncProperty(
+      shuffle,
+      fc.uint8Array({ minLength: 70 }),
+      async (code, data) => {
+        const world = { programs: [code, '', ''], storage: [], data, gasLimit: 200_000n }
+        const expected = await reference(world)
+        expect(expected.status).to.equal('success')
+        expect(await wasm(world)).to.deep.equal(expected)
+      },
+    )
+    await fc.assert(agree, { seed, numRuns: 1000 * scale })
   })
 
   it('computes as an untouched ethereumjs EVM does', async () => {

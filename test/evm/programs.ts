@@ -191,3 +191,38 @@ export const scenario = fc.record({
   data: fc.uint8Array({ maxLength: 40 }),
   gasLimit: fc.oneof(fc.bigInt(23_000n, 90_000n), fc.constant(400_000n)),
 })
+
+const anyOf = (...opcodes) => fc.constantFrom(...opcodes.map((opcode) => hex(opcode, 1)))
+const dup = fc.oneof(anyOf(0x80, 0x81, 0x82), anyOf(0x83, 0x8e, 0x8f))
+const BRANCH = 'branch'
+
+/** Opcodes in any order on a deep stack, with branches to constants: what the translator fuses. */
+export const shuffle = fc
+  .tuple(
+    fc.array(fc.oneof(word, fc.bigInt(0n, 70n)), { minLength: 8, maxLength: 8 }),
+    fc.array(
+      fc.oneof(
+        { weight: 3, arbitrary: dup },
+        { weight: 3, arbitrary: fc.oneof(word.map(push), small(200)) },
+        { weight: 2, arbitrary: anyOf(0x90, 0x90, 0x91, 0x9f, 0x50) },
+        { weight: 3, arbitrary: anyOf(...BINARY, 3, 0x1b) },
+        { weight: 2, arbitrary: anyOf(0x15, 0x15, 0x19, 0x35, 0x10, 0x11, 0x14) },
+        { weight: 2, arbitrary: fc.constant(BRANCH) },
+        {
+          weight: 1,
+          arbitrary: fc
+            .tuple(small(300), fc.constantFrom('80', '9081'), anyOf(0x51, 0x52))
+            .map((parts) => parts.join('')),
+        },
+      ),
+      { minLength: 20, maxLength: 40 },
+    ),
+  )
+  .map(([words, steps]) => {
+    let code = words.map(push).join('') + '87'.repeat(90)
+    // A branch that is not taken inverts the top of the stack.
+    for (const step of steps) {
+      code += step === BRANCH ? `61${hex(code.length / 2 + 5, 2)}57195b` : step
+    }
+    return `${code}${'5952'.repeat(18)}${op(0xf3, push(0n), '59')}`
+  })

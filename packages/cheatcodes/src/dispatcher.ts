@@ -53,6 +53,8 @@ export class Dispatcher implements CheatService {
   private readonly host: Host
   private readonly drafts = new Drafts()
   private readonly families: readonly InstalledFamily[]
+  private readonly taped: readonly InstalledFamily[]
+  private readonly used: InstalledFamily[] = []
   private readonly installed = new Map<Family, InstalledFamily>()
   /** Families whose state the running handler has reached through `stateOf`. */
   private readonly borrowed: InstalledFamily[] = []
@@ -72,6 +74,7 @@ export class Dispatcher implements CheatService {
       host,
       evm: host,
       drafts: this.drafts,
+      used: this.used,
       settings,
       stateOf: (family) => this.borrow(family),
       updateActivity: (installed) => this.updateActivity(installed),
@@ -80,6 +83,7 @@ export class Dispatcher implements CheatService {
     this.families = families.map(
       (family) => new InstalledFamily(family, custom.includes(family) ? taped : surroundings),
     )
+    this.taped = this.families.filter(({ isTaped }) => isTaped)
     for (const installed of this.families) this.installed.set(installed.family, installed)
   }
 
@@ -97,18 +101,22 @@ export class Dispatcher implements CheatService {
 
   /** Saves the state of users' families, which a replay does not bring back. */
   saveTapedState(): () => void {
-    const restore = this.saveState(this.families.filter(({ isTaped }) => isTaped))
+    const restore = this.saveState(this.taped)
     return () => restore(true)
   }
 
-  saveState(families = this.families): (isLastUse: boolean) => void {
-    const saved = families.map((installed) => ({ installed, state: installed.state.save() }))
+  /** Every call of an invariant test saves, and most families are never used. */
+  saveState(families: readonly InstalledFamily[] = this.used): (isLastUse: boolean) => void {
+    const saved = families.map(({ state }) => state.save())
     return (isLastUse) => {
-      for (const { installed, state } of saved) {
-        // A replay leaves the state of taped families alone, so it cannot tell what has changed.
-        if (installed.state.restore(state, isLastUse) || installed.isTaped)
-          installed.updateActivity()
+      for (let index = 0; index < families.length; index++) {
+        const installed = families[index] as InstalledFamily
+        const { state } = installed
+        const hasChanged = state.restore(saved[index] ?? state.unused, isLastUse)
+        if (hasChanged && !installed.isTaped) installed.updateActivity()
       }
+      // A replay leaves the state of taped families alone, so it cannot tell what has changed.
+      for (const installed of this.taped) installed.updateActivity()
     }
   }
 

@@ -64,17 +64,26 @@ export interface SavedFamilyState {
   readonly isShared: boolean
 }
 
+interface StateEvents {
+  onFirstUse(): void
+  onRevert(): void
+}
+
 /** One family's state, copied only when it is first used after a save or restore. */
 export class FamilyState {
+  /** What a save from before its first use stands for. */
+  readonly unused: SavedFamilyState
   private value: unknown
-  private isShared = false
+  private isShared = true
+  private isUsed = false
   private readonly drafts: Drafts
-  private readonly onRevert: () => void
+  private readonly events: StateEvents
 
-  constructor(value: unknown, drafts: Drafts, onRevert: () => void) {
+  constructor(value: unknown, drafts: Drafts, events: StateEvents) {
+    this.unused = { value, isShared: true }
     this.value = value
     this.drafts = drafts
-    this.onRevert = onRevert
+    this.events = events
   }
 
   get forReading(): unknown {
@@ -86,6 +95,8 @@ export class FamilyState {
     if (this.isShared) {
       this.value = copy(this.value)
       this.isShared = false
+      if (!this.isUsed) this.events.onFirstUse()
+      this.isUsed = true
     }
     return this.value
   }
@@ -94,7 +105,7 @@ export class FamilyState {
   revertTo(backup: unknown): void {
     if (this.isShared || backup === this.value) this.value = backup
     else overwrite(this.value as object, backup as object)
-    this.onRevert()
+    this.events.onRevert()
   }
 
   save(): SavedFamilyState {

@@ -23,6 +23,8 @@ export interface Surroundings {
   /** Set for users' families, whose code a replay must not run. */
   readonly tape?: Tape
   readonly drafts: Drafts
+  /** The families whose state may ever have changed, in the order of their first use. */
+  readonly used: InstalledFamily[]
   readonly settings: CheatSettings
   readonly stateOf: <State>(family: Family<State>) => State
   /** Asks again whether a family is active, and those whose state it has reached. */
@@ -76,9 +78,10 @@ export class InstalledFamily {
   constructor(family: Family, surroundings: Surroundings) {
     this.family = family
     this.surroundings = surroundings
-    this.state = new FamilyState(family.state(), surroundings.drafts, () =>
-      this.subscription.setActive(this.isActive()),
-    )
+    this.state = new FamilyState(family.state(), surroundings.drafts, {
+      onFirstUse: () => surroundings.used.push(this),
+      onRevert: () => this.subscription.setActive(this.isActive()),
+    })
     const context = new Context(this.state, surroundings)
     const { host, tape } = surroundings
     const hooks = asInspector(family, context, host.backend)

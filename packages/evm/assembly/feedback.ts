@@ -53,7 +53,7 @@ const MAX_EQUALITY_VISITS: u32 = 128
 /** Code is known by its first bytes, which hold neither immutables nor constructor arguments. */
 const IDENTIFYING_BYTES: u32 = 96
 const SELECTOR_SIZE: u32 = 4
-const TWO_TO_THE_64: f64 = 2 ** 64
+const MAGNITUDE_BITS: u64 = 21
 
 @unmanaged
 class Probe {
@@ -198,13 +198,18 @@ function compareArguments(frame: Frame, site: u32, offset: Word): void {
   }
 }
 
-/** The top half of the nearest double, which orders words by size. */
+/** A word's length in bits and then its leading bits, which orders words by size. */
 function magnitude(word: Word): u32 {
-  let value: f64 = 0
-  if (word.upperLimbs !== 0) {
-    value = (f64(word.limb3) * TWO_TO_THE_64 + f64(word.limb2)) * TWO_TO_THE_64 + f64(word.limb1)
-  }
-  return u32(reinterpret<u64>(value * TWO_TO_THE_64 + f64(word.limb0)) >> 32)
+  if (word.upperLimbs === 0) return leadingBits(word.limb0, 0, 64)
+  if (word.limb3 !== 0) return leadingBits(word.limb3, word.limb2, 256)
+  if (word.limb2 !== 0) return leadingBits(word.limb2, word.limb1, 192)
+  return leadingBits(word.limb1, word.limb0, 128)
+}
+
+function leadingBits(high: u64, low: u64, width: u64): u32 {
+  const zeros = clz(high)
+  const leading = (high << zeros) | ((low >> 1) >> (63 - zeros))
+  return u32(((width - zeros) << MAGNITUDE_BITS) | (leading >> (64 - MAGNITUDE_BITS)))
 }
 
 function compare(site: u32, kind: i32, left: Word, right: Word): void {
@@ -223,7 +228,8 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
   const distance = magnitude(gap)
   const fingerprint = u16(mix(mix(distance, u32(gap.limb0)), u32(gap.limb0 >> 32)))
 
-  const index = mix(mix(site, context), visit) & (PROBE_COUNT - 1)
+  // The turns of a loop lie side by side, for the processor's cache.
+  const index = (mix(site, context) + visit) & (PROBE_COUNT - 1)
   const probe = changetype<Probe>(PROBES_START + index * PROBE_SIZE)
   let news: u32 = 0
   if (probe.visits === 0) {

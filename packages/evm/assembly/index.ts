@@ -1,4 +1,6 @@
 export { countDiscoveries, startCoverage } from './coverage'
+// The host does not call these. Exporting keeps them from being inlined into the opcode loop.
+export { addModulo, multiplyModulo, signedDivide, signedModulo } from './division'
 export {
   beginTrace,
   countEntries,
@@ -10,4 +12,5 @@ export {
 } from './feedback'
 export { run } from './interpreter'
 export { keccak } from './keccak'
-export { discardBlocks, markJumpDestinations } from './translator'
+export { runMetered } from './metered'
+export { discardBlocks, markJumpDestinations, translateBlock, translateOpcode } from './translator'

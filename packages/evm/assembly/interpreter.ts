@@ -75,7 +75,7 @@ export function run(frame: Frame, isStepping: bool): i32 {
     // if `opcode` is set, and for the block at `position` if it is not.
     for (let instruction = block.first; ; instruction = instruction.next) {
       // The first input. Each case moves `top` to where its result goes.
-      const first = top
+      let first = top
       let opcode: i32 = -1
 
       switch (i32(instruction.op)) {
@@ -103,18 +103,21 @@ export function run(frame: Frame, isStepping: bool): i32 {
           continue
 
         case Op.Add:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setSum(first, top)
           continue
         case Op.AddSmall:
           top.addSmall(instruction.operand)
           continue
         case Op.Mul:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setProduct(first, top)
           continue
         case Op.Sub:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setDifference(first, top)
           continue
         case Op.Div:
@@ -147,58 +150,72 @@ export function run(frame: Frame, isStepping: bool): i32 {
           continue
 
         case Op.Lt:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setSmall(u64(first.isLessThan(top)))
           continue
         case Op.Gt:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setSmall(u64(top.isLessThan(first)))
           continue
         case Op.SLt:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setSmall(u64(first.isSignedLessThan(top)))
           continue
         case Op.SGt:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setSmall(u64(top.isSignedLessThan(first)))
           continue
         case Op.Eq:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setSmall(u64(first.equals(top)))
           continue
         case Op.IsZero:
-          top.setSmall(u64(top.isZero))
+          first = instruction.input(top)
+          top = instruction.rest(top).above
+          top.setSmall(u64(first.isZero))
           continue
         case Op.And:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setAnd(first, top)
           continue
         case Op.Or:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setOr(first, top)
           continue
         case Op.Xor:
-          top = top.below(1)
+          first = instruction.input(top)
+          top = instruction.rest(top)
           top.setXor(first, top)
           continue
         case Op.Not:
-          top.invert()
+          first = instruction.input(top)
+          top = instruction.rest(top).above
+          top.invert(first)
           continue
         case Op.Byte:
           top = top.below(1)
           top.setSmall(top.byteAt(first))
           continue
         case Op.Shl:
-          top = top.below(1)
-          top.shiftLeft(first)
+          first = instruction.input(top)
+          top = instruction.rest(top)
+          top.shiftLeft(first.saturated)
           continue
         case Op.Shr:
-          top = top.below(1)
-          top.shiftRight(first, 0)
+          first = instruction.input(top)
+          top = instruction.rest(top)
+          top.shiftRight(first.saturated, 0)
           continue
         case Op.Sar:
           top = top.below(1)
-          top.shiftRight(first, u64(i64(top.limb3) >> 63))
+          top.shiftRight(first.saturated, u64(i64(top.limb3) >> 63))
           continue
         case Op.Clz:
           top.setSmall(256 - top.bitLength)
@@ -225,18 +242,24 @@ export function run(frame: Frame, isStepping: bool): i32 {
           top.setSmall(frame.returnDataSize)
           continue
         case Op.CallDataLoad:
-          if (top.fitsIn(32) && top.limb0 + WORD_SIZE <= u64(frame.callDataSize)) {
-            top.loadBigEndian(frame.callData + usize(top.limb0))
+          first = instruction.input(top)
+          top = instruction.rest(top).above
+          if (first.fitsIn(32) && first.limb0 + WORD_SIZE <= u64(frame.callDataSize)) {
+            top.loadBigEndian(frame.callData + usize(first.limb0))
             continue
           }
+          top.set(first)
           opcode = Op.CallDataLoad
           break
 
         case Op.MLoad:
-          if (frame.hasWordAt(top)) {
-            top.loadBigEndian(frame.memoryAt(top))
+          first = instruction.input(top)
+          top = instruction.rest(top).above
+          if (frame.hasWordAt(first)) {
+            top.loadBigEndian(frame.memoryAt(first))
             continue
           }
+          top.set(first)
           opcode = Op.MLoad
           break
         case Op.MLoadAt:
@@ -249,11 +272,14 @@ export function run(frame: Frame, isStepping: bool): i32 {
           opcode = Op.MLoad
           break
         case Op.MStore:
-          if (frame.hasWordAt(top)) {
-            top.below(1).storeBigEndian(frame.memoryAt(top))
+          first = instruction.input(top)
+          top = instruction.rest(top).above
+          if (frame.hasWordAt(first)) {
+            top.below(1).storeBigEndian(frame.memoryAt(first))
             top = top.below(2)
             continue
           }
+          top.set(first)
           opcode = Op.MStore
           break
         case Op.MStoreAt:
@@ -268,17 +294,31 @@ export function run(frame: Frame, isStepping: bool): i32 {
           break
 
         case Op.Goto:
-          position = instruction.operand
-          break
-        case Op.GotoIfNonZero:
-          top = top.below(1)
-          if (first.isZero) continue
-          position = instruction.operand
+          position = instruction.position
           break
         case Op.GotoIfZero:
-          top = top.below(1)
-          if (!first.isZero) continue
-          position = instruction.operand
+          first = instruction.input(top)
+          top = instruction.rest(top)
+          if (first.isZero === instruction.isNegated) continue
+          position = instruction.position
+          break
+        case Op.GotoIfLess:
+          first = instruction.input(top)
+          top = instruction.rest(top).below(1)
+          if (first.isLessThan(top.above) === instruction.isNegated) continue
+          position = instruction.position
+          break
+        case Op.GotoIfGreater:
+          first = instruction.input(top)
+          top = instruction.rest(top).below(1)
+          if (top.above.isLessThan(first) === instruction.isNegated) continue
+          position = instruction.position
+          break
+        case Op.GotoIfEqual:
+          first = instruction.input(top)
+          top = instruction.rest(top).below(1)
+          if (first.equals(top.above) === instruction.isNegated) continue
+          position = instruction.position
           break
         case Op.Jump:
           top = top.below(1)

@@ -9,10 +9,12 @@ import {
   HALT_UNKNOWN_OPCODE,
 } from '../src/engine/wasm/protocol'
 import { Block, INSTRUCTION_SIZE, Instruction } from './block'
+import { constantsStart, dropConstants, keepConstant } from './constants'
 import { isCovering, isMarker } from './coverage'
 import { isInstrumenting, observation, Watch } from './feedback'
 import { Frame } from './frame'
-import { WORD_SIZE } from './layout'
+import { fuse } from './fusion'
+import { SCRATCH_WORD, WORD_SIZE } from './layout'
 import { Op } from './opcodes'
 import { Traits } from './traits'
 import { Word } from './word'
@@ -25,9 +27,7 @@ const MAX_BLOCK_SIZE: usize = usize(MAX_LENGTH + 2) * (INSTRUCTION_SIZE + WORD_S
 
 export let revision: i32 = 0
 
-// Blocks fill their area from the start, and the constants that they push fill it from the end.
 let blocksEnd: usize = BLOCKS_START
-let constantsStart: usize = CODE_START
 
 // The block that is being made.
 let block: Block = Block.at(0)
@@ -37,7 +37,7 @@ let last: Instruction = Instruction.at(0)
 export function discardBlocks(newRevision: i32): void {
   revision = newRevision
   blocksEnd = BLOCKS_START
-  constantsStart = CODE_START
+  dropConstants(CODE_START)
 }
 
 /** Makes the block table of some code, with each JUMPDEST that is not push data marked. */
@@ -57,7 +57,7 @@ export function hasRoomForBlock(): bool {
 /** Makes the block that starts at `position`, and enters it in the frame's table. */
 export function translateBlock(frame: Frame, position: u32): Block {
   translate(frame, position, MAX_LENGTH)
-  blocksEnd = changetype<usize>(last.next)
+  blocksEnd = changetype<usize>(fuse(block, last).next)
   const entry = frame.tableEntry(position)
   store<usize>(entry, load<usize>(entry) | changetype<usize>(block))
   return block
@@ -67,7 +67,7 @@ export function translateBlock(frame: Frame, position: u32): Block {
 export function translateOpcode(frame: Frame, position: u32): Block {
   const keptConstants = constantsStart
   translate(frame, position, 1)
-  constantsStart = keptConstants
+  dropConstants(keptConstants)
   return block
 }
 
@@ -83,7 +83,7 @@ function translate(frame: Frame, position: u32, maxLength: i32): void {
   for (let length = 0; ; length++) {
     const opcode: i32 = load<u8>(frame.code + position)
     if (length === maxLength || (length >= PREFERRED_LENGTH && opcode === Op.JumpDest)) {
-      emit(Op.Goto, position, position)
+      emit(Op.Goto, 0, position)
       break
     }
     const traits = Traits.of(opcode)
@@ -136,7 +136,8 @@ function append(frame: Frame, opcode: i32, position: u32): u32 {
     if (isNegated) takeOperand()
     else if (isInstrumenting) observeCondition(frame, position)
     if (isCovering) emit(Op.NoteCondition, 0, position)
-    emit(isNegated ? Op.GotoIfZero : Op.GotoIfNonZero, destination, position)
+    emit(Op.GotoIfZero, 0, destination)
+    if (!isNegated) last.negate()
   } else if (opcode === Op.Add && follows(Op.PushSmall)) {
     emit(Op.AddSmall, takeOperand(), position)
   } else if (opcode === Op.MLoad && follows(Op.PushSmall)) {
@@ -183,28 +184,27 @@ function observeCondition(frame: Frame, position: u32): void {
 }
 
 function appendPush(end: usize, size: u32, position: u32): void {
-  const constant = Word.at(constantsStart - WORD_SIZE)
+  const constant = Word.at(SCRATCH_WORD)
   constant.loadBigEndianTail(end, size)
   if (constant.fitsIn(32)) {
     emit(Op.PushSmall, u32(constant.limb0), position)
   } else {
-    constantsStart = constant.address
-    emit(Op.PushWide, u32(constant.address), position)
+    const kept = keepConstant()
+    kept.set(constant)
+    emit(Op.PushWide, u32(kept.address), position)
     if (isCovering && isMarker(constant)) emit(Op.Count, 0, position)
   }
 }
 
 function emit(op: i32, operand: u32, position: u32): void {
   last = last.next
-  last.op = u16(op)
-  last.operand = operand
-  last.position = position
+  last.start(op, operand, position)
   // Until the block's total is known, this holds the gas so far.
   last.prepaid = u16(block.gas)
 }
 
 function follows(op: i32): bool {
-  return last.next !== block.first && last.op === u16(op)
+  return last.next !== block.first && last.op === u8(op)
 }
 
 function followsJumpDestination(frame: Frame): bool {
