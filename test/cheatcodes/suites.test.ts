@@ -70,6 +70,15 @@ describe("Solidity suites against forge's results", () => {
   }
 })
 
+describe('a failure under dynamic test linking', () => {
+  it('names the line as it was written', async () => {
+    const { stdout } = await cheatvm(['test', '--mt', 'test_reverts'], {
+      cwd: join(SUITES, 'linking'),
+    })
+    expect(stdout).to.include('at LinkingTest.test_reverts (test/Linking.t.sol:92)')
+  })
+})
+
 // In this file, since two files run at once and the suites write to their folders.
 describe('every built-in cheatcode', () => {
   it('is called by a test', async () => {

@@ -53,10 +53,10 @@ describe("forge's rarer flags", () => {
   })
 
   it('give a warning when they are not honoured', async () => {
-    const { stderr, code } = await run('--mt import --md --dynamic-test-linking --no-rate-limit')
+    const { stderr, code } = await run('--mt import --md --build-info --no-rate-limit')
     expect(stderr.match(/(--\w+|`\w+`)(?= is not supported)/g)).to.deep.equal([
       '--md',
-      '`dynamic_test_linking`',
+      '`build_info`',
     ])
     expect(code).to.equal(0)
   })

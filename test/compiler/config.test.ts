@@ -149,7 +149,7 @@ describe('loadConfig', () => {
   it('warns of unknown keys and profiles, and of settings that are not honoured', () => {
     const config = profile(
       `optimiser = true
-       dynamic_test_linking = true
+       live_logs = true
        celo = false
        sizes = true
        optimizer_details = { constant_optimizer = true, yul = true }
@@ -164,7 +164,7 @@ describe('loadConfig', () => {
     expect(config.warnings.map((text) => /`(.*?)`/.exec(text)[1])).to.have.members([
       'nope',
       'optimiser',
-      'dynamic_test_linking',
+      'live_logs',
       'optimizer_details.constant_optimizer',
       'fuzz.run',
       'invariant.corpus_dir',

@@ -47,9 +47,9 @@ export const FORGE_PROJECT_FLAGS: Record<string, Meaning> = {
   '--revert-strings <mode>': setting('revertStrings'),
   '--ignored-error-codes <code>': listedIn('ignoredErrorCodes'),
   '--deny-warnings': () => ({ deny: 'warnings' }),
-  // These two settings give their own warnings.
+  '--dynamic-test-linking': setting('dynamicTestLinking'),
+  // This setting gives its own warning.
   '--build-info': setting('build_info'),
-  '--dynamic-test-linking': setting('dynamic_test_linking'),
   '--build-info-path <folder>': needless,
   '--no-auto-detect': needless,
   '--remappings-env <variable>': refused('Put the remappings in FOUNDRY_REMAPPINGS.'),

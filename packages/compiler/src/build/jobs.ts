@@ -1,11 +1,12 @@
 import { availableParallelism, totalmem } from 'node:os'
 import type { Config } from '../config/settings.ts'
+import { type LinkedSources, linkDynamically, restoreSourceMaps } from '../dynamic-linking/link.ts'
 import { CompileError, type Diagnostic, ProjectError } from '../errors.ts'
 import type { Group } from '../solc/choose.ts'
 import { reportable } from '../solc/diagnostics.ts'
 import { fetchCompiler } from '../solc/fetch.ts'
 import { type Compiler, installedCompilers } from '../solc/installed.ts'
-import { runSolc } from '../solc/run.ts'
+import { runSolc, type SolcOutput } from '../solc/run.ts'
 import { solcSettings } from '../solc/settings.ts'
 import { type Source, withImports } from '../sources/graph.ts'
 import type { Request } from './request.ts'
@@ -81,24 +82,18 @@ function planJobs(targets: readonly Target[], lanes: number): Job[] {
 }
 
 function solcInput(
-  job: Job,
-  { outputs, options }: Request,
+  { compiler, profile, language }: Group,
   texts: ReadonlyMap<string, string>,
+  selected: readonly string[],
+  wanted: Record<string, string[]>,
 ): object {
-  const { compiler, profile, language } = job.group
-  const wanted = {
-    '*': [...USUAL_OUTPUTS, ...outputs.filter((name) => name !== 'ast')],
-    '': outputs.filter((name) => name === 'ast'),
-  }
-  const selection = Object.fromEntries(job.targets.map(({ source }) => [source.name, wanted]))
-  const sources = job.sources.map(({ name, path }) => {
-    const text = texts.get(path) as string
-    return [name, { content: options.rewrite?.apply(name, text) ?? text }]
-  })
   return {
     language,
-    sources: Object.fromEntries(sources),
-    settings: { ...solcSettings(profile, compiler.version, language), outputSelection: selection },
+    sources: Object.fromEntries([...texts].map(([name, content]) => [name, { content }])),
+    settings: {
+      ...solcSettings(profile, compiler.version, language),
+      outputSelection: Object.fromEntries(selected.map((name) => [name, wanted])),
+    },
   }
 }
 
@@ -108,7 +103,7 @@ export async function compileTargets(
   targets: readonly Target[],
   texts: ReadonlyMap<string, string>,
 ): Promise<Diagnostic[]> {
-  const { config, options } = request
+  const { config, options, outputs } = request
   const lanes = parallelism(config)
   const jobs = planJobs(targets, lanes)
   const programs = new Map<Compiler, NonNullable<Compiler['program']>>()
@@ -123,17 +118,45 @@ export async function compileTargets(
   const warnings = new Map<string, Diagnostic>()
   const abort = new AbortController()
 
-  async function run(job: Job): Promise<void> {
-    const { compiler } = job.group
+  const solc = ({ compiler }: Group, input: object): Promise<SolcOutput> => {
     const program = programs.get(compiler) as NonNullable<Compiler['program']>
-    const input = solcInput(job, request, texts)
-    const output = await runSolc(compiler.version, program, input, abort.signal)
+    return runSolc(compiler.version, program, input, abort.signal)
+  }
+
+  async function prepare({ group, sources }: Job): Promise<LinkedSources> {
+    const own = new Map(
+      sources.map(({ name, path }) => {
+        const text = texts.get(path) as string
+        return [name, options.rewrite?.apply(name, text) ?? text]
+      }),
+    )
+    if (!config.dynamicTestLinking || group.language === 'Yul') {
+      return { texts: own, edits: new Map() }
+    }
+    return linkDynamically(config, sources, own, (names) =>
+      solc(group, solcInput(group, own, names, { '': ['ast'] })),
+    )
+  }
+  const prepared = new Map<Group, Promise<LinkedSources>>()
+  const wanted = {
+    '*': [...USUAL_OUTPUTS, ...outputs.filter((name) => name !== 'ast')],
+    '': outputs.filter((name) => name === 'ast'),
+  }
+
+  async function run(job: Job): Promise<void> {
+    const { group } = job
+    const preparation = prepared.get(group) ?? prepare(job)
+    prepared.set(group, preparation)
+    const sources = await preparation
+    const names = job.targets.map(({ source }) => source.name)
+    const output = await solc(group, solcInput(group, sources.texts, names, wanted))
     const diagnostics = reportable(output.errors ?? [], config)
     const errors = diagnostics.filter(({ severity }) => severity === 'error')
     if (errors.length > 0) throw new CompileError(errors)
     const denied = diagnostics.filter(({ severity }) => severity === 'warning')
     if (config.deny !== 'never' && denied.length > 0) throw new CompileError(denied)
     for (const diagnostic of diagnostics) warnings.set(diagnostic.text, diagnostic)
+    restoreSourceMaps(output, sources)
     saveUnits(request, job.targets, output)
     report()
   }

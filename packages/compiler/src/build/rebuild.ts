@@ -20,7 +20,7 @@ function unitName(request: Request, { compiler, profile }: Group, source: Source
     outputs,
     config.extraOutputFiles,
     toleratedWarnings,
-    ...(request.options.rewrite ? [request.options.rewrite.id] : []),
+    ...request.rewriting,
   ]
   const content = withImports([source])
     .map(({ name, file }) => `${name} ${file.hash}`)

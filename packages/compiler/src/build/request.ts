@@ -1,6 +1,6 @@
 import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
-import { digest } from '../files.ts'
+import { digest, fromRoot } from '../files.ts'
 import { type Compiler, installedCompilers, requestedCompiler } from '../solc/installed.ts'
 import { compilerProfiles, type Profile } from '../solc/settings.ts'
 import type { Graph } from '../sources/graph.ts'
@@ -20,6 +20,8 @@ export interface Request {
   outputs: string[]
   /** Set under `deny`: only what compiled without other warnings than these may be reused. */
   toleratedWarnings: unknown
+  /** Tells apart the ways in which sources are changed on their way to solc. */
+  rewriting: unknown[]
 }
 
 export function makeRequest(config: Config, options: CompileOptions): Request {
@@ -48,6 +50,12 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
       config.deny === 'never'
         ? undefined
         : [config.ignoredErrorCodes, config.ignoredErrorCodesFrom, config.ignoredWarningsFrom],
+    rewriting: [
+      ...(options.rewrite ? [options.rewrite.id] : []),
+      ...(config.dynamicTestLinking
+        ? [config.src, config.test, config.script].map((folder) => fromRoot(config.root, folder))
+        : []),
+    ],
   }
 }
 
@@ -60,7 +68,7 @@ export function indexName(request: Request, { entries, sources }: Graph): string
     request.profiles,
     request.outputs,
     request.toleratedWarnings,
-    request.options.rewrite?.id,
+    request.rewriting,
     config.compilationRestrictions,
     config.extraOutputFiles,
     entries.map(({ name }) => name),

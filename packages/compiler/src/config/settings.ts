@@ -158,6 +158,7 @@ export const SETTINGS = {
   bytecodeHash: or(bytecodeHash, 'ipfs'),
   cborMetadata: on,
   useLiteralContent: off,
+  dynamicTestLinking: off,
   revertStrings: optional(oneOf('default', 'strip', 'debug', 'verboseDebug')),
   extraOutput: many(solcOutput),
   extraOutputFiles: many(solcOutput),

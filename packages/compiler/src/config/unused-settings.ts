@@ -3,7 +3,6 @@ const ONLY_ETHEREUM = "tests run under Ethereum's rules"
 
 /** Settings that can change results, with what happens instead. Turning one on gives a warning. */
 export const NOT_HONOURED = {
-  dynamic_test_linking: 'tests deploy contracts with `new` as written, so their gas differs',
   extra_args: 'solc runs without them',
   model_checker: 'the SMT checker does not run',
   enable_tx_gas_limit: 'a test may use more gas than EIP-7825 allows',

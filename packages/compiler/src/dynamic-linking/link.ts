@@ -1,0 +1,105 @@
+// `dynamic_test_linking`: tests and scripts get the code of `src` from cheatcodes, and do not embed it.
+
+import { sep } from 'node:path'
+import type { Config } from '../config/settings.ts'
+import type { SolcOutput } from '../solc/run.ts'
+import type { Source } from '../sources/graph.ts'
+import { applyEdits, type Edit, undoEditsInSourceMap } from './edits.ts'
+import { ContractRewriter, type Declared, encoderPath, encoderSource } from './rewrite.ts'
+import type { Node } from './syntax.ts'
+
+export interface LinkedSources {
+  /** The text for solc of each source unit, new ones included. */
+  texts: ReadonlyMap<string, string>
+  edits: ReadonlyMap<string, readonly Edit[]>
+}
+
+function isIn(folder: string, { path }: Source): boolean {
+  return path.startsWith(folder + sep)
+}
+
+/** Imports come before their importers. forge numbers contracts in this order. */
+function importsFirst(roots: readonly Source[], seen = new Set<Source>()): Source[] {
+  return roots.flatMap((source) =>
+    seen.has(source) ? [] : [...importsFirst(source.imports, seen.add(source)), source],
+  )
+}
+
+/** `analyse` runs solc as far as the ASTs of the named sources. */
+export async function linkDynamically(
+  config: Config,
+  sources: readonly Source[],
+  originals: ReadonlyMap<string, string>,
+  analyse: (names: string[]) => Promise<SolcOutput>,
+): Promise<LinkedSources> {
+  const texts = new Map(originals)
+  const edits = new Map<string, Edit[]>()
+  const tests = sources.filter((one) => isIn(config.test, one) || isIn(config.script, one))
+  if (tests.length === 0) return { texts, edits }
+
+  const reached = importsFirst(tests)
+  const own = reached.filter((source) => tests.includes(source) || isIn(config.src, source))
+  const output = await analyse(own.map(({ name }) => name))
+  let count = 0
+  const declared = new Map(
+    reached.map((source) => {
+      const first = count
+      count += source.file.contracts.length
+      // Faulty sources have no AST. They go on unchanged, for solc to report.
+      const { nodes = [] } = (output.sources?.[source.name]?.ast ?? {}) as Node
+      const text = Buffer.from(originals.get(source.name) as string)
+      const contracts = nodes
+        .filter(({ nodeType }) => nodeType === 'ContractDefinition')
+        .map(
+          (node, index): Declared => ({ node, source: source.name, text, number: first + index }),
+        )
+      return [source, contracts]
+    }),
+  )
+  const linkable = new Map(
+    own
+      .filter((source) => isIn(config.src, source))
+      .flatMap((source) => declared.get(source) ?? [])
+      .map((contract) => [contract.node.id, contract]),
+  )
+
+  for (const test of tests) {
+    const contracts = declared.get(test) ?? []
+    // forge leaves alone a whole file in which something inherits from a contract of `src`.
+    const bases = contracts.flatMap(({ node }) => node.linearizedBaseContracts ?? [])
+    if (bases.some((id) => linkable.has(id))) continue
+    const rewriters = contracts
+      .map((contract) => new ContractRewriter(contract, linkable))
+      .filter((rewriter) => rewriter.edits.length > 0)
+    if (rewriters.length === 0) continue
+
+    const encoded = [...new Set(rewriters.flatMap((rewriter) => [...rewriter.encoded]))]
+    for (const contract of encoded) texts.set(encoderPath(contract), encoderSource(contract))
+    const imports = encoded.map(
+      (one) =>
+        `import {DeployHelper${one.number}, encodeArgs${one.number}} from "${encoderPath(one)}";`,
+    )
+    const { text } = contracts[0] as Declared
+    const trailer = ['', ...imports, ...rewriters.map(({ vmInterface }) => vmInterface)].join('\n')
+    const changes = rewriters
+      .flatMap((rewriter) => rewriter.edits)
+      .concat({ start: text.length, end: text.length, text: trailer })
+      .sort((left, right) => left.start - right.start)
+    edits.set(test.name, changes)
+    texts.set(test.name, applyEdits(text, changes))
+  }
+  return { texts, edits }
+}
+
+/** Makes the source maps in `output` point into the files as the user wrote them. */
+export function restoreSourceMaps(output: SolcOutput, { edits }: LinkedSources): void {
+  if (edits.size === 0) return
+  const byFile = new Map(
+    [...edits].map(([name, all]) => [output.sources?.[name]?.id as number, all]),
+  )
+  for (const { evm } of Object.values(output.contracts ?? {}).flatMap(Object.values)) {
+    for (const code of [evm?.bytecode, evm?.deployedBytecode]) {
+      if (code?.sourceMap) code.sourceMap = undoEditsInSourceMap(code.sourceMap, byFile)
+    }
+  }
+}

@@ -1,0 +1,123 @@
+// The Solidity that stands in for `new`. Its shape is forge's, because a test's gas depends on it.
+
+import type { Edit } from './edits.ts'
+import { type Node, rangeOf, type Site, sitesIn, textOf } from './syntax.ts'
+
+/** A contract, with the file that declares it. */
+export interface Declared {
+  node: Node
+  source: string
+  text: Buffer
+  /** Makes the names of its helpers unique. */
+  number: number
+}
+
+const VM_ADDRESS = '0x7109709ECfa91a80626fF3989D68f67F5b1DD12D'
+
+const DEPLOY_OVERLOADS = ['', ', uint256 _value'].flatMap((value) =>
+  ['', ', bytes memory _args'].flatMap((args) =>
+    ['', ', bytes32 _salt'].map(
+      (salt) =>
+        `function deployCode(string memory _artifact${args}${value}${salt}) external returns (address);`,
+    ),
+  ),
+)
+
+function constructorParameters({ node }: Declared): Node[] {
+  return node.nodes?.find(({ kind }) => kind === 'constructor')?.parameters?.parameters ?? []
+}
+
+export function encoderPath({ number }: Declared): string {
+  return `foundry-pp/DeployHelper${number}.sol`
+}
+
+/** A struct takes arguments by position or by name, and inheriting brings their types into scope. */
+export function encoderSource(contract: Declared): string {
+  const { node, number, source, text } = contract
+  const fields = constructorParameters(contract).map((parameter, index) => ({
+    type: textOf(parameter.typeName as Node, text),
+    name: parameter.name || `unnamed$${index}`,
+  }))
+  return `// SPDX-License-Identifier: MIT
+pragma solidity >=0.4.0;
+import ${JSON.stringify(source)};
+abstract contract DeployHelper${number} is ${node.name} {
+  struct FoundryPpConstructorArgs { ${fields.map(({ type, name }) => `${type} ${name};`).join(' ')} }
+}
+function encodeArgs${number}(DeployHelper${number}.FoundryPpConstructorArgs memory args) pure returns (bytes memory) {
+  return abi.encode(${fields.map(({ name }) => `args.${name}`).join(', ')});
+}
+`
+}
+
+/** Rewrites the creations in one contract of a test or script. */
+export class ContractRewriter {
+  readonly edits: Edit[] = []
+  /** The contracts whose constructor arguments have to be encoded. */
+  readonly encoded = new Set<Declared>()
+  /** Types to which a `try` has to convert the new address, by the function that does it. */
+  private readonly conversions = new Map<string, string>()
+  private readonly contract: Declared
+  private readonly vm: string
+
+  constructor(contract: Declared, linkable: ReadonlyMap<number | undefined, Declared>) {
+    this.contract = contract
+    this.vm = `VmContractHelper${contract.number}(${VM_ADDRESS})`
+    for (const site of sitesIn(contract.node)) {
+      const target = linkable.get(site.target)
+      if (target) this.replace(site, target)
+    }
+    const closingBrace = rangeOf(contract.node).end - 1
+    for (const [name, type] of this.conversions) {
+      const body = `{ return ${type}(payable(addr)); }`
+      this.insert(
+        closingBrace,
+        `function ${name}(address addr) public pure returns (${type}) ${body}`,
+      )
+    }
+  }
+
+  /** What the edits need at the end of the file, besides the encoders. */
+  get vmInterface(): string {
+    const getCode =
+      'function getCode(string memory _artifact) external view returns (bytes memory);'
+    return `interface VmContractHelper${this.contract.number} { ${DEPLOY_OVERLOADS.join(' ')} ${getCode} }`
+  }
+
+  private insert(offset: number, text: string): void {
+    this.edits.push({ start: offset, end: offset, text })
+  }
+
+  private replace(site: Site, target: Declared): void {
+    const artifact = `unicode${JSON.stringify(`${target.source}:${target.node.name}`)}`
+    const whole = rangeOf(site.node)
+    if (site.kind === 'creationCode') {
+      this.edits.push({ ...whole, text: `${this.vm}.getCode(${artifact})` })
+      return
+    }
+    const { names = [], options = [] } = site.callee
+    const given = options.map(
+      (option, index) => `, _${names[index]}: ${textOf(option, this.contract.text)}`,
+    )
+    const [before, after] = this.conversion(site.typeName, site.attempt)
+    const opening = `${before}${this.vm}.deployCode({_artifact: ${artifact}${given.join('')}`
+    if (constructorParameters(target).length === 0) {
+      this.edits.push({ ...whole, text: `${opening}})${after}` })
+      return
+    }
+    this.encoded.add(target)
+    const encoding = `encodeArgs${target.number}(DeployHelper${target.number}.FoundryPpConstructorArgs`
+    this.edits.push({ ...rangeOf(site.callee), text: `${opening}, _args: ${encoding}` })
+    this.insert(whole.end, `)})${after}`)
+  }
+
+  /** What goes around the address to give it its type. A `try` takes only an external call. */
+  private conversion(typeName: Node, attempt: Node | undefined): [string, string] {
+    const type = textOf(typeName, this.contract.text)
+    if (!attempt) return [`${type}(payable(`, '))']
+    if (!attempt.clauses?.[0]?.parameters) return ['', '']
+    const name = `addressTo${type.replace(/\W/g, '')}${this.contract.number}`
+    this.conversions.set(name, type)
+    return [`this.${name}(`, ')']
+  }
+}
