@@ -209,7 +209,7 @@ describe('cheatvm test --watch', () => {
 describe('cheatvm build', () => {
   it("writes forge's artifacts, and compiles nothing twice", async () => {
     const project = await fixture('everyday')
-    const { stderr, code } = await project.run('build')
+    const { stderr, code } = await project.run('build -j1')
     expect({ stderr, code }).to.deep.equal({
       stderr: 'No files changed, compilation skipped\n',
       code: 0,

@@ -31,7 +31,8 @@ function testsOf(contract: Contract, filter: Filter): Test[] {
   return Object.entries(contract.selectors)
     .flatMap(([signature, selector]) => {
       const kind = kindOf(signature)
-      if (!kind || !filter.acceptsTest(signature)) return []
+      if (!kind || contract.outsideAbi.includes(signature) || !filter.acceptsTest(signature))
+        return []
       return [{ name: functionName(signature), signature, selector, kind }]
     })
     .sort((left, right) => (left.signature < right.signature ? -1 : 1))

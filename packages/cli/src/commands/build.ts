@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { compile } from '../../../runner/src/index.ts'
 import { CompileProgress } from '../compile-progress.ts'
-import { addProjectFlags, loadProjectConfig, type ProjectFlags } from '../flags.ts'
+import { addProjectFlags, count, loadProjectConfig, type ProjectFlags } from '../flags.ts'
 import { printNote } from '../terminal.ts'
 
 async function build(flags: ProjectFlags): Promise<void> {
@@ -17,5 +17,6 @@ export function addBuildCommand(program: Command): void {
   addProjectFlags(program.command('build'))
     .alias('b')
     .description("compile the project, and write artifacts in forge's format")
+    .option('-j, --threads <count>', 'the most compilers at once; 0 is one for each core', count)
     .action(build)
 }

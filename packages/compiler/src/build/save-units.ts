@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import type { AbiParameter } from 'abitype'
 import type { Hex } from '../config/values.ts'
 import { writeAtomically } from '../files.ts'
 import type { SolcContract, SolcOutput } from '../solc/run.ts'
@@ -8,12 +9,22 @@ import type { Target } from './jobs.ts'
 import type { Request } from './request.ts'
 import { artifactFile, codeFile, fileOf, type StoredCode, type UnitContract } from './store.ts'
 
+function typeList(parameters: readonly AbiParameter[]): string {
+  const types = parameters.map((one) =>
+    'components' in one ? one.type.replace('tuple', typeList(one.components)) : one.type,
+  )
+  return `(${types.join(',')})`
+}
+
 function summarise(name: string, { abi = [], evm = {} }: SolcContract): UnitContract {
   const links = [evm.bytecode, evm.deployedBytecode]
     .flatMap((bytecode) => Object.entries(bytecode?.linkReferences ?? {}))
     .flatMap(([source, libraries]) => Object.keys(libraries).map((one) => `${source}:${one}`))
   const selectors = Object.entries(evm.methodIdentifiers ?? {}).map(
     ([signature, selector]): [string, Hex] => [signature, `0x${selector}`],
+  )
+  const inAbi = new Set(
+    abi.map((one) => one.type === 'function' && one.name + typeList(one.inputs)),
   )
   return {
     name,
@@ -22,6 +33,7 @@ function summarise(name: string, { abi = [], evm = {} }: SolcContract): UnitCont
       (one) => one.type === 'constructor' && one.inputs.length > 0,
     ),
     selectors: Object.fromEntries(selectors),
+    outsideAbi: selectors.map(([signature]) => signature).filter((one) => !inAbi.has(one)),
     links: [...new Set(links)],
     errorsAndEvents: abi.filter((item) => item.type === 'error' || item.type === 'event'),
   }

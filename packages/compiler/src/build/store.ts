@@ -18,11 +18,14 @@ import type { Contract } from './types.ts'
 
 /** Raise the number when the meaning or shape of any file changes. */
 export function storeDirectory(cachePath: string): string {
-  return join(cachePath, 'cheatvm', 'build-2')
+  return join(cachePath, 'cheatvm', 'build-3')
 }
 
 export interface UnitContract
-  extends Pick<Contract, 'name' | 'hasCode' | 'constructorTakesArguments' | 'selectors'> {
+  extends Pick<
+    Contract,
+    'name' | 'hasCode' | 'constructorTakesArguments' | 'selectors' | 'outsideAbi'
+  > {
   /** The ids of the libraries that it has to be linked with. */
   links: string[]
   errorsAndEvents: (AbiError | AbiEvent)[]

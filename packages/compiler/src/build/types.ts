@@ -22,6 +22,8 @@ export interface Contract {
   constructorTakesArguments: boolean
   /** The selector of each external function, by signature, inherited ones included. */
   selectors: Record<string, Hex>
+  /** Those of the signatures that the ABI lacks, such as a library's that can change state. */
+  outsideAbi: string[]
   inlineConfig?: InlineConfig
 }
 

@@ -55,3 +55,18 @@ contract RemovedPrefixTest {
 
     function test_besideThem() public pure {}
 }
+
+// An empty `test` is a common way to keep a file out of forge's coverage.
+library HiddenFromCoverage {
+    function test() public {}
+
+    function testFail_writes() public {}
+
+    function test_takesStorage(uint256[] storage) public view {}
+}
+
+library PureLibrary {
+    function test() public pure {}
+
+    function test(uint256[] storage) public view {}
+}
