@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { SUITE, startNode } from '../test/fork/node.ts'
 import { startProxy } from '../test/fork/proxy.ts'
-import { type Command, median, time } from './measure.ts'
+import { median, type Tool, time } from './measure.ts'
 
 const LATENCY_MILLISECONDS = 50
 const FLAGS = [
@@ -17,8 +17,6 @@ const FLAGS = [
   '--no-match-test',
   'mustFail|latest',
 ]
-
-type Tool = (cwd: string, ...flags: string[]) => Command
 
 export async function forkRows(
   tools: Record<'cheatvm' | 'forge', Tool>,

@@ -3,7 +3,7 @@
 
 import { join } from 'node:path'
 import { compilerFlags, foundryBinary } from './forge.ts'
-import { compare, median } from './measure.ts'
+import { CHEATVM, compare, median } from './measure.ts'
 
 const RUNS = { cheatvm: 500_000, forge: 100 }
 const PAIRS = 3
@@ -17,7 +17,7 @@ function testFlags(runs: number): string[] {
 const { subject, baseline, ratios } = await compare(
   {
     program: process.execPath,
-    args: [join(TOP, 'dist', 'bin', 'cheatvm.js'), ...testFlags(RUNS.cheatvm)],
+    args: [CHEATVM, ...testFlags(RUNS.cheatvm)],
     cwd: join(TOP, 'examples'),
   },
   {

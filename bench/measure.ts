@@ -1,6 +1,9 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+
+export const CHEATVM = join(import.meta.dirname, '..', 'dist', 'bin', 'cheatvm.js')
 
 export interface Command {
   readonly program: string
@@ -8,6 +11,9 @@ export interface Command {
   readonly cwd: string
   readonly env?: Record<string, string>
 }
+
+/** Makes the command that runs the tests of a project. */
+export type Tool = (cwd: string, ...flags: string[]) => Command
 
 export interface Comparison {
   /** Median seconds. */

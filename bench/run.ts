@@ -5,10 +5,10 @@ import { basename, join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { compilerFlags, foundryBinary } from './forge.ts'
 import { forkRows } from './fork.ts'
-import { type Command, type Comparison, compare, median, peakMemory } from './measure.ts'
+import { CHEATVM, type Command, type Comparison, compare, median, peakMemory } from './measure.ts'
+import { scalingRows } from './scaling.ts'
 
 const WORKLOADS = join(import.meta.dirname, 'workloads')
-const CHEATVM = join(import.meta.dirname, '..', 'dist', 'bin', 'cheatvm.js')
 
 /** The most that we aim to take of forge's wall time. */
 const TARGETS = {
@@ -73,7 +73,8 @@ async function besideForge(): Promise<void> {
       name: basename(resolve(root)),
       target: PROJECT_TARGET,
       root: resolve(root),
-      flags: [],
+      // Guidance finds real counterexamples in suites that pass under forge.
+      flags: ['--allow-failure'],
     })),
   ]
   const rows: Record<string, object> = {}
@@ -130,4 +131,5 @@ async function alternatives(): Promise<void> {
 await besideForge()
 await guidance()
 await alternatives()
+if (isWanted('Scaling')) print('With ten times the work', await scalingRows(cheatvm, pairs))
 if (isWanted('Fork')) print('On a fork, 50 ms away', await forkRows({ cheatvm, forge }, pairs))
