@@ -34,6 +34,8 @@ describe('cheatvm.config.ts', () => {
           'test_e_neverSettles()': neverSettled,
           'test_f_neverSettlesAgain()': neverSettled,
           'test_g_throwsInsideCallBack()': 'RangeError: the price list is broken',
+          'test_h_forgetsAwait()':
+            'Error: a promise that nothing awaits was rejected with Error: lost',
           'test_z_isUnharmed()': null,
           'setUp()': 'Error: thrown',
         })

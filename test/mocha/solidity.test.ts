@@ -91,9 +91,12 @@ describe('describeSolidity', () => {
   })
 
   it("serves the project's cheatcodes, with their stacks", async () => {
-    const files = { 'a.mjs': spec({ matchTest: 'stateIsRestored|b_rejects|z_isUnharmed' }) }
+    const files = {
+      'a.mjs': spec({ matchTest: 'stateIsRestored|b_rejects|h_forgets|z_isUnharmed' }),
+    }
     const { passed, errors } = await mocha(await fixture('custom'), files)
     expect(passed).to.deep.equal(['testFuzz_stateIsRestored(uint256)', 'test_z_isUnharmed()'])
+    expect(errors['test_h_forgetsAwait()'].message).to.include('rejected with Error: lost')
     expect(errors['test_b_rejects()'].stack).to.match(
       /^RangeError: the price list is broken\n.*prices\.ts:3:/,
     )

@@ -22,6 +22,21 @@ const misfits = defineCheatcodes({
     cheat('hangs()', '', () => new Promise(() => {})),
     cheat('mistypes() returns (uint8)', '', () => 256n),
     cheat('mistypesLater() returns (address)', '', async () => undefined),
+    cheat('overdraws()', '', ({ world, call }) => world.setBalance(call.caller, -1n)),
+    cheat('misdates()', '', ({ block }) => {
+      block.timestamp = 1.5
+    }),
+    cheat('writesLoosely()', '', ({ world, call }) =>
+      world.setStorage(call.caller.toUpperCase(), 0, 40),
+    ),
+    cheat('refusesWithHex()', '', () => {
+      throw new CheatError('unused', { data: '0xdeadbeef' })
+    }),
+    cheat('pauses()', '', () => new Promise((resolve) => setImmediate(resolve))),
+    cheat('forgetsAwait()', '', ({ evm, call }) => {
+      const data = calldata('pauses()')
+      void evm.call({ caller: call.caller, target: CHEATS, data, gasLimit: 1000, depth: 2 })
+    }),
     cheat('refuses()', '', async ({ world, call }) => {
       world.setStorage(call.caller, 0n, 77n)
       throw new CheatError('not today')
@@ -49,6 +64,7 @@ const moody = definePrecompile({
     if (input === '0x02') return Promise.reject(fault)
     if (input === '0x03') return 3
     if (input === '0x04') return new Promise(() => {})
+    if (input === '0x06') world.setNonce(call.caller, 1n << 64n)
     return toBeHex(world.storage(call.caller, 0n), 32)
   },
 })
@@ -92,6 +108,35 @@ for (const { title, start, backend } of HOSTS) {
       expect((await abortOf(PRECOMPILE, '0x03')).message).to.equal(
         `the result of the precompile at ${PRECOMPILE} must be whole bytes of hex, but is 3`,
       )
+    })
+
+    it('aborts it for a write that the state cannot hold', async () => {
+      const messages = [
+        await abortOf(CHEATS, calldata('overdraws()')),
+        await abortOf(CHEATS, calldata('misdates()')),
+        await abortOf(PRECOMPILE, '0x06'),
+      ].map(({ message }) => message)
+      expect(messages).to.deep.equal([
+        'setBalance: balance must be an unsigned integer of up to 256 bits, but is -1n',
+        'timestamp must be an unsigned integer of up to 256 bits, but is 1.5',
+        `setNonce: nonce must be an unsigned integer of up to 64 bits, but is ${1n << 64n}n`,
+      ])
+    })
+
+    it('takes numbers, addresses in any case and hex for bytes', async () => {
+      await survive(CHEATS, calldata('writesLoosely()'))
+      expect(await probe.use('count')).to.equal(40n)
+      expect(await survive(CHEATS, calldata('refusesWithHex()'))).to.deep.equal([
+        false,
+        '0xdeadbeef',
+      ])
+    })
+
+    it('aborts it for a nested call that is not awaited', async () => {
+      const { message, stack } = await rejection(survive(CHEATS, calldata('forgetsAwait()')))
+      expect(message).to.match(/^missing await/)
+      expect(stack).to.include('handlers.test.ts')
+      host = await start({ cheatcodes: [misfits], precompiles: [moody] })
     })
 
     it('aborts it for a handler that never settles', async () => {
@@ -155,6 +200,51 @@ describe("a user's code", () => {
     const probe = await runtime.deploy('Probe')
     expect(await rejection(probe.survive(CHEATS, calldata('throws()')))).to.equal(fault)
     expect(await rejection(probe.survive.staticCall(CHEATS, calldata('throws()')))).to.equal(fault)
+  })
+
+  it("has its family's hooks checked as those of `inspect` are", async () => {
+    const sendWith = async (hooks) => {
+      const family = defineCheatcodes({ name: 'hooked', ...hooks })
+      const runtime = await createRuntime({ root, cheatcodes: [family] })
+      return runtime.send({ data: '0x5f545f5fa0' })
+    }
+    const seen = []
+    const push = (_, event) => seen.push(event)
+    const { status } = await sendWith({ enter: push, exit: push, log: push, storage: push })
+    expect([status, seen.length]).to.deep.equal(['success', 4])
+    for (const [hooks, message] of [
+      [{ storage: () => Promise.reject(fault) }, 'the storage hook returned a promise'],
+      [{ exit: () => ({ status: 'success', output: '0x' }) }, 'the exit hook must answer with'],
+      [{ enter: () => async () => {} }, 'the enter hook must answer with'],
+    ]) {
+      expect((await rejection(sendWith(hooks))).message).to.include(message)
+    }
+  })
+
+  it('gets back all of its state, with classes, cycles and objects that are held twice', async () => {
+    class Tally {
+      count = 0n
+      self = this
+      members = new Set([this])
+      byOwner = new Map([[this, new Uint8Array(1)]])
+      next() {
+        for (const member of this.members) member.count++
+        return [this.self.count, ++this.byOwner.get(this)[0]]
+      }
+    }
+    const tally = defineCheatcodes({
+      name: 'tally',
+      state: () => new Tally(),
+      cheats: (cheat) => [
+        cheat('next() returns (uint256, uint8)', '', ({ state }) => state.next()),
+      ],
+    })
+    const { cheats, fixture } = await createRuntime({ root, cheatcodes: [tally] })
+    const restore = fixture(() => cheats.next())
+    for (const _ of ['first', 'again']) {
+      await restore()
+      expect(await cheats.next()).to.deep.equal([2n, 2n])
+    }
   })
 
   it('is checked when a precompile is declared', () => {

@@ -1,5 +1,6 @@
-import { fromHex } from '../../evm/src/index.ts'
+import { fromHex, type Hex } from '../../evm/src/index.ts'
 import { encodeAbi } from './abi/encode.ts'
+import { readBytes } from './checked-values.ts'
 
 const CHEATCODE_ERROR_SELECTOR = fromHex('0xeeaa9e6f')
 
@@ -15,7 +16,7 @@ export interface CheatErrorOptions {
   /** Leaves out the cheatcode's name, which otherwise comes before the message. */
   isVerbatim?: boolean
   /** Revert data to use in place of `CheatcodeError(message)`. */
-  data?: Uint8Array
+  data?: Uint8Array | Hex
 }
 
 /**
@@ -24,12 +25,15 @@ export interface CheatErrorOptions {
  */
 export class CheatError extends Error {
   readonly [BRAND] = true
-  readonly options: CheatErrorOptions
+  readonly options: CheatErrorOptions & { data?: Uint8Array }
 
-  constructor(message: string, options: CheatErrorOptions = {}) {
+  constructor(message: string, { data, isVerbatim }: CheatErrorOptions = {}) {
     super(message)
     this.name = 'CheatError'
-    this.options = options
+    this.options = {
+      isVerbatim,
+      data: data === undefined ? data : readBytes(data, "a CheatError's data"),
+    }
   }
 
   static override [Symbol.hasInstance](value: unknown): value is CheatError {

@@ -94,8 +94,8 @@ export interface FamilyDefinition<State, Types extends string, Signature extends
   /** Structs and enums that the signatures use, such as `'struct Pair { address a; address b; }'`. */
   types?: readonly Types[]
   /**
-   * Makes the initial state: an object of plain data, Maps and Sets. Every test and fuzz run gets
-   * a copy of what `setUp` left. Frozen objects in it are shared rather than copied.
+   * Makes the initial state: an object without `#private` fields. Every test and fuzz run gets a
+   * deep copy of what `setUp` left. Frozen objects are shared, with all that they hold.
    */
   state?: () => State
   cheats?: (cheat: DeclareCheat<State, Types>) => readonly Cheat<State, Signature>[]

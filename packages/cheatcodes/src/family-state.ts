@@ -1,6 +1,6 @@
 import type { Draft } from '../../evm/src/index.ts'
 
-/** A deep copy. Frozen objects are shared, which is how large constant values stay cheap. */
+/** A deep copy of a tree, as built-in states are. Frozen objects are shared, which is how large constant values stay cheap. */
 function copy<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value
   if (Array.isArray(value)) return value.map(copy) as Value
@@ -39,7 +39,8 @@ export class Drafts {
 
   /** Comes before a state may change. */
   protect(state: FamilyState): void {
-    if (this.backups?.has(state) === false) this.backups.set(state, copy(state.forReading))
+    if (this.backups?.has(state) === false)
+      this.backups.set(state, state.copyValue(state.forReading))
   }
 
   begin(): Draft {
@@ -73,14 +74,16 @@ interface StateEvents {
 export class FamilyState {
   /** What a save from before its first use stands for. */
   readonly unused: SavedFamilyState
+  readonly copyValue: (value: unknown) => unknown
   private value: unknown
   private isShared = true
   private isUsed = false
   private readonly drafts: Drafts
   private readonly events: StateEvents
 
-  constructor(value: unknown, drafts: Drafts, events: StateEvents) {
+  constructor(value: unknown, drafts: Drafts, events: StateEvents, copyValue = copy) {
     this.unused = { value, isShared: true }
+    this.copyValue = copyValue
     this.value = value
     this.drafts = drafts
     this.events = events
@@ -93,7 +96,7 @@ export class FamilyState {
   get forWriting(): unknown {
     this.drafts.protect(this)
     if (this.isShared) {
-      this.value = copy(this.value)
+      this.value = this.copyValue(this.value)
       this.isShared = false
       if (!this.isUsed) this.events.onFirstUse()
       this.isUsed = true

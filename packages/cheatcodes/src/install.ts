@@ -1,4 +1,4 @@
-import { Heads, type Host, RemoteChains } from '../../evm/src/index.ts'
+import { Heads, type Host, type Precompile, RemoteChains } from '../../evm/src/index.ts'
 import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from './addresses.ts'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
 import type { Family } from './define.ts'
@@ -8,6 +8,7 @@ import { withBuiltInFamilies } from './families/index.ts'
 import { describeRevert } from './format/revert.ts'
 import type { CheatSettings } from './settings.ts'
 import { DispatchTable } from './table.ts'
+import { tapedPrecompile } from './taped-machine.ts'
 
 /** Outside a project, cheatcodes reach no file and run no program. */
 function defaultSettings(): CheatSettings {
@@ -50,6 +51,7 @@ function defaultSettings(): CheatSettings {
 export interface InstallOptions {
   /** Families to serve beside the built-in ones. */
   cheatcodes?: readonly Family[]
+  precompiles?: readonly Precompile[]
   settings?: Partial<CheatSettings>
 }
 
@@ -60,7 +62,7 @@ export function checkCheatcodes(cheatcodes: readonly Family[]): void {
 
 export async function installCheatcodes(
   host: Host,
-  { cheatcodes, settings }: InstallOptions = {},
+  { cheatcodes, precompiles = [], settings }: InstallOptions = {},
 ): Promise<Dispatcher> {
   const families = withBuiltInFamilies(cheatcodes)
   const dispatcher = new Dispatcher(
@@ -71,5 +73,8 @@ export async function installCheatcodes(
   )
   steerHost(host, dispatcher)
   await host.serve(dispatcher)
+  const seconds = dispatcher.settings.handlerTimeoutSeconds
+  for (const precompile of precompiles)
+    host.addPrecompile(tapedPrecompile(precompile, dispatcher.tape, host, seconds))
   return dispatcher
 }

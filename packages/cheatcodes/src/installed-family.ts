@@ -9,6 +9,8 @@ import type {
   Subscription,
   World,
 } from '../../evm/src/index.ts'
+import { checkedHooks } from './checked-hooks.ts'
+import { copyGraph } from './copy-graph.ts'
 import type { CheatContext, Family, HookContext } from './define.ts'
 import { type Drafts, FamilyState } from './family-state.ts'
 import type { CheatSettings } from './settings.ts'
@@ -78,17 +80,18 @@ export class InstalledFamily {
   constructor(family: Family, surroundings: Surroundings) {
     this.family = family
     this.surroundings = surroundings
-    this.state = new FamilyState(family.state(), surroundings.drafts, {
-      onFirstUse: () => surroundings.used.push(this),
+    const { host, tape, drafts, used } = surroundings
+    const events = {
+      onFirstUse: () => used.push(this),
       onRevert: () => this.subscription.setActive(this.isActive()),
-    })
+    }
+    this.state = new FamilyState(family.state(), drafts, events, tape && copyGraph)
     const context = new Context(this.state, surroundings)
-    const { host, tape } = surroundings
     const hooks = asInspector(family, context, host.backend)
     this.isTaped = tape !== undefined
     this.subscription = host.inspectors.append(
       family.name,
-      tape ? tapedInspector(tape, hooks) : this.withIdleCheck(hooks),
+      tape ? tapedInspector(tape, checkedHooks(hooks)) : this.withIdleCheck(hooks),
     )
     this.updateActivity()
   }

@@ -26,6 +26,9 @@ export class Tape {
   private position = 0
   /** Set while recorded code is itself running, as opposed to a call that it has made. */
   private effects: Effect[] | undefined
+  /** How many nested calls and sandboxes of recorded code have yet to end. */
+  private unfinished = 0
+  private missingAwait: Error | undefined
 
   /** Call it before each transaction that may be replayed. Until then nothing is kept. */
   startRecording(): void {
@@ -45,10 +48,11 @@ export class Tape {
     })
   }
 
-  /** Runs `work`, or in a replay only its effects. Undefined if the replay has left the recording. */
-  perform<Result>(work: () => Result): Result | undefined {
+  /** Runs the given work, or in a replay only its effects. Undefined if the replay has left the recording. */
+  perform<Result>(given: () => Result): Result | undefined {
     if (this.playing) return this.repeat(this.playing.get(this.position++)) as Result | undefined
     const { entries } = this
+    const work = (): Result => this.runToItsEnd(given)
     if (!entries || this.effects) return work()
     const start = this.position++
     const effects: Effect[] = []
@@ -73,9 +77,9 @@ export class Tape {
 
   /** Makes a change to the EVM on behalf of recorded code. */
   affect<Result>(apply: () => Result, applyInReplay: () => unknown = apply): Result {
-    if (!this.effects) return apply()
+    if (!this.effects) return this.track(apply)
     this.effects.push({ position: this.position, apply: applyInReplay })
-    return this.collect(undefined, apply) as Result
+    return this.track(() => this.collect(undefined, apply) as Result)
   }
 
   /** The same for a change that wraps more recorded code, as a sandbox does. */
@@ -83,7 +87,7 @@ export class Tape {
     wrap: (work: () => MaybePromise<Result>) => MaybePromise<Result>,
     work: () => MaybePromise<Result>,
   ): MaybePromise<Result> {
-    if (!this.effects) return wrap(work)
+    if (!this.effects) return this.track(() => wrap(work))
     const effects: Effect[] = []
     let end = this.position
     const record = (): MaybePromise<Result> =>
@@ -98,6 +102,28 @@ export class Tape {
       () => wrap(record),
       () => wrap(repeat),
     )
+  }
+
+  private track<Result>(change: () => Result): Result {
+    this.unfinished++
+    const result = andFinally(change, () => this.unfinished--)
+    if (result instanceof Promise) {
+      // Made here, its stack leads to the call. It stands for whatever that may reject with.
+      this.missingAwait = new Error(
+        'missing await: this call was still running when its handler or hook ended',
+      )
+      result.catch(() => {})
+    }
+    return result as Result
+  }
+
+  /** The EVM would run on in two places at once, and a failure of the nested call would be lost. */
+  private runToItsEnd<Result>(work: () => Result): Result {
+    const { unfinished } = this
+    return andThen(work(), (result) => {
+      if (this.unfinished <= unfinished) return result
+      throw this.missingAwait
+    }) as Result
   }
 
   private collect<Result>(

@@ -5,11 +5,14 @@ import {
   type Frame,
   type Inspector,
   type Machine,
+  type MaybePromise,
   NO_BYTES,
   type Precompile,
   type Snapshot,
   type World,
 } from '../../evm/src/index.ts'
+import { readArguments, readField } from './checked-values.ts'
+import { withDeadline } from './deadline.ts'
 import type { Tape } from './tape.ts'
 
 type Method = (...args: unknown[]) => unknown
@@ -34,7 +37,8 @@ function watch<Target extends object>(
       if (Object.hasOwn(members, key)) return Reflect.get(members, key)
       const value = Reflect.get(locate(), key)
       if (typeof value !== 'function') return value
-      return (...args: unknown[]) => {
+      return (...given: unknown[]) => {
+        const args = readArguments(String(key), given)
         const apply = (): unknown => (value as Method).apply(locate(), args)
         return CHANGES.test(String(key)) ? tape.affect(apply) : apply()
       }
@@ -49,12 +53,20 @@ function watch<Target extends object>(
   })
 }
 
+/** The same for the block or the transaction, whose fields take only values of their kind. */
+function watchFields<Target extends object>(tape: Tape, locate: () => Target): Target {
+  return new Proxy(watch(tape, locate), {
+    set: (view, key, value) =>
+      Reflect.set(view, key, readField(String(key), Reflect.get(view, key), value)),
+  })
+}
+
 /** The EVM as users' handlers and hooks get it, so that a replay can do without them. */
 export function tapedMachine(tape: Tape, machine: Machine): Machine {
   const frame = watch(tape, () => machine.frame as Frame)
   const world = watch<World>(tape, () => machine.world, {
-    block: watch(tape, () => machine.world.block),
-    transaction: watch(tape, () => machine.world.transaction),
+    block: watchFields(tape, () => machine.world.block),
+    transaction: watchFields(tape, () => machine.world.transaction),
     snapshot(): Snapshot {
       const snapshot = machine.world.snapshot()
       return watch(tape, () => snapshot)
@@ -103,11 +115,19 @@ export function tapedInspector(
   }
 }
 
-/** A user's precompile, with its answers and writes put on the tape. */
-export function tapedPrecompile(precompile: Precompile, tape: Tape, machine: Machine): Precompile {
+/** A user's precompile, with its answers and writes put on the tape, and `seconds` to settle. */
+export function tapedPrecompile(
+  precompile: Precompile,
+  tape: Tape,
+  machine: Machine,
+  seconds: number,
+): Precompile {
   const { world } = tapedMachine(tape, machine)
-  return {
-    ...precompile,
-    run: (call) => tape.perform(() => precompile.run(call, world)) ?? NOT_RECORDED,
+  const toError = (reason: string): Error =>
+    new Error(`the precompile at ${precompile.address} ${reason}`)
+  const run = (call: Call): MaybePromise<Answer> => {
+    const answer = precompile.run(call, world)
+    return answer instanceof Promise ? withDeadline(answer, seconds, toError) : answer
   }
+  return { ...precompile, run: (call) => tape.perform(() => run(call)) ?? NOT_RECORDED }
 }

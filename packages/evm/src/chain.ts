@@ -16,7 +16,6 @@ import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
 import type { CallRequest } from './machine.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
-import type { Precompile } from './precompiles/custom.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
@@ -50,7 +49,6 @@ export interface ChainOptions {
   backend?: Backend
   /** Defaults to `osaka`. */
   hardfork?: Hardfork
-  precompiles?: readonly Precompile[]
   /** Bytes of EVM memory for all open frames together: 128 MiB by default, and 1 GiB at most. */
   memoryLimit?: number
   /** Defaults to the most that the engines take, 4 MiB. Init code may be twice a lower limit. */
@@ -98,7 +96,7 @@ export class Chain extends Host {
   private readonly store: Store
 
   constructor(options: ChainOptions = {}) {
-    const { hardfork = 'osaka', backend = 'interceptor', precompiles = [] } = options
+    const { hardfork = 'osaka', backend = 'interceptor' } = options
     const engineName = isAtLeast(hardfork, FIRST_WASM_HARDFORK)
       ? (options.engine ?? 'wasm')
       : 'reference'
@@ -118,7 +116,6 @@ export class Chain extends Host {
     this.engineName = engineName
     this.store = context.ledger.store
     this.refresh()
-    for (const precompile of precompiles) this.addPrecompile(precompile)
   }
 
   /** Called every so often, also in an endless loop. It may throw, or make execution wait. */

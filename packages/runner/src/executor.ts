@@ -10,7 +10,6 @@ import {
   parseAbiFields,
   RevertDecoder,
   skipReason,
-  tapedPrecompile,
   testLogs,
   tryDecode,
 } from '../../cheatcodes/src/index.ts'
@@ -27,7 +26,6 @@ import {
 } from '../../evm/src/index.ts'
 import { projectSettings, testSettings } from './cheat-settings.ts'
 import { applyEnvironment, gasLimitOf, hardforkOf } from './environment.ts'
-import { boundPrecompile } from './extensions/precompiles.ts'
 import { forkSettings, prepareForks } from './forking.ts'
 import { createMeter, type Meter } from './meter.ts'
 import type { Pacer } from './pacer.ts'
@@ -81,6 +79,7 @@ export class Executor {
     })
     const cheats = await installCheatcodes(chain, {
       cheatcodes: extensions.cheatcodes,
+      precompiles: extensions.precompiles,
       settings: {
         ...projectSettings(config, build),
         ...forkSettings(config, project.heads),
@@ -88,9 +87,6 @@ export class Executor {
         handlerTimeoutSeconds: timeout,
       },
     })
-    for (const precompile of extensions.precompiles) {
-      chain.addPrecompile(tapedPrecompile(boundPrecompile(precompile, timeout), cheats.tape, chain))
-    }
     applyEnvironment(chain.world, config)
     Object.assign(cheats.settings, testSettings(config))
     await prepareForks(chain, config, cheats.settings)

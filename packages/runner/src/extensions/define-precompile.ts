@@ -1,4 +1,11 @@
-import { CheatError, encodeCheatcodeError } from '../../../cheatcodes/src/index.ts'
+import {
+  CheatError,
+  encodeCheatcodeError,
+  mismatch,
+  readAddress,
+  readData,
+  readQuantity,
+} from '../../../cheatcodes/src/index.ts'
 import {
   type Answer,
   type Call,
@@ -9,7 +16,6 @@ import {
   toHex,
   type World,
 } from '../../../evm/src/index.ts'
-import { mismatch, readAddress, readData, readQuantity } from '../runtime/input.ts'
 
 export interface PrecompileDefinition {
   /** It starts warm and has no code. A standard precompile's address replaces that precompile. */

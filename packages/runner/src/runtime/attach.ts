@@ -6,7 +6,6 @@ import {
 import { attachHost } from '../../../evm/src/index.ts'
 import type { CheatvmConfig } from '../extensions/define-config.ts'
 import { checkSettings } from '../extensions/load.ts'
-import { boundPrecompile } from '../extensions/precompiles.ts'
 
 export type AttachOptions = Omit<CheatvmConfig, 'engine'>
 
@@ -27,13 +26,16 @@ export async function attach(vm: object, options: AttachOptions = {}): Promise<A
   const {
     backend,
     cheatcodes = [],
-    precompiles = [],
+    precompiles,
     timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS,
   } = options
   // Faults in the options are found before anything touches the VM.
   checkCheatcodes(cheatcodes)
   const host = attachHost(vm, { backend })
-  for (const precompile of precompiles) host.addPrecompile(boundPrecompile(precompile, timeout))
-  await installCheatcodes(host, { cheatcodes, settings: { handlerTimeoutSeconds: timeout } })
+  await installCheatcodes(host, {
+    cheatcodes,
+    precompiles,
+    settings: { handlerTimeoutSeconds: timeout },
+  })
   return { detach: () => host.detach() }
 }

@@ -7,11 +7,11 @@ import {
   encodeAbi,
   type Family,
   formatSelector,
+  InputError,
   type TableEntry,
   tupleMembers,
 } from '../../../cheatcodes/src/index.ts'
 import { type Address, checksumAddress, fromHex, type Hex } from '../../../evm/src/index.ts'
-import { InputError } from './input.ts'
 import type { LocalNode } from './local-node.ts'
 
 type Method = (...args: unknown[]) => Promise<unknown>

@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url'
 import {
   DEFAULT_HANDLER_TIMEOUT_SECONDS,
   installCheatcodes,
+  mismatch,
 } from '../../../cheatcodes/src/index.ts'
 import { loadConfig } from '../../../compiler/src/index.ts'
 import {
@@ -16,12 +17,10 @@ import { projectSettings, testSettings } from '../cheat-settings.ts'
 import { applyEnvironment, hardforkOf } from '../environment.ts'
 import type { CheatvmConfig } from '../extensions/define-config.ts'
 import { checkSettings, loadExtensions } from '../extensions/load.ts'
-import { boundPrecompile } from '../extensions/precompiles.ts'
 import { forkSettings, prepareForks } from '../forking.ts'
 import { installCreate2Deployer } from '../suite/deploy.ts'
 import { KEYS, STARTING_BALANCE } from './accounts.ts'
 import { Contracts } from './contracts.ts'
-import { mismatch } from './input.ts'
 import { LocalNode } from './local-node.ts'
 import { toRuntime } from './runtime.ts'
 import type { Runtime, RuntimeOptions } from './types.ts'
@@ -70,18 +69,18 @@ export async function startRuntime({
     overrides: { evmVersion: hardfork, ...forkOverrides(fork) },
   })
   const settings = await withProjectDefaults(given, config.root)
-  const { cheatcodes = [], precompiles = [], timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
+  const { cheatcodes = [], precompiles, timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
 
   const chain = new Chain({
     engine: settings.engine,
     backend: settings.backend,
     hardfork: hardfork ?? hardforkOf(config),
-    precompiles: precompiles.map((precompile) => boundPrecompile(precompile, timeout)),
     memoryLimit: Number(config.memoryLimit),
     codeSizeLimit: config.codeSizeLimit,
   })
   const dispatcher = await installCheatcodes(chain, {
     cheatcodes,
+    precompiles,
     settings: {
       ...projectSettings(config),
       ...testSettings(config),

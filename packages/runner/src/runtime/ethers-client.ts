@@ -11,8 +11,8 @@ import {
   resolveAddress,
   type TransactionRequest,
 } from 'ethers'
+import { mismatch } from '../../../cheatcodes/src/index.ts'
 import type { ContractDetails } from '../../../compiler/src/index.ts'
-import { mismatch } from './input.ts'
 import type { RpcError } from './rpc/errors.ts'
 import type { Provider } from './types.ts'
 

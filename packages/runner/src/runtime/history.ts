@@ -1,4 +1,5 @@
 import { Buffer } from 'node:buffer'
+import { InputError } from '../../../cheatcodes/src/index.ts'
 import {
   type BlockValues,
   fromHex,
@@ -11,7 +12,6 @@ import {
   toWordHex,
   type World,
 } from '../../../evm/src/index.ts'
-import { InputError } from './input.ts'
 import type { FilledTransaction, Seal } from './transaction.ts'
 
 /** Each is a copy of the whole state. */

@@ -1,11 +1,16 @@
 import type { Family } from '../../../cheatcodes/src/index.ts'
+import {
+  checkedHooks,
+  HOOK_NAMES,
+  InputError,
+  readAddress,
+  readData,
+} from '../../../cheatcodes/src/index.ts'
 import { checksumAddress, type TransactionResult, toHex } from '../../../evm/src/index.ts'
 import { KEYS } from './accounts.ts'
 import { createCheats } from './cheats.ts'
 import type { Contracts } from './contracts.ts'
 import type { DirectProvider } from './ethers-client.ts'
-import { readAddress, readData } from './input.ts'
-import { toInspector } from './inspection.ts'
 import type { LocalNode } from './local-node.ts'
 import { createProvider } from './rpc/provider.ts'
 import { readRequest } from './transaction.ts'
@@ -81,6 +86,10 @@ export function toRuntime(
         return toExecution(node, result)
       }),
     fixture: (setUp) => createFixture(node, setUp),
-    inspect: (hooks) => node.chain.inspectors.watch(toInspector(hooks)).remove,
+    inspect(hooks) {
+      const inspector = checkedHooks(hooks ?? {})
+      if (Object.keys(inspector).length > 0) return node.chain.inspectors.watch(inspector).remove
+      throw new InputError(`inspect needs a hook: ${HOOK_NAMES.join(', ')}`)
+    },
   }
 }

@@ -1,5 +1,14 @@
 import { Buffer } from 'node:buffer'
 import {
+  listOf,
+  objectOf,
+  optional,
+  readAddress,
+  readData,
+  readHash,
+  readQuantity,
+} from '../../../cheatcodes/src/index.ts'
+import {
   type Address,
   fromHex,
   type Hex,
@@ -13,15 +22,6 @@ import {
   whenLoaded,
 } from '../../../evm/src/index.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
-import {
-  listOf,
-  objectOf,
-  optional,
-  readAddress,
-  readData,
-  readHash,
-  readQuantity,
-} from './input.ts'
 
 const SIGNATURE = { yParity: readQuantity, r: readQuantity, s: readQuantity }
 const maybeQuantity = optional(readQuantity)

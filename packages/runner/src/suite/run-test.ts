@@ -3,6 +3,7 @@ import { applyInlineConfig } from '../../../compiler/src/index.ts'
 import { fromHex, type Hex } from '../../../evm/src/index.ts'
 import type { TestKind } from '../discovery.ts'
 import { hardforkOf } from '../environment.ts'
+import { failOnStrayRejection } from '../extensions/stray-rejections.ts'
 import { runFuzzTest } from '../fuzz/campaign.ts'
 import { runInvariantTest } from '../invariant/campaign.ts'
 import { recordsOf } from '../records.ts'
@@ -48,8 +49,11 @@ async function judge(context: TestContext): Promise<Verdict> {
     executor.meter?.startTest(test)
     if (hardforkOf(config) !== hardforkOf(context.config))
       executor.chain.hardfork = hardforkOf(config)
-    if (await prepare(context)) return await RUNNERS[test.kind](context)
-    return { ...unmeasured('Failure'), ...recordsOf(executor.cheats) }
+    return await failOnStrayRejection(project.extensions, async () =>
+      (await prepare(context))
+        ? RUNNERS[test.kind](context)
+        : { ...unmeasured('Failure'), ...recordsOf(executor.cheats) },
+    )
   } catch (cause) {
     return crashed(cause)
   }

@@ -1,5 +1,5 @@
+import { InputError, readHash, readQuantity } from '../../../../cheatcodes/src/index.ts'
 import type { History } from '../history.ts'
-import { InputError, readHash, readQuantity } from '../input.ts'
 
 /** Every transaction is mined at once and stays mined, so these all mean the same. */
 const LATEST: readonly unknown[] = [undefined, null, 'latest', 'pending', 'safe', 'finalized']

@@ -1,5 +1,5 @@
+import { listOf, optional, readHash, readQuantity } from '../../../../cheatcodes/src/index.ts'
 import type { Block, MinedBlock } from '../history.ts'
-import { listOf, optional, readHash, readQuantity } from '../input.ts'
 import type { LocalNode } from '../local-node.ts'
 import { smallest, usualGasPrice } from '../transaction.ts'
 import { readBlockTag } from './block-tag.ts'

@@ -1,10 +1,10 @@
+import { InputError } from '../../../../cheatcodes/src/index.ts'
 import {
   type Hex,
   InvalidTransaction,
   type TransactionResult,
   toHex,
 } from '../../../../evm/src/index.ts'
-import { InputError } from '../input.ts'
 import type { LocalNode } from '../local-node.ts'
 
 /** geth's codes. viem would retry a request that failed with -32603, or with no code. */

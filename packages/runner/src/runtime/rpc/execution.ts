@@ -1,4 +1,10 @@
 import {
+  InputError,
+  readAddress,
+  readData,
+  readQuantity,
+} from '../../../../cheatcodes/src/index.ts'
+import {
   type Address,
   type Hex,
   type TransactionResult,
@@ -6,7 +12,6 @@ import {
   whenLoaded,
 } from '../../../../evm/src/index.ts'
 import type { MinedBlock } from '../history.ts'
-import { InputError, readAddress, readData, readQuantity } from '../input.ts'
 import type { LocalNode } from '../local-node.ts'
 import { type Request, readRequest } from '../transaction.ts'
 import { readBlockTag } from './block-tag.ts'

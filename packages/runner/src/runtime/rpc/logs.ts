@@ -1,5 +1,3 @@
-import type { Hex } from '../../../../evm/src/index.ts'
-import type { History, MinedBlock } from '../history.ts'
 import {
   InputError,
   listOf,
@@ -9,7 +7,9 @@ import {
   readAddress,
   readHash,
   readQuantity,
-} from '../input.ts'
+} from '../../../../cheatcodes/src/index.ts'
+import type { Hex } from '../../../../evm/src/index.ts'
+import type { History, MinedBlock } from '../history.ts'
 import { readBlockTag } from './block-tag.ts'
 import { formatLogs, type RpcLog } from './format.ts'
 import type { Methods } from './method.ts'

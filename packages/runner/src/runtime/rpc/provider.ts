@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events'
-import { mismatch } from '../input.ts'
+import { mismatch } from '../../../../cheatcodes/src/index.ts'
 import type { LocalNode } from '../local-node.ts'
 import type { Provider } from '../types.ts'
 import { blockMethods } from './blocks.ts'

@@ -1,7 +1,7 @@
 import type { Wallet } from 'ethers'
+import { InputError, readAddress, readData } from '../../../../cheatcodes/src/index.ts'
 import { checksumAddress, fromHex, toWordHex } from '../../../../evm/src/index.ts'
 import { KEYS } from '../accounts.ts'
-import { InputError, readAddress, readData } from '../input.ts'
 import type { LocalNode } from '../local-node.ts'
 import { fill, readRequest } from '../transaction.ts'
 import type { Methods } from './method.ts'

@@ -1,7 +1,7 @@
 // Readers for what callers pass in, whether as JSON-RPC parameters or as TypeScript values.
 
 import { inspect } from 'node:util'
-import { type Address, type Hex, toHex } from '../../../evm/src/index.ts'
+import { type Address, type Hex, toHex } from '../../evm/src/index.ts'
 
 /** An argument that is missing or malformed. */
 export class InputError extends TypeError {}
