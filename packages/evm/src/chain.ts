@@ -16,6 +16,7 @@ import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
 import type { CallRequest } from './machine.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
+import { useNativeP256 } from './precompiles/p256.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
@@ -112,6 +113,7 @@ export class Chain extends Host {
     const engine = isWasm
       ? new WasmEngine(context, hardfork)
       : createReferenceEngine(context, hardfork)
+    if (isWasm) useNativeP256(engine.evm)
     super(engine, context, backend)
     this.engineName = engineName
     this.store = context.ledger.store

@@ -11,6 +11,8 @@ export {
 } from './chain.ts'
 export * from './crypto/addresses.ts'
 export { keccak256 } from './crypto/keccak.ts'
+export { invert } from './crypto/modular.ts'
+export { P256_ORDER, p256PublicKeyOf } from './crypto/p256.ts'
 export * from './crypto/secp256k1.ts'
 export * from './engine/feedback.ts'
 export { markerAt, markerLiteral, type Paths } from './engine/markers.ts'

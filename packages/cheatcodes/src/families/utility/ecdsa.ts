@@ -1,11 +1,14 @@
 // ECDSA from its formulas, for what libraries will not do: a chosen nonce, and forge's own nonce.
 
 import { Buffer } from 'node:buffer'
-import { createECDH, createHmac } from 'node:crypto'
+import { createHmac } from 'node:crypto'
 import {
   type EcdsaSignature,
   fromHex,
   type Hex,
+  invert,
+  P256_ORDER,
+  p256PublicKeyOf,
   publicKeyOf,
   SECP256K1_ORDER,
   toBigInt,
@@ -23,27 +26,10 @@ export interface Curve {
 
 export const SECP256K1: Curve = { name: 'Secp256k1', order: SECP256K1_ORDER, multiply: publicKeyOf }
 
-export const P256: Curve = {
-  name: 'NistP256',
-  order: 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n,
-  multiply(scalar) {
-    const exchange = createECDH('prime256v1')
-    exchange.setPrivateKey(fromHex(toWordHex(scalar)))
-    return exchange.getPublicKey().subarray(1)
-  },
-}
+export const P256: Curve = { name: 'NistP256', order: P256_ORDER, multiply: p256PublicKeyOf }
 
 export function coordinatesOf(point: Uint8Array): [x: bigint, y: bigint] {
   return [toBigInt(point.subarray(0, 32)), toBigInt(point.subarray(32))]
-}
-
-/** By Fermat's little theorem. */
-function invert(value: bigint, prime: bigint): bigint {
-  let result = 1n
-  for (const bit of (prime - 2n).toString(2)) {
-    result = (result * result * (bit === '1' ? value : 1n)) % prime
-  }
-  return result
 }
 
 /** Gives the lower of the two values of `s`. */
