@@ -1,13 +1,26 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { tmpdir } from 'node:os'
+import { basename, join } from 'node:path'
 import { bundle } from '../../scripts/bundle.ts'
 
 export const REPOSITORY = join(import.meta.dirname, '../..')
 
 let command
 const running = new Set()
+
+/** The bundle has to lie in the repository, where it finds its dependencies. */
+const bundlesOfRun = () => join(REPOSITORY, 'cache', basename(tmpdir()))
+
+// mocha kills its workers, so they cannot clean up. They inherit one folder, which is removed here.
+export function mochaGlobalSetup() {
+  const folder = mkdtempSync(join(tmpdir(), 'cheatvm-'))
+  Object.assign(process.env, { TMPDIR: folder, TEMP: folder })
+  process.on('exit', () => {
+    for (const path of [folder, bundlesOfRun()]) rmSync(path, { recursive: true, force: true })
+  })
+}
 
 // A test that times out must not leave its program to hold up the run.
 export const mochaHooks = {
@@ -19,9 +32,8 @@ export const mochaHooks = {
 /** The CLI as it ships, bundled from the sources once for all tests. */
 export function bundledCommand() {
   command ??= (async () => {
-    mkdirSync(join(REPOSITORY, 'cache'), { recursive: true })
-    const folder = mkdtempSync(join(REPOSITORY, 'cache/bundle-'))
-    process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
+    mkdirSync(bundlesOfRun(), { recursive: true })
+    const folder = mkdtempSync(join(bundlesOfRun(), 'bundle-'))
     await bundle(folder)
     return join(folder, 'bin/cheatvm.js')
   })()

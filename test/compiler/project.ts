@@ -4,23 +4,15 @@ import {
   mkdtempSync,
   readFileSync,
   realpathSync,
-  rmSync,
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { compile, loadConfig } from '../../packages/compiler/src/index.ts'
 
-const roots = []
-
-process.on('exit', () => {
-  for (const root of roots) rmSync(root, { recursive: true, force: true })
-})
-
 /** A scratch project with these files, in a folder whose name has a space and an accent. */
 export function project(files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'cheatvm é ')))
-  roots.push(root)
   const write = (more) => {
     for (const [path, content] of Object.entries(more)) {
       mkdirSync(dirname(join(root, path)), { recursive: true })
