@@ -5,7 +5,9 @@ import {
   type BlockValues,
   blobBaseFeeOf,
   fromHex,
+  type Hardfork,
   type Hex,
+  isAtLeast,
   type Transaction,
 } from '../../packages/evm/src/index.ts'
 
@@ -43,7 +45,7 @@ export interface Fixture {
   }
 }
 
-export function blockOf({ env }: Fixture): Partial<BlockValues> {
+export function blockOf({ env }: Fixture, hardfork: Hardfork): Partial<BlockValues> {
   const read = (name: string): bigint => BigInt(env[`current${name}`] ?? 0)
   return {
     chainId: 1n,
@@ -51,7 +53,8 @@ export function blockOf({ env }: Fixture): Partial<BlockValues> {
     number: read('Number'),
     timestamp: read('Timestamp'),
     gasLimit: read('GasLimit'),
-    baseFee: read('BaseFee'),
+    // A file has one block for all its hardforks, and blocks before London had no base fee.
+    baseFee: isAtLeast(hardfork, 'london') ? read('BaseFee') : 0n,
     difficulty: read('Difficulty'),
     prevRandao: read('Random'),
     blobBaseFee: blobBaseFeeOf(read('ExcessBlobGas'), 1n, 0n),

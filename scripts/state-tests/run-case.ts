@@ -12,8 +12,8 @@ function subsetsOf<Item>(items: readonly Item[]): Item[][] {
   return items.reduce<Item[][]>((sets, item) => sets.flatMap((set) => [[...set, item], set]), [[]])
 }
 
-function layOut({ world }: Chain, fixture: Fixture): Keys {
-  Object.assign(world.block, blockOf(fixture))
+function layOut({ world, hardfork }: Chain, fixture: Fixture): Keys {
+  Object.assign(world.block, blockOf(fixture, hardfork))
   const keys: Keys = new Map([[world.block.coinbase, new Set()]])
   for (const address of Object.keys(fixture.pre) as Address[]) {
     const { balance = 0, nonce = 0, code = '0x', storage = {} } = fixture.pre[address] ?? {}
