@@ -68,6 +68,7 @@ export function transactionOf(
   // A value beyond 256 bits is written as "0x:bigint 0x…".
   const value = fields.value[indexes.value]?.split(' ').at(-1)
   return {
+    type: fields.maxFeePerGas && !fields.blobVersionedHashes ? 2n : undefined,
     caller: fields.sender,
     target: fields.to || undefined,
     nonce: BigInt(fields.nonce),

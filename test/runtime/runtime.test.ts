@@ -141,6 +141,20 @@ describe('createRuntime', () => {
     expect((await later.call(push0)).status).to.equal('success')
   })
 
+  it('refuses a type of transaction that the hardfork lacks', async () => {
+    const berlin = await createRuntime({ root, hardfork: 'berlin' })
+    const istanbul = await createRuntime({ root, hardfork: 'istanbul' })
+    const refusal = async (runtime, fields) =>
+      (await rejection(runtime.send(signed(fields)))).message
+    expect(await refusal(berlin, { type: 2, maxFeePerGas: 9 })).to.contain(
+      'need the London hardfork',
+    )
+    expect(await refusal(istanbul, { type: 1, gasPrice: 9 })).to.contain('need the Berlin hardfork')
+    expect((await berlin.send(signed({ type: 1, gasPrice: 9 }))).gasUsed).to.equal(21_000n)
+    expect((await istanbul.send(signed({ gasPrice: 9 }))).gasUsed).to.equal(21_000n)
+    expect((await berlin.send({ to: STRANGER })).gasUsed).to.equal(21_000n)
+  })
+
   it('runs hardforks from before Istanbul', async () => {
     const { send, accounts } = await createRuntime({ root, hardfork: 'byzantium' })
     expect(await send({ to: accounts[1], value: 1 })).to.include({ gasUsed: 21_000n })

@@ -19,6 +19,8 @@ export class InvalidTransaction extends Error {
 
 /** A transaction whose sender is known. */
 export interface Transaction extends Omit<CallRequest, 'salt'> {
+  /** Its EIP-2718 type. The fee fields alone do not tell an EIP-1559 transaction from a legacy one. */
+  type?: bigint
   /** Checked against the sender's when it is given. */
   nonce?: bigint
   /** A legacy transaction's gas price goes in both fee fields. */
@@ -37,8 +39,13 @@ export function blobGasOf({ blobHashes = [] }: Transaction): bigint {
 }
 
 function findShapeFault(transaction: Transaction, hardfork: Hardfork): string | undefined {
-  const { target, accessList, blobHashes, authorizations } = transaction
-  if (accessList && !isAtLeast(hardfork, 'berlin')) return 'access lists need the Berlin hardfork'
+  const { type, target, accessList, blobHashes, authorizations } = transaction
+  if (type === 2n && !isAtLeast(hardfork, 'london')) {
+    return 'EIP-1559 fees need the London hardfork; give a gasPrice instead'
+  }
+  if ((type === 1n || accessList) && !isAtLeast(hardfork, 'berlin')) {
+    return 'access lists need the Berlin hardfork'
+  }
   if (blobHashes) {
     const most = hardfork === 'prague' ? 9 : 6
     if (!isAtLeast(hardfork, 'cancun')) return 'blobs need the Cancun hardfork'

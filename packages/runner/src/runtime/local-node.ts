@@ -87,7 +87,7 @@ export class LocalNode {
   /** Changes no account, but counts as a call for pranks, expectations and mocks. */
   async call(request: Request): Promise<TransactionResult> {
     const { chain, dispatcher } = this
-    const transaction = toExecutable(await fill({ ...request, nonce: undefined }, chain.world))
+    const transaction = toExecutable(await fill({ ...request, nonce: undefined }, chain))
     const { caller, accessList, authorizations, blobHashes } = transaction
     return this.keepingCheatState(() => {
       if (accessList || authorizations || blobHashes) return this.execute(transaction)
@@ -102,7 +102,7 @@ export class LocalNode {
    * nothing after a failed estimate, so then the estimate is the call that uses up a prank.
    */
   async estimateGas(request: Request): Promise<bigint | TransactionResult> {
-    const transaction = toExecutable(await fill({ ...request, nonce: undefined }, this.chain.world))
+    const transaction = toExecutable(await fill({ ...request, nonce: undefined }, this.chain))
     const attempt = (gasLimit: bigint): Promise<TransactionResult> => {
       this.chain.world.block.number++
       return this.execute({ ...transaction, gasLimit })
@@ -129,7 +129,7 @@ export class LocalNode {
   async send(request: Request, seal?: Seal): Promise<MinedBlock> {
     const { world } = this.chain
     const chainId = seal ? request.chainId : (request.chainId ?? world.block.chainId)
-    const filled = await fill({ ...request, chainId }, world)
+    const filled = await fill({ ...request, chainId }, this.chain)
     return this.atomically(async () => {
       const close = this.history.open()
       const result = await this.execute(toExecutable(filled))

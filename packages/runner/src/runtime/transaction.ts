@@ -10,9 +10,11 @@ import {
 } from '../../../cheatcodes/src/index.ts'
 import {
   type Address,
+  type Chain,
   fromHex,
   type Hex,
   InvalidTransaction,
+  isAtLeast,
   keccak256,
   type MaybePromise,
   recoverAuthorization,
@@ -98,8 +100,17 @@ function usualGas(world: World, from: Address, value: bigint, price: bigint): bi
   return affordable < 21_000n ? gasLimit : smallest(affordable, gasLimit)
 }
 
-export function fill(request: Request, world: World): MaybePromise<FilledTransaction> {
-  return whenLoaded(() => fillFromState(request, world))
+export function fill(
+  request: Request,
+  { world, hardfork }: Chain,
+): MaybePromise<FilledTransaction> {
+  const namesFee =
+    (request.gasPrice ?? request.maxFeePerGas ?? request.maxPriorityFeePerGas) !== undefined
+  const priced =
+    namesFee || isAtLeast(hardfork, 'london')
+      ? request
+      : { ...request, gasPrice: usualGasPrice(world) }
+  return whenLoaded(() => fillFromState(priced, world))
 }
 
 function fillFromState(request: Request, world: World): FilledTransaction {
