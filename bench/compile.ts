@@ -1,16 +1,17 @@
 // Times builds of a copy of a project beside `forge build`, which makes one solc-js call on all its sources.
-// node --import=tsx bench/compile.ts FOUNDRY_PROJECT
+// node --import=tsx bench/compile.ts FOUNDRY_PROJECT [COMPILER]
+// COMPILER is a program for forge to use in place of our solc-js driver, which is faster than solc-js's own.
 
 import { appendFileSync, cpSync, mkdtempSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { globSync } from 'tinyglobby'
 import { compilerFlags, foundryBinary } from './forge.ts'
 import { CHEATVM, median, time } from './measure.ts'
 
 const EDITED_FILES = 7
 
-const [project] = process.argv.slice(2)
+const [project, compiler] = process.argv.slice(2)
 if (!project) throw new Error('name the folder of a Foundry project')
 const cwd = mkdtempSync(join(tmpdir(), 'cheatvm-bench-'))
 cpSync(project, cwd, { recursive: true })
@@ -19,8 +20,12 @@ const build = (...flags: string[]): Promise<number> =>
   time({ program: process.execPath, args: [CHEATVM, 'build', ...flags], cwd })
 
 for (const folder of ['cache', 'out']) rmSync(join(cwd, folder), { recursive: true, force: true })
-const forgeArgs = ['build', ...compilerFlags(cwd)]
-const baseline = await time({ program: foundryBinary('forge'), args: forgeArgs, cwd })
+const forgeFlags = compiler ? ['--offline', '--use', resolve(compiler)] : compilerFlags(cwd)
+const baseline = await time({
+  program: foundryBinary('forge'),
+  args: ['build', ...forgeFlags],
+  cwd,
+})
 const cold = await build('--force')
 
 const bySize = globSync('**/*.t.sol', {
