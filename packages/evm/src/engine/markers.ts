@@ -1,8 +1,7 @@
 import type { Hex } from '../bytes.ts'
 import type { Frame } from '../inspector.ts'
+import { Opcode } from './opcodes.ts'
 import { MARKER_PREFIX } from './wasm/protocol.ts'
-
-const PUSH12 = 0x6b
 
 /** A constant that counts as a hit whenever code pushes it. Both numbers have 32 bits. */
 export function markerLiteral(group: number, index: number): Hex {
@@ -15,7 +14,7 @@ export function markerAt(
   code: Uint8Array,
   position: number,
 ): [group: number, index: number] | undefined {
-  if (code[position] !== PUSH12 || position + 13 > code.length) return undefined
+  if (code[position] !== Opcode.Push12 || position + 13 > code.length) return undefined
   const view = new DataView(code.buffer, code.byteOffset + position + 1, 12)
   return view.getUint32(0) === MARKER_PREFIX ? [view.getUint32(4), view.getUint32(8)] : undefined
 }

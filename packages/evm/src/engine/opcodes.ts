@@ -1,10 +1,13 @@
 import type { CallKind } from '../inspector.ts'
 
-/** The opcodes that the engines' TypeScript has to tell apart. */
+/** The opcodes that TypeScript code has to tell apart. */
 export const Opcode = {
   Stop: 0x00,
+  Keccak256: 0x20,
   Balance: 0x31,
   Origin: 0x32,
+  CallDataCopy: 0x37,
+  CodeCopy: 0x39,
   GasPrice: 0x3a,
   ExtCodeSize: 0x3b,
   ExtCodeCopy: 0x3c,
@@ -21,9 +24,22 @@ export const Opcode = {
   BaseFee: 0x48,
   BlobHash: 0x49,
   BlobBaseFee: 0x4a,
+  Pop: 0x50,
+  MLoad: 0x51,
+  MStore: 0x52,
+  MStore8: 0x53,
   SLoad: 0x54,
   SStore: 0x55,
+  Jump: 0x56,
   JumpI: 0x57,
+  JumpDest: 0x5b,
+  MCopy: 0x5e,
+  Push0: 0x5f,
+  Push12: 0x6b,
+  Push20: 0x73,
+  Push32: 0x7f,
+  Swap16: 0x9f,
+  Log0: 0xa0,
   Create: 0xf0,
   Call: 0xf1,
   CallCode: 0xf2,
@@ -35,6 +51,11 @@ export const Opcode = {
   Invalid: 0xfe,
   SelfDestruct: 0xff,
 } as const
+
+/** How many bytes of code after an instruction are its data. */
+export function pushSize(opcode: number): number {
+  return opcode > Opcode.Push0 && opcode <= Opcode.Push32 ? opcode - Opcode.Push0 : 0
+}
 
 /** The kind of call that an instruction makes, if it makes one. */
 export function callKindOf(opcode: number): CallKind | undefined {

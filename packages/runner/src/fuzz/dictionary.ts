@@ -1,15 +1,9 @@
-import { asBuffer } from '../../../evm/src/index.ts'
+import { asBuffer, Opcode, pushSize } from '../../../evm/src/index.ts'
 import type { Random } from './random.ts'
 
 const MAX_CODES = 64
 const MAX_LASTING = 1024
 const MAX_RECENT = 64
-
-const PUSH1 = 0x60
-const PUSH32 = 0x7f
-const JUMP = 0x56
-const JUMPI = 0x57
-const JUMPDEST = 0x5b
 
 /** Narrow constants are mostly offsets, and would drown the wide ones in a single list. */
 interface Constants {
@@ -24,15 +18,14 @@ function scanConstants(code: Uint8Array): Constants {
   const narrow = new Set<number>()
   const wide = new Set<string>()
   for (let at = 0; at < code.length; at++) {
-    const opcode = code[at] as number
-    if (opcode < PUSH1 || opcode > PUSH32) continue
-    const size = opcode - PUSH1 + 1
+    const size = pushSize(code[at] as number)
+    if (size === 0) continue
     const start = at + 1
     at += size
-    if (at >= code.length || code[at + 1] === JUMP || code[at + 1] === JUMPI) continue
+    if (at >= code.length || code[at + 1] === Opcode.Jump || code[at + 1] === Opcode.JumpI) continue
     const value = size <= 3 ? bytes.readUIntBE(start, size) : undefined
     if (value === undefined) wide.add(bytes.toString('hex', start, start + size))
-    else if (size === 1 || code[value] !== JUMPDEST) narrow.add(value)
+    else if (size === 1 || code[value] !== Opcode.JumpDest) narrow.add(value)
   }
   return { narrow: [...narrow].map(BigInt), wide: [...wide].map((hex) => BigInt(`0x${hex}`)) }
 }

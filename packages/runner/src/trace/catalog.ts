@@ -3,6 +3,7 @@ import {
   type Address,
   delegateOf,
   NO_BYTES,
+  Opcode,
   StateMiss,
   type World,
 } from '../../../evm/src/index.ts'
@@ -22,7 +23,6 @@ interface Candidate extends KnownCode {
 }
 
 /** A library's code starts with a PUSH20 of its own address. */
-const PUSH20 = 0x73
 const OWN_ADDRESS: ByteRange = { start: 1, length: 20 }
 
 export function linkRanges({ linkReferences }: Code): [id: string, ranges: ByteRange[]][] {
@@ -37,7 +37,7 @@ export function linkRanges({ linkReferences }: Code): [id: string, ranges: ByteR
 function candidateOf(build: Build, contract: Contract, kind: KnownCode['kind']): Candidate {
   const code = build.details(contract)[kind]
   const gaps = [
-    ...(code.bytes[0] === PUSH20 ? [OWN_ADDRESS] : []),
+    ...(code.bytes[0] === Opcode.Push20 ? [OWN_ADDRESS] : []),
     ...Object.values(code.immutableReferences).flat(),
     ...linkRanges(code).flatMap(([, ranges]) => ranges),
   ]

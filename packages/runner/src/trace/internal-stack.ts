@@ -1,14 +1,7 @@
 import type { Config, Contract } from '../../../compiler/src/index.ts'
+import { Opcode } from '../../../evm/src/index.ts'
 import type { Declaration } from './source/declarations.ts'
-import {
-  type Instruction,
-  isShuffle,
-  JUMP,
-  JUMPDEST,
-  JUMPI,
-  type Place,
-  type Program,
-} from './source/program.ts'
+import { type Instruction, isShuffle, type Place, type Program } from './source/program.ts'
 
 /**
  * How far a source map can be trusted. The optimizer of the old pipeline keeps one copy of code
@@ -141,10 +134,10 @@ export class InternalStack {
     const { top } = this
     // The ends of functions, which only shuffle and jump, are shared more than any other code.
     const isVague =
-      (isShuffle(opcode) && this.fidelity !== 'sparse') || (opcode === JUMP && jump !== 'i')
+      (isShuffle(opcode) && this.fidelity !== 'sparse') || (opcode === Opcode.Jump && jump !== 'i')
     if (!top.place) {
-      if (opcode === JUMPDEST ? isWhole(place) : !isVague) this.begin(place)
-    } else if (opcode === JUMPDEST && this.fidelity === 'merged') {
+      if (opcode === Opcode.JumpDest ? isWhole(place) : !isVague) this.begin(place)
+    } else if (opcode === Opcode.JumpDest && this.fidelity === 'merged') {
       this.land(instruction, place, top.place)
     } else if (isVague) {
       if (place.declaration === top.place.declaration && !top.standIn) top.hint = place
@@ -174,7 +167,7 @@ export class InternalStack {
   /** A jump into the middle of another statement is to an end that the two share. */
   private land({ startsRevert }: Instruction, place: Place, current: Place): void {
     const { top } = this
-    const hasJumped = this.previousOpcode === JUMP || this.previousOpcode === JUMPI
+    const hasJumped = this.previousOpcode === Opcode.Jump || this.previousOpcode === Opcode.JumpI
     if (!hasJumped || isSameStatement(place, top.standIn)) return
     if ([current, top.hint].some((one) => isSameStatement(place, one))) {
       top.standIn = undefined

@@ -2,6 +2,7 @@ import {
   type Address,
   type Chain,
   type Frame,
+  Opcode,
   type Subscription,
   toAddress,
 } from '../../../evm/src/index.ts'
@@ -15,7 +16,6 @@ import type { Place } from './source/program.ts'
 const MAX_STEPS = 30_000_000
 /** A call that has used up its gas after this many is in a loop, and any turn of it will do. */
 const MAX_STEPS_OUT_OF_GAS = 1_000_000
-const EXTCODESIZE = 0x3b
 /** Solidity reverts within so many instructions of finding that a callee has no code. */
 const CODE_CHECK_STEPS = 12
 
@@ -89,7 +89,7 @@ export class Walk {
     const call = this.recorder.current as RecordedCall
     if (!this.stacks.has(call)) this.stacks.set(call, this.openStack(frame.code))
     this.stacks.get(call)?.step(frame.programCounter)
-    if (frame.opcode === EXTCODESIZE && frame.stackSize > 0) {
+    if (frame.opcode === Opcode.ExtCodeSize && frame.stackSize > 0) {
       const address = toAddress(frame.peek(0))
       const isEmpty = codeAt(this.chain.world, address).length === 0
       this.lastCheck = isEmpty ? { address, step: this.steps } : undefined

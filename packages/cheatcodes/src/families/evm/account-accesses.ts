@@ -3,6 +3,7 @@ import {
   type Call,
   type Frame,
   type Machine,
+  Opcode,
   type Outcome,
   toAddress,
   toHex,
@@ -14,7 +15,6 @@ import { defineCheatcodes } from '../../define.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { isJudged } from './calls.ts'
 import { mappingSlots } from './mapping-slots.ts'
-import { OPCODES } from './opcodes.ts'
 
 const TYPES = [
   'struct ChainInfo { uint256 forkId; uint256 chainId; }',
@@ -44,11 +44,11 @@ const CALL_KINDS = {
 const SELF_DESTRUCT = 5n
 const RESUME = 6n
 const INSTRUCTION_KINDS = new Map<number, bigint>([
-  [OPCODES.SELFDESTRUCT, SELF_DESTRUCT],
-  [OPCODES.BALANCE, 7n],
-  [OPCODES.EXTCODESIZE, 8n],
-  [OPCODES.EXTCODEHASH, 9n],
-  [OPCODES.EXTCODECOPY, 10n],
+  [Opcode.SelfDestruct, SELF_DESTRUCT],
+  [Opcode.Balance, 7n],
+  [Opcode.ExtCodeSize, 8n],
+  [Opcode.ExtCodeHash, 9n],
+  [Opcode.ExtCodeCopy, 10n],
 ])
 
 type Identity = Pick<AccountAccess, 'kind' | 'account' | 'accessor' | 'depth'>

@@ -3,12 +3,13 @@ import {
   type FailureReason,
   type Frame,
   NO_BYTES,
+  Opcode,
 } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { CheatSettings } from '../../settings.ts'
-import { MEMORY_READS, OPCODES, type RangeOperands, rangeOf, readMemory } from './opcodes.ts'
+import { MEMORY_READS, type RangeOperands, rangeOf, readMemory } from './memory-ranges.ts'
 
 interface Step {
   readonly stack: readonly bigint[]
@@ -26,11 +27,11 @@ interface State {
 
 const MEMORY_INPUTS = new Map<number, RangeOperands>([
   ...MEMORY_READS,
-  [OPCODES.MCOPY, { offsetAt: 1, sizeAt: 2 }],
-  [OPCODES.CALL, { offsetAt: 3, sizeAt: 4 }],
-  [OPCODES.CALLCODE, { offsetAt: 3, sizeAt: 4 }],
-  [OPCODES.DELEGATECALL, { offsetAt: 2, sizeAt: 3 }],
-  [OPCODES.STATICCALL, { offsetAt: 2, sizeAt: 3 }],
+  [Opcode.MCopy, { offsetAt: 1, sizeAt: 2 }],
+  [Opcode.Call, { offsetAt: 3, sizeAt: 4 }],
+  [Opcode.CallCode, { offsetAt: 3, sizeAt: 4 }],
+  [Opcode.DelegateCall, { offsetAt: 2, sizeAt: 3 }],
+  [Opcode.StaticCall, { offsetAt: 2, sizeAt: 3 }],
 ])
 
 /** No frame can pay for more memory than this, so a larger input is never read. */

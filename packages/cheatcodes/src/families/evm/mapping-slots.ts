@@ -1,7 +1,7 @@
-import { type Address, keccak256, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
+import { type Address, keccak256, Opcode, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
-import { OPCODES, readMemory } from './opcodes.ts'
+import { readMemory } from './memory-ranges.ts'
 
 export interface MappingEntry {
   readonly key: bigint
@@ -81,7 +81,7 @@ export const mappingSlots = defineCheatcodes({
   ],
   isActive: (state) => state.accounts !== undefined,
   step(context, frame) {
-    if (frame.opcode !== OPCODES.KECCAK256 || frame.stackSize < 2) return
+    if (frame.opcode !== Opcode.Keccak256 || frame.stackSize < 2) return
     if (frame.peek(1) !== PAIR_SIZE) return
     const { accounts } = context.state
     const mappings = accounts?.get(frame.address) ?? { entries: new Map(), children: new Map() }

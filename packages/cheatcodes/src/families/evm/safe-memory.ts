@@ -1,16 +1,15 @@
 import { Buffer } from 'node:buffer'
-import { type Frame, toAddress, toBigInt } from '../../../../evm/src/index.ts'
+import { type Frame, Opcode, toAddress, toBigInt } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import {
   MEMORY_READS,
   type MemoryRange,
-  OPCODES,
   type RangeOperands,
   rangeOf,
   readMemory,
-} from './opcodes.ts'
+} from './memory-ranges.ts'
 
 /** From the first offset up to, but not including, the second. */
 type Bounds = readonly [bigint, bigint]
@@ -25,16 +24,16 @@ const MAX_UINT64 = (1n << 64n) - 1n
 
 // MCOPY is missing because forge does not check it.
 const MEMORY_WRITES = new Map<number, RangeOperands>([
-  [OPCODES.MSTORE, { offsetAt: 0, size: 32n }],
-  [OPCODES.MSTORE8, { offsetAt: 0, size: 1n }],
-  [OPCODES.CALLDATACOPY, { offsetAt: 0, sizeAt: 2 }],
-  [OPCODES.CODECOPY, { offsetAt: 0, sizeAt: 2 }],
-  [OPCODES.RETURNDATACOPY, { offsetAt: 0, sizeAt: 2 }],
-  [OPCODES.EXTCODECOPY, { offsetAt: 1, sizeAt: 3 }],
-  [OPCODES.CALL, { offsetAt: 5, sizeAt: 6 }],
-  [OPCODES.CALLCODE, { offsetAt: 5, sizeAt: 6 }],
-  [OPCODES.DELEGATECALL, { offsetAt: 4, sizeAt: 5 }],
-  [OPCODES.STATICCALL, { offsetAt: 4, sizeAt: 5 }],
+  [Opcode.MStore, { offsetAt: 0, size: 32n }],
+  [Opcode.MStore8, { offsetAt: 0, size: 1n }],
+  [Opcode.CallDataCopy, { offsetAt: 0, sizeAt: 2 }],
+  [Opcode.CodeCopy, { offsetAt: 0, sizeAt: 2 }],
+  [Opcode.ReturnDataCopy, { offsetAt: 0, sizeAt: 2 }],
+  [Opcode.ExtCodeCopy, { offsetAt: 1, sizeAt: 3 }],
+  [Opcode.Call, { offsetAt: 5, sizeAt: 6 }],
+  [Opcode.CallCode, { offsetAt: 5, sizeAt: 6 }],
+  [Opcode.DelegateCall, { offsetAt: 4, sizeAt: 5 }],
+  [Opcode.StaticCall, { offsetAt: 4, sizeAt: 5 }],
 ])
 
 function allow(state: State, depth: number, start: bigint, end: bigint): void {
@@ -46,15 +45,15 @@ function allow(state: State, depth: number, start: bigint, end: bigint): void {
 
 /** Solidity builds the call to `stopExpectSafeMemory` in free memory, which is let through. */
 function isCallToStop(frame: Frame): boolean {
-  if (frame.opcode === OPCODES.MSTORE) {
+  if (frame.opcode === Opcode.MStore) {
     return frame.stackSize < 2 || frame.peek(1) >> 224n === STOP_SELECTOR
   }
-  if (frame.opcode !== OPCODES.CALL || toAddress(frame.peek(1)) !== VM_ADDRESS) return false
+  if (frame.opcode !== Opcode.Call || toAddress(frame.peek(1)) !== VM_ADDRESS) return false
   return toBigInt(readMemory(frame, { offset: frame.peek(3), size: 4n })) === STOP_SELECTOR
 }
 
 function expandsMemory(frame: Frame, { offset, size }: MemoryRange): boolean {
-  const reach = frame.opcode === OPCODES.MLOAD || size === 0n ? offset : offset + size - 1n
+  const reach = frame.opcode === Opcode.MLoad || size === 0n ? offset : offset + size - 1n
   return reach >= frame.memory.length
 }
 

@@ -1,3 +1,4 @@
+import { Opcode, pushSize } from '../../../../evm/src/index.ts'
 import type { Declaration } from './declarations.ts'
 import type { SourceFile } from './source-file.ts'
 
@@ -22,19 +23,22 @@ export interface Instruction {
 /** Bytecode's instructions, by program counter. */
 export type Program = readonly (Instruction | undefined)[]
 
-export const JUMP = 0x56
-export const JUMPI = 0x57
-export const JUMPDEST = 0x5b
-const REVERT = 0xfd
-const POP = 0x50
-const PUSH0 = 0x5f
-const PUSH32 = 0x7f
-const SWAP16 = 0x9f
-const BLOCK_ENDS = [0x00, JUMP, JUMPI, 0xf3, REVERT, 0xfe]
+const BLOCK_ENDS: number[] = [
+  Opcode.Stop,
+  Opcode.Jump,
+  Opcode.JumpI,
+  Opcode.Return,
+  Opcode.Revert,
+  Opcode.Invalid,
+]
 
 /** Whether an instruction only arranges the stack. solc gives those to any statement nearby. */
 export function isShuffle(opcode: number): boolean {
-  return opcode === POP || opcode === JUMPDEST || (opcode >= PUSH0 && opcode <= SWAP16)
+  return (
+    opcode === Opcode.Pop ||
+    opcode === Opcode.JumpDest ||
+    (opcode >= Opcode.Push0 && opcode <= Opcode.Swap16)
+  )
 }
 
 /** Joins code with its source map, in which an empty field repeats the one above it. */
@@ -62,13 +66,13 @@ export function readProgram(
   for (const entry of sourceMap.split(';')) {
     for (const [index, field] of entry.split(':').entries()) if (field) fields[index] = field
     const opcode = code[counter] ?? 0
-    const jump = opcode === JUMP ? (fields[3] as Instruction['jump']) : '-'
+    const jump = opcode === Opcode.Jump ? (fields[3] as Instruction['jump']) : '-'
     const instruction = { opcode, place: placeOf(fields), jump, startsRevert: false }
     program[counter] = instruction
-    if (opcode === JUMPDEST) label = instruction
-    if (opcode === REVERT && label) label.startsRevert = true
+    if (opcode === Opcode.JumpDest) label = instruction
+    if (opcode === Opcode.Revert && label) label.startsRevert = true
     if (BLOCK_ENDS.includes(opcode)) label = undefined
-    counter += opcode > PUSH0 && opcode <= PUSH32 ? opcode - PUSH0 + 1 : 1
+    counter += 1 + pushSize(opcode)
   }
   return program
 }
