@@ -177,9 +177,11 @@ for (const { title, start, backend } of HOSTS) {
     if (backend !== 'interceptor') return
 
     it('does not let expectRevert swallow a throw', async () => {
-      await probe.send('forward', VM, calldata('expectRevert()'))
+      await host.send({ to: VM, data: calldata('expectRevert()') })
       const data = calldata('forward(address,bytes)', CHEATS, calldata('throws()'))
       expect(await rejection(probe.send('forward', probe.address, data))).to.equal(fault)
+      const isExpected = (await probe.send('failSilently')).status === 'success'
+      expect(isExpected).to.equal(backend === 'interceptor')
     })
   })
 }

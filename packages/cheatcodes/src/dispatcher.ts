@@ -18,7 +18,7 @@ import { AbiError, type AbiValue } from './abi/types.ts'
 import { CONSOLE_ADDRESS, callCostAt, VM_ADDRESS } from './addresses.ts'
 import { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 import { withDeadline } from './deadline.ts'
-import type { Family } from './define.ts'
+import type { CheatContext, Family } from './define.ts'
 import { Drafts } from './family-state.ts'
 import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
@@ -97,6 +97,18 @@ export class Dispatcher implements CheatService {
     const installed = this.find(family)
     change(installed.state.forWriting as State)
     installed.updateActivity()
+  }
+
+  /** Gives a family the state that it started with. */
+  reset(family: Family): void {
+    const installed = this.find(family)
+    installed.state.restore(installed.state.unused, false)
+    installed.updateActivity()
+  }
+
+  /** What a family's hooks need to be run from outside a call. */
+  contextOf(family: Family, call: Call): CheatContext<unknown> {
+    return this.find(family).contextFor(call)
   }
 
   /** Saves the state of users' families, which a replay does not bring back. */

@@ -23,7 +23,7 @@ export {
   type Unmet,
   unmetExpectation,
 } from './families/evm/index.ts'
-export { callFromOutside } from './families/evm/outside-calls.ts'
+export * from './families/evm/outside-calls.ts'
 export { remoteChainAt } from './families/fork/index.ts'
 export { FAILURE_SLOT } from './families/utility/assertions.ts'
 export { labels } from './families/utility/labels.ts'

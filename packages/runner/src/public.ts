@@ -1,6 +1,7 @@
 // The `cheatvm` entry. Every worker loads it for cheatvm.config.ts, so the runtime comes in late.
 
 import type { Family } from '../../cheatcodes/src/index.ts'
+import { hookIntoTests } from './runtime/test-hooks.ts'
 import type { Runtime, RuntimeOptions } from './runtime/types.ts'
 
 export {
@@ -14,7 +15,10 @@ export { type Comparison, compareSuites } from './compare/compare.ts'
 export { type CheatvmConfig, defineConfig } from './extensions/define-config.ts'
 export { definePrecompile } from './extensions/define-precompile.ts'
 export { attach } from './runtime/attach.ts'
+export { verifyTest } from './runtime/loose-ends.ts'
 export type { Hooks, Runtime, RuntimeOptions } from './runtime/types.ts'
+
+hookIntoTests()
 
 /**
  * Starts a chain with funded accounts and the cheatcodes installed.

@@ -109,7 +109,11 @@ export function createCheats(node: LocalNode, custom: readonly Family[]): Record
   return Object.fromEntries(
     [...byName].map(([name, overloads]): [string, Method] => [
       name,
-      (...args) => node.run(() => use(node, overloads, args)),
+      function method(...args) {
+        if (/^(expect|prank)/.test(name))
+          Error.captureStackTrace(node.expectations.callSite, method)
+        return node.run(() => use(node, overloads, args))
+      },
     ]),
   )
 }

@@ -14,15 +14,15 @@ import {
 import { mismatch } from '../../../cheatcodes/src/index.ts'
 import type { ContractDetails } from '../../../compiler/src/index.ts'
 import type { RpcError } from './rpc/errors.ts'
-import type { Provider } from './types.ts'
+import type { Requests } from './rpc/provider.ts'
 
 const POLLING_MILLISECONDS = 50
 
 /** A BrowserProvider without the cache and the timers that only suit a remote node. */
 export class DirectProvider extends BrowserProvider {
-  private readonly source: Provider
+  private readonly source: Requests
 
-  constructor(source: Provider) {
+  constructor(source: Requests) {
     super(source, 'any', { cacheTimeout: -1 })
     this.source = source
     this.pollingInterval = POLLING_MILLISECONDS

@@ -1,24 +1,28 @@
 import {
+  aimPrankAt,
   CONSOLE_ADDRESS,
-  callFromOutside,
   type Dispatcher,
   decodeLogs,
+  dropExpectations,
+  dropWaitingCheats,
   RevertDecoder,
   testLogs,
 } from '../../../cheatcodes/src/index.ts'
-import {
-  type Address,
-  andFinally,
-  type Chain,
-  type Hex,
-  type MaybePromise,
-  type Transaction,
-  type TransactionResult,
+import type {
+  Address,
+  Chain,
+  Hex,
+  MaybePromise,
+  Transaction,
+  TransactionResult,
 } from '../../../evm/src/index.ts'
 import { Pacer } from '../pacer.ts'
 import { printableLines } from '../printable.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
+import { Expectations, UnmetExpectation } from './expectations.ts'
 import { History, type MinedBlock } from './history.ts'
+import { noteRequest } from './loose-ends.ts'
+import { hookIntoMocha } from './test-hooks.ts'
 import {
   fill,
   type Request,
@@ -33,11 +37,10 @@ export class LocalNode {
   readonly chain: Chain
   readonly dispatcher: Dispatcher
   readonly history: History
+  readonly expectations: Expectations
   decoder = new RevertDecoder()
   private lastWork: Promise<unknown> = Promise.resolve()
   private readonly pacer: Pacer
-  /** How the last call ended, before any hook replaced its outcome. */
-  private hasCallSucceeded = false
 
   constructor(chain: Chain, dispatcher: Dispatcher, timeoutSeconds: number) {
     this.pacer = new Pacer(timeoutSeconds)
@@ -46,9 +49,11 @@ export class LocalNode {
     this.dispatcher = dispatcher
     this.history = new History(chain.world)
     chain.keepsLogs = true
-    chain.inspectors.watch({
-      exit: (_, { status }) => {
-        this.hasCallSucceeded = status === 'success'
+    this.expectations = new Expectations(dispatcher)
+    chain.inspectors.append('expectations', {
+      exit: (call, outcome) => {
+        const unmet = this.expectations.judge(call, outcome)
+        if (unmet) throw unmet
         return undefined
       },
     })
@@ -60,15 +65,24 @@ export class LocalNode {
 
   /** Gives `work` the chain to itself, once all earlier work has ended. */
   run<Result>(work: () => MaybePromise<Result>): Promise<Result> {
-    const result = this.lastWork.then(() => {
+    const turn = this.lastWork.then(async () => {
+      hookIntoMocha()
       this.pacer.startCall()
-      return andFinally(work, () => {
+      try {
+        return await work()
+      } catch (error) {
+        if (error instanceof UnmetExpectation) dropWaitingCheats(this.dispatcher)
+        throw error
+      } finally {
         this.history.follow()
+        this.expectations.report()
         this.printConsole()
-      })
+      }
     })
-    this.lastWork = result.catch(() => undefined)
-    return result
+    this.lastWork = turn.catch(() => undefined)
+    noteRequest(this.lastWork)
+    // The queue has handled `turn`, and Node must see it if the caller handles nothing.
+    return turn.then()
   }
 
   /** Why a call failed, in forge's words. */
@@ -93,24 +107,29 @@ export class LocalNode {
       if (accessList || authorizations || blobHashes) return this.execute(transaction)
       // A plain call pays no fee, so that any address can make one.
       const gasLimit = request.gas ?? chain.world.block.gasLimit
-      return callFromOutside(dispatcher, caller, () => chain.transact({ ...transaction, gasLimit }))
+      aimPrankAt(dispatcher, caller)
+      return chain.transact({ ...transaction, gasLimit })
     })
   }
 
   /**
    * Nearly the least gas limit that gives success, or how the transaction fails. A client sends
-   * nothing after a failed estimate, so then the estimate is the call that uses up a prank.
+   * nothing after a failed estimate, so then the estimate is the call that uses up a prank. Only
+   * the transaction can meet an expectation, so while one waits the estimate never fails.
    */
   async estimateGas(request: Request): Promise<bigint | TransactionResult> {
     const transaction = toExecutable(await fill({ ...request, nonce: undefined }, this.chain))
+    let hasExpectations = false
     const attempt = (gasLimit: bigint): Promise<TransactionResult> => {
+      hasExpectations = dropExpectations(this.dispatcher)
       this.chain.world.block.number++
       return this.execute({ ...transaction, gasLimit })
     }
     const restoreCheatState = this.dispatcher.saveState()
     const unlimited = await this.keepingCheatState(() => attempt(transaction.gasLimit))
-    if (unlimited.status !== 'success') return unlimited
+    if (unlimited.status !== 'success' && !hasExpectations) return unlimited
     restoreCheatState(false)
+    if (unlimited.status !== 'success') return transaction.gasLimit
 
     // What was spent is mostly enough. Otherwise, a call has needed gas that it could not pass on.
     let guess = unlimited.gasUsed + unlimited.gasRefund
@@ -160,7 +179,11 @@ export class LocalNode {
     const state = world.snapshot()
     const transaction = { ...world.transaction }
     const restoreCheatState = this.dispatcher.saveState()
+    const { expectations } = this
+    const { waiting } = expectations
     return () => {
+      const lost = expectations.waiting.filter((name) => !waiting.includes(name))
+      if (lost.length > 0) throw expectations.unused(lost)
       state.restore()
       Object.assign(world.transaction, transaction)
       this.chain.hardfork = hardfork
@@ -173,14 +196,8 @@ export class LocalNode {
     const { world } = chain
     const { caller, nonce = 0n } = transaction
     const values = { ...world.transaction }
-    const start = chain.mark()
-    const result = await callFromOutside(dispatcher, caller, () => chain.execute(transaction))
-    // An unmet expectation fails a call whose changes are already kept.
-    if (result.status !== 'success' && this.hasCallSucceeded) {
-      const restoreCheatState = dispatcher.saveState()
-      start.rollBack()
-      restoreCheatState(false)
-    }
+    aimPrankAt(dispatcher, caller)
+    const result = await chain.execute(transaction)
     // A pranked creation raises the nonce of the pranked account, and not the sender's.
     if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)
     Object.assign(world.transaction, values)

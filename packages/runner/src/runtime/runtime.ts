@@ -12,9 +12,13 @@ import { createCheats } from './cheats.ts'
 import type { Contracts } from './contracts.ts'
 import type { DirectProvider } from './ethers-client.ts'
 import type { LocalNode } from './local-node.ts'
-import { createProvider } from './rpc/provider.ts'
+import { missingAwait, setLooseEnd, whenAwaited } from './loose-ends.ts'
+import { createProvider, forOtherClients } from './rpc/provider.ts'
 import { readRequest } from './transaction.ts'
 import type { Execution, Runtime } from './types.ts'
+
+/** Loaded as a request, so that the end of a test waits for it. */
+const loadClient = () => import('./ethers-client.ts')
 
 function toExecution(node: LocalNode, result: TransactionResult): Execution {
   const { status, output, gasUsed, logs, createdAddress } = result
@@ -31,6 +35,27 @@ function toExecution(node: LocalNode, result: TransactionResult): Execution {
     })),
     createdAddress: hasSucceeded && createdAddress ? checksumAddress(createdAddress) : undefined,
   }
+}
+
+/** A revert is a value here, so Node cannot tell when nothing has waited for it. */
+function send(node: LocalNode, transaction: unknown): Promise<Execution> {
+  let isAwaited = false
+  const sending: Promise<Execution> = node.run(async () => {
+    const given = Object(transaction).serialize?.() ?? transaction
+    const { result } =
+      typeof given === 'string' || given instanceof Uint8Array
+        ? await node.sendSigned(readData(given, 'the transaction'))
+        : await node.send(readRequest(given, 'message'))
+    const execution = toExecution(node, result)
+    if (execution.reason !== undefined && !isAwaited) {
+      setLooseEnd(sending, missingAwait(`execution reverted: ${execution.reason}`))
+    }
+    return execution
+  })
+  return whenAwaited(sending, () => {
+    isAwaited = true
+    setLooseEnd(sending, undefined)
+  })
 }
 
 function createFixture<Value>(
@@ -59,7 +84,7 @@ export function toRuntime(
 
   const getSigner: Runtime['getSigner'] = async (account = 0) => {
     const address = readAddress(accounts[account as number] ?? account, 'the account')
-    const { DirectProvider, DirectSigner } = await import('./ethers-client.ts')
+    const { DirectProvider, DirectSigner } = await node.run(loadClient)
     ethersProvider ??= new DirectProvider(provider)
     return new DirectSigner(ethersProvider, address)
   }
@@ -67,24 +92,16 @@ export function toRuntime(
   return {
     accounts: accounts as unknown as Runtime['accounts'],
     cheats: createCheats(node, custom) as unknown as Runtime['cheats'],
-    provider,
+    provider: forOtherClients(provider),
     getSigner,
     async deploy(name, args = [], overrides = {}) {
       const details = await node.run(() => contracts.prepare(name))
-      const { deployContract } = await import('./ethers-client.ts')
+      const { deployContract } = await node.run(loadClient)
       return deployContract(details, args, overrides, getSigner)
     },
     call: (message) =>
       node.run(async () => toExecution(node, await node.call(readRequest(message, 'message')))),
-    send: (transaction) =>
-      node.run(async () => {
-        const given = Object(transaction).serialize?.() ?? transaction
-        const { result } =
-          typeof given === 'string' || given instanceof Uint8Array
-            ? await node.sendSigned(readData(given, 'the transaction'))
-            : await node.send(readRequest(given, 'message'))
-        return toExecution(node, result)
-      }),
+    send: (transaction) => send(node, transaction),
     fixture: (setUp) => createFixture(node, setUp),
     inspect(hooks) {
       const inspector = checkedHooks(hooks ?? {})

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events'
 import { mismatch } from '../../../../cheatcodes/src/index.ts'
+import { UnmetExpectation } from '../expectations.ts'
 import type { LocalNode } from '../local-node.ts'
+import { setLooseEnd } from '../loose-ends.ts'
 import type { Provider } from '../types.ts'
 import { blockMethods } from './blocks.ts'
 import { ERROR_CODES, RpcError, toRpcError } from './errors.ts'
@@ -9,7 +11,9 @@ import { toJson } from './format.ts'
 import { logMethods } from './logs.ts'
 import { signingMethods } from './signing.ts'
 
-export function createProvider(node: LocalNode): Provider {
+export type Requests = Pick<Provider, 'request'>
+
+export function createProvider(node: LocalNode): Requests {
   const methods = new Map(
     Object.entries({
       ...blockMethods(node),
@@ -30,6 +34,21 @@ export function createProvider(node: LocalNode): Provider {
       throw toRpcError(error)
     }
   }
+  return { request }
+}
+
+/**
+ * The provider for clients that are not ours. ethers turns every failure of `eth_call` into a
+ * CALL_EXCEPTION, so an expectation that a call does not meet fails the test even if it is caught.
+ */
+export function forOtherClients(source: Requests): Provider {
+  const request: Provider['request'] = (args) =>
+    source.request(args).catch((error: RpcError) => {
+      if (args.method === 'eth_call' && error.cause instanceof UnmetExpectation) {
+        setLooseEnd(error, { error: error.cause })
+      }
+      throw error
+    })
   // EIP-1193 asks for `on` and `removeListener`, though this provider has nothing to announce.
   return Object.assign(new EventEmitter(), { request })
 }

@@ -1,0 +1,103 @@
+// Failures that no `await` delivers to a test. They fail the test when it ends, or else the process.
+
+import { writeSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { inspect } from 'node:util'
+
+/** A client that polls without a pause never comes to rest. */
+const MOST_ROUNDS = 100
+
+export interface LooseEnd {
+  /** Undefined if it is no fault. */
+  readonly error: Error | undefined
+  /** Keeps it from reaching the next test. */
+  discard?(): void
+}
+
+const looseEnds = new Map<object, LooseEnd>()
+const running = new Set<Promise<unknown>>()
+let requestCount = 0
+let lastRejected: Promise<unknown> | undefined
+
+function failProcess(): void {
+  for (const error of takeLooseEnds()) {
+    writeSync(2, `cheatvm: ${inspect(error)}\n`)
+    process.exitCode ||= 1
+  }
+}
+
+/** mocha sets the exit code in a listener of its own, so this one has to come after it. */
+function watchExit(): void {
+  process.off('exit', failProcess).on('exit', failProcess)
+}
+
+export function missingAwait(cause: unknown): LooseEnd {
+  const reason = cause instanceof Error ? cause.message : String(cause)
+  return {
+    error: new Error(`missing await: nothing waited for this failure: ${reason}`, { cause }),
+  }
+}
+
+/** mocha ignores an unhandled rejection, after emitting it again without its own listener. */
+function noteRejection(reason: unknown, promise: Promise<unknown>): void {
+  if (promise === lastRejected) return
+  lastRejected = promise
+  setLooseEnd(promise, missingAwait(reason))
+  // Node ends the process only if nobody listens.
+  if (process.listenerCount('unhandledRejection') === 1) throw reason
+}
+
+/** Records the loose end of `owner`, or that it no longer has one. */
+export function setLooseEnd(owner: object, end: LooseEnd | undefined): void {
+  if (!end) return void looseEnds.delete(owner)
+  looseEnds.set(owner, end)
+  watchExit()
+}
+
+/** Makes the end of a test wait for a request. `done` must not reject. */
+export function noteRequest(done: Promise<unknown>): void {
+  if (requestCount++ === 0) {
+    process.prependListener('unhandledRejection', noteRejection)
+    process.on('rejectionHandled', (promise) => looseEnds.delete(promise))
+    process.on('beforeExit', watchExit)
+  }
+  running.add(done)
+  void done.then(() => running.delete(done))
+}
+
+/** Gives a promise that calls `onUse` when something waits for it. */
+export function whenAwaited<Value>(promise: Promise<Value>, onUse: () => void): Promise<Value> {
+  const then: typeof promise.then = (...handlers) => {
+    onUse()
+    return Promise.prototype.then.apply(promise, handlers) as never
+  }
+  // `await` would bypass the `then` of a promise whose constructor is Promise.
+  return Object.assign(promise, { then, constructor: undefined })
+}
+
+export function takeLooseEnds(): Error[] {
+  const ends = [...looseEnds.values()]
+  looseEnds.clear()
+  for (const end of ends) end.discard?.()
+  return ends.flatMap(({ error }) => error ?? [])
+}
+
+/**
+ * Waits for the requests that a test has left running. Then it rejects if one has failed with
+ * nothing waiting for it, or if no call has followed an expectation or a prank. Under mocha, jest
+ * and node:test this runs after each test by itself.
+ *
+ * @example
+ * afterEach(verifyTest)
+ */
+export async function verifyTest(): Promise<void> {
+  // A transaction is several requests, and ethers puts a timer before each.
+  for (let round = 0, seen = 0; seen < requestCount && round < MOST_ROUNDS; round++) {
+    seen = requestCount
+    await Promise.all(running)
+    await sleep(1)
+    await sleep(1)
+  }
+  const [first] = takeLooseEnds()
+  if (first) throw first
+}

@@ -1,0 +1,65 @@
+// Only a test framework knows where one test ends and the next begins.
+
+import { takeLooseEnds, verifyTest } from './loose-ends.ts'
+
+interface MochaTest {
+  fn(this: unknown): unknown
+  /** Whether it takes a `done` callback. */
+  async: boolean
+  state?: string
+}
+
+interface MochaContext {
+  currentTest: MochaTest
+  test: { error(error: unknown): void }
+}
+
+type Register = (hook: (this: MochaContext) => unknown) => void
+
+const verified = new WeakSet<MochaTest>()
+let hooked: Register | undefined
+
+/** A fault that a hook reports comes after mocha has counted the test as passed. */
+function verifyWithinTest(this: MochaContext): void {
+  const test = this.currentTest
+  if (test.async || verified.has(test)) return
+  verified.add(test)
+  const { fn } = test
+  test.fn = async function () {
+    await fn.call(this)
+    if (!test.state) await verifyTest()
+  }
+}
+
+async function verifyAfterTest(this: MochaContext): Promise<void> {
+  const test = this.currentTest
+  if (test.state !== 'passed') return void takeLooseEnds()
+  if (verified.has(test)) return
+  verified.add(test)
+  // A hook that threw would end the whole run.
+  await verifyTest().catch((error) => this.test.error(error))
+}
+
+/** mocha takes hooks at any time, and `--parallel` gives each file new ones. */
+export function hookIntoMocha(): boolean {
+  const globals = globalThis as unknown as Record<string, Register | undefined>
+  const { before, suiteSetup, beforeEach = globals.setup, afterEach = globals.teardown } = globals
+  if (!(before ?? suiteSetup) || !beforeEach || !afterEach) return false
+  if (afterEach !== hooked) {
+    hooked = afterEach
+    beforeEach(verifyWithinTest)
+    afterEach(verifyAfterTest)
+  }
+  return true
+}
+
+/** The others take hooks only while a test file loads. */
+export function hookIntoTests(): void {
+  if (hookIntoMocha()) return
+  // A hook of node:test would make a plain script print a test report.
+  const { moduleLoadList = [] } = process as { moduleLoadList?: string[] }
+  const framework = moduleLoadList.includes('NativeModule test')
+    ? process.getBuiltinModule('node:test')
+    : globalThis
+  ;(framework as { afterEach?: Register }).afterEach?.(verifyTest)
+}
