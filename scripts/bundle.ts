@@ -13,6 +13,7 @@ const EXTERNAL = [
   'jiti',
   'chokidar',
   'tsx',
+  'undici',
 ]
 
 /** CommonJS, since Node 20 can give V8 a code cache only for scripts. */

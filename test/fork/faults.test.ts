@@ -50,8 +50,8 @@ const LASTING_FAULTS = {
     ({ replies }) => void Object.assign(replies[0], { result: null }),
     'gave nothing in place of a number',
   ],
-  'an empty string': [
-    ({ replies }) => void Object.assign(replies[0], { result: '0x' }),
+  'text that is no number': [
+    ({ replies }) => void Object.assign(replies[0], { result: '0xzz' }),
     'gave a malformed string',
   ],
   'pruned state': [withError('missing trie node 0xabc'), 'an archive node is needed'],
@@ -116,6 +116,7 @@ describe('forks through a faulty proxy', function () {
     let count = 0
     proxy.tamper = (exchange) => {
       exchange.replies.reverse()
+      if (exchange.calls.length > 1) return false
       const attempts = proxy.requests.filter(
         ({ calls }) => JSON.stringify(calls) === JSON.stringify(exchange.calls),
       )
@@ -161,13 +162,22 @@ describe('forks through a faulty proxy', function () {
     expect(pause).to.be.at.least(990)
   })
 
-  it('works with a node that takes no batches and has only the standard methods', async () => {
-    proxy.tamper = ({ calls, replies, response }) => {
-      if (calls.length > 1)
-        return answer(response, 400, '{"id":null,"error":{"code":-32600,"message":"no batches"}}')
-      if (asksFor(calls, /AccountInfo/)) withError('no such method')({ replies })
+  it('explains in one line why --fork-url cannot be used', async () => {
+    const stopped = await startProxy(node.url)
+    stopped.stop()
+    proxy.tamper = ({ response }) =>
+      answer(response, 401, `{"error":{"code":-32600,"message":"unknown key ${KEY}"}}`)
+    const faults = {
+      [` ${proxy.url}/${KEY}`]: 'unknown key <hidden>. Check its URL and key',
+      [`${stopped.url.slice('http://'.length)}/${KEY}`]: '(ECONNREFUSED). Check its URL, and that',
+      [`node.invalid/${KEY}`]: 'must be an http:// or https:// URL',
+      [`${proxy.url}/${KEY}/\${NOT_SET}`]: 'environment variable `NOT_SET` not found',
     }
-    await expectRightResults()
+    for (const [url, message] of Object.entries(faults)) {
+      const { code, stderr } = await cheatvm([...ARGS, '--fork-url', url], options())
+      expect(code).to.equal(1)
+      expect(stderr.trim()).to.contain(message).and.not.contain(KEY).and.not.contain('\n')
+    }
   })
 
   it('asks for nothing twice, and for no state in a second run', async () => {

@@ -1,4 +1,4 @@
-import { Heads, type Host, type Precompile, RemoteChains } from '../../evm/src/index.ts'
+import { type Host, type Precompile, RemoteChains } from '../../evm/src/index.ts'
 import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from './addresses.ts'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
 import type { Family } from './define.ts'
@@ -39,11 +39,7 @@ function defaultSettings(): CheatSettings {
     labels: new Map(),
     rpcEndpoints: new Map(),
     endpointOptions: () => ({}),
-    remoteChains: new RemoteChains({
-      cacheDirectory: undefined,
-      heads: new Heads(),
-      chainId: undefined,
-    }),
+    remoteChains: new RemoteChains(),
     seed: 0n,
   }
 }

@@ -1,7 +1,9 @@
-import { ProjectError, WorkerError } from '../../runner/src/index.ts'
+import { ForkError, ProjectError, WorkerError } from '../../runner/src/index.ts'
 
 /** Faults of the project or the machine, which a stack would only bury. */
 export function isExpected(error: unknown): error is Error {
   const isSystemError = error instanceof Error && 'syscall' in error
-  return isSystemError || error instanceof ProjectError || error instanceof WorkerError
+  return (
+    isSystemError || [ProjectError, ForkError, WorkerError].some((Kind) => error instanceof Kind)
+  )
 }

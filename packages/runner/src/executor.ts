@@ -82,14 +82,14 @@ export class Executor {
       precompiles: extensions.precompiles,
       settings: {
         ...projectSettings(config, build),
-        ...forkSettings(config, project.heads),
+        ...forkSettings(config),
         command,
         handlerTimeoutSeconds: timeout,
       },
     })
     applyEnvironment(chain.world, config)
     Object.assign(cheats.settings, testSettings(config))
-    await prepareForks(chain, config, cheats.settings)
+    await prepareForks(chain, config, cheats.settings, project.forkHead)
     const executor = new Executor(chain, cheats, project, settings, pacer)
     executor.meter = await createMeter(executor)
     return executor

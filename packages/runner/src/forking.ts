@@ -1,21 +1,36 @@
 import { join } from 'node:path'
 import {
+  CheatError,
   type CheatSettings,
   DEFAULT_CREATE2_DEPLOYER,
   DEFAULT_SENDER,
   remoteChainAt,
 } from '../../cheatcodes/src/index.ts'
 import { type Config, LIBRARY_DEPLOYER, userCacheDirectory } from '../../compiler/src/index.ts'
-import { type Chain, Heads, RemoteChains } from '../../evm/src/index.ts'
+import { type Chain, ForkError, type RemoteChain, RemoteChains } from '../../evm/src/index.ts'
+import { patternMatcher } from './filter.ts'
 import { CREATE2_DEPLOYER_CREATOR } from './suite/deploy.ts'
 
-/** `heads` is the memory in which the threads of a run agree on the latest blocks. */
-export function forkSettings(config: Config, heads?: SharedArrayBuffer): Partial<CheatSettings> {
-  const { rpcEndpoints, ethRpcUrl, ethRpcHeaders, ethRpcTimeout, noStorageCaching, chainId } =
-    config
-  const cacheDirectory = noStorageCaching ? undefined : join(userCacheDirectory(), 'rpc')
+/** The first number that any thread offers is the one that all get. `head` holds it plus one, or 0. */
+async function agreeOn(head: BigInt64Array, remote: RemoteChain): Promise<bigint> {
+  if (Atomics.load(head, 0) === 0n)
+    Atomics.compareExchange(head, 0, 0n, (await remote.latestNumber()) + 1n)
+  return Atomics.load(head, 0) - 1n
+}
+
+function isCached(config: Config, url: string, chainId: bigint): boolean {
+  const { chains, endpoints } = config.rpcStorageCaching
+  if (config.noStorageCaching || (chains !== 'all' && !chains.includes(chainId))) return false
+  if (endpoints === 'remote') return !/(localhost|127\.0\.0\.1):/.test(url)
+  return endpoints === 'all' || patternMatcher(endpoints)(url)
+}
+
+export function forkSettings(config: Config): Partial<CheatSettings> {
+  const { rpcEndpoints, ethRpcUrl, ethRpcHeaders, ethRpcTimeout, chainId } = config
+  const cacheDirectory = (url: string, id: bigint): string | undefined =>
+    isCached(config, url, id) ? join(userCacheDirectory(), 'rpc') : undefined
   return {
-    remoteChains: new RemoteChains({ cacheDirectory, heads: new Heads(heads), chainId }),
+    remoteChains: new RemoteChains({ cacheDirectory, chainId }),
     endpointOptions(urlOrAlias) {
       const { auth, retries, retryBackoff } = rpcEndpoints[urlOrAlias] ?? {}
       const headers = urlOrAlias === ethRpcUrl ? [...ethRpcHeaders] : []
@@ -29,11 +44,21 @@ export function forkSettings(config: Config, heads?: SharedArrayBuffer): Partial
   }
 }
 
+/** Unlike a cheatcode, `--fork-url` may lack a scheme, and has no call to revert. */
+function launchChainAt(settings: CheatSettings, urlOrAlias: string): RemoteChain {
+  try {
+    return remoteChainAt(settings, urlOrAlias, { takesBareHost: true })
+  } catch (error) {
+    throw error instanceof CheatError ? new ForkError(`cannot fork: ${error.message}`) : error
+  }
+}
+
 /** Makes persistent what forge does, and selects the fork of `--fork-url` if there is one. */
 export async function prepareForks(
   chain: Chain,
   config: Config,
   settings: CheatSettings,
+  head?: BigInt64Array,
 ): Promise<void> {
   const { forks, world } = chain
   for (const account of [DEFAULT_SENDER, DEFAULT_CREATE2_DEPLOYER, config.sender])
@@ -41,9 +66,11 @@ export async function prepareForks(
   if (config.ethRpcUrl === undefined) return
   for (const account of [LIBRARY_DEPLOYER, CREATE2_DEPLOYER_CREATOR] as const)
     forks.persist(account, 'local')
-  const remote = remoteChainAt(settings, config.ethRpcUrl)
+  const remote = launchChainAt(settings, config.ethRpcUrl)
+  const pinned = config.forkBlockNumber
+  const number = pinned ?? (head && (await agreeOn(head, remote)))
   const [state, gasPrice] = await Promise.all([
-    remote.stateAt(config.forkBlockNumber),
+    remote.stateAt(number, pinned !== undefined),
     config.gasPrice ?? remote.gasPrice(),
   ])
   await forks.select(forks.create(state))

@@ -12,7 +12,7 @@ export {
   readText,
   writeAtomically,
 } from '../../compiler/src/index.ts'
-export { checksumAddress } from '../../evm/src/index.ts'
+export { checksumAddress, ForkError } from '../../evm/src/index.ts'
 export {
   type ComparedTest,
   type Comparison,

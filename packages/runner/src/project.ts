@@ -8,7 +8,7 @@ import {
   type Diagnostic,
   ProjectError,
 } from '../../compiler/src/index.ts'
-import { type Backend, type EngineName, Heads } from '../../evm/src/index.ts'
+import type { Backend, EngineName } from '../../evm/src/index.ts'
 import { discoverSuites, type Suite } from './discovery.ts'
 import { type Extensions, loadExtensions } from './extensions/load.ts'
 import { createFilter, FILTER_SETTINGS } from './filter.ts'
@@ -41,8 +41,8 @@ export interface Project {
   suites: Suite[]
   /** The fuzz seed of tests whose settings give none. It is drawn anew for each run. */
   fallbackSeed: bigint
-  /** Where threads agree on the block of a fork that names none. It too is new for each run. */
-  heads: SharedArrayBuffer
+  /** Where threads agree on the block of a `--fork-url` that names none. It too is new for each run. */
+  forkHead: BigInt64Array
 }
 
 export interface OpenOptions extends Pick<CompileOptions, 'onProgress'> {
@@ -76,5 +76,6 @@ export async function openProject(
   const suites = discoverSuites(build.contracts, filter)
   if (suites.length === 0) throw new ProjectError(explainNoTests(config))
   const fallbackSeed = BigInt(Math.floor(Math.random() * 2 ** 48))
-  return { config, build, extensions, suites, fallbackSeed, heads: new Heads().memory }
+  const forkHead = new BigInt64Array(new SharedArrayBuffer(8))
+  return { config, build, extensions, suites, fallbackSeed, forkHead }
 }

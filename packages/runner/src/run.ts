@@ -122,7 +122,7 @@ export async function runProject(
   options: RunOptions = {},
 ): Promise<SuiteResult[]> {
   const { settings = {} } = options
-  const { config, build, fallbackSeed, heads } = project
+  const { config, build, fallbackSeed, forkHead } = project
   const threads = config.threads || availableParallelism()
   const timings: Timings = threads > 1 ? readTimings(config) : new Map()
   const inOrder = makePlan(project, timings)
@@ -131,7 +131,15 @@ export async function runProject(
   const run = new Run(plan, timings, options)
 
   const pool = new Pool(
-    { config, build: build.descriptor, fallbackSeed, heads, settings, plan, board: board.memory },
+    {
+      config,
+      build: build.descriptor,
+      fallbackSeed,
+      forkHead,
+      settings,
+      plan,
+      board: board.memory,
+    },
     { onReport: run.receive, onCrash: run.fail },
   )
   const start = performance.now()

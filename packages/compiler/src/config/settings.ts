@@ -1,5 +1,6 @@
 import { EVM_VERSIONS } from './evm-version.ts'
 import {
+  cachedChains,
   chainId,
   denyLevel,
   errorCode,
@@ -239,6 +240,8 @@ export const SETTINGS = {
   forkRetries: optional(count),
   forkRetryBackoff: optional(count),
   noStorageCaching: off,
+  /** `endpoints` is `all`, `remote` or a regular expression. */
+  rpcStorageCaching: section({ chains: or(cachedChains, 'all'), endpoints: or(text, 'all') }),
 }
 
 export type Settings = Parsed<typeof SETTINGS>

@@ -49,6 +49,13 @@ const CHAINS: Record<string, number> = {
 export const chainId: Parser<bigint> = (value, context) =>
   u64(CHAINS[plainKey(scalarText(value))] ?? value, context)
 
+/** A name that is not in the table is left out, which costs only requests. */
+export const cachedChains: Parser<'all' | bigint[]> = (value, context) => {
+  if (value === 'all' || value === 'none') return value === 'all' ? value : []
+  const ids = list((name) => CHAINS[plainKey(scalarText(name))] ?? name)(value, context)
+  return ids.filter((id) => /^\d+$/.test(scalarText(id))).map((id) => u64(id, context))
+}
+
 export const percent: Parser<number> = (value, context) => {
   const share = count(value, context)
   if (share > 100) throw new InvalidValue(context, 'a whole number from 0 to 100', value)

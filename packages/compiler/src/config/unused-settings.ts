@@ -37,7 +37,6 @@ export const ACCEPTED = [
   'lint',
   'names',
   'no_rpc_rate_limit',
-  'rpc_storage_caching',
   'script_execution_protection',
   'sizes',
   'soldeer',

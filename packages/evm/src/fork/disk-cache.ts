@@ -1,10 +1,11 @@
 import { Buffer } from 'node:buffer'
+import { createHash } from 'node:crypto'
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { crc32 } from 'node:zlib'
 import type { Hex } from '../bytes.ts'
 
-const FORMAT = 'v1'
+const FORMAT = 'v2'
 
 /**
  * What has been fetched at one block, as lines of `checksum key value` that are only ever appended.
@@ -15,9 +16,10 @@ export class DiskCache {
   private readonly entries = new Map<string, string>()
   private bytesRead = 0
 
-  /** The hash tells apart chains that share an id, and blocks that a reorganisation has replaced. */
-  constructor(directory: string, chainId: bigint, number: bigint, hash: Hex) {
-    this.path = join(directory, FORMAT, String(chainId), `${number}-${hash.slice(2, 18)}.log`)
+  /** The URL tells apart nodes that share a block, and the hash those that a reorganisation has replaced. */
+  constructor(directory: string, url: string, chainId: bigint, number: bigint, hash: Hex) {
+    const digest = createHash('sha256').update(`${hash} ${url}`).digest('hex').slice(0, 16)
+    this.path = join(directory, FORMAT, String(chainId), `${number}-${digest}.log`)
   }
 
   get(key: string): string | undefined {

@@ -1,21 +1,24 @@
 import type { Address, Hex } from '../bytes.ts'
+import { withChainRules } from './chain-rules.ts'
 import { DiskCache } from './disk-cache.ts'
 import { ForkError } from './errors.ts'
-import type { Heads } from './heads.ts'
+import type { Endpoint } from './http-transport.ts'
 import { RemoteState } from './remote-state.ts'
 import { blockValuesOf, bytes, object, quantity, type RpcObject, toQuantity } from './replies.ts'
-import { type Endpoint, RpcClient } from './rpc-client.ts'
+import { RpcClient } from './rpc-client.ts'
 
+const BLOCK = 'eth_getBlockByNumber'
 const ACCOUNT_METHODS = ['eth_getBalance', 'eth_getTransactionCount', 'eth_getCode'] as const
 /** Not in the specification, but anvil and reth give a whole account for it. */
 const WHOLE_ACCOUNT = 'eth_getAccountInfo'
+const DEVELOPMENT_CHAINS = [99n, 1337n, 31337n]
+const DEVELOPMENT_CLIENTS = /anvil|hardhat|ganache|testrpc|tenderly|buildbear|tevm|\bedr\b/i
 
 export interface RemoteOptions {
   /** Where state at a pinned block is kept from run to run. Undefined keeps nothing. */
-  cacheDirectory: string | undefined
-  heads: Heads
+  cacheDirectory?: (url: string, chainId: bigint) => string | undefined
   /** What contracts read in place of the chain's own id. */
-  chainId: bigint | undefined
+  chainId?: bigint
 }
 
 interface RemoteAccount {
@@ -24,7 +27,7 @@ interface RemoteAccount {
   code: Hex
 }
 
-/** The chain behind one endpoint. It asks for nothing twice. */
+/** The chain behind one endpoint. It remembers what a live chain answers. */
 export class RemoteChain {
   readonly client: RpcClient
   private readonly url: string
@@ -38,39 +41,40 @@ export class RemoteChain {
     this.options = options
   }
 
-  /** Without a number, the block that was the latest when the run first asked. */
-  async stateAt(pinned: bigint | undefined): Promise<RemoteState> {
-    const [chainId, number] = await Promise.all([
+  /** Without a number, at the block that is the latest now. `isPinned` lets the disk cache keep it. */
+  async stateAt(wanted: bigint | undefined, isPinned = wanted !== undefined): Promise<RemoteState> {
+    const [chainId, header] = await Promise.all([
       this.chainId(),
-      pinned ?? this.head(),
-      pinned === undefined || this.header(pinned),
+      wanted === undefined ? this.ask(BLOCK, ['latest', false]) : this.header(wanted),
     ])
-    return this.once(`state ${pinned ?? 'at the head'}`, async () => {
-      const header = await this.header(number)
-      if (!header) {
-        throw new ForkError(
-          `eth_getBlockByNumber failed: the RPC endpoint has no block ${number}. Check the number, and that the node has caught up`,
-        )
-      }
-      // A development node can change the state of its latest block without mining another.
-      const cacheDirectory = pinned === undefined ? undefined : this.options.cacheDirectory
-      const hash = bytes('eth_getBlockByNumber', header.hash)
-      const disk =
-        cacheDirectory === undefined
-          ? undefined
-          : new DiskCache(cacheDirectory, chainId, number, hash)
-      const block = blockValuesOf(header, chainId)
-      block.chainId = this.options.chainId ?? chainId
+    if (!header) {
+      throw new ForkError(
+        `${BLOCK} failed: the RPC endpoint has no block ${wanted ?? 'at all'}. Check the number, and that the node has caught up`,
+      )
+    }
+    const number = wanted ?? quantity(BLOCK, header.number)
+    const hash = bytes(BLOCK, header.hash)
+    return this.onceIfLive(`state ${number} ${hash} ${isPinned}`, async () => {
+      const directory = isPinned ? this.options.cacheDirectory?.(this.url, chainId) : undefined
+      // A development node that passes for a live one still changes only its latest block.
+      const isFinal =
+        directory && (await this.identity()).isLive && number < (await this.latestNumber())
+      const disk = isFinal ? new DiskCache(directory, this.url, chainId, number, hash) : undefined
+      const block = withChainRules(blockValuesOf(header, this.options.chainId ?? chainId), header)
       return new RemoteState(this, number, block, disk)
     })
   }
 
+  latestNumber(): Promise<bigint> {
+    return this.quantityOf('eth_blockNumber')
+  }
+
   header(number: bigint): Promise<RpcObject | undefined> {
-    return this.lookUp('eth_getBlockByNumber', [toQuantity(number), false])
+    return this.lookUp(BLOCK, [toQuantity(number), false])
   }
 
   blockWithTransactions(number: bigint): Promise<RpcObject | undefined> {
-    return this.lookUp('eth_getBlockByNumber', [toQuantity(number), true])
+    return this.lookUp(BLOCK, [toQuantity(number), true])
   }
 
   transaction(hash: Hex): Promise<RpcObject | undefined> {
@@ -78,29 +82,21 @@ export class RemoteChain {
   }
 
   gasPrice(): Promise<bigint> {
-    return this.once('gas price', () => this.quantityOf('eth_gasPrice'))
+    return this.quantityOf('eth_gasPrice')
   }
 
   async account(address: Address, number: bigint): Promise<RemoteAccount> {
     const params = [address, toQuantity(number)]
-    if (this.givesWholeAccounts) {
-      const { balance, nonce, code } = object(
-        WHOLE_ACCOUNT,
-        await this.client.request(WHOLE_ACCOUNT, params),
-      )
-      return {
-        balance: quantity(WHOLE_ACCOUNT, balance),
-        nonce: quantity(WHOLE_ACCOUNT, nonce),
-        code: bytes(WHOLE_ACCOUNT, code),
-      }
+    const askForWhole = async (): Promise<unknown[] | undefined> => {
+      const whole = (await this.client.requestOptional(WHOLE_ACCOUNT, params)) as RpcObject | null
+      return whole ? [whole.balance, whole.nonce, whole.code] : undefined
     }
-    const isProbing = this.givesWholeAccounts === undefined
-    this.givesWholeAccounts = false
-    const methods = isProbing ? [...ACCOUNT_METHODS, WHOLE_ACCOUNT] : ACCOUNT_METHODS
-    const [balance, nonce, code, whole] = await this.client.requestAll(
-      methods.map((method) => ({ method, params })),
-    )
-    if (isProbing) this.givesWholeAccounts = (whole as RpcObject | null)?.balance === balance
+    const probe = this.givesWholeAccounts === undefined ? askForWhole() : undefined
+    this.givesWholeAccounts ??= false
+    const [balance, nonce, code] =
+      (this.givesWholeAccounts && (await askForWhole())) ||
+      (await this.client.requestAll(ACCOUNT_METHODS, params))
+    if (probe) this.givesWholeAccounts = String(await probe) === String([balance, nonce, code])
     return {
       balance: quantity('eth_getBalance', balance),
       nonce: quantity('eth_getTransactionCount', nonce),
@@ -108,28 +104,43 @@ export class RemoteChain {
     }
   }
 
-  private chainId(): Promise<bigint> {
-    return this.once('chain id', () => this.quantityOf('eth_chainId'))
+  private async chainId(): Promise<bigint> {
+    const { chainId, isLive } = await this.identity()
+    return isLive ? chainId : this.quantityOf('eth_chainId')
   }
 
-  private head(): Promise<bigint> {
-    const { heads } = this.options
-    return this.once(
-      'head',
-      async () =>
-        heads.get(this.url) ?? heads.agree(this.url, await this.quantityOf('eth_blockNumber')),
-    )
+  /** A development node may have any id and address. Its name or its unlocked accounts give it away. */
+  private identity(): Promise<{ chainId: bigint; isLive: boolean }> {
+    return this.once('identity', async () => {
+      const [chainId, name, accounts] = await Promise.all([
+        this.quantityOf('eth_chainId'),
+        this.client.requestOptional('web3_clientVersion', [], 1),
+        this.client.requestOptional('eth_accounts', [], 1),
+      ])
+      const isDevelopment =
+        DEVELOPMENT_CHAINS.includes(chainId) ||
+        DEVELOPMENT_CLIENTS.test(String(name)) ||
+        (Array.isArray(accounts) && accounts.length > 0)
+      return { chainId, isLive: !isDevelopment }
+    })
   }
 
   private async quantityOf(method: string): Promise<bigint> {
     return quantity(method, await this.client.request(method, []))
   }
 
+  private async ask(method: string, params: readonly unknown[]): Promise<RpcObject | undefined> {
+    const result = await this.client.request(method, params)
+    return result === null ? undefined : object(method, result)
+  }
+
   private lookUp(method: string, params: readonly unknown[]): Promise<RpcObject | undefined> {
-    return this.once(`${method} ${params.join()}`, async () => {
-      const result = await this.client.request(method, params)
-      return result === null ? undefined : object(method, result)
-    })
+    return this.onceIfLive(`${method} ${params.join()}`, () => this.ask(method, params))
+  }
+
+  /** A development node's state and blocks can be rewritten at any time, under the same hashes. */
+  private async onceIfLive<Result>(key: string, ask: () => Promise<Result>): Promise<Result> {
+    return (await this.identity()).isLive ? this.once(key, ask) : ask()
   }
 
   /** Remembers an answer, but neither a failure nor an absence. */
@@ -149,7 +160,7 @@ export class RemoteChains {
   private readonly options: RemoteOptions
   private readonly chains = new Map<string, RemoteChain>()
 
-  constructor(options: RemoteOptions) {
+  constructor(options: RemoteOptions = {}) {
     this.options = options
   }
 

@@ -46,7 +46,8 @@ export class RemoteState implements StateSource {
     return this.read(`${address}/${slot.toString(16)}`, BigInt, async () => {
       const params = [address, toWordHex(slot), toQuantity(this.number)]
       const value = await this.chain.client.request('eth_getStorageAt', params)
-      return toQuantity(quantity('eth_getStorageAt', value))
+      // Some nodes trim the leading zeros of an empty slot down to nothing.
+      return toQuantity(value === '0x' ? 0n : quantity('eth_getStorageAt', value))
     })
   }
 

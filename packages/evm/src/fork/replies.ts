@@ -5,13 +5,12 @@ import { RLP } from '@ethereumjs/rlp'
 import { type Address, fromHex, type Hex } from '../bytes.ts'
 import type { BlockValues } from '../environment.ts'
 import { blobBaseFeeOf } from '../transaction/blob-fee.ts'
-import { ForkError, RpcRefusal } from './errors.ts'
+import { ForkError } from './errors.ts'
 
 /** A block, transaction or log as the node gave it. */
 export type RpcObject = Readonly<Record<string, unknown>>
 
 function unexpected(what: string, value: unknown, expected: string): Error {
-  if (value instanceof RpcRefusal) return value
   const shown = value === null || value === undefined ? 'nothing' : `a malformed ${typeof value}`
   return new ForkError(`${what} failed: the RPC endpoint gave ${shown} in place of ${expected}`)
 }
@@ -35,8 +34,7 @@ export function address(what: string, value: unknown): Address {
 }
 
 export function object(what: string, value: unknown): RpcObject {
-  if (typeof value === 'object' && value !== null && !(value instanceof Error))
-    return value as RpcObject
+  if (typeof value === 'object' && value !== null) return value as RpcObject
   throw unexpected(what, value, 'an object')
 }
 
@@ -57,8 +55,7 @@ export function blockValuesOf(header: RpcObject, chainId: bigint): BlockValues {
   const excessBlobGas = optional('excessBlobGas')
   return {
     chainId,
-    // On Arbitrum, contracts read the number of the L1 block.
-    number: quantity(BLOCK, header.l1BlockNumber ?? header.number),
+    number: quantity(BLOCK, header.number),
     timestamp,
     coinbase: address(BLOCK, header.miner),
     gasLimit: quantity(BLOCK, header.gasLimit),

@@ -9,7 +9,7 @@ export interface Assignment {
   config: Config
   build: BuildDescriptor
   fallbackSeed: bigint
-  heads: SharedArrayBuffer
+  forkHead: BigInt64Array
   settings: RunSettings
   plan: Plan
   board: SharedArrayBuffer

@@ -20,7 +20,7 @@ async function main({
   config,
   build,
   fallbackSeed,
-  heads,
+  forkHead,
   settings,
   plan,
   board,
@@ -31,7 +31,7 @@ async function main({
     extensions: await loadExtensions(config.root, config.cachePath),
     suites: plan.map(({ suite }) => suite),
     fallbackSeed,
-    heads,
+    forkHead,
   }
   await work({
     project,

@@ -17,19 +17,29 @@ const BUILT_IN_ENDPOINTS = new Map([
   ['moderato', 'https://rpc.mpp.moderato.tempo.xyz'],
 ])
 
-/** The URL behind an alias of `rpc_endpoints`. A URL, or the path of a socket, stands for itself. */
-export function resolveRpcUrl(
+/** The URL behind an alias of `rpc_endpoints`. Any other text stands for itself. */
+export function fillRpcUrl(
   settings: CheatSettings,
   urlOrAlias: string,
   options?: CheatErrorOptions,
 ): string {
   const known = settings.rpcEndpoints.get(urlOrAlias) ?? BUILT_IN_ENDPOINTS.get(urlOrAlias)
+  return interpolate(settings, known ?? urlOrAlias, (reason) => new CheatError(reason, options))
+}
+
+/** The same, but it reverts for what is neither an alias, a URL nor the path of a socket. */
+export function resolveRpcUrl(
+  settings: CheatSettings,
+  urlOrAlias: string,
+  options?: CheatErrorOptions,
+): string {
   const isValid =
-    known !== undefined ||
+    settings.rpcEndpoints.has(urlOrAlias) ||
+    BUILT_IN_ENDPOINTS.has(urlOrAlias) ||
     /^(?:http|ws)/.test(urlOrAlias) ||
     (urlOrAlias !== '' && existsSync(resolve(settings.root, urlOrAlias)))
   if (!isValid) throw new CheatError(`invalid rpc url: ${urlOrAlias}`, options)
-  return interpolate(settings, known ?? urlOrAlias, (reason) => new CheatError(reason, options))
+  return fillRpcUrl(settings, urlOrAlias, options)
 }
 
 function allEndpoints(settings: CheatSettings): { key: string; url: string }[] {

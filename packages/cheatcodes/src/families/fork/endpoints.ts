@@ -2,15 +2,20 @@ import type { Forks, Machine, RemoteChain } from '../../../../evm/src/index.ts'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { interpolate } from '../data/environment.ts'
-import { resolveRpcUrl } from '../data/rpc-urls.ts'
+import { fillRpcUrl, resolveRpcUrl } from '../data/rpc-urls.ts'
 
 /** The chain behind a URL, or behind an alias of `rpc_endpoints`. */
-export function remoteChainAt(settings: CheatSettings, urlOrAlias: string): RemoteChain {
-  const url = resolveRpcUrl(settings, urlOrAlias)
+export function remoteChainAt(
+  settings: CheatSettings,
+  urlOrAlias: string,
+  { takesBareHost = false } = {},
+): RemoteChain {
+  const url = (takesBareHost ? fillRpcUrl : resolveRpcUrl)(settings, urlOrAlias)
+  const { environmentVariables, remoteChains } = settings
   const { headers = [], ...options } = settings.endpointOptions(urlOrAlias)
   const fill = (header: string): string =>
     interpolate(settings, header, (reason) => new CheatError(reason))
-  return settings.remoteChains.at({ ...options, url, headers: headers.map(fill) })
+  return remoteChains.at({ ...options, url, headers: headers.map(fill), environmentVariables })
 }
 
 export function forksOf({ forks }: Machine): Forks {
