@@ -23,7 +23,7 @@ function parseAccount(text: string): AccountValues {
 export class RemoteState implements StateSource {
   readonly chain: RemoteChain
   readonly block: Readonly<BlockValues>
-  private readonly number: bigint
+  readonly number: bigint
   private readonly disk: DiskCache | undefined
   private readonly known = new Map<string, unknown>()
   private readonly fetching = new Map<string, Promise<void>>()
