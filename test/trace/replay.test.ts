@@ -4,7 +4,7 @@ import { fixture } from '../cli/fixtures.ts'
 
 /** A draw calls back twice: once in a sandbox, and once for good. */
 const DRAW = ['handler', 'nested', 'nested']
-const EFFECTS = [...DRAW, ...DRAW, 'file', 'ffi', 'hook', 'precompile']
+const EFFECTS = [...DRAW, ...DRAW, 'file', 'ffi', 'hook', 'price', 'precompile']
 
 describe('a replay', () => {
   for (const command of [
@@ -13,9 +13,12 @@ describe('a replay', () => {
     'test --engine reference',
     'coverage',
   ]) {
-    it(`repeats no side effect under \`${command}\``, async () => {
+    it(`repeats what users' code did to the EVM, and no side effect, under \`${command}\``, async () => {
       const project = await fixture('replays')
-      const [{ reason, stack_trace }] = testsIn(await project.run(`${command} --json`)).values()
+      const run = await project.run(`${command} --json`)
+      const [{ reason, stack_trace }] = testsIn(run).values()
+      expect(run.stderr).not.to.include('may or may not')
+      if (command === 'coverage') expect(run.stderr).to.match(/Effects.t.sol +\| 100.00%/)
       expect(reason).to.equal('reached the end')
       expect(stack_trace.frames.map(({ name }) => name)).to.deep.equal([
         'finish',

@@ -80,7 +80,7 @@ export class InstalledFamily {
   constructor(family: Family, surroundings: Surroundings) {
     this.family = family
     this.surroundings = surroundings
-    const { host, tape, drafts, used } = surroundings
+    const { host, evm, tape, drafts, used } = surroundings
     const events = {
       onFirstUse: () => used.push(this),
       onRevert: () => this.subscription.setActive(this.isActive()),
@@ -91,7 +91,9 @@ export class InstalledFamily {
     this.isTaped = tape !== undefined
     this.subscription = host.inspectors.append(
       family.name,
-      tape ? tapedInspector(tape, checkedHooks(hooks)) : this.withIdleCheck(hooks),
+      tape
+        ? tapedInspector(tape, evm, family.name, checkedHooks(hooks))
+        : this.withIdleCheck(hooks),
     )
     this.updateActivity()
   }
@@ -108,7 +110,8 @@ export class InstalledFamily {
 
   updateActivity(): void {
     const { tape } = this.surroundings
-    if (tape && this.family.isActive) tape.perform(() => this.recordActivity(tape))
+    if (tape && this.family.isActive)
+      tape.perform(() => this.recordActivity(tape), `${this.family.name} activity`)
     else this.subscription.setActive(this.isActive())
   }
 

@@ -1,31 +1,44 @@
-import { andFinally, andThen, type MaybePromise } from '../../evm/src/index.ts'
+import {
+  andFinally,
+  andThen,
+  type Draft,
+  equalBytes,
+  type MaybePromise,
+} from '../../evm/src/index.ts'
 
 /** A change to the EVM, which a replay makes again. */
-interface Effect {
-  /** Where the tape stood, since a nested call has entries of its own. */
-  readonly position: number
-  readonly apply: () => unknown
-}
+type Effect = () => unknown
 
 interface Entry {
   readonly effects: readonly Effect[]
   readonly result: unknown
-  readonly end: number
 }
 
-/** What one transaction got from code that must not run twice, by the order of the requests. */
-type Recording = ReadonlyMap<number, Entry>
+function repeat(entry: Entry | undefined, first = 0): unknown {
+  if (!entry) return undefined
+  for (let index = first; index < entry.effects.length; index++) {
+    const pending = (entry.effects[index] as Effect)()
+    if (pending instanceof Promise) return pending.then(() => repeat(entry, index + 1))
+  }
+  return entry.result
+}
 
 /**
  * Lets a transaction be replayed without touching the outside world again. It records the results
  * of external cheatcodes and of users' handlers and hooks, with what they did to the EVM.
  */
 export class Tape {
-  private entries: Map<number, Entry> | undefined
-  private playing: Recording | undefined
-  private position = 0
+  /** By kind of request and number. Each kind has its own count: a twin runs more instructions. */
+  private entries: Map<string, Entry> | undefined
+  private counts = new Map<string, number>()
+  private isPlaying = false
+  /** The kinds of the requests that an open draft may yet take back. */
+  private readonly drafted: string[] = []
+  private openDrafts = 0
   /** Set while recorded code is itself running, as opposed to a call that it has made. */
   private effects: Effect[] | undefined
+  /** Copies of the bytes that the running code has been lent. */
+  private lent: Map<() => Uint8Array, Uint8Array> | undefined
   /** How many nested calls and sandboxes of recorded code have yet to end. */
   private unfinished = 0
   private missingAwait: Error | undefined
@@ -33,38 +46,65 @@ export class Tape {
   /** Call it before each transaction that may be replayed. Until then nothing is kept. */
   startRecording(): void {
     if (this.entries?.size !== 0) this.entries = new Map()
-    this.position = 0
+    if (this.counts.size > 0) this.counts.clear()
     this.effects = undefined
   }
 
   /** Runs the last transaction again, with the recording in place of the code that made it. */
   play<Result>(transact: () => MaybePromise<Result>): MaybePromise<Result> {
-    const end = this.position
-    this.playing = this.entries ?? new Map()
-    this.position = 0
+    const { counts } = this
+    this.counts = new Map()
+    this.isPlaying = true
     return andFinally(transact, () => {
-      this.position = end
-      this.playing = undefined
+      this.counts = counts
+      this.isPlaying = false
     })
   }
 
+  /** Code that misses state of a fork is run again, and only that run's requests count. */
+  draft(around?: Draft): Draft {
+    const start = this.drafted.length
+    this.openDrafts++
+    const close = (): void => {
+      if (--this.openDrafts === 0) this.drafted.length = 0
+    }
+    return {
+      keep() {
+        close()
+        around?.keep()
+      },
+      discard: () => {
+        for (const kind of this.drafted.splice(start)) {
+          if (!this.isPlaying) this.entries?.delete(`${kind} ${this.counts.get(kind)}`)
+          this.count(kind, -1)
+        }
+        close()
+        around?.discard()
+      },
+    }
+  }
+
   /** Runs the given work, or in a replay only its effects. Undefined if the replay has left the recording. */
-  perform<Result>(given: () => Result): Result | undefined {
-    if (this.playing) return this.repeat(this.playing.get(this.position++)) as Result | undefined
+  perform<Result>(given: () => Result, kind = 'answer'): Result | undefined {
     const { entries } = this
+    if (this.isPlaying) return repeat(entries?.get(this.take(kind))) as Result | undefined
     const work = (): Result => this.runToItsEnd(given)
     if (!entries || this.effects) return work()
-    const start = this.position++
+    const draft = this.draft()
+    const key = this.take(kind)
     const effects: Effect[] = []
+    const outerLent = this.lent
+    this.lent = undefined
     const keep = (result: unknown): unknown => {
-      if (result !== undefined || effects.length > 0) {
-        entries.set(start, { effects, result, end: this.position })
-      }
+      this.takeBack(effects)
+      this.lent = outerLent
+      if (result !== undefined || effects.length > 0) entries.set(key, { effects, result })
+      draft.keep()
       return result
     }
-    // A handler that misses state of a fork is run again, and only that run counts.
     const forget = (error: unknown): never => {
-      while (this.position > start) entries.delete(--this.position)
+      this.lent = outerLent
+      draft.discard()
       throw error
     }
     try {
@@ -76,9 +116,9 @@ export class Tape {
   }
 
   /** Makes a change to the EVM on behalf of recorded code. */
-  affect<Result>(apply: () => Result, applyInReplay: () => unknown = apply): Result {
+  affect<Result>(apply: () => Result, applyInReplay: Effect = apply): Result {
     if (!this.effects) return this.track(apply)
-    this.effects.push({ position: this.position, apply: applyInReplay })
+    this.effects.push(applyInReplay)
     return this.track(() => this.collect(undefined, apply) as Result)
   }
 
@@ -89,19 +129,38 @@ export class Tape {
   ): MaybePromise<Result> {
     if (!this.effects) return this.track(() => wrap(work))
     const effects: Effect[] = []
-    let end = this.position
-    const record = (): MaybePromise<Result> =>
-      andFinally(
-        () => this.collect(effects, work),
-        () => {
-          end = this.position
-        },
-      )
-    const repeat = (): Result => this.repeat({ effects, result: undefined, end }) as Result
     return this.affect(
-      () => wrap(record),
-      () => wrap(repeat),
+      () => wrap(() => this.collect(effects, work)),
+      () => wrap(() => repeat({ effects, result: undefined }) as Result),
     )
+  }
+
+  /** Hands recorded code bytes of the EVM that it can write in place, such as a frame's memory. */
+  lend(locate: () => Uint8Array): Uint8Array {
+    const bytes = locate()
+    if (this.effects && !this.lent?.has(locate)) {
+      this.lent = (this.lent ?? new Map()).set(locate, new Uint8Array(bytes))
+    }
+    return bytes
+  }
+
+  private takeBack(effects: Effect[]): void {
+    for (const [locate, before] of this.lent ?? []) {
+      if (equalBytes(before, locate())) continue
+      const writes = [...locate().entries()].filter(([index, byte]) => byte !== before[index])
+      effects.push(() => Object.assign(locate(), Object.fromEntries(writes)))
+    }
+  }
+
+  private take(kind: string): string {
+    if (this.openDrafts > 0) this.drafted.push(kind)
+    return `${kind} ${this.count(kind, 1)}`
+  }
+
+  private count(kind: string, change: number): number {
+    const count = (this.counts.get(kind) ?? 0) + change
+    this.counts.set(kind, count)
+    return count
   }
 
   private track<Result>(change: () => Result): Result {
@@ -135,17 +194,5 @@ export class Tape {
     return andFinally(work, () => {
       this.effects = outer
     })
-  }
-
-  private repeat(entry: Entry | undefined, first = 0): unknown {
-    if (!entry) return undefined
-    for (let index = first; index < entry.effects.length; index++) {
-      const { position, apply } = entry.effects[index] as Effect
-      this.position = position
-      const pending = apply()
-      if (pending instanceof Promise) return andThen(pending, () => this.repeat(entry, index + 1))
-    }
-    this.position = entry.end
-    return entry.result
   }
 }

@@ -1,17 +1,21 @@
 import {
   type Answer,
+  andThen,
   type Call,
   type DeferredAnswer,
+  type Forks,
   type Frame,
   type Inspector,
   type Machine,
   type MaybePromise,
   NO_BYTES,
+  type Outcome,
   type Precompile,
   type Snapshot,
   type World,
 } from '../../evm/src/index.ts'
 import { readArguments, readField } from './checked-values.ts'
+import { copyGraph } from './copy-graph.ts'
 import { withDeadline } from './deadline.ts'
 import type { Tape } from './tape.ts'
 
@@ -20,30 +24,53 @@ type Method = (...args: unknown[]) => unknown
 /** What a replay gets once it has left the recording. */
 const NOT_RECORDED: Answer = { status: 'revert', output: NO_BYTES }
 
-/** The methods of `Machine`, `World` and `Snapshot` that change something. */
-const CHANGES = /^(set|warm|cool|call|restore)/
+/**
+ * What the tape does about each member of an object, so that a new member does not compile until
+ * it is listed. Every assignment is recorded, and so is every call of a method that `changes`.
+ * A function stands in for a member that needs more.
+ */
+type Listing<Target> = {
+  readonly [Key in keyof Target]-?: 'reads' | 'changes' | (() => Target[Key])
+}
+
+function all<const Key extends string, const Treatment>(
+  treatment: Treatment,
+  ...keys: Key[]
+): Record<Key, Treatment> {
+  return Object.fromEntries(keys.map((key) => [key, treatment])) as Record<Key, Treatment>
+}
 
 /**
- * A view of an object that puts each change on the tape. `locate` finds the object again in a
- * replay, and `members` supplies those members that need more than that.
+ * A view of an object that puts each change on the tape. `locate` finds it again in a replay.
+ * Without a listing, every method counts as a change.
  */
 function watch<Target extends object>(
   tape: Tape,
   locate: () => Target,
-  members: Partial<Target> = {},
+  listing?: Listing<Target>,
 ): Target {
-  return new Proxy(members as Target, {
+  const treatments = new Map<string | symbol, unknown>(Object.entries(listing ?? {}))
+  return new Proxy({} as Target, {
     get(_, key) {
-      if (Object.hasOwn(members, key)) return Reflect.get(members, key)
+      const treatment = treatments.get(key)
+      if (typeof treatment === 'function') return treatment()
       const value = Reflect.get(locate(), key)
       if (typeof value !== 'function') return value
       return (...given: unknown[]) => {
         const args = readArguments(String(key), given)
-        const apply = (): unknown => (value as Method).apply(locate(), args)
-        return CHANGES.test(String(key)) ? tape.affect(apply) : apply()
+        if (treatment === 'reads') return (value as Method).apply(locate(), args)
+        // The user may go on to fill the same buffer with something else.
+        const kept = listing ? copyGraph(args) : args
+        return tape.affect(() => (value as Method).apply(locate(), kept))
       }
     },
-    set: (_, key, value) => tape.affect(() => Reflect.set(locate(), key, value)),
+    set(_, key, value) {
+      const kept =
+        typeof value === 'function'
+          ? (...args: unknown[]) => tape.perform(() => value(...args), String(key))
+          : copyGraph(value)
+      return tape.affect(() => Reflect.set(locate(), key, kept))
+    },
     has: (_, key) => Reflect.has(locate(), key),
     ownKeys: () => Reflect.ownKeys(locate()),
     getOwnPropertyDescriptor(_, key) {
@@ -61,57 +88,110 @@ function watchFields<Target extends object>(tape: Tape, locate: () => Target): T
   })
 }
 
-/** The EVM as users' handlers and hooks get it, so that a replay can do without them. */
-export function tapedMachine(tape: Tape, machine: Machine): Machine {
-  const frame = watch(tape, () => machine.frame as Frame)
-  const world = watch<World>(tape, () => machine.world, {
-    block: watchFields(tape, () => machine.world.block),
-    transaction: watchFields(tape, () => machine.world.transaction),
-    snapshot(): Snapshot {
-      const snapshot = machine.world.snapshot()
-      return watch(tape, () => snapshot)
-    },
-  })
-  return watch<Machine>(tape, () => machine, {
-    world,
-    get frame() {
-      return machine.frame && frame
-    },
-    sandbox: (work) => tape.affectAround((inner) => machine.sandbox(inner), work),
+function tapedWorld(tape: Tape, machine: Machine): World {
+  const block = watchFields(tape, () => machine.world.block)
+  const transaction = watchFields(tape, () => machine.world.transaction)
+  const snapshot = (): Snapshot => {
+    let taken: Snapshot
+    tape.affect(() => (taken = machine.world.snapshot()))
+    return Object.freeze({ restore: () => tape.affect(() => taken.restore()) })
+  }
+  return watch<World>(tape, () => machine.world, {
+    ...all('reads', 'balance', 'nonce', 'code', 'storage', 'originalStorage', 'transientStorage'),
+    ...all('reads', 'isSlotWarm', 'accessedAccounts', 'accessedSlots'),
+    ...all('changes', 'setBalance', 'setNonce', 'setCode', 'setStorage', 'setTransientStorage'),
+    ...all('changes', 'warm', 'warmSlot', 'coolSlot'),
+    block: () => block,
+    transaction: () => transaction,
+    snapshot: () => snapshot,
   })
 }
 
-/** The fields of a call that an `enter` hook may change. */
-const ROUTE = ['caller', 'target', 'codeAddress', 'gasLimit'] as const
+/** The EVM as users' handlers and hooks get it, so that a replay can do without them. */
+export function tapedMachine(tape: Tape, machine: Machine): Machine {
+  const world = tapedWorld(tape, machine)
+  const memory = (): Uint8Array => (machine.frame as Frame).memory
+  const frame = watch(tape, () => machine.frame as Frame, {
+    ...all('reads', 'depth', 'address', 'codeAddress', 'code', 'programCounter', 'opcode'),
+    ...all('reads', 'gasLimit', 'gasLeft', 'gasRefund', 'stackSize', 'peek'),
+    memory: () => tape.lend(memory),
+  })
+  const forks = watch(tape, () => machine.forks as Forks)
+  return watch<Machine>(tape, () => machine, {
+    ...all('reads', 'hardfork', 'isGasPaused', 'lastCall', 'firstReverter', 'isPrecompile'),
+    ...all('reads', 'create2Factory', 'staysWarm'),
+    ...all('changes', 'call', 'callAsTransaction'),
+    world: () => world,
+    frame: () => machine.frame && frame,
+    forks: () => machine.forks && forks,
+    sandbox: () => (work) => tape.affectAround((inner) => machine.sandbox(inner), work),
+    unobserved: () => (work) => tape.affectAround((inner) => machine.unobserved(inner), work),
+  })
+}
 
-/** Users' hooks, with what they answer and change put on the tape. */
+/** A call is compared before and after a hook, not wrapped: users may know it by its identity. */
+const CALL: Listing<Call> = {
+  ...all('reads', 'kind', 'depth', 'isCheat', 'isCreation', 'isStatic', 'value', 'salt'),
+  ...all('changes', 'caller', 'target', 'codeAddress', 'gasLimit'),
+  // `tapedInspector` sees to these itself.
+  ...all('reads', 'data', 'initCode', 'replaceInitCode'),
+}
+const ROUTE = (Object.keys(CALL) as (keyof Call)[]).filter((field) => CALL[field] === 'changes')
+
+/** The hooks of a user's family, with what they answer and change put on the tape. */
 export function tapedInspector(
   tape: Tape,
+  evm: Machine,
+  family: string,
   { enter, exit, log, storage, step }: Inspector,
 ): Inspector {
-  let entering: Call
-  const record = (call: Call): Answer | DeferredAnswer | undefined => {
-    const before = ROUTE.map((field) => call[field])
-    const answer = enter?.(call)
-    if (ROUTE.some((field, index) => call[field] !== before[index])) {
-      const route = Object.fromEntries(ROUTE.map((field) => [field, call[field]]))
-      entering = call
-      tape.affect(() => Object.assign(entering, route))
+  /** What the hook was given, in the real run or in a replay. */
+  let given = {} as { call: Call; outcome: Outcome }
+  const perform = <Result>(
+    kind: string,
+    hook: () => Result,
+    args?: Partial<typeof given>,
+  ): Result | undefined => {
+    const outer = given
+    given = args as typeof given
+    try {
+      return tape.perform(() => copyGraph(hook()), `${family} ${kind}`)
+    } finally {
+      given = outer
     }
-    return answer
   }
-  const enterTaped = (call: Call): Answer | DeferredAnswer | undefined => {
-    entering = call
-    const answer = tape.perform(() => record(call))
+  const recordEnter = (call: Call): Answer | DeferredAnswer | undefined => {
+    const before = ROUTE.map((field) => call[field])
+    tape.lend(() => given.call.data)
+    const answer = enter?.(call)
+    if (call.isCreation && call.initCode !== call.data) {
+      const code = copyGraph(call.initCode)
+      tape.affect(() => given.call.replaceInitCode(code))
+    }
+    for (const [index, field] of ROUTE.entries()) {
+      const value = call[field]
+      if (value !== before[index]) tape.affect(() => Reflect.set(given.call, field, value))
+    }
     if (typeof answer !== 'function') return answer
-    return () => tape.perform(answer) ?? NOT_RECORDED
+    return () => tape.perform(() => andThen(answer(), copyGraph)) ?? NOT_RECORDED
+  }
+  const recordExit = (call: Call, outcome: Outcome): Answer | undefined => {
+    tape.lend(() => given.outcome.output)
+    return exit?.(call, outcome)
   }
   return {
-    enter: enter && enterTaped,
-    exit: exit && ((call, outcome) => tape.perform(() => exit(call, outcome))),
-    log: log && ((entry) => tape.perform(() => log(entry))),
-    storage: storage && ((access) => tape.perform(() => storage(access))),
-    step: step && ((frame) => tape.perform(() => step(frame))),
+    enter: enter && ((call) => perform('enter', () => recordEnter(call), { call })),
+    exit:
+      exit && ((call, outcome) => perform('exit', () => recordExit(call, outcome), { outcome })),
+    log: log && ((entry) => perform('log', () => log(entry))),
+    // A twin reads slots more often than the real code does, and has other instructions.
+    storage:
+      storage &&
+      ((access) => {
+        const { address, slot, newValue } = access
+        perform(`${address} ${slot} ${newValue === undefined}`, () => storage(access))
+      }),
+    step: step && ((frame) => perform(`step ${frame.code.length}`, () => step(evm.frame as Frame))),
   }
 }
 
@@ -122,12 +202,16 @@ export function tapedPrecompile(
   machine: Machine,
   seconds: number,
 ): Precompile {
-  const { world } = tapedMachine(tape, machine)
+  const world = tapedWorld(tape, machine)
   const toError = (reason: string): Error =>
     new Error(`the precompile at ${precompile.address} ${reason}`)
   const run = (call: Call): MaybePromise<Answer> => {
     const answer = precompile.run(call, world)
     return answer instanceof Promise ? withDeadline(answer, seconds, toError) : answer
   }
-  return { ...precompile, run: (call) => tape.perform(() => run(call)) ?? NOT_RECORDED }
+  return {
+    address: precompile.address,
+    gas: (call) => tape.perform(() => precompile.gas(call), 'price') ?? 0n,
+    run: (call) => tape.perform(() => run(call)) ?? NOT_RECORDED,
+  }
 }

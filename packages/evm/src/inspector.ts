@@ -25,6 +25,8 @@ export interface Call {
   readonly data: Uint8Array
   gasLimit: bigint
   readonly salt: bigint | undefined
+  /** What a creation will run: its `data`, until that is replaced. */
+  readonly initCode: Uint8Array
   /** Makes a creation run other init code, at the address that it would have had. */
   replaceInitCode(code: Uint8Array): void
 }

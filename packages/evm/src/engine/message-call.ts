@@ -39,6 +39,7 @@ export class MessageCall implements Call {
   pending: Promise<void> | undefined = undefined
   private readonly ledger: Ledger
   private fixedTarget: Address | undefined = undefined
+  private replacedCode: Uint8Array | undefined = undefined
 
   constructor(kind: CallKind, message: Message, ledger: Ledger) {
     this.kind = kind
@@ -103,9 +104,14 @@ export class MessageCall implements Call {
     this.message._codeAddress = this.ledger.stockAddress(address)
   }
 
+  get initCode(): Uint8Array {
+    return this.replacedCode ?? this.data
+  }
+
   replaceInitCode(code: Uint8Array): void {
     this.fixedTarget = this.target
     this.message.data = code
+    this.replacedCode = code
   }
 
   get gasLimit(): bigint {

@@ -1,6 +1,6 @@
 import { selectorOf } from '../../../cheatcodes/src/index.ts'
 import type { Call, Inspector, Outcome, World } from '../../../evm/src/index.ts'
-import { codeAt } from '../trace/catalog.ts'
+import { codeOf } from '../trace/catalog.ts'
 
 const STATUSES: readonly Outcome['status'][] = ['success', 'revert', 'halt']
 
@@ -31,7 +31,7 @@ export class Course implements Inspector {
     }
   }
 
-  private codeOf({ isCreation, data, codeAddress }: Call): Uint8Array {
-    return isCreation ? data : codeAt(this.world, codeAddress)
+  private codeOf(call: Call): Uint8Array {
+    return codeOf(this.world, call)
   }
 }

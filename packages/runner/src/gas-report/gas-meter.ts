@@ -94,10 +94,10 @@ export class GasMeter implements Meter {
     // Only the test's own calls are transactions, and those further in would look too cheap.
     const gas = call.depth <= 1 || (call.kind !== 'call' && !call.isCreation) ? gasUsed : undefined
     if (call.isCreation) {
-      const contract = status === 'success' && this.catalog.identify(call.data)?.contract
+      const contract = status === 'success' && this.catalog.identify(call.initCode)?.contract
       if (!contract) return
       this.created.set(call.target, contract)
-      this.samples.push({ contract: contract.id, size: call.data.length, gas })
+      this.samples.push({ contract: contract.id, size: call.initCode.length, gas })
       return
     }
     const contract = this.created.get(call.codeAddress)

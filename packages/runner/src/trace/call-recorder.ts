@@ -1,5 +1,5 @@
-import type { Address, Call, Chain, Log, Outcome } from '../../../evm/src/index.ts'
-import { codeAt } from './catalog.ts'
+import type { Address, Answer, Call, Chain, Log, Outcome } from '../../../evm/src/index.ts'
+import { codeOf } from './catalog.ts'
 
 export interface StorageChange {
   readonly slot: bigint
@@ -38,10 +38,10 @@ export class CallRecorder {
   current: RecordedCall | undefined
   private lastEntered: Call | undefined
 
-  constructor(chain: Chain, onEnd?: (call: RecordedCall) => void) {
+  /** An answer from `onEnd` replaces what the caller is told. */
+  constructor(chain: Chain, onEnd?: (call: RecordedCall) => Answer | undefined) {
     const first = chain.inspectors.watch({
-      enter: (call) =>
-        void this.enter(call, call.isCreation ? call.data : codeAt(chain.world, call.codeAddress)),
+      enter: (call) => void this.enter(call, codeOf(chain.world, call)),
       exit: (_, outcome) => {
         if (this.current) this.current.outcome = outcome
       },
@@ -55,11 +55,11 @@ export class CallRecorder {
     const last = chain.inspectors.append('trace', {
       exit: (call, outcome) => {
         const ended = this.current as RecordedCall
-        // A prank has changed the caller by now, and with it the address of a creation.
-        const address = call.isCreation ? call.target : ended.address
-        Object.assign(ended, { caller: call.caller, address, judged: outcome })
+        Object.assign(ended, { caller: call.caller, judged: outcome })
+        // By now a prank has changed the address of a creation, and a hook may have changed its code.
+        if (call.isCreation) Object.assign(ended, { address: call.target, code: call.initCode })
         this.current = ended.parent
-        onEnd?.(ended)
+        return onEnd?.(ended)
       },
     })
     this.stop = () => {

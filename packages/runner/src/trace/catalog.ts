@@ -1,6 +1,7 @@
 import type { Build, ByteRange, Code, Contract } from '../../../compiler/src/index.ts'
 import {
   type Address,
+  type Call,
   delegateOf,
   NO_BYTES,
   Opcode,
@@ -69,6 +70,10 @@ export function codeAt(world: World, address: Address): Uint8Array {
     error.loading.catch(() => {})
     return NO_BYTES
   }
+}
+
+export function codeOf(world: World, call: Call): Uint8Array {
+  return call.isCreation ? call.initCode : codeAt(world, call.codeAddress)
 }
 
 const catalogs = new WeakMap<Build, Catalog>()

@@ -63,6 +63,7 @@ async function investigate(
   let flagRaiser: RecordedCall | undefined
   const recorder = new CallRecorder(chain, (call) => {
     if (call.isCheat && !flagRaiser && hasFailedAssertion(cheats, chain.world)) flagRaiser = call
+    return undefined
   })
   const replayed = await replay(executor, start).finally(recorder.stop)
   const { calls } = recorder

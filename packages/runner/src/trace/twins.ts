@@ -8,7 +8,7 @@ import {
   toAddress,
 } from '../../../evm/src/index.ts'
 import type { Executor } from '../executor.ts'
-import { Catalog, codeAt, type KnownCode, linkRanges } from './catalog.ts'
+import { Catalog, codeAt, codeOf, type KnownCode, linkRanges } from './catalog.ts'
 import { replay } from './replay.ts'
 
 /** Twins are kept at addresses that count up from here, which no contract has a reason to use. */
@@ -66,7 +66,7 @@ export class Twins {
     const homes = new Map<Uint8Array, Address>()
     const redirection = inspectors.append('twins', {
       enter: (call) => {
-        const twin = this.of(call.isCreation ? call.data : codeAt(world, call.codeAddress))
+        const twin = this.of(codeOf(world, call))
         if (!twin) return
         if (call.isCreation) return void call.replaceInitCode(twin)
         const home = homes.get(twin) ?? toAddress(FIRST_HOME + BigInt(homes.size))
