@@ -171,7 +171,7 @@ describe('runtime.provider', () => {
       const query = { blockCount: 2, rewardPercentiles: [50] }
       expect(await clientFor().getFeeHistory(query)).to.deep.include({
         oldestBlock: 1n,
-        baseFeePerGas: [0n, 7n, 7n],
+        baseFeePerGas: [7n, 7n, 7n],
         reward: [[0n], [2n]],
       })
     })

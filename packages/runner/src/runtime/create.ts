@@ -8,6 +8,7 @@ import { loadConfig } from '../../../compiler/src/index.ts'
 import {
   type Address,
   Chain,
+  ForkError,
   HARDFORKS,
   NO_BYTES,
   type World,
@@ -91,10 +92,18 @@ export async function startRuntime({
       knowsArtifacts: false,
     },
   })
-  applyEnvironment(chain.world, config)
-  await prepareForks(chain, config, dispatcher.settings)
-  installCreate2Deployer(chain.world)
-  await Promise.all([...KEYS.keys()].map((account) => whenLoaded(() => fund(chain.world, account))))
+  const { world } = chain
+  applyEnvironment(world, config)
+  try {
+    await prepareForks(chain, config, dispatcher.settings)
+    await whenLoaded(() => installCreate2Deployer(world))
+    await Promise.all([...KEYS.keys()].map((account) => whenLoaded(() => fund(world, account))))
+  } catch (error) {
+    // The new error leads to the caller, and not into the RPC client.
+    throw error instanceof ForkError
+      ? new ForkError(`cannot start the fork: ${error.message}`)
+      : error
+  }
 
   const node = new LocalNode(chain, dispatcher, timeout)
   return toRuntime(node, new Contracts(node, config), cheatcodes)

@@ -16,11 +16,12 @@ import type {
   Transaction,
   TransactionResult,
 } from '../../../evm/src/index.ts'
+import { whenLoaded } from '../../../evm/src/index.ts'
 import { Pacer } from '../pacer.ts'
 import { printableLines } from '../printable.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
 import { Expectations, UnmetExpectation } from './expectations.ts'
-import { History, type MinedBlock } from './history.ts'
+import { type Block, History, type MinedBlock } from './history.ts'
 import { noteRequest } from './loose-ends.ts'
 import { hookIntoMocha } from './test-hooks.ts'
 import {
@@ -47,7 +48,7 @@ export class LocalNode {
     chain.heartbeat = this.pacer.heartbeat
     this.chain = chain
     this.dispatcher = dispatcher
-    this.history = new History(chain.world)
+    this.history = new History(chain)
     chain.keepsLogs = true
     this.expectations = new Expectations(dispatcher)
     chain.inspectors.append('expectations', {
@@ -150,7 +151,7 @@ export class LocalNode {
     const chainId = seal ? request.chainId : (request.chainId ?? world.block.chainId)
     const filled = await fill({ ...request, chainId }, this.chain)
     return this.atomically(async () => {
-      const close = this.history.open()
+      const close = await whenLoaded(() => this.history.open())
       const result = await this.execute(toExecutable(filled))
       return close({ transaction: { ...filled, ...(seal ?? standInSeal(filled)) }, result })
     })
@@ -164,11 +165,23 @@ export class LocalNode {
 
   /** Runs `work` on the state of a block. */
   async at<Result>(number: bigint, work: () => MaybePromise<Result>): Promise<Result> {
-    if (number === this.history.latestNumber) return work()
-    const state = this.history.stateAt(number)
-    return this.keepingCheatState(() => {
-      state?.restore()
-      this.chain.world.block.number = number
+    const { history } = this
+    const { forks, world } = this.chain
+    if (number === history.latestNumber) return work()
+    return this.keepingCheatState(async () => {
+      const { remote } = history
+      if (remote && number !== remote.number && history.isRemote(number)) {
+        // A fork that is gone afterwards, so that pranks, mocks and hooks apply to such a call too.
+        await forks.select(forks.create(await remote.chain.stateAt(number)))
+      } else {
+        const state = history.stateAt(number)
+        const { values } = (await whenLoaded(() => history.byNumber(number))) as Block
+        state?.restore()
+        Object.assign(world.block, values, {
+          number: number - history.offset,
+          hashes: world.block.hashes,
+        })
+      }
       return work()
     })
   }

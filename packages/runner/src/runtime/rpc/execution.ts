@@ -23,12 +23,16 @@ export function executionMethods(node: LocalNode): Methods {
   const { chain, history } = node
   const { world } = chain
 
-  function readAt(account: unknown, tag: unknown, read: (address: Address) => unknown): unknown {
+  async function readAt(
+    account: unknown,
+    tag: unknown,
+    read: (address: Address) => unknown,
+  ): Promise<unknown> {
     const address = readAddress(account, 'the account')
-    return node.at(readBlockTag(history, tag), () => whenLoaded(() => read(address)))
+    return node.at(await readBlockTag(history, tag), () => whenLoaded(() => read(address)))
   }
 
-  function tryAt<Result>(
+  async function tryAt<Result>(
     [value, tag, ...overrides]: unknown[],
     run: (request: Request) => Promise<Result>,
   ): Promise<Result> {
@@ -36,7 +40,7 @@ export function executionMethods(node: LocalNode): Methods {
       throw new InputError('overrides are not supported. Use `deal`, `etch`, `store` or `warp`.')
     }
     const request = readRequest(value, 'transaction')
-    return node.at(readBlockTag(history, tag), () => run(request))
+    return node.at(await readBlockTag(history, tag), () => run(request))
   }
 
   function outputOf(result: TransactionResult): Uint8Array {

@@ -1,6 +1,7 @@
 // Blocks, transactions, receipts and logs as JSON-RPC spells them.
 
 import {
+  type BlockValues,
   fromHex,
   type Hardfork,
   type Hex,
@@ -49,6 +50,7 @@ function placeOf({ hash, values }: MinedBlock): object {
 export function formatLogs(block: MinedBlock): RpcLog[] {
   return block.result.logs.map(({ address, topics, data }, index) => ({
     ...placeOf(block),
+    blockTimestamp: block.values.timestamp,
     transactionHash: block.transaction.hash,
     logIndex: BigInt(index),
     address,
@@ -97,6 +99,19 @@ export function formatReceipt(block: MinedBlock): object {
   }
 }
 
+/** The fields of a header that cheatcodes can change. */
+export function formatSettings(values: BlockValues, hardfork: Hardfork): object {
+  return {
+    timestamp: values.timestamp,
+    miner: values.coinbase,
+    gasLimit: values.gasLimit,
+    difficulty: values.difficulty,
+    mixHash: toWordHex(values.prevRandao),
+    ...(isAtLeast(hardfork, 'london') && { baseFeePerGas: values.baseFee }),
+    ...(isAtLeast(hardfork, 'cancun') && { excessBlobGas: values.excessBlobGas }),
+  }
+}
+
 export function formatBlock(
   block: Block | MinedBlock,
   hardfork: Hardfork,
@@ -108,14 +123,13 @@ export function formatBlock(
     number: values.number,
     hash,
     parentHash,
-    timestamp: values.timestamp,
-    miner: values.coinbase,
-    gasLimit: values.gasLimit,
+    ...formatSettings(values, hardfork),
     gasUsed: mined?.result.gasUsed ?? 0n,
-    baseFeePerGas: isAtLeast(hardfork, 'london') ? values.baseFee : undefined,
-    excessBlobGas: isAtLeast(hardfork, 'cancun') ? values.excessBlobGas : undefined,
-    difficulty: values.difficulty,
-    mixHash: toWordHex(values.prevRandao),
+    ...(isAtLeast(hardfork, 'shanghai') && { withdrawals: [], withdrawalsRoot: NO_ROOT }),
+    ...(isAtLeast(hardfork, 'cancun') && {
+      blobGasUsed: BigInt(mined?.transaction.blobVersionedHashes?.length ?? 0) * GAS_PER_BLOB,
+      parentBeaconBlockRoot: NO_ROOT,
+    }),
     nonce: '0x0000000000000000',
     extraData: '0x',
     logsBloom: bloomOf(mined?.result.logs ?? []),
