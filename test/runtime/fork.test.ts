@@ -1,12 +1,11 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
-import { expect, use } from 'chai'
-import { matchers } from '../../packages/mocha/src/chai/index.ts'
 import { createRuntime } from '../../packages/runner/src/public.ts'
 import { root } from './hosts.ts'
+import { ownChai } from './own-chai.ts'
 
-use(matchers)
+const { expect } = await ownChai()
 
 const STRANGER = '0x000000000000000000000000000000000000bEEF'
 

@@ -1,13 +1,13 @@
 import { spawnSync } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
-import { AssertionError, expect, use } from 'chai'
-import { BrowserProvider } from 'ethers'
+import { BrowserProvider, keccak256 } from 'ethers'
 import { createWalletClient, custom } from 'viem'
-import { anyValue, matchers } from '../../packages/mocha/src/chai/index.ts'
+import { anyValue } from '../../packages/mocha/src/chai/index.ts'
 import { createRuntime, defineCheatcodes } from '../../packages/runner/src/public.ts'
 import { CHEATS, calldata, rejection, root } from './hosts.ts'
+import { ownChai } from './own-chai.ts'
 
-use(matchers)
+const { AssertionError, expect } = await ownChai()
 
 const buggy = defineCheatcodes({
   name: 'buggy',
@@ -20,10 +20,20 @@ async function failure(assertion) {
   return error.message
 }
 
+/** The assertion is refused for the same reason with and without `not`. */
+async function refusal(subject, finish, message) {
+  for (const side of ['to', 'not']) {
+    const error = await rejection((async () => finish(expect(subject)[side]))())
+    expect(error).to.be.instanceOf(TypeError)
+    expect(error.message).to.include(message)
+  }
+}
+
 describe('the chai matchers', () => {
   let runtime
   let token
   let probe
+  let bell
   let alice
   let bob
   let reset
@@ -33,6 +43,7 @@ describe('the chai matchers', () => {
     bob = await runtime.getSigner(1)
     token = await runtime.deploy('Token', [10n])
     probe = await runtime.deploy('Probe')
+    bell = await runtime.deploy('Bell')
     reset = runtime.fixture(() => runtime.cheats.fee(3n))
   })
   beforeEach(() => reset())
@@ -92,6 +103,7 @@ describe('the chai matchers', () => {
     const subjects = [
       () => token.transfer('not an address'),
       () => probe.record({ value: 10n ** 30n }),
+      () => probe.failSilently().catch((cause) => Promise.reject(new Error('unmet', { cause }))),
       () => probe.forward(CHEATS, calldata('crash()')),
       () => probe.connect(signer).forward.staticCall(CHEATS, calldata('crash()')),
     ]
@@ -130,14 +142,126 @@ describe('the chai matchers', () => {
     await emitted('big', { buyer: bob, amounts: [1, anyValue] }, Uint8Array.of(0xab))
     await failure(emitted('Big', [bob, [1, 2]], '0xab'))
     await failure(emitted('big', [bob, [1]], '0xab'))
-    await failure(emitted('big', { buyer: bob }, '0xab'))
     await failure(emitted('big', [bob, [1, 2]], '0xac'))
+  })
+
+  it('read an argument in any spelling, also under `not`', async () => {
+    const rung = await bell.twice()
+    for (const args of [
+      [alice, '2'],
+      [alice.getAddress(), Promise.resolve(1)],
+      [anyValue, (times) => Boolean(expect(times).to.equal(2))],
+      [anyValue, async (times) => times === 2n],
+    ]) {
+      await expect(rung)
+        .to.emit(bell, 'Rang')
+        .withArgs(...args)
+      await failure(
+        expect(rung)
+          .not.to.emit(bell, 'Rang')
+          .withArgs(...args),
+      )
+    }
+    await expect(rung).to.emit(bell, 'Muted(bool)').withArgs(true).and.not.emit(bell, 'Muted()')
+  })
+
+  it('hash indexed structs, arrays and bytes', async () => {
+    const args = [{ name: 'x'.repeat(33), notes: [-1, 2] }, [1, 2], '0xab']
+    const played = await bell.play(...args)
+    await expect(played)
+      .to.emit(bell, 'Played')
+      .withArgs(...args)
+    await failure(
+      expect(played)
+        .not.to.emit(bell, 'Played')
+        .withArgs(...args),
+    )
+    await expect(played).not.to.emit(bell, 'Played').withArgs(anyValue, [1, 3], anyValue)
+    const withArgs = (bars, score) => (to) =>
+      to.emit(bell, 'Played').withArgs(anyValue, bars, score)
+    await refusal(played, withArgs([1, anyValue], '0xab'), 'logged as one hash')
+    await refusal(played, withArgs([1, 2], keccak256('0xab')), 'before hashing')
+    await refusal(
+      played,
+      withArgs([1, 2], (score) => score === '0xab'),
+      'before hashing',
+    )
+  })
+
+  it('refuse an argument that could never match, even with no such event or error', async () => {
+    const sent = await probe.record()
+    for (const [contract, name, ...args] of [
+      [bell, 'Rang', alice, 256],
+      [bell, 'Rang', alice, 1.5],
+      [bell, 'Rang', undefined, 1],
+      [bell, 'Rang', '0x0', 1],
+      [bell, 'Muted(bool)', 1],
+      [probe, 'Ordered', 'big', { buyer: bob }, '0x'],
+      [probe, 'Ordered', 'big', [bob, 1], '0x'],
+      [probe, 'Ordered', 'big', [bob, []], 'text'],
+    ]) {
+      await refusal(sent, (to) => to.emit(contract, name).withArgs(...args), 'is not a value of')
+    }
+    const poor = (to) => to.be.revertedWithCustomError(token, 'TooPoor').withArgs(1e18, 1)
+    await refusal(sent, poor, 'too large')
+    await refusal(sent, (to) => to.changeEtherBalance(bob, 'five'), 'is not a value of')
+  })
+
+  it('refuse a predicate that is broken or gives no verdict', async () => {
+    const rung = await bell.twice()
+    const rang = (predicate) => (to) => to.emit(bell, 'Rang').withArgs(alice, predicate)
+    await refusal(
+      rung,
+      rang(() => {}),
+      'true or false',
+    )
+    await refusal(
+      rung,
+      rang((times) => times.eq(1)),
+      'is not a function',
+    )
+    await refusal(rung, (to) => to.changeEtherBalance(bob, (change) => change), 'true or false')
+  })
+
+  it('refuse a `not` that would be dropped or is unclear', async () => {
+    const rung = await bell.twice()
+    expect(() => expect(rung).to.emit(bell, 'Rang').not.withArgs(alice, 1)).to.throw('be negated')
+    expect(() => expect(rung).not.to.emit(probe, 'Seen').and.emit(bell, 'Rang')).to.throw('unclear')
+    await expect(rung).not.to.emit(probe, 'Seen').and.not.to.emit(token, 'Transfer')
+    await expect(rung).not.to.be.reverted.and.emit(bell, 'Rang')
+  })
+
+  it('refuse arguments that would be ignored, and a matcher that is not called', async () => {
+    const sent = await probe.record()
+    await refusal(sent, (to) => to.emit(bell, 'Rang', alice, 1), 'go in withArgs')
+    await refusal(sent, (to) => to.emit(bell, 'Muted'), 'ambiguous event')
+    await refusal(sent, (to) => to.be.revertedWithoutReason('why'), 'takes 0 arguments')
+    await refusal(sent, (to) => to.be.revertedWithPanic(undefined), 'needs a code')
+    await refusal(sent, (to) => to.changeEtherBalance(bob, 0, { includeFees: true }), 'only option')
+    await refusal(sent, (to) => to.changeEtherBalance(bob, 0, true), 'only option')
+    await refusal(sent, (to) => to.be.revertedWithoutReason, 'is a method')
+  })
+
+  it('take a hash or a raw receipt as the subject', async () => {
+    const { hash } = await token.transfer(bob, 2)
+    await expect(hash).to.emit(token, 'Transfer').and.changeEtherBalance(bob, 0)
+    await failure(expect(hash).not.to.changeTokenBalance(token, bob.address, '2'))
+    await refusal(hash, (to) => to.changeEtherBalance(bob.address, 0), 'cannot look up')
+    await refusal(keccak256(hash), (to) => to.emit(token, 'Transfer'), 'no transaction has')
+    await refusal(hash, (to) => to.be.reverted, 'does not tell')
+
+    await rejection(probe.failSilently())
+    const rpc = (method, ...params) => runtime.provider.request({ method, params })
+    const { transactions } = await rpc('eth_getBlockByNumber', 'latest', false)
+    await expect(rpc('eth_getTransactionReceipt', transactions[0])).to.be.reverted
   })
 
   it('measure changes of ether, without the fee unless asked', async () => {
     const payment = await alice.sendTransaction({ to: bob, value: 5n })
     await probe.record({ value: 1n })
     await expect(payment).to.changeEtherBalances([alice, bob], [-5, 5n])
+    await expect(payment).to.changeEtherBalances([alice, bob], ([paid, got]) => paid === -got)
+    await failure(expect(payment).to.changeEtherBalances([alice, bob], ([paid]) => paid > 0n))
     await expect(payment).to.changeEtherBalance(alice, -63_005n, { includeFee: true })
     expect(await failure(expect(payment).to.changeEtherBalance(bob, 6))).to.equal(
       `expected the transaction to change the ether balance of ${bob.address} by 6, but it changed by 5`,
@@ -172,20 +296,12 @@ describe('the chai matchers', () => {
       'Give the contract first',
     )
     expect(() => expect(sent).to.not.be.revertedWith()).to.throw('needs a string or a RegExp')
-    expect(() => expect(sent).to.not.changeEtherBalance(bob, '5')).to.throw('a whole amount')
     const negated = expect(sent).to.not.emit(token, 'Transfer')
     expect(() => negated.withArgs(1)).to.throw('withArgs got 1 arguments for Transfer(')
-    await negated
     const ofView = expect(probe.count()).to.not.emit(probe, 'Seen')
     expect((await rejection(Promise.resolve(ofView))).message).to.include(
-      'expected an ethers transaction',
+      'expected a transaction or its hash',
     )
-  })
-
-  it('compare bigints with numbers, and refuse to compare a promise', async () => {
-    expect(await probe.count()).to.equal(0)
-    expect(() => expect(0n).to.not.equal(0)).to.throw(AssertionError)
-    expect(() => expect(Promise.resolve(0n)).to.not.equal(0n)).to.throw('missing await')
   })
 
   it('fail the run when an await is missing, even in the last test and under --exit', () => {

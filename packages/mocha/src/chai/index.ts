@@ -3,17 +3,23 @@
 import type {} from 'chai'
 import type { AddressLike, BaseContract, Interface } from 'ethers'
 import { ExpectedArguments } from './arguments.ts'
-import { type Change, changeBalances, emit, etherChange, tokenChange } from './effects.ts'
-import { guardEquality } from './equality.ts'
-import { addCheck, type Check, keepAwaitable } from './pending.ts'
+import {
+  type Change,
+  type Changes,
+  changeEther,
+  changeTokens,
+  emit,
+  type FeeOptions,
+} from './effects.ts'
+import { compareValues } from './equality.ts'
+import { compareOrder } from './ordering.ts'
+import { guardVerdicts } from './overwrite.ts'
+import { addCheck, type Check, keepAwaitable, link } from './pending.ts'
 import * as reverts from './reverts.ts'
 
-export { anyValue } from './values.ts'
+export { anyValue } from './arguments.ts'
 
-interface FeeOptions {
-  /** Counts the fee that the sender pays as part of its change. */
-  includeFee?: boolean
-}
+type Bound = bigint | number | string
 
 declare global {
   namespace Chai {
@@ -27,15 +33,29 @@ declare global {
       changeEtherBalance(account: AddressLike, change: Change, options?: FeeOptions): AsyncAssertion
       changeEtherBalances(
         accounts: AddressLike[],
-        changes: Change[],
+        changes: Changes,
         options?: FeeOptions,
       ): AsyncAssertion
       changeTokenBalance(token: AddressLike, account: AddressLike, change: Change): AsyncAssertion
       changeTokenBalances(
         token: AddressLike,
         accounts: AddressLike[],
-        changes: Change[],
+        changes: Changes,
       ): AsyncAssertion
+    }
+
+    interface NumberComparer {
+      // biome-ignore lint/style/useShorthandFunctionType: it merges with chai's interface
+      (value: Bound, message?: string): Assertion
+    }
+
+    interface NumericComparison {
+      within(start: Bound, finish: Bound, message?: string): Assertion
+    }
+
+    interface CloseTo {
+      // biome-ignore lint/style/useShorthandFunctionType: it merges with chai's interface
+      (expected: Bound, delta: Bound, message?: string): Assertion
     }
 
     interface AsyncAssertion extends Assertion, Pick<Promise<void>, 'then' | 'catch'> {}
@@ -65,26 +85,24 @@ const MATCHERS: Record<string, (...args: never[]) => Check | [Check, ExpectedArg
   revertedWith: reverts.revertedWith,
   revertedWithPanic: reverts.revertedWithPanic,
   revertedWithoutReason: () => reverts.revertedWithoutReason,
-  revertedWithCustomError({ interface: abi }: BaseContract, name: string) {
-    const fragment = required('error', name, abi?.getError(name))
+  revertedWithCustomError(contract: BaseContract, name: string) {
+    const fragment = required('error', name, contract?.interface?.getError(name))
     const args = new ExpectedArguments(fragment)
-    return [reverts.revertedWithCustomError(abi, fragment, args), args]
+    return [reverts.revertedWithCustomError(fragment, args), args]
   },
   emit(contract: BaseContract, name: string) {
-    const fragment = required('event', name, contract.interface?.getEvent(name))
+    const fragment = required('event', name, contract?.interface?.getEvent(name))
     if (fragment.anonymous)
       throw new TypeError(`${name} is anonymous, so its logs cannot be told apart`)
     const args = new ExpectedArguments(fragment)
     return [emit(contract, fragment, args), args]
   },
   changeEtherBalance: (account: AddressLike, change: Change, options?: FeeOptions) =>
-    changeBalances('ether', etherChange(options?.includeFee ?? false), [account], [change]),
-  changeEtherBalances: (accounts: AddressLike[], changes: Change[], options?: FeeOptions) =>
-    changeBalances('ether', etherChange(options?.includeFee ?? false), accounts, changes),
+    changeEther([account], [change], options),
+  changeEtherBalances: changeEther,
   changeTokenBalance: (token: AddressLike, account: AddressLike, change: Change) =>
-    changeBalances('token', tokenChange(token), [account], [change]),
-  changeTokenBalances: (token: AddressLike, accounts: AddressLike[], changes: Change[]) =>
-    changeBalances('token', tokenChange(token), accounts, changes),
+    changeTokens(token, [account], [change]),
+  changeTokenBalances: changeTokens,
 }
 
 /**
@@ -96,23 +114,42 @@ const MATCHERS: Record<string, (...args: never[]) => Check | [Check, ExpectedArg
  */
 export function matchers(chai: Chai.ChaiStatic): void {
   const { Assertion, util } = chai
-  guardEquality(chai)
+  guardVerdicts(chai)
+  compareValues(chai)
+  compareOrder(chai)
   Assertion.addProperty('reverted', function () {
     util.flag(this, ARGUMENTS_FLAG, undefined)
-    return addCheck(chai, this, 'be.reverted', reverts.reverted)
+    return link(chai, this, () => addCheck(chai, this, 'be.reverted', reverts.reverted))
   })
-  for (const [name, makeCheck] of Object.entries(MATCHERS)) {
+  const addMatcher = (name: string, add: (assertion: object, args: unknown[]) => object): void => {
     Assertion.addMethod(name, function (...args: unknown[]) {
-      const made = makeCheck(...(args as never[]))
-      const [check, expected] = Array.isArray(made) ? made : [made]
-      util.flag(this, ARGUMENTS_FLAG, expected)
-      return addCheck(chai, this, `${name}(…)`, check)
+      return link(chai, this, () => add(this, args))
+    })
+    // Without its parentheses a matcher is a function, and awaiting that would check nothing.
+    Reflect.set(Reflect.get(Assertion.prototype, name), 'then', () => {
+      throw new TypeError(`${name} is a method. Write ${name}(…).`)
     })
   }
-  Assertion.addMethod('withArgs', function (...values: unknown[]) {
-    const expected: ExpectedArguments | undefined = util.flag(this, ARGUMENTS_FLAG)
+  for (const [name, makeCheck] of Object.entries(MATCHERS)) {
+    const limit = name === 'revertedWithPanic' ? 1 : makeCheck.length
+    addMatcher(name, (assertion, args) => {
+      if (args.length > limit) {
+        const remedy = 'The arguments of an event or error go in withArgs.'
+        throw new TypeError(`${name} takes ${limit} arguments, but got ${args.length}. ${remedy}`)
+      }
+      const made = makeCheck(...(args as never[]))
+      const [check, expected] = Array.isArray(made) ? made : [made]
+      util.flag(assertion, ARGUMENTS_FLAG, expected)
+      return addCheck(chai, assertion, `${name}(…)`, check)
+    })
+  }
+  addMatcher('withArgs', (assertion, values) => {
+    const expected: ExpectedArguments | undefined = util.flag(assertion, ARGUMENTS_FLAG)
     if (!expected) throw new TypeError('withArgs must follow `emit` or `revertedWithCustomError`')
+    if (util.flag(assertion, 'negate')) {
+      throw new TypeError('withArgs cannot be negated. Put the `not` before the event or error.')
+    }
     expected.set(values)
-    return keepAwaitable(chai, this)
+    return keepAwaitable(chai, assertion)
   })
 }

@@ -1,5 +1,5 @@
-/** How the subject of an assertion ended. */
-export type Settled = { value: unknown } | { error: unknown }
+/** How the subject of an assertion ended. `isGiven` marks a value that was not waited for. */
+export type Settled = { value: unknown; isGiven: boolean } | { error: unknown }
 
 /** What a matcher found. The texts follow "expected the transaction". */
 export interface Finding {
@@ -15,6 +15,8 @@ interface Pending {
   readonly subject: Promise<Settled>
   readonly steps: ((subject: Settled) => Promise<void>)[]
   isAwaited: boolean
+  /** The name of the last matcher, if it had a `not`. */
+  negated?: string
 }
 
 const FLAG = 'cheatvm.pending'
@@ -22,7 +24,7 @@ const FLAG = 'cheatvm.pending'
 function settle(subject: unknown): Promise<Settled> {
   const start = async (): Promise<unknown> => (typeof subject === 'function' ? subject() : subject)
   return start().then(
-    (value) => ({ value }),
+    (value) => ({ value, isGiven: value === subject }),
     (error) => ({ error }),
   )
 }
@@ -54,7 +56,14 @@ export function addCheck(
     demandAwait(pending, name)
   }
   const isNegated = Boolean(util.flag(assertion, 'negate'))
-  // chai would carry `not` along, and `not.be.reverted.and.emit(…)` would pass with no event.
+  // Only `not.be.reverted.and.…` has one reading. Elsewhere chai carries a `not` along the chain.
+  if (pending.negated && pending.negated !== 'be.reverted' && !isNegated) {
+    throw new TypeError(
+      `it is unclear whether the \`not\` of ${pending.negated} also covers ${name}. ` +
+        'Repeat the `not`, or put the negated matcher last.',
+    )
+  }
+  pending.negated = isNegated ? name : undefined
   util.flag(assertion, 'negate', false)
   const label = util.flag(assertion, 'message')
   const callSite = new Error().stack?.split('\n').slice(1) ?? []
@@ -81,6 +90,18 @@ function makeAwaitable(assertion: object, pending: Pending): object {
     catch: (onFail) => run().catch(onFail),
   }
   return Object.assign(assertion, methods)
+}
+
+/** Runs one link of a chain. If it is refused, nothing is left over to fail a later test. */
+export function link({ util }: Chai.ChaiStatic, assertion: object, add: () => object): object {
+  try {
+    return add()
+  } catch (error) {
+    const pending: Pending | undefined = util.flag(assertion, FLAG)
+    if (pending) pending.isAwaited = true
+    Promise.resolve(util.flag(assertion, 'object')).catch(() => {})
+    throw error
+  }
 }
 
 /** Gives a later link of a chain, such as `withArgs`, the power to be awaited. */

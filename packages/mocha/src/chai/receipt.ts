@@ -1,4 +1,4 @@
-import type { TransactionReceipt } from 'ethers'
+import { isHexString, type Provider, type TransactionReceipt } from 'ethers'
 import type { Settled } from './pending.ts'
 import { show } from './values.ts'
 
@@ -10,10 +10,26 @@ export async function findReceipt(value: unknown): Promise<TransactionReceipt | 
   return subject.wait()
 }
 
-/** A subject that has failed fails the assertion with its own error, also under `not`. */
-export async function receiptOf(subject: Settled): Promise<TransactionReceipt> {
-  if ('error' in subject) throw subject.error
-  const receipt = await findReceipt(subject.value)
+/** Asks the provider of the first signer or contract that has one. */
+async function receiptByHash(hash: string, parties: unknown[]): Promise<TransactionReceipt> {
+  const provider: Provider | undefined = parties
+    .map((party) => (Object(party).runner ?? Object(party)).provider)
+    .find(Boolean)
+  if (!provider) {
+    throw new TypeError(`cannot look up ${hash}. Give a signer or contract, not only its address.`)
+  }
+  const receipt = await (await provider.getTransaction(hash))?.wait()
   if (receipt) return receipt
-  throw new TypeError(`expected an ethers transaction, but the subject is ${show(subject.value)}`)
+  throw new TypeError(`no transaction has the hash ${hash}`)
+}
+
+/** A subject that has failed fails the assertion with its own error, also under `not`. */
+export async function receiptOf(subject: Settled, parties: unknown[]): Promise<TransactionReceipt> {
+  if ('error' in subject) throw subject.error
+  const { value } = subject
+  const receipt = await findReceipt(value)
+  if (receipt) return receipt
+  const hash = Object(value).transactionHash ?? value
+  if (isHexString(hash, 32)) return receiptByHash(hash, parties)
+  throw new TypeError(`expected a transaction or its hash, but the subject is ${show(value)}`)
 }

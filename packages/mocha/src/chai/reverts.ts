@@ -2,10 +2,12 @@ import { type ErrorFragment, Interface, isHexString, type Result, toBeHex } from
 import type { ExpectedArguments } from './arguments.ts'
 import type { Check, Settled } from './pending.ts'
 import { findReceipt } from './receipt.ts'
-import { show } from './values.ts'
+import { integerOf, show } from './values.ts'
 
-const BUILT_IN = new Interface([])
+const BUILT_IN = new Interface(['error Error(string)', 'error Panic(uint256)'])
 const MAX_NESTING = 8
+/** The status of a failed receipt in ethers, in viem and in JSON-RPC. */
+const FAILED: unknown[] = [0, 'reverted', '0x0']
 
 interface Revert {
   /** Undefined when only a receipt tells of it. */
@@ -13,14 +15,18 @@ interface Revert {
   readonly description: string
 }
 
-/** ethers and viem each wrap the node's error in their own. */
+/**
+ * ethers and viem each wrap the node's error in their own, which has a `shortMessage`. Any other
+ * error is a failure in its own right, even one that a revert has caused.
+ */
 function findRevertData(error: unknown, depth = 0): Revert | undefined {
   if (typeof error !== 'object' || error === null || depth > MAX_NESTING) return undefined
   const { code, data, message, receipt, ...rest } = error as Record<string, unknown>
   const description = String(message)
   if (code === 'CALL_EXCEPTION' && receipt) return { data: undefined, description }
-  const inner = [(error as Error).cause, rest.error, Object(rest.info).error]
-    .map((wrapped) => findRevertData(wrapped, depth + 1))
+  const wrapped = [(error as Error).cause, rest.error, Object(rest.info).error]
+  const inner = ('shortMessage' in error ? wrapped : [])
+    .map((one) => findRevertData(one, depth + 1))
     .find(Boolean)
   const isRevert = (code === 3 || code === 'CALL_EXCEPTION') && isHexString(data)
   return inner ?? (isRevert ? { data, description } : undefined)
@@ -30,12 +36,17 @@ function findRevertData(error: unknown, depth = 0): Revert | undefined {
 async function revertOf(subject: Settled): Promise<Revert | undefined> {
   try {
     if ('error' in subject) throw subject.error
-    const { status, output, reason } = Object(subject.value)
+    const { value, isGiven } = subject
+    if (isGiven && isHexString(value, 32)) {
+      throw new TypeError('a hash does not tell how it ended. Give `expect` the call or receipt.')
+    }
+    const fields = Object((await findReceipt(value)) ?? value)
+    const { status, output, reason } = fields
     // `runtime.call` and `runtime.send` give a revert as a value.
-    if (status === 'revert' || status === 'halt') {
+    if ((status === 'revert' || status === 'halt') && 'gasUsed' in fields) {
       return { data: output, description: `execution reverted: ${reason}` }
     }
-    const hasFailed = status === 'reverted' || (await findReceipt(subject.value))?.status === 0
+    const hasFailed = FAILED.includes(status) && 'cumulativeGasUsed' in fields
     return hasFailed ? { data: undefined, description: 'its receipt has the status 0' } : undefined
   } catch (error) {
     const revert = findRevertData(error)
@@ -44,32 +55,29 @@ async function revertOf(subject: Settled): Promise<Revert | undefined> {
   }
 }
 
+/** `accepts` is asked after a success too, with no data, so that it can refuse its arguments. */
 function revertCheck(
   expected: () => string,
-  accepts?: (data: string) => Promise<boolean> | boolean,
+  accepts?: (data: string | undefined) => Promise<boolean> | boolean,
 ): Check {
   return async (subject) => {
     const revert = await revertOf(subject)
-    if (!revert) return { holds: false, expected: expected(), actual: 'it succeeded' }
-    if (accepts && revert.data === undefined) {
+    if (accepts && revert && revert.data === undefined) {
       throw new TypeError('a receipt has no revert data. Give `expect` the call, without `await`.')
     }
-    const holds = (await accepts?.(revert.data as string)) ?? true
-    return { holds, expected: expected(), actual: `got: ${revert.description}` }
+    return {
+      holds: accepts ? await accepts(revert?.data) : revert !== undefined,
+      expected: expected(),
+      actual: revert ? `got: ${revert.description}` : 'it succeeded',
+    }
   }
 }
 
-function decode(
-  abi: Interface,
-  fragment: ErrorFragment | string,
-  data: string,
-): Result | undefined {
-  try {
-    return abi.decodeErrorResult(fragment, data)
-  } catch {
-    // It is another error, or one with malformed arguments.
-    return undefined
-  }
+/** Undefined for another error. Throws for this one with malformed arguments. */
+function decode(fragment: ErrorFragment | string, data: string | undefined): Result | undefined {
+  const error = typeof fragment === 'string' ? BUILT_IN.getError(fragment) : fragment
+  if (!error || !data?.startsWith(error.selector)) return undefined
+  return BUILT_IN.decodeErrorResult(error, data)
 }
 
 export const reverted: Check = revertCheck(() => 'revert')
@@ -86,33 +94,33 @@ export function revertedWith(reason: unknown): Check {
   return revertCheck(
     () => `revert with ${show(reason)}`,
     (data) => {
-      const actual: string | undefined = decode(BUILT_IN, 'Error(string)', data)?.[0]
+      const actual: string | undefined = decode('Error(string)', data)?.[0]
       return typeof reason === 'string' ? actual === reason : (actual?.search(reason) ?? -1) >= 0
     },
   )
 }
 
-export function revertedWithPanic(code?: bigint | number): Check {
+export function revertedWithPanic(...given: [code?: unknown]): Check {
+  const code = integerOf(given[0])
+  if (given.length > 0 && (code === undefined || code < 0n)) {
+    throw new TypeError(`revertedWithPanic needs a code such as 0x11, but got ${show(given[0])}`)
+  }
   const expected = code === undefined ? 'revert with a panic' : `revert with panic ${toBeHex(code)}`
   return revertCheck(
     () => expected,
     (data) => {
-      const actual: bigint | undefined = decode(BUILT_IN, 'Panic(uint256)', data)?.[0]
-      return actual !== undefined && actual === BigInt(code ?? actual)
+      const actual: bigint | undefined = decode('Panic(uint256)', data)?.[0]
+      return actual !== undefined && actual === (code ?? actual)
     },
   )
 }
 
-export function revertedWithCustomError(
-  abi: Interface,
-  fragment: ErrorFragment,
-  args: ExpectedArguments,
-): Check {
+export function revertedWithCustomError(fragment: ErrorFragment, args: ExpectedArguments): Check {
   return revertCheck(
     () => `revert with ${args.describe()}`,
     (data) => {
-      const actual = decode(abi, fragment, data)
-      return actual !== undefined && args.accept(actual)
+      const actual = decode(fragment, data)
+      return args.matchOneOf(actual ? [actual] : [])
     },
   )
 }
