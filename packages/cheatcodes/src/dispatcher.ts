@@ -133,7 +133,7 @@ export class Dispatcher implements CheatService {
   }
 
   draftState(): Draft {
-    return this.drafts.begin()
+    return this.tape.draft(this.drafts.begin())
   }
 
   answer(call: Call): MaybePromise<Answer> {
