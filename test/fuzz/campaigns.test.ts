@@ -1,6 +1,6 @@
 import { expect } from 'chai'
 import { fixture } from '../cli/fixtures.ts'
-import { campaigns } from './campaigns.ts'
+import { callsOf, campaigns, resultsOf } from './campaigns.ts'
 
 describe('a campaign', () => {
   let project
@@ -26,5 +26,37 @@ describe('a campaign', () => {
     expect(stdout).to.include('| Wall     | climb    | 80    | 80      | 0        |')
     expect(stdout).to.include('Warning: Every call of the campaign reverted')
     expect(code).to.equal(0)
+  })
+
+  it('fails on an assertion that forge takes for a revert', async () => {
+    const results = await campaigns(project, '--mc Asserting')
+    expect(results['Asserting.invariant_worded'].reason).to.equal('books are off: 1 != 0')
+    expect(results['Asserting.invariant_flagged'].reason).to.equal('full')
+    for (const result of Object.values(results)) expect(callsOf(result)).to.have.length(3)
+  })
+
+  it('makes the check that is due after a call that reverts, and replays the failure', async () => {
+    const found = await campaigns(project, '--mc Intervals')
+    const replayed = resultsOf(await project.run('test --json --mc Intervals'))
+    for (const results of [found, replayed]) {
+      const failures = Object.values(results).map((result) => [result.reason, ...callsOf(result)])
+      expect(failures).to.deep.equal(Array(2).fill(['two', 'pour()', 'pour()']))
+    }
+  })
+
+  it('fails if it has checked nothing', async () => {
+    const results = await campaigns(project, '--mc Idle')
+    const causes = {
+      test_noRuns: 'fuzz.runs is 0',
+      test_rejected: '`vm.assume` rejected every input',
+      invariant_noRuns: 'invariant.runs is 0',
+      invariant_noDepth: 'invariant.depth is 0',
+      invariant_noTime: 'invariant.timeout is 0',
+      invariant_rejected: '`vm.assume` rejected every input',
+    }
+    for (const [name, cause] of Object.entries(causes)) {
+      expect(results[`Idle.${name}`].status).to.equal('Failure')
+      expect(results[`Idle.${name}`].reason).to.include(`nothing was checked, as ${cause}.`)
+    }
   })
 })

@@ -39,6 +39,19 @@ export function tooManyRejects(allowed: number): string {
   return `\`vm.assume\` rejected too many inputs (${allowed} allowed)`
 }
 
+/** The verdict on a campaign that ended without one run. forge passes it. */
+export function nothingChecked(
+  section: 'fuzz' | 'invariant',
+  { depth, timeout }: { depth?: number; timeout?: number },
+  hasRejected: boolean,
+): Conclusion {
+  const setting = depth === 0 ? 'depth' : timeout === undefined ? 'runs' : 'timeout'
+  const cause = hasRejected
+    ? '`vm.assume` rejected every input. Bound the inputs instead'
+    : `${section}.${setting} is 0. Raise it, or leave the test out with a filter or \`vm.skip\``
+  return { status: 'Failure', reason: `nothing was checked, as ${cause}` }
+}
+
 class Campaign {
   private readonly context: TestContext
   private readonly fuzzer: Fuzzer
@@ -168,10 +181,11 @@ class Campaign {
       tally.add(testGas(run.result))
     }
     fuzzer.close()
+    if (!last || tally.runs === 0) return nothingChecked('fuzz', fuzz, last !== undefined)
     return {
       status: 'Success',
       ...recordsOf(executor.cheats),
-      ...(last && (await explain(executor, this.start, last.result, { hasFailed: false }))),
+      ...(await explain(executor, this.start, last.result, { hasFailed: false })),
     }
   }
 

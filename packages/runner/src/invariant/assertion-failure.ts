@@ -1,5 +1,5 @@
-import { parseAbiFields, selectorOf, tryDecode, VM_ADDRESS } from '../../../cheatcodes/src/index.ts'
-import { type Address, type TransactionResult, toBigInt } from '../../../evm/src/index.ts'
+import { parseAbiFields, selectorOf, tryDecode } from '../../../cheatcodes/src/index.ts'
+import { type TransactionResult, toBigInt } from '../../../evm/src/index.ts'
 
 const PANIC = 0x4e487b71
 const ERROR = 0x08c379a0
@@ -8,10 +8,13 @@ const ASSERT_PANIC_CODE = 1n
 const MESSAGE = parseAbiFields([{ type: 'string' }])
 const PREFIX = 'assertion failed'
 
-/** Whether forge takes a call's failure for a failed assertion, rather than for a mere revert. */
+/**
+ * Whether a call's failure is a failed assertion, rather than a mere revert. `asserted` is the
+ * message of the last `vm.assert*` that failed in it. forge misses one with a message of its own.
+ */
 export function isAssertionFailure(
   { output, reason }: TransactionResult,
-  firstReverter: Address | undefined,
+  asserted: string | undefined,
 ): boolean {
   const message = (): string => String(tryDecode(MESSAGE, output, 4)?.[0] ?? '')
   switch (selectorOf(output)) {
@@ -20,7 +23,7 @@ export function isAssertionFailure(
     case ERROR:
       return message().includes(PREFIX)
     case CHEATCODE_ERROR:
-      return firstReverter === VM_ADDRESS && message().startsWith(PREFIX)
+      return message() === asserted
     default:
       return reason === 'InvalidFEOpcode'
   }

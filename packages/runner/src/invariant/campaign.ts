@@ -1,6 +1,6 @@
 import { DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
 import { fromHex } from '../../../evm/src/index.ts'
-import { tooManyRejects } from '../fuzz/campaign.ts'
+import { nothingChecked, tooManyRejects } from '../fuzz/campaign.ts'
 import { Fuzzer } from '../fuzz/fuzzer.ts'
 import { Allowance } from '../fuzz/parts.ts'
 import { SavedFailures } from '../fuzz/saved-failures.ts'
@@ -106,6 +106,8 @@ class Campaign {
       const reason = tooManyRejects(executor.config.invariant.maxAssumeRejects)
       return { status: 'Failure', reason, ...recordsOf(executor.cheats) }
     }
+    if (!this.explorer.hasCalled)
+      return nothingChecked('invariant', executor.config.invariant, this.counts.list().length > 0)
     if (this.counts.haveAllFailed) this.saved.warnings.push(ALL_REVERTED)
     const { best } = this.explorer
     if (!best) return { status: 'Success', ...(await this.finalRecords()) }

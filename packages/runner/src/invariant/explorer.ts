@@ -5,7 +5,7 @@ import type { Fuzzer } from '../fuzz/fuzzer.ts'
 import type { Allowance } from '../fuzz/parts.ts'
 import { WORD_SIZE } from '../fuzz/shapes.ts'
 import type { Entry, Planner } from './planner.ts'
-import type { Breach, Player } from './player.ts'
+import type { Breach, Checkpoint, Player } from './player.ts'
 import { Steering } from './steering.ts'
 import type { PlayedStep } from './steps.ts'
 import { type Trial, Trials } from './trials.ts'
@@ -39,6 +39,8 @@ export function objectiveOf(output: Uint8Array | undefined): bigint | undefined 
 /** Runs one sequence after another, each from the state after `setUp`. */
 export class Explorer {
   readonly totals = { runs: 0, calls: 0, reverts: 0 }
+  /** Whether any call has been made that `vm.assume` did not reject. */
+  hasCalled = false
   best: (Explored & { value: bigint }) | undefined
   private readonly parts: ExplorerParts
   private readonly config: InvariantConfig
@@ -46,6 +48,8 @@ export class Explorer {
   private readonly steering: Steering | undefined
   private entries: Entry[] = []
   private cheatSeed = 0n
+  /** The state after the last call that succeeded, unless the invariant was checked there. */
+  private unchecked: { checkpoint: Checkpoint; length: number } | undefined
 
   constructor(parts: ExplorerParts) {
     const { executor, fuzzer, player, planner, isOptimizing } = parts
@@ -59,7 +63,7 @@ export class Explorer {
 
   /** Without a finding, the chain is left at the end of the last sequence. */
   async explore(): Promise<Finding | undefined> {
-    while (this.parts.allowance.allows(this.totals.runs)) {
+    while (this.config.depth > 0 && this.parts.allowance.allows(this.totals.runs)) {
       const finding = await this.runSequence()
       if (finding) return finding
     }
@@ -76,7 +80,7 @@ export class Explorer {
     let promising = 0
 
     while (entries.length < this.config.depth) {
-      if (allowance.isTimeUp) return undefined
+      if (allowance.isTimeUp) return this.catchUp()
       const pause = executor.pacer.beat()
       if (pause) {
         executor.reportProgress(totals.runs, allowance.runs)
@@ -86,6 +90,7 @@ export class Explorer {
       const trial = pending instanceof Promise ? await pending : pending
       const { step, ending, breach, news, reentries } = trial
       step.action.counts.calls++
+      planner.noteEnding(ending === 'discarded')
       if (ending === 'discarded') {
         step.action.counts.discards++
         if (planner.isFresh && ++rejects > this.config.maxAssumeRejects)
@@ -95,11 +100,15 @@ export class Explorer {
       const hasReverted = ending === 'reverted'
       const isNotable = news !== 0 || !planner.isFresh
       entries.push({ action: step.action, input: step.input, hasReverted, reentries, isNotable })
+      this.hasCalled = true
       if (hasReverted) {
         step.action.counts.reverts++
         totals.reverts++
-      } else if (this.note(trial) || news !== 0) {
-        promising = entries.length
+      } else {
+        if (this.note(trial) || news !== 0) promising = entries.length
+        const isChecked = this.trials.isCheckDue || this.parts.isOptimizing
+        this.unchecked = isChecked ? undefined : { checkpoint: player.here, length: entries.length }
+        this.trials.isCheckDue = false
       }
       if (breach) return this.finding(breach)
     }
@@ -108,6 +117,16 @@ export class Explorer {
     totals.calls += entries.length
     if (fuzzer.guide && promising > 0) planner.keepOpening(entries.slice(0, promising))
     const breach = await player.finish()
+    return breach ? this.finding(breach) : this.catchUp()
+  }
+
+  /** Makes the check that the last calls of a sequence have put off by reverting. */
+  private async catchUp(): Promise<Finding | undefined> {
+    const { player } = this.parts
+    if (!this.unchecked) return undefined
+    player.goTo(this.unchecked.checkpoint)
+    this.entries.length = this.unchecked.length
+    const breach = await player.check()
     return breach && this.finding(breach)
   }
 
@@ -117,7 +136,7 @@ export class Explorer {
     const { checkInterval, depth } = this.config
     const { trials, steering } = this
     const before = player.here
-    trials.isCheckDue = place === depth || place % checkInterval === 0
+    trials.isCheckDue ||= place === depth || place % checkInterval === 0
     const trial = trials.run(planner.next(before.actions))
     return steering ? andThen(trial, (first) => steering.steer(before, first)) : trial
   }
@@ -131,6 +150,8 @@ export class Explorer {
     this.trials.isHarvested = runs < HARVESTED_RUNS || runs % HARVEST_INTERVAL === 0
     this.cheatSeed = fuzzer.cheatSeed(runs)
     executor.cheats.settings.seed = this.cheatSeed
+    this.trials.isCheckDue = false
+    this.unchecked = undefined
     this.entries = []
     return this.entries
   }

@@ -15,6 +15,7 @@ const SWARM_PERCENT = 40
 const CORPUS_PERCENT = 20
 const REPEAT_PERCENT = 10
 const MAX_DRAWS = 32
+const MAX_DISCARDS_IN_A_ROW = 64
 
 /** A step that a sequence has kept. It is notable if it, or a step like it, showed something new. */
 export interface Entry extends PlayedStep {
@@ -38,6 +39,7 @@ export class Planner {
   /** Whether each action is left out of this sequence. */
   private benched: Map<Action, boolean> | undefined
   private last: Action | undefined
+  private discardsInARow = 0
 
   /** With `usesAllActions`, no sequence is held to only some of the functions. */
   constructor(fuzzer: Fuzzer, senders: Senders, depth: number, usesAllActions: boolean) {
@@ -107,6 +109,12 @@ export class Planner {
     if (!(news & DISCOVERY)) return
     if (corpus.length < MAX_CORPUS) corpus.push(input)
     else corpus[this.fuzzer.random.below(MAX_CORPUS)] = input
+  }
+
+  /** The functions that are left out may be the only ones whose assumptions can be met. */
+  noteEnding(isDiscarded: boolean): void {
+    this.discardsInARow = isDiscarded ? this.discardsInARow + 1 : 0
+    if (this.discardsInARow >= MAX_DISCARDS_IN_A_ROW) this.benched = undefined
   }
 
   /** Lets later calls use the arguments of one that the sequence has kept. */

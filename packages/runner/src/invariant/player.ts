@@ -2,6 +2,7 @@ import {
   DEFAULT_SENDER,
   hasFailedAssertion,
   isAssumeRejection,
+  testLogs,
 } from '../../../cheatcodes/src/index.ts'
 import {
   type Address,
@@ -18,6 +19,7 @@ import type { Executor } from '../executor.ts'
 import { AccountWatcher } from '../fuzz/set-up.ts'
 import type { TestContext } from '../suite/context.ts'
 import { codeAt } from '../trace/catalog.ts'
+import { Aftermath } from './aftermath.ts'
 import { isAssertionFailure } from './assertion-failure.ts'
 import type { CallCounts } from './call-counts.ts'
 import { Reentry } from './reentry.ts'
@@ -71,6 +73,7 @@ export class Player {
   private readonly invariant: Uint8Array
   private readonly watcher = new AccountWatcher()
   private readonly watching: Subscription
+  private readonly aftermath: Aftermath
   private readonly reentry: Reentry
   private readonly reentering: Subscription
   private readonly discoveries = new Map<Address, { code: Uint8Array; actions: Action[] }>()
@@ -86,6 +89,7 @@ export class Player {
     this.hasAfterInvariant = AFTER_INVARIANT in contract.selectors
     this.origin = { mark: executor.chain.mark(), actions: this.actionsFor(selection.initial) }
     this.here = this.origin
+    this.aftermath = new Aftermath(executor.chain, executor.cheats)
     this.watching = executor.chain.inspectors.watch(this.watcher)
     this.watching.setActive(false)
     this.reentry = new Reentry(executor)
@@ -103,7 +107,7 @@ export class Player {
     this.here = checkpoint
   }
 
-  /** A discarded call leaves no trace. One that reverts leaves its delays and those of cheatcodes. */
+  /** A discarded call leaves no trace. `Aftermath` decides what any other leaves. */
   play({ action, input }: Step): MaybePromise<Played> {
     const { executor } = this
     const [args, sender, warp, roll, reentrySeed] = input
@@ -117,6 +121,8 @@ export class Player {
     this.watching.setActive(this.selection.isOpen)
     this.reentry.prepare(reentrySeed, this.here.actions)
     this.reentering.setActive(reentrySeed > 0n)
+    this.aftermath.startCall()
+    const { failedAssertion } = executor.cheats.stateOf(testLogs)
     const sent = executor.send(this.addressOf(sender), action.target.address, action.calldata(args))
     return andThen(sent, (result) => {
       this.watching.setActive(false)
@@ -126,9 +132,12 @@ export class Player {
         this.goTo(this.here)
         return { ending: 'discarded', result, breach: undefined, reentries }
       }
-      this.here = { mark: executor.chain.mark(), actions }
       const ending = result.status === 'success' ? 'succeeded' : 'reverted'
-      const breach = this.breaks(result) ? this.breach(undefined, result, before) : undefined
+      const breach = this.breaks(result, failedAssertion)
+        ? this.breach(undefined, result, before)
+        : undefined
+      this.aftermath.endCall(before, ending === 'succeeded')
+      this.here = { mark: executor.chain.mark(), actions }
       return { ending, result, breach, reentries }
     })
   }
@@ -164,11 +173,15 @@ export class Player {
   }
 
   /** A failed assertion in a target ends the campaign whatever `fail_on_revert` says. */
-  private breaks(result: TransactionResult): boolean {
+  private breaks(result: TransactionResult, earlier: object | undefined): boolean {
     const { cheats, chain, config } = this.executor
     if (hasFailedAssertion(cheats, chain.world)) return true
     if (result.status === 'success') return false
-    return config.invariant.failOnRevert || isAssertionFailure(result, chain.firstReverter)
+    const { failedAssertion } = cheats.stateOf(testLogs)
+    const message = failedAssertion === earlier ? undefined : failedAssertion?.message
+    // With `assertions_revert` off, the revert has wiped the flag that the assertion set.
+    if (message !== undefined && !config.assertionsRevert) return true
+    return config.invariant.failOnRevert || isAssertionFailure(result, message)
   }
 
   private breach(failedIn: string | undefined, result: TransactionResult, before: Mark): Breach {

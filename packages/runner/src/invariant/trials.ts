@@ -14,7 +14,7 @@ export interface Trial extends Played {
 export class Trials {
   /** Whether calls add to the dictionary. */
   isHarvested = false
-  /** Whether the invariant is due after the next call of the sequence. */
+  /** Whether the invariant is due after the next call of the sequence, if that succeeds. */
   isCheckDue = true
   private readonly fuzzer: Fuzzer
   private readonly player: Player

@@ -36,7 +36,7 @@ import { warmth } from './warmth.ts'
 export { isAssumeRejection } from './assume.ts'
 export { recordedSnapshots } from './gas-snapshots.ts'
 export { skipReason } from './skip.ts'
-export { hasFailedAssertion } from './state-snapshots.ts'
+export { hasFailedAssertion, stateSnapshots } from './state-snapshots.ts'
 export { type Unmet, unmetExpectation } from './unmet.ts'
 
 /** The families that act on the EVM, in the order in which their hooks run. */

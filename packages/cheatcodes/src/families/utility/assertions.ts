@@ -54,6 +54,7 @@ const ORDERINGS: readonly Comparison[] = [
 ]
 
 function fail({ settings, world, stateOf }: CheatContext<undefined>, message: string): void {
+  stateOf(testLogs).failedAssertion = Object.freeze({ message })
   if (settings.assertionsRevert) throw new CheatError(message, { isVerbatim: true })
   printLine(stateOf(testLogs), message)
   world.warmSlot(VM_ADDRESS, FAILURE_SLOT)

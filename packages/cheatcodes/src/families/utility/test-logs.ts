@@ -12,6 +12,8 @@ export interface TestLogs {
   /** Off until a runner switches it on. */
   isCollecting: boolean
   logs: Log[]
+  /** The last `vm.assert*` that failed. It is frozen, so that it keeps its identity in copies. */
+  failedAssertion?: { readonly message: string }
 }
 
 const ERROR_SELECTOR = fromHex('0x08c379a0')
