@@ -1,7 +1,7 @@
 // The Solidity that stands in for `new`. Its shape is forge's, because a test's gas depends on it.
 
 import type { Edit } from './edits.ts'
-import { type Node, rangeOf, type Site, sitesIn, textOf } from './syntax.ts'
+import { type Node, rangeOf, type Site, sitesIn, textOf, typeText } from './syntax.ts'
 
 /** A contract, with the file that declares it. */
 export interface Declared {
@@ -23,6 +23,14 @@ const DEPLOY_OVERLOADS = ['', ', uint256 _value'].flatMap((value) =>
   ),
 )
 
+/** Escapes suit every version of solc, where `unicode"…"` needs 0.7. */
+function stringLiteral(text: string): string {
+  const escaped = text.replace(/[^ -~]+|["\\]/g, (run) =>
+    Buffer.from(run).toString('hex').replace(/../g, '\\x$&'),
+  )
+  return `"${escaped}"`
+}
+
 function constructorParameters({ node }: Declared): Node[] {
   return node.nodes?.find(({ kind }) => kind === 'constructor')?.parameters?.parameters ?? []
 }
@@ -35,12 +43,12 @@ export function encoderPath({ number }: Declared): string {
 export function encoderSource(contract: Declared): string {
   const { node, number, source, text } = contract
   const fields = constructorParameters(contract).map((parameter, index) => ({
-    type: textOf(parameter.typeName as Node, text),
+    type: typeText(parameter.typeName as Node, text),
     name: parameter.name || `unnamed$${index}`,
   }))
   return `// SPDX-License-Identifier: MIT
 pragma solidity >=0.4.0;
-import ${JSON.stringify(source)};
+import ${stringLiteral(source)};
 abstract contract DeployHelper${number} is ${node.name} {
   struct FoundryPpConstructorArgs { ${fields.map(({ type, name }) => `${type} ${name};`).join(' ')} }
 }
@@ -89,7 +97,7 @@ export class ContractRewriter {
   }
 
   private replace(site: Site, target: Declared): void {
-    const artifact = `unicode${JSON.stringify(`${target.source}:${target.node.name}`)}`
+    const artifact = stringLiteral(`${target.source}:${target.node.name}`)
     const whole = rangeOf(site.node)
     if (site.kind === 'creationCode') {
       this.edits.push({ ...whole, text: `${this.vm}.getCode(${artifact})` })

@@ -18,6 +18,10 @@ export interface Node {
   referencedDeclaration?: number
   externalCall?: Node
   clauses?: Node[]
+  parameterTypes?: Node
+  returnParameterTypes?: Node
+  visibility?: string
+  stateMutability?: string
 }
 
 export function rangeOf({ src }: Node): { start: number; end: number } {
@@ -28,6 +32,18 @@ export function rangeOf({ src }: Node): { start: number; end: number } {
 export function textOf(node: Node, source: Buffer): string {
   const { start, end } = rangeOf(node)
   return source.toString('utf8', start, end)
+}
+
+/** solc's range for a function type takes in the token after it, so that one is put together. */
+export function typeText(type: Node, source: Buffer): string {
+  const { parameterTypes, returnParameterTypes, visibility, stateMutability } = type
+  if (!parameterTypes || !returnParameterTypes) return textOf(type, source)
+  const results =
+    childrenOf(returnParameterTypes).length > 0
+      ? `returns ${textOf(returnParameterTypes, source)}`
+      : ''
+  const mutability = stateMutability === 'nonpayable' ? '' : stateMutability
+  return `function${textOf(parameterTypes, source)} ${visibility} ${mutability} ${results}`
 }
 
 export function childrenOf(node: Node): Node[] {

@@ -31,3 +31,31 @@ contract Box {
 contract Unnamed {
     constructor(uint256, address payable) {}
 }
+
+type Price is uint128;
+
+uint256 constant SIDES = 2;
+
+contract Hooked {
+    uint256 public answer;
+
+    constructor(
+        function() external hook,
+        function(bytes memory) external view returns (uint256) /* asked */ ask,
+        function() external payable,
+        function() external[] memory more
+    ) {
+        require(hook.address == msg.sender);
+        answer = ask("abc") + more.length;
+    }
+}
+
+contract Typed {
+    enum Side { Buy, Sell }
+
+    uint256 public sum;
+
+    constructor(Price price, Side side, uint8[SIDES][] memory pairs, bytes4 args) {
+        sum = Price.unwrap(price) + uint8(side) + pairs.length + uint32(args);
+    }
+}
