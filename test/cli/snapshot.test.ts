@@ -7,6 +7,8 @@ CounterTest:test_later() (gas: 0)
 CounterTest:test_startsAtZero() (gas: 7716)
 StandaloneTest:test_alone() (gas: 121)`
 
+const WITH_FILTERS = '$&\nmatch_contract = "Counter|Standalone"\nno_match_test = "Fuzz"'
+
 describe('cheatvm snapshot', () => {
   let project
   const snapshot = (flags = '') =>
@@ -32,6 +34,40 @@ describe('cheatvm snapshot', () => {
   it('writes nothing when a test fails', async () => {
     expect((await project.run('snapshot')).code).to.equal(1)
     expect(project.has('.gas-snapshot')).to.equal(false)
+  })
+
+  for (const flags of ['--shard 1/2', '--shard 9/9', '--mp test/Counter*']) {
+    it(`keeps the entries of the tests that do not run: ${flags}`, async () => {
+      const other = 'CounterTest:test_startsAtZero() (gas: 99999)\nOther:test_x() (gas: 1)'
+      const sorted = (text) => text.split('\n').sort().join('\n')
+      project.write({ '.gas-snapshot': `${FORGES}\n${other}` })
+      project.edit('foundry.toml', '[profile.default]', WITH_FILTERS)
+      expect((await project.run(`snapshot ${flags}`)).code).to.equal(0)
+      expect(project.read('.gas-snapshot')).to.equal(sorted(`${FORGES}\n${other}`))
+    })
+  }
+
+  it('updates entries in a partial run, and drops those of lost tests in a whole one', async () => {
+    project.write({ '.gas-snapshot': `${withGas(1)}\nZ:test_gone() (gas: 1)` })
+    await snapshot()
+    expect(project.read('.gas-snapshot')).to.equal(`${FORGES}\nZ:test_gone() (gas: 1)`)
+    project.edit('foundry.toml', '[profile.default]', WITH_FILTERS)
+    await project.run('snapshot')
+    expect(project.read('.gas-snapshot')).to.equal(FORGES)
+  })
+
+  it('treats the files in snapshots/ in the same way', async () => {
+    const file = 'snapshots/ValuesTest.json'
+    const valuesAfter = async (command) => {
+      project.write({ [file]: '{"answer": "1", "other": "2"}' })
+      await project.run(command)
+      return JSON.parse(project.read(file))
+    }
+    expect(await valuesAfter('test --mc Values')).to.deep.equal({ answer: '42', other: '2' })
+    // Some tests of the fixture fail.
+    expect(await valuesAfter('test')).to.deep.equal({ answer: '42', other: '2' })
+    project.edit('foundry.toml', '[profile.default]', '$&\nmatch_contract = "Values"')
+    expect(await valuesAfter('test')).to.deep.equal({ answer: '42' })
   })
 
   it('checks a file, however it was saved', async () => {

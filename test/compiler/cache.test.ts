@@ -1,17 +1,19 @@
 import fs, {
   existsSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   statSync,
   symlinkSync,
   utimesSync,
+  writeFileSync,
 } from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
 import { join } from 'node:path'
 import { expect } from 'chai'
 import { ProjectError } from '../../packages/compiler/src/index.ts'
-import { failure, fakeSolc, project } from './project.ts'
+import { failure, fakeSolc, project, withVariables } from './project.ts'
 
 const ALL = ['lib/dep/src/Dep.sol', 'src/A.sol', 'src/B.sol', 'test/A.t.sol']
 
@@ -133,9 +135,9 @@ describe('the build cache', () => {
 
   it('is usable after a run that ended at any of its writes', async () => {
     const { compile, write, json } = await built()
-    const rename = fs.renameSync
-    const replaceRename = (replacement) => {
-      fs.renameSync = replacement
+    const writeFile = fs.writeFileSync
+    const replaceWrite = (replacement) => {
+      fs.writeFileSync = replacement
       syncBuiltinESMExports()
     }
     let writes = 0
@@ -143,15 +145,15 @@ describe('the build cache', () => {
       const content = `contract B { /* ${writes} */ }`
       write({ 'src/B.sol': content })
       let left = writes
-      replaceRename((from, to) => {
+      replaceWrite((...args) => {
         if (left-- <= 0) throw new Error('killed')
-        rename(from, to)
+        writeFile(...args)
       })
       isCutShort = await compile().then(
         () => false,
         () => true,
       )
-      replaceRename(rename)
+      replaceWrite(writeFile)
       const { build } = await compile()
       expect(build.contracts.map((one) => build.details(one).creation.bytes.length)).to.deep.equal([
         1, 1, 1, 1,
@@ -172,6 +174,27 @@ describe('the build cache', () => {
     expect(await recompiled()).to.have.length(1)
   })
 
+  for (const [how, damage] of Object.entries({
+    emptied: () => '',
+    zeroed: (text) => text.slice(0, 20).padEnd(text.length, '\0'),
+    'changed but still JSON': (text) => text.replace(/"(0x)?00"/, '"$1ff"').replace('"A"', '"Z"'),
+  })) {
+    it(`is rebuilt whichever kind of its files is ${how}`, async () => {
+      const { compile, directory, path, json } = await built()
+      const artifact = json('out/A.sol/A.json')
+      for (const kind of [/\.code\./, /\.artifact\./, /json$/]) {
+        for (const name of readdirSync(directory).filter((name) => kind.test(name))) {
+          writeFileSync(join(directory, name), damage(readFileSync(join(directory, name), 'utf8')))
+        }
+        rmSync(path('out'), { recursive: true })
+        const { build } = await compile()
+        expect(json('out/A.sol/A.json')).to.deep.equal(artifact)
+        expect(build.contracts[0].name).to.equal('A')
+        expect(build.details(build.contracts[0]).creation.bytes).to.deep.equal(Uint8Array.of(0))
+      }
+    })
+  }
+
   it('drops what no build has used for a month, and nothing in use', async () => {
     const { recompiled, directory, write } = await built()
     for (const file of readdirSync(directory)) utimesSync(join(directory, file), 1, 1)
@@ -190,12 +213,44 @@ describe('the build cache', () => {
     }
     expect(await recompiled({ viaIr: true })).to.deep.equal([])
   })
+})
 
-  it('says so when it cannot write', async () => {
-    const { compile, path } = await built()
-    const error = await failure(compile({}, { cachePath: path('src/A.sol') }))
+// Permissions do not bind root, so a file stands where each folder should be.
+describe('a project that cannot be written to', () => {
+  let home
+  withVariables(() => {
+    home = project({ file: '' })
+    return { XDG_CACHE_HOME: home.root }
+  })
+  const blocked = () =>
+    project({
+      solc: fakeSolc(),
+      'foundry.toml': '[profile.default]\nsolc = "./solc"',
+      'src/A.sol': 'contract A {}',
+      cache: '',
+      out: '',
+    })
+  const forTests = { testFiles: () => true }
+
+  it("is compiled once, into the user's cache", async () => {
+    const { compile } = blocked()
+    const { build, compiled, warnings } = await compile(forTests)
+    expect(compiled).to.deep.equal(['src/A.sol'])
+    expect(build.descriptor.directory).to.include(home.root)
+    expect(warnings[0].text).to.include('out cannot be written to')
+    expect((await compile(forTests)).compiled).to.deep.equal([])
+  })
+
+  it('is compiled although the user has no cache either', async () => {
+    process.env.XDG_CACHE_HOME = home.path('file')
+    const { build } = await blocked().compile(forTests)
+    expect(build.details(build.contracts[0]).creation.bytes).to.deep.equal(Uint8Array.of(0))
+  })
+
+  it('fails a build, whose result is the artifacts', async () => {
+    const error = await failure(blocked().compile())
     expect(error).to.be.instanceOf(ProjectError)
-    expect(error.message).to.include('Cannot write')
+    expect(error.message).to.match(/Cannot write .*A\.json/)
   })
 })
 
@@ -216,6 +271,20 @@ describe('artifacts', () => {
     await recompiled({ extraOutput: ['abi'] })
     await recompiled({ extraOutputFiles: ['abi'] })
     expect(json('out/B.sol/B.abi.json')).to.deep.equal([])
+  })
+
+  it('are written again when damaged, as are their extra files', async () => {
+    const { json, write, recompiled } = await built()
+    const overrides = { extraOutputFiles: ['abi'] }
+    await recompiled(overrides)
+    const artifact = json('out/B.sol/B.json')
+    write({
+      'out/A.sol/A.abi.json': '',
+      'out/B.sol/B.json': JSON.stringify({ ...artifact, abi: [{}] }),
+    })
+    expect(await recompiled(overrides)).to.deep.equal([])
+    expect(json('out/A.sol/A.abi.json')).to.deep.equal([])
+    expect(json('out/B.sol/B.json')).to.deep.equal(artifact)
   })
 
   it('that forge wrote stay if equal, and are struck from its cache if replaced', async () => {

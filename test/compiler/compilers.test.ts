@@ -11,6 +11,8 @@ const artifacts = ({ build }) =>
 /** Records its arguments, and installs a solc-js that compiles nothing. */
 const FAKE_NPM = `#!${process.execPath}
 const fs = require('fs')
+if (process.argv[2] === 'prefix') process.exit()
+process.chdir(process.argv[4].replace('--prefix=', ''))
 fs.appendFileSync(process.env.HOME + '/npm.log', process.argv.slice(2).join(' ') + '\\n')
 const version = process.argv[3].split(/[@-]/)[1]
 if (version === '0.8.999') { console.error('no such version'); process.exit(1) }
@@ -57,6 +59,11 @@ describe('choosing compilers', () => {
       'Old.sol/Old.json',
       'Shared.sol/Shared.0.7.6.json',
       'Shared.sol/Shared.0.8.20.json',
+    ])
+    expect((await compile()).build.contracts.map(({ id }) => id)).to.include.members([
+      'src/New.sol:New',
+      'src/Shared.sol:Shared.0.7.6',
+      'src/Shared.sol:Shared.0.8.20',
     ])
     const { settings } = json('out/Old.sol/Old.json').metadata
     expect(settings.evmVersion).to.equal('istanbul')
@@ -115,6 +122,12 @@ describe('choosing compilers', () => {
   it('fetches the corrected package of a version that was published twice', async () => {
     await project({ 'src/A.sol': 'pragma solidity 0.8.7;' }).compile()
     expect(readFileSync(home.path('npm.log'), 'utf8')).to.match(/^install solc@0\.8\.7-fixed /)
+  })
+
+  it('fetches a compiler again when its copy is damaged', async () => {
+    home.write({ 'cache/cheatvm/solc/0.6.12/soljson.cjs': '' })
+    const { compiled } = await project({ 'src/A.sol': 'pragma solidity 0.6.12;' }).compile()
+    expect(compiled).to.deep.equal(['src/A.sol'])
   })
 
   for (const [solc, message] of [

@@ -17,7 +17,9 @@ import {
 } from '../../runner/src/index.ts'
 import { readTestFlags, type TestFlags } from './commands/test-flags.ts'
 import { CompileProgress } from './compile-progress.ts'
+import { testsRan } from './events.ts'
 import { reserveStandardOutput } from './output.ts'
+import { isPartialRun } from './partial-run.ts'
 import { jsonReporter } from './reporters/json.ts'
 import { junitReporter } from './reporters/junit.ts'
 import type { Reporter } from './reporters/reporter.ts'
@@ -90,6 +92,7 @@ async function untilInterrupt<Result>(
 
 function handleGasSnapshots(config: Config, results: SuiteResult[], mayWrite: boolean): void {
   const snapshots = collectGasSnapshots(results)
+  if (snapshots.size === 0) return
   const differences = config.gasSnapshotCheck
     ? compareGasSnapshots(config.snapshots, snapshots)
     : []
@@ -99,7 +102,9 @@ function handleGasSnapshots(config: Config, results: SuiteResult[], mayWrite: bo
     )
     throw new ProjectError(['Snapshots differ from previous run', ...lines].join('\n'))
   }
-  if (config.gasSnapshotEmit && mayWrite) writeGasSnapshots(config.snapshots, snapshots)
+  if (!config.gasSnapshotEmit || !mayWrite) return
+  const hasSkipped = results.some(({ tests }) => tests.some(({ status }) => status === 'Skipped'))
+  writeGasSnapshots(config.snapshots, snapshots, hasSkipped || isPartialRun(config, results))
 }
 
 /** What all commands that run tests do: compile, run, print and set the exit code. */
@@ -128,8 +133,9 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
   if (hasFailed && !flags.allowFailure) process.exitCode = 1
   recordFailures(project.config, project.suites, results)
   if (isInterrupted) throw new Interruption('interrupted: the remaining tests did not run')
-  // forge leaves the files alone under --json and --junit. A part of a run would drop entries.
-  const isPartial = flags.shard || flags.rerun || options.select || (flags.failFast && hasFailed)
-  handleGasSnapshots(project.config, results, !flags.json && !flags.junit && !isPartial)
+  // forge leaves the files alone under --json and --junit.
+  const leavesFiles = flags.json || flags.junit || flags.shard || flags.rerun || options.select
+  handleGasSnapshots(project.config, results, !leavesFiles)
+  testsRan.publish(undefined)
   return { project, results }
 }

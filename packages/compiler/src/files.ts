@@ -1,17 +1,6 @@
-import { isUtf8 } from 'node:buffer'
-import { createHash, randomUUID } from 'node:crypto'
-import {
-  type Dirent,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from 'node:fs'
-import { dirname, relative, sep } from 'node:path'
+import { createHash } from 'node:crypto'
+import { type Dirent, readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
+import { relative, sep } from 'node:path'
 import { ProjectError } from './errors.ts'
 
 /** Undefined also when the path runs through a file or a loop of links. */
@@ -30,14 +19,11 @@ export function isFile(path: string): boolean {
 /** Reads a user's file, without its byte-order mark and with Unix line ends. */
 export function readText(path: string): string {
   const bytes = readFileSync(path)
-  // UTF-16 without a byte-order mark can be valid UTF-8, but is full of zeros.
-  if (!isUtf8(bytes) || bytes.includes(0)) {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n')
+  } catch {
     throw new ProjectError(`${path} is not UTF-8 text. Save it as UTF-8.`)
   }
-  return bytes
-    .toString()
-    .replace(/^\uFEFF/, '')
-    .replace(/\r\n?/g, '\n')
 }
 
 /** Reads a file of a cache, in which a missing or damaged file only means more work. */
@@ -46,20 +32,6 @@ export function readCached<T>(path: string): T | undefined {
     return JSON.parse(readFileSync(path, 'utf8'))
   } catch {
     return undefined
-  }
-}
-
-/** Readers see the old content or the new one, even if this process is killed. */
-export function writeAtomically(path: string, content: string | Uint8Array): void {
-  const temporary = `${path}.${randomUUID()}.tmp`
-  try {
-    mkdirSync(dirname(path), { recursive: true })
-    writeFileSync(temporary, content)
-    renameSync(temporary, path)
-  } catch (cause) {
-    if (isFile(temporary)) rmSync(temporary)
-    const reason = (cause as Error).message
-    throw new ProjectError(`Cannot write ${path}: ${reason}. Check free space and permissions.`)
   }
 }
 

@@ -32,7 +32,7 @@ function readGroup(file: string): Map<string, unknown> {
   try {
     return new Map(Object.entries(JSON.parse(readText(file))))
   } catch (cause) {
-    const remedy = 'Fix it, or run without the snapshot check to write it anew.'
+    const remedy = 'Fix it, or delete it and run all tests to write it anew.'
     throw new ProjectError(`cannot read ${file}: ${(cause as Error).message}. ${remedy}`, { cause })
   }
 }
@@ -51,15 +51,15 @@ export function compareGasSnapshots(folder: string, groups: GasSnapshots): Snaps
   })
 }
 
-/** Replaces each group's file, byte for byte as forge writes it. */
-export function writeGasSnapshots(folder: string, groups: GasSnapshots): void {
+/** Writes each group's file, byte for byte as forge does. A partial run keeps the other names. */
+export function writeGasSnapshots(folder: string, groups: GasSnapshots, isPartial = false): void {
   for (const [group, values] of groups) {
     const file = join(folder, `${group}.json`)
     if (dirname(file) !== folder) {
       throw new ProjectError(`the snapshot group "${group}" is not a file name. Rename it.`)
     }
     // An object would move names that look like numbers to the front.
-    const lines = [...values]
+    const lines = [...new Map([...(isPartial ? readGroup(file) : []), ...values])]
       .sort(byKey)
       .map(([name, value]) => `  ${JSON.stringify(name)}: "${value}"`)
     writeAtomically(file, `{\n${lines.join(',\n')}\n}`)

@@ -1,4 +1,4 @@
-import { printable, type Suite } from '../../../runner/src/index.ts'
+import { printable, type Suite, splitSuiteId } from '../../../runner/src/index.ts'
 import { print, printJson } from '../output.ts'
 
 /** The names of the tests, by source file and contract. */
@@ -10,7 +10,7 @@ export function listTests(suites: readonly Suite[], asJson = false): void {
   const sorted = suites.toSorted((left, right) => (left.contract.id < right.contract.id ? -1 : 1))
   for (const { contract, tests } of sorted) {
     const names = tests.map(({ name }) => name)
-    files[contract.source] = { ...files[contract.source], [contract.name]: names }
+    files[contract.source] = { ...files[contract.source], [splitSuiteId(contract.id).name]: names }
   }
   if (asJson) printJson(files)
   else print(outline(files))

@@ -1,10 +1,12 @@
+import { existsSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { hasFailure } from '../../../runner/src/index.ts'
 import { addProjectFlags } from '../flags.ts'
-import { checkEntries, diffEntries } from '../gas-snapshot/compare.ts'
+import { checkEntries, diffEntries, mergeEntries } from '../gas-snapshot/compare.ts'
 import { entriesOf, readEntries, writeEntries } from '../gas-snapshot/file.ts'
 import { print } from '../output.ts'
+import { isPartialRun } from '../partial-run.ts'
 import { runTests } from '../run-tests.ts'
 import { colorsFor, printNote } from '../terminal.ts'
 import { addTestFlags, readTestFlags, type TestFlags } from './test-flags.ts'
@@ -30,13 +32,17 @@ async function snapshot({ snap, check, diff, tolerance, ...flags }: SnapshotFlag
   const file = named === undefined ? join(root, '.gas-snapshot') : resolve(named)
   const saved = check || diff ? readEntries(file) : undefined
 
-  const { results } = await runTests(
+  const { project, results } = await runTests(
     { ...flags, fuzzSeed: flags.fuzzSeed ?? SEED },
     { settings: { command: 'snapshot' } },
   )
   if (results.some(hasFailure) && (!flags.allowFailure || flags.failFast)) return
   const entries = entriesOf(results)
-  if (!saved) return writeEntries(file, entries)
+  if (!saved) {
+    const isPartial = flags.shard || flags.rerun || isPartialRun(project.config, results)
+    const keepsOthers = isPartial && existsSync(file) && statSync(file).isFile()
+    return writeEntries(file, keepsOthers ? mergeEntries(entries, readEntries(file)) : entries)
+  }
   const lines = diff
     ? diffEntries(entries, saved, colorsFor(process.stdout))
     : checkEntries(entries, saved, tolerance)

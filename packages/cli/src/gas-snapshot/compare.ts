@@ -24,6 +24,20 @@ function pairUp(entries: readonly Entry[], saved: readonly Entry[]): Pair[] {
   return entries.map((now) => ({ name: nameOf(now), now, before: partners.get(now) }))
 }
 
+/** The entries, and the saved ones that none of them replaces. Of namesakes, the nearest in gas goes. */
+export function mergeEntries(entries: readonly Entry[], saved: readonly Entry[]): Entry[] {
+  const kept = new Map<string, Entry[]>(saved.map((entry) => [nameOf(entry), []]))
+  for (const entry of saved) kept.get(nameOf(entry))?.push(entry)
+  for (const entry of entries) {
+    const distance = ({ gas }: Entry): number => Math.abs(Number(gas - entry.gas))
+    kept
+      .get(nameOf(entry))
+      ?.sort((left, right) => distance(left) - distance(right))
+      .shift()
+  }
+  return [...entries, ...[...kept.values()].flat()]
+}
+
 /** As in forge, the change is measured against the larger figure. */
 function isWithin(left: bigint, right: bigint, percent: number): boolean {
   const [low, high] = left < right ? [left, right] : [right, left]

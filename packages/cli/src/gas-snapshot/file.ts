@@ -35,7 +35,7 @@ export function entriesOf(results: readonly SuiteResult[]): Entry[] {
 }
 
 export function readEntries(file: string): Entry[] {
-  const remedy = 'Run `cheatvm snapshot` to write it.'
+  const remedy = 'Run `cheatvm snapshot` on all tests to write it.'
   if (!existsSync(file)) throw new ProjectError(`there is no ${file}. ${remedy}`)
   return readText(file)
     .split('\n')

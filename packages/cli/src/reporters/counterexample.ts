@@ -37,7 +37,12 @@ export function replayLines(suiteId: string, { signature, replay }: TestResult):
   const escaped = (text: string): string => text.replace(/[$(]/g, '\\$&')
   const command = [
     ...['cheatvm', 'test', source.replace(/[*?[\]{}()!]/g, '\\$&')],
-    ...['--mc', `^${escaped(name)}$`, '--mt', `^${escaped(signature.replace(/\(.*/, '('))}`],
+    ...[
+      '--mc',
+      `^${escaped(name.replace(/\..*/, ''))}$`,
+      '--mt',
+      `^${escaped(signature.replace(/\(.*/, '('))}`,
+    ],
     ...['--fuzz-seed', `0x${seed.toString(16)}`],
     ...(fuzzRuns === DEFAULT_FUZZ_RUNS ? [] : ['--fuzz-runs', String(fuzzRuns)]),
     ...(isGuided ? [] : ['--no-guidance']),

@@ -4,10 +4,10 @@ import type { Diagnostic } from '../errors.ts'
 import { resolveGraph } from '../sources/graph.ts'
 import { rememberingReader } from '../sources/reader.ts'
 import { buildFromIndex } from './open.ts'
-import { publishArtifacts } from './publish.ts'
+import { DamagedArtifact, publishArtifacts } from './publish.ts'
 import { rebuild } from './rebuild.ts'
-import { indexName, makeRequest } from './request.ts'
-import { storeReader } from './store.ts'
+import { indexName, makeRequest, type Request } from './request.ts'
+import { type Index, readIndex, storeDirectory } from './store.ts'
 import type { CompileOptions, CompileResult, Contract } from './types.ts'
 
 /** Throws for a faulty `forge-config:` comment before any test runs, as forge does. */
@@ -20,26 +20,49 @@ function checkInlineConfig(config: Config, contracts: readonly Contract[]): Diag
   return [...new Set(messages)].map((text) => ({ severity: 'warning', text }))
 }
 
+function publish(request: Request, directory: string, name: string, index: Index): CompileResult {
+  const { root, out } = request.config
+  const warnings =
+    request.options.publishes === false ? [] : publishArtifacts(request, directory, index)
+  return {
+    build: buildFromIndex({ root, out, directory, index: name }, index),
+    compiled: [],
+    warnings,
+  }
+}
+
+/** A project that has been made read-only still has the use of its own cache. */
+function cachedBuild(request: Request, name: string): CompileResult | undefined {
+  const { force, cache, cachePath } = request.config
+  if (force || !cache) return undefined
+  for (const directory of new Set([storeDirectory(cachePath), request.directory])) {
+    const index = readIndex(directory, name)
+    try {
+      if (index) return publish(request, directory, name, index)
+    } catch (error) {
+      if (!(error instanceof DamagedArtifact)) throw error
+    }
+  }
+  return undefined
+}
+
+async function freshBuild(request: Request): Promise<CompileResult> {
+  const { name, index, compiled, warnings } = await rebuild(request)
+  const published = publish(request, request.directory, name, index)
+  return { ...published, compiled, warnings: [...warnings, ...published.warnings] }
+}
+
 /** Compiles what the cache lacks, and brings the artifacts in `out` up to date. */
 export async function compile(
   config: Config,
   options: CompileOptions = {},
 ): Promise<CompileResult> {
   const request = makeRequest(config, options)
-  const { directory } = request
-  const reader = rememberingReader(directory)
+  const reader = rememberingReader(request.directory)
   const graph = resolveGraph(config, request.remappings, reader.read, options)
   reader.save()
 
-  const name = indexName(request, graph)
-  const cached = config.force || !config.cache ? undefined : storeReader(directory).index(name)
-  const result = cached
-    ? { name, index: cached, compiled: [], warnings: [] }
-    : await rebuild(request)
-  if (options.publishes !== false) publishArtifacts(config, directory, result.index)
-
-  const descriptor = { root: config.root, out: config.out, directory, index: result.name }
-  const build = buildFromIndex(descriptor, result.index)
+  const result = cachedBuild(request, indexName(request, graph)) ?? (await freshBuild(request))
   const warnings: Diagnostic[] = [
     ...result.warnings,
     ...graph.foreign.map((source) => ({
@@ -47,7 +70,7 @@ export async function compile(
       source,
       text: `${source} is not compiled: Vyper is not supported.`,
     })),
-    ...(options.testFiles ? checkInlineConfig(config, build.contracts) : []),
+    ...(options.testFiles ? checkInlineConfig(config, result.build.contracts) : []),
   ]
-  return { build, compiled: result.compiled, warnings }
+  return { ...result, warnings }
 }

@@ -2,27 +2,17 @@ import { availableParallelism, totalmem } from 'node:os'
 import type { Config } from '../config/settings.ts'
 import { type LinkedSources, linkDynamically, restoreSourceMaps } from '../dynamic-linking/link.ts'
 import { CompileError, type Diagnostic, ProjectError } from '../errors.ts'
+import { memoize } from '../memoize.ts'
 import type { Group } from '../solc/choose.ts'
 import { reportable } from '../solc/diagnostics.ts'
 import { fetchCompiler } from '../solc/fetch.ts'
-import { type Compiler, installedCompilers } from '../solc/installed.ts'
+import { type Compiler, compilerStore, installedCompilers } from '../solc/installed.ts'
 import { runSolc, type SolcOutput } from '../solc/run.ts'
 import { solcSettings } from '../solc/settings.ts'
 import { type Source, withImports } from '../sources/graph.ts'
-import type { Request } from './request.ts'
+import type { Request, Target } from './request.ts'
 import { saveUnits } from './save-units.ts'
 import { splitWork } from './split.ts'
-import type { Unit } from './store.ts'
-
-/** A source, as one group needs it. */
-export interface Target {
-  group: Group
-  source: Source
-  /** Its name in the cache. */
-  name: string
-  /** Unset until it is compiled. */
-  unit: Unit | undefined
-}
 
 /** One run of solc. */
 interface Job {
@@ -68,7 +58,7 @@ async function findProgram(
     )
   }
   options.onProgress?.({ kind: 'fetching', version })
-  return { kind: 'js', path: await fetchCompiler(version) }
+  return { kind: 'js', path: await fetchCompiler(version, config.root) }
 }
 
 function planJobs(targets: readonly Target[], lanes: number): Job[] {
@@ -118,9 +108,21 @@ export async function compileTargets(
   const warnings = new Map<string, Diagnostic>()
   const abort = new AbortController()
 
-  const solc = ({ compiler }: Group, input: object): Promise<SolcOutput> => {
+  const fetchAgain = memoize((version) => fetchCompiler(version, config.root))
+
+  async function solc({ compiler }: Group, input: object): Promise<SolcOutput> {
     const program = programs.get(compiler) as NonNullable<Compiler['program']>
-    return runSolc(compiler.version, program, input, abort.signal)
+    const attempt = (): Promise<SolcOutput> =>
+      runSolc(compiler.version, program, input, abort.signal)
+    try {
+      return await attempt()
+    } catch (error) {
+      // A compiler in our own store may have been damaged since it was fetched.
+      const isOurs = program.path.startsWith(compilerStore())
+      if (!isOurs || config.offline || abort.signal.aborted) throw error
+      await fetchAgain(compiler.version)
+      return attempt()
+    }
   }
 
   async function prepare({ group, sources }: Job): Promise<LinkedSources> {

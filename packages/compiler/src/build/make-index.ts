@@ -3,7 +3,7 @@ import type { Hex } from '../config/values.ts'
 import { ProjectError } from '../errors.ts'
 import { comparePaths, depth } from '../files.ts'
 import type { Graph } from '../sources/graph.ts'
-import type { Target } from './jobs.ts'
+import type { Target } from './request.ts'
 import type { Index, IndexedContract, UnitContract } from './store.ts'
 import { LIBRARY_DEPLOYER } from './types.ts'
 
@@ -13,8 +13,13 @@ interface Compiled {
   contract: UnitContract
 }
 
-/** `File.sol/Name.json`, with the version and the profile where a source was built with several. */
-function preferredPath({ target, contract }: Compiled, siblings: readonly Target[]): string {
+interface Placed extends Compiled {
+  id: string
+  artifact: string
+}
+
+/** The contract's name, with the version and the profile where its source was built with several. */
+function artifactName({ target, contract }: Compiled, siblings: readonly Target[]): string {
   const { source, group } = target
   const { version } = group.compiler
   const hasVersions = siblings.some((other) => other.group.compiler.version !== version)
@@ -23,7 +28,7 @@ function preferredPath({ target, contract }: Compiled, siblings: readonly Target
     (other) => other.group.profile === group.profile && other.group.entries.includes(source),
   )
   const suffix = `${hasVersions ? `.${version}` : ''}${hasProfiles && !isPrimary ? `.${group.profile.name}` : ''}`
-  return `${source.name.split('/').at(-1)}/${contract.name}${suffix}.json`
+  return contract.name + suffix
 }
 
 /** Puts more and more of the source's folders in front of a path that is taken. */
@@ -39,7 +44,7 @@ function freePath(preferred: string, source: string, taken: ReadonlySet<string>)
 }
 
 /** Gives each contract its artifact path, shallow sources first, and orders them by that path. */
-function placeArtifacts(targets: readonly Target[]): (Compiled & { artifact: string })[] {
+function placeArtifacts(targets: readonly Target[]): Placed[] {
   const taken = new Set<string>()
   const bySource = new Map(targets.map(({ source }) => [source, [] as Target[]]))
   for (const target of targets) bySource.get(target.source)?.push(target)
@@ -52,27 +57,41 @@ function placeArtifacts(targets: readonly Target[]): (Compiled & { artifact: str
       const siblings = bySource.get(target.source) ?? []
       return (target.unit?.contracts ?? []).map((contract, position) => {
         const compiled = { target, position, contract }
-        const artifact = freePath(preferredPath(compiled, siblings), target.source.name, taken)
+        const source = target.source.name
+        const name = artifactName(compiled, siblings)
+        const artifact = freePath(`${source.split('/').at(-1)}/${name}.json`, source, taken)
         taken.add(artifact.toLowerCase())
-        return { ...compiled, artifact }
+        return { ...compiled, id: `${source}:${name}`, artifact }
       })
     })
     .sort((left, right) => comparePaths(left.artifact, right.artifact))
 }
 
-/** forge deploys every library that any contract links to, in the order of their artifacts. */
-async function assignLibraries(
-  contracts: readonly IndexedContract[],
-  linked: ReadonlySet<string>,
-): Promise<Index['libraries']> {
-  if (linked.size === 0) return []
+/**
+ * forge deploys every library that any contract links to, in the order of their artifacts. Of one
+ * that was built several times, it takes the first with the version of a contract that needs it.
+ */
+async function assignLibraries(placed: readonly Placed[]): Promise<Index['libraries']> {
+  const versions = new Map<string, Set<string>>()
+  for (const { target, contract } of placed) {
+    for (const link of contract.links) {
+      versions.set(
+        link,
+        (versions.get(link) ?? new Set<string>()).add(target.group.compiler.version),
+      )
+    }
+  }
+  if (versions.size === 0) return []
   const { bytesToHex, generateAddress, hexToBytes, intToBytes } = await import('@ethereumjs/util')
-  return [...linked]
-    .map((id) => {
-      const position = contracts.findIndex((contract) => contract.id === id)
+  return [...versions]
+    .map(([link, wanted]) => {
+      const position = placed.findIndex(
+        ({ target: { source, group }, contract }) =>
+          `${source.name}:${contract.name}` === link && wanted.has(group.compiler.version),
+      )
       if (position >= 0) return position
       throw new ProjectError(
-        `Cannot link ${id}: no such library. List its address in \`libraries\`.`,
+        `Cannot link ${link}: no such library. List its address in \`libraries\`.`,
       )
     })
     .sort((left, right) => left - right)
@@ -85,13 +104,13 @@ async function assignLibraries(
 /** Gathers the units of a build. */
 export async function makeIndex(graph: Graph, targets: readonly Target[]): Promise<Index> {
   const placed = placeArtifacts(targets)
-  const contracts = placed.map(({ target, contract, position, artifact }): IndexedContract => {
+  const contracts = placed.map(({ target, contract, position, id, artifact }): IndexedContract => {
     const { source, group } = target
     const { links: _links, errorsAndEvents: _items, ...summary } = contract
     const comments = source.file.contracts.find(({ name }) => name === contract.name)?.inlineConfig
     return {
       ...summary,
-      id: `${source.name}:${contract.name}`,
+      id,
       source: source.name,
       version: group.compiler.version,
       profile: group.profile.name,
@@ -107,10 +126,7 @@ export async function makeIndex(graph: Graph, targets: readonly Target[]): Promi
   return {
     sources: Object.fromEntries(graph.sources.map(({ name, path }) => [name, path])),
     contracts,
-    libraries: await assignLibraries(
-      contracts,
-      new Set(placed.flatMap((one) => one.contract.links)),
-    ),
+    libraries: await assignLibraries(placed),
     errors: distinct.filter((item): item is AbiError => item.type === 'error'),
     events: distinct.filter((item): item is AbiEvent => item.type === 'event'),
   }

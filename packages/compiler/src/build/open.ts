@@ -1,16 +1,26 @@
 import { join } from 'node:path'
 import type { Hex } from '../config/values.ts'
 import { ProjectError } from '../errors.ts'
-import { readCached, readText } from '../files.ts'
+import { readText } from '../files.ts'
 import { memoize } from '../memoize.ts'
+import { readSealed } from '../sealed.ts'
 import type { SolcBytecode } from '../solc/run.ts'
 import { codeFile, fileOf, type Index, type IndexedContract, type StoredCode } from './store.ts'
-import type { Build, BuildDescriptor, Code, Contract, ContractDetails } from './types.ts'
+import {
+  type Build,
+  type BuildDescriptor,
+  type Code,
+  type Contract,
+  type ContractDetails,
+  qualifiedName,
+} from './types.ts'
 
 function read<T>(directory: string, file: string): T {
-  const content = readCached<T>(join(directory, file))
+  const content = readSealed<T>(join(directory, file))
   if (content !== undefined) return content
-  throw new ProjectError(`${join(directory, file)} is gone or damaged. Run again with --force.`)
+  throw new ProjectError(
+    `${join(directory, file)} was removed or damaged during the run. Run again.`,
+  )
 }
 
 function link(bytecode: SolcBytecode = {}, addresses: ReadonlyMap<string, Hex>): Code {
@@ -39,7 +49,9 @@ export function buildFromIndex(descriptor: BuildDescriptor, index: Index): Build
     contract: contracts[contract] as Contract,
     address,
   }))
-  const addresses = new Map(libraries.map(({ contract, address }) => [contract.id, address]))
+  const addresses = new Map(
+    libraries.map(({ contract, address }) => [qualifiedName(contract), address]),
+  )
   // By path, so that a contract that was sent from another thread is found too.
   const byPath = new Map(contracts.map((contract) => [contract.artifactPath, contract]))
   const indexed = ({ artifactPath, id }: Contract): IndexedContract => {

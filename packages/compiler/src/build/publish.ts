@@ -1,12 +1,22 @@
-import { readFileSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import type { Config } from '../config/settings.ts'
-import { digest, isFile, readCached, stat, writeAtomically } from '../files.ts'
+import { isDeepStrictEqual } from 'node:util'
+import { type Diagnostic, ProjectError } from '../errors.ts'
+import { digest, isFile, readCached, stat } from '../files.ts'
+import { readSealed, unseal, writeSealed } from '../sealed.ts'
+import { isWritableFolder, writeAtomically } from '../write.ts'
 import { type Artifact, extraFile } from './artifact.ts'
+import type { Request } from './request.ts'
 import { artifactFile, type Index } from './store.ts'
 
-/** What each path in `out` held when we last looked. */
-type Ledger = Record<string, { from: string; stamp: string; source: string; file: string }>
+/** Where each artifact in `out` came from, with the stamps of it and of its extra files, by path. */
+type Ledger = Record<
+  string,
+  { from: string; stamps: Record<string, string>; source: string; file: string }
+>
+
+/** The cache's copy of an artifact is unusable, so its source has to be compiled again. */
+export class DamagedArtifact extends ProjectError {}
 
 interface ForgeCache {
   files?: Record<string, { artifacts?: unknown }>
@@ -14,13 +24,15 @@ interface ForgeCache {
 
 function stampOf(path: string): string {
   const stats = stat(path)
-  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ino}` : ''
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : ''
 }
 
 /** The metadata holds the compiler, its settings and a hash of every source. */
 function isEquivalent(existing: Artifact | undefined, wanted: Artifact): boolean {
   return (
     existing?.bytecode?.object === wanted.bytecode?.object &&
+    existing?.deployedBytecode?.object === wanted.deployedBytecode?.object &&
+    isDeepStrictEqual(existing?.abi, wanted.abi) &&
     existing?.rawMetadata === wanted.rawMetadata &&
     Object.keys(wanted).every((field) => field in (existing ?? {}))
   )
@@ -44,15 +56,14 @@ function evictFromForgeCache(cachePath: string, artifacts: readonly string[]): v
 }
 
 /** Makes `out` hold the artifacts of this build. One that forge wrote stays if it says the same. */
-export function publishArtifacts(config: Config, directory: string, index: Index): void {
-  const ledgerFile = join(directory, `out-${digest(config.out)}.json`)
-  const ledger = readCached<Ledger>(ledgerFile) ?? {}
-  const pathOf = (artifact: string): string => resolve(config.out, artifact)
+export function publishArtifacts(request: Request, directory: string, index: Index): Diagnostic[] {
+  const { config, options } = request
+  const ledgerFile = join(request.directory, `out-${digest(config.out)}.json`)
+  const ledger = readSealed<Ledger>(ledgerFile) ?? {}
+  const isAsLeft = ([path, stamp]: [string, string]): boolean => stamp === stampOf(path)
   const outdated = index.contracts.filter((contract) => {
     const entry = ledger[contract.artifact]
-    return (
-      entry?.from !== artifactFile(contract) || entry.stamp !== stampOf(pathOf(contract.artifact))
-    )
+    return entry?.from !== artifactFile(contract) || !Object.entries(entry.stamps).every(isAsLeft)
   })
   const current = new Set(index.contracts.map(({ artifact }) => artifact))
   // A filtered build leaves sources out, so only those that it has, or that are gone, are judged.
@@ -60,36 +71,47 @@ export function publishArtifacts(config: Config, directory: string, index: Index
     ([artifact, { source, file }]) =>
       !current.has(artifact) && (source in index.sources || !isFile(file)),
   )
-  if (outdated.length === 0 && orphans.length === 0) return
+  if (outdated.length === 0 && orphans.length === 0) return []
 
-  for (const [artifact, { stamp }] of orphans) {
-    if (stamp === stampOf(pathOf(artifact))) rmSync(pathOf(artifact), { force: true })
+  const updates = outdated.map((contract) => {
+    const path = resolve(config.out, contract.artifact)
+    const content = unseal(join(directory, artifactFile(contract)))
+    if (!content) throw new DamagedArtifact(`The cache in ${directory} is damaged. Run again.`)
+    const parse = (): Artifact => JSON.parse(content.toString())
+    const isKept = isFile(path) && isEquivalent(readCached(path), parse())
+    const extras = config.extraOutputFiles.flatMap((output) => {
+      const extra = extraFile(parse(), output)
+      return extra ? { path: path.replace(/json$/, extra[0]), content: extra[1] } : []
+    })
+    return { contract, path, content, isKept, extras }
+  })
+  const replaced = updates.filter(({ isKept }) => !isKept)
+  const isReadOnly = !isWritableFolder(config.out)
+  // Tests get their code from the cache.
+  if (isReadOnly && options.testFiles && replaced.length > 0) {
+    const text = `${config.out} cannot be written to, so its artifacts are not those of this run.`
+    return [{ severity: 'warning', text }]
+  }
+
+  for (const [artifact, { stamps }] of isReadOnly ? [] : orphans) {
+    for (const [path] of Object.entries(stamps).filter(isAsLeft)) rmSync(path, { force: true })
     delete ledger[artifact]
   }
-  const replacements = new Map<string, Buffer>()
-  for (const contract of outdated) {
-    const path = pathOf(contract.artifact)
-    const content = readFileSync(join(directory, artifactFile(contract)))
-    const parse = (): Artifact => JSON.parse(content.toString())
-    if (!isFile(path) || !isEquivalent(readCached(path), parse())) {
-      replacements.set(contract.artifact, content)
-    }
-    for (const output of config.extraOutputFiles) {
-      const extra = extraFile(parse(), output)
-      if (extra) writeAtomically(path.replace(/json$/, extra[0]), extra[1])
-    }
-  }
-  evictFromForgeCache(config.cachePath, [...replacements.keys()])
-  for (const [artifact, content] of replacements) writeAtomically(pathOf(artifact), content)
-  for (const contract of outdated) {
-    const { artifact, source } = contract
-    const file = index.sources[source] ?? ''
-    ledger[artifact] = {
+  evictFromForgeCache(
+    config.cachePath,
+    replaced.map(({ contract }) => contract.artifact),
+  )
+  for (const { contract, path, content, isKept, extras } of updates) {
+    if (!isKept) writeAtomically(path, content)
+    for (const extra of extras) writeAtomically(extra.path, extra.content)
+    const paths = [path, ...extras.map((extra) => extra.path)]
+    ledger[contract.artifact] = {
       from: artifactFile(contract),
-      stamp: stampOf(pathOf(artifact)),
-      source,
-      file,
+      stamps: Object.fromEntries(paths.map((one) => [one, stampOf(one)])),
+      source: contract.source,
+      file: index.sources[contract.source] ?? '',
     }
   }
-  writeAtomically(ledgerFile, JSON.stringify(ledger))
+  writeSealed(ledgerFile, ledger)
+  return []
 }

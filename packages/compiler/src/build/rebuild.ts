@@ -1,14 +1,15 @@
 import { join } from 'node:path'
 import type { Diagnostic } from '../errors.ts'
-import { compareText, digest, writeAtomically } from '../files.ts'
+import { compareText, digest } from '../files.ts'
+import { writeSealed } from '../sealed.ts'
 import { type Group, groupEntries } from '../solc/choose.ts'
 import { installedCompilers } from '../solc/installed.ts'
 import { resolveGraph, type Source, withImports } from '../sources/graph.ts'
 import { fullReader } from '../sources/reader.ts'
-import { compileTargets, type Target } from './jobs.ts'
+import { compileTargets } from './jobs.ts'
 import { makeIndex } from './make-index.ts'
-import { indexName, type Request } from './request.ts'
-import { fileOf, type Index, prune, storeReader } from './store.ts'
+import { indexName, type Request, type Target } from './request.ts'
+import { fileOf, type Index, prune, readUnit } from './store.ts'
 
 function unitName(request: Request, { compiler, profile }: Group, source: Source): string {
   const { config, outputs, toleratedWarnings } = request
@@ -39,7 +40,6 @@ export async function rebuild(
   const installed = installedCompilers(config.root)
   const groups = await groupEntries(config, graph.entries, request.profiles, { pinned, installed })
 
-  const store = storeReader(directory)
   const targets = groups.flatMap((group) =>
     withImports(group.entries).map((source): Target => {
       const name = unitName(request, group, source)
@@ -47,7 +47,7 @@ export async function rebuild(
         group,
         source,
         name,
-        unit: config.force || !config.cache ? undefined : store.unit(name),
+        unit: config.force || !config.cache ? undefined : readUnit(directory, name),
       }
     }),
   )
@@ -56,7 +56,7 @@ export async function rebuild(
 
   const index = await makeIndex(graph, targets)
   const name = indexName(request, graph)
-  writeAtomically(join(directory, fileOf(name)), JSON.stringify(index))
+  writeSealed(join(directory, fileOf(name)), index)
   prune(directory, new Set([name, ...targets.map((target) => target.name)]))
   const compiled = [...new Set(missing.map(({ source }) => source.name))].sort()
   return { name, index, compiled, warnings }

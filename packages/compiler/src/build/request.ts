@@ -1,11 +1,12 @@
 import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
 import { digest, fromRoot } from '../files.ts'
+import type { Group } from '../solc/choose.ts'
 import { type Compiler, installedCompilers, requestedCompiler } from '../solc/installed.ts'
 import { compilerProfiles, type Profile } from '../solc/settings.ts'
-import type { Graph } from '../sources/graph.ts'
+import type { Graph, Source } from '../sources/graph.ts'
 import { type Remapping, resolveRemappings } from '../sources/remappings.ts'
-import { storeDirectory } from './store.ts'
+import { type Unit, writableStore } from './store.ts'
 import type { CompileOptions } from './types.ts'
 
 /** All that decides a build, apart from its sources. */
@@ -22,6 +23,16 @@ export interface Request {
   toleratedWarnings: unknown
   /** Tells apart the ways in which sources are changed on their way to solc. */
   rewriting: unknown[]
+}
+
+/** A source, as one group needs it. */
+export interface Target {
+  group: Group
+  source: Source
+  /** Its name in the cache. */
+  name: string
+  /** Unset until it is compiled. */
+  unit: Unit | undefined
 }
 
 export function makeRequest(config: Config, options: CompileOptions): Request {
@@ -41,7 +52,7 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
   return {
     config,
     options,
-    directory: storeDirectory(config.cachePath),
+    directory: writableStore(config.cachePath),
     remappings,
     profiles: compilerProfiles(config, remappings),
     pinned,

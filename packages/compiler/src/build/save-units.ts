@@ -1,12 +1,11 @@
 import { join } from 'node:path'
 import type { AbiParameter } from 'abitype'
 import type { Hex } from '../config/values.ts'
-import { writeAtomically } from '../files.ts'
+import { writeSealed } from '../sealed.ts'
 import type { SolcContract, SolcOutput } from '../solc/run.ts'
 import { withImports } from '../sources/graph.ts'
 import { forgeArtifact } from './artifact.ts'
-import type { Target } from './jobs.ts'
-import type { Request } from './request.ts'
+import type { Request, Target } from './request.ts'
 import { artifactFile, codeFile, fileOf, type StoredCode, type UnitContract } from './store.ts'
 
 function typeList(parameters: readonly AbiParameter[]): string {
@@ -42,7 +41,7 @@ function summarise(name: string, { abi = [], evm = {} }: SolcContract): UnitCont
 /** Stores what one run of solc made of its targets, and fills in their units. */
 export function saveUnits(request: Request, targets: readonly Target[], output: SolcOutput): void {
   const save = (file: string, content: unknown): void =>
-    writeAtomically(join(request.directory, file), JSON.stringify(content))
+    writeSealed(join(request.directory, file), content)
 
   for (const target of targets) {
     const { name: unit, source } = target

@@ -1,9 +1,14 @@
-import { readdirSync, rmSync } from 'node:fs'
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { AbiError, AbiEvent } from 'abitype'
 import type { Hex } from '../config/values.ts'
-import { readCached, stat } from '../files.ts'
+import { digest, stat } from '../files.ts'
+import { memoize } from '../memoize.ts'
+import { readSealed, unseal } from '../sealed.ts'
+import { userCacheDirectory } from '../solc/installed.ts'
 import type { SolcContract } from '../solc/run.ts'
+import { isWritableFolder } from '../write.ts'
 import type { Contract } from './types.ts'
 
 /*
@@ -18,7 +23,19 @@ import type { Contract } from './types.ts'
 
 /** Raise the number when the meaning or shape of any file changes. */
 export function storeDirectory(cachePath: string): string {
-  return join(cachePath, 'cheatvm', 'build-3')
+  return join(cachePath, 'cheatvm', 'build-4')
+}
+
+const temporaryStore = memoize((): string => {
+  const folder = mkdtempSync(join(tmpdir(), 'cheatvm-build-'))
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
+  return folder
+})
+
+/** A read-only project compiles into the user's cache, or failing that for this process only. */
+export function writableStore(cachePath: string): string {
+  const spare = storeDirectory(join(userCacheDirectory(), 'projects', digest(cachePath)))
+  return [storeDirectory(cachePath), spare].find(isWritableFolder) ?? temporaryStore(cachePath)
 }
 
 export interface UnitContract
@@ -66,25 +83,21 @@ export const codeFile = ({ unit, position }: Stored): string => `${unit}.${posit
 export const artifactFile = ({ unit, position }: Stored): string =>
   `${unit}.${position}.artifact.json`
 
-/** Reads units and indexes, but only those whose contracts are all still there. */
-export function storeReader(directory: string): {
-  unit(name: string): Unit | undefined
-  index(name: string): Index | undefined
-} {
-  const files = new Set(stat(directory) ? readdirSync(directory) : [])
-  const has = (stored: Stored): boolean =>
-    files.has(codeFile(stored)) && files.has(artifactFile(stored))
-  return {
-    unit(name) {
-      const unit = readCached<Unit>(join(directory, fileOf(name)))
-      const hasCode = unit?.contracts.every((_, position) => has({ unit: name, position }))
-      return hasCode ? unit : undefined
-    },
-    index(name) {
-      const index = readCached<Index>(join(directory, fileOf(name)))
-      return index?.contracts.every(has) ? index : undefined
-    },
-  }
+/** Undefined unless the unit and all the files of its contracts are intact. */
+export function readUnit(directory: string, name: string): Unit | undefined {
+  const unit = readSealed<Unit>(join(directory, fileOf(name)))
+  const isIntact = unit?.contracts.every((_, position) =>
+    [codeFile, artifactFile].every((file) =>
+      unseal(join(directory, file({ unit: name, position }))),
+    ),
+  )
+  return isIntact ? unit : undefined
+}
+
+/** Undefined unless the index and its code are intact. Artifacts are checked when they are used. */
+export function readIndex(directory: string, name: string): Index | undefined {
+  const index = readSealed<Index>(join(directory, fileOf(name)))
+  return index?.contracts.every((one) => unseal(join(directory, codeFile(one)))) ? index : undefined
 }
 
 const HOUR_MS = 3_600_000

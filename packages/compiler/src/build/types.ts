@@ -5,7 +5,10 @@ import type { Diagnostic } from '../errors.ts'
 
 /** What is known about a contract without reading its code. */
 export interface Contract {
-  /** `source:name`, as forge prints it. Not unique when several compilers built the source. */
+  /**
+   * `source:name`, as forge prints it. Where several compilers or profiles built the source, the
+   * name has the suffix of its artifact, as in `Token.0.8.26` or `Token.fast`.
+   */
   id: string
   /** Relative to the root, with forward slashes. */
   source: string
@@ -53,6 +56,11 @@ export interface ContractDetails {
   sourceIds: Record<number, string>
   /** solc's output for the contract, with whatever `extra_output` asked for. */
   output: Record<string, unknown>
+}
+
+/** `source:name` without any suffix, which is how code refers to a library. */
+export function qualifiedName({ source, name }: Contract): string {
+  return `${source}:${name}`
 }
 
 /** A library for `LIBRARY_DEPLOYER` to create, in order from nonce 0, before any test contract. */

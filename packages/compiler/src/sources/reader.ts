@@ -1,5 +1,6 @@
 import { join } from 'node:path'
-import { digest, readCached, readText, stat, writeAtomically } from '../files.ts'
+import { digest, readText, stat } from '../files.ts'
+import { readSealed, writeSealed } from '../sealed.ts'
 import { type Outline, outline } from './outline.ts'
 
 export interface SourceFile extends Outline {
@@ -29,7 +30,7 @@ export function fullReader(texts: Map<string, string>): SourceReader {
 /** Reads only files whose size, times or inode differ from those at the last `save`. */
 export function rememberingReader(directory: string): { read: SourceReader; save(): void } {
   const file = join(directory, 'outlines.json')
-  const known = readCached<Record<string, SourceFile & { stamp: string }>>(file) ?? {}
+  const known = readSealed<Record<string, SourceFile & { stamp: string }>>(file) ?? {}
   let hasNews = false
   return {
     read(path) {
@@ -48,7 +49,7 @@ export function rememberingReader(directory: string): { read: SourceReader; save
     save() {
       if (!hasNews) return
       const remaining = Object.entries(known).filter(([path]) => stat(path))
-      writeAtomically(file, JSON.stringify(Object.fromEntries(remaining)))
+      writeSealed(file, Object.fromEntries(remaining))
     },
   }
 }

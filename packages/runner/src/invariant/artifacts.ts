@@ -45,7 +45,7 @@ export function methodWith(methods: readonly Method[], selector: Hex, owner: str
 }
 
 export function contractsNamed(build: Build, name: string): Contract[] {
-  return build.contracts.filter((contract) => contract.name === name || contract.id === name)
+  return build.contracts.filter(({ id }) => id === name || id.endsWith(`:${name}`))
 }
 
 function findArtifact(build: Build, name: string): Contract {

@@ -7,15 +7,17 @@ import {
   compile,
   LIBRARY_DEPLOYER,
   ProjectError,
+  qualifiedName,
 } from '../../../compiler/src/index.ts'
 import { whenLoaded } from '../../../evm/src/index.ts'
 import { buildSettings } from '../cheat-settings.ts'
 import type { LocalNode } from './local-node.ts'
 
 function findContract({ contracts, descriptor }: Build, name: string): Contract {
-  const matches = contracts.filter((contract) => contract.name === name || contract.id === name)
-  const ids = [...new Set(matches.map(({ id }) => id))]
-  const [found] = matches
+  const matches = contracts.filter((one) => [one.name, one.id, qualifiedName(one)].includes(name))
+  const ids = [...new Set(matches.map(qualifiedName))]
+  // Of a source that several profiles built, the build for its own sake has no suffix.
+  const found = matches.find((one) => one.id === qualifiedName(one)) ?? matches[0]
   if (!found) throw new ProjectError(`there is no contract named "${name}" in ${descriptor.root}`)
   if (ids.length > 1) throw new ProjectError(`"${name}" is ambiguous. Use ${ids.join(' or ')}.`)
   if (!found.hasCode) {

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { type Config, readCached, writeAtomically } from '../../../compiler/src/index.ts'
+import { type Config, readCached, writeCached } from '../../../compiler/src/index.ts'
 import type { Suite, Test } from '../discovery.ts'
 
 /** Milliseconds for one call of each test in earlier runs. They only ever decide an order. */
@@ -20,5 +20,5 @@ export function readTimings(config: Config): Timings {
 }
 
 export function writeTimings(config: Config, timings: Timings): void {
-  writeAtomically(timingsFile(config), JSON.stringify(Object.fromEntries(timings)))
+  writeCached(timingsFile(config), JSON.stringify(Object.fromEntries(timings)))
 }

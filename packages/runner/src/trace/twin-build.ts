@@ -7,7 +7,7 @@ import {
   compile,
   digest,
   readCached,
-  writeAtomically,
+  writeCached,
 } from '../../../compiler/src/index.ts'
 
 /** Settings under which code keeps the shape of its source. */
@@ -63,7 +63,7 @@ export async function compileTwin(
     }
     try {
       const { build } = await compile(settings, { ...options, publishes: false })
-      if (failure) writeAtomically(note, String(pipelines.indexOf(pipeline)))
+      if (failure) writeCached(note, String(pipelines.indexOf(pipeline)))
       return build
     } catch (error) {
       if (!(error instanceof CompileError)) throw error

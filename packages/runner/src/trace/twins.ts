@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer'
-import type { Build, Code } from '../../../compiler/src/index.ts'
+import { type Build, type Code, qualifiedName } from '../../../compiler/src/index.ts'
 import {
   type Address,
   fromHex,
@@ -55,7 +55,9 @@ export class Twins {
   templateOf(code: Uint8Array): Code | undefined {
     const { contract, kind = 'deployed' } = this.real.identify(code) ?? {}
     const { build } = this.catalog
-    const namesakes = build.contracts.filter(({ id }) => id === contract?.id)
+    const namesakes = build.contracts.filter(
+      ({ source, name }) => source === contract?.source && name === contract.name,
+    )
     const match = namesakes.find(({ version }) => version === contract?.version) ?? namesakes[0]
     return match && build.details(match)[kind]
   }
@@ -83,7 +85,7 @@ export class Twins {
     if (!twin) return undefined
     const bytes = new Uint8Array(Buffer.concat([twin.bytes, actual.subarray(code.bytes.length)]))
     for (const [id, ranges] of linkRanges(twin)) {
-      const library = this.real.build.libraries.find((one) => one.contract.id === id)
+      const library = this.real.build.libraries.find((one) => qualifiedName(one.contract) === id)
       if (library) for (const { start } of ranges) bytes.set(fromHex(library.address), start)
     }
     return copyImmutables(code, actual, twin, bytes) ? bytes : undefined

@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto'
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname } from 'node:path'
+import { ProjectError } from './errors.ts'
+import { isFile, stat } from './files.ts'
+
+function replaceFile(path: string, content: string | Uint8Array, mode?: number): void {
+  const draft = `${path}.${randomUUID()}.tmp`
+  try {
+    writeFileSync(draft, content, { mode })
+    // The umask has narrowed the mode.
+    if (mode !== undefined) chmodSync(draft, mode)
+    renameSync(draft, path)
+  } finally {
+    rmSync(draft, { force: true })
+  }
+}
+
+/**
+ * Readers see the old content or the new one, even if this process is killed. A file keeps its
+ * mode, a link is followed, and a device or a pipe is written to.
+ */
+export function writeAtomically(path: string, content: string | Uint8Array): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true })
+    const target = stat(path)
+    if (target?.isFile()) {
+      accessSync(path, constants.W_OK)
+      replaceFile(realpathSync(path), content, target.mode)
+    } else if (lstatSync(path, { throwIfNoEntry: false })) writeFileSync(path, content)
+    else replaceFile(path, content)
+  } catch (cause) {
+    // In a read-only project, a file that is up to date is no failure.
+    if (isFile(path) && readFileSync(path).equals(Buffer.from(content))) return
+    const reason = (cause as Error).message
+    throw new ProjectError(`Cannot write ${path}: ${reason}. Check free space and permissions.`)
+  }
+}
+
+/** Writes what only saves a later run some work, so that a failure to write it is no error. */
+export function writeCached(path: string, content: string): void {
+  try {
+    writeAtomically(path, content)
+  } catch {}
+}
+
+/** Makes the folder if need be. */
+export function isWritableFolder(path: string): boolean {
+  try {
+    mkdirSync(path, { recursive: true })
+    accessSync(path, constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
+}
