@@ -1,52 +1,12 @@
 // Each folder of test/suites is a Foundry project, and its expected.tsv holds forge's results.
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'chai'
-import { cheatvm, testsIn } from '../cli/cheatvm.ts'
+import { cheatvm } from '../cli/cheatvm.ts'
 import { uncalledCheatcodes } from './exercised.ts'
+import { differences, readTable, TABLES, tableOf } from './expected.ts'
 
 const SUITES = join(import.meta.dirname, '../suites')
-const TABLES = { 'expected.tsv': [], 'expected-isolate.tsv': ['--isolate'] }
-
-function oneLine(text) {
-  return (text ?? '').replaceAll('\\', '\\\\').replaceAll('\t', '\\t').replaceAll('\n', '\\n')
-}
-
-/** A row may leave out a gas figure that depends on the machine, and give `*` for such a reason. */
-function readTable(file) {
-  const rows = readFileSync(file, 'utf8').split(/\r?\n/).slice(1).filter(Boolean)
-  return new Map(
-    rows
-      .map((row) => row.split('\t'))
-      .map(([suite, test, kind, status, gas, reason = '']) => [
-        `${suite} ${test}`,
-        { kind, status, ...(gas && { gas }), ...(reason !== '*' && { reason }) },
-      ]),
-  )
-}
-
-function differences(expected, actual) {
-  const found = [...actual.keys()]
-    .filter((id) => !expected.has(id))
-    .map((id) => `${id}: unexpected`)
-  for (const [id, row] of expected) {
-    if (!actual.has(id)) {
-      found.push(`${id}: did not run`)
-      continue
-    }
-    const { kind, status, reason } = actual.get(id)
-    const got = {
-      kind: Object.keys(kind)[0],
-      status,
-      gas: `${kind.Unit?.gas}`,
-      reason: oneLine(reason),
-    }
-    for (const [field, value] of Object.entries(row)) {
-      if (got[field] !== value) found.push(`${id}: ${field} is ${got[field]}, not ${value}`)
-    }
-  }
-  return found
-}
 
 describe("Solidity suites against forge's results", () => {
   for (const name of readdirSync(SUITES)) {
@@ -61,7 +21,7 @@ describe("Solidity suites against forge's results", () => {
           }
           const expected = readTable(join(root, table))
           const run = await cheatvm(['test', '--json', '--engine', engine, ...flags], { cwd: root })
-          expect(differences(expected, testsIn(run)).join('\n')).to.equal('')
+          expect(differences(expected, tableOf(run)).join('\n')).to.equal('')
           const hasFailure = [...expected.values()].some(({ status }) => status === 'Failure')
           expect(run.code, run.stderr).to.equal(hasFailure ? 1 : 0)
         })

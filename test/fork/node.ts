@@ -20,19 +20,9 @@ export async function send(url, body) {
   return (await fetch(url, { method: 'POST', headers, body: JSON.stringify(body) })).json()
 }
 
-/** The suite must have been built. */
-export async function startNode() {
-  const flags = [
-    '--host',
-    '127.0.0.1',
-    '--port',
-    '0',
-    '--chain-id',
-    '1234',
-    '--no-mining',
-    '--order',
-    'fifo',
-  ]
+/** It mines only when asked to. */
+export async function startAnvil(options) {
+  const flags = ['--host', '127.0.0.1', '--port', '0', ...options, '--no-mining', '--order', 'fifo']
   const anvil = spawn(foundryBinary('anvil'), flags, { stdio: ['ignore', 'pipe', 'inherit'] })
   process.on('exit', () => anvil.kill())
   let url: string
@@ -47,6 +37,12 @@ export async function startNode() {
     if (error) throw new Error(`${method}: ${error.message}`)
     return result
   }
+  return { url, request, stop: () => anvil.kill() }
+}
+
+/** The suite must have been built. */
+export async function startNode() {
+  const { url, request, stop } = await startAnvil(['--chain-id', '1234'])
   const artifact = JSON.parse(readFileSync(join(SUITE, 'out/Registry.sol/Registry.json'), 'utf8'))
   const submit = (fields) =>
     request('eth_sendTransaction', { from: AUTHOR, gas: '0x200000', ...fields })
@@ -72,5 +68,5 @@ export async function startNode() {
   await submit({ from, to: REGISTRY, data: calls.encodeFunctionData('relay', [VM, cheat]) })
   env.AFTER_A_CHEAT = await submit({ from, to: from })
   await mine(4)
-  return { url, env, request, stop: () => anvil.kill() }
+  return { url, env, request, stop }
 }

@@ -1,0 +1,25 @@
+import { excuse } from './listed.ts'
+import { type Difference, differences, type Observations } from './observations.ts'
+import type { Program } from './program.ts'
+import type { Rig } from './rig.ts'
+
+export interface Comparison {
+  readonly program: Program
+  /** The first that docs/foundry.md does not list. */
+  readonly difference: Difference | undefined
+  /** The row of that page which covers a difference. */
+  readonly listedAs: string | undefined
+}
+
+export async function compare(rig: Rig, programs: readonly Program[]): Promise<Comparison[]> {
+  const [theirs, ours] = await Promise.all([rig.askForge(programs), rig.run('cheatvm', programs)])
+  return programs.map((program) => {
+    const [forge, cheatvm] = [theirs.get(program), ours.get(program)] as [
+      Observations,
+      Observations,
+    ]
+    const all = differences(forge, cheatvm)
+    const excuses = all.map((difference) => excuse({ program, difference, forge, cheatvm }))
+    return { program, difference: all[excuses.indexOf(undefined)], listedAs: excuses[0] }
+  })
+}
