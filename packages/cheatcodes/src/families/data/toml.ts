@@ -14,6 +14,10 @@ export const toml = defineCheatcodes({
       parameter: 'toml',
       parse: rememberingRecent(parseToml),
     }),
-    ...declareWriters(cheat, { name: 'Toml', load: parseToml, format: formatToml }),
+    ...declareWriters(cheat, {
+      name: 'Toml',
+      load: (text) => parseToml(text, { keepsLiterals: true }),
+      format: formatToml,
+    }),
   ],
 })

@@ -3,6 +3,7 @@
 import { CheatError } from '../../../cheat-error.ts'
 import { formatFloat } from '../rust-text.ts'
 import { JsonNumber, type JsonObject, type JsonValue } from './json-value.ts'
+import { TomlLiteral } from './toml-scanner.ts'
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: TOML must escape them
 const ONLY_ESCAPABLE = /[\x00-\x08\x0b-\x1f\x7f]/
@@ -44,11 +45,12 @@ function formatKey(key: string): string {
   return isLiteral ? `'${key}'` : inOneLine(key)
 }
 
-/** An integer past 64 bits becomes a float, and loses digits as it does in forge. */
+/** An integer past 64 bits becomes a float as in forge, or a string if that would lose digits. */
 function formatNumber({ text }: JsonNumber): string {
   if (/^-?\d{1,19}$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text)) return text
   const value = Number(text)
-  if (!Number.isFinite(value)) return formatString(text)
+  if (!Number.isFinite(value) || (/^-?\d+$/.test(text) && formatFloat(value) !== text))
+    return formatString(text)
   return formatFloat(value) + (Number.isInteger(value) ? '.0' : '')
 }
 
@@ -61,6 +63,7 @@ function formatPair([key, value]: [string, JsonValue]): string {
 }
 
 function formatValue(value: JsonValue): string {
+  if (value instanceof TomlLiteral) return value.text
   if (value instanceof JsonNumber) return formatNumber(value)
   if (value instanceof Map) {
     return value.size === 0 ? '{}' : `{ ${Array.from(value, formatPair).join(', ')} }`

@@ -1,5 +1,6 @@
-// Of the libraries, smol-toml reorders keys such as chain ids, and toml-eslint-parser overflows the
-// stack on a string as long as a contract's code.
+// Tests use chain ids as keys, and compare their order. smol-toml, toml and js-toml return plain
+// objects, which sort such keys. @ltd/j-toml lacks TOML 1.1, and toml-eslint-parser overflows the
+// stack on a string of 130,000 characters, such as a large contract's code.
 
 import { ensureDocumentFits, MAX_NESTING } from '../limits.ts'
 import type { JsonObject, JsonValue } from './json-value.ts'
@@ -137,7 +138,7 @@ class TomlParser extends TomlScanner {
 }
 
 /** Reads TOML as the JSON document that forge turns it into. Reverts for malformed text. */
-export function parseToml(text: string): JsonObject {
+export function parseToml(text: string, { keepsLiterals = false } = {}): JsonObject {
   ensureDocumentFits('TOML', text, 0)
-  return new TomlParser(text).document()
+  return Object.assign(new TomlParser(text), { keepsLiterals }).document()
 }

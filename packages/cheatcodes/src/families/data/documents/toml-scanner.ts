@@ -48,13 +48,22 @@ function normaliseDate(text: string): string | undefined {
     .replace(/\.(\d+)/, (_, digits: string) => `.${digits.slice(0, 9).replace(/0+$/, '') || '0'}`)
 }
 
+/** A date, an infinity or a NaN, which JSON lacks, as it was written. */
+export class TomlLiteral extends JsonNumber {}
+
 /** Reads the strings, numbers, booleans and dates of TOML 1.1, as the JSON that forge makes of them. */
 export class TomlScanner extends Scanner {
+  /** Set for a document that will be written back. */
+  keepsLiterals = false
+
   protected scalar(): JsonValue {
+    const start = this.position
     const text = this.string(true)
-    if (text === undefined) return this.unquoted()
     // TOML has no null, so forge writes and reads it as a string.
-    return text === 'null' ? null : text
+    if (text !== undefined) return text === 'null' ? null : text
+    const value = this.unquoted()
+    if (typeof value !== 'string' || !this.keepsLiterals) return value
+    return new TomlLiteral(this.text.slice(start, this.position))
   }
 
   /** Undefined where no string begins. */
