@@ -69,6 +69,26 @@ contract Eip712Test is Base {
         assertEq(vm.eip712HashStruct("Person", abi.encode(mail.to)), hashOf(mail.to));
     }
 
+    function test_hashStructTakesWholeWords() public pure {
+        string memory definition = "A(uint8 a,int8[1] b,bytes1 c,bool d)";
+        assertEq(
+            vm.eip712HashStruct(definition, abi.encode(300, 200, 5, 2)),
+            keccak256(abi.encode(keccak256(bytes(definition)), 300, keccak256(abi.encode(200)), 5, true))
+        );
+    }
+
+    function test_looseDefinitions() public {
+        assertEq(vm.eip712HashType(" A ( uint8  a,\nbool b,) "), keccak256("A(uint8 a,bool b)"));
+        assertEq(vm.eip712HashType("L.A(uint8 a)"), keccak256("L.A(uint8 a)"));
+        string memory dotted = "A(L.B b)L.B(uint8 a)";
+        assertEq(vm.eip712HashStruct(dotted, abi.encode(3)), keccak256(abi.encode(keccak256(bytes(dotted)), 3)));
+        string[3] memory faulty = ["A(uint8 a )", "A(uint8\ta)", "A( )"];
+        for (uint256 i; i < faulty.length; i++) {
+            vm._expectCheatcodeRevert(bytes("vm.eip712HashType: "));
+            vm.eip712HashType(faulty[i]);
+        }
+    }
+
     function test_hashStructWithLists() public view {
         Lists memory lists = Lists(new Person[](1), [int8(-1), 2], hex"0102");
         lists.people[0] = mail.from;

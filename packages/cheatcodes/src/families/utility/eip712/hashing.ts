@@ -15,6 +15,8 @@ export type Structs = ReadonlyMap<string, readonly Member[]>
 
 const STRUCT = /([^()]*)\(((?:[^()]|\([^()]*\))*)\)/gy
 const MEMBER_SEPARATOR = /,(?![^()]*\))/
+const MEMBER = /^\s*(\S+)\s* (\S+)$/
+const WORD: AbiType = { kind: 'fixedBytes', size: 32 }
 const NO_PROJECT = { sourceFiles: (): string[] => [] }
 
 function missingType(name: string): CheatError {
@@ -31,15 +33,15 @@ function structsUsedBy(members: readonly Member[]): string[] {
 export function parseStructs(definition: string): Structs {
   const structs = new Map<string, Member[]>()
   for (const [, name = '', list = ''] of definition.matchAll(STRUCT)) {
-    const members = list.trim() === '' ? [] : list.split(MEMBER_SEPARATOR)
+    const members = list === '' ? [] : list.replace(/,$/, '').split(MEMBER_SEPARATOR)
     structs.set(name.trim(), members.map(parseMember))
   }
   return structs
 }
 
 function parseMember(text: string): Member {
-  const [type, name, ...more] = text.trim().split(/\s+/)
-  if (type && name && more.length === 0) return { type, name }
+  const [, type, name] = MEMBER.exec(text) ?? []
+  if (type && name) return { type, name }
   throw new CheatError(`cannot read the member "${text}". Write it as "uint256 amount".`)
 }
 
@@ -70,6 +72,14 @@ export function hashText(text: string): Uint8Array {
   return keccak256(Buffer.from(text))
 }
 
+/** As in forge, a number is hashed as the whole word that encodes it, even one beyond its type. */
+export function withWholeWords(type: AbiType): AbiType {
+  if (type.kind === 'array') return { ...type, element: withWholeWords(type.element) }
+  if (type.kind !== 'tuple') return ['uint', 'int', 'fixedBytes'].includes(type.kind) ? WORD : type
+  const fields = type.fields.map((field) => ({ ...field, type: withWholeWords(field.type) }))
+  return { ...type, fields }
+}
+
 /** One struct, with the structs that it uses. */
 export class StructHasher {
   readonly type: AbiType
@@ -80,29 +90,25 @@ export class StructHasher {
   constructor(structs: Structs, primary: string) {
     this.structs = structs
     this.definition = encodeType(structs, primary)
-    this.type = resolveType(this.definition, NO_PROJECT)
+    // forge takes a name with a dot for that of a library's enum.
+    const plain = this.definition.replace(/(?<=[(,])[\w$]+\.[\w$]+/g, 'uint8').replaceAll('.', ':')
+    this.type = resolveType(plain, NO_PROJECT)
   }
 
-  /** The `hashStruct` of EIP-712. */
-  hash(value: AbiValue): Uint8Array {
-    return this.toWord(this.type, value)
-  }
-
-  private toWord(type: AbiType, value: AbiValue): Uint8Array {
+  /** The word that stands for a value. For a struct, that is the `hashStruct` of EIP-712. */
+  hash(type: AbiType, value: AbiValue): Uint8Array {
     switch (type.kind) {
       case 'string':
         return hashText(value as string)
       case 'bytes':
         return keccak256(fromHex(value as Hex))
       case 'array': {
-        const words = (value as AbiValue[]).map((item) => this.toWord(type.element, item))
+        const words = (value as AbiValue[]).map((item) => this.hash(type.element, item))
         return keccak256(Buffer.concat(words))
       }
       case 'tuple': {
         const members = tupleMembers(type.fields, value as AbiValue[])
-        const words = type.fields.map((field, at) =>
-          this.toWord(field.type, members[at] as AbiValue),
-        )
+        const words = type.fields.map((field, at) => this.hash(field.type, members[at] as AbiValue))
         const typeHash = hashText(encodeType(this.structs, type.structName ?? ''))
         return keccak256(Buffer.concat([typeHash, ...words]))
       }

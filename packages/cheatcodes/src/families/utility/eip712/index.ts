@@ -7,7 +7,7 @@ import { tryDecode } from '../../../format/decoding.ts'
 import type { CheatSettings } from '../../../settings.ts'
 import { readText } from '../../data/file-io.ts'
 import { allowedPath } from '../../data/permissions.ts'
-import { hashText, parseStructs, primaryOf, StructHasher } from './hashing.ts'
+import { hashText, parseStructs, primaryOf, StructHasher, withWholeWords } from './hashing.ts'
 import { hashTypedData } from './typed-data.ts'
 
 /** A line of the file that `forge bind-json` writes. */
@@ -37,8 +37,9 @@ function findStruct(settings: CheatSettings, nameOrDefinition: string): StructHa
 }
 
 function hashEncoded(hasher: StructHasher, data: Hex): Uint8Array {
-  const [value] = tryDecode([{ name: '', type: hasher.type }], fromHex(data)) ?? []
-  if (value !== undefined) return hasher.hash(value)
+  const type = withWholeWords(hasher.type)
+  const [value] = tryDecode([{ name: '', type }], fromHex(data)) ?? []
+  if (value !== undefined) return hasher.hash(type, value)
   const [name] = hasher.definition.split('(')
   throw new CheatError(
     `Failed to ABI decode using resolved_sol_type directly for '${name}': ` +

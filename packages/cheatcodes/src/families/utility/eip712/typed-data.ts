@@ -115,7 +115,7 @@ function readMembers(list: JsonValue): Member[] {
 
 function hashStruct(structs: Structs, name: string, value: JsonValue): Uint8Array {
   const hasher = new StructHasher(structs, name)
-  return hasher.hash(read(hasher.type, value))
+  return hasher.hash(hasher.type, read(hasher.type, value))
 }
 
 /** As in forge, the fields that the domain has decide its type, whatever `types` says of it. */
