@@ -19,6 +19,11 @@ contract HostTest is Base {
         vm.assertEq(vm.ffi(shell("cat; echo $DATA_FFI")), "handed on");
     }
 
+    function test_ffiCanOpenItsStreamsByName() public {
+        Vm.FfiResult memory result = vm.tryFfi(shell("cat /dev/stdin; echo x; echo y >/dev/stdout; echo z >/dev/stderr"));
+        vm.assertEq(blobs(result.stdout, result.stderr), blobs("x\ny", "z\n"));
+    }
+
     function test_ffiErrors() public anywhere {
         refusesWith("ffi", "(string[])", abi.encode(new string[](0)), "can't execute empty command");
         refusesWith(

@@ -1,44 +1,12 @@
 import { Buffer } from 'node:buffer'
-import type { ExecFileException } from 'node:child_process'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { quote } from '../../format/values.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { decodeText, describeSystemError } from './file-io.ts'
-import { MAX_FFI_OUTPUT, tooLarge } from './limits.ts'
+import type { ProgramResult } from './programs.ts'
 import { trim } from './rust-text.ts'
-
-/** What forge reports for a program that a signal ended. */
-const EXIT_CODE_OF_SIGNAL = 69
-
-interface ProgramResult {
-  exitCode: number
-  stdout: Buffer
-  stderr: Buffer
-}
-
-async function execute(
-  { root, environmentVariables }: CheatSettings,
-  [program = '', ...args]: readonly string[],
-): Promise<ProgramResult> {
-  const { execFile } = await import('node:child_process')
-  const env = Object.fromEntries(environmentVariables)
-  const options = {
-    cwd: root,
-    env,
-    encoding: 'buffer',
-    maxBuffer: MAX_FFI_OUTPUT,
-    killSignal: 'SIGKILL',
-  } as const
-  return new Promise((resolve, reject) => {
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (typeof error?.code === 'string') reject(error)
-      else resolve({ exitCode: error ? (error.code ?? EXIT_CODE_OF_SIGNAL) : 0, stdout, stderr })
-    })
-    child.stdin?.end()
-  })
-}
 
 /** Output is trimmed, and decoded if it is all hex. */
 function decodeOutput(output: Buffer): Buffer {
@@ -55,10 +23,9 @@ async function runProgram(settings: CheatSettings, command: string[]): Promise<P
     )
   }
   if (!command[0]) throw new CheatError("can't execute empty command")
-  const result = await execute(settings, command).catch((error: ExecFileException) => {
-    if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') {
-      throw tooLarge(`the output of ${quote(command[0] ?? '')}`, MAX_FFI_OUTPUT)
-    }
+  const { execute } = await import('./programs.ts')
+  const result = await execute(settings, command).catch((error) => {
+    if (error instanceof CheatError) throw error
     const line = `cd ${quote(settings.root)} && ${command.map(quote).join(' ')}`
     throw new CheatError(`failed to execute command ${line}: ${describeSystemError(error)}`)
   })
