@@ -191,18 +191,24 @@ for (const engine of ENGINES) {
       await expectSame('Cheats', 'delegate', CHEATS, calldata('deal(address,uint256)', STRANGER, 1))
     })
 
-    it("differ in that only the interceptor runs a family's enter and exit hooks", async () => {
-      const seen = { interceptor: [], precompile: [] }
+    it("both run a user's hooks, and serve the cheatcodes of their family", async () => {
       for (const backend of BACKENDS) {
-        const note = (hook) => () => void seen[backend].push(hook)
-        const hooks = { enter: note('enter'), log: note('log'), exit: note('exit') }
-        const { probe } = await start(backend, engine, [
-          defineCheatcodes({ name: 'spy', ...hooks }),
-        ])
-        seen[backend].length = 0
+        const seen = []
+        const note = (hook) => () => void seen.push(hook)
+        const spy = defineCheatcodes({
+          name: 'spy',
+          cheats: (cheat) => [cheat('report()', '', note('report'))],
+          enter: note('enter'),
+          log: note('log'),
+          exit: note('exit'),
+        })
+        const { probe } = await start(backend, engine, [spy])
+        seen.length = 0
         await probe.send('record')
+        expect(seen).to.deep.equal(['enter', 'log', 'exit'])
+        await probe.send('forward', CHEATS, calldata('report()'))
+        expect(seen).to.include('report')
       }
-      expect(seen).to.deep.equal({ interceptor: ['enter', 'log', 'exit'], precompile: ['log'] })
     })
   })
 }

@@ -1,6 +1,5 @@
 import type {
   Answer,
-  Backend,
   BlockValues,
   Call,
   Host,
@@ -87,7 +86,7 @@ export class InstalledFamily {
     }
     this.state = new FamilyState(family.state(), drafts, events, tape && copyGraph)
     const context = new Context(this.state, surroundings)
-    const hooks = asInspector(family, context, host.backend)
+    const hooks = asInspector(family, context, host.backend === 'interceptor' || tape !== undefined)
     this.isTaped = tape !== undefined
     this.subscription = host.inspectors.append(
       family.name,
@@ -141,9 +140,9 @@ export class InstalledFamily {
   }
 }
 
-function asInspector(family: Family, context: HookContext<unknown>, backend: Backend): Inspector {
+/** The precompile backend refuses the built-in cheatcodes that watch calls, but serves users' hooks. */
+function asInspector(family: Family, context: HookContext<unknown>, seesCalls: boolean): Inspector {
   const { enter, exit, log, storage, step } = family
-  const seesCalls = backend === 'interceptor'
   return {
     enter: enter && seesCalls ? (call) => enter(context, call) ?? undefined : undefined,
     exit:
