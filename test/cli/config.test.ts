@@ -36,6 +36,8 @@ describe('cheatvm.config.ts', () => {
           'test_g_throwsInsideCallBack()': 'RangeError: the price list is broken',
           'test_h_forgetsAwait()':
             'Error: a promise that nothing awaits was rejected with Error: lost',
+          'test_i_throwsInTimer()':
+            'Error: a timer or callback threw SyntaxError: Unexpected end of JSON input',
           'test_z_isUnharmed()': null,
           'setUp()': 'Error: thrown',
         })

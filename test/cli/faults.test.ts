@@ -13,10 +13,11 @@ describe('nothing ends in a false pass', () => {
 
   for (const engine of ['wasm', 'reference']) {
     it(`fails only the test that loops, recurses or hoards memory, on the ${engine} engine`, async () => {
-      const run = await everyday.run(
-        `test Endless --profile endless --timeout 1 --json --engine ${engine} --gas-limit 10000000`,
-      )
-      const reasons = [...testsIn(run)].map(([id, { reason }]) => [id.split(' ')[1], reason])
+      const flags = `--profile endless --json --engine ${engine} --gas-limit 10000000`
+      const run = await everyday.run(`test --mc Early|Endless --timeout 1 ${flags}`)
+      const greedy = await everyday.run(`test --mc Greedy ${flags}`)
+      const tests = [...testsIn(run), ...testsIn(greedy)]
+      const reasons = tests.map(([id, { reason }]) => [id.split(' ')[1], reason])
       expect(Object.fromEntries(reasons)).to.deep.equal({
         'test_early()': null,
         'test_a_before()': null,
@@ -48,6 +49,38 @@ describe('nothing ends in a false pass', () => {
     await run.until('stdout', 'spinning')
     run.child.kill('SIGINT')
     expect((await run.ended).signal).to.equal('SIGINT')
+  })
+
+  const HELD = 'a handler or hook ran for more than 1 s without a pause'
+
+  it('fails only the test whose handler never returns, and shows where it is', async () => {
+    const run = await custom.run('test --mt test_spins|test_spoolsOn --timeout 1 -j 1')
+    expect(run.stdout)
+      .to.include(HELD)
+      .and.match(/at spin .*cheatvm.config.ts:\d+/)
+    expect([shown(run, 'PASS'), run.code]).to.deep.equal([['test_spoolsOn'], 1])
+  })
+
+  it('does so on a worker too', async () => {
+    const env = { ON_WORKER: 'spin' }
+    const project = await fixture('custom')
+    const run = await project.run('test --mc WorkerTest -j 2 --timeout 4 --json', { env })
+    const reasons = [...testsIn(run).values()].map(({ reason }) => reason)
+    expect(reasons.join()).to.match(/^,Error: a handler or hook ran for more than 4 s/)
+  })
+
+  it('ends the run for an endless loop in a timer', async () => {
+    const { stderr, code } = await custom.run('test --mt test_timerSpins --timeout 1')
+    expect(stderr).to.include(HELD).and.not.include('node:internal')
+    expect(code).to.equal(1)
+  })
+
+  it('names the limit, with no stack, when code is too large to run', async () => {
+    const { stdout, code } = await custom.run('test --mt test_oversizedCode')
+    expect(stdout)
+      .to.include('cannot run 4194305 bytes of code')
+      .and.not.match(/^\s+at /m)
+    expect(code).to.equal(1)
   })
 
   it('fails when a handler ends the process with 0', async () => {

@@ -17,15 +17,15 @@ function ownPaths(): string[] {
   ])
 }
 
+export function isUsersFrame(line: string): boolean {
+  return !PLUMBING.test(line) && !ownPaths().some((own) => line.includes(own))
+}
+
 /** What was thrown, with the user's frames. A fault of cheatvm's has none, and keeps all of its own. */
 export function usersStack(thrown: unknown): string {
   if (!(thrown instanceof Error)) return typeof thrown === 'string' ? thrown : inspect(thrown)
   const lines = (thrown.stack ?? String(thrown)).split('\n')
-  const paths = ownPaths()
-  const kept = lines.filter(
-    (line) =>
-      !FRAME.test(line) || !(PLUMBING.test(line) || paths.some((own) => line.includes(own))),
-  )
+  const kept = lines.filter((line) => !FRAME.test(line) || isUsersFrame(line))
   const stack = (kept.some((line) => FRAME.test(line)) ? kept : lines).join('\n')
   return thrown.cause instanceof Error ? `${stack}\nCaused by: ${String(thrown.cause)}` : stack
 }

@@ -4,7 +4,7 @@ import { fromHex, type Mark, type TransactionResult } from '../../../evm/src/ind
 import { artifactOf } from '../cheat-settings.ts'
 import { functionName, type Suite } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
-import { failOnStrayRejection } from '../extensions/stray-rejections.ts'
+import { containUsersCode } from '../extensions/contain.ts'
 import { watchSetUp } from '../fuzz/set-up.ts'
 import type { Project } from '../project.ts'
 import { recordsOf } from '../records.ts'
@@ -103,7 +103,9 @@ export async function openSuite(
     executor.reset(config, artifactOf(project.build, contract))
     const { externalCalls } = executor.cheats
     const [{ failure, setUpTrace }, findings] = await watchSetUp(executor, tests, () =>
-      failOnStrayRejection(project.extensions, () => setUp(executor, project, contract)),
+      containUsersCode(project.extensions, executor.pacer, () =>
+        setUp(executor, project, contract),
+      ),
     )
     if (failure) return blockedBy(failure)
 

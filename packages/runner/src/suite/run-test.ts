@@ -3,7 +3,7 @@ import { applyInlineConfig } from '../../../compiler/src/index.ts'
 import { fromHex, type Hex } from '../../../evm/src/index.ts'
 import type { TestKind } from '../discovery.ts'
 import { hardforkOf } from '../environment.ts'
-import { failOnStrayRejection } from '../extensions/stray-rejections.ts'
+import { containUsersCode } from '../extensions/contain.ts'
 import { runFuzzTest } from '../fuzz/campaign.ts'
 import { runInvariantTest } from '../invariant/campaign.ts'
 import { recordsOf } from '../records.ts'
@@ -49,7 +49,7 @@ async function judge(context: TestContext): Promise<Verdict> {
     executor.meter?.startTest(test)
     if (hardforkOf(config) !== hardforkOf(context.config))
       executor.chain.hardfork = hardforkOf(config)
-    return await failOnStrayRejection(project.extensions, async () =>
+    return await containUsersCode(project.extensions, executor.pacer, async () =>
       (await prepare(context))
         ? RUNNERS[test.kind](context)
         : { ...unmeasured('Failure'), ...recordsOf(executor.cheats) },

@@ -1,5 +1,6 @@
 import type { Worker } from 'node:worker_threads'
 import type { Report } from '../schedule/work.ts'
+import { usersStack } from '../stack.ts'
 import { type Assignment, startWorker, type WorkerMessage } from './start.ts'
 
 /** A worker thread died, so some tests have no result. */
@@ -55,7 +56,7 @@ export class Pool {
       })
       .on('exit', (code) => {
         if (latest?.kind === 'idle' && cause === undefined) return
-        const why = cause instanceof Error ? cause.stack : (cause ?? `it exited with code ${code}`)
+        const why = cause === undefined ? `it exited with code ${code}` : usersStack(cause)
         const what = `a worker thread crashed${this.describeActivity(latest)}`
         const message = `${what}. To run without workers, use -j 1.\n${why}`
         this.events.onCrash(new WorkerError(message, { cause }))

@@ -96,7 +96,11 @@ export class Core {
   private place(code: Code): number {
     const { length } = code.bytes
     if (length > MAX_CODE_SIZE) {
-      throw new RangeError(`cannot run ${length} bytes of code: the limit is ${MAX_CODE_SIZE}`)
+      const error = new RangeError(
+        `cannot run ${length} bytes of code: the limit is ${MAX_CODE_SIZE}. Use less, or --engine reference.`,
+      )
+      // Where the engine noticed tells nothing.
+      throw Object.assign(error, { stack: String(error) })
     }
     const size = paddedSize(code)
     if (this.placedEnd + size * 5 > HASHES_START) this.discardCode()
