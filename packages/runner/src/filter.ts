@@ -1,5 +1,6 @@
 import { resolve, sep } from 'node:path'
 import { type Config, globMatcher, ProjectError } from '../../compiler/src/index.ts'
+import { rustRegex } from './rust-regex.ts'
 
 export const FILTER_SETTINGS = [
   'matchTest',
@@ -26,13 +27,13 @@ export interface Filter {
 }
 
 export function patternMatcher(pattern: string): Predicate {
-  // forge's expressions take their flags inline, as in `(?i)transfer`.
-  const [inlineFlags = '', flags] = /^\(\?([ims]+)\)/.exec(pattern) ?? []
   try {
-    const expression = new RegExp(pattern.slice(inlineFlags.length), flags)
+    const expression = rustRegex(pattern)
     return (text) => expression.test(text)
   } catch (cause) {
-    throw new ProjectError(`cannot filter by "${pattern}": ${(cause as Error).message}`, { cause })
+    // V8's message quotes the translation, which the user has never seen.
+    const fault = (cause as Error).message.replace(/^Invalid regular expression: .*: /s, '')
+    throw new ProjectError(`cannot filter by "${pattern}": ${fault}`, { cause })
   }
 }
 
@@ -54,8 +55,10 @@ function matchesOnlyNames(pattern: string): boolean {
 export function createFilter(config: Config): Filter {
   const pathMatcher = (glob: string): Predicate => globMatcher(glob, config.root)
   const matchesPath = select(pathMatcher, config.matchPath, config.noMatchPath)
+  // A monorepo's `libs` may name a folder that holds the project itself.
+  const libs = config.libs.filter((folder) => !(config.root + sep).startsWith(folder + sep))
   const isDependency: Predicate = (source) =>
-    config.libs.some((folder) => resolve(config.root, source).startsWith(folder + sep))
+    libs.some((folder) => resolve(config.root, source).startsWith(folder + sep))
   const acceptsPath: Predicate = (source) => matchesPath(source) && !isDependency(source)
   const acceptsContract = select(patternMatcher, config.matchContract, config.noMatchContract)
   const { matchTest = '' } = config

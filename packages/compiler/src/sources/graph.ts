@@ -84,7 +84,7 @@ function projectFiles(config: Config, { testFiles }: Selection): Map<string, Pro
     for (const path of filesBelow(folder)) {
       const name = `${base}${path.slice(folder.length)}`.replaceAll(sep, '/').replace(/^\//, '')
       if (!/\.(sol|yul|vy)$/.test(name) || files.has(name)) continue
-      if (skips.some((matches) => matches(name))) continue
+      if (skips.some((matches) => matches(name) || matches(path))) continue
       files.set(name, { path, isOptional: folder !== config.src })
     }
   }
