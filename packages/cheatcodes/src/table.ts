@@ -3,6 +3,7 @@ import { type Address, keccak256 } from '../../evm/src/index.ts'
 import { selectorOf } from './abi/decode.ts'
 import { canonicalSignature } from './abi/types.ts'
 import type { Cheat, Family } from './define.ts'
+import { notingSecrets } from './secrets/noting.ts'
 import { type Signature, SignatureParser } from './signature.ts'
 import { VM_SELECTORS } from './vm-selectors.ts'
 
@@ -28,10 +29,12 @@ export function formatSelector(selector: number): string {
 }
 
 function readEntry(parser: SignatureParser, family: Family, cheat: Cheat): TableEntry {
-  const { name, inputs, outputs, mutability } = parser.parse(cheat.signature)
+  const signature = parser.parse(cheat.signature)
+  const { name, inputs, outputs, mutability } = signature
   const canonical = canonicalSignature(name, inputs)
   const selector = selectorOf(keccak256(Buffer.from(canonical))) ?? 0
-  return { name, inputs, outputs, mutability, canonical, selector, cheat, family }
+  const noting = notingSecrets(cheat, signature)
+  return { name, inputs, outputs, mutability, canonical, selector, cheat: noting, family }
 }
 
 function entryAt(family: Family, cheat: Cheat, index: number): TableEntry {

@@ -1,3 +1,4 @@
+import { Secrets } from '../../cheatcodes/src/index.ts'
 import { applyInlineConfig } from '../../compiler/src/index.ts'
 import { type EngineName, FIRST_WASM_HARDFORK, isAtLeast } from '../../evm/src/index.ts'
 import type { Suite, Test } from './discovery.ts'
@@ -15,7 +16,10 @@ const PROGRESS_MILLISECONDS = 250
 
 export type OnProgress = (done: number, total: number) => void
 
-/** Runs tests in one thread, one at a time. Suites take turns on a chain, which is costly to make. */
+/**
+ * Runs tests in one thread, one at a time. Suites take turns on a chain, which is costly to make.
+ * Every result leaves through here, with its secrets masked.
+ */
 export class Session {
   /** Called when a test has failed, before the work of explaining why. */
   onFailure: () => void = () => {}
@@ -41,7 +45,8 @@ export class Session {
 
   /** Deploys and sets up a suite, unless it is the one that is open. */
   async open(suite: Suite): Promise<SetUpReport> {
-    return (await this.enter(suite)).opened.report
+    const { executor, opened } = await this.enter(suite)
+    return Secrets.of(executor.cheats.settings).mask(opened.report)
   }
 
   /** The test's result, or that of the step which keeps the suite from running. */
@@ -64,12 +69,15 @@ export class Session {
       this.progressDue = performance.now() + PROGRESS_MILLISECONDS
       onProgress(done, total)
     }
+    const secrets = Secrets.of(executor.cheats.settings)
+    secrets.forget()
     const result = await opened.run(job)
     if (result.stack !== undefined && !opened.report.obstacles) {
       this.retire(executor)
       this.current = undefined
     }
-    return result
+    const inputs = result.sequence?.calls ?? [result.counterexample]
+    return secrets.mask(result, inputs.map((input) => input?.calldata).join())
   }
 
   /** Loads the engine that a suite needs. */
@@ -89,7 +97,10 @@ export class Session {
   private async enter(suite: Suite): Promise<NonNullable<Session['current']>> {
     if (this.current?.suite !== suite) {
       const executor = await this.executorFor(suite)
+      const secrets = Secrets.of(executor.cheats.settings)
+      secrets.forget()
       const opened = await openSuite(executor, this.project, suite)
+      secrets.keep()
       if (opened.report.obstacles?.[0].stack !== undefined) this.retire(executor)
       this.current = { suite, executor, opened }
     }

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs'
 import { join, relative } from 'node:path'
+import { Secrets } from '../../../cheatcodes/src/index.ts'
 import {
   digest,
   listDirectory,
@@ -10,6 +11,7 @@ import {
 import type { Address, Hex } from '../../../evm/src/index.ts'
 import type { TestContext } from '../suite/context.ts'
 
+const HOLDS_A_SECRET = 'An input that holds a secret was not saved. Its seed finds it again.'
 const FORMAT = 'cheatvm-failure'
 const VERSION = 1
 
@@ -126,6 +128,11 @@ export class SavedFailures {
       version: VERSION,
       test: this.context.test.signature,
       ...failure,
+    }
+    const calls = JSON.stringify(failure.calls)
+    if (Secrets.of(this.context.executor.cheats.settings).mask(calls, calls) !== calls) {
+      if (!this.warnings.includes(HOLDS_A_SECRET)) this.warnings.push(HOLDS_A_SECRET)
+      return undefined
     }
     let name = digest(content).slice(0, 12)
     // A damaged copy of the same failure has the same name.

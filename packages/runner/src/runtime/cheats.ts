@@ -7,7 +7,9 @@ import {
   encodeAbi,
   type Family,
   formatSelector,
+  handlesSecrets,
   InputError,
+  Secrets,
   type TableEntry,
   tupleMembers,
 } from '../../../cheatcodes/src/index.ts'
@@ -71,6 +73,7 @@ function withChecksums(type: AbiType, value: AbiValue): unknown {
 
 /** Takes the first overload that the arguments fit. */
 function encodeCall(overloads: readonly TableEntry[], args: unknown[]): [TableEntry, Uint8Array] {
+  const isSecret = overloads.some(handlesSecrets)
   const misfits = overloads.map(({ canonical }) => `  ${canonical}`)
   for (const [index, entry] of overloads.entries()) {
     if (entry.inputs.length !== args.length) continue
@@ -78,10 +81,13 @@ function encodeCall(overloads: readonly TableEntry[], args: unknown[]): [TableEn
       return [entry, encodeAbi(entry.inputs, args, fromHex(formatSelector(entry.selector) as Hex))]
     } catch (error) {
       if (!(error instanceof AbiError)) throw error
-      misfits[index] += `: ${error.message}`
+      if (!isSecret) misfits[index] += `: ${error.message}`
     }
   }
-  const shown = inspect(args, { maxStringLength: 80, breakLength: Infinity })
+  const shown = inspect(isSecret ? args.map((arg) => typeof arg) : args, {
+    maxStringLength: 80,
+    breakLength: Infinity,
+  })
   throw new InputError([`the arguments ${shown} fit none of:`, ...misfits].join('\n'))
 }
 
@@ -91,7 +97,8 @@ async function use(node: LocalNode, overloads: TableEntry[], args: unknown[]): P
     (await withAddresses(args)) as unknown[],
   )
   const result = await node.cheat(family.address, data)
-  if (result.status !== 'success') throw new Error(node.describe(result))
+  if (result.status !== 'success')
+    throw new Error(Secrets.of(node.dispatcher.settings).mask(node.describe(result)))
   const values = decodeAbi(outputs, result.output)
   const results = outputs.map(({ type }, index) => withChecksums(type, values[index] as AbiValue))
   return results.length > 1 ? results : results[0]

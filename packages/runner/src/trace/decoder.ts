@@ -23,7 +23,7 @@ import { functionName } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
 import { isCall, type RecordedCall } from './call-recorder.ts'
 import { Catalog, codeAt } from './catalog.ts'
-import { maskArgument, maskResult } from './secrets.ts'
+import { maskCheat } from './secrets.ts'
 import {
   catchAllOf,
   cheatSignature,
@@ -132,7 +132,7 @@ export class TraceDecoder {
     const { kind, caller, address, value, gasLimit, outcome } = call
     const signature = this.signatureOf(call)
     const isPrecompile = this.isPrecompile(call)
-    return {
+    const decoded = {
       ...{ kind, caller, address, value, gasLimit },
       label: isPrecompile
         ? 'PRECOMPILES'
@@ -147,6 +147,7 @@ export class TraceDecoder {
       steps: call.steps.flatMap((step) => this.decodeStep(step)),
       storage: this.showsEverything ? [...call.storage.values()] : [],
     }
+    return call.isCheat && signature ? maskCheat(decoded, signature, this.showsEverything) : decoded
   }
 
   private get signatures(): Signatures {
@@ -207,12 +208,12 @@ export class TraceDecoder {
       if (text.startsWith('expectRevert') && field.name === 'revertData') {
         return this.executor.cheats.settings.describeRevert(fromHex(shown as Hex))
       }
-      return maskArgument(field, shown, this.showsEverything) ?? shown
+      return shown
     })
   }
 
   private decodeResult(call: RecordedCall, signature?: FunctionSignature): string | undefined {
-    const { outcome, isCheat, data } = call
+    const { outcome, data } = call
     if (outcome.status !== 'success') {
       const contract = this.contractOf(call)
       const isUnknown = contract && !call.isCreation && data.length >= 4 && !this.functionName(call)
@@ -221,8 +222,7 @@ export class TraceDecoder {
     }
     if (outcome.output.length === 0 && this.isPrecompile(call)) return '0x'
     if (!signature || signature.outputs.length === 0) return undefined
-    const mask = isCheat ? maskResult(signature.text, this.showsEverything) : undefined
-    return mask ?? this.format(signature.outputs, outcome.output)?.join(', ')
+    return this.format(signature.outputs, outcome.output)?.join(', ')
   }
 
   private format(fields: readonly AbiField[], data: Uint8Array, start = 0): string[] | undefined {

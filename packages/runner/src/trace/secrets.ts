@@ -1,25 +1,49 @@
-import type { AbiField } from '../../../cheatcodes/src/index.ts'
+// What a trace leaves out of a call to a cheatcode, whatever its value. `Secrets` then masks by value.
 
-/** What stands in a trace for a cheatcode's argument. Traces end up in logs that others read. */
-export function maskArgument(
-  { name, type }: AbiField,
-  shown: string,
-  showsDocuments: boolean,
-): string | undefined {
-  const isWallet = type.kind === 'tuple' && type.fields.some((field) => field.name === 'privateKey')
-  if (isWallet || /privateKey|mnemonic/i.test(name)) return '<pk>'
-  if (name === 'urlOrAlias' && /^"(http|ws)/.test(shown)) return '"<rpc url>"'
-  if (showsDocuments || (name !== 'json' && name !== 'toml')) return undefined
-  return `"<stringified ${name.toUpperCase()}>"`
+import { type AbiField, secretLabel } from '../../../cheatcodes/src/index.ts'
+import type { Hex } from '../../../evm/src/index.ts'
+import type { FunctionSignature } from './signatures.ts'
+import type { TraceCall } from './types.ts'
+
+function maskArgument(cheat: string, field: AbiField, showsDocuments: boolean): string | undefined {
+  const isDocument = field.name === 'json' || field.name === 'toml'
+  if (isDocument && !showsDocuments) return `"<stringified ${field.name.toUpperCase()}>"`
+  return secretLabel(cheat, field)
 }
 
-/** The same for what a cheatcode returns. */
-export function maskResult(signature: string, showsDocuments: boolean): string | undefined {
-  if (/^(env(?!Exists)|resolveEnv)/.test(signature)) return '<env var value>'
-  if (/^(createWallet|deriveKey)/.test(signature)) return '<pk>'
-  if (signature.startsWith('promptSecret')) return '<secret>'
-  if (/^(rpcUrl|getChain\()/.test(signature)) return '<rpc url>'
-  if (showsDocuments) return undefined
-  if (signature.startsWith('parseJson(')) return '<encoded JSON value>'
-  return signature.startsWith('readFile(') ? '<file>' : undefined
+function maskResult(
+  cheat: string,
+  outputs: readonly AbiField[],
+  showsDocuments: boolean,
+): string | undefined {
+  if (/^(env(?!Exists)|resolveEnv)/.test(cheat)) return '<env var value>'
+  if (cheat.startsWith('promptSecret')) return '<secret>'
+  if (/^(rpcUrl|getChain$)/.test(cheat)) return '<rpc url>'
+  if (cheat === 'parseJson' && !showsDocuments) return '<encoded JSON value>'
+  if (cheat === 'readFile' && !showsDocuments) return '<file>'
+  return outputs.map((field) => secretLabel(cheat, field)).find(Boolean)
+}
+
+function zeroed(hex: Hex, keptBytes: number): Hex {
+  return hex.slice(0, 2 + 2 * keptBytes).padEnd(hex.length, '0') as Hex
+}
+
+/** The bytes go with the words, since `--json` has both. */
+export function maskCheat(
+  call: TraceCall,
+  { text, inputs, outputs }: FunctionSignature,
+  showsDocuments: boolean,
+): TraceCall {
+  const cheat = text.slice(0, text.indexOf('('))
+  const labels = inputs.map((field) => maskArgument(cheat, field, showsDocuments))
+  const args = call.function?.args.map((shown, index) => labels[index] ?? shown) ?? []
+  const result = call.status === 'success' && maskResult(cheat, outputs, showsDocuments)
+  return {
+    ...call,
+    ...(labels.some(Boolean) && {
+      data: zeroed(call.data, 4),
+      function: { signature: text, args },
+    }),
+    ...(result && { output: zeroed(call.output, 0), result }),
+  }
 }

@@ -1,6 +1,8 @@
 import { setTimeout } from 'node:timers/promises'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { Secrets } from '../../secrets/secrets.ts'
+import { SECRET } from '../../secrets/spellings.ts'
 import { LONGEST_TIMER } from './limits.ts'
 import { parseScalar } from './parse-value.ts'
 
@@ -37,6 +39,7 @@ export const host = defineCheatcodes({
           const { ask, openTerminal } = await import('./terminal.ts')
           const question = { text, isSecret, timeoutSeconds: settings.promptTimeoutSeconds }
           const answer = await ask(openTerminal(), question)
+          if (isSecret) Secrets.of(settings).add(answer, SECRET)
           return type === 'string' ? answer : parseScalar(answer, type)
         },
       ),

@@ -1,0 +1,71 @@
+import { SHORTEST, type Spelling } from './spellings.ts'
+
+/** Fields of results that hold bytes, and must stay hex. */
+const RAW_FIELDS = new Set(['data', 'output', 'topics', 'calldata'])
+/** Fields that name a test, a file or a seed, or only count. */
+const PUBLIC_FIELDS = new Set([
+  'signature',
+  'status',
+  'kind',
+  'path',
+  'replay',
+  'readings',
+  'measurement',
+])
+
+/** Unlike `toLowerCase`, it keeps every character in its place. */
+function foldCase(text: string): string {
+  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase())
+}
+
+/** By their first characters, longest first. A regular expression took 80 ms to compile for 256 keys. */
+function indexOf(spellings: Spelling[]): Map<string, Spelling[]> {
+  const index = new Map<string, Spelling[]>()
+  for (const [text, label] of spellings.sort(([left], [right]) => right.length - left.length)) {
+    const form = foldCase(text)
+    const start = form.slice(0, SHORTEST)
+    index.set(start, [...(index.get(start) ?? []), [form, label]])
+  }
+  return index
+}
+
+/** A copy of plain data with a label for each secret in its text, and zeros for each in its bytes. */
+export function mask<Data>(data: Data, spellings: () => Spelling[]): Data {
+  let index: Map<string, Spelling[]> | undefined
+
+  function hide(text: string, isRaw: boolean): string {
+    if (text.length < SHORTEST) return text
+    index ??= indexOf(spellings())
+    if (index.size === 0) return text
+    const folded = foldCase(text)
+    let [shown, done] = ['', 0]
+    for (let at = 0; at <= text.length - SHORTEST; at = Math.max(at + 1, done)) {
+      const rivals = index.get(folded.slice(at, at + SHORTEST))
+      const found = rivals?.find(([form]) => folded.startsWith(form, at))
+      if (!found) continue
+      const [form, label] = found
+      const before = text.slice(done, at)
+      done = at + form.length
+      if (isRaw) shown += before + form.replace(/[^x]/gs, '0')
+      else {
+        // The label also stands for a `0x` before a number, and for a `[1.2e76]` after it.
+        shown += before.replace(/0x0*$/, '') + label
+        done += /^ \[[\d.]+e\d+\]/.exec(text.slice(done, done + 16))?.[0].length ?? 0
+      }
+    }
+    return shown + text.slice(done)
+  }
+
+  function visit(value: unknown, field: string): unknown {
+    if (PUBLIC_FIELDS.has(field)) return value
+    if (typeof value === 'string') return hide(value, RAW_FIELDS.has(field))
+    if (typeof value === 'bigint')
+      return value < 2n ** 64n ? value : BigInt(`0x${hide(value.toString(16), true)}`)
+    if (Array.isArray(value)) return value.map((item) => visit(item, field))
+    if (value instanceof Map) return new Map([...value].map(([key, it]) => [key, visit(it, field)]))
+    if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value
+    return Object.fromEntries(Object.entries(value).map(([name, it]) => [name, visit(it, name)]))
+  }
+
+  return visit(data, '') as Data
+}

@@ -1,0 +1,66 @@
+// What counts as a secret, and the ways in which one can be written in a report.
+
+import { Buffer } from 'node:buffer'
+
+/** A text to look for, and what is shown in its place. */
+export type Spelling = [text: string, label: string]
+
+export const KEY = '<pk>'
+export const RPC_URL = '<rpc url>'
+export const SECRET = '<secret>'
+export const VARIABLE = '<env var value>'
+
+/** Shorter texts turn up by chance. */
+export const SHORTEST = 8
+const SECRET_NAME =
+  /PRIVATE|SECRET|MNEMONIC|PASSW|API_?KEY|(KEY|TOKEN|PHRASE|AUTH|JWT|(^|_)(PK|PASS))S?_?\d*$/i
+const URL_NAME = /URL|RPC|ENDPOINT/i
+const KEY_OR_MNEMONIC = /^\s*((0x)?[\da-f]{64}\b|([a-z]{3,8}\s+){11,23}[a-z]{3,8}\s*$)/i
+const ADDRESSES = /^(\W*0x[\da-f]{40}\b)+\W*$/i
+
+/** As it is, as the hex of calldata, and cut into words as in storage. */
+function withItsBytes(text: string): string[] {
+  const hex = Buffer.from(text).toString('hex')
+  return text.length < SHORTEST ? [] : [text, hex, ...(hex.match(/.{16,64}/g) ?? [])]
+}
+
+/** Small keys, and round ones such as a curve's order, are ordinary numbers everywhere else. */
+function ofNumber(value: bigint): string[] {
+  const hex = value.toString(16)
+  if (hex.length < 32 || /0{12}|f{12}/.test(hex)) return []
+  return [hex, String(value)].flatMap(withItsBytes)
+}
+
+function ofText(text: string): string[] {
+  if (/^(0x[\da-f]+|\d{32,})$/i.test(text) && ofNumber(BigInt(text)).length === 0) return []
+  const forms = withItsBytes(text)
+  if (/^\d+$/.test(text)) return [...forms, ...ofNumber(BigInt(text))]
+  const digits = /^(?:0x)?([\da-f]+)$/i.exec(text)?.[1]
+  return digits ? [...forms, ...ofNumber(BigInt(`0x${digits}`))] : forms
+}
+
+/** What can travel alone: the items of a list, or the key and password in a URL. */
+function partsOf(text: string): string[] {
+  const parts = text.replace(/\/\/[^/@?]*([/?]|$)/, '').match(/[\w-]{12,}/g) ?? []
+  return parts.filter((part) => /[\dA-Z]/.test(part) && !ADDRESSES.test(part))
+}
+
+export function spellingsOf(secret: string | bigint, label: string): Spelling[] {
+  if (typeof secret === 'bigint') return ofNumber(secret).map((form) => [form, label])
+  const forms = [secret.trim(), ...partsOf(secret)].flatMap(ofText)
+  // The error for a misspelt mnemonic quotes one word.
+  const words = label === KEY && secret.includes(' ') ? secret.split(' ') : []
+  const quoted = words.flatMap((word) => (word ? ofText(`word \`${word}\``) : []))
+  return [
+    ...forms.map((form): Spelling => [form, label]),
+    ...quoted.map((form): Spelling => [form, `word ${SECRET}`]),
+  ]
+}
+
+/** Most variables hold block numbers, addresses and switches, which a report has to show. */
+export function spellingsOfVariable(name: string, value: string): Spelling[] {
+  if (URL_NAME.test(name) && partsOf(value).length > 0) return spellingsOf(value, RPC_URL)
+  const isOfAnErc20 = ADDRESSES.test(value) || (/TOKEN/i.test(name) && /^\d+$/.test(value))
+  const isSecret = KEY_OR_MNEMONIC.test(value) || (SECRET_NAME.test(name) && !isOfAnErc20)
+  return isSecret ? spellingsOf(value, VARIABLE) : []
+}
