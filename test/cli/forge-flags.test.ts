@@ -61,9 +61,18 @@ describe("forge's rarer flags", () => {
     expect(code).to.equal(0)
   })
 
+  it("stop tests, but not a build, under another network's rules", async () => {
+    const { stderr, code } = await run('--network tempo')
+    expect([code, stderr]).to.deep.equal([
+      1,
+      `Error: options: \`network\` is not supported: tests would run under Ethereum's rules. Remove it, or use forge.\n`,
+    ])
+    expect((await run('--mt import --network ethereum')).code).to.equal(0)
+    expect((await project.run('build --hh', { env: { FOUNDRY_TEMPO: 'true' } })).code).to.equal(0)
+  })
+
   for (const [flags, message] of [
     ['--debug', '--debug is not supported. There is no debugger'],
-    ['--network tempo', "--network is not supported. Tests run under Ethereum's rules."],
     ['--config-path missing/foundry.toml', 'needs the path of an existing foundry.toml'],
   ]) {
     it(`are refused by name: ${flags}`, async () => {

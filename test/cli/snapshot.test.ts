@@ -36,7 +36,7 @@ describe('cheatvm snapshot', () => {
     expect(project.has('.gas-snapshot')).to.equal(false)
   })
 
-  for (const flags of ['--shard 1/2', '--shard 9/9', '--mp test/Counter*']) {
+  for (const flags of ['--shard 1/2', '--shard 9/9', '--mp test/Standalone*']) {
     it(`keeps the entries of the tests that do not run: ${flags}`, async () => {
       const other = 'CounterTest:test_startsAtZero() (gas: 99999)\nOther:test_x() (gas: 1)'
       const sorted = (text) => text.split('\n').sort().join('\n')

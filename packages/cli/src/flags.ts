@@ -39,6 +39,7 @@ export function plainOption(flags: string, description: string): Option {
 
 /** A flag that is not named here overrides the setting of the same name. */
 export interface ProjectFlags extends ConfigOverrides {
+  purpose?: 'build'
   root?: string
   profile?: string
   use?: string
@@ -71,8 +72,13 @@ export function addProjectFlags(command: Command): Command {
 
 /** Reads the project's settings, with the flags on top, and shows its warnings. */
 export function loadProjectConfig(flags: ProjectFlags, warn = printWarning): Config {
-  const { root, profile, use: solc, optimize: optimizer, ...overrides } = flags
-  const config = loadConfig({ root, profile, overrides: { ...overrides, solc, optimizer } })
+  const { purpose = 'test', root, profile, use: solc, optimize: optimizer, ...overrides } = flags
+  const config = loadConfig({
+    purpose,
+    root,
+    profile,
+    overrides: { ...overrides, solc, optimizer },
+  })
   for (const warning of config.warnings) warn(warning)
   return config
 }

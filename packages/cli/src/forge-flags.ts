@@ -56,7 +56,6 @@ export const FORGE_PROJECT_FLAGS: Record<string, Meaning> = {
 }
 
 const noDebugger = refused('There is no debugger, but -vvvv shows every call.')
-const onlyEthereum = refused("Tests run under Ethereum's rules.")
 
 export const FORGE_TEST_FLAGS: Record<string, Meaning> = {
   '--jobs <count>': setting('threads'),
@@ -75,13 +74,19 @@ export const FORGE_TEST_FLAGS: Record<string, Meaning> = {
   '--disable-labels': ignored,
   '--decode-internal': ignored,
   '--trace-depth <depth>': ignored,
+  '--no-restart': ignored,
+  '--run-all': ignored,
+  '--rerun-failed': ignored,
+  '--watch-delay <delay>': ignored,
   '--debug': noDebugger,
   '--dump <file>': noDebugger,
   '--flamechart': refused('Use --flamegraph.'),
   '--fuzz-input-file <file>': refused('Failures are saved and tried again without it.'),
   '-k, --insecure': refused("Name the endpoint's certificate in NODE_EXTRA_CA_CERTS."),
-  '-n, --network <name>': onlyEthereum,
-  '--celo': onlyEthereum,
+  '-n, --network <name>': setting('network'),
+  '--celo': setting('celo'),
+  '--optimism': setting('optimism'),
+  '--tempo': setting('tempo'),
 }
 
 /** Adds rarer flags of forge's, which --help leaves out, so that scripts that pass them go on working. */

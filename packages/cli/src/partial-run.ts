@@ -19,6 +19,6 @@ const SELECTING_SETTINGS = [
  */
 export function isPartialRun(config: Config, results: readonly SuiteResult[]): boolean {
   if (results.some(hasFailure)) return true
-  const usual = loadConfig({ root: config.root, profile: 'default', env: {} })
+  const usual = loadConfig({ root: config.root, profile: 'default', env: {}, purpose: 'inspect' })
   return SELECTING_SETTINGS.some((name) => !isDeepStrictEqual(config[name], usual[name]))
 }

@@ -5,7 +5,7 @@ import { addProjectFlags, count, loadProjectConfig, type ProjectFlags } from '..
 import { printNote } from '../terminal.ts'
 
 async function build(flags: ProjectFlags): Promise<void> {
-  const config = loadProjectConfig(flags)
+  const config = loadProjectConfig({ ...flags, purpose: 'build' })
   const { onProgress, onCompiled, stop } = new CompileProgress()
   const { build, compiled, warnings } = await compile(config, { onProgress }).finally(stop)
   onCompiled(warnings)

@@ -91,7 +91,7 @@ async function init(folder: string): Promise<void> {
   const configFile =
     CONFIG_FILES.find((name) => existsSync(join(root, name))) ?? 'cheatvm.config.ts'
   if (create(join(root, configFile), CONFIG)) {
-    const config = loadConfig({ root })
+    const config = loadConfig({ root, purpose: 'inspect' })
     const hasInterface = create(defaultInterfaceFile(config), await generateSolidity(config))
     if (hasContract && hasInterface) create(join(config.test, 'Counter.t.sol'), TEST)
   }

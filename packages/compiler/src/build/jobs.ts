@@ -113,7 +113,7 @@ export async function compileTargets(
   async function solc({ compiler }: Group, input: object): Promise<SolcOutput> {
     const program = programs.get(compiler) as NonNullable<Compiler['program']>
     const attempt = (): Promise<SolcOutput> =>
-      runSolc(compiler.version, program, input, abort.signal)
+      runSolc(compiler.version, program, input, config.extraArgs, abort.signal)
     try {
       return await attempt()
     } catch (error) {

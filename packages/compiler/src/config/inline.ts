@@ -1,7 +1,8 @@
 import { ProjectError } from '../errors.ts'
-import { type Layer, resolveLayers, unhonouredSettings } from './layers.ts'
+import { type Layer, refuseSettings, resolveLayers, unhonouredSettings } from './layers.ts'
 import type { Config } from './settings.ts'
 import { parseToml, withCurrentNames } from './toml-layers.ts'
+import { REFUSED } from './unused-settings.ts'
 import { isTable } from './values.ts'
 
 /** The `forge-config:` lines in the documentation of one contract or function. */
@@ -58,6 +59,7 @@ export function applyInlineConfig(
     found.filter(([name]) => name === profile).map(([, layer]) => layer),
   )
   if (layers.length === 0) return config
+  refuseSettings(layers, REFUSED)
   const base = { origin: 'config', values: { ...config }, ignoresUnknownKeys: true }
   const warnings = [...config.warnings, ...unhonouredSettings(layers)]
   const settings = resolveLayers([base, ...layers], config.root, (text) => warnings.push(text))

@@ -1,7 +1,7 @@
 import { ProjectError } from '../errors.ts'
 import { SETTINGS, type Settings } from './settings.ts'
-import { ACCEPTED, NOT_HONOURED } from './unused-settings.ts'
-import { InvalidValue, isTable, plainKey, section, type Table } from './values.ts'
+import { ACCEPTED, NOT_HONOURED, REFUSED } from './unused-settings.ts'
+import { InvalidValue, isTable, plainKey, scalarText, section, type Table } from './values.ts'
 
 /** Settings from one place. Later layers beat earlier ones. */
 export interface Layer {
@@ -15,7 +15,10 @@ export interface Layer {
 /** Tables whose keys are the user's own, so that two spellings are two keys. */
 const DICTIONARIES = new Set(['rpcendpoints', 'labels'])
 
-const parseSettings = section(SETTINGS, [...ACCEPTED, ...Object.keys(NOT_HONOURED)])
+const parseSettings = section(SETTINGS, [
+  ...ACCEPTED,
+  ...Object.keys({ ...NOT_HONOURED, ...REFUSED }),
+])
 
 function findKey(values: Table, key: string): string | undefined {
   const wanted = plainKey(key)
@@ -59,18 +62,28 @@ function layersWith(layers: readonly Layer[], key: string): Layer[] {
 
 function isOff(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0
-  return !value || value === 'false' || value === 'ethereum'
+  return !value || ['false', 'ethereum', 'none'].includes(scalarText(value).toLowerCase())
 }
 
-/** A warning for each setting that the layers turn on in vain. */
-export function unhonouredSettings(layers: readonly Layer[]): string[] {
+type Consequences = Record<string, string>
+
+/** A message for each of those settings that the layers turn on. */
+export function unhonouredSettings(
+  layers: readonly Layer[],
+  settings: Consequences = NOT_HONOURED,
+): string[] {
   const values = mergeLayers(layers)
-  return Object.entries(NOT_HONOURED)
+  return Object.entries(settings)
     .filter(([key]) => !isOff(key.split('.').reduce(lookUp, values as unknown)))
     .map(([key, consequence]) => {
       const origin = layersWith(layers, key).at(-1)?.origin
       return `${origin}: \`${key}\` is not supported: ${consequence}.`
     })
+}
+
+export function refuseSettings(layers: readonly Layer[], settings: Consequences): void {
+  const [message] = unhonouredSettings(layers, settings)
+  if (message) throw new ProjectError(message)
 }
 
 /** Merges and checks the layers. */

@@ -7,9 +7,17 @@ import { requestedCompiler } from '../solc/installed.ts'
 import { type Environment, readDotenv } from './dotenv.ts'
 import { environmentLayers } from './env-layers.ts'
 import { supportedEvmVersion } from './evm-version.ts'
-import { type Layer, lookUp, mergeLayers, resolveLayers, unhonouredSettings } from './layers.ts'
+import {
+  type Layer,
+  lookUp,
+  mergeLayers,
+  refuseSettings,
+  resolveLayers,
+  unhonouredSettings,
+} from './layers.ts'
 import type { Config, Settings } from './settings.ts'
 import { readTomlLayers } from './toml-layers.ts'
+import { REFUSED, REFUSED_UNDER_DENY } from './unused-settings.ts'
 
 /**
  * Settings that beat files and variables, as flags do. Undefined ones are passed over. `skip` and
@@ -28,6 +36,8 @@ export interface LoadOptions {
   /** Defaults to `process.env`, which is never changed. */
   env?: Environment
   overrides?: ConfigOverrides
+  /** What the settings are for, which decides those that are refused. Defaults to `test`. */
+  purpose?: 'test' | 'build' | 'inspect'
 }
 
 /** The nearest folder with a foundry.toml, looking no higher than the top of a git repository. */
@@ -81,7 +91,7 @@ export function readConfig(
   root: string,
   profile: string,
   environment: Environment,
-  overrides: ConfigOverrides = {},
+  { overrides = {}, purpose = 'inspect' }: LoadOptions = {},
 ): Config {
   const warnings = new Set<string>()
   const warn = (message: string): void => void warnings.add(message)
@@ -100,6 +110,8 @@ export function readConfig(
   const { skip = [], remappings = [], ...replacing } = overrides
   const layers = [...stored, { origin: 'options', values: replacing }]
   const settings = resolveLayers(layers, root, warn)
+  if (purpose === 'test') refuseSettings(layers, REFUSED)
+  if (purpose !== 'inspect' && settings.deny !== 'never') refuseSettings(layers, REFUSED_UNDER_DENY)
   const given = mergeLayers(layers)
   if (lookUp(given, 'optimizer') === undefined && lookUp(given, 'optimizer_runs') !== undefined) {
     settings.optimizer = settings.optimizerRuns > 0
@@ -138,6 +150,6 @@ export function loadConfig(options: LoadOptions = {}): Config {
     Object.assign(environment, added)
   }
   const profile = options.profile ?? (environment.FOUNDRY_PROFILE || 'default')
-  const config = readConfig(root, profile, environment, options.overrides)
+  const config = readConfig(root, profile, environment, { purpose: 'test', ...options })
   return { ...config, dotenv, warnings: [...warnings, ...config.warnings] }
 }

@@ -149,6 +149,8 @@ export const SETTINGS = {
   /** A version, or the path of a native compiler. `--use` overrides it. */
   solc: optional(text),
   offline: off,
+  /** For a native compiler's command line. */
+  extraArgs: many(text),
   /** What solc targets. Tests run on it too, unless `hardfork` is set. */
   evmVersion: or(evmVersion, 'osaka'),
   hardfork: optional(hardfork),

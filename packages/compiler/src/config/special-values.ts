@@ -156,8 +156,14 @@ export const fsAccess = withAliases(oneOf('none', 'read', 'write', 'read-write')
   readwrite: 'read-write',
 })
 
-/** The forks after Osaka that only change the number of blobs run as it does. */
-const hardforkName = withAliases(oneOf(...EVM_VERSIONS), { bpo1: 'osaka', bpo2: 'osaka' })
+/** A fork that changed only the difficulty or the number of blobs runs as the one before it. */
+const hardforkName = withAliases(oneOf(...EVM_VERSIONS), {
+  muirglacier: 'istanbul',
+  arrowglacier: 'london',
+  grayglacier: 'london',
+  bpo1: 'osaka',
+  bpo2: 'osaka',
+})
 
 export const hardfork: Parser<EvmVersion> = (value, context) =>
   hardforkName(text(value, context).replace(/^eth(ereum)?:/i, ''), context)

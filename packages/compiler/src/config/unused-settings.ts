@@ -1,20 +1,29 @@
 const NO_CORPUS = 'no corpus is read or kept between runs'
-const ONLY_ETHEREUM = "tests run under Ethereum's rules"
 
-/** Settings that can change results, with what happens instead. Turning one on gives a warning. */
+/** Settings that decide no result, with what happens instead. Turning one on gives a warning. */
 export const NOT_HONOURED = {
-  extra_args: 'solc runs without them',
   model_checker: 'the SMT checker does not run',
   enable_tx_gas_limit: 'a test may use more gas than EIP-7825 allows',
   'fuzz.corpus_dir': NO_CORPUS,
   'invariant.corpus_dir': NO_CORPUS,
   live_logs: 'logs are shown when a test ends',
   build_info: 'no build-info files are written',
-  network: ONLY_ETHEREUM,
-  celo: ONLY_ETHEREUM,
-  optimism: ONLY_ETHEREUM,
-  tempo: ONLY_ETHEREUM,
-  odyssey: ONLY_ETHEREUM,
+}
+
+const OTHER_RULES = "tests would run under Ethereum's rules. Remove it, or use forge"
+
+/** Settings that would change the results of tests. Turning one on stops them from running. */
+export const REFUSED = {
+  network: OTHER_RULES,
+  celo: OTHER_RULES,
+  optimism: OTHER_RULES,
+  tempo: OTHER_RULES,
+}
+
+/** The same where warnings are denied, and for a build as well. */
+export const REFUSED_UNDER_DENY = {
+  'model_checker.engine':
+    "the SMT checker's warnings would decide the build under `deny`. Remove one of the two",
 }
 
 /** Settings for forge's other commands, or with no bearing on what a test does. */

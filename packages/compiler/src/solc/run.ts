@@ -40,11 +40,15 @@ export interface SolcOutput {
   contracts?: Record<string, Record<string, SolcContract>>
 }
 
-/** Runs one standard-JSON compilation in a process of its own. */
+/**
+ * Runs one standard-JSON compilation in a process of its own. solc-js has no command line, but in
+ * this mode the arguments of a stock solc change no code either.
+ */
 export async function runSolc(
   version: string,
   { kind, path }: NonNullable<Compiler['program']>,
   input: object,
+  extraArgs: readonly string[],
   signal: AbortSignal,
 ): Promise<SolcOutput> {
   // A run with a warm cache starts sooner without these.
@@ -53,7 +57,7 @@ export async function runSolc(
   const driver = createRequire(import.meta.url).resolve('#solc-js')
   const child =
     kind === 'native'
-      ? spawn(path, ['--standard-json'], { signal })
+      ? spawn(path, [...extraArgs, '--standard-json'], { signal })
       : spawn(process.execPath, [driver, path, version], { signal })
   // A compiler that dies early closes the pipe. Its exit is what gets reported.
   child.stdin.on('error', () => {}).end(JSON.stringify(input))

@@ -15,6 +15,7 @@ export interface Profile {
   cborMetadata: boolean
   useLiteralContent: boolean
   revertStrings: Config['revertStrings']
+  extraArgs: string[]
   remappings: string[]
   /** Addresses by source and library name. */
   libraries: Record<string, Record<string, string>>
@@ -46,6 +47,7 @@ export function compilerProfiles(config: Config, remappings: readonly Remapping[
     cborMetadata: config.cborMetadata,
     useLiteralContent: config.useLiteralContent,
     revertStrings: config.revertStrings,
+    extraArgs: config.extraArgs,
     remappings: remappings.map(formatRemapping),
     libraries: parseLibraries(config, remappings),
   }

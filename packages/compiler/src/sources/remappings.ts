@@ -60,7 +60,12 @@ function nestedRemappings(config: Config, list: Lister, parents: readonly string
     .flatMap((root) => {
       try {
         // With a hardfork given, a program that the dependency names as `solc` is not run.
-        const nested = readConfig(root, config.profile, {}, { evmVersion: config.evmVersion })
+        const nested = readConfig(
+          root,
+          config.profile,
+          {},
+          { overrides: { evmVersion: config.evmVersion } },
+        )
         const own = { context: '', prefix: `${basename(root)}/`, target: slashed(nested.src) }
         return [...collect(nested, list, [...parents, root]), own]
       } catch (error) {
