@@ -70,6 +70,11 @@ describe('cheatvm.config.ts', () => {
     expect(run.stderr).to.include('on a worker')
   })
 
+  it('lets each thread see what another has set with setEnv', async () => {
+    const run = await (await fixture('custom')).run('test --mc VariablesTest -j 2 --json')
+    expect([...testsIn(run).values()].map(({ reason }) => reason)).to.deep.equal([null, 'seen'])
+  })
+
   const family = (name, signature) =>
     `defineCheatcodes({ name: '${name}', cheats: (cheat) => [cheat('${signature}', '', () => {})] })`
   const faulty = {

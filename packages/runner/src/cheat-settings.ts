@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import type { Artifact, CheatSettings } from '../../cheatcodes/src/index.ts'
 import type { Build, Config, Contract } from '../../compiler/src/index.ts'
 import { type Address, toHex } from '../../evm/src/index.ts'
+import { SharedVariables } from './shared-variables.ts'
 
 export function artifactOf(build: Build, contract: Contract): Artifact {
   return {
@@ -38,15 +39,19 @@ export function buildSettings(config: Config, build: Build): Partial<CheatSettin
 }
 
 /** The settings that hold for a whole run. */
-export function projectSettings(config: Config, build?: Build): Partial<CheatSettings> {
-  const variables = { ...config.dotenv, ...(process.env as Record<string, string>) }
+export function projectSettings(
+  config: Config,
+  build?: Build,
+  shared?: SharedArrayBuffer,
+): Partial<CheatSettings> {
+  const variables = Object.entries({ ...config.dotenv, ...(process.env as Record<string, string>) })
   return {
     root: config.root,
     outDirectory: config.out,
     broadcastDirectory: config.broadcast,
     bindingsPath: config.bindJson.out,
     ...(build && buildSettings(config, build)),
-    environmentVariables: new Map(Object.entries(variables)),
+    environmentVariables: shared ? new SharedVariables(variables, shared) : new Map(variables),
     isolatesCalls: config.isolate,
     create2Deployer: config.create2Deployer,
     // As in forge, a comment in a source cannot turn this on.

@@ -81,7 +81,7 @@ export class Executor {
       cheatcodes: extensions.cheatcodes,
       precompiles: extensions.precompiles,
       settings: {
-        ...projectSettings(config, build),
+        ...projectSettings(config, build, project.variables),
         ...forkSettings(config),
         command,
         handlerTimeoutSeconds: timeout,

@@ -12,6 +12,7 @@ import type { Backend, EngineName } from '../../evm/src/index.ts'
 import { discoverSuites, type Suite } from './discovery.ts'
 import { type Extensions, loadExtensions } from './extensions/load.ts'
 import { createFilter, FILTER_SETTINGS } from './filter.ts'
+import { allocateVariables } from './shared-variables.ts'
 
 /** How to run tests, beyond what forge's settings say. Plain data, which workers get too. */
 export interface RunSettings {
@@ -43,6 +44,8 @@ export interface Project {
   fallbackSeed: bigint
   /** Where threads agree on the block of a `--fork-url` that names none. It too is new for each run. */
   forkHead: BigInt64Array
+  /** Where threads keep what `setEnv` has set. */
+  variables: SharedArrayBuffer
 }
 
 export interface OpenOptions extends Pick<CompileOptions, 'onProgress'> {
@@ -77,5 +80,13 @@ export async function openProject(
   if (suites.length === 0) throw new ProjectError(explainNoTests(config))
   const fallbackSeed = BigInt(Math.floor(Math.random() * 2 ** 48))
   const forkHead = new BigInt64Array(new SharedArrayBuffer(8))
-  return { config, build, extensions, suites, fallbackSeed, forkHead }
+  return {
+    config,
+    build,
+    extensions,
+    suites,
+    fallbackSeed,
+    forkHead,
+    variables: allocateVariables(),
+  }
 }

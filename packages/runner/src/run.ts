@@ -122,7 +122,7 @@ export async function runProject(
   options: RunOptions = {},
 ): Promise<SuiteResult[]> {
   const { settings = {} } = options
-  const { config, build, fallbackSeed, forkHead } = project
+  const { config, build, fallbackSeed, forkHead, variables } = project
   const threads = config.threads || availableParallelism()
   const timings: Timings = threads > 1 ? readTimings(config) : new Map()
   const inOrder = makePlan(project, timings)
@@ -136,6 +136,7 @@ export async function runProject(
       build: build.descriptor,
       fallbackSeed,
       forkHead,
+      variables,
       settings,
       plan,
       board: board.memory,

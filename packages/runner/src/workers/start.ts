@@ -10,6 +10,7 @@ export interface Assignment {
   build: BuildDescriptor
   fallbackSeed: bigint
   forkHead: BigInt64Array
+  variables: SharedArrayBuffer
   settings: RunSettings
   plan: Plan
   board: SharedArrayBuffer

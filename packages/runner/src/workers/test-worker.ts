@@ -16,22 +16,13 @@ for (const stream of ['stdout', 'stderr'] as const) {
   }
 }
 
-async function main({
-  config,
-  build,
-  fallbackSeed,
-  forkHead,
-  settings,
-  plan,
-  board,
-}: Assignment): Promise<void> {
+async function main({ build, settings, plan, board, ...shared }: Assignment): Promise<void> {
+  const { root, cachePath } = shared.config
   const project = {
-    config,
+    ...shared,
     build: openBuild(build),
-    extensions: await loadExtensions(config.root, config.cachePath),
+    extensions: await loadExtensions(root, cachePath),
     suites: plan.map(({ suite }) => suite),
-    fallbackSeed,
-    forkHead,
   }
   await work({
     project,

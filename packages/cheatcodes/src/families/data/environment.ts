@@ -21,16 +21,27 @@ const CONTEXTS = [
   'Unknown',
 ] as const
 
+/** Windows ignores case, so there a name stands for the last variable that is spelt like it. */
+function spellingOf({ environmentVariables }: CheatSettings, name: string): string {
+  if (process.platform !== 'win32') return name
+  const isAlike = ([known]: [string, string]): boolean => known.toUpperCase() === name.toUpperCase()
+  return [...environmentVariables].findLast(isAlike)?.[0] ?? name
+}
+
+function variable(settings: CheatSettings, name: string): string | undefined {
+  return settings.environmentVariables.get(spellingOf(settings, name))
+}
+
 /** Fills in each `${NAME}`. For one that is not set, it throws what `toError` makes of the reason. */
 export function interpolate(
-  { environmentVariables }: CheatSettings,
+  settings: CheatSettings,
   text: string,
   toError: (reason: string) => CheatError,
 ): string {
   const placeholders = [...text.matchAll(/\$\{([^}]*)\}/g)]
   return placeholders.reduce((result, [placeholder, padded = '']) => {
     const name = trim(padded)
-    const value = environmentVariables.get(name)
+    const value = variable(settings, name)
     if (value !== undefined) return result.replace(placeholder, () => value)
     const place = placeholders.length > 1 ? ` in \`${text}\`` : ''
     throw toError(`environment variable \`${name}\` not found${place}`)
@@ -38,7 +49,7 @@ export function interpolate(
 }
 
 function read<Value>(settings: CheatSettings, name: string, parse: (text: string) => Value): Value {
-  const text = settings.environmentVariables.get(name)
+  const text = variable(settings, name)
   if (text === undefined) throw new CheatError(`environment variable ${quote(name)} not found`)
   try {
     return parse(text)
@@ -63,13 +74,13 @@ function parseList(
   return values as SolidityValue<`${ScalarType}[]`>
 }
 
-function setVariable({ environmentVariables }: CheatSettings, name: string, value: string): void {
+function setVariable(settings: CheatSettings, name: string, value: string): void {
   const refuse = (fault: string): CheatError => new CheatError(`environment variable ${fault}`)
   if (name === '') throw refuse("key can't be empty")
   if (name.includes('=')) throw refuse("key can't contain equal sign `=`")
   if (name.includes('\0')) throw refuse("key can't contain NUL character `\\0`")
   if (value.includes('\0')) throw refuse("value can't contain NUL character `\\0`")
-  environmentVariables.set(name, value)
+  settings.environmentVariables.set(spellingOf(settings, name), value)
 }
 
 export const environment = defineCheatcodes({
@@ -86,7 +97,7 @@ export const environment = defineCheatcodes({
     cheat(
       'envExists(string name) view returns (bool result)',
       'Tells whether an environment variable is set.',
-      ({ settings }, [name]) => settings.environmentVariables.has(name),
+      ({ settings }, [name]) => variable(settings, name) !== undefined,
     ),
     cheat(
       'resolveEnv(string input) returns (string)',
