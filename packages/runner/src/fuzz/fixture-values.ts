@@ -1,6 +1,20 @@
-import { type AbiField, canonicalType } from '../../../cheatcodes/src/index.ts'
-import type { Fixtures } from '../suite/fixtures.ts'
+import {
+  type AbiField,
+  type AbiType,
+  type AbiValue,
+  canonicalType,
+} from '../../../cheatcodes/src/index.ts'
 import { fromAbiValue, type Value } from './shapes.ts'
+
+/** The values that a suite supplies for parameters of one name. */
+export interface Fixture {
+  type: AbiType
+  values: readonly AbiValue[]
+}
+
+export interface Fixtures {
+  forParameter(name: string): Fixture | undefined
+}
 
 /** The suite's values for each parameter. As in forge, a fixture of another type is ignored. */
 export function fixtureValues(parameters: readonly AbiField[], fixtures: Fixtures): Value[][] {

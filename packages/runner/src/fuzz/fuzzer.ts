@@ -2,13 +2,12 @@ import {
   CHEATS_ADDRESS,
   CONSOLE_ADDRESS,
   DEFAULT_CREATE2_DEPLOYER,
+  type Dispatcher,
   random as randomCheatcodes,
   VM_ADDRESS,
 } from '../../../cheatcodes/src/index.ts'
-import type { FuzzConfig, InvariantConfig } from '../../../compiler/src/index.ts'
-import type { Address, Subscription } from '../../../evm/src/index.ts'
-import type { Replay } from '../results.ts'
-import type { TestContext } from '../suite/context.ts'
+import type { Build, Contract, FuzzConfig, InvariantConfig } from '../../../compiler/src/index.ts'
+import type { Address, Chain, Subscription } from '../../../evm/src/index.ts'
 import { Dictionary } from './dictionary.ts'
 import { Generator } from './generator.ts'
 import { comparingAssertions } from './guidance/assertions.ts'
@@ -30,6 +29,30 @@ export const SYSTEM_ADDRESSES: readonly Address[] = [
 
 const HALF_ADDRESS_BITS = 80n
 
+/** What deployment and `setUp` have shown that fuzzers need. */
+export interface SetUpFindings {
+  /** Those that were created or called, each with its init code if it was created. */
+  contracts: ReadonlyMap<Address, Uint8Array | undefined>
+  /** The keys that mappings were given, which storage itself does not hold. */
+  mappingKeys: ReadonlySet<bigint>
+}
+
+/** The function that is fuzzed, and the chain that it is on. */
+export interface Subject {
+  chain: Chain
+  cheats: Dispatcher
+  build: Build
+  contract: Contract
+  signature: string
+  address: Address
+  sender: Address
+  findings: SetUpFindings
+  seed: bigint
+  /** Which of a long campaign's parts this is, from 0. */
+  partIndex: number
+  isGuided: boolean
+}
+
 export interface FuzzerOptions {
   settings: FuzzConfig | InvariantConfig
   /** Whether contracts are kept out of arguments. Libraries and the environment always are. */
@@ -45,26 +68,25 @@ export class Fuzzer {
   readonly harvester: Harvester
   /** Undefined if guidance is off, or if the engine has no feedback to give. */
   readonly guide: Guide | undefined
-  private readonly context: TestContext
+  private readonly subject: Subject
   private readonly options: FuzzerOptions
   private readonly harvesting: Subscription
   private readonly reserved: Set<bigint>
   private isClosed = false
 
-  constructor(context: TestContext, options: FuzzerOptions) {
-    const { executor, project, contract, test, part, findings } = context
-    const { chain, config } = executor
+  constructor(subject: Subject, options: FuzzerOptions) {
+    const { chain, cheats, build, contract, signature, findings, seed, partIndex } = subject
     const { settings, avoidsContracts } = options
-    this.context = context
+    this.subject = subject
     this.options = options
-    this.random = new Random(executor.seed, `${contract.id} ${test.signature} ${part.index}`)
+    this.random = new Random(seed, `${contract.id} ${signature} ${partIndex}`)
     const avoided = avoidsContracts
-      ? [...findings.contracts.keys(), config.sender]
-      : project.build.libraries.map(({ address }) => address)
+      ? [...findings.contracts.keys(), subject.sender]
+      : build.libraries.map(({ address }) => address)
     this.reserved = new Set([...SYSTEM_ADDRESSES, ...avoided].map(BigInt))
 
     this.dictionary = new Dictionary(settings)
-    if (settings.includePushBytes) this.dictionary.addCode(chain.world.code(executor.target))
+    if (settings.includePushBytes) this.dictionary.addCode(chain.world.code(subject.address))
     if (settings.includeStorage)
       for (const key of findings.mappingKeys) this.dictionary.addStored(key)
     this.harvester = new Harvester(this.dictionary, chain.world, settings)
@@ -77,20 +99,20 @@ export class Fuzzer {
       dictionary: this.dictionary,
       dictionaryWeight: settings.dictionaryWeight,
       literals: () =>
-        (literals ??= stringLiterals(project.build, contract.source).slice(
+        (literals ??= stringLiterals(build, contract.source).slice(
           0,
           settings.maxFuzzDictionaryLiterals,
         )),
       isReserved: (value) => this.isReserved(value),
     })
 
-    const feedback = executor.settings.guidance === false ? undefined : chain.feedback
+    const feedback = subject.isGuided ? chain.feedback : undefined
     feedback?.start(comparingAssertions())
     const solver = new Solver(this.generator, (knob, value, from) => this.admits(knob, value, from))
     this.guide = feedback && new Guide(feedback, solver, this.random)
 
     // Each run seeds the random cheatcodes anew, even if `setUp` has drawn from them.
-    executor.cheats.update(randomCheatcodes, (state) => {
+    cheats.update(randomCheatcodes, (state) => {
       state.stream = undefined
     })
   }
@@ -102,15 +124,7 @@ export class Fuzzer {
 
   /** The seed of the random cheatcodes in one run. */
   cheatSeed(run: number): bigint {
-    const { executor, part } = this.context
-    return BigInt.asUintN(256, executor.seed + BigInt(part.index * 2 ** 32 + run))
-  }
-
-  /** How to come by the same failure again. */
-  get replay(): Replay {
-    const { executor, test } = this.context
-    const fuzzRuns = test.kind === 'fuzz' ? executor.config.fuzz.runs : undefined
-    return { seed: executor.seed, fuzzRuns, isGuided: executor.settings.guidance !== false }
+    return BigInt.asUintN(256, this.subject.seed + BigInt(this.subject.partIndex * 2 ** 32 + run))
   }
 
   /** Takes its hooks off the chain. */
@@ -118,7 +132,7 @@ export class Fuzzer {
     if (this.isClosed) return
     this.isClosed = true
     this.harvesting.remove()
-    if (this.guide) this.context.executor.chain.feedback?.setRecording(false)
+    if (this.guide) this.subject.chain.feedback?.setRecording(false)
   }
 
   private isReserved(value: bigint): boolean {

@@ -7,8 +7,6 @@ const PLAIN_CHARACTER = 0x61
 /** A failure that burns all its gas would take minutes to shrink if only runs were counted. */
 const MAX_GAS = 4_000_000_000n
 
-export const SHRINKING_THREW = 'The failure is shown as it was found: shrinking it threw an error.'
-
 /** Whether a candidate still fails in the same way. If it does, it is the new failure. */
 export type Fails<Candidate> = (candidate: Candidate) => Promise<boolean>
 

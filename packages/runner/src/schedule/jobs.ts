@@ -1,13 +1,7 @@
 import { applyInlineConfig, type Config } from '../../../compiler/src/index.ts'
+import { countParts, mergeParts, type Part } from '../campaigns/parts.ts'
 import type { Suite, Test } from '../discovery.ts'
-import { countParts, mergeParts } from '../fuzz/parts.ts'
 import type { TestResult } from '../results.ts'
-
-/** One share of a test's runs. Most tests have only one. */
-export interface Part {
-  index: number
-  count: number
-}
 
 /** What a thread takes on at a time. */
 export interface Job {

@@ -1,12 +1,11 @@
 import type { Config, Contract } from '../../../compiler/src/index.ts'
 import type { Mark } from '../../../evm/src/index.ts'
+import type { Part } from '../campaigns/parts.ts'
 import type { Test } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
-import type { SetUpFindings } from '../fuzz/set-up.ts'
+import type { Fixtures, SetUpFindings } from '../fuzz/index.ts'
 import type { Project } from '../project.ts'
-import type { Part } from '../schedule/jobs.ts'
 import type { Trace } from '../trace/types.ts'
-import type { Fixtures } from './fixtures.ts'
 
 /** A suite whose `setUp` has run. */
 export interface ReadySuite {

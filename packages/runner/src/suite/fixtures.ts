@@ -1,20 +1,11 @@
-import type { AbiType, AbiValue } from '../../../cheatcodes/src/index.ts'
+import type { AbiValue } from '../../../cheatcodes/src/index.ts'
 import type { Build, Contract } from '../../../compiler/src/index.ts'
 import { functionName } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
+import type { Fixture, Fixtures } from '../fuzz/index.ts'
 import { type ContractFunction, findFunction } from './functions.ts'
 
 const PREFIX = 'fixture'
-
-/** The values that a suite supplies for parameters of one name. */
-export interface Fixture {
-  type: AbiType
-  values: readonly AbiValue[]
-}
-
-export interface Fixtures {
-  forParameter(name: string): Fixture | undefined
-}
 
 /** `fixtureAmount` and `fixture_amount` both serve `amount` and `_amount`. */
 function normalize(name: string): string {

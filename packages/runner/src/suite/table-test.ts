@@ -2,12 +2,12 @@ import { type AbiField, type AbiValue, encodeAbi } from '../../../cheatcodes/src
 import type { TransactionResult } from '../../../evm/src/index.ts'
 import { describeCounterexample } from '../counterexample.ts'
 import { testGas } from '../executor.ts'
+import type { Fixtures } from '../fuzz/index.ts'
 import { GasTally } from '../gas-tally.ts'
 import { LogOfRuns, recordsOf } from '../records.ts'
 import { unmeasured, type Verdict } from '../results.ts'
 import { explain } from '../trace/explain.ts'
 import type { TestContext } from './context.ts'
-import type { Fixtures } from './fixtures.ts'
 import { findFunction } from './functions.ts'
 
 /** One column for each parameter, or forge's reason why there is no table. */

@@ -1,13 +1,10 @@
 // Guidance for sequences. It tries calls and takes them back, so that a sequence keeps its depth.
 
-import { type MaybePromise, News } from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
-import { DISCOVERY, type Guide } from '../fuzz/guidance/guide.ts'
-import type { Random } from '../fuzz/random.ts'
+import { type Mark, type MaybePromise, News } from '../../../../evm/src/index.ts'
+import { DISCOVERY, type Guide } from '../guidance/guide.ts'
+import type { Random } from '../random.ts'
 import type { Planner } from './planner.ts'
-import type { Checkpoint, Player } from './player.ts'
 import type { Action, Step, StepInput } from './steps.ts'
-import type { Trial, Trials } from './trials.ts'
 
 const MAX_TRIES_PER_CALL = 48
 const MAX_ALTERNATIVES = 8
@@ -39,24 +36,40 @@ class Budget {
   }
 }
 
-export interface SteeringParts {
-  executor: Executor
+/** A place in a sequence to come back to. */
+export interface Checkpoint {
+  readonly mark: Mark
+  readonly actions: readonly Action[]
+}
+
+/** A call that has been made. */
+export interface Attempt {
+  step: Step
+  ending: 'succeeded' | 'reverted' | 'discarded'
+  news: number
+  /** Set if the call has found what the campaign looks for. */
+  breach: object | undefined
+}
+
+export interface SteeringParts<Trial> {
   guide: Guide
   random: Random
-  player: Player
   planner: Planner
-  trials: Trials
+  pacer: { beat(): MaybePromise<void> }
+  player: { here: Checkpoint; goTo(place: Checkpoint): void; play(step: Step): unknown }
+  /** Plays a step with the guide watching, which takes what it sees for the work of `cause`. */
+  trials: { run(step: Step, cause?: Step): MaybePromise<Trial> }
 }
 
 /** New code counts most, then a solved equality, a new way out of a comparison, and coming closer. */
-function scoreOf({ ending, news }: Trial, isSolution = false): number {
+function scoreOf({ ending, news }: Attempt, isSolution = false): number {
   if (ending !== 'succeeded') return 0
   const merits = [news & News.closer, news & News.outcome, isSolution, news & News.probe]
   return merits.reduce<number>((score, merit, rank) => score + (merit ? 2 ** rank : 0), 0)
 }
 
-export class Steering {
-  private readonly parts: SteeringParts
+export class Steering<Trial extends Attempt> {
+  private readonly parts: SteeringParts<Trial>
   private readonly solving = new Budget(0.2)
   private readonly searching = new Budget(0.15)
   /** Steps that showed their news while scouted, before the sequence got to them. */
@@ -64,7 +77,7 @@ export class Steering {
   private isAtFrontier = false
   private fruitlessScouts = 0
 
-  constructor(parts: SteeringParts) {
+  constructor(parts: SteeringParts<Trial>) {
     this.parts = parts
   }
 
@@ -137,8 +150,8 @@ export class Steering {
   }
 
   private async tryFrom(start: Checkpoint, step: Step, budget: Budget): Promise<Trial> {
-    const { executor, player, trials } = this.parts
-    await executor.pacer.beat()
+    const { pacer, player, trials } = this.parts
+    await pacer.beat()
     budget.spend()
     player.goTo(start)
     return trials.run(step)
@@ -212,8 +225,8 @@ export class Steering {
   }
 
   private async tryAfter(start: Checkpoint, preparation: Step, target: Step): Promise<Trial> {
-    const { executor, player, trials } = this.parts
-    await executor.pacer.beat()
+    const { pacer, player, trials } = this.parts
+    await pacer.beat()
     this.searching.spend()
     this.searching.spend()
     player.goTo(start)

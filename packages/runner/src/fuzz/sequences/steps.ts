@@ -1,9 +1,10 @@
-import { selectorOf, tryDecode } from '../../../cheatcodes/src/index.ts'
-import type { InvariantConfig } from '../../../compiler/src/index.ts'
-import { fromHex, toAddress, toHex } from '../../../evm/src/index.ts'
-import { encodeCall } from '../fuzz/calldata.ts'
-import { fixtureValues } from '../fuzz/fixture-values.ts'
-import type { SavedCall } from '../fuzz/saved-failures.ts'
+import type { AbiFunction } from 'abitype'
+import { type AbiField, selectorOf, tryDecode } from '../../../../cheatcodes/src/index.ts'
+import type { Contract, InvariantConfig } from '../../../../compiler/src/index.ts'
+import { type Address, fromHex, type Hex, toAddress, toHex } from '../../../../evm/src/index.ts'
+import { encodeCall } from '../calldata.ts'
+import { type Fixtures, fixtureValues } from '../fixture-values.ts'
+import type { SavedCall } from '../saved-failures.ts'
 import {
   fromAbiValues,
   type Input,
@@ -13,11 +14,22 @@ import {
   type Tuple,
   tuple,
   type Value,
-} from '../fuzz/shapes.ts'
-import type { FunctionCounts } from '../results.ts'
-import type { Fixtures } from '../suite/fixtures.ts'
-import type { CallCounts } from './call-counts.ts'
-import type { Target } from './targets.ts'
+} from '../shapes.ts'
+
+export interface Method {
+  signature: string
+  selector: Hex
+  inputs: AbiField[]
+  abi: AbiFunction
+}
+
+/** A function for the campaign to call. */
+export interface Target {
+  address: Address
+  /** For a function of an interface, the contract that declares it. */
+  contract: Contract
+  method: Method
+}
 
 /**
  * The delays are added to the block's time and number before the call. The seed decides what
@@ -58,15 +70,20 @@ export class Action {
   readonly shape: Tuple
   readonly hasChoices: boolean
   readonly fixtures: readonly (readonly Value[])[]
-  readonly counts: FunctionCounts
+  readonly counts: Record<'calls' | 'reverts' | 'discards', number>
   /** Keeps its comparisons apart from those of other functions. */
   readonly context: number
   /** Inputs that showed something new. */
   readonly corpus: StepInput[] = []
   private readonly selector: Uint8Array
 
-  constructor(target: Target, config: InvariantConfig, fixtures: Fixtures, counts: CallCounts) {
-    const { contract, method } = target
+  constructor(
+    target: Target,
+    config: InvariantConfig,
+    fixtures: Fixtures,
+    counts: Action['counts'],
+  ) {
+    const { method } = target
     this.target = target
     this.parameters = shapeOfFields(method.inputs)
     this.shape = tuple([
@@ -79,7 +96,7 @@ export class Action {
     this.hasChoices =
       method.inputs.length > 0 || Boolean(config.maxTimeDelay || config.maxBlockDelay)
     this.fixtures = fixtureValues(method.inputs, fixtures)
-    this.counts = counts.row(contract.id, method.abi.name)
+    this.counts = counts
     this.selector = fromHex(method.selector)
     this.context = selectorOf(this.selector) as number
   }

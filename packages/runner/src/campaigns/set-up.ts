@@ -7,20 +7,12 @@ import {
 } from '../../../evm/src/index.ts'
 import type { Test } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
+import { type SetUpFindings, WORD_SIZE } from '../fuzz/index.ts'
 import { codeAt } from '../trace/catalog.ts'
-import { WORD_SIZE } from './shapes.ts'
 
 /** Watching storage is slow, so a set-up that fills many slots is watched for the first only. */
 const MAX_WATCHED_WRITES = 512
 const LEAST_HASHED_SLOT = 1n << 128n
-
-/** What deployment and `setUp` have shown that fuzzers need. */
-export interface SetUpFindings {
-  /** Those that were created or called, each with its init code if it was created. */
-  contracts: ReadonlyMap<Address, Uint8Array | undefined>
-  /** The keys that mappings were given, which storage itself does not hold. */
-  mappingKeys: ReadonlySet<bigint>
-}
 
 /** Notes the accounts that are created or called. */
 export class AccountWatcher implements Inspector {

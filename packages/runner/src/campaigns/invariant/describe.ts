@@ -1,13 +1,12 @@
 // A sequence for reporters, and as the body of a test in the same suite.
 
-import { type AbiValue, decodeAbi } from '../../../cheatcodes/src/index.ts'
-import type { Build } from '../../../compiler/src/index.ts'
-import { type Address, checksumAddress, toAddress, toHex } from '../../../evm/src/index.ts'
-import { describeCounterexample } from '../counterexample.ts'
-import type { CallSequence } from '../results.ts'
+import { type AbiValue, decodeAbi } from '../../../../cheatcodes/src/index.ts'
+import type { Build } from '../../../../compiler/src/index.ts'
+import { type Address, checksumAddress, toAddress, toHex } from '../../../../evm/src/index.ts'
+import { describeCounterexample } from '../../counterexample.ts'
+import type { PlayedStep, Target } from '../../fuzz/index.ts'
+import type { CallSequence } from '../../results.ts'
 import type { Breach } from './player.ts'
-import type { PlayedStep } from './steps.ts'
-import type { Target } from './targets.ts'
 
 const PLAIN_STRING = /^[ !#-[\]-~]*$/
 

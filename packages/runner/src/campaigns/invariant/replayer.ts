@@ -1,12 +1,16 @@
-import type { Executor } from '../executor.ts'
-import type { FoundFailure } from '../fuzz/saved-failures.ts'
-import { ShrinkBudget } from '../fuzz/shrink.ts'
-import { traceAlong } from '../trace/explain.ts'
-import type { Trace } from '../trace/types.ts'
+import type { Executor } from '../../executor.ts'
+import {
+  type FoundFailure,
+  fromSavedCall,
+  type PlayedStep,
+  type Senders,
+  ShrinkBudget,
+  type Step,
+  shrinkSequence,
+} from '../../fuzz/index.ts'
+import { traceAlong } from '../../trace/explain.ts'
+import type { Trace } from '../../trace/types.ts'
 import type { Breach, Player } from './player.ts'
-import type { Senders } from './senders.ts'
-import { shrinkSequence } from './shrink.ts'
-import { fromSavedCall, type PlayedStep, type Step } from './steps.ts'
 
 /** A sequence, and the seed that the random cheatcodes had in it. */
 export interface Sequence {

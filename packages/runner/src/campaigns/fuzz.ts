@@ -10,20 +10,35 @@ import {
 } from '../../../evm/src/index.ts'
 import { describeCounterexample } from '../counterexample.ts'
 import { testGas } from '../executor.ts'
+import {
+  encodeCall,
+  Fuzzer,
+  fixtureValues,
+  type Input,
+  Inputs,
+  isSameFailure,
+  type SavedFailures,
+  ShrinkBudget,
+  shapeOfFields,
+  shrinkInput,
+  type Tuple,
+} from '../fuzz/index.ts'
 import { GasTally } from '../gas-tally.ts'
 import { LogOfRuns, recordsOf } from '../records.ts'
 import { crashed, type Replay, type Verdict } from '../results.ts'
 import type { TestContext } from '../suite/context.ts'
 import { type ContractFunction, findFunction } from '../suite/functions.ts'
 import { explain } from '../trace/explain.ts'
-import { encodeCall } from './calldata.ts'
-import { fixtureValues } from './fixture-values.ts'
-import { Fuzzer } from './fuzzer.ts'
-import { Inputs } from './inputs.ts'
+import {
+  type Conclusion,
+  nothingChecked,
+  replayOf,
+  SHRINKING_THREW,
+  savedFailuresOf,
+  subjectOf,
+  tooManyRejects,
+} from './common.ts'
 import { Allowance } from './parts.ts'
-import { SavedFailures } from './saved-failures.ts'
-import { type Input, shapeOfFields, type Tuple } from './shapes.ts'
-import { isSameFailure, SHRINKING_THREW, ShrinkBudget, shrinkInput } from './shrink.ts'
 
 const MAX_SHRINK_RUNS = 5000
 
@@ -31,25 +46,6 @@ interface Run {
   calldata: Uint8Array
   result: TransactionResult
   ending: 'passed' | 'rejected' | 'failed'
-}
-
-type Conclusion = Omit<Verdict, 'measurement'>
-
-export function tooManyRejects(allowed: number): string {
-  return `\`vm.assume\` rejected too many inputs (${allowed} allowed)`
-}
-
-/** The verdict on a campaign that ended without one run. forge passes it. */
-export function nothingChecked(
-  section: 'fuzz' | 'invariant',
-  { depth, timeout }: { depth?: number; timeout?: number },
-  hasRejected: boolean,
-): Conclusion {
-  const setting = depth === 0 ? 'depth' : timeout === undefined ? 'runs' : 'timeout'
-  const cause = hasRejected
-    ? '`vm.assume` rejected every input. Bound the inputs instead'
-    : `${section}.${setting} is 0. Raise it, or leave the test out with a filter or \`vm.skip\``
-  return { status: 'Failure', reason: `nothing was checked, as ${cause}` }
 }
 
 class Campaign {
@@ -71,7 +67,7 @@ class Campaign {
     this.fuzzer = fuzzer
     this.test = findFunction(project.build, contract, test.signature)
     this.shape = shapeOfFields(this.test.inputs)
-    this.saved = new SavedFailures(context, fuzz.failurePersistDir)
+    this.saved = savedFailuresOf(context, fuzz.failurePersistDir)
     this.start = executor.chain.mark()
     this.log = fuzz.showLogs ? new LogOfRuns(executor.cheats) : undefined
   }
@@ -93,9 +89,9 @@ class Campaign {
     try {
       return (await this.replaySaved()) ?? (await this.search())
     } catch (cause) {
-      const { lastCalldata, test, fuzzer } = this
+      const { lastCalldata, test } = this
       const counterexample = lastCalldata && describeCounterexample(test.inputs, lastCalldata)
-      return { ...crashed(cause), counterexample, replay: fuzzer.replay }
+      return { ...crashed(cause), counterexample, replay: replayOf(this.context) }
     }
   }
 
@@ -135,7 +131,7 @@ class Campaign {
       const run = await this.run(calldata)
       if (run.ending !== 'failed' || executor.skipOf(run.result)) continue
       this.log?.keepRun()
-      const replay = { ...this.fuzzer.replay, seed: BigInt(seed), file, isFromFile: true }
+      const replay = { ...replayOf(this.context), seed: BigInt(seed), file, isFromFile: true }
       return this.failure(run, replay)
     }
     return undefined
@@ -218,7 +214,7 @@ class Campaign {
   }
 
   private save({ calldata }: Run): Replay {
-    const { replay } = this.fuzzer
+    const replay = replayOf(this.context)
     const file = this.saved.save({
       seed: String(replay.seed),
       cheatSeed: String(this.context.executor.cheats.settings.seed),
@@ -252,7 +248,7 @@ class Campaign {
 /** Calls the test with one input after another, each from the same state, until one fails. */
 export async function runFuzzTest(context: TestContext): Promise<Verdict> {
   const settings = context.executor.config.fuzz
-  const fuzzer = new Fuzzer(context, { settings, avoidsContracts: true })
+  const fuzzer = new Fuzzer(subjectOf(context), { settings, avoidsContracts: true })
   try {
     return await new Campaign(context, fuzzer).verdict()
   } finally {

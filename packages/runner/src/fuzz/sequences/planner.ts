@@ -1,7 +1,7 @@
-import type { Fuzzer } from '../fuzz/fuzzer.ts'
-import { DISCOVERY } from '../fuzz/guidance/guide.ts'
-import { mutate } from '../fuzz/mutation.ts'
-import { type Scalar, wrap } from '../fuzz/shapes.ts'
+import type { Fuzzer } from '../fuzzer.ts'
+import { DISCOVERY } from '../guidance/guide.ts'
+import { mutate } from '../mutation.ts'
+import { type Scalar, wrap } from '../shapes.ts'
 import type { Senders } from './senders.ts'
 import { type Action, type PlayedStep, SENDER, type Step, type StepInput } from './steps.ts'
 

@@ -1,5 +1,5 @@
-import { fits, type Input, type Shape } from '../fuzz/shapes.ts'
-import { type Fails, type ShrinkBudget, shrinkInput, shrinkList } from '../fuzz/shrink.ts'
+import { fits, type Input, type Shape } from '../shapes.ts'
+import { type Fails, type ShrinkBudget, shrinkInput, shrinkList } from '../shrink.ts'
 import type { Step, StepInput } from './steps.ts'
 
 /** Moves that try every pair of calls are for sequences no longer than this. */

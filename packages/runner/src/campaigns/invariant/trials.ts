@@ -1,8 +1,6 @@
-import { andThen, type MaybePromise } from '../../../evm/src/index.ts'
-import type { Fuzzer } from '../fuzz/fuzzer.ts'
-import type { Planner } from './planner.ts'
+import { andThen, type MaybePromise } from '../../../../evm/src/index.ts'
+import type { Fuzzer, Planner, Step } from '../../fuzz/index.ts'
 import type { Played, Player } from './player.ts'
-import type { Step } from './steps.ts'
 
 /** A call that has been made, with the check of the invariant after it. */
 export interface Trial extends Played {

@@ -4,15 +4,20 @@
 import type { Config } from '../../../compiler/src/index.ts'
 import type { Test } from '../discovery.ts'
 import { GasTally } from '../gas-tally.ts'
-import { CallCounts } from '../invariant/call-counts.ts'
 import type { Measurement, Verdict } from '../results.ts'
-import type { Part } from '../schedule/jobs.ts'
+import { CallCounts } from './invariant/call-counts.ts'
 
 /** Guidance starts over in each part, so a part must be long enough for it to run dry. */
 const MIN_FUZZ_RUNS = 25_000
 const MIN_INVARIANT_CALLS = 250_000
 const MIN_INVARIANT_RUNS = 256
 const MAX_PARTS = 32
+
+/** One share of a test's runs. Most tests have only one. */
+export interface Part {
+  index: number
+  count: number
+}
 
 /** How many parts a test's runs are split into, each of which any thread may take. */
 export function countParts({ kind }: Test, { fuzz, invariant }: Config): number {

@@ -1,11 +1,11 @@
-import type { Contract } from '../../../compiler/src/index.ts'
-import { type Address, checksumAddress, type Hex } from '../../../evm/src/index.ts'
-import type { TestContext } from '../suite/context.ts'
+import type { Contract } from '../../../../compiler/src/index.ts'
+import { type Address, checksumAddress, type Hex } from '../../../../evm/src/index.ts'
+import type { Method, Target } from '../../fuzz/index.ts'
+import type { TestContext } from '../../suite/context.ts'
 import {
   ArtifactFilter,
   changesState,
   contractsNamed,
-  type Method,
   methodsOf,
   methodWith,
   SetUpError,
@@ -17,14 +17,6 @@ import type { Declarations } from './declarations.ts'
 const RESERVED =
   /^(test|invariant|statefulFuzz|table|fixture)|^(setUp|beforeTestSetup|afterInvariant)$/
 const RESERVED_IN_ANY_CASE = /^(setUp|afterInvariant)$/i
-
-/** A function for the campaign to call. */
-export interface Target {
-  address: Address
-  /** For a function of an interface, the contract that declares it. */
-  contract: Contract
-  method: Method
-}
 
 /** What is chosen of the contract at one address. */
 interface Choice {

@@ -1,5 +1,5 @@
-import { SYSTEM_ADDRESSES } from '../fuzz/fuzzer.ts'
-import type { Declarations } from './declarations.ts'
+import type { Address } from '../../../../evm/src/index.ts'
+import { SYSTEM_ADDRESSES } from '../fuzzer.ts'
 
 /** The zero address, and then the precompiles. */
 const LAST_LOW_PRECOMPILE = 0x11n
@@ -11,7 +11,7 @@ export class Senders {
   readonly targeted: readonly bigint[]
   private readonly excluded: Set<bigint>
 
-  constructor({ targetSenders, excludeSenders }: Declarations) {
+  constructor(targetSenders: readonly Address[], excludeSenders: readonly Address[]) {
     this.excluded = new Set([...excludeSenders, ...SYSTEM_ADDRESSES].map(BigInt))
     this.targeted = targetSenders.map(BigInt).filter((sender) => !this.isExcluded(sender))
   }

@@ -1,18 +1,16 @@
 import type { AbiFunction } from 'abitype'
-import { type AbiField, canonicalSignature, parseAbiFields } from '../../../cheatcodes/src/index.ts'
-import type { Build, Contract } from '../../../compiler/src/index.ts'
-import type { Hex } from '../../../evm/src/index.ts'
+import {
+  type AbiField,
+  canonicalSignature,
+  parseAbiFields,
+} from '../../../../cheatcodes/src/index.ts'
+import type { Build, Contract } from '../../../../compiler/src/index.ts'
+import type { Hex } from '../../../../evm/src/index.ts'
+import type { Method } from '../../fuzz/index.ts'
 import type { Declarations } from './declarations.ts'
 
 /** Why a campaign cannot start, in forge's words. */
 export class SetUpError extends Error {}
-
-export interface Method {
-  signature: string
-  selector: Hex
-  inputs: AbiField[]
-  abi: AbiFunction
-}
 
 export function methodsOf(build: Build, contract: Contract): Method[] {
   return build.details(contract).abi.flatMap((abi) => {

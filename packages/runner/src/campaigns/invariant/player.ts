@@ -3,7 +3,7 @@ import {
   hasFailedAssertion,
   isAssumeRejection,
   testLogs,
-} from '../../../cheatcodes/src/index.ts'
+} from '../../../../cheatcodes/src/index.ts'
 import {
   type Address,
   andThen,
@@ -14,17 +14,23 @@ import {
   type Subscription,
   type TransactionResult,
   toAddress,
-} from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
-import { AccountWatcher } from '../fuzz/set-up.ts'
-import type { TestContext } from '../suite/context.ts'
-import { codeAt } from '../trace/catalog.ts'
+} from '../../../../evm/src/index.ts'
+import type { Executor } from '../../executor.ts'
+import {
+  Action,
+  type Attempt,
+  type Checkpoint,
+  Reentry,
+  type Step,
+  type Target,
+} from '../../fuzz/index.ts'
+import type { TestContext } from '../../suite/context.ts'
+import { codeAt } from '../../trace/catalog.ts'
+import { AccountWatcher } from '../set-up.ts'
 import { Aftermath } from './aftermath.ts'
 import { isAssertionFailure } from './assertion-failure.ts'
 import type { CallCounts } from './call-counts.ts'
-import { Reentry } from './reentry.ts'
-import { Action, type Step } from './steps.ts'
-import type { Target, TargetSelection } from './targets.ts'
+import type { TargetSelection } from './targets.ts'
 
 const AFTER_INVARIANT = 'afterInvariant()'
 /** What forge says of a failure that did not revert. */
@@ -33,12 +39,6 @@ export const SILENT_FAILURE = 'assertion failed'
 const MAX_REMEMBERED_CONTRACTS = 1024
 const MAX_CACHED_ADDRESSES = 256
 const NO_REENTRIES: readonly string[] = []
-
-/** A place in a sequence to come back to. */
-export interface Checkpoint {
-  readonly mark: Mark
-  readonly actions: readonly Action[]
-}
 
 /** Something that ends the campaign. */
 export interface Breach {
@@ -51,7 +51,7 @@ export interface Breach {
 }
 
 export interface Played {
-  ending: 'succeeded' | 'reverted' | 'discarded'
+  ending: Attempt['ending']
   result: TransactionResult
   breach: Breach | undefined
   reentries: readonly string[]
@@ -92,7 +92,7 @@ export class Player {
     this.aftermath = new Aftermath(executor.chain, executor.cheats)
     this.watching = executor.chain.inspectors.watch(this.watcher)
     this.watching.setActive(false)
-    this.reentry = new Reentry(executor)
+    this.reentry = new Reentry(executor.chain, executor.target, executor.config.invariant)
     this.reentering = executor.chain.inspectors.append('call_override', this.reentry)
     this.reentering.setActive(false)
   }
@@ -197,9 +197,10 @@ export class Player {
 
   private actionsFor(targets: readonly Target[]): Action[] {
     const { executor, fixtures } = this.context
-    return targets.map(
-      (target) => new Action(target, executor.config.invariant, fixtures, this.counts),
-    )
+    return targets.map((target) => {
+      const counts = this.counts.row(target.contract.id, target.method.abi.name)
+      return new Action(target, executor.config.invariant, fixtures, counts)
+    })
   }
 
   /** The present actions, and those of the contracts that the last call came upon. */

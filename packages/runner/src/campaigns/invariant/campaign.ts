@@ -1,32 +1,41 @@
-import { DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
-import { fromHex } from '../../../evm/src/index.ts'
-import { nothingChecked, tooManyRejects } from '../fuzz/campaign.ts'
-import { Fuzzer } from '../fuzz/fuzzer.ts'
-import { Allowance } from '../fuzz/parts.ts'
-import { SavedFailures } from '../fuzz/saved-failures.ts'
-import { isSameFailure, SHRINKING_THREW } from '../fuzz/shrink.ts'
-import { LogOfRuns, recordsOf } from '../records.ts'
-import { crashed, type Replay, type Verdict } from '../results.ts'
-import type { TestContext } from '../suite/context.ts'
-import { findFunction } from '../suite/functions.ts'
-import { explain } from '../trace/explain.ts'
+import { DEFAULT_SENDER } from '../../../../cheatcodes/src/index.ts'
+import { fromHex } from '../../../../evm/src/index.ts'
+import {
+  Fuzzer,
+  isSameFailure,
+  Planner,
+  type PlayedStep,
+  type SavedFailures,
+  Senders,
+  toSavedCall,
+} from '../../fuzz/index.ts'
+import { LogOfRuns, recordsOf } from '../../records.ts'
+import { crashed, type Replay, type Verdict } from '../../results.ts'
+import type { TestContext } from '../../suite/context.ts'
+import { findFunction } from '../../suite/functions.ts'
+import { explain } from '../../trace/explain.ts'
+import {
+  type Conclusion,
+  nothingChecked,
+  replayOf,
+  SHRINKING_THREW,
+  savedFailuresOf,
+  subjectOf,
+  tooManyRejects,
+} from '../common.ts'
+import { Allowance } from '../parts.ts'
 import { SetUpError } from './artifacts.ts'
 import { CallCounts } from './call-counts.ts'
 import { readDeclarations } from './declarations.ts'
 import { describeSequence } from './describe.ts'
 import { Explorer, objectiveOf } from './explorer.ts'
-import { Planner } from './planner.ts'
 import { type Breach, Player, SILENT_FAILURE } from './player.ts'
 import { Replayer, type Rerun, type Sequence } from './replayer.ts'
-import { Senders } from './senders.ts'
-import { type PlayedStep, toSavedCall } from './steps.ts'
 import { TargetSelection } from './targets.ts'
 
 const ALL_REVERTED =
   'Every call of the campaign reverted, so the invariant was tested only on the state after setUp. ' +
   'Bound the inputs in a handler, or set fail_on_revert to see the first reason.'
-
-type Conclusion = Omit<Verdict, 'measurement'>
 
 /** An invariant that returns an `int256` is maximised. */
 function isObjective({ project, contract, test }: TestContext): boolean {
@@ -49,7 +58,7 @@ class Campaign {
     const settings = executor.config.invariant
     const isOptimizing = isObjective(context)
     const isSender = senders.allows
-    const fuzzer = new Fuzzer(context, { settings, avoidsContracts: false, isSender })
+    const fuzzer = new Fuzzer(subjectOf(context), { settings, avoidsContracts: false, isSender })
     for (const address of findings.contracts.keys()) fuzzer.dictionary.addStored(BigInt(address))
     const player = new Player(context, selection, this.counts)
     // An `afterInvariant` may well assert that every function has been called.
@@ -62,7 +71,7 @@ class Campaign {
     this.senders = senders
     this.explorer = new Explorer({ executor, fuzzer, player, planner, allowance, isOptimizing })
     this.replayer = new Replayer(executor, player, isOptimizing)
-    this.saved = new SavedFailures(context, settings.failurePersistDir)
+    this.saved = savedFailuresOf(context, settings.failurePersistDir)
   }
 
   async verdict(): Promise<Verdict> {
@@ -75,7 +84,7 @@ class Campaign {
       return { ...conclusion, warnings: this.saved.warnings, measurement }
     } catch (cause) {
       const measurement = { kind: 'invariant', ...this.explorer.totals } as const
-      return { ...crashed(cause), replay: this.fuzzer.replay, measurement }
+      return { ...crashed(cause), replay: replayOf(this.context), measurement }
     } finally {
       this.fuzzer.close()
       this.player.close()
@@ -91,7 +100,7 @@ class Campaign {
       const calls = rerun.steps.length
       const reverts = rerun.steps.filter(({ hasReverted }) => hasReverted).length
       Object.assign(this.explorer.totals, { runs: 1, calls, reverts })
-      const replay = { ...this.fuzzer.replay, seed: BigInt(seed), file, isFromFile: true }
+      const replay = { ...replayOf(this.context), seed: BigInt(seed), file, isFromFile: true }
       return this.explained(rerun, rerun.breach, calls, replay)
     }
     return undefined
@@ -153,7 +162,7 @@ class Campaign {
   }
 
   private save({ steps, cheatSeed }: Sequence): Replay {
-    const { replay } = this.fuzzer
+    const replay = replayOf(this.context)
     const calls = steps.map(toSavedCall)
     const file = this.saved.save({ seed: String(replay.seed), cheatSeed: String(cheatSeed), calls })
     return { ...replay, file }
@@ -222,7 +231,8 @@ export async function runInvariantTest(context: TestContext): Promise<Verdict> {
     const declarations = await readDeclarations(context.executor)
     const selection = new TargetSelection(context, declarations)
     if (obstacle) return { ...obstacle, measurement }
-    return await new Campaign(context, selection, new Senders(declarations)).verdict()
+    const senders = new Senders(declarations.targetSenders, declarations.excludeSenders)
+    return await new Campaign(context, selection, senders).verdict()
   } catch (error) {
     if (!(error instanceof SetUpError)) throw error
     return { ...setUpFailure(error.message), measurement }

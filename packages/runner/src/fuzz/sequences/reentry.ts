@@ -1,15 +1,17 @@
+import { decodeAbi, formatValues } from '../../../../cheatcodes/src/index.ts'
+import type { InvariantConfig } from '../../../../compiler/src/index.ts'
 import {
+  type Address,
   andFinally,
   andThen,
   type Call,
+  type Chain,
   type DeferredAnswer,
   type Inspector,
-} from '../../../evm/src/index.ts'
-import { describeCounterexample } from '../counterexample.ts'
-import type { Executor } from '../executor.ts'
-import { Dictionary } from '../fuzz/dictionary.ts'
-import { Generator } from '../fuzz/generator.ts'
-import { Random } from '../fuzz/random.ts'
+} from '../../../../evm/src/index.ts'
+import { Dictionary } from '../dictionary.ts'
+import { Generator } from '../generator.ts'
+import { Random } from '../random.ts'
 import type { Action } from './steps.ts'
 
 const OVERRIDE_PERCENT = 90
@@ -22,14 +24,19 @@ const CALL_BACK_PERCENT = 80
 export class Reentry implements Inspector {
   /** The calls that it has made in this transaction, as people read them. */
   made: string[] = []
-  private readonly executor: Executor
+  private readonly chain: Chain
+  private readonly spared: Address
+  private readonly config: InvariantConfig
   private actions: readonly Action[] = []
   private seed = 0n
   private generator: Generator | undefined
   private isInside = false
 
-  constructor(executor: Executor) {
-    this.executor = executor
+  /** The calls that `spared` makes are left alone. */
+  constructor(chain: Chain, spared: Address, config: InvariantConfig) {
+    this.chain = chain
+    this.spared = spared
+    this.config = config
   }
 
   /** The seed alone decides what it does in the next transaction, so that a sequence can be replayed. */
@@ -53,16 +60,14 @@ export class Reentry implements Inspector {
     )
     const data = action.calldata(generator.input(action.parameters, action.fixtures))
     const { address, contract, method } = action.target
-    this.made.push(
-      `${contract.name}.${method.abi.name}(${describeCounterexample(method.inputs, data).args})`,
-    )
+    const args = formatValues(method.inputs, decodeAbi(method.inputs, data, 4))
+    this.made.push(`${contract.name}.${method.abi.name}(${args})`)
 
     const { depth, gasLimit, target: caller } = call
     return () => {
       this.isInside = true
       const outcome = andFinally(
-        () =>
-          this.executor.chain.call({ caller, target: address, data, gasLimit, depth: depth + 1 }),
+        () => this.chain.call({ caller, target: address, data, gasLimit, depth: depth + 1 }),
         () => {
           this.isInside = false
         },
@@ -77,14 +82,14 @@ export class Reentry implements Inspector {
 
   private mayOverride({ depth, kind, isStatic, caller, target }: Call): boolean {
     if (depth === 0 || kind !== 'call' || isStatic || this.isInside) return false
-    if (caller === this.executor.target) return false
+    if (caller === this.spared) return false
     return this.actions.some(({ target: { address } }) => address === caller || address === target)
   }
 
   private ownGenerator(): Generator {
     this.generator ??= new Generator({
       random: new Random(this.seed, 'reentry'),
-      dictionary: new Dictionary(this.executor.config.invariant),
+      dictionary: new Dictionary(this.config),
       dictionaryWeight: 0,
       literals: () => [],
       isReserved: () => false,

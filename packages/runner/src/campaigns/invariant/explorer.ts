@@ -1,13 +1,17 @@
-import type { InvariantConfig } from '../../../compiler/src/index.ts'
-import { andThen, type MaybePromise, toBigInt } from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
-import type { Fuzzer } from '../fuzz/fuzzer.ts'
-import type { Allowance } from '../fuzz/parts.ts'
-import { WORD_SIZE } from '../fuzz/shapes.ts'
-import type { Entry, Planner } from './planner.ts'
-import type { Breach, Checkpoint, Player } from './player.ts'
-import { Steering } from './steering.ts'
-import type { PlayedStep } from './steps.ts'
+import type { InvariantConfig } from '../../../../compiler/src/index.ts'
+import { andThen, type MaybePromise, toBigInt } from '../../../../evm/src/index.ts'
+import type { Executor } from '../../executor.ts'
+import {
+  type Checkpoint,
+  type Entry,
+  type Fuzzer,
+  type Planner,
+  type PlayedStep,
+  Steering,
+  WORD_SIZE,
+} from '../../fuzz/index.ts'
+import type { Allowance } from '../parts.ts'
+import type { Breach, Player } from './player.ts'
 import { type Trial, Trials } from './trials.ts'
 
 const HARVESTED_RUNS = 2
@@ -45,7 +49,7 @@ export class Explorer {
   private readonly parts: ExplorerParts
   private readonly config: InvariantConfig
   private readonly trials: Trials
-  private readonly steering: Steering | undefined
+  private readonly steering: Steering<Trial> | undefined
   private entries: Entry[] = []
   private cheatSeed = 0n
   /** The state after the last call that succeeded, unless the invariant was checked there. */
@@ -54,11 +58,12 @@ export class Explorer {
   constructor(parts: ExplorerParts) {
     const { executor, fuzzer, player, planner, isOptimizing } = parts
     const { guide, random } = fuzzer
+    const { pacer } = executor
     const trials = new Trials(fuzzer, player, planner, isOptimizing)
     this.parts = parts
     this.config = executor.config.invariant
     this.trials = trials
-    this.steering = guide && new Steering({ executor, guide, random, player, planner, trials })
+    this.steering = guide && new Steering({ pacer, guide, random, player, planner, trials })
   }
 
   /** Without a finding, the chain is left at the end of the last sequence. */

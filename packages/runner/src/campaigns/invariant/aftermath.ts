@@ -1,5 +1,5 @@
-import { type Dispatcher, type Family, VM_ADDRESS } from '../../../cheatcodes/src/index.ts'
-import type { BlockValues, Chain, Mark } from '../../../evm/src/index.ts'
+import { type Dispatcher, type Family, VM_ADDRESS } from '../../../../cheatcodes/src/index.ts'
+import type { BlockValues, Chain, Mark } from '../../../../evm/src/index.ts'
 
 const SNAPSHOT_STATE = 0x9cd23835
 
