@@ -36,4 +36,23 @@ describe('writeAtomically', () => {
     closeSync(reader)
     expect(lstatSync(pipe).isFIFO()).to.equal(true)
   })
+
+  it('tries a rename again that fails as it does on Windows while the file is open', () => {
+    const { path } = project({ report: 'before' })
+    const module = new URL('../../packages/compiler/src/write.ts', import.meta.url)
+    // The rename has to be replaced before the module is loaded.
+    const script = `import fs from 'node:fs'
+      const rename = fs.renameSync
+      let refusals = 3
+      fs.renameSync = (...args) => {
+        if (refusals-- > 0) throw Object.assign(new Error('in use'), { code: 'EPERM' })
+        rename(...args)
+      }
+      const { writeAtomically } = await import(${JSON.stringify(module)})
+      writeAtomically(process.argv[1], 'after')
+      console.log(refusals)`
+    const flags = ['--import=tsx', '--input-type=module', '--eval', script, path('report')]
+    expect(Number(execFileSync(process.execPath, flags))).to.equal(-1)
+    expect(readFileSync(path('report'), 'utf8')).to.equal('after')
+  })
 })

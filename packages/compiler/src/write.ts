@@ -7,13 +7,16 @@ import {
   mkdirSync,
   readFileSync,
   realpathSync,
-  renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs'
 import { dirname } from 'node:path'
+import stubborn from 'stubborn-fs'
 import { ProjectError } from './errors.ts'
 import { isFile, stat } from './files.ts'
+
+/** Windows refuses to rename over a file while an editor or a virus scanner has it open. */
+const RENAME_TIMEOUT_MS = 2000
 
 function replaceFile(path: string, content: string | Uint8Array, mode?: number): void {
   const draft = `${path}.${randomUUID()}.tmp`
@@ -21,7 +24,7 @@ function replaceFile(path: string, content: string | Uint8Array, mode?: number):
     writeFileSync(draft, content, { mode })
     // The umask has narrowed the mode.
     if (mode !== undefined) chmodSync(draft, mode)
-    renameSync(draft, path)
+    stubborn.retry.renameSync({ timeout: RENAME_TIMEOUT_MS })(draft, path)
   } finally {
     rmSync(draft, { force: true })
   }
