@@ -154,33 +154,55 @@ describe('cheatvm coverage', () => {
     })
     const { stderr, code } = await tight.run('coverage --report lcov,html')
     expect(code).to.equal(0)
-    expect(measured(tight.read('lcov.info'), 'src/Tight.sol')).to.deep.equal({ 2: '1', 3: '1' })
+    expect(measured(tight.read('lcov.info'), 'src/Tight.sol')).to.deep.equal({
+      2: '1',
+      3: '1',
+      5: '0',
+      6: '0',
+    })
     expect(stderr).to.match(/may or may not have run.*\n +src\/Tight.sol: 5, 6/)
     expect(tight.read('coverage/src_tight.sol.html')).to.match(/class="undecided".*return 2/)
   })
 
-  it('does not call a line missed that a call reached before it ran out of gas', async () => {
-    const burner = scratch({
-      'foundry.toml': '[profile.default]\noptimizer = true',
-      'src/Burner.sol': `contract Burner {
-        function burn() external {
-          for (uint256 turn; ; turn++) {
-            if (turn == 500) {
-              assembly { log0(0, 0) }
+  for (const settings of ['', 'optimizer = true', 'optimizer = true\nvia_ir = true']) {
+    it(`leaves undecided only what a call entered before it ran out of gas: ${JSON.stringify(settings)}`, async () => {
+      const burner = scratch({
+        'foundry.toml': `[profile.default]\n${settings}`,
+        'src/Burner.sol': `contract Burner {
+          function burn() external {
+            for (uint256 turn; ; turn++) {
+              if (turn == 200) {
+                note();
+              }
             }
           }
-        }
-      }`,
-      'test/Burner.t.sol': `import "../src/Burner.sol";
-        contract BurnerTest {
-          function test_burn() public { try new Burner().burn{gas: 60000}() {} catch {} }
+          function note() internal {
+            assembly { log0(0, 0) }
+          }
+          function burn(uint256 fuel) external pure returns (uint256) {
+            return never(fuel);
+          }
+          function never(uint256 fuel) internal pure returns (uint256) {
+            return fuel + 1;
+          }
         }`,
+        'test/Burner.t.sol': `import "../src/Burner.sol";
+          contract BurnerTest {
+            function test_burn() public { try new Burner().burn{gas: GAS}() {} catch {} }
+          }`.replace('GAS', settings ? '24000' : '39000'),
+      })
+      const { stdout, stderr } = await burner.run('coverage --report summary,lcov,html -vvvv')
+      expect(stdout).to.include('data: 0x')
+      expect(stdout).to.match(/src\/Burner.sol +\| 30.00% \(3\/10\) .* 25.00% \(1\/4\)/)
+      expect(stderr).to.match(/src\/Burner.sol: 4, 5, 9, 10$/m)
+      expect(burner.read('lcov.info'))
+        .to.include('FNF:4\nFNH:1\n')
+        .and.include('DA:16,0\nLF:10\nLH:3\n')
+      const page = burner.read('coverage/src_burner.sol.html')
+      expect(page).to.include('30.00% (3/10), 3 undecided')
+      expect(page).to.match(/class="missed".*return never/)
     })
-    const { stdout, stderr } = await burner.run('coverage --report lcov -vvvv')
-    expect(stdout).to.include('data: 0x')
-    expect(measured(burner.read('lcov.info'), 'src/Burner.sol')).to.have.keys('2', '3', '4')
-    expect(stderr).to.include('src/Burner.sol: 4, 5')
-  })
+  }
 
   it('puts markers into any syntax', async () => {
     const syntax = await fixture('syntax')

@@ -31,6 +31,14 @@ const FRAMES = {
   test_first: 'Vault.first#first',
   test_second: 'Vault.second#second',
   test_caught: '',
+  test_caughtWithoutData: '',
+  test_caughtLowLevel: '',
+  test_caughtSameMessage: 'LinesTest.swallow#swallow',
+  test_rethrown: 'Vault.deposit#nothing',
+  test_initialValue: 'Divider.constructor#initialValue',
+  test_initialCall: 'halve#halve Halver.constructor#initialCall',
+  test_afterInitialValue: 'Owned.onlyOwner#onlyOwner Guarded.constructor#guarded',
+  test_baseArgument: 'halve#halve Orphan.constructor#baseArgument',
   test_noCode: '',
   test_assertion: 'LinesTest.same#same',
   test_failureFlag: '',
@@ -77,7 +85,7 @@ describe('stack traces', () => {
   }
 
   it('are the same on the reference engine and the precompile backend', async () => {
-    const names = ['test_customError', 'test_delegatecall', 'test_assertion']
+    const names = ['test_customError', 'test_delegatecall', 'test_assertion', 'test_caughtLowLevel']
     const flags = `--json --mc LinesTest --mt ${names.join('|')} --profile ir`
     for (const choice of ['--engine reference', '--backend precompile']) {
       expectFrames(project, await project.run(`test ${flags} ${choice}`), names)

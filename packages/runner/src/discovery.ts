@@ -1,5 +1,6 @@
 import type { Contract } from '../../compiler/src/index.ts'
 import type { Hex } from '../../evm/src/index.ts'
+import { functionName } from './contract-functions.ts'
 import type { Filter } from './filter.ts'
 
 export type TestKind = 'unit' | 'fuzz' | 'table' | 'invariant'
@@ -17,9 +18,7 @@ export interface Suite {
   tests: Test[]
 }
 
-export function functionName(signature: string): string {
-  return signature.slice(0, signature.indexOf('('))
-}
+export { functionName }
 
 function kindOf(signature: string): TestKind | undefined {
   if (signature.startsWith('test')) return signature.endsWith('()') ? 'unit' : 'fuzz'

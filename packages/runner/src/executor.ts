@@ -25,9 +25,9 @@ import {
   ZERO_ADDRESS,
 } from '../../evm/src/index.ts'
 import { projectSettings, testSettings } from './cheat-settings.ts'
+import type { Test } from './discovery.ts'
 import { applyEnvironment, gasLimitOf, hardforkOf } from './environment.ts'
 import { forkSettings, prepareForks } from './forking.ts'
-import { createMeter, type Meter } from './meter.ts'
 import type { Pacer } from './pacer.ts'
 import type { Project, RunSettings } from './project.ts'
 import type { ContractFunction } from './suite/functions.ts'
@@ -42,6 +42,16 @@ const FAILED: ContractFunction = {
 /** The gas that forge reports for a test. */
 export function testGas({ gasUsed, intrinsicGas }: TransactionResult): bigint {
   return gasUsed > intrinsicGas ? gasUsed - intrinsicGas : 0n
+}
+
+/** Watches every transaction of a suite. */
+export interface Meter {
+  startSuite(): void
+  startTest(test: Test): void
+  /** Runs the transaction on the executor's chain. */
+  transact(request: UnsignedRequest): MaybePromise<TransactionResult>
+  /** What it has found in the running test, as plain data that a worker can send. */
+  read(): unknown
 }
 
 /** A chain with cheatcodes, which calls a test contract and judges the results as forge does. */
@@ -90,9 +100,7 @@ export class Executor {
     applyEnvironment(chain.world, config)
     Object.assign(cheats.settings, testSettings(config))
     await prepareForks(chain, config, cheats.settings, project.forkHead)
-    const executor = new Executor(chain, cheats, project, settings, pacer)
-    executor.meter = await createMeter(executor)
-    return executor
+    return new Executor(chain, cheats, project, settings, pacer)
   }
 
   private constructor(
@@ -146,7 +154,7 @@ export class Executor {
     Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed })
   }
 
-  /** Runs a transaction that can be replayed, and that gas reports and coverage count. */
+  /** Runs a transaction that can be replayed, and that the meter sees. */
   transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
     this.lastRequest = request
     this.cheats.tape.startRecording()

@@ -1,4 +1,8 @@
-import type { GasSummary } from './results.ts'
+export interface GasSummary {
+  runs: number
+  meanGas: bigint
+  medianGas: bigint
+}
 
 /** The mean and median of many runs. It counts equal figures, so that memory stays flat. */
 export class GasTally {

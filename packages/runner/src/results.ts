@@ -1,18 +1,11 @@
 import type { Address, Hex } from '../../evm/src/index.ts'
-import type { Readings } from './meter.ts'
+import type { GasSummary } from './gas-tally.ts'
 import { usersStack } from './stack.ts'
-import type { Explanation } from './trace/types.ts'
+import type { Findings, TraceCall } from './trace/types.ts'
 
 export type TestStatus = 'Success' | 'Failure' | 'Skipped'
 
-/** The gas of a test's passing runs, without intrinsic gas. */
-export interface GasSummary {
-  runs: number
-  meanGas: bigint
-  medianGas: bigint
-}
-
-/** What was measured. A test that ended before it could run counts as a unit test with no gas. */
+/** What was measured, without intrinsic gas. A test that ended before it could run counts as a unit test with no gas. */
 export type Measurement =
   | { kind: 'unit'; gas: bigint }
   | ({ kind: 'table' } & GasSummary)
@@ -95,6 +88,16 @@ export interface TestLog {
 /** Values recorded by the snapshot cheatcodes, by group and name. */
 export type GasSnapshots = ReadonlyMap<string, ReadonlyMap<string, bigint>>
 
+export interface Trace {
+  phase: 'setUp' | 'test'
+  root: TraceCall
+}
+
+/** What replays have found out about a test. */
+export interface Explanation extends Omit<Findings, 'tree'> {
+  traces?: Trace[]
+}
+
 /** How a test ended, as plain data that a worker can send. */
 export interface Verdict extends Explanation {
   status: TestStatus
@@ -116,8 +119,8 @@ export interface Verdict extends Explanation {
 }
 
 export interface TestResult extends Verdict {
-  /** For a gas report or coverage: one for each part of its runs. */
-  readings?: Readings[]
+  /** What the executor's meter found: one for each part of its runs. */
+  readings?: unknown[]
   signature: string
   milliseconds: number
 }
@@ -166,3 +169,5 @@ export function splitSuiteId(id: string): { source: string; name: string } {
 export function hasFailure({ tests }: SuiteResult): boolean {
   return tests.some(({ status }) => status === 'Failure')
 }
+
+export type { GasSummary }

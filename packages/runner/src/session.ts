@@ -4,6 +4,7 @@ import { type EngineName, FIRST_WASM_HARDFORK, isAtLeast } from '../../evm/src/i
 import type { Suite, Test } from './discovery.ts'
 import { hardforkOf } from './environment.ts'
 import { Executor } from './executor.ts'
+import { meterFor } from './meters.ts'
 import { Pacer } from './pacer.ts'
 import type { Project, RunSettings } from './project.ts'
 import type { SetUpReport, TestResult } from './results.ts'
@@ -88,6 +89,7 @@ export class Session {
       const timeout = this.settings.timeout ?? DEFAULT_TIMEOUT[engine]
       const pacer = new Pacer(timeout, this.signal)
       executor = await Executor.create(this.project, { ...this.settings, engine }, pacer)
+      executor.meter = meterFor(executor)
       executor.onFailure = () => this.onFailure()
       this.executors.set(engine, executor)
     }

@@ -54,7 +54,7 @@ function totalsTable(rows: readonly string[], files: readonly FileCoverage[]): s
     `<table class="totals"><thead><tr><th>File${MEASURES.map((name) => `<th>${name}`).join('')}</thead>`,
     `<tbody>${rows.join('\n')}</tbody>`,
     `<tfoot><tr><td>Total</td>${totals.map(totalCell).join('')}</tr></tfoot></table>`,
-    hasDoubt ? `<p>Undecided items are left out of the figures: ${UNDECIDED_REASON}.</p>` : '',
+    hasDoubt ? `<p>Undecided items count as missed: ${UNDECIDED_REASON}.</p>` : '',
   ]
 }
 

@@ -7,30 +7,27 @@ function sums(found: string, hit: string, counts: readonly HitCount[]): string[]
 }
 
 function record({ source, lines, functions, branches }: FileCoverage): string[] {
-  const decided = functions.filter(({ hits }) => hits !== undefined)
   return [
     'TN:',
     `SF:${printable(source)}`,
-    ...decided.map(({ line, name }) => `FN:${line},${name}`),
-    ...decided.map(({ hits, name }) => `FNDA:${hits},${name}`),
+    ...functions.map(({ line, name }) => `FN:${line},${name}`),
+    ...functions.map(({ hits, name }) => `FNDA:${hits ?? 0},${name}`),
     ...sums(
       'FNF',
       'FNH',
-      decided.map(({ hits }) => hits),
+      functions.map(({ hits }) => hits),
     ),
     ...branches.flatMap(({ line, ways }, block) => {
       // A dash stands for a branch that was never reached.
       const isReached = ways.some((hits) => hits !== 0)
-      return ways.flatMap((hits, way) =>
-        hits === undefined ? [] : `BRDA:${line},${block},${way},${isReached ? hits : '-'}`,
-      )
+      return ways.map((hits = 0, way) => `BRDA:${line},${block},${way},${isReached ? hits : '-'}`)
     }),
     ...sums(
       'BRF',
       'BRH',
       branches.flatMap(({ ways }) => ways),
     ),
-    ...lines.flatMap(({ line, hits }) => (hits === undefined ? [] : `DA:${line},${hits}`)),
+    ...lines.map(({ line, hits = 0 }) => `DA:${line},${hits}`),
     ...sums(
       'LF',
       'LH',
@@ -40,7 +37,7 @@ function record({ source, lines, functions, branches }: FileCoverage): string[] 
   ]
 }
 
-/** An LCOV tracefile. The format has no word for "undecided", so those items are left out. */
+/** An LCOV tracefile. The format has no word for "undecided", so those items have no hits. */
 export function lcov(files: readonly FileCoverage[]): string {
   return files
     .flatMap(record)

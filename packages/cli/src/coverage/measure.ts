@@ -50,7 +50,9 @@ export async function measureCoverage(allFlags: CoverageFlags): Promise<void> {
     return { command: 'coverage', coverageBuild }
   }
   const { project, results } = await runTests(flags, { prepare })
-  const files = new Coverage(project, options).report(results)
+  const files = new Coverage(project, options).report(
+    results.flatMap(({ tests }) => tests.flatMap(({ readings = [] }) => readings as object[])),
+  )
   const { root } = project.config
 
   if (report.includes('summary')) {

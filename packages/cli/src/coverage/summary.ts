@@ -15,7 +15,7 @@ export function undecidedWarning(files: readonly FileCoverage[]): string | undef
     return lines.length > 0 ? `  ${source}: ${lines.join(', ')}` : []
   })
   if (places.length === 0) return undefined
-  const heading = `these lines hold code that may or may not have run, and that the figures leave out: ${UNDECIDED_REASON}.`
+  const heading = `these lines hold code that may or may not have run, and that the figures count as missed: ${UNDECIDED_REASON}.`
   return [heading, ...places].join('\n')
 }
 

@@ -2,7 +2,7 @@ import type { FileCoverage, HitCount } from '../../../runner/src/index.ts'
 
 export const MEASURES = ['Lines', 'Statements', 'Branches', 'Funcs'] as const
 
-/** What cannot be decided counts neither as hit nor in the total. */
+/** What cannot be decided is in the total, and does not count as hit. */
 export interface Total {
   hit: number
   total: number
@@ -11,7 +11,7 @@ export interface Total {
 
 export function totalOf(counts: readonly HitCount[]): Total {
   const undecided = counts.filter((count) => count === undefined).length
-  return { hit: counts.filter(Boolean).length, total: counts.length - undecided, undecided }
+  return { hit: counts.filter(Boolean).length, total: counts.length, undecided }
 }
 
 /** One total for each of the MEASURES. */
@@ -37,4 +37,4 @@ export function gradeOf({ hit, total }: Total): 'none' | 'low' | 'medium' | 'hig
 }
 
 export const UNDECIDED_REASON =
-  'a test that ran their contract ran out of gas, or took another course when replayed without the optimizer'
+  'a test that entered their function ran out of gas, or took another course when replayed without the optimizer'

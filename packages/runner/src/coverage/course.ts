@@ -17,21 +17,15 @@ export class Course implements Inspector {
     this.world = world
   }
 
-  enter(call: Call): undefined {
-    if (!call.isCheat) this.codes.add(this.codeOf(call))
-  }
-
   exit(call: Call, { status, reason, output }: Outcome): undefined {
     if (call.isCheat) return
-    if (reason === 'OutOfGas') this.exhaustedCodes.add(this.codeOf(call))
+    const code = codeOf(this.world, call)
+    this.codes.add(code)
+    if (reason === 'OutOfGas' || reason?.endsWith('OOG')) this.exhaustedCodes.add(code)
     const selector = call.isCreation ? -1 : (selectorOf(call.data) ?? 0)
     const error = status === 'revert' ? (selectorOf(output) ?? 0) : 0
     for (const part of [call.depth, selector, STATUSES.indexOf(status), error]) {
       this.fingerprint = (Math.imul(this.fingerprint, 0x01000193) + part + 1) | 0
     }
-  }
-
-  private codeOf(call: Call): Uint8Array {
-    return codeOf(this.world, call)
   }
 }

@@ -1,103 +1,107 @@
 import { type BuildDescriptor, openBuild } from '../../../compiler/src/index.ts'
 import {
   andThen,
-  type Mark,
   type MaybePromise,
-  markerAt,
   NO_BYTES,
   type Paths,
   type TransactionResult,
-  type UnsignedRequest,
 } from '../../../evm/src/index.ts'
-import type { Test } from '../discovery.ts'
-import type { Executor } from '../executor.ts'
-import type { Meter, Readings } from '../meter.ts'
-import { isSameResult, replay, unwatched } from '../trace/replay.ts'
+import { Catalog } from '../trace/catalog.ts'
+import {
+  isSameResult,
+  type RecordedTransaction,
+  replay,
+  type Scene,
+  type Send,
+  unwatched,
+} from '../trace/replay.ts'
 import { cheatSignature } from '../trace/signatures.ts'
 import { Twins } from '../trace/twins.ts'
 import { Course } from './course.ts'
-import { addCount, addDoubt, addHits, type Hits, noHits } from './hits.ts'
-
-/** After so many runs, a fuzz or invariant test is replayed only when it takes a new path. */
-const RUNS_ALWAYS_REPLAYED = 8
+import { findEntered } from './entered.ts'
+import { addCount, addDoubt, addHits, groupOf, type Hits, noHits } from './hits.ts'
 
 /**
- * Tests run on the project's real code, which decides their verdicts. Each transaction is then
- * replayed on a twin whose sources have markers: optimised code cannot tell which lines ran.
+ * Transactions run on the project's real code, which decides their results. Each is then replayed
+ * on a twin whose sources have markers: optimised code cannot tell which lines ran.
  */
-export class CoverageMeter implements Meter {
-  private readonly executor: Executor
+export class CoverageMeter {
+  private readonly scene: Scene
   private readonly twins: Twins
   private readonly paths: Paths
   private hits = noHits()
-  private setUp: Hits | undefined
   /** Set during a replay on the twin. */
   private passed: Hits | undefined
   private replaysLeft = Infinity
 
-  constructor(executor: Executor, twinBuild: BuildDescriptor) {
-    this.executor = executor
-    this.twins = new Twins(executor.project.build, openBuild(twinBuild))
-    this.paths = executor.chain.watchMarkers((group, index) => {
+  constructor(scene: Scene, twinBuild: BuildDescriptor) {
+    this.scene = scene
+    this.twins = new Twins(scene.build, openBuild(twinBuild))
+    this.paths = scene.chain.watchMarkers((group, index) => {
       if (this.passed) addCount(this.passed, group, index, 1)
     })
   }
 
-  startSuite(): void {
-    this.hits = noHits()
-    this.setUp = undefined
-    this.replaysLeft = Infinity
+  /** Its result goes back to the present counts. Past `limit` more transactions, only those on a new path count. */
+  save(): (limit: number) => void {
+    const saved = addHits(noHits(), this.hits)
+    return (limit) => {
+      this.hits = addHits(noHits(), saved)
+      this.replaysLeft = limit
+      // Otherwise the counts would depend on what the chain had run before.
+      if (limit < Infinity) this.paths.forget()
+    }
   }
 
-  startTest({ kind }: Test): void {
-    this.setUp ??= this.hits
-    this.hits = addHits(noHits(), this.setUp)
-    const isCampaign = kind === 'fuzz' || kind === 'invariant'
-    this.replaysLeft = isCampaign ? RUNS_ALWAYS_REPLAYED : Infinity
-    // Otherwise the counts would depend on which tests the thread had run before.
-    if (isCampaign) this.paths.forget()
-  }
-
-  transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
-    const { executor, paths } = this
-    const start = executor.chain.mark()
+  /** The dispatcher's tape must just have started recording. */
+  measure(send: Send): MaybePromise<TransactionResult> {
+    const { scene, paths } = this
+    const start = scene.chain.mark()
     const { discoveries } = paths
-    return andThen(executor.chain.transact(request), (result) => {
+    return andThen(send(), (result) => {
       if (this.replaysLeft-- <= 0 && paths.discoveries === discoveries) return result
-      return unwatched(executor, () => this.count(start, result)).then(() => result)
+      return unwatched(scene.chain, () => this.count({ ...scene, start, send, result })).then(
+        () => result,
+      )
     })
   }
 
-  read(): Readings {
+  read(): { hits: Hits } {
     return { hits: this.hits }
   }
 
-  private async count(start: Mark, result: TransactionResult): Promise<void> {
-    const { executor, twins } = this
-    const restoreUsersState = executor.cheats.saveTapedState()
+  private async count(transaction: RecordedTransaction): Promise<void> {
+    const { twins } = this
+    const { cheats, build, result } = transaction
+    const restoreUsersState = cheats.saveTapedState()
     const passed = noHits()
     this.passed = passed
-    const twin = await this.follow(() => twins.replay(executor, start), result.status === 'success')
+    const twin = await this.follow(() => twins.replay(transaction), result.status === 'success')
     this.passed = undefined
     // The real code runs once more, to leave the chain as the transaction did.
-    const real = await this.follow(() => replay(executor, start))
-    restoreUsersState()
+    const real = await this.follow(() => replay(transaction))
     if (!isSameResult(result, real.result)) {
       throw new Error('coverage needs to replay the test, but it ended differently the second time')
     }
     const isFaithful = twin.course.fingerprint === real.course.fingerprint
     if (isFaithful) addHits(this.hits, passed)
     const { codes, exhaustedCodes } = real.course
-    for (const code of codes) {
-      if (!isFaithful || exhaustedCodes.has(code) || !twins.of(code)) this.doubt(code)
+    const inDoubt = [...codes]
+      .filter((code) => !isFaithful || exhaustedCodes.has(code) || !twins.of(code))
+      .flatMap((code) => Catalog.of(build).identify(code) ?? [])
+    if (inDoubt.length > 0) {
+      await findEntered(transaction, new Set(inDoubt), ({ file, declaration }) =>
+        addDoubt(this.hits, groupOf(file.name), declaration.firstToken),
+      )
     }
+    restoreUsersState()
   }
 
   private async follow(
     run: () => Promise<TransactionResult>,
     waivesAssertions = false,
   ): Promise<{ result: TransactionResult; course: Course }> {
-    const { chain, cheats } = this.executor
+    const { chain, cheats } = this.scene
     const course = new Course(chain.world)
     const watching = chain.inspectors.watch(course)
     // What the real code passed, a twin may fail: its gas and its CREATE2 addresses are others.
@@ -113,14 +117,6 @@ export class CoverageMeter implements Meter {
     } finally {
       watching.remove()
       waiver.remove()
-    }
-  }
-
-  private doubt(code: Uint8Array): void {
-    const twin = this.twins.templateOf(code)?.bytes ?? NO_BYTES
-    for (let position = 0; position < twin.length; position++) {
-      const marker = markerAt(twin, position)
-      if (marker) addDoubt(this.hits, ...marker)
     }
   }
 }

@@ -1,5 +1,4 @@
 import { relative } from 'node:path'
-import { crc32 } from 'node:zlib'
 import {
   type BuildDescriptor,
   CompileError,
@@ -8,11 +7,10 @@ import {
   ProjectError,
 } from '../../../compiler/src/index.ts'
 import { patternMatcher } from '../filter.ts'
-import type { Project } from '../project.ts'
-import type { SuiteResult } from '../results.ts'
 import { isDependency, isTestFile } from '../source-kinds.ts'
+import type { Scene } from '../trace/replay.ts'
 import { compileTwin, PIPELINES } from '../trace/twin-build.ts'
-import { addHits, type Hits, noHits } from './hits.ts'
+import { addHits, groupOf, type Hits, noHits } from './hits.ts'
 import { markSource } from './mark-solidity.ts'
 import type { Count, Item, Marking, Outline } from './outline.ts'
 
@@ -37,6 +35,8 @@ export interface CoverageOptions {
   excludeTests?: boolean
 }
 
+type Project = Pick<Scene, 'config' | 'build'>
+
 /** Raise it when markers change, so that twins in caches are made anew. */
 const MARKING_VERSION = 2
 
@@ -57,7 +57,9 @@ function fileCoverage(
   const counts = hits.counts.get(group) ?? []
   const hitsOf = ({ marker, less }: Count): HitCount => {
     const count = (counts[marker] ?? 0) - (less === undefined ? 0 : (counts[less] ?? 0))
-    return count === 0 && hits.doubts.get(group)?.has(marker) ? undefined : count
+    return count === 0 && hits.doubts.get(group)?.has(outline.owners[marker] as number)
+      ? undefined
+      : count
   }
   const counted = <Kind extends Item>({ marker, less, ...item }: Kind) => ({
     ...item,
@@ -85,7 +87,7 @@ function fileCoverage(
   }
 }
 
-/** Makes the twin that a run needs to measure coverage, and the report from that run's results. */
+/** Makes the twin that a run needs to measure coverage, and the report from what its meters read. */
 export class Coverage {
   private readonly project: Project
   private readonly options: CoverageOptions
@@ -127,12 +129,10 @@ export class Coverage {
     }
   }
 
-  report(results: readonly SuiteResult[]): FileCoverage[] {
+  report(readings: readonly { hits?: Hits }[]): FileCoverage[] {
     const { config, build } = this.project
     const hits = noHits()
-    for (const { readings = [] } of results.flatMap(({ tests }) => tests)) {
-      for (const reading of readings) if (reading.hits) addHits(hits, reading.hits)
-    }
+    for (const reading of readings) if (reading.hits) addHits(hits, reading.hits)
     return build.sources
       .filter(
         (source) =>
@@ -157,6 +157,6 @@ export class Coverage {
   }
 
   private mark(source: string, text: string): Marking {
-    return markSource(text, crc32(source), isTestFile(this.project.config, source))
+    return markSource(text, groupOf(source), isTestFile(this.project.config, source))
   }
 }

@@ -1,8 +1,15 @@
+import { crc32 } from 'node:zlib'
+
 /** What became of markers, by group and then by index. Plain data, which a worker can send. */
 export interface Hits {
   counts: Map<number, number[]>
-  /** Those in code whose run could not be replayed: they may have been passed. */
+  /** The first tokens of the functions that ran where a replay could not follow. */
   doubts: Map<number, Set<number>>
+}
+
+/** The group of a source's markers. */
+export function groupOf(source: string): number {
+  return crc32(source)
 }
 
 export function noHits(): Hits {

@@ -103,6 +103,7 @@ function placeForModifier(
 function markDeclaration(source: Marking, declaration: Declaration): void {
   const { firstToken, bodyToken, contract } = declaration
   const { functions } = source.outline
+  source.owner = firstToken
   const marker = source.newMarker()
   functions.push({ name: qualifiedName(declaration), line: source.line(firstToken), marker })
   // A function has run even if its first modifier reverts, so a new one goes before that.
@@ -126,7 +127,7 @@ function markDeclaration(source: Marking, declaration: Declaration): void {
 /** Puts a marker before every statement, at the start of every function and on every branch. */
 export function markSource(text: string, group: number, skipsTests: boolean): Marking {
   const source = new Marking(text, group)
-  const declarations = findDeclarations(source.tokens)
+  const declarations = findDeclarations(source.tokens).filter(({ isExpression }) => !isExpression)
   const tests = declarations.filter(({ name, contract }) => contract && TEST_FUNCTION.test(name))
   const skipped = new Set(skipsTests ? tests.map(({ contract }) => contract) : [])
   for (const declaration of declarations) {

@@ -18,17 +18,26 @@ export interface Outline {
   /** A `catch` or a `case`, which has a line of its own but is no statement. */
   readonly clauses: Item[]
   readonly branches: { readonly line: number; readonly ways: Count[] }[]
+  /** For each marker, the first token of the declaration that holds it. */
+  readonly owners: number[]
 }
 
 /** Adds markers to a source, and keeps the outline of what they stand for. */
 export class Marking {
-  readonly outline: Outline = { functions: [], statements: [], clauses: [], branches: [] }
+  readonly outline: Outline = {
+    functions: [],
+    statements: [],
+    clauses: [],
+    branches: [],
+    owners: [],
+  }
   readonly tokens: readonly Token[]
   readonly group: number
+  /** The first token of the declaration that is being marked. */
+  owner = 0
   private readonly text: string
   private readonly lineAt: (offset: number) => number
   private readonly insertions: { offset: number; text: string }[] = []
-  private markerCount = 0
 
   constructor(text: string, group: number) {
     this.text = text
@@ -51,7 +60,7 @@ export class Marking {
   }
 
   newMarker(): number {
-    return this.markerCount++
+    return this.outline.owners.push(this.owner) - 1
   }
 
   /** A test that is never true, which the optimizer cannot know and a `pure` function may make. */

@@ -9,13 +9,9 @@ import {
   type Outcome,
   type Subscription,
   type TransactionResult,
-  toHex,
-  type UnsignedRequest,
 } from '../../../evm/src/index.ts'
-import type { Test } from '../discovery.ts'
-import type { Executor } from '../executor.ts'
-import type { Meter, Readings } from '../meter.ts'
 import { Catalog } from '../trace/catalog.ts'
+import type { Scene, Send } from '../trace/replay.ts'
 import { catchAllOf, ownSignature, Signatures } from '../trace/signatures.ts'
 
 /** A call or creation that counts in the gas report. */
@@ -31,54 +27,37 @@ function isAbiCall(data: Uint8Array): boolean {
 }
 
 /** Takes the samples that forge takes. The chain must isolate calls. */
-export class GasMeter implements Meter {
-  private readonly executor: Executor
+export class GasMeter {
   private readonly catalog: Catalog
   private readonly subscription: Subscription
   /** forge knows a contract only by its creation, so etched and forked ones are left out. */
   private created = new Map<Address, Contract>()
   private samples: GasSample[] = []
-  private setUp: { created: Map<Address, Contract>; samples: GasSample[] } | undefined
-  private invariant: Test | undefined
   private transactionsLeft = Infinity
 
-  constructor(executor: Executor) {
-    this.executor = executor
-    this.catalog = Catalog.of(executor.project.build)
-    this.subscription = executor.chain.inspectors.watch({
+  constructor({ chain, build }: Scene) {
+    this.catalog = Catalog.of(build)
+    this.subscription = chain.inspectors.watch({
       exit: (call, outcome) => void this.sample(call, outcome),
     })
     this.subscription.setActive(false)
   }
 
-  startSuite(): void {
-    this.created = new Map()
-    this.samples = []
-    this.setUp = undefined
-    this.invariant = undefined
-    this.transactionsLeft = Infinity
+  /** Its result goes back to the present samples, and has `limit` more transactions sampled. */
+  save(): (limit: number) => void {
+    const [created, samples] = [[...this.created], [...this.samples]]
+    return (limit) => {
+      this.created = new Map(created)
+      this.samples = [...samples]
+      this.transactionsLeft = limit
+    }
   }
 
-  startTest(test: Test): void {
-    const { fuzz, invariant } = this.executor.config
-    this.setUp ??= { created: this.created, samples: this.samples }
-    this.created = new Map(this.setUp.created)
-    this.samples = [...this.setUp.samples]
-    this.invariant = test.kind === 'invariant' ? test : undefined
-    this.transactionsLeft = test.kind === 'fuzz' ? fuzz.gasReportSamples : Infinity
-    if (this.invariant) this.transactionsLeft = invariant.gasReportSamples * invariant.depth
-  }
-
-  transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
-    const { chain, target } = this.executor
-    const isCheck = request.target === target && toHex(request.data) === this.invariant?.selector
-    if (isCheck || this.transactionsLeft <= 0) return chain.transact(request)
+  measure(send: Send): MaybePromise<TransactionResult> {
+    if (this.transactionsLeft <= 0) return send()
     const count = this.samples.length
     this.subscription.setActive(true)
-    const running = andFinally(
-      () => chain.transact(request),
-      () => this.subscription.setActive(false),
-    )
+    const running = andFinally(send, () => this.subscription.setActive(false))
     return andThen(running, (result) => {
       if (isAssumeRejection(result.output)) this.samples.length = count
       else this.transactionsLeft--
@@ -86,12 +65,12 @@ export class GasMeter implements Meter {
     })
   }
 
-  read(): Readings {
+  read(): { gasSamples: GasSample[] } {
     return { gasSamples: this.samples }
   }
 
   private sample(call: Call, { status, gasUsed }: Outcome): void {
-    // Only the test's own calls are transactions, and those further in would look too cheap.
+    // Only the calls of a transaction's target are isolated, and those further in would look too cheap.
     const gas = call.depth <= 1 || (call.kind !== 'call' && !call.isCreation) ? gasUsed : undefined
     if (call.isCreation) {
       const contract = status === 'success' && this.catalog.identify(call.initCode)?.contract

@@ -1,7 +1,7 @@
 import type { Config } from '../../../compiler/src/index.ts'
-import { functionName } from '../discovery.ts'
+import { functionName } from '../contract-functions.ts'
 import { GasTally } from '../gas-tally.ts'
-import { type SuiteResult, splitSuiteId } from '../results.ts'
+import type { GasSample } from './gas-meter.ts'
 
 export interface FunctionGas {
   signature: string
@@ -19,9 +19,6 @@ export interface ContractGas {
   deployment: { gas: bigint; size: number }
   functions: FunctionGas[]
 }
-
-const TEST_FUNCTION = /^(test|invariant|statefulFuzz|table|fixture)/
-const HOOK = /^(setUp|afterInvariant)\(/i
 
 function isWanted({ gasReports, gasReportsIgnore }: Config, name: string): boolean {
   if (gasReports.includes(name)) return true
@@ -41,27 +38,25 @@ function inOrder<Item>(items: Item[], key: (item: Item) => string): Item[] {
   return items.sort((left, right) => (key(left) < key(right) ? -1 : 1))
 }
 
-/** The gas of each contract's functions over a run that was made with `reportsGas`. */
-export function gasReport(config: Config, results: readonly SuiteResult[]): ContractGas[] {
+/** The gas of each contract's functions in the samples of GasMeters. */
+export function tabulateGas(config: Config, samples: readonly GasSample[]): ContractGas[] {
   const contracts = new Map<string, { gas: bigint; size: number; calls: Map<string, bigint[]> }>()
-  const readings = results.flatMap(({ tests }) => tests.flatMap((test) => test.readings ?? []))
-  for (const sample of readings.flatMap(({ gasSamples = [] }) => gasSamples)) {
+  for (const sample of samples) {
     const entry = contracts.get(sample.contract) ?? { gas: 0n, size: 0, calls: new Map() }
     contracts.set(sample.contract, entry)
     if ('size' in sample) {
       entry.size = sample.size
       entry.gas = sample.gas ?? entry.gas
-    } else if (
-      config.gasReportsIncludeTests ||
-      ![TEST_FUNCTION, HOOK].some((kind) => kind.test(sample.signature))
-    ) {
+    } else {
       const figures = entry.calls.get(sample.signature) ?? []
       entry.calls.set(sample.signature, figures)
       figures.push(sample.gas)
     }
   }
   const report = [...contracts]
-    .filter(([id, { calls }]) => calls.size > 0 && isWanted(config, splitSuiteId(id).name))
+    .filter(
+      ([id, { calls }]) => calls.size > 0 && isWanted(config, id.slice(id.lastIndexOf(':') + 1)),
+    )
     .map(([id, { gas, size, calls }]) => ({
       id,
       deployment: { gas, size },
@@ -72,3 +67,5 @@ export function gasReport(config: Config, results: readonly SuiteResult[]): Cont
     }))
   return inOrder(report, ({ id }) => id)
 }
+
+export { gasReport } from '../meters.ts'

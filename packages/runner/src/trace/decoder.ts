@@ -7,6 +7,7 @@ import {
   DEFAULT_SENDER,
   formatValue,
   labels,
+  RevertDecoder,
   tryDecode,
   VM_ADDRESS,
 } from '../../../cheatcodes/src/index.ts'
@@ -19,10 +20,10 @@ import {
   type Log,
   toHex,
 } from '../../../evm/src/index.ts'
-import { functionName } from '../discovery.ts'
-import type { Executor } from '../executor.ts'
+import { functionName } from '../contract-functions.ts'
 import { isCall, type RecordedCall } from './call-recorder.ts'
 import { Catalog, codeAt } from './catalog.ts'
+import type { Scene } from './replay.ts'
 import { maskCheat } from './secrets.ts'
 import {
   catchAllOf,
@@ -46,7 +47,8 @@ const EVERYTHING = 5
 
 /** Puts recorded calls into words. Use it while the chain is as their transaction left it. */
 export class TraceDecoder {
-  private readonly executor: Executor
+  readonly errors: RevertDecoder
+  private readonly scene: Scene
   private readonly catalog: Catalog
   private readonly given: ReadonlyMap<Address, string>
   /** Those that were given, and the names of the contracts at other addresses. */
@@ -54,11 +56,12 @@ export class TraceDecoder {
   private readonly showsEverything: boolean
   private isPaused = false
 
-  constructor(executor: Executor, calls: readonly RecordedCall[]) {
-    const { cheats, project } = executor
-    this.executor = executor
-    this.catalog = Catalog.of(project.build)
-    this.showsEverything = project.config.verbosity >= EVERYTHING
+  constructor(scene: Scene, calls: readonly RecordedCall[]) {
+    const { cheats, build, config } = scene
+    this.scene = scene
+    this.errors = new RevertDecoder(() => build.errorsAndEvents().errors)
+    this.catalog = Catalog.of(build)
+    this.showsEverything = config.verbosity >= EVERYTHING
     const named = calls.flatMap((call): [Address, string][] => {
       const name = this.contractOf(call)?.name
       return name === undefined ? [] : [[call.address, name]]
@@ -69,7 +72,7 @@ export class TraceDecoder {
 
   labelOf(address: Address): string | undefined {
     if (!this.labels.has(address)) {
-      const known = this.catalog.identify(codeAt(this.executor.chain.world, address))
+      const known = this.catalog.identify(codeAt(this.scene.chain.world, address))
       this.labels.set(address, known?.contract.name)
     }
     return this.labels.get(address)
@@ -84,7 +87,7 @@ export class TraceDecoder {
     if (call.isCreation) return undefined
     const contract = this.contractOf(call)
     const signature = call.isCheat
-      ? cheatSignature(this.executor.cheats, call.address, call.data)?.text
+      ? cheatSignature(this.scene.cheats, call.address, call.data)?.text
       : contract &&
         (ownSignature(contract, call.data) ?? catchAllOf(this.catalog.build, contract, call.data))
     return signature && functionName(signature)
@@ -159,14 +162,12 @@ export class TraceDecoder {
   }
 
   private isPrecompile({ address, isCreation }: RecordedCall): boolean {
-    return (
-      !isCreation && this.executor.chain.isPrecompile(address) && !!precompileSignature(address)
-    )
+    return !isCreation && this.scene.chain.isPrecompile(address) && !!precompileSignature(address)
   }
 
   private signatureOf(call: RecordedCall): FunctionSignature | undefined {
     if (call.isCreation) return undefined
-    if (call.isCheat) return cheatSignature(this.executor.cheats, call.address, call.data)
+    if (call.isCheat) return cheatSignature(this.scene.cheats, call.address, call.data)
     if (this.isPrecompile(call)) return precompileSignature(call.address)
     return this.signatures.function(call.data, this.contractOf(call))
   }
@@ -206,7 +207,7 @@ export class TraceDecoder {
     return args.map((shown, index) => {
       const field = inputs[index] as AbiField
       if (text.startsWith('expectRevert') && field.name === 'revertData') {
-        return this.executor.cheats.settings.describeRevert(fromHex(shown as Hex))
+        return this.errors.describe(fromHex(shown as Hex))
       }
       return shown
     })
@@ -217,7 +218,8 @@ export class TraceDecoder {
     if (outcome.status !== 'success') {
       const contract = this.contractOf(call)
       const isUnknown = contract && !call.isCreation && data.length >= 4 && !this.functionName(call)
-      if (!isUnknown || outcome.output.length > 0) return this.executor.reasonFor(outcome)
+      if (!isUnknown || outcome.output.length > 0)
+        return this.errors.describe(outcome.output, outcome)
       return `unrecognized function selector ${toHex(data.subarray(0, 4))} for contract ${checksumAddress(call.address)}, which has no fallback function.`
     }
     if (outcome.output.length === 0 && this.isPrecompile(call)) return '0x'

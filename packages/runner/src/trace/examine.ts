@@ -1,22 +1,20 @@
 import { hasFailedAssertion, type Unmet, unmetExpectation } from '../../../cheatcodes/src/index.ts'
-import {
-  andFinally,
-  asBuffer,
-  fromHex,
-  type Mark,
-  type MaybePromise,
-  type TransactionResult,
-} from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
+import { andFinally, asBuffer, fromHex, type MaybePromise } from '../../../evm/src/index.ts'
 import { blame, EXPECTING } from './blame.ts'
 import { CallRecorder, type RecordedCall } from './call-recorder.ts'
 import { TraceDecoder } from './decoder.ts'
-import type { Wishes } from './explain.ts'
 import { traceFlame } from './flame.ts'
 import { describeMismatch } from './mismatch.ts'
-import { isSameResult, replay, unwatched } from './replay.ts'
+import { isSameResult, type RecordedTransaction, replay, type Scene, unwatched } from './replay.ts'
 import { traceStack } from './stack-trace.ts'
-import type { Explanation, Trace } from './types.ts'
+import type { Findings, TraceCall } from './types.ts'
+
+/** What to find out about a transaction. */
+interface Wishes {
+  stack?: boolean
+  tree?: boolean
+  flame?: boolean
+}
 
 const WENT_ASTRAY = 'The test ended differently when it was replayed, so there is no trace.'
 
@@ -36,57 +34,48 @@ function findExpecter(
   )
 }
 
-/** Replays the last transaction as often as it takes to find what is wished for. */
-export function examine(...args: Parameters<typeof investigate>): Promise<Explanation> {
-  return unwatched(args[0], () => investigate(...args))
-}
-
-/** Runs a transaction for real, and makes its call tree. */
+/** Runs transactions for real, and makes the call tree of the first. */
 export async function traceLive<Result>(
-  executor: Executor,
-  phase: Trace['phase'],
+  scene: Scene,
   run: () => MaybePromise<Result>,
-): Promise<{ result: Result; trace?: Trace }> {
-  const { calls, stop } = new CallRecorder(executor.chain)
+): Promise<{ result: Result; tree?: TraceCall }> {
+  const { calls, stop } = new CallRecorder(scene.chain)
   const result = await andFinally(run, stop)
-  const root = calls[0] && new TraceDecoder(executor, calls).decodeCall(calls[0])
-  return { result, trace: root && { phase, root } }
+  return { result, tree: calls[0] && new TraceDecoder(scene, calls).decodeCall(calls[0]) }
 }
 
-async function investigate(
-  executor: Executor,
-  start: Mark,
-  result: TransactionResult,
-  wishes: Wishes,
-): Promise<Explanation> {
-  const { chain, cheats } = executor
+/** Replays a transaction as often as it takes. The chain is left in no useful state. */
+export function examine(transaction: RecordedTransaction, wishes: Wishes): Promise<Findings> {
+  return unwatched(transaction.chain, () => investigate(transaction, wishes))
+}
+
+async function investigate(transaction: RecordedTransaction, wishes: Wishes): Promise<Findings> {
+  const { chain, cheats, result } = transaction
   let flagRaiser: RecordedCall | undefined
-  const recorder = new CallRecorder(chain, (call) => {
+  const recorder = new CallRecorder(chain, (call): undefined => {
     if (call.isCheat && !flagRaiser && hasFailedAssertion(cheats, chain.world)) flagRaiser = call
-    return undefined
   })
-  const replayed = await replay(executor, start).finally(recorder.stop)
+  const replayed = await replay(transaction).finally(recorder.stop)
   const { calls } = recorder
   const [root] = calls
   if (!root || !isSameResult(result, replayed)) {
     return { stackTrace: { frames: [], note: WENT_ASTRAY } }
   }
 
-  const decoder = new TraceDecoder(executor, calls)
-  const found: Explanation = {}
-  if (wishes.tree) found.traces = [{ phase: wishes.phase, root: decoder.decodeCall(root) }]
-  if (wishes.flame) found.flame = await traceFlame(executor, start, decoder)
+  const decoder = new TraceDecoder(transaction, calls)
+  const found: Findings = {}
+  if (wishes.tree) found.tree = decoder.decodeCall(root)
+  if (wishes.flame) found.flame = await traceFlame(transaction, decoder)
   if (!wishes.stack) return found
 
   const unmet = unmetExpectation(cheats)
   const culprit = root.judged.replacedBy ? findExpecter(unmet, calls, decoder) : flagRaiser
-  const blamed = blame(root, culprit)
-  // An expectation may have failed inside a `try`, long before something else ended the test.
+  const mismatch = unmet && describeMismatch(unmet, calls, decoder, culprit)
+  const blamed = await blame(transaction, root, culprit)
+  // An expectation may have failed inside a `try`, long before something else ended the transaction.
   const isAtFault = ({ judged }: RecordedCall): boolean => judged.replacedBy !== undefined
   const forbidsLog = unmet?.kind === 'emit' && unmet.count === 0
-  if (unmet && (blamed.calls.some(isAtFault) || forbidsLog)) {
-    found.mismatch = describeMismatch(unmet, executor, calls, decoder, culprit)
-  }
-  found.stackTrace = await traceStack(executor, start, blamed, decoder)
+  if (mismatch && (blamed.calls.some(isAtFault) || forbidsLog)) found.mismatch = mismatch
+  found.stackTrace = await traceStack(transaction, blamed, decoder)
   return found
 }

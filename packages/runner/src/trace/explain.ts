@@ -1,20 +1,30 @@
-import type { Mark, MaybePromise, TransactionResult } from '../../../evm/src/index.ts'
+import type {
+  Mark,
+  MaybePromise,
+  TransactionResult,
+  UnsignedRequest,
+} from '../../../evm/src/index.ts'
 import type { Executor } from '../executor.ts'
-import type { Verdict } from '../results.ts'
-import type { Explanation, Trace } from './types.ts'
-
-/** What to find out about a transaction. */
-export interface Wishes {
-  phase: Trace['phase']
-  stack: boolean
-  tree: boolean
-  flame: boolean
-}
+import type { Explanation, Trace, Verdict } from '../results.ts'
+import { examine, traceLive } from './examine.ts'
+import type { Scene, Send } from './replay.ts'
 
 /** forge's levels: the verbosity from which each call tree is shown. */
 const TREE_LEVELS = {
   test: { failed: 3, passed: 4 },
   setUp: { failed: 4, passed: 5 },
+}
+
+export function sceneOf({ chain, cheats, project: { build, config } }: Executor): Scene {
+  return { chain, cheats, build, config }
+}
+
+/** Each replay has the whole timeout to itself. */
+export function senderOf({ chain, pacer }: Executor, request: UnsignedRequest): Send {
+  return () => {
+    pacer.startCall()
+    return chain.transact(request)
+  }
 }
 
 function showsTree({ project }: Executor, phase: Trace['phase'], hasFailed: boolean): boolean {
@@ -36,32 +46,32 @@ export async function explain(
   const flame = executor.settings.drawsFlames === true && phase === 'test'
   if (!stack && !tree && !flame) return {}
   if (stack) executor.onFailure()
-  const { examine } = await import('./examine.ts')
-  return examine(executor, start, result, { phase, stack, tree, flame })
+  const send = senderOf(executor, executor.lastRequest as UnsignedRequest)
+  const transaction = { ...sceneOf(executor), start, send, result }
+  const { tree: root, ...found } = await examine(transaction, { stack, tree, flame })
+  return root ? { traces: [{ phase, root }], ...found } : found
 }
 
-/** Traces `setUp` as it runs, if any test may have to show it: its state is needed afterwards. */
-export async function traceSetUp(
-  executor: Executor,
-  run: () => MaybePromise<TransactionResult>,
-): Promise<{ result: TransactionResult; trace?: Trace }> {
-  if (!showsTree(executor, 'setUp', true)) return { result: await run() }
-  const { traceLive } = await import('./examine.ts')
-  return traceLive(executor, 'setUp', run)
-}
-
-/** Traces a transaction on the way to a failing one as it runs, if the verbosity asks for that. */
+/** Traces a transaction as it runs, if a failure may have to show it: its state is needed afterwards. */
 export async function traceAlong<Result>(
   executor: Executor,
   run: () => MaybePromise<Result>,
+  phase: Trace['phase'] = 'test',
 ): Promise<{ result: Result; trace?: Trace }> {
-  if (!showsTree(executor, 'test', true)) return { result: await run() }
-  const { traceLive } = await import('./examine.ts')
-  return traceLive(executor, 'test', run)
+  if (!showsTree(executor, phase, true)) return { result: await run() }
+  const { result, tree } = await traceLive(sceneOf(executor), run)
+  return { result, trace: tree && { phase, root: tree } }
 }
 
 /** Puts the trace of `setUp` before those of a test, if the verbosity asks for it. */
 export function withSetUpTrace(executor: Executor, verdict: Verdict, trace?: Trace): Verdict {
   if (!trace || !showsTree(executor, 'setUp', verdict.status === 'Failure')) return verdict
   return { ...verdict, traces: [trace, ...(verdict.traces ?? [])] }
+}
+
+export function traceSetUp(
+  executor: Executor,
+  run: () => MaybePromise<TransactionResult>,
+): Promise<{ result: TransactionResult; trace?: Trace }> {
+  return traceAlong(executor, run, 'setUp')
 }

@@ -1,10 +1,8 @@
-import type { Mark } from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
 import { CallRecorder, type RecordedCall } from './call-recorder.ts'
 import { Catalog } from './catalog.ts'
 import type { TraceDecoder } from './decoder.ts'
 import { fidelityOf, InternalStack } from './internal-stack.ts'
-import { replay } from './replay.ts'
+import { type RecordedTransaction, replay } from './replay.ts'
 import { qualifiedName } from './source/declarations.ts'
 import type { Flame } from './types.ts'
 
@@ -34,14 +32,13 @@ function total({ name, gas, callees }: Flame): Flame {
   return { name, gas: totals.reduce((sum, callee) => sum + callee.gas, own), callees: totals }
 }
 
-/** Replays the last transaction on its real code, and shares its gas out among functions. */
+/** Replays a transaction on its real code, and shares its gas out among functions. */
 export async function traceFlame(
-  executor: Executor,
-  start: Mark,
+  transaction: RecordedTransaction,
   decoder: TraceDecoder,
 ): Promise<Flame | undefined> {
-  const { chain, project } = executor
-  const catalog = Catalog.of(project.build)
+  const { chain, build, config } = transaction
+  const catalog = Catalog.of(build)
   const ground: Flame = { name: '', gas: 0, callees: [] }
   const burners: Burner[] = []
   const recorder = new CallRecorder(chain)
@@ -71,7 +68,7 @@ export async function traceFlame(
       if (burner.stack === undefined) {
         const known = catalog.identify(frame.code)
         burner.stack = known
-          ? new InternalStack(catalog.program(known), fidelityOf(known.contract, project.config))
+          ? new InternalStack(catalog.program(known), fidelityOf(known.contract, config))
           : null
       }
       burner.stack?.step(frame.programCounter)
@@ -89,7 +86,7 @@ export async function traceFlame(
       return undefined
     },
   })
-  await replay(executor, start).finally(() => {
+  await replay(transaction).finally(() => {
     watching.remove()
     recorder.stop()
   })

@@ -119,7 +119,10 @@ export class InternalStack {
       const caller = shown.pop()
       const isWrapper = caller?.declaration === place.declaration && isWhole(caller)
       const isDerived = [caller, place].every((one) => one?.declaration.kind === 'constructor')
-      if (caller && !isWrapper && !isDerived) shown.push(callSite(caller, place.declaration))
+      const isOver =
+        caller?.declaration.isExpression && mentions(caller, place.declaration).length === 0
+      if (caller && !isWrapper && !isDerived && !isOver)
+        shown.push(callSite(caller, place.declaration))
       shown.push(place)
     }
     return shown

@@ -1,6 +1,5 @@
 import type { Unmet } from '../../../cheatcodes/src/index.ts'
 import { equalBytes, fromHex, type Log, toHex } from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
 import { isCall, type RecordedCall } from './call-recorder.ts'
 import type { TraceDecoder } from './decoder.ts'
 import type { Mismatch } from './types.ts'
@@ -123,10 +122,9 @@ function logsAfter(template: Log, calls: readonly RecordedCall[]): Log[] {
 
 function compareRevert(
   { data, reverter, isPartial, count, actual, revertedBy }: UnmetOf<'revert'>,
-  executor: Executor,
   decoder: TraceDecoder,
 ): Mismatch {
-  const error = data && (isPartial ? toHex(data) : executor.cheats.settings.describeRevert(data))
+  const error = data && (isPartial ? toHex(data) : decoder.errors.describe(data))
   const expected = [
     count === 0n ? 'no revert' : 'a revert',
     error !== undefined && `with ${isPartial ? 'the selector ' : ''}${error}`,
@@ -134,7 +132,8 @@ function compareRevert(
     count > 1n && `in each of ${count} calls`,
   ]
   const source = revertedBy ? ` from ${decoder.nameOf(revertedBy)}` : ''
-  const reason = executor.reasonFor(actual)
+  const reason =
+    actual.status === 'success' ? undefined : decoder.errors.describe(actual.output, actual)
   return {
     expected: expected.filter(Boolean).join(' '),
     actual: reason === undefined ? 'no revert' : `a revert with ${reason}${source}`,
@@ -143,12 +142,11 @@ function compareRevert(
 
 export function describeMismatch(
   unmet: Unmet,
-  executor: Executor,
   calls: readonly RecordedCall[],
   decoder: TraceDecoder,
   expecter: RecordedCall | undefined,
 ): Mismatch {
   if (unmet.kind === 'call') return compareCall(unmet, calls, decoder, expecter)
   if (unmet.kind === 'emit') return compareEmit(unmet, calls, decoder)
-  return compareRevert(unmet, executor, decoder)
+  return compareRevert(unmet, decoder)
 }

@@ -1,14 +1,35 @@
+import type { Dispatcher } from '../../../cheatcodes/src/index.ts'
+import type { Build, Config } from '../../../compiler/src/index.ts'
 import {
+  type Chain,
   equalBytes,
   type Mark,
+  type MaybePromise,
   type TransactionResult,
-  type UnsignedRequest,
 } from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
+
+/** A chain with cheatcodes, and the project whose code runs on it. */
+export interface Scene {
+  readonly chain: Chain
+  readonly cheats: Dispatcher
+  readonly build: Build
+  readonly config: Config
+}
+
+/** Runs one transaction on a scene's chain. It is called again for each replay. */
+export type Send = () => MaybePromise<TransactionResult>
+
+/** The transaction that has run since the dispatcher's tape last started recording. */
+export interface RecordedTransaction extends Scene {
+  /** A mark made just before it. */
+  readonly start: Mark
+  readonly send: Send
+  readonly result: TransactionResult
+}
 
 /** Runs replays, which the fuzzer and other watchers must not take for the real thing. */
 export async function unwatched<Result>(
-  { chain }: Executor,
+  chain: Chain,
   work: () => Promise<Result>,
 ): Promise<Result> {
   const resumers = [chain.inspectors.suspendWatchers(), chain.feedback?.pause()]
@@ -19,14 +40,14 @@ export async function unwatched<Result>(
   }
 }
 
-/** Runs the executor's last transaction again from `start`, with no effect on the outside. */
-export async function replay(
-  { chain, cheats, pacer, lastRequest }: Executor,
-  start: Mark,
-): Promise<TransactionResult> {
+/** Runs the transaction again, with no effect on the outside. */
+export async function replay({
+  cheats,
+  start,
+  send,
+}: RecordedTransaction): Promise<TransactionResult> {
   start.rollBack()
-  pacer.startCall()
-  return cheats.tape.play(() => chain.transact(lastRequest as UnsignedRequest))
+  return cheats.tape.play(send)
 }
 
 export function isSameResult(left: TransactionResult, right: TransactionResult): boolean {

@@ -11,7 +11,7 @@ import {
 } from '../../../cheatcodes/src/index.ts'
 import type { Build, Contract } from '../../../compiler/src/index.ts'
 import { type Address, type Hex, type Log, toHex } from '../../../evm/src/index.ts'
-import { tryFindFunction } from '../suite/functions.ts'
+import { tryFindFunction } from '../contract-functions.ts'
 
 export interface FunctionSignature {
   /** Such as `transfer(address,uint256)`. */

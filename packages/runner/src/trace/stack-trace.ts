@@ -1,15 +1,12 @@
 import { resolve } from 'node:path'
-import { CompileError, type Config } from '../../../compiler/src/index.ts'
-import type { Mark } from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
-import type { Project } from '../project.ts'
+import { type Build, CompileError, type Config } from '../../../compiler/src/index.ts'
 import { isDependency } from '../source-kinds.ts'
 import type { Blame } from './blame.ts'
 import { isCall, type RecordedCall } from './call-recorder.ts'
 import { Catalog } from './catalog.ts'
 import type { TraceDecoder } from './decoder.ts'
 import { fidelityOf, InternalStack } from './internal-stack.ts'
-import { replay } from './replay.ts'
+import { type RecordedTransaction, replay, type Scene } from './replay.ts'
 import { qualifiedName } from './source/declarations.ts'
 import type { Place } from './source/program.ts'
 import { compileTwin, PIPELINES } from './twin-build.ts'
@@ -20,12 +17,9 @@ import { type OpenStack, Walk } from './walk.ts'
 const TOO_LONG = 'The call ran too long to be followed to its end.'
 const INEXACT = 'The optimizer has merged or inlined code here, so lines and frames may be off.'
 
-const twinsByProject = new WeakMap<Project, Map<string, Promise<Twins | undefined>>>()
+const twinsByBuild = new WeakMap<Build, Map<string, Promise<Twins | undefined>>>()
 
-async function makeTwins(
-  { config, build }: Project,
-  entries: string[],
-): Promise<Twins | undefined> {
+async function makeTwins({ config, build }: Scene, entries: string[]): Promise<Twins | undefined> {
   try {
     const pipelines = [PIPELINES.plain, PIPELINES.bareIr]
     return new Twins(build, await compileTwin(config, pipelines, { entries }))
@@ -35,14 +29,14 @@ async function makeTwins(
   }
 }
 
-/** Twins of the blamed contracts alone, since compiling takes time. */
-function twinsFor(project: Project, { calls }: Blame): Promise<Twins | undefined> {
-  const catalog = Catalog.of(project.build)
-  const sources = calls.flatMap(({ code }) => catalog.identify(code)?.contract.source ?? [])
+/** Twins of the contracts that a walk went through and no others, since compiling takes time. */
+function twinsFor(scene: Scene, { codes }: Walk): Promise<Twins | undefined> {
+  const catalog = Catalog.of(scene.build)
+  const sources = codes.flatMap((code) => catalog.identify(code)?.contract.source ?? [])
   const entries = [...new Set(sources)].sort()
-  const known = twinsByProject.get(project) ?? new Map<string, Promise<Twins | undefined>>()
-  const twins = known.get(entries.join()) ?? makeTwins(project, entries)
-  twinsByProject.set(project, known.set(entries.join(), twins))
+  const known = twinsByBuild.get(scene.build) ?? new Map<string, Promise<Twins | undefined>>()
+  const twins = known.get(entries.join()) ?? makeTwins(scene, entries)
+  twinsByBuild.set(scene.build, known.set(entries.join(), twins))
   return twins
 }
 
@@ -95,24 +89,20 @@ function frameAt({ file, declaration, start }: Place, config: Config): StackFram
  * it always does via IR, they come from a replay on code that was compiled without it.
  */
 export async function traceStack(
-  executor: Executor,
-  start: Mark,
+  transaction: RecordedTransaction,
   blame: Blame,
   decoder: TraceDecoder,
 ): Promise<StackTrace | undefined> {
-  const { chain, project } = executor
-  const { config } = project
-  const catalog = Catalog.of(project.build)
-  const real = await Walk.take(chain, blame, stacksOf(catalog, config), () =>
-    replay(executor, start),
-  )
+  const { chain, build, config } = transaction
+  const catalog = Catalog.of(build)
+  const real = await Walk.take(chain, blame, stacksOf(catalog, config), () => replay(transaction))
   if (!real) return undefined
 
   const isInDoubt = real.isInDoubt || entersOtherFunction(real, blame, decoder)
-  const twins = isInDoubt ? await twinsFor(project, blame) : undefined
+  const twins = isInDoubt ? await twinsFor(transaction, real) : undefined
   const twin =
     twins &&
-    (await Walk.take(chain, blame, stacksOf(twins.catalog), () => twins.replay(executor, start)))
+    (await Walk.take(chain, blame, stacksOf(twins.catalog), () => twins.replay(transaction)))
 
   const walk = twin ?? real
   const frames = walk.places.flatMap((places, level) =>

@@ -1,15 +1,8 @@
 import { Buffer } from 'node:buffer'
 import { type Build, type Code, qualifiedName } from '../../../compiler/src/index.ts'
-import {
-  type Address,
-  fromHex,
-  type Mark,
-  type TransactionResult,
-  toAddress,
-} from '../../../evm/src/index.ts'
-import type { Executor } from '../executor.ts'
+import { type Address, fromHex, type TransactionResult, toAddress } from '../../../evm/src/index.ts'
 import { Catalog, codeAt, codeOf, type KnownCode, linkRanges } from './catalog.ts'
-import { replay } from './replay.ts'
+import { type RecordedTransaction, replay } from './replay.ts'
 
 /** Twins are kept at addresses that count up from here, which no contract has a reason to use. */
 const FIRST_HOME = 0x7c0e4a9en << 128n
@@ -52,7 +45,7 @@ export class Twins {
   }
 
   /** The twin as the compiler made it. */
-  templateOf(code: Uint8Array): Code | undefined {
+  private templateOf(code: Uint8Array): Code | undefined {
     const { contract, kind = 'deployed' } = this.real.identify(code) ?? {}
     const { build } = this.catalog
     const namesakes = build.contracts.filter(
@@ -63,8 +56,8 @@ export class Twins {
   }
 
   /** Accounts keep their real code, so that its size and hash stay as they were. */
-  async replay(executor: Executor, start: Mark): Promise<TransactionResult> {
-    const { world, inspectors } = executor.chain
+  async replay(transaction: RecordedTransaction): Promise<TransactionResult> {
+    const { world, inspectors } = transaction.chain
     const homes = new Map<Uint8Array, Address>()
     const redirection = inspectors.append('twins', {
       enter: (call) => {
@@ -77,7 +70,7 @@ export class Twins {
         call.codeAddress = home
       },
     })
-    return replay(executor, start).finally(redirection.remove)
+    return replay(transaction).finally(redirection.remove)
   }
 
   private make({ code }: KnownCode, actual: Uint8Array): Uint8Array | undefined {

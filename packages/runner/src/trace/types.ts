@@ -65,11 +65,6 @@ export interface TraceCall {
   storage: { slot: bigint; before: bigint; after: bigint }[]
 }
 
-export interface Trace {
-  phase: 'setUp' | 'test'
-  root: TraceCall
-}
-
 /** A function, with the gas of all its calls from one stack of callers. */
 export interface Flame {
   name: string
@@ -78,10 +73,12 @@ export interface Flame {
   callees: Flame[]
 }
 
-/** What replays have found out about a test. */
-export interface Explanation {
+/** What replays have found out about a transaction. */
+export interface Findings {
   stackTrace?: StackTrace
   mismatch?: Mismatch
-  traces?: Trace[]
+  tree?: TraceCall
   flame?: Flame
 }
+
+export type { Trace } from '../results.ts'

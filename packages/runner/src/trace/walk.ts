@@ -25,6 +25,8 @@ export type OpenStack = (code: Uint8Array) => InternalStack | undefined
 export class Walk {
   /** Where each blamed call stood, outermost function first. Empty where that is unknown. */
   readonly places: Place[][] = []
+  /** What ran in them, which a hook may have put in place of the callee's own code. */
+  readonly codes: Uint8Array[] = []
   isCutShort = false
   isInDoubt = false
   /** An account without code that the innermost call was about to call when it gave up. */
@@ -87,7 +89,10 @@ export class Walk {
 
   private step(frame: Frame): void {
     const call = this.recorder.current as RecordedCall
-    if (!this.stacks.has(call)) this.stacks.set(call, this.openStack(frame.code))
+    if (!this.stacks.has(call)) {
+      this.stacks.set(call, this.openStack(frame.code))
+      this.codes.push(frame.code)
+    }
     this.stacks.get(call)?.step(frame.programCounter)
     if (frame.opcode === Opcode.ExtCodeSize && frame.stackSize > 0) {
       const address = toAddress(frame.peek(0))

@@ -1,6 +1,6 @@
 import { seek, type Token } from './tokens.ts'
 
-/** A function, modifier or constructor that has a body. */
+/** A function, modifier or constructor that has a body, or an expression that a constructor runs. */
 export interface Declaration {
   readonly kind: 'function' | 'modifier' | 'constructor'
   /** The keyword, for those that have no name. */
@@ -10,6 +10,8 @@ export interface Declaration {
   /** The indexes of its keyword and of its body's opening brace. */
   readonly firstToken: number
   readonly bodyToken: number
+  /** For a state variable's initial value, or the arguments in a list of base contracts. */
+  readonly isExpression?: boolean
   readonly start: number
   readonly end: number
 }
@@ -31,6 +33,25 @@ function readDeclaration(
   return { kind, name, contract, firstToken, bodyToken, start, end }
 }
 
+/** What lies between two tokens. */
+function readExpression(
+  tokens: readonly Token[],
+  before: number,
+  after: number,
+  contract: string | undefined,
+): Declaration {
+  const range = { start: (tokens[before] as Token).end, end: (tokens[after - 1] as Token).end }
+  const indexes = { firstToken: before - 1, bodyToken: after - 1 }
+  return {
+    kind: 'constructor',
+    name: 'constructor',
+    contract,
+    isExpression: true,
+    ...indexes,
+    ...range,
+  }
+}
+
 function readScope(
   tokens: readonly Token[],
   from: number,
@@ -41,10 +62,18 @@ function readScope(
   for (let index = from; index < to; ) {
     const first = tokens[index]?.text === 'abstract' ? index + 1 : index
     const keyword = tokens[first]?.text as string
-    const stop = seek(tokens, first, '{', ';')
+    const sign = seek(tokens, first, '=', '{', ';')
+    const hasValue = tokens[sign]?.text === '='
+    const stop = hasValue ? seek(tokens, sign, ';') : sign
     const { text, closer = to } = tokens[stop] ?? {}
     if (text === '{' && CONTRACTS.includes(keyword)) {
-      found.push(...readScope(tokens, stop + 1, closer, tokens[first + 1]?.text))
+      const name = tokens[first + 1]?.text
+      found.push(
+        readExpression(tokens, first + 1, stop, name),
+        ...readScope(tokens, stop + 1, closer, name),
+      )
+    } else if (hasValue && contract && seek(tokens, first, 'constant', '=') === sign) {
+      found.push(readExpression(tokens, sign, stop, contract))
     } else if (text === '{' && KEYWORDS.includes(keyword)) {
       found.push(readDeclaration(tokens, first, stop, contract))
     }
