@@ -18,7 +18,7 @@ function defaultSettings(): CheatSettings {
     outDirectory: `${root}/out`,
     broadcastDirectory: `${root}/broadcast`,
     bindingsPath: 'utils/JsonBindings.sol',
-    sourceFiles: () => [],
+    structs: () => [],
     artifacts: () => [],
     knowsArtifacts: false,
     command: 'test',

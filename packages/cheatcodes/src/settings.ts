@@ -35,8 +35,8 @@ export interface CheatSettings {
   broadcastDirectory: string
   /** The file that `forge bind-json` writes, from which EIP-712 types are read by name. */
   bindingsPath: string
-  /** The absolute paths of the compiled sources. JSON objects take their order from structs there. */
-  sourceFiles: () => readonly string[]
+  /** The structs of the compiled sources, from which JSON objects take the order of their keys. */
+  structs: () => readonly (readonly [qualifiedName: string, fields: readonly string[]])[]
   artifacts: () => readonly Artifact[]
   /** When false, `getCode` and its kin read the output folder and not `artifacts`. */
   knowsArtifacts: boolean

@@ -1,6 +1,5 @@
-import { resolve } from 'node:path'
 import type { Artifact, CheatSettings } from '../../cheatcodes/src/index.ts'
-import type { Build, Config, Contract } from '../../compiler/src/index.ts'
+import { type Build, type Config, type Contract, findStructs } from '../../compiler/src/index.ts'
 import { type Address, toHex } from '../../evm/src/index.ts'
 import { SharedVariables } from './shared-variables.ts'
 
@@ -30,10 +29,10 @@ export function artifactOf(build: Build, contract: Contract): Artifact {
 }
 
 /** What cheatcodes know of the compiled code. Most runs need no artifact, so they are read late. */
-export function buildSettings(config: Config, build: Build): Partial<CheatSettings> {
+export function buildSettings(build: Build): Partial<CheatSettings> {
   let artifacts: Artifact[] | undefined
   return {
-    sourceFiles: () => build.sources.map((source) => resolve(config.root, source)),
+    structs: () => build.sources.flatMap((source) => findStructs(build.sourceText(source))),
     artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
   }
 }
@@ -50,7 +49,7 @@ export function projectSettings(
     outDirectory: config.out,
     broadcastDirectory: config.broadcast,
     bindingsPath: config.bindJson.out,
-    ...(build && buildSettings(config, build)),
+    ...(build && buildSettings(build)),
     environmentVariables: shared ? new SharedVariables(variables, shared) : new Map(variables),
     isolatesCalls: config.isolate,
     create2Deployer: config.create2Deployer,

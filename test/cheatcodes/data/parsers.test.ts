@@ -7,9 +7,9 @@ import {
   formatJson,
   formatPrettyJson,
 } from '../../../packages/cheatcodes/src/families/data/documents/json-value.ts'
-import { findStructs } from '../../../packages/cheatcodes/src/families/data/documents/struct-definitions.ts'
 import { formatToml } from '../../../packages/cheatcodes/src/families/data/documents/toml-format.ts'
 import { parseToml } from '../../../packages/cheatcodes/src/families/data/documents/toml-parser.ts'
+import { findStructs } from '../../../packages/compiler/src/index.ts'
 import { refusal, startVm, type Vm } from './vm.ts'
 
 const RUNS = { seed: 1, numRuns: 300 }

@@ -1,4 +1,5 @@
 import type { InlineComment, InlineConfig } from '../config/inline.ts'
+import { COMMENT, CONTRACT_KINDS, LANDMARK } from './tokens.ts'
 
 /** What has to be known about a Solidity file before it is compiled. */
 export interface Outline {
@@ -10,11 +11,6 @@ export interface Outline {
   testNames: string[]
 }
 
-// A parser would take longer than a warm run, and fail on syntax newer than itself.
-export const TOKEN =
-  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'|[\w$]+|[{};]/g
-const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g
-const CONTRACT_KINDS = new Set(['contract', 'library', 'interface'])
 const TEST_NAME = /^(test|invariant|statefulFuzz|table)/
 const MARKER = 'forge-config:'
 
@@ -55,7 +51,7 @@ export function outline(text: string): Outline {
   let rangeStart: number | undefined
   let settings: InlineComment['settings'] = []
 
-  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+  for (const { 0: token, index } of text.matchAll(LANDMARK)) {
     if (token.startsWith('/')) {
       if (token.includes(MARKER)) settings.push(...settingsIn(token, lineAt(index)))
       continue

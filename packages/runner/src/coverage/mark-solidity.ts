@@ -1,5 +1,5 @@
+import { seek } from '../../../compiler/src/index.ts'
 import { type Declaration, findDeclarations, qualifiedName } from '../trace/source/declarations.ts'
-import { seek } from '../trace/source/tokens.ts'
 import { markYulBlock } from './mark-yul.ts'
 import { type Count, Marking } from './outline.ts'
 

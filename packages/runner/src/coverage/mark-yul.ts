@@ -1,4 +1,4 @@
-import { seek } from '../trace/source/tokens.ts'
+import { seek } from '../../../compiler/src/index.ts'
 import type { Count, Marking } from './outline.ts'
 
 // Each function takes the index of a construct's first token, and returns that of its last.

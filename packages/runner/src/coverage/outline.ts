@@ -1,5 +1,5 @@
+import { lineFinder, type Token, tokenize } from '../../../compiler/src/index.ts'
 import { markerLiteral } from '../../../evm/src/index.ts'
-import { lineFinder, type Token, tokenize } from '../trace/source/tokens.ts'
 
 /** The hits of a marker, less those of another. */
 export interface Count {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { type Build, SOLIDITY_TOKEN } from '../../../compiler/src/index.ts'
+import { type Build, LANDMARK } from '../../../compiler/src/index.ts'
 import { isPlainText } from './knobs.ts'
 
 const MAX_LENGTH = 100
@@ -14,7 +14,7 @@ const scansByBuild = new WeakMap<Build, Map<string, Scan>>()
 function scan(build: Build, source: string): Scan {
   const found: Scan = { strings: [], imports: [] }
   let isInImport = false
-  for (const [token] of build.sourceText(source).matchAll(SOLIDITY_TOKEN)) {
+  for (const [token] of build.sourceText(source).matchAll(LANDMARK)) {
     if (token === 'import' || token === ';') isInImport = token === 'import'
     if (token[0] !== '"' && token[0] !== "'") continue
     const text = token.slice(1, -1)

@@ -53,7 +53,7 @@ export class Contracts {
   private async compile(): Promise<Build> {
     const { node, config } = this
     const { build } = await compile(config)
-    Object.assign(node.dispatcher.settings, buildSettings(config, build))
+    Object.assign(node.dispatcher.settings, buildSettings(build))
     node.decoder = new RevertDecoder(() => build.errorsAndEvents().errors)
     return build
   }

@@ -1,4 +1,4 @@
-import { seek, type Token } from './tokens.ts'
+import { CONTRACT_KINDS, seek, type Token } from '../../../../compiler/src/index.ts'
 
 /** A function, modifier or constructor that has a body, or an expression that a constructor runs. */
 export interface Declaration {
@@ -16,7 +16,6 @@ export interface Declaration {
   readonly end: number
 }
 
-const CONTRACTS = ['contract', 'library']
 const KEYWORDS = ['function', 'modifier', 'constructor', 'fallback', 'receive']
 
 function readDeclaration(
@@ -66,7 +65,7 @@ function readScope(
     const hasValue = tokens[sign]?.text === '='
     const stop = hasValue ? seek(tokens, sign, ';') : sign
     const { text, closer = to } = tokens[stop] ?? {}
-    if (text === '{' && CONTRACTS.includes(keyword)) {
+    if (text === '{' && CONTRACT_KINDS.has(keyword)) {
       const name = tokens[first + 1]?.text
       found.push(
         readExpression(tokens, first + 1, stop, name),
@@ -82,7 +81,7 @@ function readScope(
   return found
 }
 
-/** In the order of the source. A parser would be slower, and fail on syntax newer than itself. */
+/** In the order of the source. */
 export function findDeclarations(tokens: readonly Token[]): Declaration[] {
   return readScope(tokens, 0, tokens.length)
 }

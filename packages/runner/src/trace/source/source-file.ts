@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer'
+import { lineFinder, type Token, tokenize } from '../../../../compiler/src/index.ts'
 import { type Declaration, findDeclarations } from './declarations.ts'
-import { lineFinder, type Token, tokenize } from './tokens.ts'
 
 /** A source as source maps see it: every offset counts bytes of UTF-8. */
 export class SourceFile {

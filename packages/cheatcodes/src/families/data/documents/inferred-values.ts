@@ -91,10 +91,7 @@ function scalar(value: string | JsonNumber | boolean | null): Encoded {
 }
 
 /** ABI data for `abi.decode`: nothing for no value, the value for one, and an array for several. */
-export function encodeInferred(
-  values: JsonValue[],
-  settings: Pick<CheatSettings, 'sourceFiles'>,
-): Hex {
+export function encodeInferred(values: JsonValue[], settings: Pick<CheatSettings, 'structs'>): Hex {
   const [first] = values
   if (first === undefined) return '0x'
   // A path with `..` selects a value again with each of its ancestors.

@@ -45,11 +45,11 @@ function readStructs(description: string): Map<string, Map<string, string>> {
 
 class TypeResolver {
   private readonly structs: Map<string, Map<string, string>>
-  private readonly settings: Pick<CheatSettings, 'sourceFiles'>
+  private readonly settings: Pick<CheatSettings, 'structs'>
   private readonly openStructs: string[] = []
   private memberCount = 0
 
-  constructor(description: string, settings: Pick<CheatSettings, 'sourceFiles'>) {
+  constructor(description: string, settings: Pick<CheatSettings, 'structs'>) {
     this.structs = readStructs(description)
     this.settings = settings
   }
@@ -102,7 +102,7 @@ class TypeResolver {
 /** Reads a Solidity type such as `(uint256,bool)[]`, or an EIP-712 string such as `Pair(uint8 a)`. */
 export function resolveType(
   description: string,
-  settings: Pick<CheatSettings, 'sourceFiles'>,
+  settings: Pick<CheatSettings, 'structs'>,
 ): AbiType {
   const resolver = new TypeResolver(description, settings)
   const isTuple = /^(?:tuple)?\(/.test(description)

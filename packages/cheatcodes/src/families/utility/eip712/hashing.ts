@@ -17,7 +17,7 @@ const STRUCT = /([^()]*)\(((?:[^()]|\([^()]*\))*)\)/gy
 const MEMBER_SEPARATOR = /,(?![^()]*\))/
 const MEMBER = /^\s*(\S+)\s* (\S+)$/
 const WORD: AbiType = { kind: 'fixedBytes', size: 32 }
-const NO_PROJECT = { sourceFiles: (): string[] => [] }
+const NO_PROJECT = { structs: (): never[] => [] }
 
 function missingType(name: string): CheatError {
   return new CheatError(`missing type in type resolution: ${name}`)

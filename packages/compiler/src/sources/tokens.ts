@@ -6,9 +6,19 @@ export interface Token {
   closer: number
 }
 
-// A dot counts as a letter, so that neither `x.slot` nor `token.require` is taken apart.
-const TOKEN =
-  /\/\/.*|\/\*[\s\S]*?\*\/|(?:hex|unicode)?(?:"(?:\\[\s\S]|[^"\\])*"|'(?:\\[\s\S]|[^'\\])*')|[\w$.]+|:=|\S/g
+// A parser would take longer than a warm run, and fail on syntax newer than itself.
+export const COMMENT = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g
+const STRING = /"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'/
+
+/** Comments, strings, words, braces and semicolons. Skipping the rest keeps a scan for imports quick. */
+export const LANDMARK = new RegExp(`${COMMENT.source}|${STRING.source}|[\\w$]+|[{};]`, 'g')
+/** A dot counts as a letter, so that neither `x.slot` nor `token.require` is taken apart. */
+const TOKEN = new RegExp(
+  `${COMMENT.source}|(?:hex|unicode)?(?:${STRING.source})|[\\w$.]+|:=|\\S`,
+  'g',
+)
+
+export const CONTRACT_KINDS: ReadonlySet<string> = new Set(['contract', 'library', 'interface'])
 
 /** Splits Solidity that is known to compile. Comments are left out. */
 export function tokenize(text: string): Token[] {

@@ -1,0 +1,25 @@
+import { CONTRACT_KINDS, seek, tokenize } from './tokens.ts'
+
+/** The structs of a source that compiles, under names such as `Pool.Key`, with the fields that the ABI can hold. */
+export function findStructs(source: string): [qualifiedName: string, fields: string[]][] {
+  const tokens = /\bstruct\b/.test(source) ? tokenize(source) : []
+  const word = (index: number): string => tokens[index]?.text ?? ''
+  const endOfBody = (from: number): number => tokens[seek(tokens, from, '{')]?.closer ?? 0
+  const structs: [string, string[]][] = []
+  let contract = { name: '', end: -1 }
+  for (const [index, { text }] of tokens.entries()) {
+    const isInContract = index < contract.end
+    if (!isInContract && CONTRACT_KINDS.has(text))
+      contract = { name: word(index + 1), end: endOfBody(index) }
+    if (text !== 'struct' || word(index + 2) !== '{') continue
+    const fields: string[] = []
+    for (let first = index + 3; first < endOfBody(index); first++) {
+      const isEncodable = word(first) !== 'mapping' && word(first) !== 'function'
+      first = seek(tokens, first, ';')
+      if (isEncodable) fields.push(word(first - 1))
+    }
+    const name = word(index + 1)
+    if (fields.length > 0) structs.push([isInContract ? `${contract.name}.${name}` : name, fields])
+  }
+  return structs
+}
