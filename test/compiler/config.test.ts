@@ -191,6 +191,11 @@ describe('loadConfig', () => {
     it(`refuses ${line}`, () => expect(() => profile(line)).to.throw(ProjectError, message))
   }
 
+  it('quotes no key beside a syntax error', () => {
+    const read = () => profile('eth_rpc_url = "https://node.invalid/key"\nffi = ')
+    expect(read).to.throw(ProjectError, /foundry\.toml:3: [^\n]*, at column 7$/)
+  })
+
   it('names the variable that holds a bad value', () => {
     const env = { FOUNDRY_FUZZ_RUNS: 'many' }
     expect(() => profile('fuzz.runs = 1', { env })).to.throw('FOUNDRY_FUZZ_RUNS: `fuzz.runs`')

@@ -41,7 +41,9 @@ export function parseToml(text: string, locate: (line: number) => string): Table
     return parse(text, { integersAsBigInt: 'asNeeded' })
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
-    throw new ProjectError(`${locate(error.line)}: ${error.message.trimEnd()}`)
+    // The rest of the message quotes the lines around the fault, which may hold an endpoint's key.
+    const [fault] = error.message.split('\n')
+    throw new ProjectError(`${locate(error.line)}: ${fault}, at column ${error.column}`)
   }
 }
 

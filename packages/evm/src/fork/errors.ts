@@ -1,6 +1,8 @@
 /** An endpoint has failed. It ends the test: no contract may take it for a revert or for empty state. */
 export class ForkError extends Error {
   override readonly name = 'ForkError'
+  /** Its frames would all be cheatvm's, and the fault is not. */
+  override stack = String(this)
 }
 
 const PRUNED =
