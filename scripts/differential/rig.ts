@@ -1,16 +1,8 @@
 // Runs programs on forge and on cheatvm, many to a process.
 
 import { hash } from 'node:crypto'
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs'
-import { basename, join } from 'node:path'
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { compilerFlags, foundryBinary } from '../../bench/forge.ts'
 import { cheatvm, REPOSITORY, start, testsIn } from '../../test/cli/cheatvm.ts'
 import { type Chain, startChain } from './chain.ts'
@@ -44,15 +36,24 @@ function seatsFor(kind: Kind, count: number): number {
   return kind === 'Unit' ? count : Math.ceil(count / 3)
 }
 
+/** Leaves a file alone that is right already, since another run may be reading it. */
+function provide(path: string, content: string | Buffer): void {
+  if (existsSync(path) && readFileSync(path).equals(Buffer.from(content))) return
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, content)
+}
+
 function layOutProject(root: string, count: number): void {
-  cpSync(join(import.meta.dirname, 'project'), root, { recursive: true })
+  for (const file of ['foundry.toml', 'allocs.json', 'src/Interpreter.sol']) {
+    provide(join(root, file), readFileSync(join(import.meta.dirname, 'project', file)))
+  }
   const seats = (['Unit', 'Campaign'] as const).flatMap((kind) =>
     Array.from({ length: seatsFor(kind, count) }, (_, seat) => nameOf(seat)).map(
       (name) => `contract ${kind}${name} is ${kind} { constructor() Seat("${name}") {} }\n`,
     ),
   )
-  for (const folder of ['test', 'answers']) mkdirSync(join(root, folder), { recursive: true })
-  writeFileSync(
+  mkdirSync(join(root, 'answers'), { recursive: true })
+  provide(
     join(root, 'test/Seats.t.sol'),
     `pragma solidity ^0.8.25;\nimport "../src/Interpreter.sol";\n${seats.join('')}`,
   )
@@ -73,7 +74,7 @@ export class Rig {
     const artifact = readFileSync(join(root, 'out/Interpreter.sol/Interpreter.json'), 'utf8')
     // It ends with the length of a constructor's script.
     const interpreter = `${JSON.parse(artifact).deployedBytecode.object}0000`
-    writeFileSync(join(root, 'code'), Buffer.from(interpreter.slice(2), 'hex'))
+    provide(join(root, 'code'), Buffer.from(interpreter.slice(2), 'hex'))
     return new Rig(root, await startChain(interpreter), options)
   }
 

@@ -5,29 +5,38 @@ import { encodeAbi, formatSelector } from '../../packages/cheatcodes/src/index.t
 import { entriesOf } from '../../packages/cheatcodes/src/table.ts'
 import { fromHex, toHex } from '../../packages/evm/src/index.ts'
 import { createRuntime, defineCheatcodes } from '../../packages/runner/src/public.ts'
-import { project } from '../compiler/project.ts'
+import { AUTHOR, startAnvil } from '../fork/node.ts'
 import { BACKENDS, CHEATS, calldata, deployOn, ENGINES, VM } from '../runtime/hosts.ts'
+import {
+  boxArtifact,
+  configure,
+  folder,
+  PROBE,
+  preludeOf,
+  resetFiles,
+  STRANGER,
+  sampleOf,
+  soundArguments,
+} from './samples.ts'
 
-const STRANGER = '0x000000000000000000000000000000000000beef'
-const PROBE = '0x5fbdb2315678afecb367f032d93f642f64180aa3'
 const CONSOLE = '0x000000000000000000636f6e736f6c652e6c6f67'
-
-/** Taken in turn for a cheatcode's parameters. None names a file, a chain or a server. */
-const SAMPLES = [
-  { integers: [1n], address: STRANGER, texts: ['1'], bytes: '0x01' },
-  { integers: [2n, 3n], address: PROBE, texts: ['{"a":1}', '.a'], bytes: calldata('record()') },
-  { integers: [0n], address: PROBE, texts: ['true', 'a = 1'], bytes: '0x' },
-]
 
 /** They read the clock or wait for a person, so no two calls need agree. */
 const UNREPEATABLE = /^(unixTime|prompt)/
 
-/** `dumpState` writes its file here. */
-const { root } = project({ 'foundry.toml': '' })
+const { root } = folder
 
 const dump = defineCheatcodes({
   name: 'dump',
   cheats: (cheat) => [
+    cheat('actAsTest()', 'Gives cheatcodes what they know in a Solidity test.', ({ settings }) => {
+      const box = boxArtifact()
+      Object.assign(settings, {
+        runningArtifact: box,
+        artifacts: () => [box],
+        knowsArtifacts: true,
+      })
+    }),
     cheat('dump() returns (string)', 'Describes the state.', ({ world, block, evm }) => {
       const accounts = [STRANGER, PROBE, CHEATS, VM.toLowerCase()].map((address) => [
         world.balance(address),
@@ -43,43 +52,29 @@ const dump = defineCheatcodes({
   ],
 })
 
-function sampleOf(type, sample, index) {
-  const pick = (values) => values[index % values.length]
-  const values = {
-    uint: () => pick(sample.integers),
-    int: () => -pick(sample.integers),
-    address: () => sample.address,
-    bool: () => pick(sample.integers) % 2n === 1n,
-    string: () => pick(sample.texts),
-    bytes: () => sample.bytes,
-    fixedBytes: () => toBeHex(pick(sample.integers), type.size),
-    array: () =>
-      Array.from({ length: type.length ?? 2 }, () => sampleOf(type.element, sample, index)),
-    tuple: () => type.fields.map((field, at) => sampleOf(field.type, sample, at)),
-  }
-  return values[type.kind]()
-}
-
-function callOf({ inputs, selector }, sample) {
-  const args = inputs.map(({ type }, index) => sampleOf(type, sample, index))
+function callOf({ inputs, selector }, args = inputs.map(({ type }) => sampleOf(type, 0))) {
   return toHex(encodeAbi(inputs, args, fromHex(formatSelector(selector))))
 }
 
 async function start(backend, engine, cheatcodes = [dump]) {
   const runtime = await createRuntime({ root, backend, engine, cheatcodes })
   const probe = await deployOn(runtime, 'runtime', 'Probe')
+  await runtime.cheats.actAsTest()
   const reset = runtime.fixture(() => runtime.cheats.deal(PROBE, 100n))
   /** Everything that can be seen of a transaction, from the same starting state. */
-  const observe = async (method, ...args) => {
+  const observeAfter = async (prelude, method, ...args) => {
     await reset()
-    const ending = await probe.send(method, ...args).catch(({ name, message }) => {
-      // A sample that names no endpoint aborts the transaction. Any other throw is a fault.
-      expect(name, message).to.equal('ForkError')
-      return { reason: message }
-    })
+    resetFiles()
+    for (const data of prelude)
+      expect(await runtime.send({ to: VM, data })).to.include({ status: 'success' })
+    const [to, data] = args
+    const ending = await (method === 'direct'
+      ? runtime.send({ to, data })
+      : probe.send(method, ...args))
     return { ...ending, state: await runtime.cheats.dump() }
   }
-  return { runtime, probe, observe }
+  const observe = (...call) => observeAfter([], ...call)
+  return { runtime, probe, observe, observeAfter }
 }
 
 const families = withBuiltInFamilies()
@@ -88,7 +83,16 @@ for (const engine of ENGINES) {
   describe(`the two backends on the ${engine} engine`, () => {
     let interceptor
     let precompile
+    let node
+    let known
+    after(() => node?.stop())
     before(async () => {
+      node = await startAnvil([])
+      const transaction = await node.request('eth_sendTransaction', { from: AUTHOR, to: STRANGER })
+      await node.request('evm_mine')
+      configure(node.url)
+      await folder.compile()
+      known = { transaction, ...boxArtifact() }
       interceptor = await start('interceptor', engine)
       precompile = await start('precompile', engine)
     })
@@ -104,18 +108,25 @@ for (const engine of ENGINES) {
         ({ cheat, name }) => !cheat.needsInterceptor && !UNREPEATABLE.test(name),
       )
       if (shared.length === 0) continue
-      it(`agree on the ${shared.length} shared cheatcodes of ${family.name}`, async () => {
-        // The engines are compared elsewhere, so the slow one gets one sample.
-        for (const sample of engine === 'wasm' ? SAMPLES : SAMPLES.slice(1, 2)) {
-          for (const entry of shared) {
-            const { reason = '' } = await expectSame(
-              entry.canonical,
-              'forward',
-              family.address,
-              callOf(entry, sample),
-            )
-            expect(reason, entry.canonical).to.not.match(/unknown cheatcode|cannot decode the arg/)
-          }
+      it(`succeed alike with the ${shared.length} shared cheatcodes of ${family.name}`, async () => {
+        const failures = []
+        for (const entry of shared) {
+          const data = callOf(entry, soundArguments(entry, known))
+          // The probe's code does not run before Shanghai.
+          const method = entry.name === 'difficulty' ? 'direct' : 'forward'
+          const call = [preludeOf(entry, known), method, family.address, data]
+          const seen = await interceptor.observeAfter(...call)
+          expect(await precompile.observeAfter(...call), entry.canonical).to.deep.equal(seen)
+          if (seen.status !== 'success') failures.push(`${entry.canonical}: ${seen.reason}`)
+        }
+        expect(failures.join('\n')).to.equal('')
+      })
+
+      // The engines are compared elsewhere. An endpoint that is not there ends the transaction.
+      if (engine !== 'wasm' || ['forks', 'rpc'].includes(family.name)) continue
+      it(`agree on ${family.name} when every argument is zero, which many refuse`, async () => {
+        for (const entry of shared) {
+          await expectSame(entry.canonical, 'forward', family.address, callOf(entry))
         }
       })
     }
@@ -174,7 +185,7 @@ for (const engine of ENGINES) {
         'record',
       ])
       for (const entry of refused) {
-        const { reason } = await precompile.observe('forward', VM, callOf(entry, SAMPLES[0]))
+        const { reason } = await precompile.observe('forward', VM, callOf(entry))
         expect(reason).to.equal(
           `vm.${entry.name} needs the interceptor backend: it must see other calls, and a precompile sees only its own`,
         )
