@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import { expect } from 'chai'
+import { Interface, toQuantity } from 'ethers'
 import { bundledCommand, start } from '../cli/cheatvm.ts'
 import { fixture } from '../cli/fixtures.ts'
 import { argumentsOf, campaigns, forgetFailures, resultsOf, savedFiles } from './campaigns.ts'
@@ -81,6 +82,19 @@ describe('a failure of a fuzz test', () => {
     expect(code).to.equal(1)
   })
 
+  it('is tried if forge has saved it, and its file is left alone', async () => {
+    const calldata = new Interface([
+      'function test_limit(uint256,string,int8[])',
+    ]).encodeFunctionData('test_limit', [1234, 'a', []])
+    const file = 'cache/fuzz/failures/Limit/test_limit'
+    const text = JSON.stringify({ warp: null, roll: null, sender: null, addr: null, calldata })
+    project.write({ [file]: text, 'cache/fuzz/failures/Limit/test_drawn': '{"calldata":' })
+    const { stdout } = await project.run('test --mc Limit')
+    expect(stdout).to.include('args=[1234, "a", []]').and.include(`Replayed from ${file}`)
+    expect(stdout).to.include('failures/Limit/test_drawn was not tried: it is damaged')
+    expect(project.read(file)).to.equal(text)
+  })
+
   it('is reported even if it cannot be saved', async () => {
     project.write({ 'cache/fuzz': 'a file' })
     const { stdout, code } = await project.run(LIMIT)
@@ -118,6 +132,33 @@ describe('a failure of an invariant', () => {
     expect(first.stdout).to.include(`Saved to ${file}`)
     const { stdout } = await project.run('test --mc Gated --fuzz-seed 2')
     expect(stdout).to.include('[FAIL: open]').and.include(`Replayed from ${file}`)
+  })
+
+  it('is tried if forge has saved it', async () => {
+    const { calls } = JSON.parse(project.read(savedFiles(project, 'invariant')[0]))
+    const call_sequence = calls.map(({ target, warp, ...call }) => ({
+      ...call,
+      addr: target,
+      warp: warp ? toQuantity(BigInt(warp)) : null,
+      roll: null,
+    }))
+    const file = 'cache/invariant/failures/Gated/invariant_shut'
+    const copy = await fixture('fuzzing')
+    copy.write({
+      [file]: JSON.stringify({ call_sequence, settings: {}, assertion_failure: false }),
+    })
+    expect((await copy.run(GATED)).stdout)
+      .to.include('[FAIL: open]')
+      .and.include(`Replayed from ${file}`)
+  })
+
+  it('is not held to afterInvariant once it is fixed, as it is not a whole sequence', async () => {
+    const copy = await fixture('fuzzing')
+    const run = (limit) => copy.run('test --mc Finishing', { env: { LIMIT: limit } })
+    expect((await run('2')).stdout)
+      .to.include('[FAIL: over the limit]')
+      .and.include('Saved to')
+    expect((await run('99')).stdout).to.include('[PASS] invariant_belowLimit()')
   })
 
   it('prints Solidity that fails in the same way as a unit test', async () => {

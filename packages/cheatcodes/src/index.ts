@@ -20,6 +20,7 @@ export {
   isAssumeRejection,
   recordedSnapshots,
   skipReason,
+  stateSnapshots,
   type Unmet,
   unmetExpectation,
 } from './families/evm/index.ts'

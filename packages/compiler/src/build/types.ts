@@ -112,6 +112,8 @@ export interface CompileOptions {
    * their own or an inherited one.
    */
   testNames?: (name: string) => boolean
+  /** Also takes tests from `script`, as forge does when it has a filter. */
+  testScripts?: boolean
   /** Compiles only these source units of a build, with what they import. */
   entries?: readonly string[]
   /** Changes what solc gets, but for imports and pragmas. Equal ids must mean equal changes. */

@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { dirname, join, resolve, sep } from 'node:path'
+import { basename, dirname, join, resolve, sep } from 'node:path'
 import type { CompileOptions } from '../build/types.ts'
 import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
-import { comparePaths, fromRoot, listDirectory } from '../files.ts'
+import { comparePaths, fromRoot, listDirectory, readText } from '../files.ts'
 import { globMatcher } from '../glob.ts'
 import type { SourceFile, SourceReader } from './reader.ts'
 import { type Remapping, remap } from './remappings.ts'
@@ -26,16 +26,19 @@ export interface Graph {
   foreign: string[]
 }
 
-type Selection = Pick<CompileOptions, 'testFiles' | 'testNames' | 'entries'>
+type Selection = Pick<CompileOptions, 'testFiles' | 'testNames' | 'testScripts' | 'entries'>
 
 interface ProjectFile {
   path: string
   /** Whether a filter may leave it out. forge compiles all of `src`, even the tests in there. */
   isOptional: boolean
+  isScript: boolean
 }
 
 /** Auto-detection maps `cheatvm/` to the top of the installed package, not to its contracts. */
 const OWN_CONTRACT = /^(?:(?:.*\/)?node_modules\/)?cheatvm\/(.*)/
+const VYPER_TEST = /^@external.*\s+(?:[@#].*\s+)*def +((?:test|invariant|statefulFuzz|table)\w*)/gm
+const VYPER_CONSTRUCTOR_WITH_ARGUMENTS = /^def +__init__\(\s*\w/m
 
 function filesBelow(folder: string, links: readonly string[] = []): string[] {
   return listDirectory(folder).flatMap(({ name, isDirectory, isLink }) => {
@@ -76,19 +79,34 @@ function* placesOf(name: string, importer: Source, config: Config): Generator<st
 }
 
 /** The files in `src`, `test` and, unless tests are all that is wanted, `script`. */
-function projectFiles(config: Config, { testFiles }: Selection): Map<string, ProjectFile> {
+function projectFiles(
+  config: Config,
+  { testFiles, testScripts }: Selection,
+): Map<string, ProjectFile> {
   const files = new Map<string, ProjectFile>()
   const skips = config.skip.map((glob) => globMatcher(glob, config.root))
-  for (const folder of [config.src, config.test, ...(testFiles ? [] : [config.script])]) {
+  const scripts = testFiles && !testScripts ? [] : [config.script]
+  for (const [place, folder] of [config.src, config.test, ...scripts].entries()) {
     const base = fromRoot(config.root, folder)
     for (const path of filesBelow(folder)) {
       const name = `${base}${path.slice(folder.length)}`.replaceAll(sep, '/').replace(/^\//, '')
       if (!/\.(sol|yul|vy)$/.test(name) || files.has(name)) continue
       if (skips.some((matches) => matches(name) || matches(path))) continue
-      files.set(name, { path, isOptional: folder !== config.src })
+      files.set(name, { path, isOptional: place > 0, isScript: place > 1 })
     }
   }
   return files
+}
+
+/** Throws if forge would run tests from this Vyper file, since the run would pass without them. */
+function refuseVyperTests(name: string, path: string, { testFiles, testNames }: Selection): void {
+  const text = testFiles?.(name, [basename(name, '.vy')]) ? readText(path) : ''
+  const tests = [...text.matchAll(VYPER_TEST)].map((match) => match[1] as string)
+  if (!tests.some(testNames ?? Boolean) || VYPER_CONSTRUCTOR_WITH_ARGUMENTS.test(text)) return
+  throw new ProjectError(
+    `${name} has tests in Vyper, which is not supported. Run them with forge, and leave them ` +
+      "out here with --no-match-path '*.vy'.",
+  )
 }
 
 function inOrder(sources: readonly Source[]): Source[] {
@@ -108,6 +126,7 @@ export function resolveGraph(
   const foreign = [...files.keys()].filter((name) => name.endsWith('.vy'))
 
   for (const [name, { path, isOptional }] of files) {
+    if (foreign.includes(name)) refuseVyperTests(name, path, selection)
     const file = foreign.includes(name) ? undefined : read(path)
     if (!file) continue
     const contractNames = file.contracts.map((contract) => contract.name)
@@ -140,10 +159,11 @@ export function resolveGraph(
     })
   }
 
-  const isWanted = (source: Source): boolean =>
-    !testNames ||
-    !files.get(source.name)?.isOptional ||
-    withImports([source]).some(({ file }) => file.testNames.some((name) => testNames(name)))
+  const isWanted = (source: Source): boolean => {
+    const { isOptional, isScript } = files.get(source.name) as ProjectFile
+    if (!isOptional || !(testNames || (isScript && testFiles))) return true
+    return withImports([source]).some(({ file }) => file.testNames.some(testNames ?? Boolean))
+  }
   const entries = named?.flatMap((name) => sources.get(name) ?? []) ?? candidates.filter(isWanted)
   return { entries: inOrder(entries), sources: inOrder(withImports(entries)), foreign }
 }

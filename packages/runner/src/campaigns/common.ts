@@ -38,7 +38,9 @@ export function subjectOf({
 }
 
 export function savedFailuresOf(context: TestContext, directory: string): SavedFailures {
-  return new SavedFailures(context, directory)
+  const { config, settings } = context.executor
+  const used = settings.ignoresSavedFailures ? undefined : directory
+  return new SavedFailures(subjectOf(context), config.root, used)
 }
 
 /** How to come by the same failure again. */

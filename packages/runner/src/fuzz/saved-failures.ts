@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { Secrets } from '../../../cheatcodes/src/index.ts'
 import {
@@ -9,7 +9,7 @@ import {
   writeAtomically,
 } from '../../../compiler/src/index.ts'
 import type { Address, Hex } from '../../../evm/src/index.ts'
-import type { TestContext } from '../suite/context.ts'
+import type { Subject } from './fuzzer.ts'
 
 const HOLDS_A_SECRET = 'An input that holds a secret was not saved. Its seed finds it again.'
 const FORMAT = 'cheatvm-failure'
@@ -31,10 +31,14 @@ export interface SavedFailure {
   /** The seed of the random cheatcodes in the failing run. */
   cheatSeed: string
   calls: SavedCall[]
+  /** Set if the sequence failed before `afterInvariant`, which expects a whole one. */
+  isCutShort?: true
 }
 
 /** With the path that users are shown. */
 export type FoundFailure = SavedFailure & { file: string }
+
+type Json = Record<string, unknown> | null
 
 const DECIMAL = /^\d{1,78}$/
 const ADDRESS = /^0x[\da-f]{40}$/
@@ -54,11 +58,30 @@ function isCall(call: Partial<Record<keyof SavedCall, unknown>> | null): boolean
   )
 }
 
-/** Returns what is wrong with the file if it cannot be used. */
-function readFailure(path: string): (SavedFailure & { test: string }) | string {
-  let saved: Record<string, unknown> | null
+/** forge saves one call for a fuzz test and a list for an invariant, with numbers in hex. */
+function fromForge(saved: Json, { contract, signature, seed }: Subject): Json {
+  const decimal = (hex: unknown): unknown => (hex ? String(BigInt(hex as string)) : undefined)
+  const calls = [saved?.call_sequence ?? saved].flat().map((call) => {
+    const { calldata, sender, addr, warp, roll } = (call ?? {}) as NonNullable<Json>
+    const [from, target] = [sender, addr].map((each) => each?.toString().toLowerCase())
+    return { calldata, sender: from, target, warp: decimal(warp), roll: decimal(roll) }
+  })
+  // Overloads share the file.
+  const selector = calls[0]?.target ? undefined : String(calls[0]?.calldata).slice(0, 10)
+  const test = Object.keys(contract.selectors).find((each) => contract.selectors[each] === selector)
+  const seeds = { seed: String(seed), cheatSeed: String(seed) }
+  return { format: FORMAT, version: VERSION, test: test ?? signature, ...seeds, calls }
+}
+
+/** Returns what is wrong with the file if it cannot be used. Pass the subject for one of forge's. */
+function readFailure(
+  path: string,
+  forgeSubject?: Subject,
+): (SavedFailure & { test: string }) | string {
+  let saved: Json
   try {
     saved = JSON.parse(readText(path))
+    if (forgeSubject) saved = fromForge(saved, forgeSubject)
   } catch (error) {
     return error instanceof SyntaxError ? 'it is damaged' : (error as Error).message
   }
@@ -70,47 +93,48 @@ function readFailure(path: string): (SavedFailure & { test: string }) | string {
     [seed, cheatSeed].every((each) => isText(each, DECIMAL)) &&
     Array.isArray(calls) &&
     calls.every(isCall)
-  return isWhole
-    ? ({ test, seed, cheatSeed, calls } as SavedFailure & { test: string })
-    : 'it is damaged'
+  return isWhole ? (saved as unknown as SavedFailure & { test: string }) : 'it is damaged'
 }
 
 /** One test's folder of failures. A file is named after its content, so none is ever overwritten. */
 export class SavedFailures {
   readonly warnings: string[] = []
-  private readonly context: TestContext
+  private readonly subject: Subject
+  private readonly root: string
   private readonly folder: string | undefined
+  private readonly forgeFile: string
   private readonly ignored = new Set<string>()
   private draft: string | undefined
 
-  constructor(context: TestContext, directory: string) {
-    const { executor, contract, test } = context
+  /** Without a `directory`, nothing is loaded or saved. Paths are shown from `root`. */
+  constructor(subject: Subject, root: string, directory: string | undefined) {
+    const { contract, signature } = subject
     const suite = `${contract.name}-${digest(contract.source).slice(0, 8)}`
-    this.context = context
-    this.folder = executor.settings.ignoresSavedFailures
-      ? undefined
-      : join(directory, 'cheatvm', suite, test.name)
+    const name = signature.slice(0, signature.indexOf('('))
+    this.subject = subject
+    this.root = root
+    this.folder = directory && join(directory, 'cheatvm', suite, name)
+    this.forgeFile = join(directory ?? '', 'failures', contract.name, name)
   }
 
   /** Of a campaign that is split, the first part tries them. */
   load(): FoundFailure[] {
-    const { folder } = this
-    const { contract, test, part } = this.context
-    if (!folder || part.index > 0) return []
+    const { folder, forgeFile } = this
+    const { contract, signature, partIndex } = this.subject
+    if (!folder || partIndex > 0) return []
     const names = listDirectory(folder).map(({ name }) => name)
-    return names
-      .filter((name) => name.endsWith('.json'))
-      .sort()
-      .flatMap((name) => {
-        const file = this.shown(join(folder, name))
-        const saved = readFailure(join(folder, name))
-        if (typeof saved === 'string') this.ignore(file, saved)
-        else if (saved.test === test.signature) return { ...saved, file }
-        else if (!Object.hasOwn(contract.selectors, saved.test)) {
-          this.ignore(file, `it is for ${saved.test}, which no longer exists`)
-        }
-        return []
-      })
+    const paths = names.flatMap((name) => (name.endsWith('.json') ? join(folder, name) : [])).sort()
+    if (existsSync(forgeFile)) paths.push(forgeFile)
+    return paths.flatMap((path) => {
+      const file = this.shown(path)
+      const saved = readFailure(path, path === forgeFile ? this.subject : undefined)
+      if (typeof saved === 'string') this.ignore(file, saved)
+      else if (saved.test === signature) return { ...saved, file }
+      else if (!Object.hasOwn(contract.selectors, saved.test)) {
+        this.ignore(file, `it is for ${saved.test}, which no longer exists`)
+      }
+      return []
+    })
   }
 
   ignore(file: string, reason: string): void {
@@ -126,11 +150,11 @@ export class SavedFailures {
     const content = {
       format: FORMAT,
       version: VERSION,
-      test: this.context.test.signature,
+      test: this.subject.signature,
       ...failure,
     }
     const calls = JSON.stringify(failure.calls)
-    if (Secrets.of(this.context.executor.cheats.settings).mask(calls, calls) !== calls) {
+    if (Secrets.of(this.subject.cheats.settings).mask(calls, calls) !== calls) {
       if (!this.warnings.includes(HOLDS_A_SECRET)) this.warnings.push(HOLDS_A_SECRET)
       return undefined
     }
@@ -152,6 +176,6 @@ export class SavedFailures {
   }
 
   private shown(path: string): string {
-    return relative(this.context.executor.config.root, path)
+    return relative(this.root, path)
   }
 }

@@ -1,7 +1,5 @@
-import { type Dispatcher, type Family, VM_ADDRESS } from '../../../../cheatcodes/src/index.ts'
+import { type Dispatcher, stateSnapshots } from '../../../../cheatcodes/src/index.ts'
 import type { BlockValues, Chain, Mark } from '../../../../evm/src/index.ts'
-
-const SNAPSHOT_STATE = 0x9cd23835
 
 /**
  * Leaves of a sequence's call what forge does. It keeps the cheatcodes' state and the block values
@@ -12,7 +10,6 @@ export class Aftermath {
   private readonly cheats: Dispatcher
   private readonly restoreForks: () => void
   private readonly fixed: Pick<BlockValues, 'chainId' | 'hashes'>
-  private readonly family: Family<object>
   private snapshots: object
 
   /** Make it in the state after `setUp`, once that has been marked. */
@@ -22,12 +19,11 @@ export class Aftermath {
     this.cheats = cheats
     this.restoreForks = chain.forks.save()
     this.fixed = { chainId, hashes }
-    this.family = cheats.table.find(VM_ADDRESS, SNAPSHOT_STATE)?.family as Family<object>
-    this.snapshots = cheats.stateOf(this.family)
+    this.snapshots = cheats.stateOf(stateSnapshots)
   }
 
   startCall(): void {
-    this.snapshots = this.cheats.stateOf(this.family)
+    this.snapshots = this.cheats.stateOf(stateSnapshots)
   }
 
   /** `before` is a mark made just before the call. */
@@ -38,8 +34,8 @@ export class Aftermath {
     chain.world.block.chainId = fixed.chainId
     chain.world.block.hashes = fixed.hashes
     // A family's state is a new object once it has been used after a mark.
-    if (cheats.stateOf(this.family) !== snapshots)
-      cheats.update(this.family, (state) => Object.assign(state, snapshots))
+    if (cheats.stateOf(stateSnapshots) !== snapshots)
+      cheats.update(stateSnapshots, (state) => Object.assign(state, snapshots))
   }
 
   /** The revert itself has not undone `deal` and `setNonce`, which write past the journal. */

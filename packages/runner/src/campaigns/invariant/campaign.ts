@@ -29,7 +29,7 @@ import { CallCounts } from './call-counts.ts'
 import { readDeclarations } from './declarations.ts'
 import { describeSequence } from './describe.ts'
 import { Explorer, objectiveOf } from './explorer.ts'
-import { type Breach, Player, SILENT_FAILURE } from './player.ts'
+import { AFTER_INVARIANT, type Breach, Player, SILENT_FAILURE } from './player.ts'
 import { Replayer, type Rerun, type Sequence } from './replayer.ts'
 import { TargetSelection } from './targets.ts'
 
@@ -145,7 +145,7 @@ class Campaign {
     first: Breach,
   ): Promise<Conclusion> {
     const { length } = found.steps
-    const original = this.failure(found.steps, first, length, this.save(found))
+    const original = this.failure(found.steps, first, length, this.save(found, first))
     const isSame = ({ breach }: Rerun): boolean =>
       breach !== undefined &&
       breach.failedIn === first.failedIn &&
@@ -154,17 +154,18 @@ class Campaign {
       const rerun = await this.replayer.shrink(found, isSame)
       // A suite that reads files, the clock or a program need not fail twice.
       if (!rerun?.breach) return original
-      return await this.explained(rerun, rerun.breach, length, this.save(rerun))
+      return await this.explained(rerun, rerun.breach, length, this.save(rerun, first))
     } catch (error) {
       this.saved.warnings.push(SHRINKING_THREW)
       return { ...original, stack: crashed(error).stack }
     }
   }
 
-  private save({ steps, cheatSeed }: Sequence): Replay {
+  private save({ steps, cheatSeed }: Sequence, { failedIn }: Breach): Replay {
     const replay = replayOf(this.context)
-    const calls = steps.map(toSavedCall)
-    const file = this.saved.save({ seed: String(replay.seed), cheatSeed: String(cheatSeed), calls })
+    const seeds = { seed: String(replay.seed), cheatSeed: String(cheatSeed) }
+    const isCutShort = (this.player.hasAfterInvariant && failedIn !== AFTER_INVARIANT) || undefined
+    const file = this.saved.save({ ...seeds, calls: steps.map(toSavedCall), isCutShort })
     return { ...replay, file }
   }
 

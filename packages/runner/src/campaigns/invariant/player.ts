@@ -32,7 +32,7 @@ import { isAssertionFailure } from './assertion-failure.ts'
 import type { CallCounts } from './call-counts.ts'
 import type { TargetSelection } from './targets.ts'
 
-const AFTER_INVARIANT = 'afterInvariant()'
+export const AFTER_INVARIANT = 'afterInvariant()'
 /** What forge says of a failure that did not revert. */
 export const SILENT_FAILURE = 'assertion failed'
 /** Bounds memory when every run creates contracts at new addresses. */

@@ -3,6 +3,7 @@ import {
   type FoundFailure,
   fromSavedCall,
   type PlayedStep,
+  type SavedCall,
   type Senders,
   ShrinkBudget,
   type Step,
@@ -52,16 +53,12 @@ export class Replayer {
   }
 
   /** Undefined if the suite would no longer make one of its calls. */
-  rerunSaved({ calls, cheatSeed }: FoundFailure, senders: Senders): Promise<Rerun | undefined> {
-    return this.play(
-      calls,
-      BigInt(cheatSeed),
-      (call) => {
-        const step = fromSavedCall(call, this.player.here.actions)
-        return step && senders.allows(step.input[1]) ? step : undefined
-      },
-      true,
-    )
+  rerunSaved(saved: FoundFailure, senders: Senders): Promise<Rerun | undefined> {
+    const resolve = (call: SavedCall): Step | undefined => {
+      const step = fromSavedCall(call, this.player.here.actions)
+      return step && senders.allows(step.input[1]) ? step : undefined
+    }
+    return this.play(saved.calls, BigInt(saved.cheatSeed), resolve, true, saved.isCutShort)
   }
 
   /** The last thing that it runs is the result. Undefined if not even the sequence itself is kept. */
@@ -82,6 +79,7 @@ export class Replayer {
     cheatSeed: bigint,
     resolve: (call: Call) => Step | undefined,
     isTraced: boolean,
+    isCutShort = false,
   ): Promise<Rerun | undefined> {
     const { executor, player } = this
     const rerun: Rerun = { steps: [], cheatSeed, breach: undefined, gas: 0n, traces: [] }
@@ -103,7 +101,7 @@ export class Replayer {
     }
     player.output = undefined
     rerun.breach = await player.check()
-    if (!this.isOptimizing) rerun.breach ??= await player.finish()
+    if (!this.isOptimizing && !isCutShort) rerun.breach ??= await player.finish()
     return rerun
   }
 }
