@@ -70,10 +70,15 @@ export async function openProject(
   const filter = createFilter(config)
   // A fault in the config file should not have to wait for the compiler.
   const extensions = await loadExtensions(config.root, config.cachePath)
+  // forge's choice of files counts contracts that cannot be deployed too.
+  const isSelected: CompileOptions['isSelected'] = (contract) =>
+    discoverSuites([{ ...contract, hasCode: true, constructorTakesArguments: false }], filter)
+      .length > 0
   const { build, warnings } = await compile(config, {
     ...options,
     testFiles: filter.acceptsFile,
     testNames: filter.acceptsName,
+    isSelected: FILTER_SETTINGS.some((name) => config[name] !== undefined) ? isSelected : undefined,
   })
   onCompiled?.(warnings)
   const suites = discoverSuites(build.contracts, filter)

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { type Config, readText, writeAtomically } from '../../compiler/src/index.ts'
 import { functionName, type Suite, type Test } from './discovery.ts'
 import type { SuiteResult } from './results.ts'
@@ -31,8 +31,16 @@ export function selectShard(suites: readonly Suite[], { index, count }: Shard): 
 
 /** The file is forge's: the names of the tests, joined by `|`. */
 function readFailures({ testFailuresFile }: Config): Set<string> {
-  const text = existsSync(testFailuresFile) ? readText(testFailuresFile) : ''
-  return new Set(text.split(/[|\s]/).filter(Boolean))
+  try {
+    return new Set(
+      readText(testFailuresFile)
+        .split(/[|\s\0]/)
+        .filter(Boolean),
+    )
+  } catch {
+    // A missing or damaged file only makes --rerun run everything.
+    return new Set()
+  }
 }
 
 /** The tests that failed when they last ran, or all if there is none. */
@@ -63,6 +71,10 @@ export function recordFailures(
     }
   }
   const names = new Set([...[...before].filter((name) => !passed.has(name)), ...failed])
-  if (names.size > 0) writeAtomically(config.testFailuresFile, [...names].join('|'))
-  else if (before.size > 0) rmSync(config.testFailuresFile, { force: true })
+  try {
+    if (names.size > 0) writeAtomically(config.testFailuresFile, [...names].join('|'))
+    else if (before.size > 0) rmSync(config.testFailuresFile, { force: true })
+  } catch {
+    // The tests of a read-only project have run all the same.
+  }
 }

@@ -8,7 +8,13 @@ import { DamagedArtifact, publishArtifacts } from './publish.ts'
 import { rebuild } from './rebuild.ts'
 import { indexName, makeRequest, type Request } from './request.ts'
 import { type Index, readIndex, storeDirectory } from './store.ts'
-import type { CompileOptions, CompileResult, Contract } from './types.ts'
+import {
+  type Build,
+  type CompileOptions,
+  type CompileResult,
+  type Contract,
+  qualifiedName,
+} from './types.ts'
 
 /** Throws for a faulty `forge-config:` comment before any test runs, as forge does. */
 function checkInlineConfig(config: Config, contracts: readonly Contract[]): Diagnostic[] {
@@ -52,6 +58,11 @@ async function freshBuild(request: Request): Promise<CompileResult> {
   return { ...published, compiled, warnings: [...warnings, ...published.warnings] }
 }
 
+/** Whether leaving a test file out of the build could change what the other tests see. */
+function dependsOnSelection({ libraries, contracts }: Build): boolean {
+  return libraries.length > 0 || contracts.some((one) => one.id !== qualifiedName(one))
+}
+
 /** Compiles what the cache lacks, and brings the artifacts in `out` up to date. */
 export async function compile(
   config: Config,
@@ -63,6 +74,15 @@ export async function compile(
   reader.save()
 
   const result = cachedBuild(request, indexName(request, graph)) ?? (await freshBuild(request))
+  const { isSelected, ...others } = options
+  if (isSelected && dependsOnSelection(result.build)) {
+    const selected = new Set(result.build.contracts.filter(isSelected).map(({ source }) => source))
+    const exact = await compile(
+      { ...config, force: false },
+      { ...others, testFiles: (source) => selected.has(source) },
+    )
+    result.build = exact.build
+  }
   const warnings: Diagnostic[] = [
     ...result.warnings,
     ...graph.foreign.map((source) => ({

@@ -114,6 +114,12 @@ export interface CompileOptions {
   testNames?: (name: string) => boolean
   /** Also takes tests from `script`, as forge does when it has a filter. */
   testScripts?: boolean
+  /**
+   * Whether a filter selects a test of this contract, which only its ABI can tell for sure. forge
+   * builds only the test files that have such a contract, and that decides the addresses of
+   * libraries and which sources are built twice.
+   */
+  isSelected?: (contract: Contract) => boolean
   /** Compiles only these source units of a build, with what they import. */
   entries?: readonly string[]
   /** Changes what solc gets, but for imports and pragmas. Equal ids must mean equal changes. */

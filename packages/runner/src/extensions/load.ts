@@ -60,7 +60,11 @@ export function checkSettings(file: string, exported: unknown): CheatvmConfig {
   return exported
 }
 
-async function importDefault(file: string, cachePath: string): Promise<unknown> {
+async function importDefault(
+  file: string,
+  cachePath: string,
+  rebuildFsCache = false,
+): Promise<unknown> {
   const [{ createJiti }, cheatvm] = await Promise.all([import('jiti'), import('../public.ts')])
   // `cheatvm` is the copy that is running, so a Foundry project needs no node_modules. Without
   // the module cache, a watcher sees edits to the file and to what it imports.
@@ -68,11 +72,14 @@ async function importDefault(file: string, cachePath: string): Promise<unknown> 
     virtualModules: { cheatvm },
     moduleCache: false,
     fsCache: join(cachePath, 'cheatvm', 'config'),
+    rebuildFsCache,
   })
   try {
     const exports = await jiti.import<object>(file)
     return 'default' in exports ? exports.default : undefined
   } catch (cause) {
+    // What is not JavaScript once it has been transformed comes from a damaged cache.
+    if (cause instanceof SyntaxError && !rebuildFsCache) return importDefault(file, cachePath, true)
     throw new ProjectError(`cannot load ${file}: ${usersStack(cause)}`, { cause })
   }
 }
