@@ -1,4 +1,4 @@
-import { Buffer, isUtf8 } from 'node:buffer'
+import { Buffer } from 'node:buffer'
 import { closeSync, openSync, readSync, writeFileSync } from 'node:fs'
 import { getSystemErrorMap } from 'node:util'
 import { CheatError } from '../../cheat-error.ts'
@@ -67,10 +67,13 @@ function describeInvalidUtf8(bytes: Buffer): string {
     : `invalid utf-8 sequence of ${size} bytes from index ${index}`
 }
 
-/** Reverts for bytes that are not UTF-8. */
-export function decodeText(bytes: Buffer, failure?: string): string {
-  if (isUtf8(bytes)) return bytes.toString()
-  throw new CheatError((failure ? `${failure}: ` : '') + describeInvalidUtf8(bytes))
+/** Reverts for bytes that are not UTF-8. Tests see a byte-order mark, as they do under forge. */
+export function decodeText(bytes: Buffer, failure?: string, keepsMark = true): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepsMark }).decode(bytes)
+  } catch {
+    throw new CheatError((failure ? `${failure}: ` : '') + describeInvalidUtf8(bytes))
+  }
 }
 
 /** Expects a path that has been held against the permissions. */
@@ -90,8 +93,8 @@ export function readBytes(path: string): Buffer {
 }
 
 /** Expects a path that has been held against the permissions. */
-export function readText(path: string): string {
-  return decodeText(readBytes(path), `failed to read from ${quote(path)}`)
+export function readText(path: string, { keepsMark = true } = {}): string {
+  return decodeText(readBytes(path), `failed to read from ${quote(path)}`, keepsMark)
 }
 
 /** Replaces a file's content, or with `'a'` adds to it, if the permissions allow. */

@@ -15,7 +15,7 @@ const BINDING = /^[ \t]*string constant schema_([^=\s]+) *= *"(.*)";[ \t]*$/gm
 
 function readBinding(settings: CheatSettings, path: string, name: string): string {
   const file = allowedPath(settings, path, 'read')
-  const text = readText(file).replace(/^\ufeff/, '')
+  const text = readText(file, { keepsMark: false })
   const bindings = new Map(Array.from(text.matchAll(BINDING), ([, key, value]) => [key, value]))
   const definition = bindings.get(name)
   if (definition !== undefined) return definition
