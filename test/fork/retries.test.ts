@@ -25,7 +25,7 @@ const counting = defineCheatcodes({
     }),
     cheat('counts() returns (uint256)', '', ({ state }) => state.rounds * 100n + state.calls),
     cheat('payAndRead(address other) returns (uint256)', '', ({ world }, [other]) => {
-      world.setBalance(PAYEE, world.balance(PAYEE) + 1n, { survivesRevert: true })
+      world.setBalance(PAYEE, world.balance(PAYEE) + 1n, { onRevert: 'keep' })
       return world.balance(other) + world.balance(PAYEE)
     }),
   ],

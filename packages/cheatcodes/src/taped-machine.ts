@@ -100,7 +100,7 @@ function tapedWorld(tape: Tape, machine: Machine): World {
     ...all('reads', 'balance', 'nonce', 'code', 'storage', 'originalStorage', 'transientStorage'),
     ...all('reads', 'isSlotWarm', 'accessedAccounts', 'accessedSlots'),
     ...all('changes', 'setBalance', 'setNonce', 'setCode', 'setStorage', 'setTransientStorage'),
-    ...all('changes', 'warm', 'warmSlot', 'coolSlot'),
+    ...all('changes', 'setSlotState', 'touch', 'untouch', 'warm', 'warmSlot'),
     block: () => block,
     transaction: () => transaction,
     snapshot: () => snapshot,

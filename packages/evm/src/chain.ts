@@ -14,27 +14,15 @@ import { FIRST_WASM_HARDFORK, type Hardfork, isAtLeast } from './hardfork.ts'
 import { Host } from './host.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
-import type { CallRequest } from './machine.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { useNativeP256 } from './precompiles/p256.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
-import { chargeFees, gasPriceOf } from './transaction/fees.ts'
-import {
-  type AccessListItem,
-  accessListGas,
-  type IntrinsicGas,
-  intrinsicGasOf,
-  settleGas,
-} from './transaction/gas.ts'
-import {
-  applyAuthorizations,
-  InvalidTransaction,
-  type Transaction,
-  validate,
-} from './transaction/rules.ts'
-import { readParties, warmAtStart } from './transaction/warmth.ts'
+import { InvalidTransaction } from './transaction/fault.ts'
+import { accessListGas, type SettledGas } from './transaction/gas.ts'
+import { TransactionRun } from './transaction/run.ts'
+import { type CallRequest, MINED, type Terms, type Transaction } from './transaction/types.ts'
 import { whenLoaded } from './world.ts'
 
 const DEFAULT_MEMORY_LIMIT = 1 << 27
@@ -56,22 +44,21 @@ export interface ChainOptions {
   codeSizeLimit?: number
 }
 
-/** State, block values and cheatcode state between two transactions. */
+/** State, block values and cheatcode state between two transactions. It costs what changes after it. */
 export interface Mark {
-  /** Goes back to the mark. It can be used again, but marks made since then cannot. */
+  /** Goes to the mark, from before or after it. All marks can still be used. */
+  restore(): void
+  /** Goes back to the mark, and frees the marks and snapshots that have been made since. */
   rollBack(): void
 }
 
-export interface TransactionResult {
+export interface TransactionResult extends SettledGas {
   status: Outcome['status']
   reason: FailureReason | undefined
   output: Uint8Array
   createdAddress: Address | undefined
-  /** After the capped refund and the calldata floor, with the intrinsic gas. */
-  gasUsed: bigint
   intrinsicGas: bigint
-  /** The refund that has been taken off `gasUsed`. */
-  gasRefund: bigint
+  gasPrice: bigint
   /** Empty unless the chain `keepsLogs`. */
   logs: readonly Log[]
 }
@@ -94,6 +81,8 @@ function limitsOf({ memoryLimit, codeSizeLimit = MAX_CODE_SIZE }: ChainOptions):
 /** An EVM over cheatvm's own state. It runs one transaction at a time. */
 export class Chain extends Host {
   readonly engineName: EngineName
+  /** Those of `transact`. */
+  testTerms: Terms
   private readonly store: Store
 
   constructor(options: ChainOptions = {}) {
@@ -117,6 +106,7 @@ export class Chain extends Host {
     super(engine, context, backend)
     this.engineName = engineName
     this.store = context.ledger.store
+    this.testTerms = { initCodeSize: context.limits.initCodeSize }
     this.refresh()
   }
 
@@ -158,24 +148,27 @@ export class Chain extends Host {
   }
 
   mark(): Mark {
-    const stored = this.store.mark()
-    const restore = this.saveSurroundings()
+    const { store } = this
+    store.endTransaction()
+    const stored = store.mark()
+    const restoreSurroundings = this.saveSurroundings()
     return {
+      restore: () => {
+        store.restore(stored)
+        restoreSurroundings(false)
+      },
       rollBack: () => {
         this.isolation.abandon()
-        this.store.rollBack(stored)
-        restore(false)
+        store.rollBack(stored)
+        restoreSurroundings(false)
       },
     }
   }
 
   /** Runs a transaction as forge runs tests: no fee, no signature, and a nonce only for creations. */
   transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
-    const loading = this.loadParties(request)
-    if (loading) return loading.then(() => this.transact(request))
-    const gas = this.price(request)
     this.world.transaction.origin = request.origin ?? request.caller
-    return this.runTransaction(request, gas, 0n)
+    return this.execute(request, this.testTerms)
   }
 
   /** Runs a transaction as `transact` does, and rolls it back. */
@@ -184,68 +177,30 @@ export class Chain extends Host {
     return andFinally(() => this.transact(request), mark.rollBack)
   }
 
-  /** Runs a transaction by Ethereum's rules, fees included. Throws InvalidTransaction. */
-  execute(transaction: Transaction): MaybePromise<TransactionResult & { gasPrice: bigint }> {
-    const { world } = this
-    const loading = this.loadParties(transaction)
-    if (loading) return loading.then(() => this.execute(transaction))
-    const { caller, target, authorizations = [] } = transaction
-    validate(transaction, world, this.hardfork)
-    const gas = this.price(transaction)
-    const gasPrice = gasPriceOf(world, transaction)
-    const settleFees = chargeFees(world, transaction)
-    if (target) world.setNonce(caller, world.nonce(caller) + 1n)
-    const refund = applyAuthorizations(world, authorizations)
-    const result = this.runTransaction(transaction, gas, refund, settleFees)
-    return andThen(result, (ended) => ({ ...ended, gasPrice }))
-  }
-
-  private loadParties(request: CallRequest): MaybePromise<void> {
-    if (this.context.ledger.loadsLazily) return whenLoaded(() => readParties(this.world, request))
-  }
-
-  private price(request: CallRequest & Partial<Transaction>): IntrinsicGas {
-    const { target, data, gasLimit, accessList, authorizations } = request
-    const { hardfork } = this
-    const isCreation = target === undefined
-    const { initCodeSize } = this.context.limits
-    if (isCreation && data.length > initCodeSize && isAtLeast(hardfork, 'shanghai')) {
-      throw new InvalidTransaction(
-        `invalid transaction: its ${data.length} bytes of init code exceed the limit of ${initCodeSize}`,
-      )
-    }
-    const authorizationCount = authorizations?.length
-    const gas = intrinsicGasOf(hardfork, { data, isCreation, accessList, authorizationCount })
-    const least = gas.floor > gas.intrinsic ? gas.floor : gas.intrinsic
-    if (gasLimit >= least) return gas
-    throw new InvalidTransaction(
-      `invalid transaction: intrinsic gas too low: it needs ${least} gas, and its limit is ${gasLimit}`,
-    )
-  }
-
-  private runTransaction(
-    request: CallRequest,
-    gas: IntrinsicGas,
-    certainRefund: bigint,
-    settleFees?: (gasUsed: bigint) => void,
-  ): MaybePromise<TransactionResult> {
-    const { hardfork } = this
-    const { caller, target, data, value, salt } = request
-    const gasLimit = request.gasLimit - gas.intrinsic
-    const { accessList } = this.world.transaction
-    warmAtStart(this.world, hardfork, request)
-    const call = MessageCall.of(
-      { caller, target, data, value, gasLimit, salt },
-      0,
-      this.context.ledger,
-    )
+  /** Runs a transaction, by Ethereum's rules unless other terms are given. Throws InvalidTransaction. */
+  execute(transaction: Transaction, terms = MINED): MaybePromise<TransactionResult> {
+    const { store } = this
+    const { ledger } = this.context
+    // What has been written since the last transaction is no part of this one.
+    store.endTransaction()
+    const run = new TransactionRun(ledger, this.hardfork, transaction, terms)
+    const fault = ledger.loadsLazily ? whenLoaded(() => run.validate()) : run.validate()
+    if (fault instanceof Promise) return fault.then(() => this.execute(transaction, terms))
+    if (fault) throw new InvalidTransaction(fault)
+    run.begin()
+    const { caller, target, data, value, salt } = transaction
+    const gasLimit = run.callGasLimit
+    const call = MessageCall.of({ caller, target, data, value, gasLimit, salt }, 0, ledger)
     return andThen(this.engine.run(call), (ended) => {
       const outcome = outcomeOf(call, ended)
       const { status, reason, output, createdAddress } = outcome
-      const { gasUsed, gasRefund } = settleGas(hardfork, gas, gasLimit, outcome, certainRefund)
+      const { gasUsed, gasRefund } = run.settle(outcome)
       const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
-      const intrinsicGas = this.closeLists(call, gas, accessList)
-      const result = {
+      const intrinsicGas = run.gas.intrinsic + this.closeLists(call, transaction)
+      // No journal undoes isolated calls, so forge drops all that a reverted transaction did.
+      store.endTransaction(status === 'success' || !this.isolation.isolatesCalls)
+      const { gasPrice } = run
+      return {
         status,
         reason,
         output,
@@ -253,29 +208,22 @@ export class Chain extends Host {
         gasUsed,
         intrinsicGas,
         gasRefund,
+        gasPrice,
         logs,
       }
-      settleFees?.(gasUsed)
-      this.store.endTransaction()
-      return result
     })
   }
 
   /**
    * Drops the transaction's blobs and access list, unless it was a cheatcode that set them for the
-   * next one. Returns the intrinsic gas as forge reports it, for the list that a cheatcode has left.
+   * next one. Returns what forge adds to the intrinsic gas for the list that a cheatcode has left.
    */
-  private closeLists(
-    call: MessageCall,
-    { intrinsic }: IntrinsicGas,
-    paidFor: readonly AccessListItem[],
-  ): bigint {
+  private closeLists(call: MessageCall, { accessList: paidFor = NONE }: Transaction): bigint {
     const { transaction } = this.world
     const { accessList } = transaction
     if (!call.isCheat) transaction.blobHashes = NONE
     transaction.accessList = NONE
-    if (accessList === paidFor) return intrinsic
-    return intrinsic + BigInt(accessListGas(accessList) - accessListGas(paidFor))
+    return accessList === paidFor ? 0n : BigInt(accessListGas(accessList) - accessListGas(paidFor))
   }
 }
 

@@ -1,5 +1,5 @@
 import { type Address, ZERO_ADDRESS } from './bytes.ts'
-import type { AccessListItem } from './transaction/gas.ts'
+import type { AccessListItem } from './transaction/types.ts'
 
 /** What contracts read about their block. A change shows at once and outlasts a revert. */
 export interface BlockValues {

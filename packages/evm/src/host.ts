@@ -16,6 +16,7 @@ import type { Machine, NestedCallRequest, NestedTransactionRequest } from './mac
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { addPrecompile, type Precompile, runPrecompile } from './precompiles/custom.ts'
 import type { Draft, Ledger } from './state/ledger.ts'
+import type { Terms } from './transaction/types.ts'
 import type { World } from './world.ts'
 
 /** An EVM that cheatcodes can be installed on: cheatvm's own, or a user's. */
@@ -98,7 +99,7 @@ export class Host implements Machine {
     const { engine, ledger } = this
     this.service = service
     ledger.draftOutsideState = () => this.draftSurroundings(service)
-    for (const { address } of service.addresses) ledger.forks?.persist(address, 'local')
+    for (const { address } of service.addresses) ledger.forks?.setPersistent(address)
     const intercepts = this.backend === 'interceptor'
     this.interceptor.recognise(service.addresses, intercepts ? service : undefined)
     if (!intercepts) this.removers.push(serveAsPrecompiles(engine, ledger, service))
@@ -125,12 +126,13 @@ export class Host implements Machine {
     return this.runNested(MessageCall.of(request, request.depth, this.ledger))
   }
 
-  callAsTransaction(request: NestedTransactionRequest): MaybePromise<Outcome> {
-    const call = MessageCall.of(request, request.depth, this.ledger)
-    call.isTransaction = true
-    call.skipsHooks = request.skipsHooks ?? false
-    call.request = request
-    return this.runNested(call)
+  callAsTransaction(request: NestedTransactionRequest, terms: Terms): MaybePromise<Outcome> {
+    return this.isolation.run(request, terms, (gasLimit) => {
+      const call = MessageCall.of({ ...request, gasLimit }, request.depth, this.ledger)
+      call.isTransaction = true
+      call.skipsHooks = request.skipsHooks ?? false
+      return this.runNested(call)
+    })
   }
 
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {

@@ -21,6 +21,7 @@ export { type BlockValues, isRecentBlock, type TransactionValues } from './envir
 export * from './fork/index.ts'
 export * from './hardfork.ts'
 export type { Host } from './host.ts'
+export * from './input.ts'
 export type * from './inspector.ts'
 export type { Subscription } from './inspector-list.ts'
 export type * from './machine.ts'
@@ -30,13 +31,15 @@ export { delegateOf } from './state/code.ts'
 export type { Draft } from './state/ledger.ts'
 export * from './transaction/authorization.ts'
 export { blobBaseFeeOf } from './transaction/blob-fee.ts'
-export { chargeFees } from './transaction/fees.ts'
-export { type AccessListItem, intrinsicGasOf } from './transaction/gas.ts'
+export * from './transaction/fault.ts'
+export * from './transaction/fields.ts'
+export * from './transaction/signed.ts'
+export * from './transaction/types.ts'
 export {
-  applyAuthorizations,
-  blobGasOf,
-  InvalidTransaction,
-  type Transaction,
-} from './transaction/rules.ts'
-export { readParties } from './transaction/warmth.ts'
-export { type Snapshot, StateMiss, type World, type WriteOptions, whenLoaded } from './world.ts'
+  type SlotState,
+  type Snapshot,
+  StateMiss,
+  type World,
+  type WriteOptions,
+  whenLoaded,
+} from './world.ts'

@@ -3,31 +3,17 @@ import type { Forks } from './fork/forks.ts'
 import type { Hardfork } from './hardfork.ts'
 import type { Call, Frame, Outcome } from './inspector.ts'
 import type { MaybePromise } from './maybe-promise.ts'
-import type { Authorization } from './transaction/authorization.ts'
+import type { CallRequest, Terms, Transaction } from './transaction/types.ts'
 import type { World } from './world.ts'
-
-/** A call, or a creation when it has no target. */
-export interface CallRequest {
-  caller: Address
-  target?: Address
-  data: Uint8Array
-  value?: bigint
-  gasLimit: bigint
-  /** Makes a creation a CREATE2. */
-  salt?: bigint
-}
 
 export interface NestedCallRequest extends CallRequest {
   /** The depth that hooks see, at least 1. Pranks and expectations apply by depth. */
   depth: number
 }
 
-export interface NestedTransactionRequest extends NestedCallRequest {
-  authorizations?: readonly Authorization[]
+export interface NestedTransactionRequest extends NestedCallRequest, Transaction {
   /** Spares its own call the `enter` and `exit` hooks. They still see the calls that it makes. */
   skipsHooks?: boolean
-  /** Keeps what it warms from the transaction around it. */
-  leavesNoWarmth?: boolean
 }
 
 /** The EVM as a cheatcode sees it, whichever engine runs underneath. */
@@ -54,10 +40,10 @@ export interface Machine {
   /** Runs a message inside the current transaction, with all hooks. The caller's frame pays nothing. */
   call(request: NestedCallRequest): MaybePromise<Outcome>
   /**
-   * Runs a message as if it were a transaction of its own, inside the current one: it starts
-   * cold, raises the sender's nonce and has its intrinsic gas counted in `gasUsed`.
+   * Runs a transaction inside the current one: it starts cold, has its intrinsic gas counted in
+   * `gasUsed`, and is not undone by a revert around it. Throws InvalidTransaction.
    */
-  callAsTransaction(request: NestedTransactionRequest): MaybePromise<Outcome>
+  callAsTransaction(request: NestedTransactionRequest, terms: Terms): MaybePromise<Outcome>
   /** Runs `work` out of the sight of every inspector. */
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work`, then undoes all that it did to state, warmth and block values. */

@@ -3,13 +3,24 @@ import type { BlockValues, TransactionValues } from './environment.ts'
 import type { MaybePromise } from './maybe-promise.ts'
 
 export interface WriteOptions {
-  /** Keeps the write when the calling frame reverts, as forge's `deal` and `setNonce` do. */
-  survivesRevert?: boolean
+  /**
+   * What a revert of the calling frame does, where forge's cheatcodes differ from the usual undoing.
+   * A balance or nonce can be kept, or be restored whatever was kept since. Code can be cleared.
+   */
+  onRevert?: 'keep' | 'restore' | 'clear'
+}
+
+/** A slot with all that the price of using it depends on. */
+export interface SlotState {
+  readonly value: bigint
+  readonly original: bigint
+  readonly isWarm: boolean
 }
 
 /** State and block values at one moment. It is frozen, and can be restored any number of times. */
 export interface Snapshot {
-  restore(): void
+  /** `staysOnFork` is forge's rule for a snapshot of the local chain: the active fork stays so. */
+  restore(staysOnFork?: boolean): void
 }
 
 /**
@@ -31,13 +42,17 @@ export interface World {
 
   setBalance(address: Address, balance: bigint, options?: WriteOptions): void
   setNonce(address: Address, nonce: bigint, options?: WriteOptions): void
-  setCode(address: Address, code: Uint8Array): void
+  setCode(address: Address, code: Uint8Array, options?: WriteOptions): void
   setStorage(address: Address, slot: bigint, value: bigint): void
   setTransientStorage(address: Address, slot: bigint, value: bigint): void
+  /** Writes past the journal, and touches nothing. Without a state, the slot counts as never used. */
+  setSlotState(address: Address, slot: bigint, state: SlotState | undefined): void
 
+  /** Writes and calls touch an account. A transaction stores only the accounts that are touched. */
+  touch(address: Address): void
+  untouch(address: Address): void
   warm(address: Address): void
   warmSlot(address: Address, slot: bigint): void
-  coolSlot(address: Address, slot: bigint): void
   isSlotWarm(address: Address, slot: bigint): boolean
 
   /** The accounts that this transaction has warmed or written, reverted frames included. */

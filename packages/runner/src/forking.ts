@@ -6,10 +6,9 @@ import {
   DEFAULT_SENDER,
   remoteChainAt,
 } from '../../cheatcodes/src/index.ts'
-import { type Config, LIBRARY_DEPLOYER, userCacheDirectory } from '../../compiler/src/index.ts'
+import { type Config, userCacheDirectory } from '../../compiler/src/index.ts'
 import { type Chain, ForkError, type RemoteChain, RemoteChains } from '../../evm/src/index.ts'
 import { patternMatcher } from './filter.ts'
-import { CREATE2_DEPLOYER_CREATOR } from './suite/deploy.ts'
 
 /** The first number that any thread offers is the one that all get. `head` holds it plus one, or 0. */
 async function agreeOn(head: BigInt64Array, remote: RemoteChain): Promise<bigint> {
@@ -61,11 +60,8 @@ export async function prepareForks(
   head?: BigInt64Array,
 ): Promise<void> {
   const { forks, world } = chain
-  for (const account of [DEFAULT_SENDER, DEFAULT_CREATE2_DEPLOYER, config.sender])
-    forks.persist(account, 'local')
+  for (const account of [DEFAULT_SENDER, DEFAULT_CREATE2_DEPLOYER]) forks.setPersistent(account)
   if (config.ethRpcUrl === undefined) return
-  for (const account of [LIBRARY_DEPLOYER, CREATE2_DEPLOYER_CREATOR] as const)
-    forks.persist(account, 'local')
   const remote = launchChainAt(settings, config.ethRpcUrl)
   const pinned = config.forkBlockNumber
   const number = pinned ?? (head && (await agreeOn(head, remote)))

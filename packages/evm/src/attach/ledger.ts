@@ -5,7 +5,7 @@ import type { StateOwner } from '../engine/reference/engine.ts'
 import { type BlockValues, defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
-import { type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
+import { type SlotState, type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
 import { Attempt } from './attempt.ts'
 import { type HeaderValues, headerValuesOf, transactionValuesOf } from './incoming.ts'
 import {
@@ -142,12 +142,23 @@ export class AttachedLedger implements Ledger, StateOwner {
     this.evm.journal.addWarmedAddress(fromHex(address))
   }
 
+  warmCoinbase(): void {
+    this.warm(this.block.coinbase)
+  }
+
+  // A user's state manager keeps every write.
+  touch(): void {}
+
+  untouch(): void {}
+
   warmSlot(address: Address, slot: bigint): void {
     this.evm.journal.addWarmedStorage(fromHex(address), slotKey(slot))
   }
 
-  coolSlot(address: Address, slot: bigint): void {
-    this.warmth.journal.get(address.slice(2))?.delete(slot.toString(16).padStart(64, '0'))
+  setSlotState(address: Address, slot: bigint, state: SlotState | undefined): void {
+    this.setStorage(address, slot, state?.value ?? this.originalStorage(address, slot))
+    if (state?.isWarm) this.warmSlot(address, slot)
+    else this.warmth.journal.get(address.slice(2))?.delete(slot.toString(16).padStart(64, '0'))
   }
 
   isSlotWarm(address: Address, slot: bigint): boolean {
@@ -290,7 +301,7 @@ export class AttachedLedger implements Ledger, StateOwner {
   private setField(address: Address, field: Field, value: bigint, options?: WriteOptions): void {
     const { stateManager } = this.evm
     this.current.write(`the ${field} of ${address}`, value, async () => {
-      if (options?.survivesRevert) {
+      if (options?.onRevert === 'keep') {
         this.survivors.add(address, field, value - (await readField(stateManager, address, field)))
       }
       await writeField(stateManager, address, field, value)

@@ -3,43 +3,34 @@ import type { MessageCall } from '../engine/message-call.ts'
 import { assignTransactionValues } from '../environment.ts'
 import type { Answer, Outcome } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
+import { andFinally, andThen, type MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
-import { BASE_GAS, type IntrinsicGas, intrinsicGasOf, settleGas } from '../transaction/gas.ts'
-import { applyAuthorizations } from '../transaction/rules.ts'
-import { readParties, warmAtStart } from '../transaction/warmth.ts'
+import { InvalidTransaction } from '../transaction/fault.ts'
+import { BASE_GAS } from '../transaction/gas.ts'
+import { TransactionRun } from '../transaction/run.ts'
+import type { Terms, Transaction } from '../transaction/types.ts'
+import { whenLoaded } from '../world.ts'
 
 const INVALID_TRANSACTION: Answer = { status: 'revert', output: NO_BYTES }
 
-interface OpenTransaction {
-  readonly call: MessageCall
-  readonly gas: IntrinsicGas
+interface Inner {
+  readonly run: TransactionRun
+  /** Undefined when a cheatcode has asked for the transaction. */
+  readonly call: MessageCall | undefined
   /** What the call had before it became a transaction. */
   readonly gasLimit: bigint
-  /** What its authorizations have earned. */
-  readonly refund: bigint
-  readonly restore: () => void
+  readonly end: () => void
 }
 
-/** Makes gas free. The function that it returns also undoes what cheatcodes did to the transaction. */
-function waiveFees({ block, transaction }: Ledger): () => void {
-  const { baseFee } = block
-  const outer = { ...transaction }
-  block.baseFee = 0n
-  transaction.gasPrice = 0n
-  return () => {
-    block.baseFee = baseFee
-    assignTransactionValues(transaction, outer)
-  }
-}
-
-/** Runs a call as a transaction of its own inside the current one, as forge's `isolate` does. */
+/** Runs transactions inside the current one, as forge's `isolate` and some cheatcodes do. */
 export class Isolation {
   /** Whether every call and CREATE that the test contract makes is such a transaction. */
   isolatesCalls = false
   heedsBlockGasLimit = true
+  terms: Terms = { hasRealSender: true }
   private readonly ledger: Ledger
   private readonly machine: Machine
-  private readonly open: OpenTransaction[] = []
+  private readonly open: Inner[] = []
 
   constructor(ledger: Ledger, machine: Machine) {
     this.ledger = ledger
@@ -48,59 +39,76 @@ export class Isolation {
 
   /** Returns an answer for a call that would not be a valid transaction. */
   enter(call: MessageCall): Answer | undefined {
-    if (call.isTransaction) return this.begin(call, call.gasLimit)
     if (!this.isolatesCalls || call.depth !== 1 || this.open.length > 0) return undefined
-    if (call.kind === 'staticcall') this.ledger.cool(this.machine.staysWarm)
-    if (call.kind !== 'call' && call.kind !== 'create') return undefined
-    // A transaction names only its target, so forge loses the effect of `mockFunction` here.
-    if (!call.isCreation) call.codeAddress = call.target
-    const { block } = this.ledger
+    const { ledger } = this
+    const { kind, caller, value, data, isCreation } = call
+    if (kind === 'staticcall') ledger.cool(this.machine.staysWarm)
+    if (kind !== 'call' && kind !== 'create') return undefined
+    const { block } = ledger
     const wanted = call.gasLimit + BASE_GAS
-    const isCapped = this.heedsBlockGasLimit && wanted > block.gasLimit
-    return this.begin(call, isCapped ? block.gasLimit : wanted)
+    const gasLimit = this.heedsBlockGasLimit && wanted > block.gasLimit ? block.gasLimit : wanted
+    const target = isCreation ? undefined : call.target
+    const { accessList } = ledger.transaction
+    const transaction = { caller, target, data, value, gasLimit, accessList }
+    const run = new TransactionRun(ledger, this.machine.hardfork, transaction, this.terms)
+    if (run.validate()) return INVALID_TRANSACTION
+    // A transaction names only its target, so forge loses the effect of `mockFunction` here.
+    if (target) call.codeAddress = target
+    this.begin(run, call)
+    block.baseFee = 0n
+    ledger.transaction.gasPrice = 0n
+    call.isTransaction = true
+    call.gasLimit = run.callGasLimit
+    return undefined
   }
 
   exit(call: MessageCall, outcome: Outcome): Outcome {
-    if (this.open.length === 0 || this.open.at(-1)!.call !== call) return outcome
-    const { gas, gasLimit, refund, restore } = this.open.pop()!
-    const { hardfork } = this.machine
-    const { gasUsed, gasRefund } = settleGas(hardfork, gas, call.gasLimit, outcome, refund)
-    restore()
-    call.gasLimit = gasLimit
+    const inner = this.open.at(-1)
+    if (inner?.call !== call) return outcome
+    const { gasUsed, gasRefund } = inner.run.settle(outcome)
+    inner.end()
+    call.gasLimit = inner.gasLimit
     // forge charges nothing for a transaction that used more than the call was given.
-    return { ...outcome, gasUsed: gasUsed > gasLimit ? 0n : gasUsed, gasRefund }
+    return { ...outcome, gasUsed: gasUsed > inner.gasLimit ? 0n : gasUsed, gasRefund }
   }
 
-  /** Ends the transactions that an exception has left open. */
+  /** `send` runs its first message, with the gas that is left for it. Throws InvalidTransaction. */
+  run(
+    transaction: Transaction,
+    terms: Terms,
+    send: (gasLimit: bigint) => MaybePromise<Outcome>,
+  ): MaybePromise<Outcome> {
+    const run = new TransactionRun(this.ledger, this.machine.hardfork, transaction, terms)
+    const validate = (): ReturnType<TransactionRun['validate']> => run.validate()
+    // A miss that escaped would run the whole cheatcode again, and a block has many transactions.
+    return andThen(this.ledger.forks ? whenLoaded(validate) : validate(), (fault) => {
+      if (fault) throw new InvalidTransaction(fault)
+      const settle = (outcome: Outcome): Outcome => ({ ...outcome, ...run.settle(outcome) })
+      const { end } = this.begin(run, undefined)
+      return andFinally(() => andThen(send(run.callGasLimit), settle), end)
+    })
+  }
+
+  /** Forgets the transactions that an exception has left open. */
   abandon(): void {
-    while (this.open.length > 0) this.open.pop()!.restore()
+    while (this.open.length > 0) this.open.pop()
   }
 
-  private begin(call: MessageCall, gasLimit: bigint): Answer | undefined {
-    const { ledger } = this
-    const { hardfork } = this.machine
-    const { caller, value, data, isCreation } = call
-    const { authorizations = [], leavesNoWarmth = false } = call.request ?? {}
-    const { accessList } = ledger.transaction
-    const authorizationCount = authorizations.length
-    const gas = intrinsicGasOf(hardfork, { data, isCreation, accessList, authorizationCount })
-    if (gasLimit < gas.intrinsic || gasLimit < gas.floor || ledger.balance(caller) < value) {
-      return INVALID_TRANSACTION
+  /** Its `end` also undoes what cheatcodes did to the transaction's values. */
+  private begin(run: TransactionRun, call: MessageCall | undefined): Inner {
+    const { block, transaction } = this.ledger
+    const { baseFee } = block
+    const outer = { ...transaction }
+    const merge = this.ledger.isolate()
+    const end = (): void => {
+      this.open.pop()
+      merge()
+      block.baseFee = baseFee
+      assignTransactionValues(transaction, outer)
     }
-    if (ledger.loadsLazily) readParties(ledger, { caller, target: call.target, authorizations })
-    const restoreWarmth = ledger.isolate()
-    if (!isCreation) ledger.setNonce(caller, ledger.nonce(caller) + 1n)
-    const refund = applyAuthorizations(ledger, authorizations)
-    warmAtStart(ledger, hardfork, isCreation ? { caller } : call)
-    const restoreFees = call.request ? undefined : waiveFees(ledger)
-    const restore = (): void => {
-      if (leavesNoWarmth) ledger.cool()
-      restoreWarmth()
-      restoreFees?.()
-    }
-    this.open.push({ call, gas, gasLimit: call.gasLimit, refund, restore })
-    call.isTransaction = true
-    call.gasLimit = gasLimit - gas.intrinsic
-    return undefined
+    run.begin()
+    const inner = { run, call, gasLimit: call?.gasLimit ?? 0n, end }
+    this.open.push(inner)
+    return inner
   }
 }

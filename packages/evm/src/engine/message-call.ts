@@ -2,13 +2,11 @@ import { type ExecResult, Message } from '@ethereumjs/evm'
 import { type Address, fromHex, toBigInt, toWordHex } from '../bytes.ts'
 import { create2Address, createAddress } from '../crypto/addresses.ts'
 import type { Call, CallKind } from '../inspector.ts'
-import type { CallRequest, NestedTransactionRequest } from '../machine.ts'
 import { Code } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
-import { readCallee } from '../transaction/warmth.ts'
+import { readCallee } from '../transaction/run.ts'
+import { type CallRequest, MAX_NONCE } from '../transaction/types.ts'
 import { isHalt, refusal } from './results.ts'
-
-export const MAX_NONCE = 2n ** 64n - 1n
 
 /** An ethereumjs message as hooks see it, with what the engines keep beside it while it runs. */
 export class MessageCall implements Call {
@@ -25,8 +23,6 @@ export class MessageCall implements Call {
   hasStarted = false
   /** Whether it is priced and warmed as a transaction of its own. */
   isTransaction = false
-  /** Set when a cheatcode has asked for that. */
-  request: NestedTransactionRequest | undefined = undefined
   /** Whether `enter` and `exit` hooks are spared it. They still see the calls that it makes. */
   skipsHooks = false
   /** Whether all that it does will be undone. */

@@ -2,7 +2,7 @@ import { toAddress } from '../bytes.ts'
 import { isRecentBlock } from '../environment.ts'
 import type { Frame } from '../inspector.ts'
 import type { Ledger } from '../state/ledger.ts'
-import { readCallee } from '../transaction/warmth.ts'
+import { readCallee } from '../transaction/run.ts'
 import { Opcode } from './opcodes.ts'
 
 /** Reads the state that a frame's next instruction needs, so that a StateMiss comes before it. */

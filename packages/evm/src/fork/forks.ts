@@ -1,55 +1,60 @@
 import type { Address } from '../bytes.ts'
 import { assignBlockValues, type BlockValues } from '../environment.ts'
 import type { Call } from '../inspector.ts'
+import { type Account, CREATED, EMPTY_ACCOUNT, LOADED, TOUCHED, WARM } from '../state/account.ts'
+import { Code } from '../state/code.ts'
 import type { Store } from '../state/store.ts'
-import { LOCAL_SPACE, type View } from '../state/tables.ts'
-import { NO_ROW } from '../state/word-table.ts'
-import { whenLoaded } from '../world.ts'
-import { type Carried, capture, carryInto, type Extent, wasCreated } from './carry-over.ts'
+import type { View } from '../state/stored-state.ts'
+import { KNOWN, STATUS, STORED, VALUE } from '../state/tables.ts'
+import { copyWord } from '../state/words.ts'
+import {
+  capture,
+  loadAccount,
+  overlay,
+  reread,
+  rereadAccounts,
+  resume,
+  type WorkingSet,
+} from '../state/working-set.ts'
+import { type Snapshot, type World, whenLoaded } from '../world.ts'
 import type { RemoteState } from './remote-state.ts'
 
-interface Fork {
-  readonly remote: RemoteState
-  /** Which of the Store's records are its own. Rolling it gives it new ones. */
-  readonly space: number
+/** Rolling a fork gives it a new space. */
+interface Fork extends View {
+  readonly source: RemoteState
   readonly block: Readonly<BlockValues>
-  /** The accounts that were persistent whenever it was left. It has had a copy of each. */
-  readonly hasSeen?: readonly Address[]
-  /** What goes into it when it is next selected. */
-  readonly pending: { readonly accounts: readonly Carried[]; readonly extent: Extent } | undefined
+  /** What a transaction goes on with when it next selects the fork. */
+  readonly workingSet: WorkingSet
+  /** Made while a fork was active, and never left since. */
+  readonly isNew: boolean
 }
 
 /** Never changed, only replaced, so that saving it costs nothing. */
 interface Table {
   readonly forks: readonly Fork[]
   readonly activeId: number | undefined
-  /** What the transaction had touched when it left the local chain. */
-  readonly touchedBefore: readonly Carried[]
-  /** Made persistent before any fork was selected. Those that are unused by then are the fork's. */
-  readonly unsettled: readonly Address[]
-  readonly view: View
+  /** The working set with which a transaction left the local chain. Every fork starts from it. */
+  readonly initial: WorkingSet
+  readonly persistent: ReadonlySet<Address>
 }
 
-/** The forks of one chain. Each has its own state, but for the accounts that are persistent. */
+/**
+ * The forks of one chain. Each has its own stored state and working set. As in forge, persistent
+ * accounts are copied from one to the next.
+ */
 export class Forks {
   private readonly store: Store
-  private readonly block: BlockValues
+  private readonly world: World
   private table: Table
-  private lastSpace = LOCAL_SPACE
+  private lastSpace = 0
   /** The contracts that may call cheatcodes on a fork, as a set and in the order of their adding. */
   private readonly trusted = new Set<Address>()
   private readonly trustedInOrder: Address[] = []
 
-  constructor(store: Store, block: BlockValues) {
+  constructor(store: Store, world: World) {
     this.store = store
-    this.block = block
-    this.table = {
-      forks: [],
-      activeId: undefined,
-      touchedBefore: [],
-      unsettled: [],
-      view: store.view,
-    }
+    this.world = world
+    this.table = { forks: [], activeId: undefined, initial: capture(store), persistent: new Set() }
   }
 
   get activeId(): number | undefined {
@@ -61,111 +66,119 @@ export class Forks {
   }
 
   remoteOf(id: number): RemoteState {
-    return this.table.forks[id]!.remote
+    return this.table.forks[id]!.source
   }
 
   /** Returns the id of the new fork, which is not yet selected. */
-  create(remote: RemoteState): number {
-    const pending =
-      this.activeId === undefined
-        ? undefined
-        : { accounts: this.table.touchedBefore, extent: 'all' as const }
-    this.setFork(this.count, { remote, space: ++this.lastSpace, block: remote.block, pending })
-    return this.count - 1
+  create(source: RemoteState): number {
+    const { forks, initial: workingSet } = this.table
+    const fork = { space: ++this.lastSpace, source, block: source.block, workingSet, isNew: true }
+    this.update({ forks: [...forks, fork] })
+    return forks.length
   }
 
-  async select(id: number): Promise<void> {
-    const { activeId, forks } = this.table
+  /**
+   * forge does not update the stored balance, nonce and code of a persistent account that the fork
+   * knows already, and counts on the transaction having loaded it. `copiesAll` does update them.
+   */
+  async select(id: number, copiesAll = false): Promise<void> {
+    const { store, activeId } = this
     if (id === activeId) return
-    const accounts = capture(this.store)
+    const { view: from } = store
+    const left = capture(store)
     if (activeId === undefined) {
-      const pending = { accounts, extent: 'warmth and storage' as const }
-      this.update({ touchedBefore: accounts, forks: forks.map((fork) => ({ ...fork, pending })) })
-      this.settleOn(forks[id]!)
+      await this.leaveLocalChain(left)
     } else {
       // Of the block values that cheatcodes have changed, a fork keeps these two.
-      const { number, timestamp } = this.block
-      const left = forks[activeId]!
-      this.setFork(activeId, {
-        ...left,
-        hasSeen: [...new Set([...(left.hasSeen ?? []), ...this.table.view.shared.keys()])],
-        block: { ...left.block, number, timestamp },
-        pending: { accounts, extent: 'warmth' },
-      })
+      const { number, timestamp } = this.world.block
+      const block = { ...this.table.forks[activeId]!.block, number, timestamp }
+      this.change(activeId, { block, workingSet: left, isNew: false })
     }
-    await this.enter(id)
+    const fork = this.table.forks[id]!
+    const sender = store.accountIn(from.space, store.localAccount(this.world.transaction.origin))
+    const senderValues = left.accounts.get(sender)
+    const isForeignSender = (account: Account): boolean =>
+      account === sender && fork.isNew && !this.isPersistent(sender.hex)
+    const withSender = await rereadAccounts(store, left, fork, isForeignSender)
+
+    resume(store, fork, fork.workingSet)
+    overlay(store, withSender, isForeignSender)
+    const senderHere = store.accountIn(fork.space, sender)
+    if (store.checkpointCount > 0 && !(senderHere.flags & LOADED)) {
+      const { balance, nonce, code } = senderValues ?? EMPTY_ACCOUNT
+      if (!senderHere.stored) store.storeAccount(senderHere, { balance, nonce, code, flags: 0 })
+      loadAccount(store, sender, { balance, nonce, code, flags: LOADED | WARM })
+    }
+    this.copyPersistent(from, fork, copiesAll)
+    overlay(store, left, ({ hex }) => this.isPersistent(hex))
+    this.update({ activeId: id })
+    assignBlockValues(this.world.block, fork.block)
   }
 
   /** Moves a fork to another block, where it starts afresh but for what is persistent. */
-  async roll(id: number, remote: RemoteState): Promise<void> {
-    const { pending } = this.table.forks[id]!
-    const fresh = { remote, space: ++this.lastSpace, block: remote.block }
-    if (id !== this.activeId) {
-      this.setFork(id, {
-        ...fresh,
-        pending: pending?.extent === 'warmth' ? { ...pending, extent: 'all' } : pending,
-      })
-      return
-    }
-    const touched = capture(this.store).filter(({ address }) => !this.isPersistent(address))
-    const accounts = [...this.table.touchedBefore, ...touched.filter(wasCreated)]
-    this.setFork(id, { ...fresh, pending: { accounts, extent: 'all' } })
-    await this.enter(id)
-    await this.carry(
-      touched.map((account) => ({ ...account, rows: [] })),
-      'warmth',
+  async roll(id: number, source: RemoteState): Promise<void> {
+    const { store, world } = this
+    const from = this.table.forks[id]!
+    const fork = this.change(id, { space: ++this.lastSpace, source, block: source.block })
+    this.copyPersistent(from, fork, false)
+    if (id !== this.activeId) return
+    const left = capture(store)
+    resume(store, fork, this.table.initial)
+    overlay(
+      store,
+      left,
+      ({ hex }, { flags }) =>
+        this.isPersistent(hex) ||
+        hex === world.transaction.origin ||
+        (flags & (CREATED | TOUCHED)) === (CREATED | TOUCHED),
     )
+    const others = [...left.accounts].filter(([, { flags }]) => !(flags & CREATED))
+    await Promise.all(others.map(([{ hex }]) => whenLoaded(() => world.nonce(hex))))
+    for (const [{ hex }] of others) world.warm(hex)
+    this.change(id, { workingSet: capture(store) })
+    assignBlockValues(world.block, fork.block)
   }
 
   /** Replaces the block values that a fork starts with. */
   setBlock(id: number, block: BlockValues): void {
-    this.setFork(id, { ...this.table.forks[id]!, block })
-    if (id === this.activeId) assignBlockValues(this.block, block)
+    this.change(id, { block })
   }
 
-  /** Shows a fork's state, without selecting it, until the function that this returns is called. */
-  visit(id: number): () => void {
-    const { view } = this.store
-    this.store.view = this.viewOf(id)
-    return () => {
-      this.store.view = view
-    }
+  /**
+   * Runs transactions on a fork's stored state, active or not, out of sight of the running one.
+   * That one then sees the results, but for persistent accounts, unless it `isLeftAlone`.
+   */
+  async replay(id: number, runs: (() => Promise<unknown>)[], isLeftAlone = false): Promise<void> {
+    const { store } = this
+    const fork = this.table.forks[id]!
+    const isOwn = ({ hex }: Account): boolean => !this.isPersistent(hex)
+    await this.runApart(fork, runs, false, (account) => !isLeftAlone && isOwn(account))
+    this.change(id, { workingSet: await reread(store, fork.workingSet, fork, isOwn) })
+  }
+
+  /** Stores what the running transaction has done, and then runs another on the stored state. */
+  runAfterStoring(run: () => Promise<unknown>): Promise<void> {
+    return this.runApart(this.store.view, [run], true, () => true)
+  }
+
+  /** It may throw a StateMiss. */
+  hasCode(id: number, address: Address): boolean {
+    const { store } = this
+    const fork = this.table.forks[id]!
+    const loaded = [...fork.workingSet.accounts].find(([{ hex }]) => hex === address)?.[1]
+    const stored = store.fetchAccount(fork, store.localAccount(address))
+    return [stored, loaded ?? stored].some(({ code }) => code !== Code.EMPTY)
   }
 
   isPersistent(address: Address): boolean {
-    return this.table.view.shared.has(address)
+    return this.table.persistent.has(address)
   }
 
-  /** From now on every fork shows the account as the active one does, or as the local chain does. */
-  persist(address: Address, from: 'active' | 'local' = 'active'): void {
-    const { view } = this.table
-    if (view.shared.has(address)) return
-    const space = from === 'local' ? LOCAL_SPACE : view.space
-    if (from === 'active' && space === LOCAL_SPACE) {
-      this.update({ unsettled: [...this.table.unsettled, address] })
-    }
-    this.update({ view: { ...view, shared: new Map(view.shared).set(address, space) } })
-  }
-
-  /** Each fork that has shown the account keeps a copy. It may throw a StateMiss. */
-  revokePersistence(address: Address): void {
-    const { store } = this
-    const { view } = this.table
-    if (!view.shared.has(address)) return
-    const account = store.account(address)
-    const { cells, rowSize } = store.slots
-    const rows = store.slotsOf(account).map((row) => cells.slice(row, row + rowSize))
-    const shared = new Map(view.shared)
-    shared.delete(address)
-    this.update({ view: { ...view, shared } })
-    const carried = { address, values: account.values(), rows }
-    carryInto(store, carried, 'all')
-    for (const [id, { hasSeen }] of this.table.forks.entries()) {
-      if (!hasSeen?.includes(address)) continue
-      const leave = this.visit(id)
-      carryInto(store, carried, 'all')
-      leave()
-    }
+  setPersistent(address: Address, isPersistent = true): void {
+    if (isPersistent === this.isPersistent(address)) return
+    const persistent = new Set(this.table.persistent).add(address)
+    if (!isPersistent) persistent.delete(address)
+    this.update({ persistent })
   }
 
   trust(address: Address): void {
@@ -191,63 +204,88 @@ export class Forks {
     const { length } = this.trustedInOrder
     return () => {
       this.table = table
-      this.store.view = table.view
       while (this.trustedInOrder.length > length) this.trusted.delete(this.trustedInOrder.pop()!)
     }
   }
 
-  /** The same for a state snapshot, which leaves forks that are not active now as they come to be. */
-  saveActive(): () => void {
-    const { activeId, forks, view } = this.table
-    return () => {
-      if (activeId !== undefined) this.setFork(activeId, forks[activeId]!)
-      if (view !== this.table.view)
-        this.update({ activeId, view: { ...view, shared: this.table.view.shared } })
+  /** Saves the active fork or the local chain. The stored state of the others stays as it comes to be. */
+  snapshot(): Snapshot {
+    const { store, world } = this
+    const { activeId, forks } = this.table
+    const mark = store.mark()
+    const block = { ...world.block }
+    const isElsewhere = ({ space }: Account): boolean => space !== mark.view.space
+    const restore = (staysOnFork = false): void => {
+      const { view } = store
+      if (view.space !== mark.view.space) store.endTransaction(false)
+      store.restore(mark, { spares: this.count > 0 ? isElsewhere : undefined })
+      assignBlockValues(world.block, block)
+      if (activeId !== undefined) this.change(activeId, forks[activeId]!)
+      if (activeId === undefined && view.source && staysOnFork) resume(store, view, capture(store))
+      else this.update({ activeId })
+    }
+    return Object.freeze({ restore })
+  }
+
+  private async leaveLocalChain(initial: WorkingSet): Promise<void> {
+    const start = async (fork: Fork): Promise<Fork> => {
+      const workingSet = await rereadAccounts(
+        this.store,
+        initial,
+        fork,
+        ({ hex, isAlwaysWarm }, { flags }) =>
+          !(flags & CREATED) && !isAlwaysWarm && !this.isPersistent(hex),
+      )
+      return { ...fork, workingSet, isNew: false }
+    }
+    this.update({ initial, forks: await Promise.all(this.table.forks.map(start)) })
+  }
+
+  private copyPersistent(from: View, to: View, copiesAll: boolean): void {
+    const { store } = this
+    for (const address of this.table.persistent) {
+      const source = store.accountIn(from.space, store.localAccount(address))
+      const target = store.accountIn(to.space, source)
+      if (source.stored && (copiesAll || !target.stored)) store.storeAccount(target, source.stored)
+      for (const sourceRow of store.slotsOf(source)) {
+        if (!(store.slots.cells[sourceRow + STATUS]! & KNOWN)) continue
+        const row = store.rowIn(to.space, sourceRow)
+        const { cells } = store.slots
+        store.storeRow(row, cells, sourceRow + STORED)
+        if (from.source) copyWord(cells, row + STORED, cells, row + VALUE)
+      }
     }
   }
 
-  /** As in forge, `makePersistent` of a chain's contract may come before the fork of that chain. */
-  private settleOn({ space }: Fork): void {
-    const { view, unsettled } = this.table
-    const shared = new Map(view.shared)
-    for (const address of unsettled) {
-      const { isEmpty, isAccessed, newestSlot } = this.store.localAccount(address)
-      const isUnused = isEmpty && !isAccessed && newestSlot === NO_ROW
-      if (isUnused && shared.has(address)) shared.set(address, space)
+  private async runApart(
+    view: View,
+    runs: (() => Promise<unknown>)[],
+    storesFirst: boolean,
+    seesResult: (account: Account) => boolean,
+  ): Promise<void> {
+    const { store } = this
+    const { view: home } = store
+    let running = capture(store)
+    store.endTransaction(storesFirst)
+    store.view = view
+    try {
+      for (const run of runs) {
+        await run()
+        store.endTransaction()
+      }
+      running = await reread(store, running, view, seesResult)
+    } finally {
+      resume(store, home, running)
     }
-    this.update({ unsettled: [], view: { ...view, shared } })
   }
 
-  private async enter(id: number): Promise<void> {
-    const fork = this.table.forks[id]!
-    this.setFork(id, { ...fork, pending: undefined })
-    this.update({ activeId: id, view: this.viewOf(id) })
-    assignBlockValues(this.block, fork.block)
-    if (fork.pending) await this.carry(fork.pending.accounts, fork.pending.extent)
-  }
-
-  private async carry(accounts: readonly Carried[], extent: Extent): Promise<void> {
-    // A persistent account is there already, but the fork remembers which of its slots were warm.
-    const extentOf = ({ address }: Carried): Extent =>
-      this.isPersistent(address) ? 'warmth' : extent
-    await Promise.all(
-      accounts.map((account) =>
-        whenLoaded(() => carryInto(this.store, account, extentOf(account))),
-      ),
-    )
-  }
-
-  private viewOf(id: number): View {
-    const { space, remote } = this.table.forks[id]!
-    return { space, source: remote, shared: this.table.view.shared }
-  }
-
-  private setFork(id: number, fork: Fork): void {
+  private change(id: number, changes: Partial<Fork>): Fork {
+    const fork = { ...this.table.forks[id]!, ...changes }
     this.update({ forks: this.table.forks.toSpliced(id, 1, fork) })
+    return fork
   }
 
   private update(changes: Partial<Table>): void {
     this.table = { ...this.table, ...changes }
-    if (changes.view) this.store.view = changes.view
   }
 }

@@ -2,7 +2,7 @@ import { type Address, fromHex, type Hex, toBigInt, toWordHex } from '../bytes.t
 import type { BlockValues } from '../environment.ts'
 import type { AccountValues } from '../state/account.ts'
 import { Code } from '../state/code.ts'
-import type { StateSource } from '../state/tables.ts'
+import type { StateSource } from '../state/stored-state.ts'
 import { StateMiss } from '../world.ts'
 import type { DiskCache } from './disk-cache.ts'
 import { ForkError } from './errors.ts'

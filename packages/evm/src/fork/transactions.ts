@@ -1,7 +1,9 @@
-import { type Address, fromHex, type Hex } from '../bytes.ts'
-import { type Authorization, recoverAuthorization } from '../transaction/authorization.ts'
-import type { Transaction } from '../transaction/rules.ts'
-import { address, bytes, list, object, quantity, type RpcObject } from './replies.ts'
+import type { Hex } from '../bytes.ts'
+import { InputError, readAddress, readQuantity } from '../input.ts'
+import { readTransactionFields, toTransaction } from '../transaction/fields.ts'
+import type { Transaction } from '../transaction/types.ts'
+import { ForkError } from './errors.ts'
+import { bytes, quantity, type RpcObject } from './replies.ts'
 
 const WHAT = 'reading a transaction'
 /** Ethereum's own types end here. Higher ones are an L2's deposits and bookkeeping. */
@@ -16,35 +18,15 @@ export function isSystemTransaction(transaction: RpcObject): boolean {
   return quantity(WHAT, transaction.type ?? '0x0') > LAST_ETHEREUM_TYPE
 }
 
-function authorizationOf(fields: RpcObject): Authorization {
-  return recoverAuthorization({
-    chainId: quantity(WHAT, fields.chainId),
-    address: address(WHAT, fields.address),
-    nonce: quantity(WHAT, fields.nonce),
-    yParity: quantity(WHAT, fields.yParity),
-    r: quantity(WHAT, fields.r),
-    s: quantity(WHAT, fields.s),
-  })
-}
-
-export function transactionOf(fields: RpcObject): Transaction {
-  const each = <Item>(field: unknown, read: (item: unknown) => Item): Item[] | undefined =>
-    field ? list(WHAT, field).map(read) : undefined
-  const readQuantity = (item: unknown): bigint => quantity(WHAT, item)
-  const target: Address | undefined = fields.to ? address(WHAT, fields.to) : undefined
-  return {
-    caller: address(WHAT, fields.from),
-    target,
-    data: fromHex(bytes(WHAT, fields.input)),
-    value: readQuantity(fields.value ?? '0x0'),
-    gasLimit: readQuantity(fields.gas),
-    maxFeePerGas: readQuantity(fields.maxFeePerGas ?? fields.gasPrice ?? '0x0'),
-    maxPriorityFeePerGas: readQuantity(fields.maxPriorityFeePerGas ?? fields.gasPrice ?? '0x0'),
-    blobHashes: each(fields.blobVersionedHashes, readQuantity),
-    authorizations: each(fields.authorizationList, (item) => authorizationOf(object(WHAT, item))),
-    accessList: each(fields.accessList, (item) => ({
-      address: address(WHAT, object(WHAT, item).address),
-      slots: each(object(WHAT, item).storageKeys, readQuantity) ?? [],
-    })),
+/** A mined transaction, to be run again whatever the fork's nonce and chain id are. */
+export function transactionOf(mined: RpcObject): Transaction {
+  try {
+    const fields = readTransactionFields(mined, 'transaction')
+    const from = readAddress(fields.from, 'transaction.from')
+    const gas = readQuantity(fields.gas, 'transaction.gas')
+    return toTransaction({ ...fields, from, gas, nonce: undefined, chainId: undefined })
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    throw new ForkError(`${WHAT} failed: in the RPC endpoint's reply, ${error.message}`)
   }
 }

@@ -23,6 +23,8 @@ export interface Ledger extends World {
   blockHash(number: bigint): bigint
   /** Sets the accounts that start every transaction warm. */
   keepWarm(addresses: readonly Address[]): void
+  /** Makes the block's coinbase warm for this transaction (EIP-3651). */
+  warmCoinbase(): void
   /** Runs `work` until it gets through without a StateMiss, undoing each try that does not. */
   attempt<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work`, which uses the engine, in the middle of a handler. */
@@ -33,7 +35,7 @@ export interface Ledger extends World {
   cool(isSpared?: (address: Address) => boolean): void
   /**
    * Starts afresh with warmth and transient storage, as a new transaction would. The function that
-   * it returns brings the old ones back.
+   * it returns brings the old ones back, and keeps the changes even if a frame around them reverts.
    */
   isolate(): () => void
   /** Gives a cheat address the byte of code that Solidity checks for, and can take it away again. */

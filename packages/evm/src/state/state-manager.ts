@@ -10,10 +10,10 @@ import {
   type Address as StockAddress,
 } from '@ethereumjs/util'
 import { toBigInt } from '../bytes.ts'
-import { PRESENT } from './account.ts'
+import { PRESENT, TOUCHED, WARM } from './account.ts'
 import { Code } from './code.ts'
 import type { Store } from './store.ts'
-import { IS_WARM, ORIGINAL, VALUE } from './tables.ts'
+import { ORIGINAL, STATUS, VALUE } from './tables.ts'
 import { readWord, toLimbs } from './words.ts'
 
 function unsupported(method: string): never {
@@ -35,7 +35,7 @@ export class StoreStateManager implements StateManagerInterface {
   readonly originalStorageCache = {
     get: async (address: StockAddress, key: Uint8Array): Promise<Uint8Array> => {
       const row = slotRow(this.store, address, key)
-      return this.wordAt(row + (this.store.slots.cells[row + IS_WARM] === 1 ? ORIGINAL : VALUE))
+      return this.wordAt(row + (this.store.slots.cells[row + STATUS]! & WARM ? ORIGINAL : VALUE))
     },
     // Original values end with the slots' warmth.
     clear: (): void => {},
@@ -60,14 +60,14 @@ export class StoreStateManager implements StateManagerInterface {
   }
 
   async deleteAccount(address: StockAddress): Promise<void> {
-    this.store.remove(this.store.accountOf(address))
+    this.store.markDestroyed(this.store.accountOf(address))
   }
 
   async modifyAccountFields(address: StockAddress, fields: AccountFields): Promise<void> {
     const account = this.store.accountOf(address)
     this.store.raiseBalance(account, (fields.balance ?? account.balance) - account.balance)
     this.store.raiseNonce(account, (fields.nonce ?? account.nonce) - account.nonce)
-    this.store.setFlags(account, account.flags | PRESENT)
+    this.store.raiseFlags(account, TOUCHED | PRESENT)
   }
 
   async getCode(address: StockAddress): Promise<Uint8Array> {
@@ -90,6 +90,7 @@ export class StoreStateManager implements StateManagerInterface {
     const row = slotRow(this.store, address, key)
     // Warming is what saves the original value, and before Berlin the interpreter does not warm.
     if (!this.common.gteHardfork(Hardfork.Berlin)) this.store.warmSlot(row)
+    this.store.touch(this.store.accountOf(address))
     this.store.setSlot(row, toLimbs(toBigInt(value)), 0)
   }
 

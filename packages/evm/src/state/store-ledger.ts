@@ -5,24 +5,16 @@ import { keccak256 } from '../crypto/keccak.ts'
 import { defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import { Forks } from '../fork/forks.ts'
 import { andFinally, type MaybePromise } from '../maybe-promise.ts'
-import { loadingOf, type Snapshot, type WriteOptions } from '../world.ts'
-import { type Account, OWN_STORAGE, WARM } from './account.ts'
+import { loadingOf, type SlotState, type Snapshot, type WriteOptions } from '../world.ts'
+import { CREATED, LOADED, TOUCHED, WARM } from './account.ts'
 import { Code } from './code.ts'
-import type { Ledger } from './ledger.ts'
+import type { Draft, Ledger } from './ledger.ts'
 import type { Store } from './store.ts'
-import { StoreSnapshot } from './store-snapshot.ts'
-import { createTransientTable, IS_ACCESSED, IS_WARM, ORIGINAL, VALUE } from './tables.ts'
-import { OWNER } from './word-table.ts'
+import { ORIGINAL, STATUS, VALUE } from './tables.ts'
 import { readWord, writeWord } from './words.ts'
+import { cool, isolate } from './working-set.ts'
 
 const operands = new Int32Array(16)
-
-/** A write that outlasts a revert, but not a failed attempt. */
-interface Bypass {
-  readonly account: Account
-  readonly field: 'balance' | 'nonce'
-  readonly rise: bigint
-}
 
 /** The World over cheatvm's own Store. */
 export class StoreLedger implements Ledger {
@@ -31,14 +23,10 @@ export class StoreLedger implements Ledger {
   readonly forks: Forks
   readonly store: Store
   draftOutsideState: Ledger['draftOutsideState']
-  /** For each open sandbox, the state from before the first change that bypassed the journal. */
-  private readonly sandboxes: (StoreSnapshot | undefined)[] = []
-  /** Those of the innermost attempt, if one is open. */
-  private bypasses: Bypass[] | undefined
 
   constructor(store: Store) {
     this.store = store
-    this.forks = new Forks(store, this.block)
+    this.forks = new Forks(store, this)
   }
 
   get loadsLazily(): boolean {
@@ -65,86 +53,94 @@ export class StoreLedger implements Ledger {
   originalStorage(address: Address, slot: bigint): bigint {
     const row = this.rowOf(address, slot)
     const { cells } = this.store.slots
-    return readWord(cells, row + (cells[row + IS_ACCESSED] === 1 ? ORIGINAL : VALUE))
+    return readWord(cells, row + (cells[row + STATUS]! & LOADED ? ORIGINAL : VALUE))
   }
 
   transientStorage(address: Address, slot: bigint): bigint {
     writeWord(operands, 0, slot)
-    this.store.loadTransient(this.store.account(address), operands, 0)
+    this.store.loadTransient(this.store.localAccount(address), operands, 0)
     return readWord(operands, 0)
   }
 
   setBalance(address: Address, balance: bigint, options?: WriteOptions): void {
-    const account = this.store.account(address)
-    if (options?.survivesRevert) this.bypassJournal(account, 'balance', balance)
-    else this.store.raiseBalance(account, balance - account.balance)
+    this.setField(address, 'balance', balance, options)
   }
 
   setNonce(address: Address, nonce: bigint, options?: WriteOptions): void {
-    const account = this.store.account(address)
-    if (options?.survivesRevert) this.bypassJournal(account, 'nonce', nonce)
-    else this.store.raiseNonce(account, nonce - account.nonce)
+    this.setField(address, 'nonce', nonce, options)
   }
 
-  setCode(address: Address, code: Uint8Array): void {
-    this.store.setCode(this.store.account(address), Code.of(code))
+  setCode(address: Address, bytes: Uint8Array, options?: WriteOptions): void {
+    const account = this.store.account(address)
+    const afterRevert = options?.onRevert === 'clear' ? Code.EMPTY : account.code
+    this.store.setFields(account, { code: Code.of(bytes) }, { code: afterRevert })
   }
 
   setStorage(address: Address, slot: bigint, value: bigint): void {
+    const row = this.rowOf(address, slot)
     writeWord(operands, 8, value)
-    this.store.setSlot(this.rowOf(address, slot), operands, 8)
+    this.touch(address)
+    this.store.setSlot(row, operands, 8)
   }
 
   setTransientStorage(address: Address, slot: bigint, value: bigint): void {
     writeWord(operands, 0, slot)
     writeWord(operands, 8, value)
-    this.store.storeTransient(this.store.account(address), operands, 0)
+    this.store.storeTransient(this.store.localAccount(address), operands, 0)
+  }
+
+  setSlotState(address: Address, slot: bigint, state: SlotState | undefined): void {
+    const { store } = this
+    const row = this.rowOf(address, slot)
+    store.unloadRow(row)
+    if (!state) return
+    const { cells } = store.slots
+    store.load(store.account(address))
+    writeWord(cells, row + VALUE, state.value)
+    writeWord(cells, row + ORIGINAL, state.original)
+    cells[row + STATUS]! |= state.isWarm ? LOADED | WARM : LOADED
+  }
+
+  touch(address: Address): void {
+    this.store.touch(this.store.account(address))
+  }
+
+  untouch(address: Address): void {
+    const { store } = this
+    const account = store.accountIn(store.view.space, store.localAccount(address))
+    store.editAccount(account)
+    account.flags &= ~TOUCHED
   }
 
   warm(address: Address): void {
     this.store.warm(this.store.account(address))
   }
 
+  warmCoinbase(): void {
+    this.store.coinbase = this.block.coinbase
+  }
+
   warmSlot(address: Address, slot: bigint): void {
     this.store.warmSlot(this.rowOf(address, slot))
   }
 
-  coolSlot(address: Address, slot: bigint): void {
-    const row = this.rowOf(address, slot)
-    this.protectSandboxes()
-    this.store.slots.cells[row + IS_WARM] = 0
-  }
-
   isSlotWarm(address: Address, slot: bigint): boolean {
     const row = this.rowOf(address, slot)
-    return this.store.slots.cells[row + IS_WARM] === 1
+    return (this.store.slots.cells[row + STATUS]! & WARM) !== 0
   }
 
   accessedAccounts(): Address[] {
-    const { store } = this
-    return store.accessedAccounts
-      .filter((account) => store.isVisible(account))
-      .map(({ hex }) => hex)
+    return this.store.loadedAccounts().map(({ hex }) => hex)
   }
 
   accessedSlots(address: Address): bigint[] {
-    const rows = this.store.slotsOf(this.store.account(address))
-    const { cells } = this.store.slots
-    return rows.filter((row) => cells[row + IS_ACCESSED] === 1).map((row) => readWord(cells, row))
+    const { store } = this
+    const rows = store.loadedRows(store.accountIn(store.view.space, store.localAccount(address)))
+    return rows.map((row) => readWord(store.slots.cells, row))
   }
 
   snapshot(): Snapshot {
-    const state = new StoreSnapshot(this.store)
-    const block = { ...this.block }
-    const restoreFork = this.forks.saveActive()
-    return Object.freeze({
-      restore: () => {
-        this.protectSandboxes()
-        restoreFork()
-        state.restore()
-        Object.assign(this.block, block)
-      },
-    })
+    return this.forks.snapshot()
   }
 
   stockAddress(address: Address): StockAddress {
@@ -167,27 +163,15 @@ export class StoreLedger implements Ledger {
 
   attempt<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
     if (!this.loadsLazily) return work()
-    const { store } = this
-    const { checkpointCount } = store
-    const draft = this.draftOutsideState?.()
-    const outer = this.bypasses
-    const bypasses: Bypass[] = []
-    this.bypasses = bypasses
+    const drafts = [this.draft(), this.draftOutsideState?.()]
     const keep = (result: Result): Result => {
-      store.commit()
-      draft?.keep()
-      this.bypasses = outer
-      for (const bypass of bypasses) outer?.push(bypass)
+      for (const draft of drafts) draft?.keep()
       return result
     }
     const tryAgain = (error: unknown): Promise<Result> => {
-      this.bypasses = outer
-      for (const { account, field, rise } of bypasses) account[field] -= rise
-      store.unwind(checkpointCount)
-      draft?.discard()
+      for (const draft of drafts) draft?.discard()
       return loadingOf(error).then(() => this.attempt(work))
     }
-    store.checkpoint()
     try {
       const result = work()
       return result instanceof Promise ? result.then(keep, tryAgain) : keep(result)
@@ -201,56 +185,35 @@ export class StoreLedger implements Ledger {
   }
 
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
-    const { checkpointCount } = this.store
-    this.store.checkpoint()
-    this.sandboxes.push(undefined)
-    const { bypasses } = this
-    this.bypasses = undefined
-    return andFinally(work, () => {
-      this.bypasses = bypasses
-      this.sandboxes.pop()?.restore()
-      this.store.unwind(checkpointCount)
-    })
+    return andFinally(work, this.draft().discard)
   }
 
   cool(isSpared?: (address: Address) => boolean): void {
-    this.protectSandboxes()
-    const { accounts, accessedAccounts, accessedSlots, slots } = this.store
-    for (const account of accessedAccounts) {
-      if (account.hex !== this.block.coinbase && !isSpared?.(account.hex)) account.flags &= ~WARM
-    }
-    for (const row of accessedSlots) {
-      if (!isSpared?.(accounts[slots.cells[row + OWNER]!]!.hex)) slots.cells[row + IS_WARM] = 0
-    }
+    cool(this.store, isSpared)
   }
 
   isolate(): () => void {
-    const { store } = this
-    const { transient } = store
-    const warmAccounts = store.accessedAccounts.filter((account) => account.flags & WARM)
-    // In forge, what the inner transaction warms counts outside only for accounts that are new there.
-    const coldAccounts = store.accessedAccounts.filter((account) => !(account.flags & WARM))
-    const warmSlots = store.accessedSlots
-      .filter((row) => store.slots.cells[row + IS_WARM] === 1)
-      .map((row) => ({ row, original: store.slots.cells.slice(row + ORIGINAL, row + IS_WARM) }))
-    this.cool()
-    store.transient = createTransientTable()
-    return () => {
-      store.transient = transient
-      for (const account of warmAccounts) account.flags |= WARM
-      for (const account of coldAccounts) account.flags &= ~WARM
-      for (const { row, original } of warmSlots) {
-        store.slots.cells.set(original, row + ORIGINAL)
-        store.slots.cells[row + IS_WARM] = 1
-      }
-    }
+    return isolate(this.store)
   }
 
   async plantCode(address: Address, hash?: Uint8Array): Promise<() => Promise<void>> {
-    const { code, flags } = this.store.account(address)
-    this.store.setFlags(this.store.account(address), flags | OWN_STORAGE)
-    this.store.setCode(this.store.account(address), new Code(new Uint8Array(1), hash))
-    return async () => this.store.setCode(this.store.account(address), code)
+    const { store } = this
+    const { code } = store.account(address)
+    store.raiseFlags(store.account(address), CREATED)
+    store.setCode(store.account(address), new Code(new Uint8Array(1), hash))
+    store.endTransaction()
+    return async () => store.setCode(store.account(address), code)
+  }
+
+  private draft(): Draft {
+    const { store } = this
+    const mark = store.mark()
+    const keep = (): void => store.release(mark)
+    const discard = (): void => {
+      store.restore(mark)
+      keep()
+    }
+    return { keep, discard }
   }
 
   private rowOf(address: Address, slot: bigint): number {
@@ -258,15 +221,21 @@ export class StoreLedger implements Ledger {
     return this.store.slot(this.store.account(address), operands, 0)
   }
 
-  private bypassJournal(account: Account, field: Bypass['field'], value: bigint): void {
-    this.protectSandboxes()
-    this.store.accessAccount(account)
-    this.bypasses?.push({ account, field, rise: value - account[field] })
-    account[field] = value
-  }
-
-  private protectSandboxes(): void {
-    const innermost = this.sandboxes.length - 1
-    if (innermost >= 0) this.sandboxes[innermost] ??= new StoreSnapshot(this.store)
+  private setField(
+    address: Address,
+    field: 'balance' | 'nonce',
+    value: bigint,
+    options: WriteOptions | undefined,
+  ): void {
+    const { store } = this
+    const account = store.account(address)
+    store.touch(account)
+    if (options?.onRevert === 'keep') {
+      store.load(account)
+      account[field] = value
+    } else if (options?.onRevert === 'restore') {
+      store.setFields(account, { [field]: value }, { [field]: account[field] })
+    } else if (field === 'balance') store.raiseBalance(account, value - account.balance)
+    else store.raiseNonce(account, value - account.nonce)
   }
 }

@@ -1,157 +1,177 @@
+import type { Address } from '../bytes.ts'
 import {
   type Account,
-  type AccountValues,
   CREATED,
   DESTROYED,
   EMPTY_ACCOUNT,
-  LASTING_FLAGS,
-  OWN_STORAGE,
+  JUST_CREATED,
+  JUST_DESTROYED,
+  LOADED,
+  TOUCHED,
   WARM,
 } from './account.ts'
 import type { Code } from './code.ts'
-import {
-  createTransientTable,
-  IS_ACCESSED,
-  IS_WARM,
-  ORIGINAL,
-  type TableSizes,
-  Tables,
-  VALUE,
-} from './tables.ts'
-import { Change, KIND, SUBJECT, UndoLog, WORD } from './undo-log.ts'
-import { NO_ROW, type WordTable } from './word-table.ts'
-import { clearWord, copyWord, equalWords } from './words.ts'
+import { Journal, type JournalPosition } from './journal.ts'
+import { StoredState, type View } from './stored-state.ts'
+import { ORIGINAL, STATUS, type TableSizes, VALUE } from './tables.ts'
+import type { Point, Travel } from './timeline.ts'
+import { KIND, SUBJECT, type UndoLog, WORD } from './undo-log.ts'
+import { NO_ROW } from './word-table.ts'
+import { clearWord, copyWord, equalWords, isZeroWord } from './words.ts'
+
+/** What an entry of the journal is about, and so what undoing it does. */
+const Change = {
+  /** Puts the entry's word back in row `subject`. */
+  Slot: 0,
+  SlotWarmed: 1,
+  /** Clears the entry's flags on account `subject`. */
+  FlagsRaised: 2,
+  /** Takes its payload off the balance, so that a `deal` made since is kept, as in forge. */
+  BalanceRaised: 3,
+  NonceRaised: 4,
+  /** Puts back the fields of its payload. */
+  Fields: 5,
+} as const
+
+type Fields = Partial<Pick<Account, 'balance' | 'nonce' | 'code'>>
 
 const ZERO_WORD = new Int32Array(8)
+const NO_NONCE: Fields = { nonce: 0n }
 
-/** A point between transactions that the Store can return to. */
+/** A moment that the Store can return to, also in the middle of a transaction. */
 export interface StoreMark extends TableSizes {
-  readonly historyEnd: number
+  readonly point: Point
+  readonly serial: number
+  readonly view: View
+  readonly journal: JournalPosition
+  readonly coinbase: Address | undefined
 }
 
 /**
- * All state, for both engines. Two logs can undo it: the journal takes back a failed frame, and
- * the history takes back whole transactions, also what they did outside the journal.
+ * All state, for both engines. The journal takes back a failed frame, and marks take back
+ * everything longer, also what was written past the journal.
  */
-export class Store extends Tables {
-  transient = createTransientTable()
-  journal = new UndoLog()
-  /** Counts transactions, so that a snapshot knows whether its journal is still the current one. */
-  transactionNumber = 0
-  /** What this transaction has warmed or changed. */
-  readonly accessedAccounts: Account[] = []
-  readonly accessedSlots: number[] = []
+export class Store extends StoredState {
+  readonly journal = new Journal()
+  /** Warm from the start of the transaction, without being loaded (EIP-3651). */
+  coinbase: Address | undefined = undefined
   private readonly checkpoints: number[] = []
-  private readonly history = new UndoLog()
-  /** Records newer than the latest mark need no history: rolling back drops them. */
-  private marked: TableSizes = { accountCount: 0, slotsEnd: 0 }
 
-  /** Must come before any change to an account. */
-  accessAccount(account: Account): void {
-    if (account.isAccessed) return
-    account.isAccessed = true
-    this.accessedAccounts.push(account)
-    if (account.index < this.marked.accountCount) {
-      this.history.pushPayload(Change.Account, account.index, account.values())
-    }
-  }
-
-  /** Must come before any change to a storage row. */
-  accessSlot(row: number): void {
-    const { cells } = this.slots
-    if (cells[row + IS_ACCESSED] === 1) return
-    cells[row + IS_ACCESSED] = 1
-    this.accessedSlots.push(row)
-    if (row < this.marked.slotsEnd) this.history.pushWord(Change.Slot, row, cells, row + VALUE)
+  isWarm(account: Account): boolean {
+    return (account.flags & WARM) !== 0 || account.isAlwaysWarm || account.hex === this.coinbase
   }
 
   /** Returns whether the account was cold. */
   warm(account: Account): boolean {
-    if (account.isWarm) return false
+    if (account.flags & WARM) return false
+    const wasCold = !this.isWarm(account)
+    this.load(account)
     // Only an earlier isolated call leaves a cold account with these flags. forge settles them now.
-    if (account.flags & DESTROYED) this.remove(account)
-    this.setFlags(account, (account.flags & ~CREATED) | WARM)
-    return true
+    if (account.flags & JUST_DESTROYED) {
+      for (const row of this.loadedRows(account)) this.unloadRow(row)
+      account.assign({ ...EMPTY_ACCOUNT, flags: account.flags })
+    }
+    account.flags &= ~(JUST_CREATED | JUST_DESTROYED)
+    this.raiseFlags(account, WARM)
+    return wasCold
   }
 
-  setFlags(account: Account, flags: number): void {
-    if (flags === account.flags) return
-    this.accessAccount(account)
-    const entry = this.journal.push(Change.Flags, account.index)
-    this.journal.cells[entry + WORD] = account.flags
-    account.flags = flags
+  /** Readies an account for a change that the journal does not see. */
+  load(account: Account): void {
+    this.editAccount(account)
+    account.flags |= LOADED
+  }
+
+  touch(account: Account): void {
+    this.raiseFlags(account, TOUCHED)
+  }
+
+  raiseFlags(account: Account, flags: number): void {
+    const raised = flags & ~account.flags
+    if (raised === 0) return
+    this.load(account)
+    this.journal.next().pushNumber(Change.FlagsRaised, account.index, raised)
+    account.flags |= raised
   }
 
   raiseBalance(account: Account, amount: bigint): void {
     if (amount === 0n) return
-    this.accessAccount(account)
-    this.journal.pushPayload(Change.BalanceRaised, account.index, amount)
+    this.note(account, Change.BalanceRaised, amount)
     account.balance += amount
   }
 
   raiseNonce(account: Account, amount: bigint): void {
     if (amount === 0n) return
-    this.accessAccount(account)
-    this.journal.pushPayload(Change.NonceRaised, account.index, amount)
+    this.note(account, Change.NonceRaised, amount)
     account.nonce += amount
   }
 
+  /** Sets fields, and says what a revert sets them to. */
+  setFields(account: Account, fields: Fields, afterRevert: Fields): void {
+    this.note(account, Change.Fields, afterRevert)
+    Object.assign(account, fields)
+  }
+
   setCode(account: Account, code: Code): void {
-    this.accessAccount(account)
-    this.journal.pushPayload(Change.Code, account.index, account.code)
-    account.code = code
+    this.setFields(account, { code }, { code: account.code })
+  }
+
+  /** It clears storage but for loaded slots: under forge, what `vm.store` has just written stays. */
+  markCreated(account: Account): void {
+    this.note(account, Change.Fields, NO_NONCE)
+    this.raiseFlags(account, CREATED | JUST_CREATED)
+    const { cells } = this.slots
+    for (const row of this.slotsOf(account)) {
+      if (cells[row + STATUS]! & LOADED || isZeroWord(cells, row + VALUE)) continue
+      this.setSlot(row, ZERO_WORD, 0)
+    }
+  }
+
+  markDestroyed(account: Account): void {
+    this.raiseFlags(account, TOUCHED | DESTROYED | JUST_DESTROYED)
+  }
+
+  /** Readies a row for a change that the journal does not see. */
+  loadRow(row: number): void {
+    const { cells } = this.slots
+    this.editRow(row)
+    if (cells[row + STATUS]! & LOADED) return
+    cells[row + STATUS]! |= LOADED
+    copyWord(cells, row + VALUE, cells, row + ORIGINAL)
   }
 
   /** Returns whether the slot was cold. */
   warmSlot(row: number): boolean {
     const { cells } = this.slots
-    if (cells[row + IS_WARM] === 1) return false
-    this.accessSlot(row)
-    this.journal.push(Change.SlotWarmed, row)
-    cells[row + IS_WARM] = 1
+    if (cells[row + STATUS]! & WARM) return false
+    this.editRow(row)
+    this.journal.next().push(Change.SlotWarmed, row)
+    cells[row + STATUS]! |= LOADED | WARM
     copyWord(cells, row + VALUE, cells, row + ORIGINAL)
     return true
   }
 
+  /** The change outlasts the transaction only if the slot's account is touched. */
   setSlot(row: number, value: Int32Array, valueAt: number): void {
     const { cells } = this.slots
     if (equalWords(cells, row + VALUE, value, valueAt)) return
-    this.accessSlot(row)
-    this.journal.pushWord(Change.Slot, row, cells, row + VALUE)
+    this.loadRow(row)
+    this.journal.next().pushWord(Change.Slot, row, cells, row + VALUE)
     copyWord(value, valueAt, cells, row + VALUE)
-  }
-
-  /** It clears storage but for warm slots: under forge, what `vm.store` has just written stays. */
-  markCreated(account: Account): void {
-    this.setFlags(account, account.flags | CREATED | OWN_STORAGE)
-    for (const row of this.slotsOf(account)) {
-      if (this.slots.cells[row + IS_WARM] === 0) this.setSlot(row, ZERO_WORD, 0)
-    }
-  }
-
-  remove(account: Account): void {
-    for (const row of this.slotsOf(account)) this.setSlot(row, ZERO_WORD, 0)
-    this.raiseBalance(account, -account.balance)
-    this.raiseNonce(account, -account.nonce)
-    this.setCode(account, EMPTY_ACCOUNT.code)
-    this.setFlags(account, (account.flags & WARM) | OWN_STORAGE)
   }
 
   /** Writes the value of a transient slot over its key. */
   loadTransient(account: Account, limbs: Int32Array, at: number): void {
-    const row = this.transient.find(account.index, limbs, at)
+    const row = this.slots.find(~account.address.index, limbs, at)
     if (row === NO_ROW) clearWord(limbs, at)
-    else copyWord(this.transient.cells, row + VALUE, limbs, at)
+    else copyWord(this.slots.cells, row + VALUE, limbs, at)
   }
 
   /** The value is the word after the key. */
   storeTransient(account: Account, limbs: Int32Array, keyAt: number): void {
-    const table = this.transient
-    let row = table.find(account.index, limbs, keyAt)
-    if (row === NO_ROW) row = table.add(account.index, limbs, keyAt)
-    this.journal.pushWord(Change.TransientSlot, row, table.cells, row + VALUE)
-    this.journal.payloads.push(table)
-    copyWord(limbs, keyAt + 8, table.cells, row + VALUE)
+    const owner = ~account.address.index
+    const row = this.slots.find(owner, limbs, keyAt)
+    this.setSlot(row === NO_ROW ? this.slots.add(owner, limbs, keyAt) : row, limbs, keyAt + 8)
   }
 
   get checkpointCount(): number {
@@ -159,7 +179,7 @@ export class Store extends Tables {
   }
 
   checkpoint(): void {
-    this.checkpoints.push(this.journal.end)
+    this.checkpoints.push(this.journal.length)
   }
 
   commit(): void {
@@ -167,15 +187,12 @@ export class Store extends Tables {
   }
 
   revert(): void {
-    const end = this.checkpoints.pop() ?? this.journal.end
-    while (this.journal.end > end) {
-      const entry = this.journal.pop()
-      const kind = this.journal.cells[entry + KIND]!
-      const subject = this.journal.cells[entry + SUBJECT]!
-      // A checkpoint can outlast a transaction, as in ethereumjs's `runBlock`.
-      if (kind === Change.Slot) this.accessSlot(subject)
-      else if (kind >= Change.Flags) this.accessAccount(this.accounts[subject]!)
-      this.undo(this.journal, entry)
+    const { journal } = this
+    const length = this.checkpoints.pop() ?? journal.length
+    while (journal.length > length) {
+      const entry = journal.pop()
+      if (journal.top.cells[entry + KIND]! < Change.FlagsRaised) this.undoRow(journal.top, entry)
+      else this.undoAccount(journal.top, entry)
     }
   }
 
@@ -184,81 +201,85 @@ export class Store extends Tables {
     while (this.checkpoints.length > count) this.revert()
   }
 
-  /** Removes destroyed accounts, and forgets warmth and transient storage. */
-  endTransaction(): void {
-    for (const account of this.accessedAccounts) {
-      if (account.flags & DESTROYED) this.remove(account)
-    }
-    this.forgetTransaction()
+  /** Empties the working set, and stores its changes if they are kept. */
+  endTransaction(isKept = true): void {
+    this.unloadAll(isKept)
+    this.journal.clear()
+    this.coinbase = undefined
   }
 
   mark(): StoreMark {
-    this.endTransaction()
-    const { accountCount, slotsEnd } = this.sizes()
-    const mark = { accountCount, slotsEnd, historyEnd: this.history.end }
-    this.marked = mark
-    return mark
+    return {
+      point: this.hold(),
+      serial: this.serial,
+      accountCount: this.accounts.length,
+      slotsEnd: this.slots.end,
+      view: this.view,
+      journal: this.journal.save(),
+      coinbase: this.coinbase,
+    }
   }
 
-  /** Also recovers from a transaction that was cut short. */
+  /** Says that a mark will not be used again, which spares the log from saving records for it. */
+  release({ point }: StoreMark): void {
+    this.letGo(point)
+  }
+
+  /** Open frames keep their checkpoints, which then count in the mark's journal. */
+  restore(mark: StoreMark, options: Travel = {}): void {
+    this.travel(mark.point, options)
+    this.view = mark.view
+    this.journal.load(mark.journal)
+    this.coinbase = mark.coinbase
+  }
+
+  /**
+   * Returns to a mark between two transactions, also from one that was cut short, and frees the
+   * records and marks that are newer.
+   */
   rollBack(mark: StoreMark): void {
     this.checkpoints.length = 0
-    this.forgetTransaction()
-    while (this.history.end > mark.historyEnd) this.undo(this.history, this.history.pop())
+    this.travel(mark.point, { lastNeeded: mark.serial })
+    this.view = mark.view
+    this.endTransaction(false)
     this.truncate(mark)
-    this.marked = mark
   }
 
-  private forgetTransaction(): void {
-    const { accessedAccounts, accessedSlots } = this
-    while (accessedAccounts.length > 0) {
-      const account = accessedAccounts.pop()!
-      account.flags &= LASTING_FLAGS
-      account.isAccessed = false
-    }
+  private note(account: Account, kind: number, payload: unknown): void {
+    this.touch(account)
+    this.editAccount(account)
+    this.journal.next().pushPayload(kind, account.index, payload)
+  }
+
+  // A journal can move to another fork with its working set, so its subjects are looked up there.
+  private undoRow({ cells: entries }: UndoLog, entry: number): void {
+    const row = this.rowIn(this.view.space, entries[entry + SUBJECT]!)
     const { cells } = this.slots
-    while (accessedSlots.length > 0) {
-      const row = accessedSlots.pop()!
-      cells[row + IS_WARM] = 0
-      cells[row + IS_ACCESSED] = 0
-    }
-    this.transient.truncate(0)
-    if (this.checkpoints.length === 0) this.journal.clear()
-    this.transactionNumber++
+    if (!(cells[row + STATUS]! & LOADED)) return
+    this.editRow(row)
+    if (entries[entry + KIND] === Change.SlotWarmed) cells[row + STATUS]! &= ~WARM
+    else copyWord(entries, entry + WORD, cells, row + VALUE)
   }
 
-  private undo({ cells, payloads }: UndoLog, entry: number): void {
-    const subject = cells[entry + SUBJECT]!
-    switch (cells[entry + KIND]) {
-      case Change.Slot:
-        copyWord(cells, entry + WORD, this.slots.cells, subject + VALUE)
+  private undoAccount(log: UndoLog, entry: number): void {
+    const account = this.accountIn(this.view.space, this.accounts[log.cells[entry + SUBJECT]!]!)
+    if (!(account.flags & LOADED)) return
+    this.editAccount(account)
+    switch (log.cells[entry + KIND]) {
+      case Change.FlagsRaised:
+        account.flags &= ~log.cells[entry + WORD]!
         break
-      case Change.SlotWarmed:
-        this.slots.cells[subject + IS_WARM] = 0
-        break
-      case Change.TransientSlot:
-        copyWord(cells, entry + WORD, (payloads.pop() as WordTable).cells, subject + VALUE)
-        break
-      case Change.Flags:
-        this.accounts[subject]!.flags = cells[entry + WORD]!
-        break
-      case Change.BalanceRaised: {
+      case Change.BalanceRaised:
         // A `deal` may have left less than is taken back. forge wraps around too.
-        const account = this.accounts[subject]!
-        account.balance = BigInt.asUintN(256, account.balance - (payloads.pop() as bigint))
+        account.balance = BigInt.asUintN(256, account.balance - log.payloadOf<bigint>(entry))
         break
-      }
       case Change.NonceRaised: {
-        const account = this.accounts[subject]!
-        const nonce = account.nonce - (payloads.pop() as bigint)
+        const nonce = account.nonce - log.payloadOf<bigint>(entry)
         account.nonce = nonce < 0n ? 0n : nonce
         break
       }
-      case Change.Code:
-        this.accounts[subject]!.code = payloads.pop() as Code
-        break
-      case Change.Account:
-        this.accounts[subject]!.assign(payloads.pop() as AccountValues)
+      default:
+        Object.assign(account, log.payloadOf<Fields>(entry))
     }
   }
 }

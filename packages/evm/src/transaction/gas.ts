@@ -1,9 +1,10 @@
-import type { Address } from '../bytes.ts'
 import { type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { Outcome } from '../inspector.ts'
+import type { AccessListItem, Transaction } from './types.ts'
 
 export const BASE_GAS = 21_000n
 
+const GAS_PER_BLOB = 1n << 17n
 const CREATION_GAS = 32_000
 const INIT_CODE_WORD_GAS = 2
 const ACCESS_LIST_ADDRESS_GAS = 2400
@@ -12,11 +13,6 @@ const AUTHORIZATION_GAS = 25_000
 const TOKEN_GAS = 4
 const FLOOR_TOKEN_GAS = 10
 
-export interface AccessListItem {
-  readonly address: Address
-  readonly slots: readonly bigint[]
-}
-
 export interface IntrinsicGas {
   /** What a transaction pays before any code runs. */
   readonly intrinsic: bigint
@@ -24,11 +20,15 @@ export interface IntrinsicGas {
   readonly floor: bigint
 }
 
-export interface TransactionShape {
-  readonly data: Uint8Array
-  readonly isCreation: boolean
-  readonly accessList?: readonly AccessListItem[]
-  readonly authorizationCount?: number
+export interface SettledGas {
+  /** After the capped refund and the calldata floor, with the intrinsic gas. */
+  gasUsed: bigint
+  /** The refund that has been taken off `gasUsed`. */
+  gasRefund: bigint
+}
+
+export function blobGasOf({ blobHashes = [] }: Transaction): bigint {
+  return BigInt(blobHashes.length) * GAS_PER_BLOB
 }
 
 export function accessListGas(accessList: readonly AccessListItem[]): number {
@@ -39,8 +39,10 @@ export function accessListGas(accessList: readonly AccessListItem[]): number {
   return gas
 }
 
-export function intrinsicGasOf(hardfork: Hardfork, shape: TransactionShape): IntrinsicGas {
-  const { data, isCreation, accessList = [], authorizationCount = 0 } = shape
+export function intrinsicGasOf(hardfork: Hardfork, transaction: Transaction): IntrinsicGas {
+  const { data, accessList = [] } = transaction
+  const isCreation = transaction.target === undefined
+  const authorizationCount = transaction.authorizations?.length ?? 0
   let zeros = 0
   for (let index = 0; index < data.length; index++) if (data[index] === 0) zeros++
   const tokens = zeros + (data.length - zeros) * (isAtLeast(hardfork, 'istanbul') ? 4 : 17)
@@ -65,8 +67,8 @@ export function settleGas(
   { intrinsic, floor }: IntrinsicGas,
   callGasLimit: bigint,
   outcome: Outcome,
-  certainRefund = 0n,
-): { gasUsed: bigint; gasRefund: bigint } {
+  certainRefund: bigint,
+): SettledGas {
   const spent = intrinsic + (outcome.status === 'halt' ? callGasLimit : outcome.gasUsed)
   const earned = outcome.status === 'success' ? certainRefund + outcome.gasRefund : certainRefund
   let gasRefund = 0n

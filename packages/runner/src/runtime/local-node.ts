@@ -8,15 +8,18 @@ import {
   RevertDecoder,
   testLogs,
 } from '../../../cheatcodes/src/index.ts'
-import type {
-  Address,
-  Chain,
-  Hex,
-  MaybePromise,
-  Transaction,
-  TransactionResult,
+import {
+  type Address,
+  type Chain,
+  decodeSigned,
+  type Hex,
+  type MaybePromise,
+  type Terms,
+  type Transaction,
+  type TransactionResult,
+  toTransaction,
+  whenLoaded,
 } from '../../../evm/src/index.ts'
-import { whenLoaded } from '../../../evm/src/index.ts'
 import { Pacer } from '../pacer.ts'
 import { printableLines } from '../printable.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
@@ -24,14 +27,10 @@ import { Expectations, UnmetExpectation } from './expectations.ts'
 import { type Block, History, type MinedBlock } from './history.ts'
 import { noteRequest } from './loose-ends.ts'
 import { hookIntoMocha } from './test-hooks.ts'
-import {
-  fill,
-  type Request,
-  type Seal,
-  smallest,
-  standInSeal,
-  toExecutable,
-} from './transaction.ts'
+import { fill, type Request, type Seal, smallest, standInSeal } from './transaction.ts'
+
+/** Any address may send, so that a test can act as a contract or as an etched account. */
+const TERMS: Terms = { paysFees: true, hasRealSender: true }
 
 /** A chain that mines each transaction at once. Call its other methods from inside `run`. */
 export class LocalNode {
@@ -102,7 +101,7 @@ export class LocalNode {
   /** Changes no account, but counts as a call for pranks, expectations and mocks. */
   async call(request: Request): Promise<TransactionResult> {
     const { chain, dispatcher } = this
-    const transaction = toExecutable(await fill({ ...request, nonce: undefined }, chain))
+    const transaction = toTransaction(await fill({ ...request, nonce: undefined }, chain))
     const { caller, accessList, authorizations, blobHashes } = transaction
     return this.keepingCheatState(() => {
       if (accessList || authorizations || blobHashes) return this.execute(transaction)
@@ -119,7 +118,7 @@ export class LocalNode {
    * the transaction can meet an expectation, so while one waits the estimate never fails.
    */
   async estimateGas(request: Request): Promise<bigint | TransactionResult> {
-    const transaction = toExecutable(await fill({ ...request, nonce: undefined }, this.chain))
+    const transaction = toTransaction(await fill({ ...request, nonce: undefined }, this.chain))
     let hasExpectations = false
     const attempt = (gasLimit: bigint): Promise<TransactionResult> => {
       hasExpectations = dropExpectations(this.dispatcher)
@@ -152,15 +151,14 @@ export class LocalNode {
     const filled = await fill({ ...request, chainId }, this.chain)
     return this.atomically(async () => {
       const close = await whenLoaded(() => this.history.open())
-      const result = await this.execute(toExecutable(filled))
+      const result = await this.execute(toTransaction(filled))
       return close({ transaction: { ...filled, ...(seal ?? standInSeal(filled)) }, result })
     })
   }
 
   async sendSigned(raw: Hex): Promise<MinedBlock> {
-    const { decodeSigned } = await import('./raw-transaction.ts')
-    const { request, seal } = decodeSigned(raw)
-    return this.send(request, seal)
+    const { fields, seal } = await decodeSigned(raw)
+    return this.send(fields, seal)
   }
 
   /** Runs `work` on the state of a block. */
@@ -188,19 +186,13 @@ export class LocalNode {
 
   /** Saves everything. The function that it returns may be used at any time, and many times. */
   save(): () => void {
-    const { world, hardfork } = this.chain
-    const state = world.snapshot()
-    const transaction = { ...world.transaction }
-    const restoreCheatState = this.dispatcher.saveState()
+    const mark = this.chain.mark()
     const { expectations } = this
     const { waiting } = expectations
     return () => {
       const lost = expectations.waiting.filter((name) => !waiting.includes(name))
       if (lost.length > 0) throw expectations.unused(lost)
-      state.restore()
-      Object.assign(world.transaction, transaction)
-      this.chain.hardfork = hardfork
-      restoreCheatState(false)
+      mark.restore()
     }
   }
 
@@ -210,7 +202,7 @@ export class LocalNode {
     const { caller, nonce = 0n } = transaction
     const values = { ...world.transaction }
     aimPrankAt(dispatcher, caller)
-    const result = await chain.execute(transaction)
+    const result = await chain.execute(transaction, TERMS)
     // A pranked creation raises the nonce of the pranked account, and not the sender's.
     if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)
     Object.assign(world.transaction, values)

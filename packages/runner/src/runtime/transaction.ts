@@ -1,64 +1,22 @@
 import { Buffer } from 'node:buffer'
 import {
-  listOf,
-  objectOf,
-  optional,
-  readAddress,
-  readData,
-  readHash,
-  readQuantity,
-} from '../../../cheatcodes/src/index.ts'
-import {
   type Address,
   type Chain,
-  fromHex,
   type Hex,
-  InvalidTransaction,
   isAtLeast,
   keccak256,
   type MaybePromise,
-  recoverAuthorization,
-  type Transaction,
+  type Seal,
+  type TransactionFields,
   toHex,
   type World,
   whenLoaded,
 } from '../../../evm/src/index.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
 
-const SIGNATURE = { yParity: readQuantity, r: readQuantity, s: readQuantity }
-const maybeQuantity = optional(readQuantity)
+export { readTransactionFields as readRequest, type Seal } from '../../../evm/src/index.ts'
 
-/** Reads a transaction or a call, with JSON-RPC's names for its fields. */
-export const readRequest = objectOf({
-  type: maybeQuantity,
-  chainId: maybeQuantity,
-  from: optional(readAddress),
-  to: optional(readAddress),
-  nonce: maybeQuantity,
-  value: maybeQuantity,
-  data: optional(readData),
-  input: optional(readData),
-  gas: maybeQuantity,
-  gasPrice: maybeQuantity,
-  maxFeePerGas: maybeQuantity,
-  maxPriorityFeePerGas: maybeQuantity,
-  maxFeePerBlobGas: maybeQuantity,
-  blobVersionedHashes: optional(listOf(readHash)),
-  accessList: optional(listOf(objectOf({ address: readAddress, storageKeys: listOf(readHash) }))),
-  authorizationList: optional(
-    listOf(
-      objectOf({ chainId: readQuantity, address: readAddress, nonce: readQuantity, ...SIGNATURE }),
-    ),
-  ),
-})
-
-export type Request = Partial<ReturnType<typeof readRequest>>
-
-export interface Signature {
-  readonly yParity: bigint
-  readonly r: bigint
-  readonly s: bigint
-}
+export type Request = TransactionFields
 
 /** A request with its gaps filled. A legacy transaction has its gas price in both fee fields. */
 export interface FilledTransaction extends Omit<Request, 'data' | 'gasPrice'> {
@@ -70,10 +28,6 @@ export interface FilledTransaction extends Omit<Request, 'data' | 'gasPrice'> {
   readonly gas: bigint
   readonly maxFeePerGas: bigint
   readonly maxPriorityFeePerGas: bigint
-}
-
-export interface Seal extends Signature {
-  readonly hash: Hex
 }
 
 export function smallest(left: bigint, right: bigint): bigint {
@@ -115,12 +69,7 @@ export function fill(
 
 function fillFromState(request: Request, world: World): FilledTransaction {
   const { data, gasPrice, from = FIRST_ACCOUNT, value = 0n } = request
-  const { chainId, baseFee, blobBaseFee } = world.block
-  if (request.chainId !== undefined && request.chainId !== chainId) {
-    throw new InvalidTransaction(
-      `invalid transaction: it is for chain ${request.chainId}, and this is chain ${chainId}`,
-    )
-  }
+  const { baseFee, blobBaseFee } = world.block
   const tip = request.maxPriorityFeePerGas ?? usualGasPrice(world) - baseFee
   const maxFeePerGas = gasPrice ?? request.maxFeePerGas ?? baseFee + tip
   return {
@@ -143,23 +92,4 @@ export function standInSeal(transaction: FilledTransaction): Seal {
     typeof field === 'bigint' ? String(field) : field,
   )
   return { hash: toHex(keccak256(Buffer.from(text))), yParity: 0n, r: 1n, s: 1n }
-}
-
-export function toExecutable(transaction: FilledTransaction): Transaction {
-  const { from, to, input, gas, accessList, blobVersionedHashes, authorizationList } = transaction
-  return {
-    ...transaction,
-    caller: from,
-    target: to,
-    data: fromHex(input),
-    gasLimit: gas,
-    accessList: accessList?.map(({ address, storageKeys }) => ({
-      address,
-      slots: storageKeys.map(BigInt),
-    })),
-    blobHashes: blobVersionedHashes?.map(BigInt),
-    authorizations: authorizationList?.map(recoverAuthorization),
-    // Any address may send, so that a test can act as a contract or as an etched account.
-    allowsContractSender: true,
-  }
 }

@@ -13,7 +13,7 @@ import {
 import type { Executor } from '../executor.ts'
 
 const MAX_BALANCE = 2n ** 256n - 1n
-export const CREATE2_DEPLOYER_CREATOR: Address = '0x3fab184622dc19b6109349b94811493bf2a45362'
+const CREATE2_DEPLOYER_CREATOR: Address = '0x3fab184622dc19b6109349b94811493bf2a45362'
 const CREATE2_DEPLOYER_CODE = fromHex(
   `0x7f${'ff'.repeat(31)}e03601600081602082378035828234f58015156039578182fd5b8082525050506014600cf3`,
 )
@@ -48,15 +48,15 @@ export async function deploy(
 
   for (const library of build.libraries) {
     const code = build.details(library.contract).creation.bytes
-    forks.persist(createAddress(LIBRARY_DEPLOYER, world.nonce(LIBRARY_DEPLOYER)), 'local')
+    forks.setPersistent(createAddress(LIBRARY_DEPLOYER, world.nonce(LIBRARY_DEPLOYER)))
     const start = executor.chain.mark()
     const result = await executor.deploy(code, LIBRARY_DEPLOYER)
     if (result.status !== 'success') return { result, start, isLibrary: true }
   }
 
   executor.target = createAddress(sender, world.nonce(sender))
-  forks.persist(executor.target, 'local')
-  world.setBalance(executor.target, initialBalance)
+  forks.setPersistent(executor.target)
+  await whenLoaded(() => world.setBalance(executor.target, initialBalance))
   const { chainId } = world.block
   const start = executor.chain.mark()
   const result = await executor.deploy(build.details(contract).creation.bytes, sender)

@@ -15,7 +15,9 @@ import { arbitraryStorage, fillArbitrarySlot } from './arbitrary-storage.ts'
 import { storeSlot } from './slot-state.ts'
 
 /** Forge writes balances and nonces past the journal. */
-export const LASTING: WriteOptions = { survivesRevert: true }
+export const LASTING: WriteOptions = { onRevert: 'keep' }
+/** Its journal does not note the code that was there before. */
+export const FLEETING: WriteOptions = { onRevert: 'clear' }
 
 const DELEGATION_SIZE = 23
 
@@ -61,7 +63,7 @@ export const accounts = defineCheatcodes({
         world.warm(target)
         const code = fromHex(hex)
         refuseMalformedDelegation(code)
-        world.setCode(target, code)
+        world.setCode(target, code, FLEETING)
       },
     ),
     cheat(

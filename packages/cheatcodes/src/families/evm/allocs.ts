@@ -6,9 +6,8 @@ import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { readText, writeAllowedFile } from '../data/file-io.ts'
 import { allowedPath } from '../data/permissions.ts'
-import { LASTING } from './accounts.ts'
+import { FLEETING, LASTING } from './accounts.ts'
 import { type GenesisAccount, parseAllocs } from './genesis-file.ts'
-import { storeSlot } from './slot-state.ts'
 
 const TEST_CONTRACT: Address = '0x7fa9385be102ac3eac297483dd6233d62b3e1496'
 const NEVER_DUMPED = [VM_ADDRESS, CHEATS_ADDRESS, CONSOLE_ADDRESS, DEFAULT_SENDER, TEST_CONTRACT]
@@ -26,10 +25,14 @@ function readAccount(world: World, address: Address): Required<GenesisAccount> {
 
 function writeAccount(world: World, address: Address, account: GenesisAccount): void {
   world.warm(address)
-  if (account.code) world.setCode(address, fromHex(account.code))
-  world.setBalance(address, account.balance)
+  if (account.code) world.setCode(address, fromHex(account.code), FLEETING)
+  world.setBalance(address, account.balance, { onRevert: 'restore' })
   world.setNonce(address, account.nonce, LASTING)
-  for (const [slot, value] of account.storage) storeSlot(world, address, slot, value)
+  const used = new Set(world.accessedSlots(address))
+  for (const [slot, value] of account.storage) {
+    const original = used.has(slot) ? world.storage(address, slot) : 0n
+    world.setSlotState(address, slot, { value, original, isWarm: true })
+  }
 }
 
 /**
@@ -89,7 +92,7 @@ export const allocs = defineCheatcodes({
       ({ world, evm }, [source, target]) => {
         world.warm(source)
         writeAccount(world, target, readAccount(world, source))
-        evm.forks?.persist(target)
+        evm.forks?.setPersistent(target)
       },
     ),
   ],

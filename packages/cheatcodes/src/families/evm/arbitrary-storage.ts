@@ -3,7 +3,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
 import { drawWord } from '../utility/random.ts'
-import { readSlotState, storeSlot, writeSlotState } from './slot-state.ts'
+import { readSlotState, storeSlot } from './slot-state.ts'
 
 interface ArbitraryAccount {
   readonly overwrites: boolean
@@ -56,11 +56,8 @@ function copyStorage(
   const copied = world
     .accessedSlots(from)
     .map((slot) => ({ slot, ...readSlotState(world, from, slot) }))
-  for (const slot of world.accessedSlots(to)) {
-    const original = world.originalStorage(to, slot)
-    writeSlotState(world, to, slot, { original, value: original, isWarm: false })
-  }
-  for (const { slot, ...content } of copied) writeSlotState(world, to, slot, content)
+  for (const slot of world.accessedSlots(to)) world.setSlotState(to, slot, undefined)
+  for (const { slot, ...content } of copied) world.setSlotState(to, slot, content)
   if (state.accounts.has(from)) state.sources.set(to, from)
 }
 

@@ -11,6 +11,7 @@ import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { addressOfKey } from '../utility/keys.ts'
+import { FLEETING } from './accounts.ts'
 import { requireBlobs } from './block.ts'
 import { broadcasts } from './broadcast.ts'
 
@@ -58,7 +59,7 @@ function delegate(context: Context, authority: Address, delegation: SignedDelega
   if (nonce !== expected) {
     throw new CheatError(`invalid nonce for ${authority}: expected ${expected}, got ${nonce}`)
   }
-  context.world.setCode(authority, designatorOf(implementation))
+  context.world.setCode(authority, designatorOf(implementation), FLEETING)
   context.stateOf(broadcasts).delegations.push({ authority, nonce })
 }
 

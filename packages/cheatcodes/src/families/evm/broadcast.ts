@@ -45,7 +45,7 @@ function sendTransaction(
   const ownDelegations = delegations.filter(({ authority }) => authority === signer).length
   // An isolated call raises its sender's nonce itself.
   const raise = ownDelegations + (settings.isolatesCalls ? 0 : 1)
-  world.setNonce(signer, world.nonce(signer) + BigInt(raise), { survivesRevert: true })
+  world.setNonce(signer, world.nonce(signer) + BigInt(raise), { onRevert: 'keep' })
   return undefined
 }
 

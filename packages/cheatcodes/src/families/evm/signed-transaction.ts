@@ -1,22 +1,14 @@
 import { RLP } from '@ethereumjs/rlp'
-import type * as Ethers from 'ethers'
 import {
-  type Address,
-  type Authorization,
+  decodeSigned,
   fromHex,
   type Hex,
-  recoverAuthorization,
   type Transaction,
   toHex,
+  toTransaction,
+  UndecodableTransaction,
 } from '../../../../evm/src/index.ts'
 import { CheatError } from '../../cheat-error.ts'
-
-export interface SignedTransaction extends Transaction {
-  readonly nonce: bigint
-  readonly value: bigint
-  /** Undefined for a legacy transaction that holds on every chain. */
-  readonly chainId: bigint | undefined
-}
 
 const LEGACY_FIELD_COUNT = 9
 const LAST_TYPE = 4
@@ -46,54 +38,13 @@ function envelopeOf(bytes: Uint8Array): Hex {
   return toHex(bytes.subarray(0, bytes.length - remainder.length))
 }
 
-function lowerCase(address: string): Address {
-  return address.toLowerCase() as Address
-}
-
-function senderOf(transaction: Ethers.Transaction): Address {
+/** Decodes a signed transaction, or fails in forge's words. */
+export async function decodeTransaction(raw: Hex): Promise<Transaction> {
   try {
-    if (transaction.from) return lowerCase(transaction.from)
-  } catch {
-    // ethers throws for a signature that is off the curve or not canonical.
-  }
-  throw new CheatError('failed to recover signer: Failed to recover the signer')
-}
-
-function authorizationOf({ address, signature, ...rest }: Ethers.Authorization): Authorization {
-  // `s` would throw for a high value, which only makes this one authorization void.
-  const [yParity, r, s] = [BigInt(signature.yParity), BigInt(signature.r), BigInt(signature._s)]
-  return recoverAuthorization({ ...rest, address: lowerCase(address), yParity, r, s })
-}
-
-async function parse(envelope: Hex): Promise<Ethers.Transaction> {
-  const { Transaction } = await import('ethers')
-  try {
-    return Transaction.from(envelope)
+    return toTransaction((await decodeSigned(envelopeOf(fromHex(raw)))).fields)
   } catch (error) {
-    throw undecodable((error as Ethers.EthersError).shortMessage)
-  }
-}
-
-/** Decodes a transaction of any type from 0 to 4, and recovers who signed it. */
-export async function decodeTransaction(raw: Hex): Promise<SignedTransaction> {
-  const decoded = await parse(envelopeOf(fromHex(raw)))
-  const { type, chainId, to, gasPrice } = decoded
-  return {
-    caller: senderOf(decoded),
-    target: to === null ? undefined : lowerCase(to),
-    data: fromHex(decoded.data as Hex),
-    value: decoded.value,
-    gasLimit: decoded.gasLimit,
-    nonce: BigInt(decoded.nonce),
-    chainId: type === 0 && chainId === 0n ? undefined : chainId,
-    maxFeePerGas: decoded.maxFeePerGas ?? gasPrice ?? 0n,
-    maxPriorityFeePerGas: decoded.maxPriorityFeePerGas ?? gasPrice ?? 0n,
-    maxFeePerBlobGas: decoded.maxFeePerBlobGas ?? undefined,
-    blobHashes: decoded.blobVersionedHashes?.map(BigInt),
-    accessList: decoded.accessList?.map(({ address, storageKeys }) => ({
-      address: lowerCase(address),
-      slots: storageKeys.map(BigInt),
-    })),
-    authorizations: decoded.authorizationList?.map(authorizationOf),
+    if (!(error instanceof UndecodableTransaction)) throw error
+    if (!error.isWellFormed) throw undecodable(error.reason)
+    throw new CheatError('failed to recover signer: Failed to recover the signer')
   }
 }

@@ -20,11 +20,11 @@ function take({ state, world }: CheatContext<State>): bigint {
   return state.nextId++
 }
 
-function restore({ state, world }: CheatContext<State>, id: bigint): boolean {
+function restore({ state, world, call }: CheatContext<State>, id: bigint): boolean {
   const snapshot = state.snapshots.get(id)
   if (!snapshot) return false
   state.hasHiddenFailure ||= isMarkedAsFailed(world)
-  snapshot.restore()
+  snapshot.restore(call.depth > 0)
   return true
 }
 

@@ -14,7 +14,7 @@ type Point = bigint | Hex | undefined
 
 async function create(context: Context, urlOrAlias: string, point: Point): Promise<number> {
   const forks = forksOf(context.evm)
-  forks.persist(context.call.caller)
+  forks.setPersistent(context.call.caller)
   const chain = remoteChainAt(context.settings, urlOrAlias)
   context.stateOf(missingContracts).hasSeveralForks = forks.count > 0
   if (typeof point === 'string') return rollToTransaction(context, chain, point)
@@ -27,7 +27,7 @@ async function roll(
   point: bigint | Hex,
 ): Promise<void> {
   const forks = forksOf(context.evm)
-  forks.persist(context.call.caller)
+  forks.setPersistent(context.call.caller)
   const id = forkIdOf(forks, forkId)
   const { chain } = forks.remoteOf(id)
   if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
@@ -38,6 +38,11 @@ function refuseDuringBroadcast({ stateOf }: Context): void {
   if (stateOf(broadcasts).active) throw new CheatError('cannot select forks during a broadcast')
 }
 
+/** From TypeScript each cheatcode is a transaction of its own, which has loaded no account. */
+function select({ evm, call }: Context, id: number): Promise<void> {
+  return forksOf(evm).select(id, call.depth === 0)
+}
+
 async function createAndSelect(
   context: Context,
   urlOrAlias: string,
@@ -45,7 +50,7 @@ async function createAndSelect(
 ): Promise<bigint> {
   refuseDuringBroadcast(context)
   const id = await create(context, urlOrAlias, point)
-  await forksOf(context.evm).select(id)
+  await select(context, id)
   return BigInt(id)
 }
 
@@ -90,10 +95,10 @@ export const forking = defineCheatcodes({
     ]),
     cheat('selectFork(uint256 forkId)', 'Makes a fork the active one.', (context, [id]) => {
       const forks = forksOf(context.evm)
-      forks.persist(context.call.caller)
+      forks.setPersistent(context.call.caller)
       refuseDuringBroadcast(context)
       if (id >= forks.count) throw new CheatError(`No matching fork found for ${id}`)
-      return forks.select(Number(id))
+      return select(context, Number(id))
     }),
     cheat(
       'activeFork() view returns (uint256 forkId)',

@@ -11,14 +11,7 @@ interface State {
 }
 
 function explain(context: HookContext<State>, forks: Forks, address: Address): string {
-  const hasIt = (id: number): boolean => {
-    const leave = forks.visit(id)
-    try {
-      return context.world.code(address).length > 0
-    } finally {
-      leave()
-    }
-  }
+  const hasIt = (id: number): boolean => id !== forks.activeId && forks.hasCode(id, address)
   const holders = Array.from({ length: forks.count }, (_, id) => id).filter(hasIt)
   const subject = `Contract ${labelOf(context, address) ?? checksumAddress(address)} does not exist`
   if (holders.length > 0) {

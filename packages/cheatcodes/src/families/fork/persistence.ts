@@ -4,11 +4,11 @@ import { defineCheatcodes } from '../../define.ts'
 import { forksOf } from './endpoints.ts'
 
 function persist(evm: Machine, accounts: readonly Address[]): void {
-  for (const account of accounts) forksOf(evm).persist(account)
+  for (const account of accounts) forksOf(evm).setPersistent(account)
 }
 
 function revoke(evm: Machine, accounts: readonly Address[]): void {
-  for (const account of accounts) forksOf(evm).revokePersistence(account)
+  for (const account of accounts) forksOf(evm).setPersistent(account, false)
 }
 
 const KEEPS = 'keep their state when another fork is selected.'

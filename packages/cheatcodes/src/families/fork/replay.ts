@@ -2,16 +2,14 @@
 
 import {
   type BlockValues,
-  chargeFees,
   type Hex,
   type RemoteChain,
-  readParties,
   remoteTransactions,
   replies,
-  whenLoaded,
 } from '../../../../evm/src/index.ts'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatContext } from '../../define.ts'
+import { FORGE_TERMS, runOrFail } from '../evm/transaction-faults.ts'
 import { forksOf } from './endpoints.ts'
 
 type Context = CheatContext<unknown>
@@ -37,27 +35,19 @@ async function runOn(
   id: number,
   block: BlockValues,
   transactions: readonly replies.RpcObject[],
+  isNewFork = false,
 ): Promise<void> {
-  const outer = { block: { ...world.block }, transaction: { ...world.transaction } }
-  const leave = forksOf(evm).visit(id)
+  const outer = { ...world.block }
+  const prefix = 'backend: failed committing transaction; '
+  const terms = { ...FORGE_TERMS, ignoresBlockGasLimit: true }
+  const runs = transactions.map(remoteTransactions.transactionOf).map((transaction) => {
+    return () => runOrFail(evm, { ...transaction, depth: call.depth + 1 }, terms, prefix)
+  })
   Object.assign(world.block, block)
   try {
-    for (const transaction of transactions.map(remoteTransactions.transactionOf)) {
-      const { caller, gasLimit, maxFeePerGas, value = 0n } = transaction
-      await whenLoaded(() => readParties(world, transaction))
-      if (world.balance(caller) < gasLimit * maxFeePerGas + value) {
-        throw new CheatError(
-          `backend: failed committing transaction; ${caller} lacks the funds for it`,
-        )
-      }
-      const settleFees = chargeFees(world, transaction)
-      const request = { ...transaction, depth: call.depth + 1, leavesNoWarmth: true }
-      settleFees((await evm.callAsTransaction(request)).gasUsed)
-    }
+    if (runs.length > 0) await forksOf(evm).replay(id, runs, isNewFork)
   } finally {
-    leave()
-    Object.assign(world.block, outer.block)
-    Object.assign(world.transaction, outer.transaction)
+    Object.assign(world.block, outer)
   }
 }
 
@@ -82,6 +72,8 @@ export async function rollToTransaction(
   if (forkId !== undefined) await forks.roll(id, remote)
   const values = replies.blockValuesOf(block, remote.block.chainId)
   forks.setBlock(id, values)
+  // forge does so even for a fork that is not the active one.
+  if (forkId !== undefined) Object.assign(context.block, values, { chainId: context.block.chainId })
 
   const all = replies
     .list('eth_getBlockByNumber', block.transactions)
@@ -91,6 +83,6 @@ export async function rollToTransaction(
   const earlier = all
     .slice(0, position)
     .filter((entry) => !remoteTransactions.isSystemTransaction(entry))
-  await evm.unobserved(() => runOn(context, id, values, earlier))
+  await evm.unobserved(() => runOn(context, id, values, earlier, forkId === undefined))
   return id
 }

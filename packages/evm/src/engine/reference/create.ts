@@ -1,6 +1,5 @@
 import { EVM, type EVMResult } from '@ethereumjs/evm'
 import type { Hardfork } from '../../hardfork.ts'
-import { DESTROYED } from '../../state/account.ts'
 import { StockJournal, StockTransientStorage } from '../../state/stock-journal.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import type { EngineContext } from '../engine.ts'
@@ -16,15 +15,14 @@ export function createReferenceEngine(
   const { store } = ledger
   const evm = new EVM(evmOptions(store, hardfork, context.limits))
   Object.assign(evm, {
-    journal: new StockJournal(store, evm.stateManager, evm.common),
+    journal: new StockJournal(store, evm.stateManager),
     transientStorage: new StockTransientStorage(ledger),
   })
 
   const markDestroyed = ({ execResult }: EVMResult): void => {
     for (const address of execResult.selfdestruct?.keys() ?? []) {
       if (evm.common.isActivatedEIP(6780) && !execResult.createdAddresses?.has(address)) continue
-      const account = store.account(address)
-      store.setFlags(account, account.flags | DESTROYED)
+      store.markDestroyed(store.account(address))
     }
   }
   return new ReferenceEngine(evm, context, {

@@ -2,7 +2,7 @@ import type { Log as StockLog } from '@ethereumjs/evm'
 import { NO_BYTES } from '../../bytes.ts'
 import { isRecentBlock } from '../../environment.ts'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
-import { type Account, CREATED, DESTROYED } from '../../state/account.ts'
+import { type Account, JUST_CREATED, JUST_DESTROYED } from '../../state/account.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { VALUE } from '../../state/tables.ts'
@@ -83,6 +83,7 @@ export class Callbacks {
     if (this.context.inspectors.storageWatchers > 0) {
       this.announceAccess(row, readWord(words, valueAt))
     }
+    store.touch(this.frame.account)
     const accessGas = store.warmSlot(row) ? this.prices.coldWrite : 0
     const writeGas = priceWrite(store, row, words, valueAt, this.frame, this.prices)
     store.setSlot(row, words, valueAt)
@@ -195,11 +196,14 @@ export class Callbacks {
     const beneficiary = store.accountAtWord(this.heap.words, beneficiaryAt)
     const accessGas = store.warm(beneficiary) ? this.prices.coldBeneficiary : 0
     const creationGas = balance > 0n && beneficiary.isEmpty ? NEW_ACCOUNT_GAS : 0
-    const isRemoved = !isAtLeast(this.hardfork, 'cancun') || (account.flags & CREATED) !== 0
+    const isRemoved = !isAtLeast(this.hardfork, 'cancun') || (account.flags & JUST_CREATED) !== 0
     if (isRemoved || beneficiary !== account) store.raiseBalance(account, -balance)
-    if (beneficiary !== account) store.raiseBalance(beneficiary, balance)
-    if ((account.flags & DESTROYED) === 0) this.frame.refund += this.prices.selfDestructRefund
-    if (isRemoved) store.setFlags(account, account.flags | DESTROYED)
+    if (beneficiary !== account) {
+      store.touch(beneficiary)
+      store.raiseBalance(beneficiary, balance)
+    }
+    if ((account.flags & JUST_DESTROYED) === 0) this.frame.refund += this.prices.selfDestructRefund
+    if (isRemoved) store.markDestroyed(account)
     return accessGas + creationGas
   }
 }

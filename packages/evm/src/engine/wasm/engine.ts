@@ -7,7 +7,7 @@ import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
-import { loadingOf } from '../../world.ts'
+import { loadingOf, whenLoaded } from '../../world.ts'
 import { type Engine, type EngineContext, MAX_CALL_DEPTH } from '../engine.ts'
 import { Feedback } from '../feedback.ts'
 import type { GasFigures } from '../gas-hold.ts'
@@ -284,6 +284,13 @@ export class WasmEngine extends EVM implements Engine {
       this.ticks = 0
       const beat = heartbeat?.()
       if (beat) return beat
+    }
+    if (frame.account.space !== this.store.view.space) {
+      // A call that it made has selected another fork.
+      const loading = whenLoaded(() => {
+        frame.account = this.store.accountOf(frame.account.address)
+      })
+      if (loading) return loading
     }
     const held = gasHold.apply(frame)
     const isStepping = inspectors.stepWatchers > 0

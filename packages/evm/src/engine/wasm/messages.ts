@@ -39,7 +39,9 @@ export function messageFrom(frame: CoreFrame, kind: CallKind, callee: Account): 
 /** Moves the message's value. Returns a result if it cannot. */
 export function transfer(store: Store, message: Message, to: Account): ExecResult | undefined {
   const { value } = message
-  if (value === 0n || message.delegatecall) return undefined
+  if (message.delegatecall) return undefined
+  if (message.caller !== message.to) store.touch(to)
+  if (value === 0n) return undefined
   store.raiseBalance(store.accountOf(message.caller), -value)
   if (to.balance + value > MAX_BALANCE) return halt('OverflowPayment', message.gasLimit)
   store.raiseBalance(to, value)
@@ -76,7 +78,7 @@ export function depositCode(
   }
   const depositGas = BigInt(bytes.length * CODE_BYTE_GAS)
   if (depositGas > gasLeft) return halt('OutOfGas', gasLimit, gasLeft)
-  store.setCode(frame.account, Code.of(bytes))
+  store.setFields(frame.account, { code: Code.of(bytes) }, { code: Code.EMPTY })
   result.executionGasUsed += depositGas
   return result
 }

@@ -1,0 +1,63 @@
+// Readers for what callers pass in, whether as JSON-RPC parameters or as TypeScript values.
+
+import { inspect } from 'node:util'
+import { type Address, type Hex, toHex } from './bytes.ts'
+
+/** An argument that is missing or malformed. */
+export class InputError extends TypeError {}
+
+/** Checks a value and returns it in its usual form. `name` is for the error. */
+export type Reader<Value> = (value: unknown, name: string) => Value
+
+export function mismatch(name: string, expected: string, value: unknown): InputError {
+  const shown = inspect(value, { depth: 1, maxStringLength: 80, breakLength: Infinity })
+  return new InputError(`${name} must be ${expected}, but is ${shown}`)
+}
+
+function hexReader(pattern: RegExp, expected: string): Reader<Hex> {
+  return (value, name) => {
+    const text = value instanceof Uint8Array ? toHex(value) : value
+    if (typeof text === 'string' && text.length % 2 === 0 && pattern.test(text)) {
+      return text.toLowerCase() as Hex
+    }
+    throw mismatch(name, expected, value)
+  }
+}
+
+export const readAddress: Reader<Address> = hexReader(/^0x[\da-f]{40}$/i, 'an address')
+export const readHash = hexReader(/^0x[\da-f]{64}$/i, '32 bytes of hex')
+export const readData = hexReader(/^0x[\da-f]*$/i, 'whole bytes of hex')
+
+export const readQuantity: Reader<bigint> = (value, name) => {
+  const isNumeric =
+    typeof value === 'bigint' ||
+    Number.isSafeInteger(value) ||
+    (typeof value === 'string' && /^0x[\da-f]+$/i.test(value))
+  const quantity = isNumeric ? BigInt(value as bigint | number | string) : undefined
+  if (quantity !== undefined && quantity >> 256n === 0n) return quantity
+  throw mismatch(name, 'an unsigned integer of up to 256 bits', value)
+}
+
+export function optional<Value>(read: Reader<Value>): Reader<Value | undefined> {
+  return (value, name) => (value === undefined || value === null ? undefined : read(value, name))
+}
+
+export function listOf<Value>(read: Reader<Value>): Reader<Value[]> {
+  return (value, name) => {
+    if (!Array.isArray(value)) throw mismatch(name, 'an array', value)
+    return value.map((element, index) => read(element, `${name}[${index}]`))
+  }
+}
+
+export function objectOf<Fields>(
+  readers: { [Key in keyof Fields]: Reader<Fields[Key]> },
+): Reader<Fields> {
+  return (value, name) => {
+    if (typeof value !== 'object' || value === null) throw mismatch(name, 'an object', value)
+    const fields = Object.entries<Reader<unknown>>(readers).map(([key, read]) => [
+      key,
+      read((value as Record<string, unknown>)[key], `${name}.${key}`),
+    ])
+    return Object.fromEntries(fields)
+  }
+}

@@ -1,0 +1,136 @@
+// Every transaction takes this path: a test's call, an isolated call, a raw transaction, a fork's
+// replay and a provider's request. It is validated, begins, runs its messages, and is settled.
+
+import type { Address } from '../bytes.ts'
+import { type Hardfork, isAtLeast } from '../hardfork.ts'
+import type { Outcome } from '../inspector.ts'
+import { delegateOf } from '../state/code.ts'
+import type { Ledger } from '../state/ledger.ts'
+import type { World } from '../world.ts'
+import { type Authorization, designatorOf } from './authorization.ts'
+import type { Fault } from './fault.ts'
+import { blobGasOf, type IntrinsicGas, intrinsicGasOf, type SettledGas, settleGas } from './gas.ts'
+import { findFault } from './rules.ts'
+import { MAX_NONCE, type Terms, type Transaction } from './types.ts'
+
+const EXISTING_AUTHORITY_REFUND = 12_500n
+const NONE: readonly never[] = []
+
+/** Reads an account that is about to be called, and the one whose code it may run (EIP-7702). */
+export function readCallee(world: World, address: Address): void {
+  const delegate = delegateOf(world.code(address))
+  if (delegate) world.code(delegate)
+}
+
+/** Applies the valid ones, skips the others, and returns the refund that they earn. */
+function applyAuthorizations(world: World, list: readonly Authorization[]): bigint {
+  let refund = 0n
+  for (const { authority, chainId, address, nonce } of list) {
+    if (!authority || nonce >= MAX_NONCE) continue
+    if (chainId !== 0n && chainId !== world.block.chainId) continue
+    world.warm(authority)
+    const code = world.code(authority)
+    if ((code.length > 0 && !delegateOf(code)) || world.nonce(authority) !== nonce) continue
+    if (code.length > 0 || nonce > 0n || world.balance(authority) > 0n) {
+      refund += EXISTING_AUTHORITY_REFUND
+    }
+    world.setCode(authority, designatorOf(address))
+    world.setNonce(authority, nonce + 1n)
+  }
+  return refund
+}
+
+/** One transaction on its way. Call `validate`, `begin` and `settle`, in that order. */
+export class TransactionRun {
+  readonly gas: IntrinsicGas
+  /** What its first message gets. */
+  readonly callGasLimit: bigint
+  /** What a unit of gas costs it (EIP-1559), once it has begun. */
+  gasPrice = 0n
+  private readonly ledger: Ledger
+  private readonly hardfork: Hardfork
+  private readonly transaction: Transaction
+  private readonly terms: Terms
+  /** What its authorizations have earned, which a failure does not lose. */
+  private refund = 0n
+
+  constructor(ledger: Ledger, hardfork: Hardfork, transaction: Transaction, terms: Terms) {
+    this.ledger = ledger
+    this.hardfork = hardfork
+    this.transaction = transaction
+    this.terms = terms
+    this.gas = intrinsicGasOf(hardfork, transaction)
+    this.callGasLimit = transaction.gasLimit - this.gas.intrinsic
+  }
+
+  /** It changes nothing, and throws every StateMiss that `begin` would. */
+  validate(): Fault | undefined {
+    if (this.ledger.loadsLazily) this.readParties()
+    return findFault(this.transaction, this.gas, this.terms, this.ledger, this.hardfork)
+  }
+
+  begin(): void {
+    const { ledger, hardfork, terms } = this
+    const { caller, target, accessList = NONE, authorizations = NONE } = this.transaction
+    ledger.warm(caller)
+    ledger.touch(caller)
+    if (terms.paysFees) this.chargeFees()
+    // A creation raises the nonce itself.
+    if (terms.hasRealSender && target) ledger.setNonce(caller, ledger.nonce(caller) + 1n)
+    this.refund = applyAuthorizations(ledger, authorizations)
+    if (isAtLeast(hardfork, 'shanghai')) ledger.warmCoinbase()
+    for (const { address, slots } of accessList) {
+      ledger.warm(address)
+      for (const slot of slots) ledger.warmSlot(address, slot)
+    }
+    if (!target) return
+    ledger.warm(target)
+    const delegate = delegateOf(ledger.code(target))
+    if (delegate && isAtLeast(hardfork, 'prague')) ledger.warm(delegate)
+  }
+
+  /** Gives the sender back what was not used, and pays the tip. */
+  settle(outcome: Outcome): SettledGas {
+    const settled = settleGas(this.hardfork, this.gas, this.callGasLimit, outcome, this.refund)
+    if (this.terms.paysFees) {
+      const { caller, gasLimit } = this.transaction
+      const { baseFee, coinbase } = this.ledger.block
+      this.credit(caller, (gasLimit - settled.gasUsed) * this.gasPrice)
+      if (this.gasPrice > baseFee)
+        this.credit(coinbase, settled.gasUsed * (this.gasPrice - baseFee))
+    }
+    return settled
+  }
+
+  /** Makes it the transaction that contracts read about, and takes the most that it can cost. */
+  private chargeFees(): void {
+    const { ledger, transaction } = this
+    const { caller, gasLimit, maxFeePerGas = 0n, blobHashes = [], accessList = [] } = transaction
+    const offered = ledger.block.baseFee + (transaction.maxPriorityFeePerGas ?? 0n)
+    const gasPrice = offered < maxFeePerGas ? offered : maxFeePerGas
+    this.gasPrice = gasPrice
+    Object.assign(ledger.transaction, { origin: caller, gasPrice, blobHashes, accessList })
+    this.credit(caller, -(gasLimit * gasPrice + blobGasOf(transaction) * ledger.block.blobBaseFee))
+  }
+
+  private credit(address: Address, amount: bigint): void {
+    this.ledger.setBalance(address, this.ledger.balance(address) + amount)
+  }
+
+  private readParties(): void {
+    const { ledger } = this
+    const { caller, target, accessList = NONE, authorizations = NONE } = this.transaction
+    const authorized = authorizations.flatMap(({ authority, address }) => [authority, address])
+    for (const address of [caller, this.terms.paysFees && ledger.block.coinbase, ...authorized]) {
+      if (!address) continue
+      ledger.code(address)
+      ledger.nonce(address)
+      ledger.balance(address)
+    }
+    for (const { address, slots } of accessList) {
+      ledger.nonce(address)
+      for (const slot of slots) ledger.storage(address, slot)
+    }
+    if (target) readCallee(ledger, target)
+  }
+}
