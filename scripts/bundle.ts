@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type BuildOptions, build } from 'esbuild'
-import { lazyCurves } from './lazy-curves.ts'
 
 /** Packages that find their own files at run time, or that are too large to be worth copying. */
 const EXTERNAL = [
@@ -37,7 +36,6 @@ export async function bundle(folder: string): Promise<void> {
     ...SCRIPT,
     entryPoints: ['packages/cli/src/bundle.ts'],
     external: EXTERNAL,
-    plugins: [lazyCurves],
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
