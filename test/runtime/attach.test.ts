@@ -1,4 +1,4 @@
-import { createEVM } from '@ethereumjs/evm'
+import { createEVM, EVM } from '@ethereumjs/evm'
 import { bytesToBigInt, createAddressFromString, hexToBytes } from '@ethereumjs/util'
 import { createVM } from '@ethereumjs/vm'
 import { expect } from 'chai'
@@ -136,6 +136,30 @@ describe('attach', () => {
     })
     const probe = await deployOn(await attachedVm({ cheatcodes: [counting] }), 'runtime', 'Probe')
     expect(await probe.use('forward', CHEATS, calldata('use()'))).to.equal(toBeHex(1, 32))
+  })
+
+  it('refuses an older or a newer ethereumjs, but not a subclass', async () => {
+    /** An EVM whose class is a copy of the stock one, with changes. */
+    const evmOf = async (methods, hardforks = EVM.supportedHardforks) => {
+      const other = Object.create(Object.prototype, Object.getOwnPropertyDescriptors(EVM.prototype))
+      Object.assign(other, methods, { constructor: { supportedHardforks: hardforks } })
+      return Object.setPrototypeOf(await createEVM(), other)
+    }
+    const withoutHeight = await createEVM()
+    delete withoutHeight.journal.journalHeight
+    for (const evm of [
+      await evmOf({ _executeFrame() {} }),
+      await evmOf({}, [...EVM.supportedHardforks, 'bogota']),
+      await evmOf({}, ['prague', 'osaka']),
+      withoutHeight,
+    ]) {
+      expect((await rejection(attach(evm))).message).to.include('this version of ethereumjs')
+    }
+    class Own extends EVM {
+      trace() {}
+    }
+    await attach(await evmOf({}))
+    await attach(Object.setPrototypeOf(await createEVM(), Own.prototype))
   })
 
   it('refuses what is no VM, a second attachment and a clash, and then leaves the VM alone', async () => {

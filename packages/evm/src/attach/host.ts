@@ -1,4 +1,4 @@
-import type { EVM } from '@ethereumjs/evm'
+import { EVM } from '@ethereumjs/evm'
 import type { Backend } from '../backends/service.ts'
 import type { EngineContext } from '../engine/engine.ts'
 import { GasHold } from '../engine/gas-hold.ts'
@@ -8,6 +8,16 @@ import { InspectorList } from '../inspector-list.ts'
 import { AttachedLedger } from './ledger.ts'
 
 const MEMORY_LIMIT = 1 << 30
+const EVM_INTERNALS = [
+  '_opcodeMap',
+  '_precompiles',
+  '_emit',
+  '_executeCall',
+  '_executeCreate',
+  '_generateAddress',
+  'runInterpreter',
+]
+const JOURNAL_INTERNALS = ['journal', 'alwaysWarmJournal', 'journalHeight']
 
 const attachedEvms = new WeakSet<EVM>()
 
@@ -40,15 +50,32 @@ export class AttachedHost extends Host {
   }
 }
 
+/** An EVM does not say its version, so this goes by its class: 10.1.0 to 10.1.3 differ only by additions. */
+function hasKnownInternals(evm: EVM): boolean {
+  let stock = Object.getPrototypeOf(evm)
+  while (Object.getPrototypeOf(stock) !== Object.prototype) stock = Object.getPrototypeOf(stock)
+  const hardforks: string[] = stock.constructor.supportedHardforks ?? []
+  const knownHardforks: string[] = Reflect.get(EVM, 'supportedHardforks')
+  return (
+    hardforks.includes('bpo1') &&
+    hardforks.every((name) => knownHardforks.includes(name)) &&
+    Object.getOwnPropertyNames(stock).every((name) => name in EVM.prototype) &&
+    EVM_INTERNALS.every((name) => name in evm) &&
+    JOURNAL_INTERNALS.every((name) => name in evm.journal)
+  )
+}
+
 /** Takes an `@ethereumjs/evm` instance, or an `@ethereumjs/vm` one that holds it. */
 export function attachHost(
   target: object,
   { backend = 'interceptor' }: { backend?: Backend } = {},
 ): AttachedHost {
   const evm = (Object(target).evm ?? target) as EVM
-  if (!evm?.journal || !('_opcodeMap' in evm) || !evm.events) {
+  if (!evm?.journal || !evm.events || !evm.runCall)
+    throw new TypeError('attach needs a VM from createVM() or an EVM from createEVM()')
+  if (!hasKnownInternals(evm)) {
     throw new TypeError(
-      'attach needs a VM from createVM() or an EVM from createEVM(), of ethereumjs 10.1',
+      'attach does not know the internals of this version of ethereumjs. Install @ethereumjs/vm and @ethereumjs/evm 10.1.3.',
     )
   }
   if (attachedEvms.has(evm))
