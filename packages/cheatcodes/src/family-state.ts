@@ -1,8 +1,10 @@
 import type { Draft } from '../../evm/src/index.ts'
+import { Trie } from './trie.ts'
 
 /** A deep copy of a tree, as built-in states are. Frozen objects are shared, which is how large constant values stay cheap. */
 function copy<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value
+  if (value instanceof Trie) return value.copy() as Value
   if (Array.isArray(value)) return value.map(copy) as Value
   if (value instanceof Map) {
     const entries = new Map<unknown, unknown>()

@@ -17,8 +17,8 @@ const FORMS = [
 ] as const
 
 function defaultSigner({ world, stateOf }: Context): Address {
-  const [first, ...others] = stateOf(wallets).keys()
-  return first && others.length === 0 ? first : world.transaction.origin
+  const keys = stateOf(wallets)
+  return keys.size === 1 ? (keys.keys()[0] as Address) : world.transaction.origin
 }
 
 function start({ world, call, stateOf }: Context, isSingle: boolean, signer: Address): void {

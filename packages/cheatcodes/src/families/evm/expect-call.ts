@@ -2,13 +2,13 @@ import {
   type Address,
   type Call,
   checksumAddress,
-  fromHex,
   type Hex,
-  startsWith,
+  toHex,
 } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { Trie } from '../../trie.ts'
 import { isEndOfTest, revertWith, transferredValue } from './calls.ts'
 import { noteUnmet } from './unmet.ts'
 
@@ -20,18 +20,32 @@ interface Constraints {
   count?: bigint
 }
 
-interface ExpectedCall extends Constraints {
-  readonly prefix: Uint8Array
+interface ExpectedCall extends Readonly<Constraints> {
   readonly isExact: boolean
-  count: bigint
-  seen: bigint
+  readonly count: bigint
+  readonly seen: bigint
 }
 
-/** By callee, then by calldata. */
-type State = Map<Address, Map<Hex, ExpectedCall>>
+interface State {
+  /** By callee, then by the start of the calldata. */
+  readonly calls: Trie<Address, Trie<Hex, ExpectedCall>>
+  /** Spares the end of a test from going through them all. */
+  unmetCount: number
+}
 
 /** The gas that the EVM adds to a call that moves value. */
 const CALL_STIPEND = 2300n
+
+function isUnmet({ isExact, count, seen }: ExpectedCall): boolean {
+  return isExact ? seen !== count : seen < count
+}
+
+function put(state: State, callee: Address, data: Hex, expected: ExpectedCall): void {
+  const calls = state.calls.open(callee)
+  const earlier = calls.get(data)
+  state.unmetCount += Number(isUnmet(expected)) - Number(earlier !== undefined && isUnmet(earlier))
+  calls.set(data, expected)
+}
 
 function expect(
   { state }: CheatContext<State>,
@@ -39,20 +53,17 @@ function expect(
   data: Hex,
   { value, gas, minGas, count }: Constraints,
 ): void {
-  const calls = state.get(callee) ?? new Map<Hex, ExpectedCall>()
-  state.set(callee, calls)
-  const existing = calls.get(data)
+  const existing = state.calls.get(callee)?.get(data)
   if (existing) {
     if (count !== undefined) throw new CheatError('counted expected calls can only bet set once')
     if (existing.isExact) {
       throw new CheatError('cannot overwrite a counted expectCall with a non-counted expectCall')
     }
-    existing.count++
+    put(state, callee, data, { ...existing, count: existing.count + 1n })
     return
   }
   const stipend = value ? CALL_STIPEND : 0n
-  calls.set(data, {
-    prefix: fromHex(data),
+  put(state, callee, data, {
     value,
     gas: gas === undefined ? undefined : gas + stipend,
     minGas: minGas === undefined ? undefined : minGas + stipend,
@@ -62,9 +73,8 @@ function expect(
   })
 }
 
-function matches({ prefix, value, gas, minGas }: ExpectedCall, call: Call): boolean {
+function matches({ value, gas, minGas }: ExpectedCall, call: Call): boolean {
   return (
-    startsWith(call.data, prefix) &&
     (value === undefined || value === transferredValue(call)) &&
     (gas === undefined || gas === call.gasLimit) &&
     (minGas === undefined || minGas <= call.gasLimit)
@@ -96,7 +106,7 @@ function describeUnmet(callee: Address, data: Hex, call: ExpectedCall, hasHalted
 export const expectCall = defineCheatcodes({
   name: 'expectCall',
   address: VM_ADDRESS,
-  state: (): State => new Map(),
+  state: (): State => ({ calls: new Trie(), unmetCount: 0 }),
   cheats: (cheat) => [
     cheat(
       'expectCall(address callee, bytes data)',
@@ -141,20 +151,21 @@ export const expectCall = defineCheatcodes({
         expect(context, callee, data, { value, minGas, count }),
     ),
   ],
-  isActive: (state) => state.size > 0,
+  isActive: (state) => state.calls.size > 0,
   enter({ state }, call) {
-    const calls = call.isCreation ? undefined : state.get(call.codeAddress)
+    const calls = call.isCreation ? undefined : state.calls.get(call.codeAddress)
     if (!calls) return
-    for (const expected of calls.values()) {
-      if (matches(expected, call)) expected.seen++
+    for (const data of calls.prefixesOf(toHex(call.data))) {
+      const expected = calls.get(data) as ExpectedCall
+      if (!matches(expected, call)) continue
+      put(state, call.codeAddress, data, { ...expected, seen: expected.seen + 1n })
     }
   },
   exit(context, call, outcome) {
-    if (!isEndOfTest(call, outcome)) return undefined
-    for (const [callee, calls] of context.state) {
+    if (!isEndOfTest(call, outcome) || context.state.unmetCount === 0) return undefined
+    for (const [callee, calls] of context.state.calls) {
       for (const [data, expected] of calls) {
-        const { isExact, count, seen } = expected
-        if (isExact ? seen === count : seen >= count) continue
+        if (!isUnmet(expected)) continue
         noteUnmet(context, { kind: 'call', callee, data, ...expected })
         return revertWith(describeUnmet(callee, data, expected, outcome.status === 'halt'))
       }

@@ -23,26 +23,34 @@ interface ExpectedEmit {
   template: Log | undefined
   /** The last log that was compared in vain. */
   rejected: Log | undefined
-  isFound: boolean
   /** How many logs with the right topics and data each contract has emitted. */
   readonly seen: Map<Address, number>
 }
 
-/** Expectations still open come first, in order. Found ones move to the back. */
-type Queue = ExpectedEmit[]
+interface Queue {
+  /** In the order in which they are awaited. */
+  open: ExpectedEmit[]
+  found: ExpectedEmit[]
+  /** The rest only spares each log and call a search of `open`. */
+  missingTemplates: number
+  /** Those with a template and a count of zero. */
+  forbidden: ExpectedEmit[]
+  countByDepth: number[]
+}
 
 const EVERYTHING: LogChecks = Object.freeze([true, true, true, true, true] as const)
 const REVERTED_INSTEAD =
   'expected an emit, but the call reverted instead. ' +
   "ensure you're testing the happy path when using `expectEmit`"
 
-function endOfOpen(queue: Queue): number {
-  const firstFound = queue.findIndex(({ isFound }) => isFound)
-  return firstFound < 0 ? queue.length : firstFound
+function emptyQueue(): Queue {
+  return { open: [], found: [], missingTemplates: 0, forbidden: [], countByDepth: [] }
 }
 
 function expect({ state, call }: CheatContext<Queue>, checks: LogChecks, options: Options): void {
-  state.splice(endOfOpen(state), 0, {
+  state.missingTemplates++
+  state.countByDepth[call.depth] = (state.countByDepth[call.depth] ?? 0) + 1
+  state.open.push({
     depth: call.depth,
     checks,
     emitter: options.emitter,
@@ -50,18 +58,16 @@ function expect({ state, call }: CheatContext<Queue>, checks: LogChecks, options
     isAnonymous: options.isAnonymous ?? false,
     template: undefined,
     rejected: undefined,
-    isFound: false,
     seen: new Map(),
   })
 }
 
-function isAwaited({ isFound, count }: ExpectedEmit): boolean {
-  return !isFound && count > 0
+function isAwaited({ count }: ExpectedEmit): boolean {
+  return count > 0
 }
 
-function forbids({ count, isFound, template, checks, emitter }: ExpectedEmit, log: Log): boolean {
-  if (count > 0 || isFound || !template) return false
-  return (emitter ?? log.address) === log.address && logsMatch(checks, template, log)
+function forbids({ template, checks, emitter }: ExpectedEmit, log: Log): boolean {
+  return (emitter ?? log.address) === log.address && logsMatch(checks, template as Log, log)
 }
 
 function compare(expected: ExpectedEmit, template: Log, log: Log): boolean {
@@ -75,24 +81,27 @@ function compare(expected: ExpectedEmit, template: Log, log: Log): boolean {
 
 /** Takes a log as the template of the newest expectation, or compares it with the oldest. */
 function observe(queue: Queue, log: Log): string | undefined {
-  if (queue.every(({ isFound }) => isFound)) return undefined
-  if (queue.some((expected) => forbids(expected, log))) return 'log emitted but expected 0 times'
-  const lacksTemplate = queue.some(({ template }) => !template)
-  const index = lacksTemplate ? Math.max(endOfOpen(queue) - 1, 0) : queue.findIndex(isAwaited)
-  const expected = queue[index]
+  const { open } = queue
+  if (queue.forbidden.some((expected) => forbids(expected, log))) {
+    return 'log emitted but expected 0 times'
+  }
+  const index = queue.missingTemplates > 0 ? open.length - 1 : open.findIndex(isAwaited)
+  const expected = open[index]
   if (!expected) return undefined
   if (!expected.template) {
+    queue.missingTemplates--
     if (!expected.isAnonymous && log.topics.length === 0) {
-      queue.splice(index, 1)
+      open.pop()
+      ;(queue.countByDepth[expected.depth] as number)--
       return 'use vm.expectEmitAnonymous to match anonymous events'
     }
     expected.template = log
+    if (!isAwaited(expected)) queue.forbidden.push(expected)
     return undefined
   }
-  expected.isFound = compare(expected, expected.template, log)
-  queue.splice(index, 1)
-  if (expected.isFound) queue.push(expected)
-  else queue.unshift(expected)
+  // Forge moves the one that it has compared to the front.
+  if (index > 0) open.unshift(...open.splice(index, 1))
+  if (compare(expected, expected.template, log)) queue.found.push(open.shift() as ExpectedEmit)
   return undefined
 }
 
@@ -114,25 +123,28 @@ function timesSeen({ emitter, seen }: ExpectedEmit): number {
 
 function judgeCall(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
   const queue = context.state
-  const missing = queue.find(isAwaited)
+  const missing = queue.open.find(isAwaited)
   if (missing) {
     noteUnmet(context, { kind: 'emit', ...missing })
     // Forge gives this one message as a bare string, with no selector.
     const output = encodeAbi([{ name: '', type: { kind: 'string' } }], [describeMissing(missing)])
     return { status: 'revert', output }
   }
-  const miscounted = queue.find((expected) => timesSeen(expected) !== expected.count)
+  const miscounted = [...queue.open, ...queue.found].find(
+    (expected) => timesSeen(expected) !== expected.count,
+  )
   if (miscounted) {
     noteUnmet(context, { kind: 'emit', ...miscounted })
     if (outcome.status === 'halt') return revertWith(REVERTED_INSTEAD)
     return revertWith(`log emitted ${timesSeen(miscounted)} times, expected ${miscounted.count}`)
   }
-  queue.length = 0
+  Object.assign(queue, emptyQueue())
   return undefined
 }
 
 function judgeTest(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
-  const missing = context.state.splice(0).find(isAwaited)
+  const missing = context.state.open.find(isAwaited)
+  Object.assign(context.state, emptyQueue())
   if (!missing) return undefined
   noteUnmet(context, { kind: 'emit', ...missing })
   if (outcome.status === 'halt') return revertWith(REVERTED_INSTEAD)
@@ -147,7 +159,7 @@ const FLAGS = 'bool checkTopic1, bool checkTopic2, bool checkTopic3, bool checkD
 export const expectEmit = defineCheatcodes({
   name: 'expectEmit',
   address: VM_ADDRESS,
-  state: (): Queue => [],
+  state: emptyQueue,
   cheats: (cheat) => [
     cheat(
       'expectEmit()',
@@ -214,16 +226,15 @@ export const expectEmit = defineCheatcodes({
         expect(context, [zeroth, first, second, third, data], { emitter, isAnonymous: true }),
     ),
   ],
-  isActive: (queue) => queue.length > 0,
+  isActive: ({ open, found }) => open.length + found.length > 0,
   log({ state }, log) {
     const fault = observe(state, log)
     return fault === undefined ? undefined : encodeCheatcodeError(fault)
   },
   exit(context, call, outcome) {
-    const { state } = context
-    if (state.length === 0 || call.isCheat || call.isCreation) return undefined
+    if (call.isCheat || call.isCreation) return undefined
     if (isEndOfTest(call, outcome)) return judgeTest(context, outcome)
     if (call.isStatic || outcome.status === 'revert' || isJudged(outcome)) return undefined
-    return state.some(({ depth }) => depth === call.depth) ? judgeCall(context, outcome) : undefined
+    return context.state.countByDepth[call.depth] ? judgeCall(context, outcome) : undefined
   },
 })

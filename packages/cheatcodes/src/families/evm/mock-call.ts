@@ -1,32 +1,20 @@
-import {
-  type Address,
-  type Answer,
-  equalBytes,
-  fromHex,
-  type Hex,
-  startsWith,
-} from '../../../../evm/src/index.ts'
+import { type Address, type Answer, fromHex, type Hex, toHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { Trie } from '../../trie.ts'
 import { transferredValue } from './calls.ts'
 
-/** Frozen, so that fuzz runs share the mocks of `setUp` instead of copying them. */
 interface Mock {
-  readonly prefix: Uint8Array
-  readonly value: bigint | undefined
   /** Given in turn. The last one repeats. */
   readonly answers: readonly Answer[]
+  readonly next: number
 }
 
-/** By callee, the most specific first. */
-type State = Map<Address, Mock[]>
+/** By callee, then by the start of the calldata, then by value. */
+type State = Trie<Address, Trie<Hex, Trie<string, Mock>>>
 
 const STOP = Uint8Array.of(0)
-
-function bySpecificity(left: Mock, right: Mock): number {
-  const longerFirst = right.prefix.length - left.prefix.length
-  return longerFirst || Number(right.value !== undefined) - Number(left.value !== undefined)
-}
+const ANY_VALUE = ''
 
 function mock(
   { state, world }: CheatContext<State>,
@@ -37,13 +25,11 @@ function mock(
   world.warm(callee)
   // Solidity refuses to call an account that has no code.
   if (world.code(callee).length === 0) world.setCode(callee, STOP)
-  const prefix = fromHex(data)
   const answers = outputs.map((output) => ({ status, output: fromHex(output) }))
-  const mocks = (state.get(callee) ?? []).filter(
-    (other) => other.value !== value || !equalBytes(other.prefix, prefix),
-  )
-  mocks.push(Object.freeze({ prefix, value, answers }))
-  state.set(callee, mocks.sort(bySpecificity))
+  state
+    .open(callee)
+    .open(data)
+    .set(String(value ?? ANY_VALUE), { answers, next: 0 })
 }
 
 const DATA_TYPES = ['bytes', 'bytes4'] as const
@@ -51,7 +37,7 @@ const DATA_TYPES = ['bytes', 'bytes4'] as const
 export const mockCall = defineCheatcodes({
   name: 'mockCall',
   address: VM_ADDRESS,
-  state: (): State => new Map(),
+  state: (): State => new Trie(),
   cheats: (cheat) => [
     ...DATA_TYPES.flatMap((type) => [
       cheat(
@@ -94,14 +80,21 @@ export const mockCall = defineCheatcodes({
   enter({ state }, call) {
     const mocks = call.isCreation ? undefined : state.get(call.codeAddress)
     if (!mocks) return undefined
-    const index = mocks.findIndex(
-      ({ prefix, value }) =>
-        startsWith(call.data, prefix) && (value === undefined || value === transferredValue(call)),
-    )
-    const found = mocks[index]
-    if (found && found.answers.length > 1) {
-      mocks[index] = Object.freeze({ ...found, answers: found.answers.slice(1) })
+    // The longest calldata wins, and then a mock with a value beats one without.
+    for (const data of mocks.prefixesOf(toHex(call.data))) {
+      for (const value of [String(transferredValue(call) ?? ANY_VALUE), ANY_VALUE]) {
+        const found = mocks.get(data)?.get(value)
+        if (!found) continue
+        const { answers, next } = found
+        if (next + 1 < answers.length) {
+          state
+            .open(call.codeAddress)
+            .open(data)
+            .set(value, { answers, next: next + 1 })
+        }
+        return answers[next]
+      }
     }
-    return found?.answers[0]
+    return undefined
   },
 })

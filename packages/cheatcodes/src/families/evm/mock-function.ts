@@ -1,17 +1,18 @@
 import { type Address, type Hex, toHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { Trie } from '../../trie.ts'
 
 export const mockFunction = defineCheatcodes({
   name: 'mockFunction',
   address: VM_ADDRESS,
-  state: () => new Map<Address, Map<Hex, Address>>(),
+  state: () => new Trie<Address, Trie<Hex, Address>>(),
   cheats: (cheat) => [
     cheat(
       'mockFunction(address callee, address target, bytes data)',
       'Runs the code of `target` for calls to `callee` with exactly this calldata or this selector.',
       ({ state }, [callee, target, data]) => {
-        state.set(callee, (state.get(callee) ?? new Map()).set(data, target))
+        state.open(callee).set(data, target)
       },
     ),
   ],

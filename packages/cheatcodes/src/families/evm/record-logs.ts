@@ -1,16 +1,17 @@
 import { checksumAddress, type Log, toHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { append, itemsOf, type Trail } from '../../trail.ts'
 
 interface State {
   /** Undefined until recording starts. */
-  logs: Log[] | undefined
+  logs: Trail<Log> | undefined
 }
 
 /** As in forge, taking the logs also starts a recording if there was none. */
 function takeLogs(state: State): Log[] {
-  const { logs = [] } = state
-  state.logs = []
+  const logs = itemsOf(state.logs ?? null)
+  state.logs = null
   return logs
 }
 
@@ -24,7 +25,7 @@ export const recordLogs = defineCheatcodes({
       'recordLogs()',
       'Starts recording logs, those of reverted calls included.',
       ({ state }) => {
-        state.logs = []
+        state.logs = null
       },
     ),
     cheat(
@@ -48,6 +49,6 @@ export const recordLogs = defineCheatcodes({
   ],
   isActive: (state) => state.logs !== undefined,
   log({ state }, log) {
-    state.logs?.push(Object.freeze(log))
+    if (state.logs !== undefined) state.logs = append(state.logs, log)
   },
 })

@@ -1,10 +1,11 @@
 import { type Address, toWordHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { append, itemsOf, type Trail } from '../../trail.ts'
 
 interface State {
   isRecording: boolean
-  readonly slots: Map<Address, { reads: bigint[]; writes: bigint[] }>
+  readonly slots: Map<Address, { reads: Trail<bigint>; writes: Trail<bigint> }>
 }
 
 export const recordStorage = defineCheatcodes({
@@ -23,16 +24,16 @@ export const recordStorage = defineCheatcodes({
       'accesses(address target) view returns (bytes32[] readSlots, bytes32[] writeSlots)',
       'Lists the recorded slots of an account. A write also counts as a read.',
       ({ state }, [target]) => {
-        const { reads = [], writes = [] } = state.slots.get(target) ?? {}
-        return [reads.map(toWordHex), writes.map(toWordHex)]
+        const { reads = null, writes = null } = state.slots.get(target) ?? {}
+        return [itemsOf(reads).map(toWordHex), itemsOf(writes).map(toWordHex)]
       },
     ),
   ],
   isActive: (state) => state.isRecording,
   storage({ state }, { address, slot, newValue }) {
-    const slots = state.slots.get(address) ?? { reads: [], writes: [] }
+    const slots = state.slots.get(address) ?? { reads: null, writes: null }
     state.slots.set(address, slots)
-    slots.reads.push(slot)
-    if (newValue !== undefined) slots.writes.push(slot)
+    slots.reads = append(slots.reads, slot)
+    if (newValue !== undefined) slots.writes = append(slots.writes, slot)
   },
 })

@@ -1,12 +1,13 @@
 import { type Address, checksumAddress } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
+import { Trie } from '../../trie.ts'
 
 /** Names for addresses. The state holds those that tests gave; `labelOf` adds the project's. */
 export const labels = defineCheatcodes({
   name: 'labels',
   address: VM_ADDRESS,
-  state: () => new Map<Address, string>(),
+  state: () => new Trie<Address, string>(),
   cheats: (cheat) => [
     cheat(
       'label(address account, string newLabel)',

@@ -27,14 +27,13 @@ function compacted({ yParity, r, s }: EcdsaSignature): [r: Hex, vs: Hex] {
 
 function signAs({ stateOf }: HookContext<unknown>, digest: Hex, signer?: Address): EcdsaSignature {
   const keys = stateOf(wallets)
-  const [first] = keys.keys()
-  if (!first) throw new CheatError('no wallets available')
+  if (keys.size === 0) throw new CheatError('no wallets available')
   if (!signer && keys.size > 1) {
     throw new CheatError(
       'could not determine signer, there are multiple signers available use vm.sign(signer, digest) to specify one',
     )
   }
-  const address = signer ?? first
+  const address = signer ?? (keys.keys()[0] as Address)
   const privateKey = keys.get(address)
   if (privateKey !== undefined) return signWithKey(privateKey, digest)
   throw new CheatError(`signer with address ${checksumAddress(address)} is not available`)

@@ -4,6 +4,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import type { SolidityValue } from '../../signature-types.ts'
+import { Trie } from '../../trie.ts'
 import { addressOfKey, publicKeyFor } from './keys.ts'
 import { labels } from './labels.ts'
 import { DEFAULT_PATH, keysOfMnemonic } from './mnemonics.ts'
@@ -57,7 +58,7 @@ export const wallets = defineCheatcodes({
   name: 'wallets',
   address: VM_ADDRESS,
   types: [WALLET],
-  state: () => new Map<Address, bigint>(),
+  state: () => new Trie<Address, bigint>(),
   cheats: (cheat) => [
     cheat(
       'addr(uint256 privateKey) pure returns (address keyAddr)',
@@ -119,7 +120,7 @@ export const wallets = defineCheatcodes({
     cheat(
       'getWallets() view returns (address[] wallets)',
       'Lists the addresses of the keys that are kept.',
-      ({ state }) => [...state.keys()],
+      ({ state }) => state.keys(),
     ),
   ],
 })
