@@ -1,12 +1,11 @@
-import { expect, use } from 'chai'
 import { BrowserProvider } from 'ethers'
 import { createWalletClient, custom, publicActions } from 'viem'
 import { foundry } from 'viem/chains'
-import { matchers } from '../../packages/mocha/src/chai/index.ts'
 import { createRuntime } from '../../packages/runner/src/public.ts'
 import { calldata, deployOn, HOSTS, rejection, root, VM } from './hosts.ts'
+import { ownChai } from './own-chai.ts'
 
-use(matchers)
+const { expect } = await ownChai()
 
 const STRANGER = '0x000000000000000000000000000000000000bEEF'
 
