@@ -10,10 +10,10 @@ const MOCHA = resolve('mocha/bin/mocha.js')
 const ENTRY = pathToFileURL(join(REPOSITORY, 'packages/mocha/src/index.ts'))
 const IMPORT = `import { describeSolidity } from '${ENTRY}'\n`
 
-function startMocha(project, files, flags) {
+function startMocha(project, files, flags, variables = {}) {
   for (const [name, source] of Object.entries(files)) project.write({ [name]: IMPORT + source })
   const args = [MOCHA, ...Object.keys(files), ...flags.split(' ')]
-  const env = { NODE_OPTIONS: `--import=${pathToFileURL(resolve('tsx'))}` }
+  const env = { ...variables, NODE_OPTIONS: `--import=${pathToFileURL(resolve('tsx'))}` }
   return start(process.execPath, args, { cwd: project.root, env })
 }
 
@@ -72,6 +72,35 @@ describe('describeSolidity', () => {
       '--timeout 60000 --grep FailingTest --bail',
     )
     expect([passed, Object.keys(errors)]).to.deep.equal([['test_a_passes()'], ['test_b_fails()']])
+  })
+
+  it('writes and checks gas snapshots, as the CLI does', async () => {
+    const file = 'snapshots/ValuesTest.json'
+    const files = { 'a.mjs': spec({ matchContract: 'Values' }) }
+    const saved = '{ "answer": "41", "other": "1" }'
+    project.write({ [file]: saved })
+    project.edit(
+      'foundry.toml',
+      '[profile.default]',
+      '[profile.default]\ngas_snapshot_check = true',
+    )
+    const { errors, code } = await mocha(project, files)
+    expect(Object.values(errors)[0].message).to.include('[ValuesTest] [answer] 41 → 42')
+    expect([code, project.read(file)]).to.deep.equal([1, saved])
+
+    const written = await startMocha(project, files, '--timeout 60000', {
+      FORGE_SNAPSHOT_CHECK: 'false',
+    }).ended
+    expect(written.code).to.equal(0)
+    expect(JSON.parse(project.read(file))).to.deep.equal({ answer: '42', other: '1' })
+  })
+
+  it('fails the run when the process is ended during a test', async () => {
+    const ending = 'beforeEach(() => void setTimeout(() => process.exit(0), 500))'
+    const files = { 'a.mjs': `${spec({ profile: 'endless', matchTest: 'b_loops' })}\n${ending}` }
+    const { code, stderr } = await startMocha(project, files, '--timeout 60000').ended
+    expect(stderr).to.include('ended during a Solidity test')
+    expect(code).to.equal(1)
   })
 
   it('times out in the middle of a loop, and goes on', async () => {

@@ -1,11 +1,7 @@
 import {
-  type Config,
-  collectGasSnapshots,
-  compareGasSnapshots,
   hasFailure,
   openProject,
   type Project,
-  ProjectError,
   type RunSettings,
   recordFailures,
   runProject,
@@ -13,13 +9,12 @@ import {
   type SuiteResult,
   selectFailures,
   selectShard,
-  writeGasSnapshots,
+  settleGasSnapshots,
 } from '../../runner/src/index.ts'
 import { readTestFlags, type TestFlags } from './commands/test-flags.ts'
 import { CompileProgress } from './compile-progress.ts'
 import { testsRan } from './events.ts'
 import { reserveStandardOutput } from './output.ts'
-import { isPartialRun } from './partial-run.ts'
 import { jsonReporter } from './reporters/json.ts'
 import { junitReporter } from './reporters/junit.ts'
 import type { Reporter } from './reporters/reporter.ts'
@@ -90,23 +85,6 @@ async function untilInterrupt<Result>(
   }
 }
 
-function handleGasSnapshots(config: Config, results: SuiteResult[], mayWrite: boolean): void {
-  const snapshots = collectGasSnapshots(results)
-  if (snapshots.size === 0) return
-  const differences = config.gasSnapshotCheck
-    ? compareGasSnapshots(config.snapshots, snapshots)
-    : []
-  if (differences.length > 0) {
-    const lines = differences.map(
-      ({ group, name, saved, recorded }) => `- [${group}] [${name}] ${saved} → ${recorded}`,
-    )
-    throw new ProjectError(['Snapshots differ from previous run', ...lines].join('\n'))
-  }
-  if (!config.gasSnapshotEmit || !mayWrite) return
-  const hasSkipped = results.some(({ tests }) => tests.some(({ status }) => status === 'Skipped'))
-  writeGasSnapshots(config.snapshots, snapshots, hasSkipped || isPartialRun(config, results))
-}
-
 /** What all commands that run tests do: compile, run, print and set the exit code. */
 export async function runTests(flags: TestFlags, options: RunTestsOptions = {}): Promise<TestRun> {
   const { project, settings } = await openTests(flags)
@@ -135,7 +113,7 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
   if (isInterrupted) throw new Interruption('interrupted: the remaining tests did not run')
   // forge leaves the files alone under --json and --junit.
   const leavesFiles = flags.json || flags.junit || flags.shard || flags.rerun || options.select
-  handleGasSnapshots(project.config, results, !leavesFiles)
+  settleGasSnapshots(project, results, !leavesFiles)
   testsRan.publish(undefined)
   return { project, results }
 }

@@ -20,6 +20,7 @@ export interface MochaGlobals {
   describe(title: string, declare: () => void): void
   it(title: string, run: (this: MochaContext) => void | Promise<void>): MochaTest
   before(hook: () => void): void
+  after(name: string, hook: () => void): void
   afterEach(hook: () => void): void
 }
 

@@ -1,4 +1,9 @@
-import { openProject, type ProjectOptions, readProjectOptions } from '../../runner/src/index.ts'
+import {
+  openProject,
+  type ProjectOptions,
+  printableLines,
+  readProjectOptions,
+} from '../../runner/src/index.ts'
 import { mochaGlobals } from './globals.ts'
 import { expectDeclarations } from './guard.ts'
 import { TestDriver } from './test-driver.ts'
@@ -17,11 +22,16 @@ export async function describeSolidity(options: ProjectOptions = {}): Promise<vo
   const mocha = mochaGlobals()
   const markDeclared = expectDeclarations(mocha)
   const { config, settings } = readProjectOptions(options)
-  const project = await openProject(config)
+  const project = await openProject(config, {
+    onCompiled(warnings) {
+      for (const { text } of warnings) console.warn(printableLines(text))
+    },
+  })
   const driver = new TestDriver(project, settings)
   await driver.load()
 
   markDeclared()
+  mocha.after('gas snapshots', () => driver.finish())
   for (const suite of project.suites) {
     mocha.describe(suite.contract.id, () => {
       mocha.afterEach(() => driver.abandonRunningTest())

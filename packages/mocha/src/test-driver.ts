@@ -1,12 +1,21 @@
 import {
   type Project,
   printable,
+  printableLines,
   type RunSettings,
   Session,
   type Suite,
+  settleGasSnapshots,
   type Test,
   type TestResult,
 } from '../../runner/src/index.ts'
+
+/** A user's cheatcode can end the process, which must not look like a pass. */
+function failOnExit(code: number): void {
+  if (code !== 0) return
+  console.error('Error: the process was ended during a Solidity test')
+  process.exitCode = 1
+}
 
 /** Runs tests one by one as mocha asks for them, and sets up each suite for its first test. */
 export class TestDriver {
@@ -15,6 +24,7 @@ export class TestDriver {
   private stopper = new AbortController()
   private session: Session
   private readonly warned = new Set<Suite>()
+  private readonly results = new Map<Test, TestResult>()
   private running: Promise<TestResult> | undefined
 
   constructor(project: Project, settings: RunSettings) {
@@ -35,9 +45,32 @@ export class TestDriver {
     this.session.onFailure = onFailure
     const running = this.openAndRun(suite, test)
     this.running = running
-    return running.finally(() => {
+    process.once('exit', failOnExit)
+    try {
+      const result = await running
+      if (this.running === running) this.results.set(test, result)
+      return result
+    } finally {
+      process.off('exit', failOnExit)
       if (this.running === running) this.running = undefined
-    })
+    }
+  }
+
+  /** Checks and writes the gas snapshots of the tests that have run. */
+  finish(): void {
+    const results = this.project.suites.map(({ contract, tests }) => ({
+      id: contract.id,
+      tests: tests.flatMap((test) => this.results.get(test) ?? []),
+      warnings: [],
+      milliseconds: 0,
+    }))
+    // In the order of the CLI, which decides between two values under one name.
+    results.sort((left, right) => (left.id < right.id ? -1 : 1))
+    try {
+      settleGasSnapshots(this.project, results, true)
+    } catch (error) {
+      throw new Error(printableLines((error as Error).message))
+    }
   }
 
   /** After a timeout mocha moves on. The test may never let go of its chain, so it keeps it. */

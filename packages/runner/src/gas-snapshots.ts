@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { ProjectError, readText, writeAtomically } from '../../compiler/src/index.ts'
+import { isPartialRun } from './partial-run.ts'
+import type { Project } from './project.ts'
 import type { GasSnapshots, SuiteResult } from './results.ts'
 
-export interface SnapshotDifference {
+interface SnapshotDifference {
   group: string
   name: string
   saved: string
@@ -15,7 +17,7 @@ function byKey([left]: [string, unknown], [right]: [string, unknown]): number {
 }
 
 /** All that the tests recorded. Of two values under one name, the later test's is kept. */
-export function collectGasSnapshots(suites: readonly SuiteResult[]): GasSnapshots {
+function collectGasSnapshots(suites: readonly SuiteResult[]): GasSnapshots {
   const groups = new Map<string, Map<string, bigint>>()
   for (const { gasSnapshots } of suites.flatMap(({ tests }) => tests)) {
     for (const [group, values] of gasSnapshots ?? []) {
@@ -38,7 +40,7 @@ function readGroup(file: string): Map<string, unknown> {
 }
 
 /** As in forge, a name that only one side has is no difference. */
-export function compareGasSnapshots(folder: string, groups: GasSnapshots): SnapshotDifference[] {
+function compareGasSnapshots(folder: string, groups: GasSnapshots): SnapshotDifference[] {
   return [...groups].sort(byKey).flatMap(([group, values]) => {
     const savedValues = readGroup(join(folder, `${group}.json`))
     return [...values]
@@ -52,7 +54,7 @@ export function compareGasSnapshots(folder: string, groups: GasSnapshots): Snaps
 }
 
 /** Writes each group's file, byte for byte as forge does. A partial run keeps the other names. */
-export function writeGasSnapshots(folder: string, groups: GasSnapshots, isPartial = false): void {
+function writeGasSnapshots(folder: string, groups: GasSnapshots, isPartial: boolean): void {
   for (const [group, values] of groups) {
     const file = join(folder, `${group}.json`)
     if (dirname(file) !== folder) {
@@ -64,4 +66,24 @@ export function writeGasSnapshots(folder: string, groups: GasSnapshots, isPartia
       .map(([name, value]) => `  ${JSON.stringify(name)}: "${value}"`)
     writeAtomically(file, `{\n${lines.join(',\n')}\n}`)
   }
+}
+
+/** Checks and writes the snapshot files at the end of a run, as the settings ask. */
+export function settleGasSnapshots(
+  { config, suites }: Project,
+  results: readonly SuiteResult[],
+  mayWrite: boolean,
+): void {
+  const snapshots = collectGasSnapshots(results)
+  if (snapshots.size === 0) return
+  const lines = (
+    config.gasSnapshotCheck ? compareGasSnapshots(config.snapshots, snapshots) : []
+  ).map(({ group, name, saved, recorded }) => `- [${group}] [${name}] ${saved} → ${recorded}`)
+  if (lines.length > 0) {
+    throw new ProjectError(['Snapshots differ from previous run', ...lines].join('\n'))
+  }
+  if (!config.gasSnapshotEmit || !mayWrite) return
+  const ran = results.flatMap(({ tests }) => tests).filter(({ status }) => status !== 'Skipped')
+  const hasLeftOut = ran.length < suites.flatMap(({ tests }) => tests).length
+  writeGasSnapshots(config.snapshots, snapshots, hasLeftOut || isPartialRun(config, results))
 }

@@ -33,7 +33,13 @@ export function readProjectOptions(options: ProjectOptions): {
   const config = loadConfig({
     root: root instanceof URL ? fileURLToPath(root) : root,
     profile,
-    overrides: { ...overrides, fuzz: { runs: fuzzRuns, seed: fuzzSeed } },
+    overrides: {
+      // The settings' own reader turns the text of a variable into a boolean.
+      gasSnapshotCheck: process.env.FORGE_SNAPSHOT_CHECK as boolean | undefined,
+      gasSnapshotEmit: process.env.FORGE_SNAPSHOT_EMIT as boolean | undefined,
+      ...overrides,
+      fuzz: { runs: fuzzRuns, seed: fuzzSeed },
+    },
   })
   for (const warning of config.warnings) console.warn(`Warning: ${printableLines(warning)}`)
   return { config, settings: { engine, backend, timeout } }

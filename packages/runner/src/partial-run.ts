@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Config, hasFailure, loadConfig, type SuiteResult } from '../../runner/src/index.ts'
+import { type Config, loadConfig } from '../../compiler/src/index.ts'
+import { hasFailure, type SuiteResult } from './results.ts'
 
 const SELECTING_SETTINGS = [
   'src',
