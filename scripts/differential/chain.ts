@@ -1,4 +1,4 @@
-// The chain that programs fork: a real anvil on loopback, with three blocks.
+// The chain that programs fork: a real anvil on loopback, with four blocks.
 
 import { startAnvil } from '../../test/fork/node.ts'
 import { encodeScript, type Names, SELECTORS } from './encode.ts'
@@ -31,5 +31,7 @@ export async function startChain(interpreter: string): Promise<Chain> {
     tx2: await run({ op: 'sload', key: 0 }, { op: 'sstore', key: 1, value: 0 }),
   }
   await mine(3)
+  // For `--fork-url`, as no program names it.
+  await mine(4)
   return { url, names, stop }
 }

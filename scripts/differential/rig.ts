@@ -135,7 +135,7 @@ export class Rig {
   private flagsOf(program: Program): string[] {
     return [
       ...(program.isolate ? ['--isolate'] : []),
-      ...(program.startsOnFork ? ['--fork-url', this.chain.url, '--fork-block-number', '2'] : []),
+      ...(program.startsOnFork ? ['--fork-url', this.chain.url, '--fork-block-number', '4'] : []),
     ]
   }
 
@@ -149,7 +149,7 @@ export class Rig {
       writeFileSync(join(folder, nameOf(seat)), encodeProgram(program, this.chain.names))
     }
     const [first] = batch as [Program]
-    const seats = `^${kindOf(first)}(${[...batch.keys()].map(nameOf).join('|')})$`
+    const seats = `${tool === 'forge' ? '^BeforeForks$|' : ''}^${kindOf(first)}(${[...batch.keys()].map(nameOf).join('|')})$`
     const flags = ['test', '--json', '-j', '1', '--match-contract', seats, ...this.flagsOf(first)]
     const env = {
       BATCH: `${basename(folder)}/`,

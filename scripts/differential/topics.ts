@@ -203,7 +203,7 @@ export const TOPICS = {
       cheat('stopSnapshotGas()'),
     ),
   ],
-  deployCode: [cheat('deployCode(string)', oneOf('Interpreter.sol:Handler'))],
+  deployCode: [cheat('deployCode(string)', oneOf('Interpreter.sol:Witness'))],
   copies: [
     cheat('cloneAccount(address,address)', account, other),
     cheat('copyStorage(address,address)', account, account),

@@ -2,6 +2,7 @@
 pragma solidity ^0.8.25;
 
 interface Vm {
+    function createFork(string calldata url, uint256 number) external returns (uint256);
     function envUint(string calldata name) external view returns (uint256);
     function envString(string calldata name) external view returns (string memory);
     function readFileBinary(string calldata path) external view returns (bytes memory);
@@ -232,6 +233,24 @@ contract Interpreter {
             mstore(ending, trace)
             mstore(64, and(add(out, 63), not(31)))
         }
+    }
+}
+
+/// What `deployCode` deploys.
+contract Witness {
+    constructor() {
+        assembly {
+            sstore(0, origin())
+            sstore(1, add(gasprice(), caller()))
+        }
+    }
+}
+
+/// forge copies the block values of a new fork from the process's first fork of that block, with
+/// whatever any test has done to them. This test runs first, and leaves those forks as they are.
+contract BeforeForks {
+    function test() external {
+        for (uint256 number = 1; number <= 3; number++) vm.createFork("node", number);
     }
 }
 
