@@ -12,12 +12,10 @@ import { describeCounterexample } from '../counterexample.ts'
 import { testGas } from '../executor.ts'
 import {
   encodeCall,
-  Fuzzer,
   fixtureValues,
   type Input,
   Inputs,
   isSameFailure,
-  type SavedFailures,
   ShrinkBudget,
   shapeOfFields,
   shrinkInput,
@@ -29,15 +27,7 @@ import { crashed, type Replay, type Verdict } from '../results.ts'
 import type { TestContext } from '../suite/context.ts'
 import { type ContractFunction, findFunction } from '../suite/functions.ts'
 import { explain } from '../trace/explain.ts'
-import {
-  type Conclusion,
-  nothingChecked,
-  replayOf,
-  SHRINKING_THREW,
-  savedFailuresOf,
-  subjectOf,
-  tooManyRejects,
-} from './common.ts'
+import { Campaign, type Conclusion } from './campaign.ts'
 import { Allowance } from './parts.ts'
 
 const MAX_SHRINK_RUNS = 5000
@@ -48,32 +38,26 @@ interface Run {
   ending: 'passed' | 'rejected' | 'failed'
 }
 
-class Campaign {
-  private readonly context: TestContext
-  private readonly fuzzer: Fuzzer
+class FuzzCampaign extends Campaign {
   private readonly test: ContractFunction
   private readonly shape: Tuple
-  private readonly saved: SavedFailures
   private readonly start: Mark
   private readonly tally = new GasTally()
   private readonly log: LogOfRuns | undefined
   private lastCalldata: Uint8Array | undefined
   private firstCase = { gasUsed: 0n, intrinsicGas: 0n }
 
-  constructor(context: TestContext, fuzzer: Fuzzer) {
+  constructor(context: TestContext) {
+    super(context, { settings: context.executor.config.fuzz, avoidsContracts: true })
     const { executor, project, contract, test } = context
-    const { fuzz } = executor.config
-    this.context = context
-    this.fuzzer = fuzzer
     this.test = findFunction(project.build, contract, test.signature)
     this.shape = shapeOfFields(this.test.inputs)
-    this.saved = savedFailuresOf(context, fuzz.failurePersistDir)
     this.start = executor.chain.mark()
-    this.log = fuzz.showLogs ? new LogOfRuns(executor.cheats) : undefined
+    this.log = executor.config.fuzz.showLogs ? new LogOfRuns(executor.cheats) : undefined
   }
 
   async verdict(): Promise<Verdict> {
-    const conclusion = await this.conclude()
+    const conclusion = await this.conclude().finally(() => this.fuzzer.close())
     const { firstCase, tally, log } = this
     const gasCounts = this.context.part.count > 1 ? tally.counts : undefined
     return {
@@ -91,7 +75,7 @@ class Campaign {
     } catch (cause) {
       const { lastCalldata, test } = this
       const counterexample = lastCalldata && describeCounterexample(test.inputs, lastCalldata)
-      return { ...crashed(cause), counterexample, replay: replayOf(this.context) }
+      return { ...crashed(cause), counterexample, replay: this.replay }
     }
   }
 
@@ -131,7 +115,7 @@ class Campaign {
       const run = await this.run(calldata)
       if (run.ending !== 'failed' || executor.skipOf(run.result)) continue
       this.log?.keepRun()
-      const replay = { ...replayOf(this.context), seed: BigInt(seed), file, isFromFile: true }
+      const replay = { ...this.replay, seed: BigInt(seed), file, isFromFile: true }
       return this.failure(run, replay)
     }
     return undefined
@@ -163,8 +147,7 @@ class Campaign {
       if (run.ending === 'rejected') {
         // Guidance seeks out the edges of assumptions, which the test is not to blame for.
         if (!inputs.isFresh || ++rejects <= maxRejects) continue
-        const reason = tooManyRejects(fuzz.maxTestRejects)
-        return { status: 'Failure', reason, ...recordsOf(executor.cheats) }
+        return this.tooManyRejects(fuzz.maxTestRejects)
       }
       if (run.ending === 'failed') {
         const skip = executor.skipOf(run.result)
@@ -177,7 +160,7 @@ class Campaign {
       tally.add(testGas(run.result))
     }
     fuzzer.close()
-    if (!last || tally.runs === 0) return nothingChecked('fuzz', fuzz, last !== undefined)
+    if (!last || tally.runs === 0) return this.nothingChecked('fuzz', last !== undefined)
     return {
       status: 'Success',
       ...recordsOf(executor.cheats),
@@ -208,19 +191,13 @@ class Campaign {
       // A test that reads files, the clock or a program need not fail twice.
       return isSame(last) ? await this.failure(last, this.save(last)) : original
     } catch (error) {
-      this.saved.warnings.push(SHRINKING_THREW)
-      return { ...original, stack: crashed(error).stack }
+      return this.unshrunk(original, error)
     }
   }
 
   private save({ calldata }: Run): Replay {
-    const replay = replayOf(this.context)
-    const file = this.saved.save({
-      seed: String(replay.seed),
-      cheatSeed: String(this.context.executor.cheats.settings.seed),
-      calls: [{ calldata: toHex(calldata) }],
-    })
-    return { ...replay, file }
+    const { seed } = this.context.executor.cheats.settings
+    return this.saveCalls(seed, { calls: [{ calldata: toHex(calldata) }] })
   }
 
   private describe({ calldata, result }: Run, replay: Replay): Conclusion {
@@ -237,21 +214,12 @@ class Campaign {
   /** Expects the run to have been the last. */
   private async failure(run: Run, replay: Replay): Promise<Conclusion> {
     const conclusion = this.describe(run, replay)
-    const { executor } = this.context
-    return {
-      ...conclusion,
-      ...(await explain(executor, this.start, run.result, { hasFailed: true })),
-    }
+    const found = await explain(this.context.executor, this.start, run.result, { hasFailed: true })
+    return { ...conclusion, ...found }
   }
 }
 
 /** Calls the test with one input after another, each from the same state, until one fails. */
-export async function runFuzzTest(context: TestContext): Promise<Verdict> {
-  const settings = context.executor.config.fuzz
-  const fuzzer = new Fuzzer(subjectOf(context), { settings, avoidsContracts: true })
-  try {
-    return await new Campaign(context, fuzzer).verdict()
-  } finally {
-    fuzzer.close()
-  }
+export function runFuzzTest(context: TestContext): Promise<Verdict> {
+  return new FuzzCampaign(context).verdict()
 }

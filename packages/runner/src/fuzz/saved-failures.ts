@@ -38,6 +38,7 @@ export interface SavedFailure {
 /** With the path that users are shown. */
 export type FoundFailure = SavedFailure & { file: string }
 
+type Loaded = SavedFailure & { test: string }
 type Json = Record<string, unknown> | null
 
 const DECIMAL = /^\d{1,78}$/
@@ -74,10 +75,7 @@ function fromForge(saved: Json, { contract, signature, seed }: Subject): Json {
 }
 
 /** Returns what is wrong with the file if it cannot be used. Pass the subject for one of forge's. */
-function readFailure(
-  path: string,
-  forgeSubject?: Subject,
-): (SavedFailure & { test: string }) | string {
+function readFailure(path: string, forgeSubject?: Subject): Loaded | string {
   let saved: Json
   try {
     saved = JSON.parse(readText(path))
@@ -93,7 +91,7 @@ function readFailure(
     [seed, cheatSeed].every((each) => isText(each, DECIMAL)) &&
     Array.isArray(calls) &&
     calls.every(isCall)
-  return isWhole ? (saved as unknown as SavedFailure & { test: string }) : 'it is damaged'
+  return isWhole ? (saved as unknown as Loaded) : 'it is damaged'
 }
 
 /** One test's folder of failures. A file is named after its content, so none is ever overwritten. */
@@ -147,12 +145,7 @@ export class SavedFailures {
   /** Takes the place of what this campaign has saved before. Returns the file, if it was written. */
   save(failure: SavedFailure): string | undefined {
     if (!this.folder) return undefined
-    const content = {
-      format: FORMAT,
-      version: VERSION,
-      test: this.subject.signature,
-      ...failure,
-    }
+    const content = { format: FORMAT, version: VERSION, test: this.subject.signature, ...failure }
     const calls = JSON.stringify(failure.calls)
     if (Secrets.of(this.subject.cheats.settings).mask(calls, calls) !== calls) {
       if (!this.warnings.includes(HOLDS_A_SECRET)) this.warnings.push(HOLDS_A_SECRET)

@@ -1,34 +1,17 @@
 import { DEFAULT_SENDER } from '../../../../cheatcodes/src/index.ts'
 import { fromHex } from '../../../../evm/src/index.ts'
-import {
-  Fuzzer,
-  isSameFailure,
-  Planner,
-  type PlayedStep,
-  type SavedFailures,
-  Senders,
-  toSavedCall,
-} from '../../fuzz/index.ts'
+import { isSameFailure, Planner, Senders, toSavedCall } from '../../fuzz/index.ts'
 import { LogOfRuns, recordsOf } from '../../records.ts'
 import { crashed, type Replay, type Verdict } from '../../results.ts'
 import type { TestContext } from '../../suite/context.ts'
-import { findFunction } from '../../suite/functions.ts'
 import { explain } from '../../trace/explain.ts'
-import {
-  type Conclusion,
-  nothingChecked,
-  replayOf,
-  SHRINKING_THREW,
-  savedFailuresOf,
-  subjectOf,
-  tooManyRejects,
-} from '../common.ts'
+import { Campaign, type Conclusion } from '../campaign.ts'
 import { Allowance } from '../parts.ts'
 import { SetUpError } from './artifacts.ts'
 import { CallCounts } from './call-counts.ts'
 import { readDeclarations } from './declarations.ts'
 import { describeSequence } from './describe.ts'
-import { Explorer, objectiveOf } from './explorer.ts'
+import { type Explored, Explorer, objectiveOf } from './explorer.ts'
 import { AFTER_INVARIANT, type Breach, Player, SILENT_FAILURE } from './player.ts'
 import { Replayer, type Rerun, type Sequence } from './replayer.ts'
 import { TargetSelection } from './targets.ts'
@@ -37,41 +20,28 @@ const ALL_REVERTED =
   'Every call of the campaign reverted, so the invariant was tested only on the state after setUp. ' +
   'Bound the inputs in a handler, or set fail_on_revert to see the first reason.'
 
-/** An invariant that returns an `int256` is maximised. */
-function isObjective({ project, contract, test }: TestContext): boolean {
-  const [output, ...others] = findFunction(project.build, contract, test.signature).outputs
-  return others.length === 0 && output?.type.kind === 'int' && output.type.bits === 256
-}
-
-class Campaign {
-  private readonly context: TestContext
-  private readonly fuzzer: Fuzzer
+class InvariantCampaign extends Campaign {
   private readonly player: Player
   private readonly senders: Senders
   private readonly explorer: Explorer
   private readonly replayer: Replayer
-  private readonly saved: SavedFailures
   private readonly counts = new CallCounts()
 
   constructor(context: TestContext, selection: TargetSelection, senders: Senders) {
     const { executor, part, findings } = context
     const settings = executor.config.invariant
-    const isOptimizing = isObjective(context)
-    const isSender = senders.allows
-    const fuzzer = new Fuzzer(subjectOf(context), { settings, avoidsContracts: false, isSender })
+    super(context, { settings, avoidsContracts: false, isSender: senders.allows })
+    const { fuzzer } = this
     for (const address of findings.contracts.keys()) fuzzer.dictionary.addStored(BigInt(address))
     const player = new Player(context, selection, this.counts)
     // An `afterInvariant` may well assert that every function has been called.
     const planner = new Planner(fuzzer, senders, settings.depth, player.hasAfterInvariant)
     const allowance = new Allowance(settings, part)
 
-    this.context = context
-    this.fuzzer = fuzzer
     this.player = player
     this.senders = senders
-    this.explorer = new Explorer({ executor, fuzzer, player, planner, allowance, isOptimizing })
-    this.replayer = new Replayer(executor, player, isOptimizing)
-    this.saved = savedFailuresOf(context, settings.failurePersistDir)
+    this.explorer = new Explorer({ executor, fuzzer, player, planner, allowance })
+    this.replayer = new Replayer(player)
   }
 
   async verdict(): Promise<Verdict> {
@@ -84,7 +54,7 @@ class Campaign {
       return { ...conclusion, warnings: this.saved.warnings, measurement }
     } catch (cause) {
       const measurement = { kind: 'invariant', ...this.explorer.totals } as const
-      return { ...crashed(cause), replay: replayOf(this.context), measurement }
+      return { ...crashed(cause), replay: this.replay, measurement }
     } finally {
       this.fuzzer.close()
       this.player.close()
@@ -100,7 +70,7 @@ class Campaign {
       const calls = rerun.steps.length
       const reverts = rerun.steps.filter(({ hasReverted }) => hasReverted).length
       Object.assign(this.explorer.totals, { runs: 1, calls, reverts })
-      const replay = { ...replayOf(this.context), seed: BigInt(seed), file, isFromFile: true }
+      const replay = { ...this.replay, seed: BigInt(seed), file, isFromFile: true }
       return this.explained(rerun, rerun.breach, calls, replay)
     }
     return undefined
@@ -111,12 +81,9 @@ class Campaign {
     const finding = await this.explorer.explore()
     this.fuzzer.close()
     if (finding?.kind === 'breach') return this.shrink(finding, finding.breach)
-    if (finding) {
-      const reason = tooManyRejects(executor.config.invariant.maxAssumeRejects)
-      return { status: 'Failure', reason, ...recordsOf(executor.cheats) }
-    }
+    if (finding) return this.tooManyRejects(executor.config.invariant.maxAssumeRejects)
     if (!this.explorer.hasCalled)
-      return nothingChecked('invariant', executor.config.invariant, this.counts.list().length > 0)
+      return this.nothingChecked('invariant', this.counts.list().length > 0)
     if (this.counts.haveAllFailed) this.saved.warnings.push(ALL_REVERTED)
     const { best } = this.explorer
     if (!best) return { status: 'Success', ...(await this.finalRecords()) }
@@ -128,8 +95,8 @@ class Campaign {
 
   /** The logs are those of the last sequence, then the invariant's, then those of `afterInvariant`. */
   private async finalRecords(): Promise<Omit<Conclusion, 'status'>> {
-    const { executor } = this.context
     const { player } = this
+    const { executor } = player
     player.goTo(player.here)
     const { labels } = recordsOf(executor.cheats)
     const log = new LogOfRuns(executor.cheats)
@@ -140,12 +107,9 @@ class Campaign {
   }
 
   /** The failure is saved first, so that an interrupt loses nothing. */
-  private async shrink(
-    found: Sequence & { steps: readonly PlayedStep[] },
-    first: Breach,
-  ): Promise<Conclusion> {
+  private async shrink(found: Explored, first: Breach): Promise<Conclusion> {
     const { length } = found.steps
-    const original = this.failure(found.steps, first, length, this.save(found, first))
+    const original = this.failure(found, first, length, this.save(found, first))
     const isSame = ({ breach }: Rerun): boolean =>
       breach !== undefined &&
       breach.failedIn === first.failedIn &&
@@ -156,30 +120,21 @@ class Campaign {
       if (!rerun?.breach) return original
       return await this.explained(rerun, rerun.breach, length, this.save(rerun, first))
     } catch (error) {
-      this.saved.warnings.push(SHRINKING_THREW)
-      return { ...original, stack: crashed(error).stack }
+      return this.unshrunk(original, error)
     }
   }
 
   private save({ steps, cheatSeed }: Sequence, { failedIn }: Breach): Replay {
-    const replay = replayOf(this.context)
-    const seeds = { seed: String(replay.seed), cheatSeed: String(cheatSeed) }
     const isCutShort = (this.player.hasAfterInvariant && failedIn !== AFTER_INVARIANT) || undefined
-    const file = this.saved.save({ ...seeds, calls: steps.map(toSavedCall), isCutShort })
-    return { ...replay, file }
+    return this.saveCalls(cheatSeed, { calls: steps.map(toSavedCall), isCutShort })
   }
 
-  private failure(
-    steps: readonly PlayedStep[],
-    breach: Breach,
-    originalLength: number,
-    replay: Replay,
-  ): Conclusion {
+  private failure({ steps }: Explored, breach: Breach, length: number, replay: Replay): Conclusion {
     const { executor, project } = this.context
     return {
       status: 'Failure',
       reason: breach.reason,
-      sequence: describeSequence(project.build, steps, originalLength, breach),
+      sequence: describeSequence(project.build, steps, length, breach),
       replay,
       ...recordsOf(executor.cheats),
     }
@@ -192,7 +147,7 @@ class Campaign {
     originalLength: number,
     replay: Replay,
   ): Promise<Conclusion> {
-    const failure = this.failure(rerun.steps, breach, originalLength, replay)
+    const failure = this.failure(rerun, breach, originalLength, replay)
     const { before, result } = breach
     const explanation = await explain(this.context.executor, before, result, { hasFailed: true })
     return { ...failure, ...explanation, traces: [...rerun.traces, ...(explanation.traces ?? [])] }
@@ -233,7 +188,7 @@ export async function runInvariantTest(context: TestContext): Promise<Verdict> {
     const selection = new TargetSelection(context, declarations)
     if (obstacle) return { ...obstacle, measurement }
     const senders = new Senders(declarations.targetSenders, declarations.excludeSenders)
-    return await new Campaign(context, selection, senders).verdict()
+    return await new InvariantCampaign(context, selection, senders).verdict()
   } catch (error) {
     if (!(error instanceof SetUpError)) throw error
     return { ...setUpFailure(error.message), measurement }

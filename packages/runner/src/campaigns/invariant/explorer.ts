@@ -17,7 +17,7 @@ import { type Trial, Trials } from './trials.ts'
 const HARVESTED_RUNS = 2
 const HARVEST_INTERVAL = 8
 
-interface Explored {
+export interface Explored {
   steps: readonly PlayedStep[]
   cheatSeed: bigint
 }
@@ -30,8 +30,6 @@ export interface ExplorerParts {
   player: Player
   planner: Planner
   allowance: Allowance
-  /** Whether the invariant returns an `int256` to maximise, and cannot fail. */
-  isOptimizing: boolean
 }
 
 /** What an invariant that is being maximised has returned. */
@@ -56,10 +54,10 @@ export class Explorer {
   private unchecked: { checkpoint: Checkpoint; length: number } | undefined
 
   constructor(parts: ExplorerParts) {
-    const { executor, fuzzer, player, planner, isOptimizing } = parts
+    const { executor, fuzzer, player, planner } = parts
     const { guide, random } = fuzzer
     const { pacer } = executor
-    const trials = new Trials(fuzzer, player, planner, isOptimizing)
+    const trials = new Trials(fuzzer, player, planner)
     this.parts = parts
     this.config = executor.config.invariant
     this.trials = trials
@@ -111,7 +109,7 @@ export class Explorer {
         totals.reverts++
       } else {
         if (this.note(trial) || news !== 0) promising = entries.length
-        const isChecked = this.trials.isCheckDue || this.parts.isOptimizing
+        const isChecked = this.trials.isCheckDue || player.isOptimizing
         this.unchecked = isChecked ? undefined : { checkpoint: player.here, length: entries.length }
         this.trials.isCheckDue = false
       }
@@ -167,10 +165,10 @@ export class Explorer {
 
   /** Learns from a call that succeeded and is kept. Returns whether it set a new best value. */
   private note({ step, result }: Trial): boolean {
-    const { fuzzer, planner, player, isOptimizing } = this.parts
+    const { fuzzer, planner, player } = this.parts
     planner.remember(step.input)
     fuzzer.harvester.addData(result.output)
-    const value = isOptimizing ? objectiveOf(player.output) : undefined
+    const value = player.isOptimizing ? objectiveOf(player.output) : undefined
     if (value === undefined || (this.best && value <= this.best.value)) return false
     this.best = { value, steps: [...this.entries], cheatSeed: this.cheatSeed }
     return true

@@ -16,15 +16,9 @@ import {
   toAddress,
 } from '../../../../evm/src/index.ts'
 import type { Executor } from '../../executor.ts'
-import {
-  Action,
-  type Attempt,
-  type Checkpoint,
-  Reentry,
-  type Step,
-  type Target,
-} from '../../fuzz/index.ts'
+import { Action, type Checkpoint, Reentry, type Step, type Target } from '../../fuzz/index.ts'
 import type { TestContext } from '../../suite/context.ts'
+import { findFunction } from '../../suite/functions.ts'
 import { codeAt } from '../../trace/catalog.ts'
 import { AccountWatcher } from '../set-up.ts'
 import { Aftermath } from './aftermath.ts'
@@ -51,7 +45,7 @@ export interface Breach {
 }
 
 export interface Played {
-  ending: Attempt['ending']
+  ending: 'succeeded' | 'reverted' | 'discarded'
   result: TransactionResult
   breach: Breach | undefined
   reentries: readonly string[]
@@ -64,10 +58,12 @@ export class Player {
   /** The present state. */
   here: Checkpoint
   readonly hasAfterInvariant: boolean
+  /** Whether the invariant returns an `int256` to maximise, and cannot fail. */
+  readonly isOptimizing: boolean
+  readonly executor: Executor
   /** What the invariant returned when it last held. */
   output: Uint8Array | undefined
   private readonly context: TestContext
-  private readonly executor: Executor
   private readonly selection: TargetSelection
   private readonly counts: CallCounts
   private readonly invariant: Uint8Array
@@ -80,7 +76,9 @@ export class Player {
   private readonly addresses = new Map<bigint, Address>()
 
   constructor(context: TestContext, selection: TargetSelection, counts: CallCounts) {
-    const { executor, contract, test } = context
+    const { executor, project, contract, test } = context
+    const [only, ...others] = findFunction(project.build, contract, test.signature).outputs
+    this.isOptimizing = others.length === 0 && only?.type.kind === 'int' && only.type.bits === 256
     this.context = context
     this.executor = executor
     this.selection = selection

@@ -1,9 +1,7 @@
-import type { Executor } from '../../executor.ts'
 import {
   type FoundFailure,
   fromSavedCall,
   type PlayedStep,
-  type SavedCall,
   type Senders,
   ShrinkBudget,
   type Step,
@@ -30,14 +28,10 @@ export interface Rerun extends Sequence {
 
 /** Makes known sequences again, each from the state after `setUp`. The invariant is checked last. */
 export class Replayer {
-  private readonly executor: Executor
   private readonly player: Player
-  private readonly isOptimizing: boolean
 
-  constructor(executor: Executor, player: Player, isOptimizing: boolean) {
-    this.executor = executor
+  constructor(player: Player) {
     this.player = player
-    this.isOptimizing = isOptimizing
   }
 
   /** Undefined if one of its calls is to a contract that the calls before it no longer create. */
@@ -54,7 +48,7 @@ export class Replayer {
 
   /** Undefined if the suite would no longer make one of its calls. */
   rerunSaved(saved: FoundFailure, senders: Senders): Promise<Rerun | undefined> {
-    const resolve = (call: SavedCall): Step | undefined => {
+    const resolve = (call: FoundFailure['calls'][number]): Step | undefined => {
       const step = fromSavedCall(call, this.player.here.actions)
       return step && senders.allows(step.input[1]) ? step : undefined
     }
@@ -63,7 +57,7 @@ export class Replayer {
 
   /** The last thing that it runs is the result. Undefined if not even the sequence itself is kept. */
   async shrink(sequence: Sequence, isKept: (rerun: Rerun) => boolean): Promise<Rerun | undefined> {
-    const budget = new ShrinkBudget(this.executor.config.invariant.shrinkRunLimit)
+    const budget = new ShrinkBudget(this.player.executor.config.invariant.shrinkRunLimit)
     const steps = await shrinkSequence(sequence.steps, budget, async (candidate) => {
       const rerun = await this.rerun({ ...sequence, steps: candidate })
       budget.spend(rerun?.gas ?? 0n)
@@ -81,7 +75,8 @@ export class Replayer {
     isTraced: boolean,
     isCutShort = false,
   ): Promise<Rerun | undefined> {
-    const { executor, player } = this
+    const { player } = this
+    const { executor } = player
     const rerun: Rerun = { steps: [], cheatSeed, breach: undefined, gas: 0n, traces: [] }
     player.goTo(player.origin)
     executor.cheats.settings.seed = cheatSeed
@@ -100,8 +95,9 @@ export class Replayer {
       if (trace) rerun.traces.push(trace)
     }
     player.output = undefined
-    rerun.breach = await player.check()
-    if (!this.isOptimizing && !isCutShort) rerun.breach ??= await player.finish()
+    // As in the campaign, the time that a reverted call lets pass is no occasion for a check.
+    if (!rerun.steps.at(-1)?.hasReverted) rerun.breach = await player.check()
+    if (!player.isOptimizing && !isCutShort) rerun.breach ??= await player.finish()
     return rerun
   }
 }

@@ -17,18 +17,17 @@ export class Trials {
   private readonly fuzzer: Fuzzer
   private readonly player: Player
   private readonly planner: Planner
-  private readonly isOptimizing: boolean
 
-  constructor(fuzzer: Fuzzer, player: Player, planner: Planner, isOptimizing: boolean) {
+  constructor(fuzzer: Fuzzer, player: Player, planner: Planner) {
     this.fuzzer = fuzzer
     this.player = player
     this.planner = planner
-    this.isOptimizing = isOptimizing
   }
 
   /** The guide takes what it sees for the work of `cause`, which may be an earlier call. */
   run(step: Step, cause = step): MaybePromise<Trial> {
-    const { fuzzer, player, isOptimizing } = this
+    const { fuzzer, player } = this
+    const { isOptimizing } = player
     const { guide } = fuzzer
     guide?.watch(step.action.context)
     fuzzer.isHarvesting = this.isHarvested
