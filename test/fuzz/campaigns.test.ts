@@ -32,7 +32,8 @@ describe('a campaign', () => {
     const results = await campaigns(project, '--mc Asserting')
     expect(results['Asserting.invariant_worded'].reason).to.equal('books are off: 1 != 0')
     expect(results['Asserting.invariant_flagged'].reason).to.equal('full')
-    for (const result of Object.values(results)) expect(callsOf(result)).to.have.length(3)
+    expect(callsOf(results['Asserting.invariant_worded'])).to.have.length(3)
+    expect(results['Asserting.test_afterCaughtRevert'].reason).to.equal('unequal: 1 != 2')
   })
 
   it('makes the check that is due after a call that reverts, and replays the failure', async () => {

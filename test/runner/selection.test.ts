@@ -18,10 +18,17 @@ describe('the choice of tests', () => {
     })
   })
 
+  it('takes in those of scripts under a filter, and compiles no other script', async () => {
+    const { stdout } = await project.run('test --no-match-test test_x')
+    expect(shown({ stdout }, 'FAIL')).to.deep.equal(['test_script'])
+  })
+
   it('stops at tests in Vyper, unless a filter leaves them out', async () => {
     project.write({ 'test/Pool.vy': '@external\r\n@view\r\ndef test_pool():\r\n    pass\r\n' })
     const { stderr, code } = await project.run('test')
-    expect(stderr).to.include('test/Pool.vy has tests in Vyper').and.include("--no-match-path '*.vy'")
+    expect(stderr)
+      .to.include('test/Pool.vy has tests in Vyper')
+      .and.include("--no-match-path '*.vy'")
     expect(code).to.equal(1)
     const filtered = await project.run('test --no-match-path *.vy --mt test_y')
     expect(shown(filtered, 'PASS')).to.deep.equal(['test_y'])

@@ -11,6 +11,10 @@ export const FILTER_SETTINGS = [
   'noMatchPath',
 ] as const
 
+export function hasFilter(config: Config): boolean {
+  return FILTER_SETTINGS.some((name) => config[name] !== undefined)
+}
+
 type Predicate = (text: string) => boolean
 
 /** Which tests run. */

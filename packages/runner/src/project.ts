@@ -11,7 +11,7 @@ import {
 import type { Backend, EngineName } from '../../evm/src/index.ts'
 import { discoverSuites, type Suite } from './discovery.ts'
 import { type Extensions, loadExtensions } from './extensions/load.ts'
-import { createFilter, FILTER_SETTINGS } from './filter.ts'
+import { createFilter, FILTER_SETTINGS, hasFilter } from './filter.ts'
 import { allocateVariables } from './shared-variables.ts'
 
 /** How to run tests, beyond what forge's settings say. Plain data, which workers get too. */
@@ -48,7 +48,7 @@ export interface Project {
   variables: SharedArrayBuffer
 }
 
-export interface OpenOptions extends Pick<CompileOptions, 'onProgress'> {
+export interface OpenOptions extends Pick<CompileOptions, 'onProgress' | 'testScripts'> {
   /** Called once the sources are compiled, with solc's warnings. */
   onCompiled?: (warnings: Diagnostic[]) => void
 }
@@ -78,7 +78,8 @@ export async function openProject(
     ...options,
     testFiles: filter.acceptsFile,
     testNames: filter.acceptsName,
-    isSelected: FILTER_SETTINGS.some((name) => config[name] !== undefined) ? isSelected : undefined,
+    isSelected: hasFilter(config) ? isSelected : undefined,
+    testScripts: options.testScripts || hasFilter(config),
   })
   onCompiled?.(warnings)
   const suites = discoverSuites(build.contracts, filter)

@@ -1,4 +1,9 @@
-import { isAssumeRejection, tryDecode, VM_ADDRESS } from '../../../cheatcodes/src/index.ts'
+import {
+  isAssumeRejection,
+  testLogs,
+  tryDecode,
+  VM_ADDRESS,
+} from '../../../cheatcodes/src/index.ts'
 import {
   andThen,
   fromHex,
@@ -44,14 +49,18 @@ class FuzzCampaign extends Campaign {
   private readonly start: Mark
   private readonly tally = new GasTally()
   private readonly log: LogOfRuns | undefined
+  private readonly earlierAssertion = this.context.executor.cheats.stateOf(testLogs).failedAssertion
   private lastCalldata: Uint8Array | undefined
   private firstCase = { gasUsed: 0n, intrinsicGas: 0n }
 
   constructor(context: TestContext) {
-    super(context, { settings: context.executor.config.fuzz, avoidsContracts: true })
     const { executor, project, contract, test } = context
-    this.test = findFunction(project.build, contract, test.signature)
-    this.shape = shapeOfFields(this.test.inputs)
+    // These may throw, so they come before the fuzzer's hooks go on the chain.
+    const found = findFunction(project.build, contract, test.signature)
+    const shape = shapeOfFields(found.inputs)
+    super(context, { settings: executor.config.fuzz, avoidsContracts: true })
+    this.test = found
+    this.shape = shape
     this.start = executor.chain.mark()
     this.log = executor.config.fuzz.showLogs ? new LogOfRuns(executor.cheats) : undefined
   }
@@ -85,7 +94,7 @@ class FuzzCampaign extends Campaign {
     this.start.rollBack()
     return andThen(executor.call(calldata), (result) => {
       if (isAssumeRejection(result.output)) return { calldata, result, ending: 'rejected' }
-      return andThen(this.isExcused() || executor.hasPassed(result), (hasPassed) => ({
+      return andThen(this.isExcused(result) || executor.hasPassed(result), (hasPassed) => ({
         calldata,
         result,
         ending: hasPassed ? 'passed' : 'failed',
@@ -93,10 +102,14 @@ class FuzzCampaign extends Campaign {
     })
   }
 
-  /** With `fail_on_revert` off, forge passes a run whose first revert is in the code under test. */
-  private isExcused(): boolean {
-    const { chain, config, target } = this.context.executor
-    if (config.fuzz.failOnRevert) return false
+  /**
+   * With `fail_on_revert` off, forge passes a run whose first revert is in the code under test. It
+   * does so even if that revert was caught and an assertion then failed, which is not excused here.
+   */
+  private isExcused({ status }: TransactionResult): boolean {
+    const { chain, cheats, config, target } = this.context.executor
+    if (config.fuzz.failOnRevert || status === 'success') return false
+    if (cheats.stateOf(testLogs).failedAssertion !== this.earlierAssertion) return false
     const reverter = chain.firstReverter ?? target
     return reverter !== target && reverter !== VM_ADDRESS
   }
