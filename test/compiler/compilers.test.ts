@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { expect } from 'chai'
+import { makeIndex } from '../../packages/compiler/src/build/make-index.ts'
 import { splitWork } from '../../packages/compiler/src/build/split.ts'
 import { ProjectError } from '../../packages/compiler/src/index.ts'
 import { failure, fakeSolc, project, withVariables } from './project.ts'
@@ -151,6 +152,29 @@ describe('choosing compilers', () => {
       expect(error.message).to.match(message)
     })
   }
+})
+
+describe('a library that two compilers built', () => {
+  it('is deployed from the build of the contract that links to it', async () => {
+    const profile = { name: 'default' }
+    const [library, user] = ['Lib.sol', 'User.sol'].map((name) => ({
+      name,
+      file: { contracts: [] },
+    }))
+    const target = (source, version, name, links = []) => ({
+      source,
+      group: { compiler: { version }, profile, entries: [] },
+      unit: { contracts: [{ name, links, errorsAndEvents: [] }] },
+    })
+    const { contracts, libraries } = await makeIndex({ sources: [] }, [
+      target(library, '0.7.6', 'Lib'),
+      target(library, '0.8.20', 'Lib'),
+      target(user, '0.8.20', 'User', ['Lib.sol:Lib']),
+    ])
+    expect(libraries.map(({ contract }) => contracts[contract].id)).to.deep.equal([
+      'Lib.sol:Lib.0.8.20',
+    ])
+  })
 })
 
 describe('splitWork', () => {

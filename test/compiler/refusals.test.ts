@@ -47,6 +47,10 @@ describe('a setting that changes results', () => {
     )
   })
 
+  it('is honoured if it is a hardfork that changed only the difficulty', () => {
+    expect(withSettings('hardfork = "GrayGlacier"').config().hardfork).to.equal('london')
+  })
+
   it('is honoured if it is extra_args, also from a warm cache', async () => {
     const { compile, path } = withSettings('solc = "./solc"', {
       solc: '#!/bin/sh\n[ "$1" = --version ] && exec echo Version: 0.8.1\necho "$@" > "$0.log"; echo {}',
