@@ -23,6 +23,24 @@ describe('the choice of tests', () => {
     expect(shown({ stdout }, 'FAIL')).to.deep.equal(['test_script'])
   })
 
+  it('keeps a failure for --rerun when another test of its name passes', async () => {
+    const rerun = async () => {
+      await project.run('test --mc B')
+      const run = await project.run('test --rerun')
+      return [...shown(run, 'FAIL'), ...shown(run, 'PASS')]
+    }
+    await project.run('test --mc A|Check')
+    expect(await rerun()).to.deep.equal(['test_script', 'test_x', 'test_x'])
+    expect(project.read('cache/test-failures').split('|')).to.have.members([
+      'test_script',
+      'test_x',
+    ])
+
+    // forge notes only the name.
+    project.write({ 'cache/test-failures': 'test_x' })
+    expect(await rerun()).to.deep.equal(['test_x', 'test_x'])
+  })
+
   it('stops at tests in Vyper, unless a filter leaves them out', async () => {
     project.write({ 'test/Pool.vy': '@external\r\n@view\r\ndef test_pool():\r\n    pass\r\n' })
     const { stderr, code } = await project.run('test')

@@ -51,7 +51,8 @@ export async function openTests(
   if (flags.json || flags.junit) reserveStandardOutput()
   const { config, settings } = readTestFlags(flags)
   const { onProgress, onCompiled, stop } = new CompileProgress()
-  const project = await openProject(config, { onProgress, onCompiled }).finally(stop)
+  const options = { onProgress, onCompiled, testScripts: flags.rerun }
+  const project = await openProject(config, options).finally(stop)
   if (flags.shard) project.suites = selectShard(project.suites, flags.shard)
   if (flags.rerun) project.suites = selectFailures(project.suites, config)
   return { project, settings }
@@ -109,7 +110,9 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
 
   const hasFailed = results.some(hasFailure)
   if (hasFailed && !flags.allowFailure) process.exitCode = 1
-  recordFailures(project.config, project.suites, results)
+  const isPartial = (): boolean =>
+    Boolean(flags.shard || options.select) || isPartialRun(project.config, [])
+  recordFailures(project.config, project.suites, results, isPartial)
   if (isInterrupted) throw new Interruption('interrupted: the remaining tests did not run')
   // forge leaves the files alone under --json and --junit.
   const leavesFiles = flags.json || flags.junit || flags.shard || flags.rerun || options.select

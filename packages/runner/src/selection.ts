@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs'
+import { existsSync, rmSync, statSync } from 'node:fs'
 import { type Config, readText, writeAtomically } from '../../compiler/src/index.ts'
 import { functionName, type Suite, type Test } from './discovery.ts'
 import type { SuiteResult } from './results.ts'
@@ -29,52 +29,78 @@ export function selectShard(suites: readonly Suite[], { index, count }: Shard): 
   return keepTests(suites, (test) => own.has(test))
 }
 
-/** The file is forge's: the names of the tests, joined by `|`. */
-function readFailures({ testFailuresFile }: Config): Set<string> {
+/** A missing or damaged file only makes --rerun run everything. */
+function readList(file: string, separator: RegExp): string[] {
   try {
-    return new Set(
-      readText(testFailuresFile)
-        .split(/[|\s\0]/)
-        .filter(Boolean),
-    )
+    return readText(file).split(separator).filter(Boolean)
   } catch {
-    // A missing or damaged file only makes --rerun run everything.
-    return new Set()
+    return []
   }
 }
 
-/** The tests that failed when they last ran, or all if there is none. */
+/** The file is forge's: the names of the tests, joined by `|`. */
+function readNames({ testFailuresFile }: Config): string[] {
+  return readList(testFailuresFile, /[|\s\0]/)
+}
+
+/** The tests with the name of one that failed when it last ran, or all if there is none. */
 export function selectFailures(suites: readonly Suite[], config: Config): Suite[] {
-  const names = readFailures(config)
+  const names = new Set(readNames(config))
   const failed = keepTests(suites, ({ name }) => names.has(name))
   return failed.length > 0 ? failed : [...suites]
 }
 
-/** Adds a run's failures to the file, and takes out the tests that have now passed. */
+/**
+ * Adds a run's failures to the file, and takes out the tests that have now passed. Tests may share
+ * a name, so a second file says which of them failed, with a line of `signature suite` for each.
+ * `isPartial` tells whether the project has tests that `suites` lacks.
+ */
 export function recordFailures(
   config: Config,
   suites: readonly Suite[],
   results: readonly SuiteResult[],
+  isPartial: () => boolean,
 ): void {
-  const before = readFailures(config)
-  const failed = new Set<string>()
-  const passed = new Set<string>()
+  const idsIn = ({ contract, tests }: Suite): string[] =>
+    tests.map(({ signature }) => `${signature} ${contract.id}`)
+  const idFile = `${config.testFailuresFile}-by-suite`
+  const before = readNames(config)
+  // forge rewrites only the first file.
+  const isCurrent = before.length > 0 && changeTime(idFile) >= changeTime(config.testFailuresFile)
+  const known = isCurrent ? readList(idFile, /\r?\n/) : []
+  const failing = new Set(known)
+  const notRun = new Set(suites.flatMap(idsIn))
   for (const { id, tests, setUp } of results) {
     for (const { signature, status } of tests) {
       // When a suite cannot be set up, all its tests have yet to pass.
-      const names = setUp?.obstacles
-        ? suites
-            .flatMap((suite) => (suite.contract.id === id ? suite.tests : []))
-            .map(({ name }) => name)
-        : [functionName(signature)]
-      for (const name of names) (status === 'Failure' ? failed : passed).add(name)
+      const ids = setUp?.obstacles
+        ? suites.filter(({ contract }) => contract.id === id).flatMap(idsIn)
+        : [`${signature} ${id}`]
+      for (const each of ids) {
+        notRun.delete(each)
+        failing[status === 'Failure' ? 'add' : 'delete'](each)
+      }
     }
   }
-  const names = new Set([...[...before].filter((name) => !passed.has(name)), ...failed])
+  // A name from forge may be that of any test, so it stays until all of them have run.
+  const settled = new Set(known.map(functionName))
+  const open = new Set([...notRun].map(functionName))
+  const forges = before.filter((name) => !settled.has(name) && (open.has(name) || isPartial()))
+  const ids = [...failing].filter((id) => !forges.includes(functionName(id)))
+  const names = new Set([...forges, ...ids.map(functionName)])
   try {
-    if (names.size > 0) writeAtomically(config.testFailuresFile, [...names].join('|'))
-    else if (before.size > 0) rmSync(config.testFailuresFile, { force: true })
+    writeList(config.testFailuresFile, [...names], '|')
+    writeList(idFile, ids, '\n')
   } catch {
     // The tests of a read-only project have run all the same.
   }
+}
+
+function changeTime(file: string): number {
+  return existsSync(file) ? statSync(file).mtimeMs : 0
+}
+
+function writeList(file: string, items: readonly string[], separator: string): void {
+  if (items.length > 0) writeAtomically(file, items.join(separator))
+  else rmSync(file, { force: true })
 }
