@@ -48,7 +48,7 @@ function withProjectFolder(settings: CheatSettings): CheatSettings {
 function loadAllocs({ world, settings }: CheatContext<undefined>, path: string): void {
   const real = allowedPath(withProjectFolder(settings), path, 'read')
   if (!existsSync(real)) throw new CheatError(`allocs file does not exist: ${path}`)
-  for (const [address, account] of parseAllocs(readText(real), path)) {
+  for (const [address, account] of parseAllocs(readText(real, { keepsMark: false }), path)) {
     writeAccount(world, address, account)
   }
 }

@@ -54,7 +54,7 @@ function readAccount(value: JsonValue): GenesisAccount {
 /** Reads a genesis file or its `alloc`. Forge loads nothing from a malformed one, and says nothing. */
 export function parseAllocs(text: string, path: string): [Address, GenesisAccount][] {
   try {
-    const document = parseJsonObject(text.replace(/^\ufeff/, ''))
+    const document = parseJsonObject(text)
     return [...entriesOf(document.get('alloc') ?? document, 'accounts')].map(([key, account]) => [
       readHex(key, /^[\da-f]{40}$/, 'an address'),
       readAccount(account),
