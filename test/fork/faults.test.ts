@@ -180,6 +180,14 @@ describe('forks through a faulty proxy', function () {
     }
   })
 
+  it('fails a test with no stack when its key is wrong', async () => {
+    proxy.tamper = ({ response }) => answer(response, 401, 'no')
+    const { stdout } = await cheatvm(ARGS, options())
+    expect(stdout)
+      .to.contain('HTTP 401. Check its URL and key] setUp()')
+      .and.not.match(/^ +at /m)
+  })
+
   it('asks for nothing twice, and for no state in a second run', async () => {
     await expectRightResults()
     const asked = proxy.requests.map(({ calls }) => JSON.stringify(calls))
@@ -238,24 +246,29 @@ describe('forks through a faulty proxy', function () {
     expect(cacheFiles().join()).not.to.match(/\/1-/)
   })
 
-  it("takes an L2's extra fields, and skips its own transactions in a replay", async () => {
+  async function forkAfter(transaction) {
     proxy.tamper = ({ calls, replies: [{ result }] }) => {
       if (!asksFor(calls, /getBlockByNumber/) || !result) return
-      Object.assign(result, {
-        sendRoot: '0x00',
-        sendCount: '0x1',
-        mixHash: null,
-        nonce: null,
-        totalDifficulty: undefined,
-      })
-      if (calls[0].params[1])
-        result.transactions.unshift({ hash: `0x${'7e'.repeat(32)}`, type: '0x7e', mint: '0x0' })
+      const extras = { sendRoot: '0x00', mixHash: null, nonce: null, totalDifficulty: undefined }
+      Object.assign(result, extras)
+      const hash = `0x${'7e'.repeat(32)}`
+      if (calls[0].params[1]) result.transactions.unshift({ hash, from: AUTHOR, ...transaction })
     }
-    const run = await cheatvm(
-      ['test', '--json', '--match-test', 'test_beforeATransaction'],
-      options(),
-    )
-    expect([...testsIn(run).values()].map(({ status }) => status)).to.deep.equal(['Success'])
+    const args = ['test', '--json', '-j', '1', '--match-test', 'test_beforeATransaction']
+    const [result] = testsIn(await cheatvm(args, options())).values()
+    return result
+  }
+
+  it("takes an L2's extra fields, and skips its system transactions in a replay", async () => {
+    const arbitrum = { type: '0x6a', from: `0x${'a4b05'.padStart(40, '0')}` }
+    const legacy = { type: '0x0', from: `0x${'00'.repeat(20)}` }
+    for (const transaction of [{ type: '0x7e', mint: '0x0' }, arbitrum, legacy])
+      expect(await forkAfter(transaction)).to.include({ status: 'Success' })
+  })
+
+  it('refuses to fork after a transaction that it cannot replay', async () => {
+    const { reason } = await forkAfter({ type: '0x7b' })
+    expect(reason).to.contain(`cannot replay transaction 0x${'7e'.repeat(32)}: its type, 0x7b,`)
   })
 
   for (const engine of ['wasm', 'reference']) {

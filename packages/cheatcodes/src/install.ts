@@ -11,7 +11,7 @@ import { DispatchTable } from './table.ts'
 import { tapedPrecompile } from './taped-machine.ts'
 
 /** Outside a project, cheatcodes reach no file and run no program. */
-function defaultSettings(): CheatSettings {
+function defaultSettings(): Omit<CheatSettings, 'recorded'> {
   const root = process.cwd()
   return {
     root,
@@ -61,10 +61,11 @@ export async function installCheatcodes(
   { cheatcodes, precompiles = [], settings }: InstallOptions = {},
 ): Promise<Dispatcher> {
   const families = withBuiltInFamilies(cheatcodes)
-  const dispatcher = new Dispatcher(
+  const recorded: CheatSettings['recorded'] = (ask) => dispatcher.tape.perform(ask, 'fork') ?? ask()
+  const dispatcher: Dispatcher = new Dispatcher(
     host,
     families,
-    { ...defaultSettings(), ...settings },
+    { ...defaultSettings(), recorded, ...settings },
     cheatcodes,
   )
   steerHost(host, dispatcher)

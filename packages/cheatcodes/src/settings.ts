@@ -70,6 +70,8 @@ export interface CheatSettings {
   /** How to talk to a URL or an alias. Its headers may hold `${VARIABLES}` too. */
   endpointOptions: (urlOrAlias: string) => Omit<Endpoint, 'url'>
   remoteChains: RemoteChains
+  /** Asks an endpoint for something that may change. The replay of a failure gets the same answer. */
+  recorded: <Answer>(ask: () => Promise<Answer>) => Promise<Answer>
   /** Seeds the random cheatcodes. The runner gives each fuzz run another. */
   seed: bigint
 }

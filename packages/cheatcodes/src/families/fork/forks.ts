@@ -18,7 +18,7 @@ async function create(context: Context, urlOrAlias: string, point: Point): Promi
   const chain = remoteChainAt(context.settings, urlOrAlias)
   context.stateOf(missingContracts).hasSeveralForks = forks.count > 0
   if (typeof point === 'string') return rollToTransaction(context, chain, point)
-  return forks.create(await chain.stateAt(point))
+  return forks.create(await context.settings.recorded(() => chain.stateAt(point)))
 }
 
 async function roll(
@@ -31,7 +31,7 @@ async function roll(
   const id = forkIdOf(forks, forkId)
   const { chain } = forks.remoteOf(id)
   if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
-  else await forks.roll(id, await chain.stateAt(point))
+  else await forks.roll(id, await context.settings.recorded(() => chain.stateAt(point)))
 }
 
 function refuseDuringBroadcast({ stateOf }: Context): void {

@@ -53,7 +53,7 @@ async function runOn(
 
 export async function transact(context: Context, id: number, hash: Hex): Promise<void> {
   const { chain, block: forked } = forksOf(context.evm).remoteOf(id)
-  const { transaction, block } = await findMined(chain, hash)
+  const { transaction, block } = await context.settings.recorded(() => findMined(chain, hash))
   await runOn(context, id, replies.blockValuesOf(block, forked.chainId), [transaction])
 }
 
@@ -66,8 +66,8 @@ export async function rollToTransaction(
 ): Promise<number> {
   const { evm } = context
   const forks = forksOf(evm)
-  const { number, block } = await findMined(chain, hash)
-  const remote = await chain.stateAt(number - 1n)
+  const { number, block } = await context.settings.recorded(() => findMined(chain, hash))
+  const remote = await context.settings.recorded(() => chain.stateAt(number - 1n))
   const id = forkId ?? forks.create(remote)
   if (forkId !== undefined) await forks.roll(id, remote)
   const values = replies.blockValuesOf(block, remote.block.chainId)
