@@ -1,6 +1,7 @@
 import { type Address, keccak256, Opcode, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { Trie } from '../../trie.ts'
 import { readMemory } from './memory-ranges.ts'
 
 export interface MappingEntry {
@@ -8,14 +9,14 @@ export interface MappingEntry {
   /** The slot of the mapping that holds the entry. */
   readonly parent: bigint
   /** Whether the slot, or one of a mapping nested in it, has been written. */
-  isWritten: boolean
+  readonly isWritten: boolean
 }
 
 export interface AccountMappings {
   /** By slot: every hash of two words that the account has computed. */
-  readonly entries: Map<bigint, MappingEntry>
-  /** The written entries of each mapping, in order. */
-  readonly children: Map<bigint, bigint[]>
+  readonly entries: Trie<`${bigint}`, MappingEntry>
+  /** The written entries of each mapping, by their order. */
+  readonly children: Trie<`${bigint}`, Trie<string, bigint>>
 }
 
 interface State {
@@ -26,17 +27,16 @@ interface State {
 const PAIR_SIZE = 64n
 
 function markWritten(mappings: AccountMappings, slot: bigint): void {
-  const entry = mappings.entries.get(slot)
+  const entry = mappings.entries.get(`${slot}`)
   if (!entry || entry.isWritten) return
-  entry.isWritten = true
-  const siblings = mappings.children.get(entry.parent) ?? []
-  siblings.push(slot)
-  mappings.children.set(entry.parent, siblings)
+  mappings.entries.set(`${slot}`, { ...entry, isWritten: true })
+  const siblings = mappings.children.open(`${entry.parent}`)
+  siblings.set(`${siblings.size}`, slot)
   markWritten(mappings, entry.parent)
 }
 
-function childrenOf({ accounts }: State, target: Address, slot: bigint): bigint[] {
-  return accounts?.get(target)?.children.get(slot) ?? []
+function childrenOf({ accounts }: State, target: Address, slot: bigint): Trie<string, bigint> {
+  return accounts?.get(target)?.children.get(`${slot}`) ?? new Trie()
 }
 
 export const mappingSlots = defineCheatcodes({
@@ -61,19 +61,19 @@ export const mappingSlots = defineCheatcodes({
     cheat(
       'getMappingLength(address target, bytes32 mappingSlot) view returns (uint256 length)',
       'Counts the recorded keys of the mapping at a slot.',
-      ({ state }, [target, slot]) => childrenOf(state, target, BigInt(slot)).length,
+      ({ state }, [target, slot]) => childrenOf(state, target, BigInt(slot)).size,
     ),
     cheat(
       'getMappingSlotAt(address target, bytes32 mappingSlot, uint256 idx) view returns (bytes32 value)',
       'Gives the slot of the recorded entry at an index, or zero.',
       ({ state }, [target, slot, index]) =>
-        toWordHex(childrenOf(state, target, BigInt(slot))[Number(index)] ?? 0n),
+        toWordHex(childrenOf(state, target, BigInt(slot)).get(`${index}`) ?? 0n),
     ),
     cheat(
       'getMappingKeyAndParentOf(address target, bytes32 elementSlot) view returns (bool found, bytes32 key, bytes32 parent)',
       'Gives the key of the entry at a slot, and the slot of its mapping.',
       ({ state }, [target, slot]) => {
-        const entry = state.accounts?.get(target)?.entries.get(BigInt(slot))
+        const entry = state.accounts?.get(target)?.entries.get(`${BigInt(slot)}`)
         const { key = 0n, parent = 0n } = entry ?? {}
         return [entry !== undefined, toWordHex(key), toWordHex(parent)]
       },
@@ -84,13 +84,13 @@ export const mappingSlots = defineCheatcodes({
     if (frame.opcode !== Opcode.Keccak256 || frame.stackSize < 2) return
     if (frame.peek(1) !== PAIR_SIZE) return
     const { accounts } = context.state
-    const mappings = accounts?.get(frame.address) ?? { entries: new Map(), children: new Map() }
+    const mappings = accounts?.get(frame.address) ?? { entries: new Trie(), children: new Trie() }
     accounts?.set(frame.address, mappings)
     const pair = readMemory(frame, { offset: frame.peek(0), size: PAIR_SIZE })
     const slot = toBigInt(keccak256(pair))
-    if (mappings.entries.has(slot)) return
+    if (mappings.entries.get(`${slot}`)) return
     const [key, parent] = [toBigInt(pair.subarray(0, 32)), toBigInt(pair.subarray(32))]
-    mappings.entries.set(slot, { key, parent, isWritten: false })
+    mappings.entries.set(`${slot}`, { key, parent, isWritten: false })
   },
   storage({ state }, { address, slot, newValue }) {
     const mappings = state.accounts?.get(address)

@@ -159,7 +159,7 @@ function findInMapping(
 ): SlotRole | undefined {
   const words: bigint[] = []
   for (let current = slot; current !== BigInt(mapping.slot); ) {
-    const entry = entries.get(current)
+    const entry = entries.get(`${current}`)
     if (!entry?.isWritten) return undefined
     words.unshift(entry.key)
     current = entry.parent
