@@ -20,6 +20,13 @@ async function failure(assertion) {
   return error.message
 }
 
+function mocha(file, flag) {
+  const fixture = fileURLToPath(new URL(`../fixtures/runtime/${file}`, import.meta.url))
+  const program = fileURLToPath(new URL('../../node_modules/mocha/bin/mocha.js', import.meta.url))
+  const args = ['--import=tsx', program, '--no-config', flag, fixture]
+  return spawnSync(process.execPath, args, { encoding: 'utf8' })
+}
+
 /** The assertion is refused for the same reason with and without `not`. */
 async function refusal(subject, finish, message) {
   for (const side of ['to', 'not']) {
@@ -305,12 +312,14 @@ describe('the chai matchers', () => {
   })
 
   it('fail the run when an await is missing, even in the last test and under --exit', () => {
-    const fixture = fileURLToPath(new URL('../fixtures/runtime/missing-await.ts', import.meta.url))
-    const mocha = fileURLToPath(new URL('../../node_modules/mocha/bin/mocha.js', import.meta.url))
-    const args = ['--import=tsx', mocha, '--no-config', '--exit', fixture]
-    const { status, stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' })
+    const { status, stdout } = mocha('missing-await.ts', '--exit')
     expect(stdout).to.match(/1\) forgets:\s+Uncaught Error: missing await[^)]+\)\.to\.be\.reverted/)
     expect(stdout).to.include('missing-await.ts:')
     expect(status).to.equal(1)
+  })
+
+  it('keep the JSON report when an error holds a bigint', () => {
+    const { status, stdout } = mocha('bigint-errors.ts', '--reporter=json')
+    expect([status, JSON.parse(stdout).stats.failures]).to.deep.equal([2, 2])
   })
 })

@@ -1,5 +1,6 @@
 // Only a test framework knows where one test ends and the next begins.
 
+import { inspect } from 'node:util'
 import { takeLooseEnds, verifyTest } from './loose-ends.ts'
 
 interface MochaTest {
@@ -9,13 +10,20 @@ interface MochaTest {
   state?: string
 }
 
+interface MochaSuite {
+  suites: MochaSuite[]
+  tests: { err?: object }[]
+  getHooks(kind: string): { err?: object }[]
+}
+
 interface MochaContext {
   currentTest: MochaTest
-  test: { error(error: unknown): void }
+  test: { error(error: unknown): void; parent: MochaSuite }
 }
 
 type Register = (hook: (this: MochaContext) => unknown) => void
 
+const HOOK_KINDS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll']
 const verified = new WeakSet<MochaTest>()
 let hooked: Register | undefined
 
@@ -40,6 +48,19 @@ async function verifyAfterTest(this: MochaContext): Promise<void> {
   await verifyTest().catch((error) => this.test.error(error))
 }
 
+/** A bigint on an error, as ethers puts there, makes mocha's JSON reporter exit with 0 and no report. */
+function makeErrorsWritable(suite: MochaSuite): void {
+  const hooks = HOOK_KINDS.flatMap((kind) => suite.getHooks(kind))
+  for (const { err = {} } of [...suite.tests, ...hooks]) {
+    for (const key of Object.getOwnPropertyNames(err)) {
+      const value = Reflect.get(err, key)
+      const text = inspect(value, { depth: 8 })
+      if (typeof value !== 'string' && /\dn\b/.test(text)) Reflect.set(err, key, text)
+    }
+  }
+  suite.suites.forEach(makeErrorsWritable)
+}
+
 /** mocha takes hooks at any time, and `--parallel` gives each file new ones. */
 export function hookIntoMocha(): boolean {
   const globals = globalThis as unknown as Record<string, Register | undefined>
@@ -49,6 +70,9 @@ export function hookIntoMocha(): boolean {
     hooked = afterEach
     beforeEach(verifyWithinTest)
     afterEach(verifyAfterTest)
+    ;(globals.after ?? globals.suiteTeardown)?.(function () {
+      makeErrorsWritable(this.test.parent)
+    })
   }
   return true
 }
