@@ -64,3 +64,37 @@ describe('the packages', () => {
     ])
   })
 })
+
+describe('the analysis', () => {
+  const FOLDER = 'packages/runner/src/analysis/'
+  const own = imports.filter(({ file }) => file.startsWith(FOLDER))
+
+  it('knows the project, and nothing of tests', () => {
+    const others = own
+      .map(({ path }) => path)
+      .filter((path) => /^packages\/runner\/src\/(?!analysis\/)/.test(path))
+    expect([...new Set(others.map((path) => posix.basename(path)))]).to.have.members([
+      'contract-functions.ts',
+      'rust-regex.ts',
+      'source-kinds.ts',
+    ])
+  })
+
+  it('is reached only through its index', () => {
+    const inner = imports.filter(
+      ({ file, path }) =>
+        !file.startsWith(FOLDER) && path.startsWith(FOLDER) && path !== `${FOLDER}index.ts`,
+    )
+    expect(describeAll(inner)).to.deep.equal([])
+  })
+
+  it('has no circle of imports', () => {
+    // Files that import nothing which is left drop out, until only circles and their users remain.
+    let left = own
+    for (let count = 0; count !== left.length; ) {
+      count = left.length
+      left = left.filter(({ path }) => left.some(({ file }) => file === path))
+    }
+    expect(describeAll(left)).to.deep.equal([])
+  })
+})

@@ -18,8 +18,6 @@ export interface Suite {
   tests: Test[]
 }
 
-export { functionName }
-
 function kindOf(signature: string): TestKind | undefined {
   if (signature.startsWith('test')) return signature.endsWith('()') ? 'unit' : 'fuzz'
   if (signature.startsWith('invariant') || signature.startsWith('statefulFuzz')) return 'invariant'

@@ -1,6 +1,6 @@
 import { resolve, sep } from 'node:path'
-import { type Config, globMatcher, ProjectError } from '../../compiler/src/index.ts'
-import { rustRegex } from './rust-regex.ts'
+import { type Config, globMatcher } from '../../compiler/src/index.ts'
+import { patternMatcher } from './rust-regex.ts'
 
 export const FILTER_SETTINGS = [
   'matchTest',
@@ -28,17 +28,6 @@ export interface Filter {
   acceptsName?: Predicate
   /** Takes a signature, such as `test_add(uint256)`. */
   acceptsTest: Predicate
-}
-
-export function patternMatcher(pattern: string): Predicate {
-  try {
-    const expression = rustRegex(pattern)
-    return (text) => expression.test(text)
-  } catch (cause) {
-    // V8's message quotes the translation, which the user has never seen.
-    const fault = (cause as Error).message.replace(/^Invalid regular expression: .*: /s, '')
-    throw new ProjectError(`cannot filter by "${pattern}": ${fault}`, { cause })
-  }
 }
 
 function select(
@@ -75,3 +64,5 @@ export function createFilter(config: Config): Filter {
     acceptsTest: select(patternMatcher, config.matchTest, config.noMatchTest),
   }
 }
+
+export { patternMatcher }

@@ -13,23 +13,19 @@ export {
   writeAtomically,
 } from '../../compiler/src/index.ts'
 export { checksumAddress, ForkError } from '../../evm/src/index.ts'
+export type * from './analysis/index.ts'
+export { Coverage } from './analysis/index.ts'
 export {
   type ComparedTest,
   type Comparison,
   compareProject,
   type Observation,
 } from './compare/compare.ts'
-export {
-  Coverage,
-  type CoverageOptions,
-  type FileCoverage,
-  type HitCount,
-} from './coverage/coverage.ts'
 export type { Suite, Test } from './discovery.ts'
 export { CONFIG_FILES, loadExtensions } from './extensions/load.ts'
-export { type ContractGas, gasReport } from './gas-report/report.ts'
 export { settleGasSnapshots } from './gas-snapshots.ts'
 export { SuiteHistory } from './history.ts'
+export { gasReport, readingsOf } from './meters.ts'
 export { type ProjectOptions, readProjectOptions } from './options.ts'
 export { isPartialRun } from './partial-run.ts'
 export { printable, printableLines } from './printable.ts'
@@ -39,5 +35,4 @@ export { gasOf, hasFailure, splitSuiteId } from './results.ts'
 export { runProject, type TestProgress } from './run.ts'
 export { recordFailures, type Shard, selectFailures, selectShard } from './selection.ts'
 export { Session } from './session.ts'
-export type * from './trace/types.ts'
 export { WorkerError } from './workers/pool.ts'

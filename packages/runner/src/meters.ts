@@ -1,12 +1,10 @@
 import type { Config } from '../../compiler/src/index.ts'
 import { toHex } from '../../evm/src/index.ts'
-import { CoverageMeter } from './coverage/coverage-meter.ts'
+import { type ContractGas, CoverageMeter, GasMeter, tabulateGas } from './analysis/index.ts'
 import type { Test } from './discovery.ts'
 import type { Executor, Meter } from './executor.ts'
-import { GasMeter } from './gas-report/gas-meter.ts'
-import { type ContractGas, tabulateGas } from './gas-report/report.ts'
+import { sceneOf, senderOf } from './explain.ts'
 import type { SuiteResult } from './results.ts'
-import { sceneOf, senderOf } from './trace/explain.ts'
 
 type Reading = Partial<ReturnType<CoverageMeter['read']> & ReturnType<GasMeter['read']>>
 

@@ -1,5 +1,7 @@
 // forge's filters are expressions of Rust's regex crate. They are only ever tested on one line.
 
+import { ProjectError } from '../../compiler/src/index.ts'
+
 const NAMED_CLASSES: Record<string, string> = {
   alnum: '0-9A-Za-z',
   alpha: 'A-Za-z',
@@ -103,4 +105,15 @@ export function rustRegex(pattern: string): RegExp {
     }
   }
   return new RegExp(source, 'v')
+}
+
+export function patternMatcher(pattern: string): (text: string) => boolean {
+  try {
+    const expression = rustRegex(pattern)
+    return (text) => expression.test(text)
+  } catch (cause) {
+    // V8's message quotes the translation, which the user has never seen.
+    const fault = (cause as Error).message.replace(/^Invalid regular expression: .*: /s, '')
+    throw new ProjectError(`cannot filter by "${pattern}": ${fault}`, { cause })
+  }
 }

@@ -1,6 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs'
 import { type Config, readText, writeAtomically } from '../../compiler/src/index.ts'
-import { functionName, type Suite, type Test } from './discovery.ts'
+import { functionName } from './contract-functions.ts'
+import type { Suite, Test } from './discovery.ts'
 import type { SuiteResult } from './results.ts'
 
 /** One of `count` shares of the tests. The first has index 1. */

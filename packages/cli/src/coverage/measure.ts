@@ -6,6 +6,7 @@ import {
   type FileCoverage,
   type Project,
   type RunSettings,
+  readingsOf,
   writeAtomically,
 } from '../../../runner/src/index.ts'
 import type { TestFlags } from '../commands/test-flags.ts'
@@ -50,9 +51,7 @@ export async function measureCoverage(allFlags: CoverageFlags): Promise<void> {
     return { command: 'coverage', coverageBuild }
   }
   const { project, results } = await runTests(flags, { prepare })
-  const files = new Coverage(project, options).report(
-    results.flatMap(({ tests }) => tests.flatMap(({ readings = [] }) => readings as object[])),
-  )
+  const files = new Coverage(project, options).report(readingsOf(results))
   const { root } = project.config
 
   if (report.includes('summary')) {

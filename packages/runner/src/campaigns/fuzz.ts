@@ -13,8 +13,11 @@ import {
   type TransactionResult,
   toHex,
 } from '../../../evm/src/index.ts'
+import { GasTally } from '../analysis/index.ts'
+import { type ContractFunction, findFunction } from '../contract-functions.ts'
 import { describeCounterexample } from '../counterexample.ts'
 import { testGas } from '../executor.ts'
+import { explain } from '../explain.ts'
 import {
   encodeCall,
   fixtureValues,
@@ -26,12 +29,9 @@ import {
   shrinkInput,
   type Tuple,
 } from '../fuzz/index.ts'
-import { GasTally } from '../gas-tally.ts'
 import { LogOfRuns, recordsOf } from '../records.ts'
 import { crashed, type Replay, type Verdict } from '../results.ts'
 import type { TestContext } from '../suite/context.ts'
-import { type ContractFunction, findFunction } from '../suite/functions.ts'
-import { explain } from '../trace/explain.ts'
 import { Campaign, type Conclusion } from './campaign.ts'
 import { Allowance } from './parts.ts'
 

@@ -2,8 +2,8 @@
 // settings alone, so that the result is the same however many threads take parts.
 
 import type { Config } from '../../../compiler/src/index.ts'
+import { GasTally } from '../analysis/index.ts'
 import type { Test } from '../discovery.ts'
-import { GasTally } from '../gas-tally.ts'
 import type { Measurement, Verdict } from '../results.ts'
 import { CallCounts } from './invariant/call-counts.ts'
 

@@ -5,10 +5,10 @@ import {
   type StorageAccess,
   toBigInt,
 } from '../../../evm/src/index.ts'
+import { codeAt } from '../analysis/index.ts'
 import type { Test } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
 import { type SetUpFindings, WORD_SIZE } from '../fuzz/index.ts'
-import { codeAt } from '../trace/catalog.ts'
 
 /** Watching storage is slow, so a set-up that fills many slots is watched for the first only. */
 const MAX_WATCHED_WRITES = 512

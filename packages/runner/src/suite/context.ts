@@ -5,7 +5,7 @@ import type { Test } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
 import type { Fixtures, SetUpFindings } from '../fuzz/index.ts'
 import type { Project } from '../project.ts'
-import type { Trace } from '../trace/types.ts'
+import type { Trace } from '../results.ts'
 
 /** A suite whose `setUp` has run. */
 export interface ReadySuite {

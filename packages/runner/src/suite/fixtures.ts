@@ -1,9 +1,8 @@
 import type { AbiValue } from '../../../cheatcodes/src/index.ts'
 import type { Build, Contract } from '../../../compiler/src/index.ts'
-import { functionName } from '../discovery.ts'
+import { type ContractFunction, findFunction, functionName } from '../contract-functions.ts'
 import type { Executor } from '../executor.ts'
 import type { Fixture, Fixtures } from '../fuzz/index.ts'
-import { type ContractFunction, findFunction } from './functions.ts'
 
 const PREFIX = 'fixture'
 

@@ -3,18 +3,18 @@ import { applyInlineConfig, type Contract } from '../../../compiler/src/index.ts
 import { fromHex, type Mark, type TransactionResult } from '../../../evm/src/index.ts'
 import { watchSetUp } from '../campaigns/set-up.ts'
 import { artifactOf } from '../cheat-settings.ts'
-import { functionName, type Suite } from '../discovery.ts'
+import { functionName, signaturesNamed } from '../contract-functions.ts'
+import type { Suite } from '../discovery.ts'
 import type { Executor } from '../executor.ts'
+import { explain, traceAlong } from '../explain.ts'
 import { containUsersCode } from '../extensions/contain.ts'
 import type { Project } from '../project.ts'
 import { recordsOf } from '../records.ts'
+import type { Trace } from '../results.ts'
 import { crashed, type SetUpReport, type TestResult, unmeasured, type Verdict } from '../results.ts'
 import type { Job } from '../schedule/jobs.ts'
-import { explain, traceSetUp } from '../trace/explain.ts'
-import type { Trace } from '../trace/types.ts'
 import { deploy } from './deploy.ts'
 import { readFixtures } from './fixtures.ts'
-import { signaturesNamed } from './functions.ts'
 import { runTest } from './run-test.ts'
 
 /** The functions that forge calls around tests, and warns about when their case is wrong. */
@@ -76,7 +76,11 @@ async function setUp(
   }
   if (!signaturesNamed(contract, 'setUp').some((name) => name.startsWith('setUp('))) return {}
   const start = executor.chain.mark()
-  const { result, trace } = await traceSetUp(executor, () => executor.call(SET_UP, DEFAULT_SENDER))
+  const { result, trace } = await traceAlong(
+    executor,
+    () => executor.call(SET_UP, DEFAULT_SENDER),
+    'setUp',
+  )
   if (await executor.hasPassed(result)) return { setUpTrace: trace }
   return { failure: await failedStep(executor, 'setUp()', { result, start }) }
 }

@@ -1,14 +1,14 @@
 import { type AbiField, type AbiValue, encodeAbi } from '../../../cheatcodes/src/index.ts'
 import type { TransactionResult } from '../../../evm/src/index.ts'
+import { GasTally } from '../analysis/index.ts'
+import { findFunction } from '../contract-functions.ts'
 import { describeCounterexample } from '../counterexample.ts'
 import { testGas } from '../executor.ts'
+import { explain } from '../explain.ts'
 import type { Fixtures } from '../fuzz/index.ts'
-import { GasTally } from '../gas-tally.ts'
 import { LogOfRuns, recordsOf } from '../records.ts'
 import { unmeasured, type Verdict } from '../results.ts'
-import { explain } from '../trace/explain.ts'
 import type { TestContext } from './context.ts'
-import { findFunction } from './functions.ts'
 
 /** One column for each parameter, or forge's reason why there is no table. */
 function readColumns(

@@ -1,9 +1,9 @@
 import { recordedSnapshots } from '../../../cheatcodes/src/index.ts'
 import { fromHex } from '../../../evm/src/index.ts'
 import { testGas } from '../executor.ts'
+import { explain } from '../explain.ts'
 import { recordsOf } from '../records.ts'
 import { unmeasured, type Verdict } from '../results.ts'
-import { explain } from '../trace/explain.ts'
 import type { TestContext } from './context.ts'
 
 export async function runUnitTest({ executor, test }: TestContext): Promise<Verdict> {

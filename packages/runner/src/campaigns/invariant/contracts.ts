@@ -1,8 +1,8 @@
 import { findSimilarCode } from '../../../../cheatcodes/src/index.ts'
 import type { Contract } from '../../../../compiler/src/index.ts'
 import { type Address, toHex } from '../../../../evm/src/index.ts'
+import { Catalog, codeAt } from '../../analysis/index.ts'
 import type { ReadySuite } from '../../suite/context.ts'
-import { Catalog, codeAt } from '../../trace/catalog.ts'
 
 /** Tells which of the project's contracts is at an address. */
 export class Identifier {

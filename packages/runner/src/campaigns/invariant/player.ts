@@ -15,11 +15,11 @@ import {
   type TransactionResult,
   toAddress,
 } from '../../../../evm/src/index.ts'
+import { codeAt } from '../../analysis/index.ts'
+import { findFunction } from '../../contract-functions.ts'
 import type { Executor } from '../../executor.ts'
 import { Action, type Checkpoint, Reentry, type Step, type Target } from '../../fuzz/index.ts'
 import type { TestContext } from '../../suite/context.ts'
-import { findFunction } from '../../suite/functions.ts'
-import { codeAt } from '../../trace/catalog.ts'
 import { AccountWatcher } from '../set-up.ts'
 import { Aftermath } from './aftermath.ts'
 import { isAssertionFailure } from './assertion-failure.ts'

@@ -1,3 +1,4 @@
+import { traceAlong } from '../../explain.ts'
 import {
   type FoundFailure,
   fromSavedCall,
@@ -7,8 +8,7 @@ import {
   type Step,
   shrinkSequence,
 } from '../../fuzz/index.ts'
-import { traceAlong } from '../../trace/explain.ts'
-import type { Trace } from '../../trace/types.ts'
+import type { Trace } from '../../results.ts'
 import type { Breach, Player } from './player.ts'
 
 /** A sequence, and the seed that the random cheatcodes had in it. */
