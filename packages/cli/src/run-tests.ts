@@ -1,5 +1,6 @@
 import {
   hasFailure,
+  isPartialRun,
   openProject,
   type Project,
   type RunSettings,
