@@ -1,10 +1,12 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { json } from 'node:stream/consumers'
 import { inspect } from 'node:util'
 import { expect } from 'chai'
 import { toQuantity } from 'ethers'
 import { createRuntime } from '../../packages/runner/src/public.ts'
 import { project } from '../compiler/project.ts'
+import { send } from '../fork/node.ts'
 import {
   AUTHOR,
   BELL,
@@ -28,7 +30,7 @@ describe('the provider on a fork', () => {
     (await request('eth_getLogs', query)).map(({ topics }) => Number(topics[0]))
   const blockAt = (number) => request('eth_getBlockByNumber', toQuantity(number), false)
   before(async () => {
-    anvil = await startAnvil()
+    anvil = await startAnvil('--chain-id', '42161')
     await anvil.request('eth_sendTransaction', { from: AUTHOR, data: BELL_CODE })
     for (let number = 2; number <= 6; number++) {
       hashes[number] = await anvil.request('eth_sendTransaction', ring(number))
@@ -107,6 +109,28 @@ describe('the provider on a fork', () => {
   it('applies a prank to a call at an old block', async () => {
     await runtime.cheats.prank(STRANGER)
     expect(await request('eth_call', { data: reading('33') }, '0x2')).to.equal(word(STRANGER))
+  })
+
+  it("numbers blocks as the chain does, where contracts read another chain's number", async () => {
+    const server = createServer(async (incoming, response) => {
+      const reply = JSON.stringify(await send(anvil.url, await json(incoming)))
+      response.end(reply.replace('"l1BlockNumber":4', '"l1BlockNumber":"0x64"'))
+    })
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    try {
+      const url = `http://127.0.0.1:${server.address().port}`
+      request = requestsTo(
+        await createRuntime({ root, fork: { url, blockNumber: 4, caches: false } }),
+      )
+      await request('eth_sendTransaction', ring(50))
+      expect(await request('eth_blockNumber')).to.equal('0x5')
+      expect(await request('eth_call', { data: reading('43') })).to.equal(word(101))
+      expect(await request('eth_call', { data: reading('43') }, '0x4')).to.equal(word(100))
+      expect(await rung({ fromBlock: '0x4' })).to.deep.equal([4, 50])
+      expect((await blockAt(5)).parentHash).to.equal((await blockAt(4)).hash)
+    } finally {
+      server.close().closeAllConnections()
+    }
   })
 
   it('keeps the blocks of each fork apart', async () => {

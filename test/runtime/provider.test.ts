@@ -205,7 +205,7 @@ describe('runtime.provider', () => {
     )
   })
 
-  it('reads the state of recent blocks, and refuses older ones', async () => {
+  it('reads the state of any block that exists', async () => {
     const probe = await runtime.deploy('Probe')
     for (let count = 0; count < 70; count++) await probe.record({ value: 1n })
     await runtime.cheats.roll(100n)
@@ -215,9 +215,8 @@ describe('runtime.provider', () => {
     expect(await provider.getBalance(probe, hash)).to.equal(38n)
     expect(await provider.getStorage(probe, 0, 90)).to.equal(toBeHex(70, 32))
     expect(await probe.count()).to.equal(70n)
-    expect((await rejection(request('eth_getCode', STRANGER, '0x3'))).message).to.include(
-      'not kept',
-    )
+    expect(await probe.count({ blockTag: 3 })).to.equal(1n)
+    expect(await provider.getCode(probe, 0)).to.equal('0x')
     expect((await rejection(request('eth_getCode', STRANGER, '0x65'))).message).to.include(
       'no block 101',
     )

@@ -8,7 +8,9 @@ const ARBITRUM_CHAINS = [42_161n, 42_170n, 421_611n, 421_613n, 421_614n]
 export function withChainRules(block: BlockValues, header: RpcObject): BlockValues {
   const { chainId, difficulty, prevRandao } = block
   if (BSC_CHAINS.includes(chainId)) return { ...block, prevRandao: difficulty }
-  const l1Number = ARBITRUM_CHAINS.includes(chainId) ? header.l1BlockNumber : undefined
+  const given = ARBITRUM_CHAINS.includes(chainId) ? header.l1BlockNumber : undefined
+  // anvil gives it as a JSON number.
+  const l1Number = typeof given === 'number' ? `0x${given.toString(16)}` : given
   return {
     ...block,
     number: l1Number ? quantity('eth_getBlockByNumber', l1Number) : block.number,

@@ -61,7 +61,7 @@ function findBlockFault(
   return (
     findTypeFault(transaction, hardfork) ??
     atMost('priorityFee', maxPriorityFeePerGas, maxFeePerGas) ??
-    atLeast('baseFee', maxFeePerGas, block.baseFee) ??
+    (terms.ignoresBaseFee ? undefined : atLeast('baseFee', maxFeePerGas, block.baseFee)) ??
     findListFault(transaction, world, hardfork) ??
     (terms.ignoresBlockGasLimit ? undefined : atMost('blockGasLimit', gasLimit, block.gasLimit))
   )

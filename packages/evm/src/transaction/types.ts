@@ -44,6 +44,8 @@ export interface Terms {
   readonly refusesContractSender?: boolean
   /** Lets it have more gas than the block holds. */
   readonly ignoresBlockGasLimit?: boolean
+  /** Lets it offer less than the base fee, as a call or an estimate may. */
+  readonly ignoresBaseFee?: boolean
   /** The most gas that it may have, from Osaka on (EIP-7825). */
   readonly gasCap?: bigint
   /** The most init code that it may have, from Shanghai on (EIP-3860). */

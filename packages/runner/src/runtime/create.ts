@@ -15,12 +15,13 @@ import {
   whenLoaded,
 } from '../../../evm/src/index.ts'
 import { projectSettings, testSettings } from '../cheat-settings.ts'
+import { installCreate2Deployer } from '../create2-deployer.ts'
 import { applyEnvironment, hardforkOf } from '../environment.ts'
 import type { CheatvmConfig } from '../extensions/define-config.ts'
 import { checkSettings, loadExtensions } from '../extensions/load.ts'
 import { forkSettings, prepareForks } from '../forking.ts'
-import { installCreate2Deployer } from '../suite/deploy.ts'
 import { KEYS, STARTING_BALANCE } from './accounts.ts'
+import { ChainLimits } from './chain-limits.ts'
 import { Contracts } from './contracts.ts'
 import { LocalNode } from './local-node.ts'
 import { toRuntime } from './runtime.ts'
@@ -60,11 +61,13 @@ export async function startRuntime({
   root,
   hardfork,
   fork,
+  chainLimits = true,
   ...given
 }: RuntimeOptions): Promise<Runtime> {
   if (hardfork !== undefined && !HARDFORKS.includes(hardfork)) {
     throw mismatch('hardfork', `one of ${HARDFORKS.join(', ')}`, hardfork)
   }
+  if (typeof chainLimits !== 'boolean') throw mismatch('chainLimits', 'true or false', chainLimits)
   const config = loadConfig({
     root: root instanceof URL ? fileURLToPath(root) : root,
     overrides: { evmVersion: hardfork, ...forkOverrides(fork) },
@@ -72,12 +75,13 @@ export async function startRuntime({
   const settings = await withProjectDefaults(given, config.root)
   const { cheatcodes = [], precompiles, timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
 
+  const limits = new ChainLimits(config, chainLimits)
   const chain = new Chain({
     engine: settings.engine,
     backend: settings.backend,
     hardfork: hardfork ?? hardforkOf(config),
     memoryLimit: Number(config.memoryLimit),
-    codeSizeLimit: config.codeSizeLimit,
+    codeSizeLimit: limits.codeSize,
   })
   const dispatcher = await installCheatcodes(chain, {
     cheatcodes,
@@ -105,6 +109,8 @@ export async function startRuntime({
       : error
   }
 
-  const node = new LocalNode(chain, dispatcher, timeout)
+  if (!limits.isOn || chain.forks.activeId === undefined) world.block.gasLimit = limits.blockGas
+
+  const node = new LocalNode(chain, dispatcher, limits, timeout)
   return toRuntime(node, new Contracts(node, config), cheatcodes)
 }

@@ -15,8 +15,6 @@ import {
 } from '../../../evm/src/index.ts'
 import { type FilledTransaction, type Seal, smallest } from './transaction.ts'
 
-/** Each is a copy of the whole state. */
-const KEPT_STATES = 64
 const BLOCKHASH_REACH = 256n
 
 export interface Block {
@@ -31,6 +29,7 @@ export interface MinedBlock extends Block {
   readonly result: TransactionResult & { gasPrice: bigint }
   /** The block that was mined before it, on whichever fork. */
   readonly previous: MinedBlock | undefined
+  readonly stateBefore: Snapshot
   readonly forkId: number | undefined
   readonly remote: RemoteState | undefined
 }
@@ -49,7 +48,6 @@ export class History {
   private readonly start: BlockValues
   /** Mining replaces the map of hashes and snapshots restore it, so it stands for a history. */
   private readonly heads = new WeakMap<BlockValues['hashes'], MinedBlock | undefined>()
-  private readonly statesBefore = new Map<MinedBlock, Snapshot>()
   /** The number of each hash that has been given out, also of blocks that have since been undone. */
   private readonly numbers = new Map<Hex, bigint>()
   private head: MinedBlock | undefined
@@ -168,12 +166,7 @@ export class History {
 
   /** The state as it was when local block `number` was last the latest. Undefined if that is now. */
   stateAt(number: bigint): Snapshot | undefined {
-    const next = this.after(this.existing(number))
-    const state = next && this.statesBefore.get(next)
-    if (!next || state) return state
-    throw new InputError(
-      `the state of block ${number} is not kept: it reaches back ${KEPT_STATES} transactions`,
-    )
+    return this.after(this.existing(number))?.stateBefore
   }
 
   /** Starts the next block. The function that it returns ends it. */
@@ -181,28 +174,25 @@ export class History {
     const { block } = this.world
     const parentHash = this.hashOf(this.latestNumber)
     const place = { previous: this.head, forkId: this.chain.forks.activeId, remote: this.remote }
-    const before = this.world.snapshot()
+    const stateBefore = this.world.snapshot()
     block.number++
     const values = { ...block, number: this.latestNumber }
     return ({ transaction, result }) => {
       // After a snapshot, the same transaction can come again and make another block.
       const hash = hashOfText(`${this.numbers.size} ${parentHash} ${transaction.hash}`)
-      const mined = { values, hash, parentHash, transaction, result, ...place }
-      this.add(mined, before)
+      const mined = { values, hash, parentHash, transaction, result, stateBefore, ...place }
+      this.add(mined)
       return mined
     }
   }
 
-  private add(mined: MinedBlock, before: Snapshot): void {
+  private add(mined: MinedBlock): void {
     const { block } = this.world
     const recent = [...block.hashes].filter(([number]) => isRecentBlock(block, number))
     block.hashes = new Map(recent).set(mined.values.number - this.offset, BigInt(mined.hash))
     this.numbers.set(mined.hash, mined.values.number)
     this.head = mined
     this.follow()
-    this.statesBefore.set(mined, before)
-    const [oldest] = this.statesBefore.keys()
-    if (oldest && this.statesBefore.size > KEPT_STATES) this.statesBefore.delete(oldest)
     for (const listener of this.listeners) listener(mined)
   }
 

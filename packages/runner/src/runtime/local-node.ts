@@ -12,6 +12,7 @@ import {
   type Address,
   type Chain,
   decodeSigned,
+  type FailureReason,
   type Hex,
   type MaybePromise,
   type Terms,
@@ -23,14 +24,18 @@ import {
 import { Pacer } from '../pacer.ts'
 import { printableLines } from '../printable.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
+import type { ChainLimits } from './chain-limits.ts'
 import { Expectations, UnmetExpectation } from './expectations.ts'
 import { type Block, History, type MinedBlock } from './history.ts'
 import { noteRequest } from './loose-ends.ts'
 import { hookIntoMocha } from './test-hooks.ts'
-import { fill, type Request, type Seal, smallest, standInSeal } from './transaction.ts'
+import { fill, namesFee, type Request, type Seal, smallest, standInSeal } from './transaction.ts'
 
 /** Any address may send, so that a test can act as a contract or as an etched account. */
-const TERMS: Terms = { paysFees: true, hasRealSender: true }
+const SENT: Terms = { paysFees: true, hasRealSender: true }
+/** As on anvil. */
+const TRIED: Terms = { ...SENT, ignoresBlockGasLimit: true, ignoresBaseFee: true }
+const FREE = { maxFeePerGas: 0n, maxPriorityFeePerGas: 0n }
 
 /** A chain that mines each transaction at once. Call its other methods from inside `run`. */
 export class LocalNode {
@@ -38,20 +43,25 @@ export class LocalNode {
   readonly dispatcher: Dispatcher
   readonly history: History
   readonly expectations: Expectations
+  readonly limits: ChainLimits
   decoder = new RevertDecoder()
   private lastWork: Promise<unknown> = Promise.resolve()
   private readonly pacer: Pacer
+  /** Why frames of the running request have halted. */
+  private readonly halts = new Set<FailureReason>()
 
-  constructor(chain: Chain, dispatcher: Dispatcher, timeoutSeconds: number) {
+  constructor(chain: Chain, dispatcher: Dispatcher, limits: ChainLimits, timeoutSeconds: number) {
     this.pacer = new Pacer(timeoutSeconds)
     chain.heartbeat = this.pacer.heartbeat
     this.chain = chain
+    this.limits = limits
     this.dispatcher = dispatcher
     this.history = new History(chain)
     chain.keepsLogs = true
     this.expectations = new Expectations(dispatcher)
     chain.inspectors.append('expectations', {
       exit: (call, outcome) => {
+        if (outcome.reason) this.halts.add(outcome.reason)
         const unmet = this.expectations.judge(call, outcome)
         if (unmet) throw unmet
         return undefined
@@ -68,10 +78,12 @@ export class LocalNode {
     const turn = this.lastWork.then(async () => {
       hookIntoMocha()
       this.pacer.startCall()
+      this.halts.clear()
       try {
         return await work()
       } catch (error) {
         if (error instanceof UnmetExpectation) dropWaitingCheats(this.dispatcher)
+        this.limits.explainRefusal(error)
         throw error
       } finally {
         this.history.follow()
@@ -87,7 +99,8 @@ export class LocalNode {
 
   /** Why a call failed, in forge's words. */
   describe(result: TransactionResult): string {
-    return this.decoder.describe(result.output, result)
+    const limit = this.limits.explainHalts(this.halts, result.gasUsed, this.chain)
+    return this.decoder.describe(result.output, result) + limit
   }
 
   /** Calls a cheatcode from the first account. That mines no block. */
@@ -104,38 +117,45 @@ export class LocalNode {
     const transaction = toTransaction(await fill({ ...request, nonce: undefined }, chain))
     const { caller, accessList, authorizations, blobHashes } = transaction
     return this.keepingCheatState(() => {
-      if (accessList || authorizations || blobHashes) return this.execute(transaction)
-      // A plain call pays no fee, so that any address can make one.
-      const gasLimit = request.gas ?? chain.world.block.gasLimit
+      if (namesFee(request)) return this.execute(transaction, TRIED)
+      // It pays no fee, so that any address can make one.
+      const free = { ...transaction, ...FREE, gasLimit: request.gas ?? chain.world.block.gasLimit }
+      if (accessList || authorizations || blobHashes) return this.execute(free, TRIED)
       aimPrankAt(dispatcher, caller)
-      return chain.transact({ ...transaction, gasLimit })
+      return chain.transact(free)
     })
   }
 
   /**
-   * Nearly the least gas limit that gives success, or how the transaction fails. A client sends
-   * nothing after a failed estimate, so then the estimate is the call that uses up a prank. Only
-   * the transaction can meet an expectation, so while one waits the estimate never fails.
+   * The least gas limit that gives success, or how the transaction fails. A client sends nothing
+   * after a failed estimate, so then the estimate is the call that uses up a prank. Only the
+   * transaction can meet an expectation, so while one waits the estimate never fails.
    */
   async estimateGas(request: Request): Promise<bigint | TransactionResult> {
-    const transaction = toTransaction(await fill({ ...request, nonce: undefined }, this.chain))
+    const { chain, dispatcher } = this
+    const { block } = chain.world
+    const filled = await fill({ ...request, nonce: undefined }, chain)
+    const gas = request.gas ?? block.gasLimit
+    const balance = await whenLoaded(() => chain.world.balance(filled.from))
+    const isFree = !namesFee(request) && balance < gas * filled.maxFeePerGas + filled.value
+    const transaction = toTransaction(isFree ? { ...filled, ...FREE, gas } : filled)
     let hasExpectations = false
     const attempt = (gasLimit: bigint): Promise<TransactionResult> => {
-      hasExpectations = dropExpectations(this.dispatcher)
-      this.chain.world.block.number++
-      return this.execute({ ...transaction, gasLimit })
+      hasExpectations = dropExpectations(dispatcher)
+      block.number++
+      return this.execute({ ...transaction, gasLimit }, TRIED)
     }
-    const restoreCheatState = this.dispatcher.saveState()
+    const restoreCheatState = dispatcher.saveState()
     const unlimited = await this.keepingCheatState(() => attempt(transaction.gasLimit))
     if (unlimited.status !== 'success' && !hasExpectations) return unlimited
     restoreCheatState(false)
-    if (unlimited.status !== 'success') return transaction.gasLimit
+    if (unlimited.status !== 'success') return smallest(filled.gas, this.limits.mostGas(chain))
 
     // What was spent is mostly enough. Otherwise, a call has needed gas that it could not pass on.
     let guess = unlimited.gasUsed + unlimited.gasRefund
     let tooLittle = guess - 1n
     let enough = transaction.gasLimit
-    while (enough - tooLittle > enough / 64n) {
+    while (enough - tooLittle > 1n) {
       const { status } = await this.undoing(() => attempt(guess))
       if (status === 'success') enough = guess
       else tooLittle = guess
@@ -146,12 +166,13 @@ export class LocalNode {
 
   /** Mines a block, even for a transaction that fails. Without `seal` it is taken as unsigned. */
   async send(request: Request, seal?: Seal): Promise<MinedBlock> {
+    const { limits } = this
     const { world } = this.chain
     const chainId = seal ? request.chainId : (request.chainId ?? world.block.chainId)
-    const filled = await fill({ ...request, chainId }, this.chain)
+    const filled = await fill({ ...request, chainId }, this.chain, limits.mostGas(this.chain))
     return this.atomically(async () => {
       const close = await whenLoaded(() => this.history.open())
-      const result = await this.execute(toTransaction(filled))
+      const result = await this.execute(toTransaction(filled), { ...SENT, gasCap: limits.gasCap })
       return close({ transaction: { ...filled, ...(seal ?? standInSeal(filled)) }, result })
     })
   }
@@ -196,13 +217,16 @@ export class LocalNode {
     }
   }
 
-  private async execute(transaction: Transaction): Promise<MinedBlock['result']> {
+  private async execute(transaction: Transaction, terms: Terms): Promise<MinedBlock['result']> {
     const { chain, dispatcher } = this
     const { world } = chain
     const { caller, nonce = 0n } = transaction
     const values = { ...world.transaction }
     aimPrankAt(dispatcher, caller)
-    const result = await chain.execute(transaction, TERMS)
+    const result = await chain.execute(transaction, {
+      ...terms,
+      initCodeSize: chain.testTerms.initCodeSize,
+    })
     // A pranked creation raises the nonce of the pranked account, and not the sender's.
     if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)
     Object.assign(world.transaction, values)

@@ -1,9 +1,11 @@
 // Failures that no `await` delivers to a test. They fail the test when it ends, or else the process.
 
 import { writeSync } from 'node:fs'
-import { setTimeout as sleep } from 'node:timers/promises'
+import timers from 'node:timers/promises'
 import { inspect } from 'node:util'
 
+/** Taken now, as a test may install fake timers. */
+const sleep = timers.setTimeout
 /** A client that polls without a pause never comes to rest. */
 const MOST_ROUNDS = 100
 
@@ -84,8 +86,8 @@ export function takeLooseEnds(): Error[] {
 
 /**
  * Waits for the requests that a test has left running. Then it rejects if one has failed with
- * nothing waiting for it, or if no call has followed an expectation or a prank. Under mocha, jest
- * and node:test this runs after each test by itself.
+ * nothing waiting for it, or if no call has followed an expectation or a prank. Under mocha,
+ * node:test, vitest and jest this runs after each test by itself.
  *
  * @example
  * afterEach(verifyTest)

@@ -82,8 +82,8 @@ export function hookIntoTests(): void {
   if (hookIntoMocha()) return
   // A hook of node:test would make a plain script print a test report.
   const { moduleLoadList = [] } = process as { moduleLoadList?: string[] }
-  const framework = moduleLoadList.includes('NativeModule test')
-    ? process.getBuiltinModule('node:test')
-    : globalThis
-  ;(framework as { afterEach?: Register }).afterEach?.(verifyTest)
+  const nodeTest =
+    moduleLoadList.includes('NativeModule test') && process.getBuiltinModule('node:test')
+  const frameworks = [Reflect.get(globalThis, '__vitest_index__'), globalThis, nodeTest]
+  frameworks.find((framework) => framework?.afterEach)?.afterEach(verifyTest)
 }

@@ -46,28 +46,30 @@ function typeOf(request: Request): bigint {
   return request.accessList ? 1n : 0n
 }
 
-/** The block's gas limit, or what the sender can pay for if that is less. */
-function usualGas(world: World, from: Address, value: bigint, price: bigint): bigint {
-  const { gasLimit } = world.block
-  const affordable = price === 0n ? gasLimit : (world.balance(from) - value) / price
+/** `most`, or what the sender can pay for if that is less. */
+function usualGas(most: bigint, balance: bigint, price: bigint): bigint {
+  const affordable = price === 0n ? most : balance / price
   // Too little for any transaction would be reported as a low gas limit, and not as lack of funds.
-  return affordable < 21_000n ? gasLimit : smallest(affordable, gasLimit)
+  return affordable < 21_000n ? most : smallest(affordable, most)
+}
+
+export function namesFee({ gasPrice, maxFeePerGas, maxPriorityFeePerGas }: Request): boolean {
+  return (gasPrice ?? maxFeePerGas ?? maxPriorityFeePerGas) !== undefined
 }
 
 export function fill(
   request: Request,
   { world, hardfork }: Chain,
+  mostGas = world.block.gasLimit,
 ): MaybePromise<FilledTransaction> {
-  const namesFee =
-    (request.gasPrice ?? request.maxFeePerGas ?? request.maxPriorityFeePerGas) !== undefined
   const priced =
-    namesFee || isAtLeast(hardfork, 'london')
+    namesFee(request) || isAtLeast(hardfork, 'london')
       ? request
       : { ...request, gasPrice: usualGasPrice(world) }
-  return whenLoaded(() => fillFromState(priced, world))
+  return whenLoaded(() => fillFromState(priced, world, mostGas))
 }
 
-function fillFromState(request: Request, world: World): FilledTransaction {
+function fillFromState(request: Request, world: World, mostGas: bigint): FilledTransaction {
   const { data, gasPrice, from = FIRST_ACCOUNT, value = 0n } = request
   const { baseFee, blobBaseFee } = world.block
   const tip = request.maxPriorityFeePerGas ?? usualGasPrice(world) - baseFee
@@ -79,7 +81,7 @@ function fillFromState(request: Request, world: World): FilledTransaction {
     value,
     nonce: request.nonce ?? world.nonce(from),
     input: request.input ?? data ?? '0x',
-    gas: request.gas ?? usualGas(world, from, value, maxFeePerGas),
+    gas: request.gas ?? usualGas(mostGas, world.balance(from) - value, maxFeePerGas),
     maxFeePerGas,
     maxPriorityFeePerGas: gasPrice ?? request.maxPriorityFeePerGas ?? smallest(tip, maxFeePerGas),
     maxFeePerBlobGas: request.blobVersionedHashes && (request.maxFeePerBlobGas ?? blobBaseFee),

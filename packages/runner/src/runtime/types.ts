@@ -14,6 +14,8 @@ export interface RuntimeOptions<Families extends Family = Family> extends Cheatv
   root?: string | URL
   /** Defaults to the project's `evm_version`, or to `osaka`. */
   hardfork?: Hardfork
+  /** Whether the limits of a real chain on code size and gas apply. Defaults to true. */
+  chainLimits?: boolean
   /** Starts from a live chain's state. A string is its `url`. */
   fork?: string | ForkOptions
 }
@@ -43,7 +45,7 @@ export interface Message {
   to?: string
   data?: BytesLike
   value?: IntegerLike
-  /** Defaults to the block's gas limit. */
+  /** Defaults to the most that a transaction may have, or for a call to the block's gas limit. */
   gas?: IntegerLike
 }
 

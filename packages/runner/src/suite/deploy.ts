@@ -1,30 +1,17 @@
-import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
+import { DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
 import { type Build, type Contract, LIBRARY_DEPLOYER } from '../../../compiler/src/index.ts'
 import {
   type Address,
   createAddress,
-  fromHex,
   type Mark,
   type MaybePromise,
   type TransactionResult,
-  type World,
   whenLoaded,
 } from '../../../evm/src/index.ts'
+import { installCreate2Deployer } from '../create2-deployer.ts'
 import type { Executor } from '../executor.ts'
 
 const MAX_BALANCE = 2n ** 256n - 1n
-const CREATE2_DEPLOYER_CREATOR: Address = '0x3fab184622dc19b6109349b94811493bf2a45362'
-const CREATE2_DEPLOYER_CODE = fromHex(
-  `0x7f${'ff'.repeat(31)}e03601600081602082378035828234f58015156039578182fd5b8082525050506014600cf3`,
-)
-
-export function installCreate2Deployer(world: World): void {
-  if (world.code(DEFAULT_CREATE2_DEPLOYER).length > 0) return
-  // This comes first, as a fork may have to fetch it.
-  world.setNonce(CREATE2_DEPLOYER_CREATOR, world.nonce(CREATE2_DEPLOYER_CREATOR) + 1n)
-  world.setCode(DEFAULT_CREATE2_DEPLOYER, CREATE2_DEPLOYER_CODE)
-  world.setNonce(DEFAULT_CREATE2_DEPLOYER, 1n)
-}
 
 /**
  * Deploys the libraries and then the test contract, in forge's order and with its balances,

@@ -29,6 +29,9 @@ export class RpcError extends Error {
 }
 
 export function revertError(node: LocalNode, result: TransactionResult): RpcError {
+  if (result.reason === 'OutOfFunds') {
+    return new RpcError(ERROR_CODES.refused, 'insufficient funds for the value that is sent')
+  }
   const message = `execution reverted: ${node.describe(result)}`
   return new RpcError(ERROR_CODES.reverted, message, { data: toHex(result.output) })
 }

@@ -33,7 +33,7 @@ async function signTypedData(account: unknown, data: unknown): Promise<string> {
 }
 
 /** The methods that use the keys of the funded accounts. */
-export function signingMethods({ chain }: LocalNode): Methods {
+export function signingMethods({ chain, limits }: LocalNode): Methods {
   const accounts = (): string[] => [...KEYS.keys()].map(checksumAddress)
   return {
     eth_accounts: accounts,
@@ -42,7 +42,7 @@ export function signingMethods({ chain }: LocalNode): Methods {
     personal_sign: (message, account) => signMessage(account, message),
     eth_signTypedData_v4: signTypedData,
     async eth_signTransaction(request) {
-      const filled = await fill(readRequest(request, 'transaction'), chain)
+      const filled = await fill(readRequest(request, 'transaction'), chain, limits.mostGas(chain))
       const { type, from, nonce, input, gas, maxFeePerGas, authorizationList } = filled
       const legacyFees = { gasPrice: maxFeePerGas, maxFeePerGas: null, maxPriorityFeePerGas: null }
       return (await walletOf(from)).signTransaction({
