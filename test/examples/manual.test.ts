@@ -8,7 +8,7 @@ import { generateCustomCheatcodes } from '../../packages/cheatcodes/src/index.ts
 import { loadExtensions } from '../../packages/runner/src/extensions/load.ts'
 import { REPOSITORY } from '../cli/cheatvm.ts'
 
-const PAGES = ['README.md', 'docs/typescript.md', 'docs/writing-cheatcodes.md']
+const PAGES = ['README.md', 'docs/writing-cheatcodes.md']
 
 const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
 const unindented = (text) => text.replace(/^ +/gm, '')

@@ -1,0 +1,50 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'chai'
+import { REPOSITORY } from '../cli/cheatvm.ts'
+import { project } from '../compiler/project.ts'
+import { bundled, MOCHA, node } from './bundled.ts'
+import { fixtureRoot } from './hosts.ts'
+
+const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
+
+async function expectPasses(cwd, files, count) {
+  const pattern = join(await bundled(files), '*.spec.mjs')
+  const { stdout, stderr, status } = node(
+    cwd,
+    MOCHA,
+    '--no-config',
+    '-R',
+    'json',
+    '--timeout=0',
+    pattern,
+  )
+  expect(stderr).to.equal('')
+  const { stats, failures } = JSON.parse(stdout)
+  expect(failures.map(({ title, err }) => `${title}: ${err.message}`)).to.deep.equal([])
+  expect([stats.passes, status]).to.deep.equal([count, 0])
+}
+
+describe('under a mocha with no set-up', () => {
+  it('each sample of docs/typescript.md passes as it is shown', async () => {
+    const samples = [...read('docs/typescript.md').matchAll(/^```ts\n(.*?)^```/gms)]
+    const files = Object.fromEntries(samples.map(([, code], index) => [`${index}.spec.ts`, code]))
+    const { root } = project({
+      ...files,
+      'foundry.toml': '',
+      'src/Vault.sol': read('examples/src/Vault.sol'),
+      'test/Empty.t.sol': 'contract EmptyTest { function test_nothing() external {} }',
+    })
+    expect(samples).to.have.length.above(1)
+    await expectPasses(
+      root,
+      Object.keys(files).map((name) => join(root, name)),
+      samples.length,
+    )
+  })
+
+  it('the cases that users have reported pass', () => {
+    const root = fixtureRoot('reported-typescript')
+    return expectPasses(root, [join(root, 'reported.spec.mjs')], 22)
+  })
+})
