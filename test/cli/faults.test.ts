@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync } from 'node:fs'
 import { expect } from 'chai'
 import { testsIn } from './cheatvm.ts'
-import { fixture, shown } from './fixtures.ts'
+import { fixture, scratch, shown } from './fixtures.ts'
 
 describe('nothing ends in a false pass', () => {
   let everyday
@@ -81,6 +81,30 @@ describe('nothing ends in a false pass', () => {
       .to.include('cannot run 4194305 bytes of code')
       .and.not.match(/^\s+at /m)
     expect(code).to.equal(1)
+  })
+
+  it('crashes, and does not call a proof invalid, when its library cannot be loaded', async () => {
+    const project = scratch({
+      'foundry.toml': '',
+      'test/A.t.sol': `contract A { function test_a() public view {
+        (bool success,) = address(10).staticcall{gas: 60_000}(new bytes(192));
+        require(!success);
+      } }`,
+    })
+    expect((await project.run('test')).code).to.equal(0)
+    const env = { NODE_OPTIONS: '--no-experimental-require-module' }
+    const { stdout, code } = await project.run('test', { env })
+    expect([stdout.includes('require() of ES Module'), code]).to.deep.equal([true, 1])
+  })
+
+  it("holds tests to Osaka's cap on gas under enable_tx_gas_limit", async () => {
+    const flags = 'test --mc Standalone --json --enable-tx-gas-limit'
+    const reasons = async (more) =>
+      [...testsIn(await everyday.run(`${flags} ${more}`)).values()].map(({ reason }) => reason)
+    expect(await reasons('--gas-limit 16777216')).to.deep.equal([null])
+    expect(await reasons('--gas-limit 16777217')).to.deep.equal([
+      'EVM error; transaction validation error: transaction gas limit (16777217) is greater than the cap (16777216)',
+    ])
   })
 
   it('fails when a handler ends the process with 0', async () => {

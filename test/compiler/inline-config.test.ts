@@ -59,10 +59,10 @@ describe('inline config', () => {
 
   it("warns of a comment's setting that is not honoured, and only once of the file's", () => {
     const config = project({ 'foundry.toml': '[profile.default]\nlive_logs = true' }).config()
-    const source = '/// forge-config: default.enable_tx_gas_limit = true\ncontract A {}'
+    const source = '/// forge-config: default.build_info = true\ncontract A {}'
     const { warnings } = applyInlineConfig(config, contractIn(source, 'A'))
     expect(warnings).to.have.length(2)
-    expect(warnings[1]).to.match(/^test\/A\.t\.sol:1: `enable_tx_gas_limit` is not supported/)
+    expect(warnings[1]).to.match(/^test\/A\.t\.sol:1: `build_info` is not supported/)
   })
 
   it('returns the config itself where nothing applies', () => {

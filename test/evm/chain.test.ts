@@ -159,9 +159,9 @@ for (const engine of ['wasm', 'reference']) {
     it('can be stopped in an endless loop, and then used again', async () => {
       etch(`${op(0x55, push(0n), push(1n))}5b600556`)
       const start = chain.mark()
-      chain.heartbeat = () => Promise.reject(new Error('time is up'))
+      chain.pace({ heartbeat: () => Promise.reject(new Error('time is up')) })
       expect((await rejection(() => call({ gasLimit: 2n ** 63n }))).message).to.equal('time is up')
-      chain.heartbeat = undefined
+      chain.pace({ heartbeat: undefined })
       start.rollBack()
       expect(chain.world.storage(CONTRACT, 0n)).to.equal(0n)
       expect((await call({ gasLimit: 100_000n })).reason).to.equal('OutOfGas')

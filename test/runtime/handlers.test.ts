@@ -197,6 +197,20 @@ describe("a user's code", () => {
     expect(await runtime.cheats.getBlockTimestamp()).to.equal(1n)
   })
 
+  it('is stopped when it never returns, and its runtime then refuses more work', async () => {
+    const spin = () => {
+      for (;;);
+    }
+    const endless = defineCheatcodes({
+      name: 'endless',
+      cheats: (cheat) => [cheat('spin()', '', spin)],
+    })
+    const runtime = await createRuntime({ root, cheatcodes: [endless], timeout: 0.2 })
+    const error = await rejection(runtime.cheats.spin())
+    expect(error.message).to.include('ran for more than 0.2 s without a pause')
+    expect((await rejection(runtime.cheats.getBlockNumber())).message).to.equal(error.message)
+  })
+
   it('reaches a test through ethers as it was thrown', async () => {
     const runtime = await createRuntime({ root, cheatcodes: [misfits] })
     const probe = await runtime.deploy('Probe')

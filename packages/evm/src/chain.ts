@@ -10,12 +10,12 @@ import { createReferenceEngine } from './engine/reference/create.ts'
 import { outcomeOf } from './engine/results.ts'
 import { WasmEngine } from './engine/wasm/engine.ts'
 import type { Forks } from './fork/forks.ts'
-import { FIRST_WASM_HARDFORK, type Hardfork, isAtLeast } from './hardfork.ts'
+import { FIRST_WASM_HARDFORK, type Hardfork, isAtLeast, opStackBase } from './hardfork.ts'
 import { Host } from './host.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
-import { useNativeP256 } from './precompiles/p256.ts'
+import { usePrecompiles } from './precompiles/standard.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
@@ -84,6 +84,8 @@ export class Chain extends Host {
   /** Those of `transact`. */
   testTerms: Terms
   private readonly store: Store
+  private isOpStack = false
+  private evmVersion: Hardfork
 
   constructor(options: ChainOptions = {}) {
     const { hardfork = 'osaka', backend = 'interceptor' } = options
@@ -102,17 +104,46 @@ export class Chain extends Host {
     const engine = isWasm
       ? new WasmEngine(context, hardfork)
       : createReferenceEngine(context, hardfork)
-    if (isWasm) useNativeP256(engine.evm)
     super(engine, context, backend)
     this.engineName = engineName
+    this.evmVersion = hardfork
     this.store = context.ledger.store
     this.testTerms = { initCodeSize: context.limits.initCodeSize }
     this.refresh()
   }
 
-  /** Called every so often, also in an endless loop. It may throw, or make execution wait. */
-  set heartbeat(beat: (() => MaybePromise<void>) | undefined) {
-    this.context.heartbeat = beat
+  /** Lets timers through and enforces a timeout, also in an endless loop or a long precompile. */
+  pace({ heartbeat, bound }: Pick<EngineContext, 'heartbeat' | 'bound'>): void {
+    Object.assign(this.context, { heartbeat, bound })
+  }
+
+  /** Takes up the OP Stack's rules. Do so before any `mark`. */
+  followOpStack(): void {
+    this.isOpStack = true
+    this.hardfork = this.evmVersion
+    this.refresh()
+  }
+
+  /** Chooses the precompiles. As in forge, they do not follow `hardfork`, and no mark saves them. */
+  usePrecompilesOf(evmVersion: Hardfork): void {
+    if (evmVersion === this.evmVersion) return
+    this.evmVersion = evmVersion
+    this.refresh()
+  }
+
+  override get hardfork(): Hardfork {
+    return super.hardfork
+  }
+
+  override set hardfork(name: Hardfork) {
+    super.hardfork = this.isOpStack ? opStackBase(name) : name
+  }
+
+  /** Makes the cap on a transaction's gas (EIP-7825) hold for tests, and for what they send. */
+  capGas(): void {
+    const { gasCap } = MINED
+    this.testTerms = { ...this.testTerms, gasCap }
+    this.isolation.terms = { ...this.isolation.terms, gasCap }
   }
 
   /** Whether each call that a transaction's target makes is a transaction of its own. */
@@ -212,6 +243,11 @@ export class Chain extends Host {
         logs,
       }
     })
+  }
+
+  protected override refresh(): void {
+    usePrecompiles(this.engine.evm, this.evmVersion, this.isOpStack, this.context)
+    super.refresh()
   }
 
   /**

@@ -26,3 +26,9 @@ const ORDER = Object.fromEntries(HARDFORKS.map((name, index) => [name, index]))
 export function isAtLeast(hardfork: Hardfork, earliest: Hardfork): boolean {
   return ORDER[hardfork]! >= ORDER[earliest]!
 }
+
+/** The hardfork that the OP Stack has for an EVM version. It began at Paris, and has not taken up Osaka. */
+export function opStackBase(evmVersion: Hardfork): Hardfork {
+  if (isAtLeast(evmVersion, 'osaka')) return 'prague'
+  return isAtLeast(evmVersion, 'paris') ? evmVersion : 'paris'
+}

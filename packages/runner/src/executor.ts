@@ -28,6 +28,7 @@ import { projectSettings, testSettings } from './cheat-settings.ts'
 import type { Test } from './discovery.ts'
 import { applyEnvironment, gasLimitOf, hardforkOf } from './environment.ts'
 import { forkSettings, prepareForks } from './forking.ts'
+import { applyNetwork } from './network.ts'
 import type { Pacer } from './pacer.ts'
 import type { Project, RunSettings } from './project.ts'
 import type { ContractFunction } from './suite/functions.ts'
@@ -100,6 +101,8 @@ export class Executor {
     applyEnvironment(chain.world, config)
     Object.assign(cheats.settings, testSettings(config))
     await prepareForks(chain, config, cheats.settings, project.forkHead)
+    await applyNetwork(chain, config, cheats.settings)
+    if (config.enableTxGasLimit) chain.capGas()
     return new Executor(chain, cheats, project, settings, pacer)
   }
 
@@ -127,7 +130,7 @@ export class Executor {
       this.readsArtifacts = true
       return artifacts()
     }
-    chain.heartbeat = pacer.heartbeat
+    chain.pace(pacer)
     this.genesis = chain.mark()
   }
 
@@ -149,6 +152,7 @@ export class Executor {
   configure(config: Config): void {
     this.config = config
     this.pacer.startCall()
+    this.chain.usePrecompilesOf(hardforkOf(config))
     this.chain.isolatesCalls = config.isolate || this.settings.reportsGas === true
     this.chain.heedsBlockGasLimit = !config.disableBlockGasLimit
     Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed })

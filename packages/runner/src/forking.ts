@@ -44,7 +44,7 @@ export function forkSettings(config: Config): Partial<CheatSettings> {
 }
 
 /** Unlike a cheatcode, `--fork-url` may lack a scheme, and has no call to revert. */
-function launchChainAt(settings: CheatSettings, urlOrAlias: string): RemoteChain {
+export function launchChainAt(settings: CheatSettings, urlOrAlias: string): RemoteChain {
   try {
     return remoteChainAt(settings, urlOrAlias, { takesBareHost: true })
   } catch (error) {

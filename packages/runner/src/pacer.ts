@@ -59,10 +59,11 @@ export class Pacer {
   }
 
   startCall(): void {
+    if (this.failure) throw this.failure
     this.callStart = undefined
   }
 
-  /** Makes whatever is still running throw at its next beat. */
+  /** Makes whatever is still running throw at its next beat, and so every later call. */
   abandon(failure: Error): void {
     this.failure = failure
   }

@@ -1,4 +1,4 @@
-import type { Address, Hex } from '../../evm/src/index.ts'
+import { type Address, type Hex, InvalidTransaction } from '../../evm/src/index.ts'
 import type { GasSummary } from './gas-tally.ts'
 import { usersStack } from './stack.ts'
 import type { Findings, TraceCall } from './trace/types.ts'
@@ -148,8 +148,13 @@ export function unmeasured(status: TestStatus, reason?: string): Verdict {
   return { status, reason, measurement: { kind: 'unit', gas: 0n } }
 }
 
-/** The verdict on a test out of which something was thrown: a handler's bug, or a timeout. */
+/** The verdict on a test out of which something was thrown: a handler's bug, a timeout or an invalid call. */
 export function crashed(cause: unknown): Verdict {
+  if (cause instanceof InvalidTransaction && cause.fault?.rule === 'gasCap') {
+    const { given, bound } = cause.fault
+    const fault = `transaction gas limit (${given}) is greater than the cap (${bound})`
+    return unmeasured('Failure', `EVM error; transaction validation error: ${fault}`)
+  }
   const stack = usersStack(cause)
   const reason = cause instanceof Error ? `${cause.name}: ${cause.message}` : stack
   return { ...unmeasured('Failure', reason), stack }

@@ -62,7 +62,9 @@ function layersWith(layers: readonly Layer[], key: string): Layer[] {
 
 function isOff(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0
-  return !value || ['false', 'ethereum', 'none'].includes(scalarText(value).toLowerCase())
+  return (
+    !value || ['false', 'ethereum', 'optimism', 'none'].includes(scalarText(value).toLowerCase())
+  )
 }
 
 type Consequences = Record<string, string>

@@ -215,6 +215,8 @@ export const SETTINGS = {
   blockGasLimit: optional(u64OrMax),
   disableBlockGasLimit: off,
   enableTxGasLimit: off,
+  network: optional(oneOf('ethereum', 'optimism', 'tempo')),
+  optimism: off,
   memoryLimit: or(u64, 2 ** 27),
   codeSizeLimit: optional(count),
   isolate: off,

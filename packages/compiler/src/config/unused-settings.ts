@@ -3,7 +3,6 @@ const NO_CORPUS = 'no corpus is read or kept between runs'
 /** Settings that decide no result, with what happens instead. Turning one on gives a warning. */
 export const NOT_HONOURED = {
   model_checker: 'the SMT checker does not run',
-  enable_tx_gas_limit: 'a test may use more gas than EIP-7825 allows',
   'fuzz.corpus_dir': NO_CORPUS,
   'invariant.corpus_dir': NO_CORPUS,
   live_logs: 'logs are shown when a test ends',
@@ -16,7 +15,6 @@ const OTHER_RULES = "tests would run under Ethereum's rules. Remove it, or use f
 export const REFUSED = {
   network: OTHER_RULES,
   celo: OTHER_RULES,
-  optimism: OTHER_RULES,
   tempo: OTHER_RULES,
 }
 

@@ -78,7 +78,8 @@ export class Isolation {
     terms: Terms,
     send: (gasLimit: bigint) => MaybePromise<Outcome>,
   ): MaybePromise<Outcome> {
-    const run = new TransactionRun(this.ledger, this.machine.hardfork, transaction, terms)
+    const capped = { gasCap: this.terms.gasCap, ...terms }
+    const run = new TransactionRun(this.ledger, this.machine.hardfork, transaction, capped)
     const validate = (): ReturnType<TransactionRun['validate']> => run.validate()
     // A miss that escaped would run the whole cheatcode again, and a block has many transactions.
     return andThen(this.ledger.forks ? whenLoaded(validate) : validate(), (fault) => {

@@ -23,6 +23,8 @@ export interface EngineContext<State extends Ledger = Ledger> {
   readonly gasHold: GasHold
   /** Called every so often, also in an endless loop. It may throw, or make execution wait. */
   heartbeat: (() => MaybePromise<void>) | undefined
+  /** Runs a computation that has no heartbeat. It may cut it off, and throw. */
+  bound?: <Result>(compute: () => Result) => Result
   /** Whether results must carry their logs. */
   keepsLogs: boolean
 }

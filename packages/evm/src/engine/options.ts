@@ -2,8 +2,6 @@ import { hash } from 'node:crypto'
 import { Common, Mainnet } from '@ethereumjs/common'
 import { EVMMockBlockchain, type EVMOpts, NobleBN254, paramsEVM } from '@ethereumjs/evm'
 import { keccak256 } from '../crypto/keccak.ts'
-import { lazyKzg } from '../crypto/kzg.ts'
-import { recoverPublicKey } from '../crypto/secp256k1.ts'
 import { HARDFORKS, type Hardfork } from '../hardfork.ts'
 import { StoreStateManager } from '../state/state-manager.ts'
 import type { Store } from '../state/store.ts'
@@ -23,19 +21,12 @@ function sha256(data: Uint8Array): Uint8Array {
   return hash('sha256', data, 'buffer')
 }
 
-/** The precompile checks `v`, and takes a throw for an invalid signature. */
-function ecrecover(digest: Uint8Array, v: bigint, r: Uint8Array, s: Uint8Array): Uint8Array {
-  const publicKey = recoverPublicKey(digest, v === 27n ? 0 : 1, r, s)
-  if (!publicKey) throw new Error('invalid signature')
-  return publicKey
-}
-
 /** What makes an ethereumjs EVM, of either engine, run on cheatvm's Store. */
 export function evmOptions(store: Store, hardfork: Hardfork, limits: Limits): EVMOpts {
   const common = new Common({
     chain: Mainnet,
     hardfork: stockHardfork(hardfork),
-    customCrypto: { keccak256, sha256, ecrecover, kzg: lazyKzg },
+    customCrypto: { keccak256, sha256 },
   })
   return {
     common,

@@ -104,7 +104,7 @@ export class RemoteChain {
     }
   }
 
-  private async chainId(): Promise<bigint> {
+  async chainId(): Promise<bigint> {
     const { chainId, isLive } = await this.identity()
     return isLive ? chainId : this.quantityOf('eth_chainId')
   }

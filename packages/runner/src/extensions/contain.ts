@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises'
+import type { MaybePromise } from '../../../evm/src/index.ts'
 import type { Pacer } from '../pacer.ts'
 import type { Extensions } from './load.ts'
+import { watchForEndlessLoop } from './watchdog.ts'
 
 function strayError(what: string, reason: unknown): Error {
   const error = new Error(`${what} ${reason}`)
@@ -9,34 +11,41 @@ function strayError(what: string, reason: unknown): Error {
   return error
 }
 
-/**
- * Fails `work` for what users' code does meanwhile that no caller can catch: a rejection that
- * nothing awaits, a throw in a callback, or a loop that holds the thread past the timeout.
- */
+/** Fails `work` if users' code holds the thread past the timeout. Its chain is then of no more use. */
+export async function containLoops<Result>(
+  pacer: Pacer,
+  work: (fail: (error: Error) => void) => MaybePromise<Result>,
+): Promise<Result> {
+  let stopWatching = (): void => {}
+  return new Promise<Result>((resolve, reject) => {
+    const fail = (error: Error): void => {
+      pacer.abandon(error)
+      reject(error)
+    }
+    stopWatching = watchForEndlessLoop(pacer.timeoutSeconds, fail)
+    Promise.resolve(fail).then(work).then(resolve, reject)
+  }).finally(() => stopWatching())
+}
+
+/** Also fails it for what no caller can catch: a rejection that nothing awaits, or a throw in a callback. */
 export async function containUsersCode<Result>(
   { file }: Extensions,
   pacer: Pacer,
   work: () => Promise<Result>,
 ): Promise<Result> {
   if (file === undefined) return work()
-  const { watchForEndlessLoop } = await import('./watchdog.ts')
-  let fail!: (error: Error) => void
-  const failure = new Promise<never>((_, reject) => {
-    fail = (error) => {
-      pacer.abandon(error)
-      reject(error)
-    }
-  })
+  let fail = (_: Error): void => {}
   const onRejection = (reason: unknown): void =>
     fail(strayError('a promise that nothing awaits was rejected with', reason))
   const onThrow = (reason: unknown): void => fail(strayError('a timer or callback threw', reason))
   process.on('unhandledRejection', onRejection).on('uncaughtException', onThrow)
-  const stopWatching = watchForEndlessLoop(pacer.timeoutSeconds, fail)
   try {
-    // Node reports a rejection at the next turn of the event loop, which a short run never reaches.
-    return await Promise.race([failure, work().finally(setImmediate)])
+    return await containLoops(pacer, (given) => {
+      fail = given
+      // Node reports a rejection at the next turn of the event loop, which a short run never reaches.
+      return work().finally(setImmediate)
+    })
   } finally {
-    stopWatching()
     process.off('unhandledRejection', onRejection).off('uncaughtException', onThrow)
   }
 }

@@ -1,6 +1,6 @@
 import { executionAsyncId } from 'node:async_hooks'
 import { writeSync } from 'node:fs'
-import { url as debuggerUrl } from 'node:inspector'
+import { createRequire } from 'node:module'
 import { threadId, Worker } from 'node:worker_threads'
 import { isUsersFrame, usersStack } from '../stack.ts'
 
@@ -53,6 +53,8 @@ async function interrupt() {
 }`
 
 const watches = new Set<{ seconds: number; onStopped: (error: Error) => void }>()
+/** Loaded late, since most runs watch nothing. */
+let inspector: typeof import('node:inspector') | undefined
 let cells: Int32Array | undefined
 
 function longestWatch(): number {
@@ -106,8 +108,9 @@ export function watchForEndlessLoop(
   seconds: number,
   onStopped: (error: Error) => void,
 ): () => void {
+  inspector ??= createRequire(import.meta.url)('node:inspector')
   // A breakpoint holds the thread too.
-  if (seconds === 0 || debuggerUrl()) return () => {}
+  if (seconds === 0 || inspector?.url()) return () => {}
   const watch = { seconds, onStopped }
   watches.add(watch)
   update()

@@ -20,6 +20,7 @@ import { applyEnvironment, hardforkOf } from '../environment.ts'
 import type { CheatvmConfig } from '../extensions/define-config.ts'
 import { checkSettings, loadExtensions } from '../extensions/load.ts'
 import { forkSettings, prepareForks } from '../forking.ts'
+import { applyNetwork } from '../network.ts'
 import { KEYS, STARTING_BALANCE } from './accounts.ts'
 import { ChainLimits } from './chain-limits.ts'
 import { Contracts } from './contracts.ts'
@@ -100,6 +101,7 @@ export async function startRuntime({
   applyEnvironment(world, config)
   try {
     await prepareForks(chain, config, dispatcher.settings)
+    await applyNetwork(chain, config, dispatcher.settings)
     await whenLoaded(() => installCreate2Deployer(world))
     await Promise.all([...KEYS.keys()].map((account) => whenLoaded(() => fund(world, account))))
   } catch (error) {
@@ -112,5 +114,6 @@ export async function startRuntime({
   if (!limits.isOn || chain.forks.activeId === undefined) world.block.gasLimit = limits.blockGas
 
   const node = new LocalNode(chain, dispatcher, limits, timeout)
+  node.runsUsersCode = cheatcodes.length > 0 || Boolean(precompiles?.length)
   return toRuntime(node, new Contracts(node, config), cheatcodes)
 }

@@ -21,6 +21,7 @@ import {
   toTransaction,
   whenLoaded,
 } from '../../../evm/src/index.ts'
+import { containLoops } from '../extensions/contain.ts'
 import { Pacer } from '../pacer.ts'
 import { printableLines } from '../printable.ts'
 import { FIRST_ACCOUNT } from './accounts.ts'
@@ -45,6 +46,8 @@ export class LocalNode {
   readonly expectations: Expectations
   readonly limits: ChainLimits
   decoder = new RevertDecoder()
+  /** Whether it has handlers of a user's, which may loop for ever. */
+  runsUsersCode = false
   private lastWork: Promise<unknown> = Promise.resolve()
   private readonly pacer: Pacer
   /** Why frames of the running request have halted. */
@@ -52,7 +55,7 @@ export class LocalNode {
 
   constructor(chain: Chain, dispatcher: Dispatcher, limits: ChainLimits, timeoutSeconds: number) {
     this.pacer = new Pacer(timeoutSeconds)
-    chain.heartbeat = this.pacer.heartbeat
+    chain.pace(this.pacer)
     this.chain = chain
     this.limits = limits
     this.dispatcher = dispatcher
@@ -80,7 +83,7 @@ export class LocalNode {
       this.pacer.startCall()
       this.halts.clear()
       try {
-        return await work()
+        return await (this.runsUsersCode ? containLoops(this.pacer, work) : work())
       } catch (error) {
         if (error instanceof UnmetExpectation) dropWaitingCheats(this.dispatcher)
         this.limits.explainRefusal(error)

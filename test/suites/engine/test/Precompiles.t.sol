@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.24;
 
+interface Vm {
+    function setEvmVersion(string calldata version) external;
+}
+
 contract PrecompilesTest {
+    Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+
     function run(uint160 precompile, bytes memory input) internal view returns (bytes memory) {
         (bool success, bytes memory output) = address(precompile).staticcall{gas: 1_000_000}(input);
         require(success, "the precompile failed");
@@ -30,6 +36,20 @@ contract PrecompilesTest {
     function test_modexp() public view {
         same(run(5, abi.encode(32, 32, 32, 3, 200, 1000)), abi.encode(1));
         same(run(5, abi.encode(32, 32, 32, 3, 5, 0)), abi.encode(0));
+    }
+
+    /// forge-config: default.evm_version = "prague"
+    function test_modexpWithAnExponentThatIsNotThere() public view {
+        (bool success, bytes memory output) = address(5).staticcall(abi.encode(1, 2 ** 27, 1));
+        require(success);
+        same(output, hex"00");
+    }
+
+    function test_setEvmVersionRemovesNone() public {
+        vm.setEvmVersion("shanghai");
+        test_modexp();
+        test_p256();
+        run(0x10, abi.encode(0, 7));
     }
 
     function test_bn254() public view {
@@ -68,5 +88,25 @@ contract PrecompilesTest {
         same(run(0x100, signed), abi.encode(1));
         signed[0] = 0;
         require(run(0x100, signed).length == 0);
+    }
+}
+
+/// forge-config: default.evm_version = "cancun"
+contract EarlierPrecompilesTest {
+    function setUp() public {
+        Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).setEvmVersion("prague");
+    }
+
+    function mappedPoint() internal view returns (bytes memory point) {
+        (, point) = address(0x10).staticcall(abi.encode(0, 7));
+    }
+
+    function test_setEvmVersionAddsNone() public view {
+        require(mappedPoint().length == 0);
+    }
+
+    /// forge-config: default.evm_version = "prague"
+    function test_aCommentDoes() public view {
+        require(mappedPoint().length == 128);
     }
 }

@@ -1,0 +1,154 @@
+import { Common, Mainnet } from '@ethereumjs/common'
+import { createEVM } from '@ethereumjs/evm'
+import { bn254 } from '@noble/curves/bn254.js'
+import { p256 } from '@noble/curves/nist.js'
+import { expect } from 'chai'
+import fc from 'fast-check'
+import { Chain, fromHex, toHex, toWordHex } from '../../packages/evm/src/index.ts'
+import { Pacer } from '../../packages/runner/src/pacer.ts'
+import { rejection } from '../runtime/hosts.ts'
+import { SENDER } from './programs.ts'
+
+const { BASE, Fn, Fp } = p256.Point
+const ADDRESS = `0x${'100'.padStart(40, '0')}`
+const VALID = toWordHex(1n)
+const scalar = fc.bigInt(1n, Fn.ORDER - 1n)
+
+/** The precompile's five words. `digestFor` may choose the digest once it knows `r`. */
+function signed(key, nonce, digestFor) {
+  const r = Fn.create(BASE.multiply(nonce).x)
+  const digest = digestFor(r)
+  const { x, y } = BASE.multiply(key)
+  return [digest, r, Fn.div(Fn.create(digest + r * key), nonce), x, y]
+}
+
+const toData = (words) => fromHex(`0x${words.map((word) => toWordHex(word).slice(2)).join('')}`)
+const addressOf = (number) => `0x${number.toString(16).padStart(40, '0')}`
+
+async function call(chain, target, data, gasLimit) {
+  const request = { caller: SENDER, target, data, gasLimit, depth: 1 }
+  const { status, output, gasUsed } = await chain.call(request)
+  return { hasFailed: status !== 'success', output: toHex(output), gasUsed }
+}
+
+/** Gives a function that calls a precompile, and holds the result against that of ethereumjs's own. */
+async function besideStock(hardfork, target) {
+  const chain = new Chain({ hardfork })
+  const evm = await createEVM({ common: new Common({ chain: Mainnet, hardfork }) })
+  return async (data, gasLimit) => {
+    const stock = await evm.getPrecompile(target)({ data, gasLimit, common: evm.common })
+    const ours = await call(chain, target, data, gasLimit)
+    expect(ours).to.deep.equal({
+      hasFailed: stock.exceptionError !== undefined,
+      output: toHex(stock.returnValue),
+      gasUsed: stock.executionGasUsed,
+    })
+    return ours.output
+  }
+}
+
+describe('the modexp precompile', () => {
+  const length = fc.constantFrom(0n, 1n, 2n, 31n, 32n, 33n, 64n, 65n, 100n, 1025n, 2n ** 64n)
+  const bytes = fc.uint8Array({ maxLength: 300, size: 'max' })
+
+  for (const hardfork of ['istanbul', 'berlin', 'osaka']) {
+    it(`gives what ethereumjs's does at ${hardfork}`, async () => {
+      const answer = await besideStock(hardfork, addressOf(5))
+      let powers = 0
+      const lengths = fc.tuple(length, length, length)
+      const property = fc.asyncProperty(lengths, bytes, async (header, body) => {
+        const output = await answer(Uint8Array.of(...toData(header), ...body), 1_000_000n)
+        if (/[1-9a-f]/.test(output)) powers++
+      })
+      await fc.assert(property, { seed: 1, numRuns: 200 })
+      expect(powers).to.be.above(30)
+    })
+  }
+})
+
+describe('a precompile with minutes of work', () => {
+  const repeat = (data, count) => new Uint8Array(Buffer.concat(Array(count).fill(data)))
+  const { x, y } = bn254.G2.Point.BASE
+  const inputs = {
+    5: Uint8Array.of(
+      ...toData([2000n, 20_000n, 2000n]),
+      ...new Uint8Array(24_000).fill(0xfd).with(0, 3),
+    ),
+    8: repeat(toData([1n, 2n, x.c1, x.c0, y.c1, y.c0]), 100_000),
+    9: new Uint8Array(213).fill(0xff, 0, 4),
+  }
+
+  for (const engine of ['wasm', 'reference']) {
+    it(`is cut off at the timeout, on the ${engine} engine`, async () => {
+      const chain = new Chain({ engine, hardfork: 'prague' })
+      const pacer = new Pacer(0.1)
+      chain.pace(pacer)
+      for (const [number, data] of Object.entries(inputs)) {
+        pacer.startCall()
+        const error = await rejection(call(chain, addressOf(Number(number)), data, 1n << 40n))
+        expect(error.name).to.equal('TimeoutError')
+      }
+    })
+  }
+})
+
+describe('a precompile that is given an invalid point', () => {
+  it('halts, and does not revert', async () => {
+    const request = { caller: SENDER, target: addressOf(6), gasLimit: 1000n, depth: 1 }
+    const { status, reason } = await new Chain().call({ ...request, data: toData([1n, 1n]) })
+    expect([status, reason]).to.deep.equal(['halt', 'PrecompileError'])
+  })
+})
+
+describe('the P-256 precompile', () => {
+  let compare
+  before(async () => {
+    compare = await besideStock('osaka', ADDRESS)
+  })
+  const answer = (words, gasLimit = 10_000n) => compare(toData(words), gasLimit)
+
+  it('accepts a signature, and none with a word changed', async () => {
+    const digests = fc.bigInt(1n, 2n ** 256n - 1n)
+    const property = fc.asyncProperty(scalar, scalar, digests, async (key, nonce, digest) => {
+      const words = signed(key, nonce, () => digest)
+      fc.pre(words[2] !== 0n)
+      expect(await answer(words)).to.equal(VALID)
+      for (const [index, word] of words.entries()) {
+        expect(await answer(words.with(index, word ^ 1n))).to.equal('0x')
+      }
+    })
+    await fc.assert(property, { seed: 1, numRuns: 12 })
+  })
+
+  it('accepts digests that vanish, or that double the key', async () => {
+    for (const digestFor of [() => 0n, () => Fn.ORDER, (r) => Fn.mul(r, 5n)]) {
+      expect(await answer(signed(5n, 7n, digestFor))).to.equal(VALID)
+    }
+  })
+
+  it('refuses the point at infinity, words out of range, other lengths and too little gas', async () => {
+    const words = signed(5n, 7n, () => 9n)
+    const faulty = [
+      words.with(0, Fn.mul(words[1], Fn.neg(5n))),
+      words.with(3, 0n).with(4, 0n),
+      ...[1, 2].flatMap((index) => [0n, Fn.ORDER].map((word) => words.with(index, word))),
+      ...[3, 4].map((index) => words.with(index, Fp.ORDER)),
+      words.slice(1),
+      [...words, 0n],
+    ]
+    for (const input of faulty) expect(await answer(input)).to.equal('0x')
+    expect(await answer(words, 6899n)).to.equal('0x')
+    expect(await answer(words, 6900n)).to.equal(VALID)
+  })
+
+  it("gives way to a chain's own precompile", async () => {
+    const own = {
+      address: ADDRESS,
+      gas: () => 1n,
+      run: () => ({ status: 'success', output: fromHex('0x2a') }),
+    }
+    const chain = new Chain()
+    chain.addPrecompile(own)
+    expect((await call(chain, ADDRESS, toData([]), 10n)).output).to.equal('0x2a')
+  })
+})
