@@ -310,3 +310,46 @@ contract InvariantTest is Base {
         vm.assertGe(registry.values(1), 10);
     }
 }
+
+contract Wanderer is Base {
+    function select() external {
+        vm.selectFork(1);
+    }
+
+    function create() external {
+        vm.createSelectFork("node", 3);
+    }
+
+    function selectAndRevert() external {
+        vm.selectFork(1);
+        vm.deal(address(registry), 99);
+        revert();
+    }
+}
+
+contract HandlerForksTest is Base {
+    address[] targets;
+
+    function setUp() public {
+        vm.createSelectFork("node", 2);
+        vm.createFork("node", 3);
+        targets.push(address(new Wanderer()));
+        vm.makePersistent(targets[0]);
+    }
+
+    function targetContracts() public view returns (address[] memory) {
+        return targets;
+    }
+
+    function targetSenders() public pure returns (address[] memory senders) {
+        senders = new address[](1);
+        senders[0] = AUTHOR;
+    }
+
+    function invariant_forksAreAsAfterSetUp() public {
+        vm.assertEq(vm.activeFork(), 0);
+        vm.assertEq(vm.createFork("node", 3), 2);
+        vm.selectFork(1);
+        vm.assertNotEq(address(registry).balance, 99);
+    }
+}
