@@ -2,7 +2,7 @@
 import { posix, win32 } from 'node:path'
 import { expect } from 'chai'
 import { globMatcher } from '../../packages/compiler/src/index.ts'
-import { patternMatcher } from '../../packages/runner/src/filter.ts'
+import { patternMatcher } from '../../packages/runner/src/rust-regex.ts'
 
 describe('a glob', () => {
   const names = ['Bar', 'Foo', '[x]', 'unit/Foo', 'é']

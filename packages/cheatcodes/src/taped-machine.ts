@@ -94,7 +94,9 @@ function tapedWorld(tape: Tape, machine: Machine): World {
   const snapshot = (): Snapshot => {
     let taken: Snapshot
     tape.affect(() => (taken = machine.world.snapshot()))
-    return Object.freeze({ restore: () => tape.affect(() => taken.restore()) })
+    return Object.freeze<Snapshot>({
+      restore: (...args) => tape.affect(() => taken.restore(...args)),
+    })
   }
   return watch<World>(tape, () => machine.world, {
     ...all('reads', 'balance', 'nonce', 'code', 'storage', 'originalStorage', 'transientStorage'),

@@ -25,13 +25,13 @@ import {
   ZERO_ADDRESS,
 } from '../../evm/src/index.ts'
 import { projectSettings, testSettings } from './cheat-settings.ts'
+import type { ContractFunction } from './contract-functions.ts'
 import type { Test } from './discovery.ts'
 import { applyEnvironment, gasLimitOf, hardforkOf } from './environment.ts'
 import { forkSettings, prepareForks } from './forking.ts'
 import { applyNetwork } from './network.ts'
 import type { Pacer } from './pacer.ts'
 import type { Project, RunSettings } from './project.ts'
-import type { ContractFunction } from './suite/functions.ts'
 
 /** ds-test's `failed()`. */
 const FAILED: ContractFunction = {

@@ -64,5 +64,3 @@ export function createFilter(config: Config): Filter {
     acceptsTest: select(patternMatcher, config.matchTest, config.noMatchTest),
   }
 }
-
-export { patternMatcher }

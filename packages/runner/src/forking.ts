@@ -8,7 +8,7 @@ import {
 } from '../../cheatcodes/src/index.ts'
 import { type Config, userCacheDirectory } from '../../compiler/src/index.ts'
 import { type Chain, ForkError, type RemoteChain, RemoteChains } from '../../evm/src/index.ts'
-import { patternMatcher } from './filter.ts'
+import { patternMatcher } from './rust-regex.ts'
 
 /** The first number that any thread offers is the one that all get. `head` holds it plus one, or 0. */
 async function agreeOn(head: BigInt64Array, remote: RemoteChain): Promise<bigint> {

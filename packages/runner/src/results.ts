@@ -1,7 +1,6 @@
 import { type Address, type Hex, InvalidTransaction } from '../../evm/src/index.ts'
-import type { GasSummary } from './gas-tally.ts'
+import type { Findings, GasSummary, TraceCall } from './analysis/index.ts'
 import { usersStack } from './stack.ts'
-import type { Findings, TraceCall } from './trace/types.ts'
 
 export type TestStatus = 'Success' | 'Failure' | 'Skipped'
 
@@ -174,5 +173,3 @@ export function splitSuiteId(id: string): { source: string; name: string } {
 export function hasFailure({ tests }: SuiteResult): boolean {
   return tests.some(({ status }) => status === 'Failure')
 }
-
-export type { GasSummary }

@@ -1,1 +1,0 @@
-export type { GasSummary } from './analysis/index.ts'
