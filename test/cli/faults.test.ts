@@ -75,6 +75,18 @@ describe('nothing ends in a false pass', () => {
     expect(code).to.equal(1)
   })
 
+  it("shows only the user's frames when a timer throws outside any test", async () => {
+    const project = scratch({
+      'test/A.t.sol': 'contract A { function test_a() public {} }',
+      'cheatvm.config.ts': "setTimeout(() => { throw new Error('late') }, 1)\nexport default {}",
+    })
+    const { stderr, code } = await project.run('test')
+    expect(stderr)
+      .to.match(/late\n\s+at .*cheatvm.config.ts:1/)
+      .and.not.include('node:internal')
+    expect(code).to.equal(1)
+  })
+
   it('names the limit, with no stack, when code is too large to run', async () => {
     const { stdout, code } = await custom.run('test --mt test_oversizedCode')
     expect(stdout)

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import { inspect } from 'node:util'
 import { Command, CommanderError } from 'commander'
+import { usersStack } from '../../runner/src/index.ts'
 import { addBuildCommand } from './commands/build.ts'
 import { addCompareCommand } from './commands/compare.ts'
 import { addCoverageCommand } from './commands/coverage.ts'
@@ -39,6 +40,13 @@ process.on('exit', (code) => {
   if (isOver || code !== 0) return
   printError('the process was ended before the command had finished')
   process.exitCode = 1
+})
+
+process.on('uncaughtException', (error) => {
+  // A test that is running listens too, and takes the error as its own failure.
+  if (process.listenerCount('uncaughtException') > 1) return
+  printError(usersStack(error))
+  process.exit(1)
 })
 
 function exitCodeFor(error: unknown): number {
