@@ -5,7 +5,6 @@ import { CompileError, type Diagnostic, ProjectError } from '../errors.ts'
 import { memoize } from '../memoize.ts'
 import type { Group } from '../solc/choose.ts'
 import { reportable } from '../solc/diagnostics.ts'
-import { fetchCompiler } from '../solc/fetch.ts'
 import { type Compiler, compilerStore, installedCompilers } from '../solc/installed.ts'
 import { runSolc, type SolcOutput } from '../solc/run.ts'
 import { solcSettings } from '../solc/settings.ts'
@@ -13,6 +12,11 @@ import { type Source, withImports } from '../sources/graph.ts'
 import type { Request, Target } from './request.ts'
 import { saveUnits } from './save-units.ts'
 import { splitWork } from './split.ts'
+
+/** Few runs fetch anything, so they are spared the loading of what it needs. */
+async function fetchCompiler(version: string, root: string): Promise<string> {
+  return (await import('../solc/fetch.ts')).fetchCompiler(version, root)
+}
 
 /** One run of solc. */
 interface Job {
