@@ -1,7 +1,15 @@
 // Builds all that the npm package ships: the wasm core, the library and the CLI's bundle.
 import { execSync } from 'node:child_process'
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs'
-import { dirname, join, relative } from 'node:path'
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join, relative, sep } from 'node:path'
 import { bundle } from './bundle.ts'
 
 function filesIn(folder: string): string[] {
@@ -22,6 +30,16 @@ function publish(draft: string, folder: string): void {
   }
 }
 
+/** A name such as `#evm` leads to the sources, which do not ship, so built files use paths. */
+function linkPackages(folder: string): void {
+  for (const file of filesIn(folder)) {
+    const top = '../'.repeat(file.split(sep).length - 1)
+    const text = readFileSync(join(folder, file), 'utf8')
+    const linked = text.replace(/(from |import\()(['"])#([a-z]+)\2/g, `$1'${top}$3/src/index.js'`)
+    writeFileSync(join(folder, file), linked)
+  }
+}
+
 process.chdir(join(import.meta.dirname, '..'))
 for (const folder of ['dist', 'cache']) mkdirSync(folder, { recursive: true })
 const draft = mkdtempSync('cache/draft-')
@@ -36,6 +54,7 @@ try {
   for (const name of readdirSync('dist')) if (name.endsWith('.cache')) rmSync(`dist/${name}`)
   run(`npx tsc --noCheck --outDir ${draft}/lib`)
   rmSync(`${draft}/lib/cli`, { recursive: true })
+  linkPackages(`${draft}/lib`)
   publish(`${draft}/lib`, 'dist/lib')
 } finally {
   rmSync(draft, { recursive: true })

@@ -1,10 +1,10 @@
 // Writes the type of `runtime.cheats` from the declarations. Inferring it from 400 signatures would
 // slow every editor down, and lose their descriptions.
 
+import { type AbiType, hasNamedFields, type TableEntry } from '#cheatcodes'
 import { withBuiltInFamilies } from '../packages/cheatcodes/src/families/index.ts'
-import { type AbiType, hasNamedFields, type TableEntry } from '../packages/cheatcodes/src/index.ts'
 import { entriesOf } from '../packages/cheatcodes/src/table.ts'
-import { isOffered } from '../packages/runner/src/runtime/cheats.ts'
+import { isOffered } from '../packages/runtime/src/cheats.ts'
 
 type Way = 'argument' | 'result'
 
@@ -68,6 +68,6 @@ function byNameAndBreadth(left: TableEntry, right: TableEntry): number {
 export function cheatTypesFile(): [string, string] {
   const entries = withBuiltInFamilies().flatMap(entriesOf).filter(isOffered)
   const methods = entries.sort(byNameAndBreadth).map(declareMethod)
-  const path = 'packages/runner/src/runtime/built-in-cheats.generated.ts'
+  const path = 'packages/runtime/src/built-in-cheats.generated.ts'
   return [path, `${[HEADER, ...methods, '}'].join('\n')}\n`]
 }

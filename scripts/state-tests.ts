@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { globSync } from 'tinyglobby'
-import { Chain, type Hardfork } from '../packages/evm/src/index.ts'
+import { Chain, type Hardfork } from '#evm'
 import type { Fixture } from './state-tests/fixture.ts'
 import { runCase } from './state-tests/run-case.ts'
 

@@ -4,25 +4,39 @@ import { expect } from 'chai'
 import { globSync } from 'tinyglobby'
 import { REPOSITORY } from './cli/cheatvm.ts'
 
+const BENEATH_PROJECT = ['project', 'cheatcodes', 'compiler', 'evm']
 const MAY_IMPORT = {
   evm: [],
   compiler: [],
   cheatcodes: ['evm'],
-  runner: ['cheatcodes', 'compiler', 'evm'],
-  mocha: ['runner'],
-  cli: ['runner'],
+  project: ['cheatcodes', 'compiler', 'evm'],
+  analysis: BENEATH_PROJECT,
+  fuzz: BENEATH_PROJECT,
+  runtime: ['analysis', ...BENEATH_PROJECT],
+  runner: ['analysis', 'fuzz', ...BENEATH_PROJECT],
+  api: ['runner', 'runtime', ...BENEATH_PROJECT],
+  mocha: ['api', 'runner', 'runtime', 'analysis', ...BENEATH_PROJECT],
+  cli: ['api', 'runner', 'analysis', ...BENEATH_PROJECT],
 }
 
 const read = (file) => readFileSync(posix.join(REPOSITORY, file), 'utf8')
+const { dependencies, peerDependencies, imports: aliases } = JSON.parse(read('package.json'))
+
+function resolve(file, name) {
+  if (name.slice(1) in MAY_IMPORT) return posix.normalize(aliases[name])
+  return name.startsWith('.') ? posix.join(posix.dirname(file), name) : name
+}
+
 const imports = globSync('packages/*/src/**/*.ts', { cwd: REPOSITORY }).flatMap((file) =>
   [
     ...read(file).matchAll(
       /(?:^(?:import|export|\}).* from |\bimport\(|\b(?:require|load|url\))\()'([^']+)'/gm,
     ),
-  ].map(([, path]) => ({
+  ].map(([, name]) => ({
     file,
+    name,
     from: file.split('/')[1],
-    path: path.startsWith('.') ? posix.join(posix.dirname(file), path) : path,
+    path: resolve(file, name),
   })),
 )
 const across = imports.filter(
@@ -37,11 +51,19 @@ describe('the packages', () => {
     expect(describeAll(wrong)).to.deep.equal([])
   })
 
-  it('reach one another only through their entry points', () => {
-    const inner = across.filter(
-      ({ path }) => !/^packages\/\w+\/src\/(index|public|workers\/test-worker)\.ts$/.test(path),
-    )
-    expect(describeAll(inner)).to.deep.equal([])
+  it('reach one another only by name', () => {
+    expect(describeAll(across.filter(({ name }) => !name.startsWith('#')))).to.deep.equal([])
+  })
+
+  it('have no circle of imports between files, type imports included', () => {
+    // Imports that start or end a chain drop out, until only circles remain.
+    let left = imports
+    for (let count = 0; count !== left.length; ) {
+      count = left.length
+      const [files, paths] = ['file', 'path'].map((key) => new Set(left.map((one) => one[key])))
+      left = left.filter(({ file, path }) => files.has(path) && paths.has(file))
+    }
+    expect(describeAll(left)).to.deep.equal([])
   })
 
   it("leave ethereumjs's EVM to packages/evm", () => {
@@ -50,7 +72,6 @@ describe('the packages', () => {
   })
 
   it('use each runtime dependency, and no other', () => {
-    const { dependencies, peerDependencies } = JSON.parse(read('package.json'))
     const names = imports
       .map(({ path }) => /^(?!packages\/|node:|#)(@[^/]+\/)?[^/]+/.exec(path)?.[0])
       .filter(Boolean)
@@ -62,39 +83,5 @@ describe('the packages', () => {
       'solc',
       '@ethereumjs/vm',
     ])
-  })
-})
-
-describe('the analysis', () => {
-  const FOLDER = 'packages/runner/src/analysis/'
-  const own = imports.filter(({ file }) => file.startsWith(FOLDER))
-
-  it('knows the project, and nothing of tests', () => {
-    const others = own
-      .map(({ path }) => path)
-      .filter((path) => /^packages\/runner\/src\/(?!analysis\/)/.test(path))
-    expect([...new Set(others.map((path) => posix.basename(path)))]).to.have.members([
-      'contract-functions.ts',
-      'rust-regex.ts',
-      'source-kinds.ts',
-    ])
-  })
-
-  it('is reached only through its index', () => {
-    const inner = imports.filter(
-      ({ file, path }) =>
-        !file.startsWith(FOLDER) && path.startsWith(FOLDER) && path !== `${FOLDER}index.ts`,
-    )
-    expect(describeAll(inner)).to.deep.equal([])
-  })
-
-  it('has no circle of imports', () => {
-    // Files that import nothing which is left drop out, until only circles and their users remain.
-    let left = own
-    for (let count = 0; count !== left.length; ) {
-      count = left.length
-      left = left.filter(({ path }) => left.some(({ file }) => file === path))
-    }
-    expect(describeAll(left)).to.deep.equal([])
   })
 })

@@ -1,4 +1,4 @@
-import { Random } from '../../packages/runner/src/fuzz/random.ts'
+import { Random } from '../../packages/fuzz/src/random.ts'
 import { ALL_GAS, SELECTORS } from './encode.ts'
 import { ACCOUNTS, type AccountName, type CallKind, type Program, type Step } from './program.ts'
 import { type Dice, PLAIN, TOPICS, type Topic } from './topics.ts'

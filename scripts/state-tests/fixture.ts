@@ -9,7 +9,7 @@ import {
   type Hex,
   isAtLeast,
   type Transaction,
-} from '../../packages/evm/src/index.ts'
+} from '#evm'
 
 export interface FixtureAccount {
   balance: Hex

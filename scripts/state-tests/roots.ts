@@ -9,7 +9,7 @@ import {
   toHex,
   toWordHex,
   type World,
-} from '../../packages/evm/src/index.ts'
+} from '#evm'
 
 /** The accounts of a state, each with the slots that may hold something. */
 export type Keys = Map<Address, Set<bigint>>

@@ -1,10 +1,4 @@
-import {
-  type Address,
-  type Chain,
-  fromHex,
-  InvalidTransaction,
-  type Log,
-} from '../../packages/evm/src/index.ts'
+import { type Address, type Chain, fromHex, InvalidTransaction, type Log } from '#evm'
 import { blockOf, type Expectation, type Fixture, transactionOf } from './fixture.ts'
 import { isEmpty, type Keys, logsHash, stateRoot } from './roots.ts'
 

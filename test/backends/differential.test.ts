@@ -1,10 +1,10 @@
 import { expect } from 'chai'
 import { toBeHex } from 'ethers'
+import { createRuntime } from '#api'
+import { defineCheatcodes, encodeAbi, formatSelector } from '#cheatcodes'
+import { fromHex, toHex } from '#evm'
 import { withBuiltInFamilies } from '../../packages/cheatcodes/src/families/index.ts'
-import { encodeAbi, formatSelector } from '../../packages/cheatcodes/src/index.ts'
 import { entriesOf } from '../../packages/cheatcodes/src/table.ts'
-import { fromHex, toHex } from '../../packages/evm/src/index.ts'
-import { createRuntime, defineCheatcodes } from '../../packages/runner/src/public.ts'
 import { AUTHOR, startAnvil } from '../fork/node.ts'
 import { BACKENDS, CHEATS, calldata, deployOn, ENGINES, VM } from '../runtime/hosts.ts'
 import {

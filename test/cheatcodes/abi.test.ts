@@ -1,14 +1,9 @@
 import { expect } from 'chai'
 import { AbiCoder, FunctionFragment } from 'ethers'
 import fc from 'fast-check'
-import {
-  AbiError,
-  canonicalSignature,
-  decodeAbi,
-  encodeAbi,
-} from '../../packages/cheatcodes/src/index.ts'
+import { AbiError, canonicalSignature, decodeAbi, encodeAbi } from '#cheatcodes'
+import { fromHex, toHex, toWordHex } from '#evm'
 import { SignatureParser } from '../../packages/cheatcodes/src/signature.ts'
-import { fromHex, toHex, toWordHex } from '../../packages/evm/src/index.ts'
 import { argumentsOf, parameterLists } from './arbitraries.ts'
 
 const SEEDED = { seed: 1, numRuns: 400 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
+import { toHex } from '#evm'
 import { hasNamedFields } from '../../packages/cheatcodes/src/abi/types.ts'
-import { toHex } from '../../packages/evm/src/index.ts'
 
 const hexOfSize = (minLength, maxLength) => fc.uint8Array({ minLength, maxLength }).map(toHex)
 

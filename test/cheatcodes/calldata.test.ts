@@ -1,14 +1,8 @@
 import { expect } from 'chai'
 import fc from 'fast-check'
-import {
-  DEFAULT_SENDER,
-  encodeAbi,
-  installCheatcodes,
-  isDynamic,
-  RevertDecoder,
-} from '../../packages/cheatcodes/src/index.ts'
+import { DEFAULT_SENDER, encodeAbi, installCheatcodes, isDynamic, RevertDecoder } from '#cheatcodes'
+import { Chain, fromHex } from '#evm'
 import { formatSelector } from '../../packages/cheatcodes/src/table.ts'
-import { Chain, fromHex } from '../../packages/evm/src/index.ts'
 import { argumentsOf } from './arbitraries.ts'
 
 const RELAY = '0x00000000000000000000000000000000000000aa'

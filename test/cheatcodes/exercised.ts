@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { loadConfig } from '#compiler'
+import { openProject, runProject } from '#runner'
 import { withBuiltInFamilies } from '../../packages/cheatcodes/src/families/index.ts'
 import { DispatchTable } from '../../packages/cheatcodes/src/table.ts'
-import { loadConfig, openProject, runProject } from '../../packages/runner/src/index.ts'
 
 const TESTS = join(import.meta.dirname, '..')
 const FORK_TESTS = readdirSync(join(TESTS, 'fork/suite/test')).map(

@@ -2,14 +2,10 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'chai'
 import solc from 'solc'
+import { CHEATS_ADDRESS, defineCheatcodes, VM_ADDRESS } from '#cheatcodes'
 import { withBuiltInFamilies } from '../../packages/cheatcodes/src/families/index.ts'
 import { builtInFiles } from '../../packages/cheatcodes/src/generate/built-in-files.ts'
 import { generateInterface } from '../../packages/cheatcodes/src/generate/solidity.ts'
-import {
-  CHEATS_ADDRESS,
-  defineCheatcodes,
-  VM_ADDRESS,
-} from '../../packages/cheatcodes/src/index.ts'
 import { DispatchTable, entriesOf, formatSelector } from '../../packages/cheatcodes/src/table.ts'
 
 const OPTIONS = { name: 'Mine', description: 'Mine.', command: 'generate' }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect } from 'chai'
-import { canonicalSignature } from '../../packages/cheatcodes/src/index.ts'
+import { canonicalSignature } from '#cheatcodes'
 import { SignatureParser } from '../../packages/cheatcodes/src/signature.ts'
 
 const TYPES = [

@@ -12,7 +12,7 @@ import fs, {
 import { syncBuiltinESMExports } from 'node:module'
 import { join } from 'node:path'
 import { expect } from 'chai'
-import { ProjectError } from '../../packages/compiler/src/index.ts'
+import { ProjectError } from '#compiler'
 import { failure, fakeSolc, project, withVariables } from './project.ts'
 
 const ALL = ['lib/dep/src/Dep.sol', 'src/A.sol', 'src/B.sol', 'test/A.t.sol']

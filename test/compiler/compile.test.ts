@@ -7,7 +7,7 @@ import {
   LIBRARY_DEPLOYER,
   openBuild,
   ProjectError,
-} from '../../packages/compiler/src/index.ts'
+} from '#compiler'
 import { failure, fakeSolc, project } from './project.ts'
 
 const PRAGMA = 'pragma solidity ^0.8.0;\n'

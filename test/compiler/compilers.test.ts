@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import { expect } from 'chai'
+import { ProjectError } from '#compiler'
 import { makeIndex } from '../../packages/compiler/src/build/make-index.ts'
 import { splitWork } from '../../packages/compiler/src/build/split.ts'
-import { ProjectError } from '../../packages/compiler/src/index.ts'
 import { failure, fakeSolc, project, withVariables } from './project.ts'
 
 const artifacts = ({ build }) =>

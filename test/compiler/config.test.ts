@@ -1,5 +1,5 @@
 import { expect } from 'chai'
-import { loadConfig, ProjectError } from '../../packages/compiler/src/index.ts'
+import { loadConfig, ProjectError } from '#compiler'
 import { project } from './project.ts'
 
 const load = (toml, options) => project({ 'foundry.toml': toml }).config(options)

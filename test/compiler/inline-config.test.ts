@@ -1,5 +1,5 @@
 import { expect } from 'chai'
-import { applyInlineConfig, ProjectError } from '../../packages/compiler/src/index.ts'
+import { applyInlineConfig, ProjectError } from '#compiler'
 import { outline } from '../../packages/compiler/src/sources/outline.ts'
 import { project } from './project.ts'
 

@@ -8,7 +8,7 @@ import {
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { compile, loadConfig } from '../../packages/compiler/src/index.ts'
+import { compile, loadConfig } from '#compiler'
 
 /** A scratch project with these files, in a folder whose name has a space and an accent. */
 export function project(files = {}) {

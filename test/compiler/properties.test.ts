@@ -1,12 +1,8 @@
 import { expect } from 'chai'
 import fc from 'fast-check'
 import { stringify } from 'smol-toml'
+import { applyInlineConfig, ProjectError, resolveRemappings } from '#compiler'
 import { SETTINGS } from '../../packages/compiler/src/config/settings.ts'
-import {
-  applyInlineConfig,
-  ProjectError,
-  resolveRemappings,
-} from '../../packages/compiler/src/index.ts'
 import { outline } from '../../packages/compiler/src/sources/outline.ts'
 import { project } from './project.ts'
 

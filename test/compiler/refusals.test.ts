@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect } from 'chai'
-import { ProjectError } from '../../packages/compiler/src/index.ts'
+import { ProjectError } from '#compiler'
 import { failure, fakeSolc, project } from './project.ts'
 
 const withSettings = (settings, files) =>

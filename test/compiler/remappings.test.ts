@@ -1,11 +1,6 @@
 import { existsSync, symlinkSync } from 'node:fs'
 import { expect } from 'chai'
-import {
-  formatRemapping,
-  globMatcher,
-  ProjectError,
-  resolveRemappings,
-} from '../../packages/compiler/src/index.ts'
+import { formatRemapping, globMatcher, ProjectError, resolveRemappings } from '#compiler'
 import { project } from './project.ts'
 
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']))

@@ -10,7 +10,7 @@ import {
   symlinkSync,
 } from 'node:fs'
 import { expect } from 'chai'
-import { writeAtomically } from '../../packages/compiler/src/index.ts'
+import { writeAtomically } from '#compiler'
 import { project } from './project.ts'
 
 describe('writeAtomically', () => {

@@ -1,12 +1,5 @@
 import { expect } from 'chai'
-import {
-  Chain,
-  fromHex,
-  InvalidTransaction,
-  NO_BYTES,
-  toBigInt,
-  ZERO_ADDRESS,
-} from '../../packages/evm/src/index.ts'
+import { Chain, fromHex, InvalidTransaction, NO_BYTES, toBigInt, ZERO_ADDRESS } from '#evm'
 import { CONTRACTS, op, push, SENDER } from './programs.ts'
 
 const [CONTRACT, OTHER] = CONTRACTS

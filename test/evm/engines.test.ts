@@ -2,7 +2,7 @@ import { Common, Mainnet } from '@ethereumjs/common'
 import { createEVM } from '@ethereumjs/evm'
 import { expect } from 'chai'
 import fc from 'fast-check'
-import { Chain, fromHex, toHex } from '../../packages/evm/src/index.ts'
+import { Chain, fromHex, toHex } from '#evm'
 import {
   BINARY,
   CONTRACTS,

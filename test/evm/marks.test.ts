@@ -1,6 +1,6 @@
 import { expect } from 'chai'
 import fc from 'fast-check'
-import { Chain, NO_BYTES } from '../../packages/evm/src/index.ts'
+import { Chain, NO_BYTES } from '#evm'
 
 const ADDRESSES = ['a1', 'b2', 'c3'].map((byte) => `0x${byte.repeat(20)}`)
 const SLOTS = [0n, 1n, 2n, 3n]

@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'chai'
 import { globSync } from 'tinyglobby'
-import { generateCustomCheatcodes } from '../../packages/cheatcodes/src/index.ts'
-import { loadExtensions } from '../../packages/runner/src/extensions/load.ts'
+import { generateCustomCheatcodes } from '#cheatcodes'
+import { loadExtensions } from '../../packages/project/src/extensions/load.ts'
 import { REPOSITORY } from '../cli/cheatvm.ts'
 
 const PAGES = ['README.md', 'docs/writing-cheatcodes.md']

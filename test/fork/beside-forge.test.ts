@@ -67,7 +67,12 @@ describe('forks, beside forge on one anvil', function () {
   })
 
   const RUNS = {
-    'the fork cheatcodes': () => ['--match-path', 'test/{Forks,Carried,Chains}.t.sol', '--nmc', 'Mining'],
+    'the fork cheatcodes': () => [
+      '--match-path',
+      'test/{Forks,Carried,Chains}.t.sol',
+      '--nmc',
+      'Mining',
+    ],
     '--fork-url': () => [
       '--match-contract',
       'Launched',

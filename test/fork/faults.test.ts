@@ -9,7 +9,7 @@ import {
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect } from 'chai'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { cheatvm, startCheatvm, testsIn } from '../cli/cheatvm.ts'
 import { AUTHOR, REGISTRY, SUITE, startNode } from './node.ts'
 import { startProxy } from './proxy.ts'

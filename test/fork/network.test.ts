@@ -1,5 +1,5 @@
 import { expect } from 'chai'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { project } from '../compiler/project.ts'
 import { rejection } from '../runtime/hosts.ts'
 import { startAnvil } from './node.ts'

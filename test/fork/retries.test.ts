@@ -1,6 +1,7 @@
 import { expect } from 'chai'
 import { toBeHex } from 'ethers'
-import { createRuntime, defineCheatcodes } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
+import { defineCheatcodes } from '#cheatcodes'
 import { cheatvm } from '../cli/cheatvm.ts'
 import { attachedVm, CHEATS, calldata, ENGINES, rejection, root } from '../runtime/hosts.ts'
 import { SUITE, startNode } from './node.ts'

@@ -1,14 +1,14 @@
 import { expect } from 'chai'
 import { AbiCoder } from 'ethers'
-import { decodeAbi, parseAbiFields } from '../../packages/cheatcodes/src/index.ts'
-import { toHex } from '../../packages/evm/src/index.ts'
-import { encodeCall } from '../../packages/runner/src/fuzz/calldata.ts'
-import { Dictionary } from '../../packages/runner/src/fuzz/dictionary.ts'
-import { Generator } from '../../packages/runner/src/fuzz/generator.ts'
-import { mutate } from '../../packages/runner/src/fuzz/mutation.ts'
-import { Random } from '../../packages/runner/src/fuzz/random.ts'
-import { fromAbiValues, shapeOfFields } from '../../packages/runner/src/fuzz/shapes.ts'
-import { isSameFailure, ShrinkBudget, shrinkInput } from '../../packages/runner/src/fuzz/shrink.ts'
+import { decodeAbi, parseAbiFields } from '#cheatcodes'
+import { toHex } from '#evm'
+import { encodeCall } from '../../packages/fuzz/src/calldata.ts'
+import { Dictionary } from '../../packages/fuzz/src/dictionary.ts'
+import { Generator } from '../../packages/fuzz/src/generator.ts'
+import { mutate } from '../../packages/fuzz/src/mutation.ts'
+import { Random } from '../../packages/fuzz/src/random.ts'
+import { fromAbiValues, shapeOfFields } from '../../packages/fuzz/src/shapes.ts'
+import { isSameFailure, ShrinkBudget, shrinkInput } from '../../packages/fuzz/src/shrink.ts'
 
 const fieldsOf = (...types) => parseAbiFields(types.map((type) => ({ type })))
 

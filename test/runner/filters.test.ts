@@ -1,8 +1,8 @@
 // The expected matches are those of forge 1.7.1.
 import { posix, win32 } from 'node:path'
 import { expect } from 'chai'
-import { globMatcher } from '../../packages/compiler/src/index.ts'
-import { patternMatcher } from '../../packages/runner/src/rust-regex.ts'
+import { globMatcher } from '#compiler'
+import { patternMatcher } from '../../packages/project/src/rust-regex.ts'
 
 describe('a glob', () => {
   const names = ['Bar', 'Foo', '[x]', 'unit/Foo', 'é']

@@ -3,7 +3,8 @@ import { bytesToBigInt, createAddressFromString, hexToBytes } from '@ethereumjs/
 import { createVM } from '@ethereumjs/vm'
 import { expect } from 'chai'
 import { toBeHex } from 'ethers'
-import { attach, defineCheatcodes } from '../../packages/runner/src/public.ts'
+import { defineCheatcodes } from '#cheatcodes'
+import { attach } from '#runtime'
 import { attachedVm, BACKENDS, CHEATS, calldata, deployOn, rejection, VM } from './hosts.ts'
 
 const STRANGER = '0x000000000000000000000000000000000000bEEF'

@@ -2,7 +2,7 @@
 
 import { expect } from 'chai'
 import { toQuantity } from 'ethers'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import {
   AUTHOR,
   BELL,

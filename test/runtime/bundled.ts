@@ -23,7 +23,7 @@ export async function bundled(entryPoints) {
     absWorkingDir: REPOSITORY,
     nodePaths: [join(REPOSITORY, 'node_modules')],
     alias: {
-      cheatvm: './packages/runner/src/public.ts',
+      cheatvm: './packages/api/src/index.ts',
       'cheatvm/chai': './packages/mocha/src/chai/index.ts',
     },
     bundle: true,

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { expect } from 'chai'
 import { AbiCoder, toBeHex, toUtf8Bytes, Wallet } from 'ethers'
-import { CheatError, createRuntime, defineCheatcodes } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
+import { CheatError, defineCheatcodes } from '#cheatcodes'
 import { cheatTypesFile } from '../../scripts/cheat-types.ts'
 import { calldata, ENGINES, rejection, root } from './hosts.ts'
 

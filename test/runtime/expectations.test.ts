@@ -1,7 +1,7 @@
 import { BrowserProvider } from 'ethers'
 import { createWalletClient, custom, publicActions } from 'viem'
 import { foundry } from 'viem/chains'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { calldata, deployOn, HOSTS, rejection, root, VM } from './hosts.ts'
 import { ownChai } from './own-chai.ts'
 

@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers'
 import { inspect } from 'node:util'
 import { expect } from 'chai'
 import { toQuantity } from 'ethers'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { project } from '../compiler/project.ts'
 import { send } from '../fork/node.ts'
 import {

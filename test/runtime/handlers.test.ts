@@ -1,11 +1,8 @@
 import { expect } from 'chai'
 import { toBeHex } from 'ethers'
-import {
-  CheatError,
-  createRuntime,
-  defineCheatcodes,
-  definePrecompile,
-} from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
+import { CheatError, defineCheatcodes } from '#cheatcodes'
+import { definePrecompile } from '#project'
 import { CHEATS, calldata, deployOn, HOSTS, rejection, root, VM } from './hosts.ts'
 
 const PRECOMPILE = '0x0000000000000000000000000000000000000400'

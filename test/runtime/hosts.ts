@@ -11,9 +11,10 @@ import {
 } from '@ethereumjs/util'
 import { createVM, runTx } from '@ethereumjs/vm'
 import { getAddress, Interface } from 'ethers'
+import { createRuntime } from '#api'
+import { compile, loadConfig } from '#compiler'
+import { attach } from '#runtime'
 import { describeRevert } from '../../packages/cheatcodes/src/format/revert.ts'
-import { compile, loadConfig } from '../../packages/compiler/src/index.ts'
-import { attach, createRuntime } from '../../packages/runner/src/public.ts'
 
 export const BACKENDS = ['interceptor', 'precompile']
 export const ENGINES = ['wasm', 'reference']

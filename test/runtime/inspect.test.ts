@@ -1,6 +1,6 @@
 import { expect } from 'chai'
 import { getBytes, toBeHex } from 'ethers'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { BACKENDS, calldata, ENGINES, rejection, root } from './hosts.ts'
 
 const SSTORE = 0x55

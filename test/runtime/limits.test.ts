@@ -1,5 +1,5 @@
 import { expect } from 'chai'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { project } from '../compiler/project.ts'
 import { STRANGER } from './anvil.ts'
 import { ENGINES, rejection, root } from './hosts.ts'

@@ -14,7 +14,7 @@ import {
 import { ContractFunctionRevertedError, createWalletClient, custom, publicActions } from 'viem'
 import { privateKeyToAccount } from 'viem/accounts'
 import { foundry } from 'viem/chains'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { artifact, calldata, KEY, rejection, root } from './hosts.ts'
 
 const STRANGER = '0x000000000000000000000000000000000000bEEF'

@@ -3,7 +3,7 @@ import { createTx } from '@ethereumjs/tx'
 import { eoaCode7702SignAuthorization, hexToBytes } from '@ethereumjs/util'
 import { expect } from 'chai'
 import { getCreateAddress, Wallet } from 'ethers'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { project } from '../compiler/project.ts'
 import { calldata, deployOn, ENGINES, KEY, rejection, root } from './hosts.ts'
 

@@ -1,14 +1,8 @@
 import { expect } from 'chai'
 import { Interface } from 'ethers'
-import { installCheatcodes } from '../../packages/cheatcodes/src/index.ts'
-import { Chain, fromHex } from '../../packages/evm/src/index.ts'
-import {
-  Coverage,
-  CoverageMeter,
-  examine,
-  GasMeter,
-  tabulateGas,
-} from '../../packages/runner/src/analysis/index.ts'
+import { Coverage, CoverageMeter, examine, GasMeter, tabulateGas } from '#analysis'
+import { installCheatcodes } from '#cheatcodes'
+import { Chain, fromHex } from '#evm'
 import { project } from '../compiler/project.ts'
 
 const TILL = `contract Till {

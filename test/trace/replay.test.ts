@@ -1,11 +1,7 @@
 import { expect } from 'chai'
 import { Interface } from 'ethers'
-import {
-  defineCheatcodes,
-  installCheatcodes,
-  VM_ADDRESS,
-} from '../../packages/cheatcodes/src/index.ts'
-import { Chain, fromHex } from '../../packages/evm/src/index.ts'
+import { defineCheatcodes, installCheatcodes, VM_ADDRESS } from '#cheatcodes'
+import { Chain, fromHex } from '#evm'
 import { testsIn } from '../cli/cheatvm.ts'
 import { fixture } from '../cli/fixtures.ts'
 import { AUTHOR, startAnvil } from '../runtime/anvil.ts'

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { expect } from 'chai'
 import { id, Wallet } from 'ethers'
-import { createRuntime } from '../../packages/runner/src/public.ts'
+import { createRuntime } from '#api'
 import { testsIn } from '../cli/cheatvm.ts'
 import { fixture } from '../cli/fixtures.ts'
 import { rejection } from '../runtime/hosts.ts'

@@ -1,4 +1,4 @@
-import type { Address } from '../../evm/src/index.ts'
+import type { Address } from '#evm'
 
 /** Foundry's cheat address, which serves `Vm`. */
 export const VM_ADDRESS: Address = '0x7109709ecfa91a80626ff3989d68f67f5b1dd12d'

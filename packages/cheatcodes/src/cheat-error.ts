@@ -1,4 +1,4 @@
-import { fromHex, type Hex } from '../../evm/src/index.ts'
+import { fromHex, type Hex } from '#evm'
 import { encodeAbi } from './abi/encode.ts'
 import { readBytes } from './checked-values.ts'
 

@@ -1,4 +1,4 @@
-import { type Answer, andThen, type DeferredAnswer, type Inspector } from '../../evm/src/index.ts'
+import { type Answer, andThen, type DeferredAnswer, type Inspector } from '#evm'
 
 export const HOOK_NAMES = ['enter', 'exit', 'log', 'storage', 'step'] as const
 

@@ -1,8 +1,8 @@
 // What users' code may hand to the EVM. Nothing checks the types in a config file, and the state
 // would take a negative balance for a huge one.
 
-import { fromHex } from '../../evm/src/index.ts'
 import {
+  fromHex,
   mismatch,
   objectOf,
   optional,
@@ -10,7 +10,7 @@ import {
   readAddress,
   readData,
   readQuantity,
-} from './input.ts'
+} from '#evm'
 
 export const readBytes: Reader<Uint8Array> = (value, name) =>
   value instanceof Uint8Array ? value : fromHex(readData(value, name))

@@ -11,7 +11,7 @@ import type {
   Outcome,
   StorageAccess,
   World,
-} from '../../evm/src/index.ts'
+} from '#evm'
 import { CHEATS_ADDRESS, VM_ADDRESS } from './addresses.ts'
 import type { CheatSettings } from './settings.ts'
 import type { ArgumentsOf, ResultOf } from './signature-types.ts'

@@ -11,7 +11,7 @@ import {
   type MaybePromise,
   NO_BYTES,
   toHex,
-} from '../../evm/src/index.ts'
+} from '#evm'
 import { decodeAbi, selectorOf } from './abi/decode.ts'
 import { encodeAbi } from './abi/encode.ts'
 import { AbiError, type AbiValue } from './abi/types.ts'

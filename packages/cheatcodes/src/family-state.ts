@@ -1,4 +1,4 @@
-import type { Draft } from '../../evm/src/index.ts'
+import type { Draft } from '#evm'
 import { Trie } from './trie.ts'
 
 /** A deep copy of a tree, as built-in states are. Frozen objects are shared, which is how large constant values stay cheap. */

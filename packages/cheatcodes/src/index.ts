@@ -11,8 +11,7 @@ export {
 export { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 export { checkedHooks, HOOK_NAMES } from './checked-hooks.ts'
 export { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
-export type { CheatContext, Family, HookContext } from './define.ts'
-export { defineCheatcodes } from './define.ts'
+export { type CheatContext, defineCheatcodes, type Family, type HookContext } from './define.ts'
 export type { Dispatcher } from './dispatcher.ts'
 export { findSimilarCode } from './families/data/similar-code.ts'
 export {
@@ -43,7 +42,6 @@ export {
 } from './format/values.ts'
 export { generateCustomCheatcodes } from './generate/custom.ts'
 export { generateInterface } from './generate/solidity.ts'
-export * from './input.ts'
 export { checkCheatcodes, installCheatcodes } from './install.ts'
 export { handlesSecrets, secretLabel } from './secrets/noting.ts'
 export { Secrets } from './secrets/secrets.ts'

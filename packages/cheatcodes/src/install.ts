@@ -1,4 +1,4 @@
-import { type Host, type Precompile, RemoteChains } from '../../evm/src/index.ts'
+import { type Host, type Precompile, RemoteChains } from '#evm'
 import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from './addresses.ts'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
 import type { Family } from './define.ts'

@@ -1,13 +1,4 @@
-import type {
-  Answer,
-  BlockValues,
-  Call,
-  Host,
-  Inspector,
-  Machine,
-  Subscription,
-  World,
-} from '../../evm/src/index.ts'
+import type { Answer, BlockValues, Call, Host, Inspector, Machine, Subscription, World } from '#evm'
 import { checkedHooks } from './checked-hooks.ts'
 import { copyGraph } from './copy-graph.ts'
 import type { CheatContext, Family, HookContext } from './define.ts'

@@ -1,4 +1,4 @@
-import type { Address, Endpoint, Hex, RemoteChains } from '../../evm/src/index.ts'
+import type { Address, Endpoint, Hex, RemoteChains } from '#evm'
 
 export interface FilePermission {
   /** An absolute path. The permission covers everything below it. */

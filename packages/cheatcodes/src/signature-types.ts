@@ -1,7 +1,7 @@
 // The TypeScript types of a cheatcode's arguments and result, inferred from its signature. They
 // follow the grammar of signature.ts.
 
-import type { Address, Hex } from '../../evm/src/index.ts'
+import type { Address, Hex } from '#evm'
 
 /** Handlers receive one exact form of each type, and may return a few more. */
 type Direction = 'argument' | 'result'

@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer'
-import { type Address, keccak256 } from '../../evm/src/index.ts'
+import { type Address, keccak256 } from '#evm'
 import { selectorOf } from './abi/decode.ts'
 import { canonicalSignature } from './abi/types.ts'
 import type { Cheat, Family } from './define.ts'

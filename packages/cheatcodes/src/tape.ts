@@ -1,10 +1,4 @@
-import {
-  andFinally,
-  andThen,
-  type Draft,
-  equalBytes,
-  type MaybePromise,
-} from '../../evm/src/index.ts'
+import { andFinally, andThen, type Draft, equalBytes, type MaybePromise } from '#evm'
 
 /** A change to the EVM, which a replay makes again. */
 type Effect = () => unknown

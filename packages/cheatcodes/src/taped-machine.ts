@@ -13,7 +13,7 @@ import {
   type Precompile,
   type Snapshot,
   type World,
-} from '../../evm/src/index.ts'
+} from '#evm'
 import { readArguments, readField } from './checked-values.ts'
 import { copyGraph } from './copy-graph.ts'
 import { withDeadline } from './deadline.ts'

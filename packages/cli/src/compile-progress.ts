@@ -1,5 +1,5 @@
 import createSpinner, { type Spinner } from 'yocto-spinner'
-import type { Diagnostic, Progress } from '../../runner/src/index.ts'
+import type { Diagnostic, Progress } from '#compiler'
 import { counted, formatDuration, printNote } from './terminal.ts'
 
 function describe(progress: Progress): string {

@@ -1,4 +1,6 @@
-import { ForkError, ProjectError, WorkerError } from '../../runner/src/index.ts'
+import { ProjectError } from '#compiler'
+import { ForkError } from '#evm'
+import { WorkerError } from '#runner'
 
 /** Faults of the project or the machine, which a stack would only bury. */
 export function isExpected(error: unknown): error is Error {

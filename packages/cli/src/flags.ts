@@ -1,10 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import {
-  type Config,
-  type ConfigOverrides,
-  EVM_VERSIONS,
-  loadConfig,
-} from '../../runner/src/index.ts'
+import { type Config, type ConfigOverrides, EVM_VERSIONS, loadConfig } from '#compiler'
 import { addForgeFlags, FORGE_PROJECT_FLAGS } from './forge-flags.ts'
 import { printWarning } from './terminal.ts'
 

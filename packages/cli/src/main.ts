@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module'
 import { inspect } from 'node:util'
 import { Command, CommanderError } from 'commander'
-import { usersStack } from '../../runner/src/index.ts'
+import { usersStack } from '#project'
 import { addBuildCommand } from './commands/build.ts'
 import { addCompareCommand } from './commands/compare.ts'
 import { addCoverageCommand } from './commands/coverage.ts'

@@ -1,4 +1,4 @@
-import { printableLines } from '../../runner/src/index.ts'
+import { printableLines } from '#project'
 
 const ENTITIES: Record<string, string> = {
   '&': '&amp;',

@@ -11,7 +11,7 @@ import {
   selectFailures,
   selectShard,
   settleGasSnapshots,
-} from '../../runner/src/index.ts'
+} from '#runner'
 import { readTestFlags, type TestFlags } from './commands/test-flags.ts'
 import { CompileProgress } from './compile-progress.ts'
 import { testsRan } from './events.ts'

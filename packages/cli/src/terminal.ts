@@ -1,5 +1,5 @@
 import picocolors from 'picocolors'
-import { printableLines } from '../../runner/src/index.ts'
+import { printableLines } from '#project'
 
 export type Colors = ReturnType<typeof picocolors.createColors>
 

@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs'
 import createSpinner, { type Spinner } from 'yocto-spinner'
-import { splitSuiteId, type TestProgress } from '../../runner/src/index.ts'
+import { splitSuiteId, type TestProgress } from '#runner'
 import { printNote } from './terminal.ts'
 
 const FIRST_SPINNER_MILLISECONDS = 1000

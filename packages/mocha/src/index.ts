@@ -1,13 +1,11 @@
-import {
-  openProject,
-  type ProjectOptions,
-  printableLines,
-  readProjectOptions,
-} from '../../runner/src/index.ts'
+import { printableLines, provideEntry } from '#project'
+import { openProject, type ProjectOptions, readProjectOptions } from '#runner'
 import { mochaGlobals } from './globals.ts'
 import { expectDeclarations } from './guard.ts'
 import { TestDriver } from './test-driver.ts'
 import { reportToMocha } from './verdict.ts'
+
+provideEntry(() => import('#api'))
 
 export type { ProjectOptions }
 

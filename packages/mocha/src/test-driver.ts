@@ -1,14 +1,13 @@
+import { printable, printableLines } from '#project'
 import {
   type Project,
-  printable,
-  printableLines,
   type RunSettings,
   Session,
   type Suite,
   settleGasSnapshots,
   type Test,
   type TestResult,
-} from '../../runner/src/index.ts'
+} from '#runner'
 
 /** A user's cheatcode can end the process, which must not look like a pass. */
 function failOnExit(code: number): void {

@@ -1,10 +1,6 @@
-import {
-  printable,
-  printableLines,
-  type StackFrame,
-  type Test,
-  type TestResult,
-} from '../../runner/src/index.ts'
+import type { StackFrame } from '#analysis'
+import { printable, printableLines } from '#project'
+import type { Test, TestResult } from '#runner'
 import type { MochaContext } from './globals.ts'
 
 function describeFailure(test: Test, result: TestResult): string {

@@ -1,39 +1,35 @@
-export { generateCustomCheatcodes, VM_ADDRESS } from '../../cheatcodes/src/index.ts'
-export {
-  CompileError,
-  type Config,
-  type ConfigOverrides,
-  compile,
-  type Diagnostic,
-  EVM_VERSIONS,
-  loadConfig,
-  type Progress,
-  ProjectError,
-  readText,
-  writeAtomically,
-} from '../../compiler/src/index.ts'
-export { checksumAddress, ForkError } from '../../evm/src/index.ts'
-export type * from './analysis/index.ts'
-export { Coverage } from './analysis/index.ts'
+// Finds Solidity tests, runs them on threads, and gives their verdicts.
+
 export {
   type ComparedTest,
   type Comparison,
   compareProject,
+  compareSuites,
   type Observation,
 } from './compare/compare.ts'
-export type { Suite, Test } from './discovery.ts'
-export { CONFIG_FILES, loadExtensions } from './extensions/load.ts'
-export { settleGasSnapshots } from './gas-snapshots.ts'
-export { SuiteHistory } from './history.ts'
-export { gasReport, readingsOf } from './meters.ts'
+export { openProject, type Project, type RunSettings } from './open.ts'
 export { type ProjectOptions, readProjectOptions } from './options.ts'
-export { isPartialRun } from './partial-run.ts'
-export { printable, printableLines } from './printable.ts'
-export { type OpenOptions, openProject, type Project, type RunSettings } from './project.ts'
-export type * from './results.ts'
-export { gasOf, hasFailure, splitSuiteId } from './results.ts'
+export { settleGasSnapshots } from './results/gas-snapshots.ts'
+export {
+  type CallSequence,
+  type Counterexample,
+  type FunctionCounts,
+  gasOf,
+  hasFailure,
+  type Measurement,
+  type SequenceCall,
+  type SuiteResult,
+  splitSuiteId,
+  type TestResult,
+  type TestStatus,
+  type Trace,
+} from './results/results.ts'
 export { runProject, type TestProgress } from './run.ts'
-export { recordFailures, type Shard, selectFailures, selectShard } from './selection.ts'
+export type { Suite, Test } from './selection/discovery.ts'
+export { isPartialRun } from './selection/partial-run.ts'
+export { PassedSuites } from './selection/passed-suites.ts'
+export { recordFailures, type Shard, selectFailures, selectShard } from './selection/subsets.ts'
 export { Session } from './session.ts'
-export { usersStack } from './stack.ts'
+export { gasReport, readingsOf } from './suite/meters.ts'
 export { WorkerError } from './workers/pool.ts'
+export { serveAsWorker } from './workers/test-worker.ts'

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url'
-import { type Config, loadConfig } from '../../compiler/src/index.ts'
-import { printableLines } from './printable.ts'
-import type { RunSettings } from './project.ts'
+import { type Config, loadConfig } from '#compiler'
+import { printableLines } from '#project'
+import type { RunSettings } from './open.ts'
 
 /** Which project to test from TypeScript, and how. Each option beats the project's files. */
 export interface ProjectOptions extends Pick<RunSettings, 'engine' | 'backend' | 'timeout'> {

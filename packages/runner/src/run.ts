@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os'
-import type { Project, RunSettings } from './project.ts'
-import { hasFailure, type SuiteResult } from './results.ts'
+import type { Project, RunSettings } from './open.ts'
+import { hasFailure, type SuiteResult } from './results/results.ts'
 import { JobBoard } from './schedule/board.ts'
 import { SuiteCollector } from './schedule/collector.ts'
 import {

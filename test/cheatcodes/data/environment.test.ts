@@ -2,7 +2,7 @@ import { expect } from 'chai'
 import {
   allocateVariables,
   SharedVariables,
-} from '../../../packages/runner/src/shared-variables.ts'
+} from '../../../packages/project/src/chain/shared-variables.ts'
 import { refusal, startVm } from './vm.ts'
 
 describe('environment variables', () => {

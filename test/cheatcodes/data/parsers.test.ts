@@ -2,6 +2,7 @@ import { expect } from 'chai'
 import { AbiCoder, formatUnits } from 'ethers'
 import fc from 'fast-check'
 import { parse as parseTomlByLibrary } from 'smol-toml'
+import { findStructs } from '#compiler'
 import { parseJson } from '../../../packages/cheatcodes/src/families/data/documents/json-parser.ts'
 import {
   formatJson,
@@ -9,7 +10,6 @@ import {
 } from '../../../packages/cheatcodes/src/families/data/documents/json-value.ts'
 import { formatToml } from '../../../packages/cheatcodes/src/families/data/documents/toml-format.ts'
 import { parseToml } from '../../../packages/cheatcodes/src/families/data/documents/toml-parser.ts'
-import { findStructs } from '../../../packages/compiler/src/index.ts'
 import { refusal, startVm, type Vm } from './vm.ts'
 
 const RUNS = { seed: 1, numRuns: 300 }

@@ -1,7 +1,6 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { withBuiltInFamilies } from '../../../packages/cheatcodes/src/families/index.ts'
 import {
   type CheatSettings,
   DEFAULT_SENDER,
@@ -10,9 +9,10 @@ import {
   installCheatcodes,
   parseAbiFields,
   VM_ADDRESS,
-} from '../../../packages/cheatcodes/src/index.ts'
+} from '#cheatcodes'
+import { Chain, fromHex, type Hex } from '#evm'
+import { withBuiltInFamilies } from '../../../packages/cheatcodes/src/families/index.ts'
 import { entriesOf, formatSelector } from '../../../packages/cheatcodes/src/table.ts'
-import { Chain, fromHex, type Hex } from '../../../packages/evm/src/index.ts'
 
 const ENTRIES = withBuiltInFamilies()
   .filter(({ address }) => address === VM_ADDRESS)

@@ -6,8 +6,8 @@ import {
   recordedSnapshots,
   unmetExpectation,
   VM_ADDRESS,
-} from '../../../packages/cheatcodes/src/index.ts'
-import { Chain, fromHex } from '../../../packages/evm/src/index.ts'
+} from '#cheatcodes'
+import { Chain, fromHex } from '#evm'
 
 const TEST = '0x00000000000000000000000000000000000000aa'
 const CALLEE = '0x00000000000000000000000000000000000000bb'

@@ -1,4 +1,4 @@
-import { type Address, asBuffer, type Hex } from '../../../evm/src/index.ts'
+import { type Address, asBuffer, type Hex } from '#evm'
 import {
   AbiError,
   type AbiField,

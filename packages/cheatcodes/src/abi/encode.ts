@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer'
 import { inspect } from 'node:util'
-import { allocateBytes, fromHex, type Hex, NO_BYTES } from '../../../evm/src/index.ts'
+import { allocateBytes, fromHex, type Hex, NO_BYTES } from '#evm'
 import {
   AbiError,
   type AbiField,

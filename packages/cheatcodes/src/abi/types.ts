@@ -1,4 +1,4 @@
-import type { Hex } from '../../../evm/src/index.ts'
+import type { Hex } from '#evm'
 
 /** A parameter as JSON ABIs spell it. */
 export interface AbiParameter {

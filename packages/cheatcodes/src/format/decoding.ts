@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer'
-import { keccak256 } from '../../../evm/src/index.ts'
+import { keccak256 } from '#evm'
 import { decodeAbi } from '../abi/decode.ts'
 import {
   AbiError,

@@ -1,4 +1,4 @@
-import { fromHex, type Hex, type Log, toHex } from '../../../evm/src/index.ts'
+import { fromHex, type Hex, type Log, toHex } from '#evm'
 import { encodeAbi } from '../abi/encode.ts'
 import type { AbiField, AbiType, AbiValue } from '../abi/types.ts'
 import { CONSOLE_ADDRESS } from '../addresses.ts'

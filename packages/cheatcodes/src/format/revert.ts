@@ -1,5 +1,5 @@
 import { Buffer, isAscii, isUtf8 } from 'node:buffer'
-import { asBuffer, type Outcome, startsWith, toHex } from '../../../evm/src/index.ts'
+import { asBuffer, type Outcome, startsWith, toHex } from '#evm'
 import { selectorOf } from '../abi/decode.ts'
 import { type AbiField, type AbiParameter, parseAbiFields } from '../abi/types.ts'
 import { fieldsOf, hashSignature, tryDecode } from './decoding.ts'

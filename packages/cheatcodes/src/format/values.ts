@@ -1,4 +1,4 @@
-import { type Address, checksumAddress } from '../../../evm/src/index.ts'
+import { type Address, checksumAddress } from '#evm'
 import { type AbiField, type AbiType, type AbiValue, tupleMembers } from '../abi/types.ts'
 
 /** `readable` suits people; `raw` has no exponent hints, quotes or struct names. */

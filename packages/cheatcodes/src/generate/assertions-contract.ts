@@ -1,4 +1,4 @@
-import { checksumAddress } from '../../../evm/src/index.ts'
+import { checksumAddress } from '#evm'
 import { canonicalType } from '../abi/types.ts'
 import { VM_ADDRESS } from '../addresses.ts'
 import { assertions } from '../families/utility/assertions.ts'

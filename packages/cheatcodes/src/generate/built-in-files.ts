@@ -1,4 +1,4 @@
-import { type Address, checksumAddress } from '../../../evm/src/index.ts'
+import { type Address, checksumAddress } from '#evm'
 import { CHEATS_ADDRESS, VM_ADDRESS } from '../addresses.ts'
 import { withBuiltInFamilies } from '../families/index.ts'
 import { generateAssertionsContract } from './assertions-contract.ts'

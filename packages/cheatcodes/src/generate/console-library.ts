@@ -1,4 +1,4 @@
-import { checksumAddress } from '../../../evm/src/index.ts'
+import { checksumAddress } from '#evm'
 import { parseAbiType } from '../abi/types.ts'
 import { CONSOLE_ADDRESS } from '../addresses.ts'
 import { type ConsoleFunction, consoleFunctions } from '../format/console-functions.ts'

@@ -1,4 +1,4 @@
-import { checksumAddress } from '../../../evm/src/index.ts'
+import { checksumAddress } from '#evm'
 import type { Family } from '../define.ts'
 import { declareInterface } from './solidity.ts'
 import { capitalize, generatedFile, natSpec, spaced } from './source-text.ts'

@@ -1,4 +1,4 @@
-import { andThen, toWordHex } from '../../../evm/src/index.ts'
+import { andThen, toWordHex } from '#evm'
 import type { AbiField } from '../abi/types.ts'
 import type { Cheat } from '../define.ts'
 import type { CheatSettings } from '../settings.ts'

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { compile } from '../../../runner/src/index.ts'
+import { compile } from '#compiler'
 import { CompileProgress } from '../compile-progress.ts'
 import { addProjectFlags, count, loadProjectConfig, type ProjectFlags } from '../flags.ts'
 import { printNote } from '../terminal.ts'

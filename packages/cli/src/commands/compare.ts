@@ -1,12 +1,12 @@
 import type { Command } from 'commander'
+import { printable } from '#project'
 import {
   type ComparedTest,
   type Comparison,
   compareProject,
   type Observation,
-  printable,
   splitSuiteId,
-} from '../../../runner/src/index.ts'
+} from '#runner'
 import { addProjectFlags } from '../flags.ts'
 import { print, printJson } from '../output.ts'
 import { openTests } from '../run-tests.ts'

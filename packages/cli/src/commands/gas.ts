@@ -1,4 +1,4 @@
-import { gasReport } from '../../../runner/src/index.ts'
+import { gasReport } from '#runner'
 import { writeFlameGraphs } from '../reporters/flame-graph.ts'
 import { printGasReport } from '../reporters/gas-report.ts'
 import { runTests } from '../run-tests.ts'

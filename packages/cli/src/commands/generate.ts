@@ -1,14 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import type { Command } from 'commander'
-import {
-  type Config,
-  generateCustomCheatcodes,
-  loadExtensions,
-  ProjectError,
-  readText,
-  writeAtomically,
-} from '../../../runner/src/index.ts'
+import { generateCustomCheatcodes } from '#cheatcodes'
+import { type Config, ProjectError, readText, writeAtomically } from '#compiler'
+import { loadExtensions } from '#project'
 import { loadProjectConfig, type ProjectFlags } from '../flags.ts'
 import { printNote } from '../terminal.ts'
 

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
 import type { Command } from 'commander'
-import { CONFIG_FILES, loadConfig } from '../../../runner/src/index.ts'
+import { loadConfig } from '#compiler'
+import { CONFIG_FILES } from '#project'
 import { printNote } from '../terminal.ts'
 import { defaultInterfaceFile, generateSolidity } from './generate.ts'
 

@@ -1,4 +1,5 @@
-import { printable, type Suite, splitSuiteId } from '../../../runner/src/index.ts'
+import { printable } from '#project'
+import { type Suite, splitSuiteId } from '#runner'
 import { print, printJson } from '../output.ts'
 
 /** The names of the tests, by source file and contract. */

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { hasFailure, isPartialRun } from '../../../runner/src/index.ts'
+import { hasFailure, isPartialRun } from '#runner'
 import { addProjectFlags } from '../flags.ts'
 import { checkEntries, diffEntries, mergeEntries } from '../gas-snapshot/compare.ts'
 import { entriesOf, readEntries, writeEntries } from '../gas-snapshot/file.ts'

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import type { Config, RunSettings, Shard } from '../../../runner/src/index.ts'
+import type { Config } from '#compiler'
+import type { RunSettings, Shard } from '#runner'
 import {
   address,
   boolean,

@@ -2,7 +2,8 @@ import { once } from 'node:events'
 import { basename, resolve, sep } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { watch } from 'chokidar'
-import { type Config, SuiteHistory } from '../../../runner/src/index.ts'
+import type { Config } from '#compiler'
+import { PassedSuites } from '#runner'
 import { isExpected } from '../errors.ts'
 import { runTests } from '../run-tests.ts'
 import { printError, printNote } from '../terminal.ts'
@@ -37,7 +38,7 @@ export async function watchTests(flags: TestFlags, paths: readonly string[]): Pr
   const named = paths.map((path) => resolve(path))
   const watcher = watchInputs(readTestFlags(flags, () => {}).config, named)
   await once(watcher, 'ready')
-  let history = new SuiteHistory()
+  let passed = new PassedSuites()
   let edited: string[] = []
   watcher.on('all', (_event, path) => edited.push(path))
   watcher.on('error', (error) => printError(`cannot watch for edits: ${(error as Error).message}`))
@@ -46,9 +47,9 @@ export async function watchTests(flags: TestFlags, paths: readonly string[]): Pr
     try {
       const { project, results } = await runTests(
         { ...flags, force },
-        { select: (project) => history.affected(project) },
+        { select: (project) => passed.affected(project) },
       )
-      history.remember(project, results)
+      passed.remember(project, results)
     } catch (error) {
       if (!isExpected(error)) throw error
       printError(error.message)
@@ -57,7 +58,7 @@ export async function watchTests(flags: TestFlags, paths: readonly string[]): Pr
     while (edited.length === 0) await new Promise((resolve) => watcher.once('all', resolve))
     await setTimeout(SETTLE_MILLISECONDS)
     // Settings, cheatcodes and data can change the result of any test.
-    if (edited.some((path) => !path.endsWith('.sol'))) history = new SuiteHistory()
+    if (edited.some((path) => !path.endsWith('.sol'))) passed = new PassedSuites()
     edited = []
   }
 }

@@ -1,4 +1,4 @@
-import type { FileCoverage, HitCount } from '../../../runner/src/index.ts'
+import type { FileCoverage, HitCount } from '#analysis'
 import { escapeMarkup } from '../markup.ts'
 import {
   describeTotal,

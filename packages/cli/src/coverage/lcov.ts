@@ -1,4 +1,5 @@
-import { type FileCoverage, type HitCount, printable } from '../../../runner/src/index.ts'
+import type { FileCoverage, HitCount } from '#analysis'
+import { printable } from '#project'
 import { totalOf } from './totals.ts'
 
 function sums(found: string, hit: string, counts: readonly HitCount[]): string[] {

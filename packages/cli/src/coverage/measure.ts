@@ -1,14 +1,8 @@
 import { join, resolve } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
-import {
-  Coverage,
-  type CoverageOptions,
-  type FileCoverage,
-  type Project,
-  type RunSettings,
-  readingsOf,
-  writeAtomically,
-} from '../../../runner/src/index.ts'
+import { Coverage, type CoverageOptions, type FileCoverage } from '#analysis'
+import { writeAtomically } from '#compiler'
+import { type Project, type RunSettings, readingsOf } from '#runner'
 import type { TestFlags } from '../commands/test-flags.ts'
 import { CompileProgress } from '../compile-progress.ts'
 import { print } from '../output.ts'

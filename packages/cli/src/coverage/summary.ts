@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
-import { type FileCoverage, printable } from '../../../runner/src/index.ts'
+import type { FileCoverage } from '#analysis'
+import { printable } from '#project'
 import { renderTable } from '../table.ts'
 import type { Colors } from '../terminal.ts'
 import { describeTotal, gradeOf, MEASURES, totalsOf, UNDECIDED_REASON } from './totals.ts'

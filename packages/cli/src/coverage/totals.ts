@@ -1,4 +1,4 @@
-import type { FileCoverage, HitCount } from '../../../runner/src/index.ts'
+import type { FileCoverage, HitCount } from '#analysis'
 
 export const MEASURES = ['Lines', 'Statements', 'Branches', 'Funcs'] as const
 

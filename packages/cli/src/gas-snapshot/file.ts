@@ -1,12 +1,6 @@
 import { existsSync } from 'node:fs'
-import {
-  gasOf,
-  ProjectError,
-  readText,
-  type SuiteResult,
-  splitSuiteId,
-  writeAtomically,
-} from '../../../runner/src/index.ts'
+import { ProjectError, readText, writeAtomically } from '#compiler'
+import { gasOf, type SuiteResult, splitSuiteId } from '#runner'
 import { describeMeasurement } from '../reporters/text.ts'
 
 /** One line of forge's .gas-snapshot. */

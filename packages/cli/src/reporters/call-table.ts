@@ -1,4 +1,4 @@
-import { type FunctionCounts, type Measurement, splitSuiteId } from '../../../runner/src/index.ts'
+import { type FunctionCounts, type Measurement, splitSuiteId } from '#runner'
 import { renderTable } from '../table.ts'
 
 /** How often an invariant campaign called each function, and what came of it. */

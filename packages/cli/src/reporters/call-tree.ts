@@ -1,10 +1,7 @@
-import {
-  checksumAddress,
-  printable,
-  type TraceCall,
-  type TraceLog,
-  VM_ADDRESS,
-} from '../../../runner/src/index.ts'
+import type { TraceCall, TraceLog } from '#analysis'
+import { VM_ADDRESS } from '#cheatcodes'
+import { checksumAddress } from '#evm'
+import { printable } from '#project'
 import type { Colors } from '../terminal.ts'
 
 const BRANCH = '├─ '

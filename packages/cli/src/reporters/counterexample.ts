@@ -1,11 +1,11 @@
+import { printable } from '#project'
 import {
   type CallSequence,
   type Counterexample,
-  printable,
   type SequenceCall,
   splitSuiteId,
   type TestResult,
-} from '../../../runner/src/index.ts'
+} from '#runner'
 
 const DEFAULT_FUZZ_RUNS = 256
 

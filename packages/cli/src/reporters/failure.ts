@@ -1,10 +1,6 @@
-import {
-  type Mismatch,
-  printable,
-  type StackFrame,
-  type StackTrace,
-  type TestResult,
-} from '../../../runner/src/index.ts'
+import type { Mismatch, StackFrame, StackTrace } from '#analysis'
+import { printable } from '#project'
+import type { TestResult } from '#runner'
 import type { Colors } from '../terminal.ts'
 import { callTreeLines } from './call-tree.ts'
 

@@ -1,11 +1,8 @@
 import { join } from 'node:path'
 import { crc32 } from 'node:zlib'
-import {
-  type Flame,
-  type SuiteResult,
-  splitSuiteId,
-  writeAtomically,
-} from '../../../runner/src/index.ts'
+import type { Flame } from '#analysis'
+import { writeAtomically } from '#compiler'
+import { type SuiteResult, splitSuiteId } from '#runner'
 import { escapeMarkup } from '../markup.ts'
 
 const WIDTH = 1200

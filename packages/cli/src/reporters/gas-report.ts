@@ -1,4 +1,5 @@
-import { type ContractGas, printable } from '../../../runner/src/index.ts'
+import type { ContractGas } from '#analysis'
+import { printable } from '#project'
 import { print, printJson } from '../output.ts'
 import { renderTable } from '../table.ts'
 import type { Colors } from '../terminal.ts'

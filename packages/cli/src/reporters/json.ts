@@ -1,10 +1,5 @@
-import {
-  type GasSummary,
-  hasFailure,
-  type Measurement,
-  type SuiteResult,
-  type TestResult,
-} from '../../../runner/src/index.ts'
+import type { GasSummary } from '#analysis'
+import { hasFailure, type Measurement, type SuiteResult, type TestResult } from '#runner'
 import { printJson } from '../output.ts'
 import { callTableJson } from './call-table.ts'
 import { counterexampleJson } from './counterexample.ts'

@@ -1,4 +1,4 @@
-import type { SuiteResult, TestResult } from '../../../runner/src/index.ts'
+import type { SuiteResult, TestResult } from '#runner'
 import { escapeMarkup } from '../markup.ts'
 import { print } from '../output.ts'
 import { plainColors } from '../terminal.ts'

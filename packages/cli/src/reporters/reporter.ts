@@ -1,4 +1,4 @@
-import type { SuiteResult } from '../../../runner/src/index.ts'
+import type { SuiteResult } from '#runner'
 
 /** Turns a run's results into output. */
 export interface Reporter {

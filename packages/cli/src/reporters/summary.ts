@@ -1,9 +1,5 @@
-import {
-  printable,
-  type SuiteResult,
-  splitSuiteId,
-  type TestStatus,
-} from '../../../runner/src/index.ts'
+import { printable } from '#project'
+import { type SuiteResult, splitSuiteId, type TestStatus } from '#runner'
 import { print, printJson } from '../output.ts'
 import { renderTable } from '../table.ts'
 import { type Colors, formatDuration } from '../terminal.ts'

@@ -1,11 +1,5 @@
-import {
-  type Measurement,
-  printable,
-  printableLines,
-  type SuiteResult,
-  type TestResult,
-  type TestStatus,
-} from '../../../runner/src/index.ts'
+import { printable, printableLines } from '#project'
+import type { Measurement, SuiteResult, TestResult, TestStatus } from '#runner'
 import { print } from '../output.ts'
 import { type Colors, counted, formatDuration } from '../terminal.ts'
 import { callTableLines } from './call-table.ts'

@@ -1,10 +1,5 @@
-import type {
-  StackTrace,
-  TestResult,
-  Trace,
-  TraceCall,
-  TraceLog,
-} from '../../../runner/src/index.ts'
+import type { StackTrace, TraceCall, TraceLog } from '#analysis'
+import type { TestResult, Trace } from '#runner'
 import { endingOf } from './call-tree.ts'
 
 const PHASES: Record<Trace['phase'], string> = { setUp: 'Setup', test: 'Execution' }

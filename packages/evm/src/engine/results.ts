@@ -1,9 +1,16 @@
 // Between cheatvm's outcomes and answers and the results that ethereumjs passes around.
 
-import { EVMError, type EVMResult, type ExecResult } from '@ethereumjs/evm'
-import { NO_BYTES } from '../bytes.ts'
-import type { Answer, FailureReason, Outcome } from '../inspector.ts'
-import type { MessageCall } from './message-call.ts'
+import { EVMError, type EVMResult, type ExecResult, type Message } from '@ethereumjs/evm'
+import { type Address, NO_BYTES } from '../bytes.ts'
+import type { Answer, Call, FailureReason, Outcome } from '../inspector.ts'
+
+/** What the engines keep beside a message while it runs. */
+interface MessageCall extends Call {
+  readonly message: Message
+  earnedRefund: bigint
+  createdAddress: Address | undefined
+  replacedBy: string | undefined
+}
 
 const STOCK = EVMError.errorMessages
 type StockError = EVMError['error']

@@ -17,7 +17,7 @@ import {
   type WorkingSet,
 } from '../state/working-set.ts'
 import { type Snapshot, type World, whenLoaded } from '../world.ts'
-import type { RemoteState } from './remote-state.ts'
+import type { RemoteState } from './remote-chain.ts'
 
 /** Rolling a fork gives it a new space. */
 interface Fork extends View {

@@ -1,7 +1,6 @@
 export { ForkError, RpcRefusal } from './errors.ts'
 export type { Forks } from './forks.ts'
 export type { Endpoint } from './http-transport.ts'
-export { type RemoteChain, RemoteChains } from './remote-chain.ts'
-export type { RemoteState } from './remote-state.ts'
+export { type RemoteChain, RemoteChains, type RemoteState } from './remote-chain.ts'
 export * as replies from './replies.ts'
 export * as remoteTransactions from './transactions.ts'

@@ -2,8 +2,8 @@ import type { Address, Hex } from '../bytes.ts'
 import { withChainRules } from './chain-rules.ts'
 import { DiskCache } from './disk-cache.ts'
 import { ForkError } from './errors.ts'
+import { FetchedState, type RemoteAccount } from './fetched-state.ts'
 import type { Endpoint } from './http-transport.ts'
-import { RemoteState } from './remote-state.ts'
 import { blockValuesOf, bytes, object, quantity, type RpcObject, toQuantity } from './replies.ts'
 import { RpcClient } from './rpc-client.ts'
 
@@ -21,11 +21,7 @@ export interface RemoteOptions {
   chainId?: bigint
 }
 
-interface RemoteAccount {
-  balance: bigint
-  nonce: bigint
-  code: Hex
-}
+export type RemoteState = FetchedState<RemoteChain>
 
 /** The chain behind one endpoint. It remembers what a live chain answers. */
 export class RemoteChain {
@@ -61,7 +57,7 @@ export class RemoteChain {
         directory && (await this.identity()).isLive && number < (await this.latestNumber())
       const disk = isFinal ? new DiskCache(directory, this.url, chainId, number, hash) : undefined
       const block = withChainRules(blockValuesOf(header, this.options.chainId ?? chainId), header)
-      return new RemoteState(this, number, block, disk)
+      return new FetchedState<RemoteChain>(this, number, block, disk)
     })
   }
 

@@ -1,6 +1,6 @@
-import { Fuzzer, type FuzzerOptions, type SavedFailure, SavedFailures } from '../fuzz/index.ts'
-import { recordsOf } from '../records.ts'
-import { crashed, type Replay, type Verdict } from '../results.ts'
+import { Fuzzer, type FuzzerOptions, type SavedFailure, SavedFailures } from '#fuzz'
+import { recordsOf } from '../results/records.ts'
+import { crashed, type Replay, type Verdict } from '../results/results.ts'
 import type { TestContext } from '../suite/context.ts'
 
 export type Conclusion = Omit<Verdict, 'measurement'>

@@ -1,9 +1,5 @@
-import {
-  isAssumeRejection,
-  testLogs,
-  tryDecode,
-  VM_ADDRESS,
-} from '../../../cheatcodes/src/index.ts'
+import { GasTally } from '#analysis'
+import { isAssumeRejection, testLogs, tryDecode, VM_ADDRESS } from '#cheatcodes'
 import {
   andThen,
   fromHex,
@@ -12,12 +8,7 @@ import {
   startsWith,
   type TransactionResult,
   toHex,
-} from '../../../evm/src/index.ts'
-import { GasTally } from '../analysis/index.ts'
-import { type ContractFunction, findFunction } from '../contract-functions.ts'
-import { describeCounterexample } from '../counterexample.ts'
-import { testGas } from '../executor.ts'
-import { explain } from '../explain.ts'
+} from '#evm'
 import {
   encodeCall,
   fixtureValues,
@@ -28,10 +19,14 @@ import {
   shapeOfFields,
   shrinkInput,
   type Tuple,
-} from '../fuzz/index.ts'
-import { LogOfRuns, recordsOf } from '../records.ts'
-import { crashed, type Replay, type Verdict } from '../results.ts'
+} from '#fuzz'
+import { type ContractFunction, findFunction } from '#project'
+import { describeCounterexample } from '../results/counterexample.ts'
+import { LogOfRuns, recordsOf } from '../results/records.ts'
+import { crashed, type Replay, type Verdict } from '../results/results.ts'
 import type { TestContext } from '../suite/context.ts'
+import { testGas } from '../suite/executor.ts'
+import { explain } from '../suite/explain.ts'
 import { Campaign, type Conclusion } from './campaign.ts'
 import { Allowance } from './parts.ts'
 

@@ -1,10 +1,10 @@
 // A long campaign is cut into parts with seeds and corpora of their own. The cut depends on the
 // settings alone, so that the result is the same however many threads take parts.
 
-import type { Config } from '../../../compiler/src/index.ts'
-import { GasTally } from '../analysis/index.ts'
-import type { Test } from '../discovery.ts'
-import type { Measurement, Verdict } from '../results.ts'
+import { GasTally } from '#analysis'
+import type { Config } from '#compiler'
+import type { Measurement, Verdict } from '../results/results.ts'
+import type { Test } from '../selection/discovery.ts'
 import { CallCounts } from './invariant/call-counts.ts'
 
 /** Guidance starts over in each part, so a part must be long enough for it to run dry. */

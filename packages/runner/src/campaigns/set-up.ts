@@ -1,14 +1,8 @@
-import {
-  type Address,
-  type Call,
-  type Inspector,
-  type StorageAccess,
-  toBigInt,
-} from '../../../evm/src/index.ts'
-import { codeAt } from '../analysis/index.ts'
-import type { Test } from '../discovery.ts'
-import type { Executor } from '../executor.ts'
-import { type SetUpFindings, WORD_SIZE } from '../fuzz/index.ts'
+import { codeAt } from '#analysis'
+import { type Address, type Call, type Inspector, type StorageAccess, toBigInt } from '#evm'
+import { type SetUpFindings, WORD_SIZE } from '#fuzz'
+import type { Test } from '../selection/discovery.ts'
+import type { Executor } from '../suite/executor.ts'
 
 /** Watching storage is slow, so a set-up that fills many slots is watched for the first only. */
 const MAX_WATCHED_WRITES = 512

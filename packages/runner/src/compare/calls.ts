@@ -1,4 +1,4 @@
-import { type Call, type Inspector, type Outcome, toHex } from '../../../evm/src/index.ts'
+import { type Call, type Inspector, type Outcome, toHex } from '#evm'
 
 /** Enough for any test that a person could follow, and a bound on memory for the others. */
 const MAX_EVENTS = 200_000

@@ -1,7 +1,7 @@
-import type { Suite, Test } from '../discovery.ts'
+import { openProject, type Project, type RunSettings } from '../open.ts'
 import { type ProjectOptions, readProjectOptions } from '../options.ts'
-import { openProject, type Project, type RunSettings } from '../project.ts'
-import { gasOf, type TestResult, type TestStatus } from '../results.ts'
+import { gasOf, type TestResult, type TestStatus } from '../results/results.ts'
+import type { Suite, Test } from '../selection/discovery.ts'
 import { Session } from '../session.ts'
 import { CallRecorder, type Divergence, findDivergence } from './calls.ts'
 

@@ -1,5 +1,5 @@
-import type { Test } from '../discovery.ts'
-import type { SetUpReport, SuiteResult, TestResult } from '../results.ts'
+import type { SetUpReport, SuiteResult, TestResult } from '../results/results.ts'
+import type { Test } from '../selection/discovery.ts'
 import { type Job, joinParts } from './jobs.ts'
 import type { PlannedSuite } from './plan.ts'
 

@@ -1,7 +1,7 @@
-import { applyInlineConfig, type Config } from '../../../compiler/src/index.ts'
+import { applyInlineConfig, type Config } from '#compiler'
 import { countParts, mergeParts, type Part } from '../campaigns/parts.ts'
-import type { Suite, Test } from '../discovery.ts'
-import type { TestResult } from '../results.ts'
+import type { TestResult } from '../results/results.ts'
+import type { Suite, Test } from '../selection/discovery.ts'
 
 /** What a thread takes on at a time. */
 export interface Job {

@@ -1,5 +1,5 @@
-import type { Suite, TestKind } from '../discovery.ts'
-import type { Project } from '../project.ts'
+import type { Project } from '../open.ts'
+import type { Suite, TestKind } from '../selection/discovery.ts'
 import { type Job, jobsOf } from './jobs.ts'
 import { type Timings, timingKey } from './timings.ts'
 

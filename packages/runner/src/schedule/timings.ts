@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import { type Config, readCached, writeCached } from '../../../compiler/src/index.ts'
-import type { Suite, Test } from '../discovery.ts'
+import { type Config, readCached, writeCached } from '#compiler'
+import type { Suite, Test } from '../selection/discovery.ts'
 
 /** Milliseconds for one call of each test in earlier runs. They only ever decide an order. */
 export type Timings = Map<string, number>

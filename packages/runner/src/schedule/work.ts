@@ -1,5 +1,5 @@
-import type { Project, RunSettings } from '../project.ts'
-import type { SetUpReport, TestResult } from '../results.ts'
+import type { Project, RunSettings } from '../open.ts'
+import type { SetUpReport, TestResult } from '../results/results.ts'
 import { Session } from '../session.ts'
 import type { Claim, JobBoard } from './board.ts'
 import type { Plan, PlannedSuite } from './plan.ts'

@@ -1,11 +1,11 @@
-import type { Config, Contract } from '../../../compiler/src/index.ts'
-import type { Mark } from '../../../evm/src/index.ts'
+import type { Config, Contract } from '#compiler'
+import type { Mark } from '#evm'
+import type { Fixtures, SetUpFindings } from '#fuzz'
 import type { Part } from '../campaigns/parts.ts'
-import type { Test } from '../discovery.ts'
-import type { Executor } from '../executor.ts'
-import type { Fixtures, SetUpFindings } from '../fuzz/index.ts'
-import type { Project } from '../project.ts'
-import type { Trace } from '../results.ts'
+import type { Project } from '../open.ts'
+import type { Trace } from '../results/results.ts'
+import type { Test } from '../selection/discovery.ts'
+import type { Executor } from './executor.ts'
 
 /** A suite whose `setUp` has run. */
 export interface ReadySuite {

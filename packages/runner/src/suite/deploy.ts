@@ -1,5 +1,5 @@
-import { DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
-import { type Build, type Contract, LIBRARY_DEPLOYER } from '../../../compiler/src/index.ts'
+import { DEFAULT_SENDER } from '#cheatcodes'
+import { type Build, type Contract, LIBRARY_DEPLOYER } from '#compiler'
 import {
   type Address,
   createAddress,
@@ -7,9 +7,9 @@ import {
   type MaybePromise,
   type TransactionResult,
   whenLoaded,
-} from '../../../evm/src/index.ts'
-import { installCreate2Deployer } from '../create2-deployer.ts'
-import type { Executor } from '../executor.ts'
+} from '#evm'
+import { installCreate2Deployer } from '#project'
+import type { Executor } from './executor.ts'
 
 const MAX_BALANCE = 2n ** 256n - 1n
 

@@ -1,8 +1,8 @@
-import type { AbiValue } from '../../../cheatcodes/src/index.ts'
-import type { Build, Contract } from '../../../compiler/src/index.ts'
-import { type ContractFunction, findFunction, functionName } from '../contract-functions.ts'
-import type { Executor } from '../executor.ts'
-import type { Fixture, Fixtures } from '../fuzz/index.ts'
+import type { AbiValue } from '#cheatcodes'
+import type { Build, Contract } from '#compiler'
+import type { Fixture, Fixtures } from '#fuzz'
+import { type ContractFunction, findFunction, functionName } from '#project'
+import type { Executor } from './executor.ts'
 
 const PREFIX = 'fixture'
 

@@ -1,19 +1,23 @@
-import { DEFAULT_SENDER } from '../../../cheatcodes/src/index.ts'
-import { applyInlineConfig, type Contract } from '../../../compiler/src/index.ts'
-import { fromHex, type Mark, type TransactionResult } from '../../../evm/src/index.ts'
+import { DEFAULT_SENDER } from '#cheatcodes'
+import { applyInlineConfig, type Contract } from '#compiler'
+import { fromHex, type Mark, type TransactionResult } from '#evm'
+import { artifactOf, containUsersCode, functionName, signaturesNamed } from '#project'
 import { watchSetUp } from '../campaigns/set-up.ts'
-import { artifactOf } from '../cheat-settings.ts'
-import { functionName, signaturesNamed } from '../contract-functions.ts'
-import type { Suite } from '../discovery.ts'
-import type { Executor } from '../executor.ts'
-import { explain, traceAlong } from '../explain.ts'
-import { containUsersCode } from '../extensions/contain.ts'
-import type { Project } from '../project.ts'
-import { recordsOf } from '../records.ts'
-import type { Trace } from '../results.ts'
-import { crashed, type SetUpReport, type TestResult, unmeasured, type Verdict } from '../results.ts'
+import type { Project } from '../open.ts'
+import { recordsOf } from '../results/records.ts'
+import {
+  crashed,
+  type SetUpReport,
+  type TestResult,
+  type Trace,
+  unmeasured,
+  type Verdict,
+} from '../results/results.ts'
 import type { Job } from '../schedule/jobs.ts'
+import type { Suite } from '../selection/discovery.ts'
 import { deploy } from './deploy.ts'
+import type { Executor } from './executor.ts'
+import { explain, traceAlong } from './explain.ts'
 import { readFixtures } from './fixtures.ts'
 import { runTest } from './run-test.ts'
 

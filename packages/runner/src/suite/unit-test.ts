@@ -1,10 +1,10 @@
-import { recordedSnapshots } from '../../../cheatcodes/src/index.ts'
-import { fromHex } from '../../../evm/src/index.ts'
-import { testGas } from '../executor.ts'
-import { explain } from '../explain.ts'
-import { recordsOf } from '../records.ts'
-import { unmeasured, type Verdict } from '../results.ts'
+import { recordedSnapshots } from '#cheatcodes'
+import { fromHex } from '#evm'
+import { recordsOf } from '../results/records.ts'
+import { unmeasured, type Verdict } from '../results/results.ts'
 import type { TestContext } from './context.ts'
+import { testGas } from './executor.ts'
+import { explain } from './explain.ts'
 
 export async function runUnitTest({ executor, test }: TestContext): Promise<Verdict> {
   const start = executor.chain.mark()

@@ -1,6 +1,6 @@
 import type { Worker } from 'node:worker_threads'
+import { usersStack } from '#project'
 import type { Report } from '../schedule/work.ts'
-import { usersStack } from '../stack.ts'
 import { type Assignment, startWorker, type WorkerMessage } from './start.ts'
 
 /** A worker thread died, so some tests have no result. */

@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads'
-import { openBuild } from '../../../compiler/src/index.ts'
-import { loadExtensions } from '../extensions/load.ts'
+import { openBuild } from '#compiler'
+import { loadExtensions } from '#project'
 import { JobBoard } from '../schedule/board.ts'
 import { work } from '../schedule/work.ts'
 import type { Assignment, WorkerMessage } from './start.ts'
@@ -9,14 +9,16 @@ function send(message: WorkerMessage): void {
   parentPort?.postMessage(message)
 }
 
-for (const stream of ['stdout', 'stderr'] as const) {
-  process[stream].write = (chunk) => {
-    send({ kind: 'output', stream, chunk })
-    return true
+/** Makes this thread take the jobs of the run that has started it. */
+export async function serveAsWorker(): Promise<void> {
+  for (const stream of ['stdout', 'stderr'] as const) {
+    process[stream].write = (chunk) => {
+      send({ kind: 'output', stream, chunk })
+      return true
+    }
   }
-}
 
-async function main({ build, settings, plan, board, ...shared }: Assignment): Promise<void> {
+  const { build, settings, plan, board, ...shared } = workerData as Assignment
   const { root, cachePath } = shared.config
   const project = {
     ...shared,
@@ -32,6 +34,3 @@ async function main({ build, settings, plan, board, ...shared }: Assignment): Pr
     send,
   })
 }
-
-// A rejection ends the thread, which the pool reports.
-void main(workerData)

@@ -1,6 +1,6 @@
 import { accessSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import type { Hex } from '../../../../evm/src/index.ts'
+import type { Hex } from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 import { quote } from '../../format/values.ts'
 import type { Artifact, CheatSettings } from '../../settings.ts'

@@ -1,10 +1,4 @@
-import {
-  type Address,
-  andThen,
-  fromHex,
-  type Hex,
-  type MaybePromise,
-} from '../../../../evm/src/index.ts'
+import { type Address, andThen, fromHex, type Hex, type MaybePromise } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join, sep } from 'node:path'
-import { type Address, type Hex, ZERO_ADDRESS } from '../../../../evm/src/index.ts'
+import { type Address, type Hex, ZERO_ADDRESS } from '#evm'
 import { parseAbiType } from '../../abi/types.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { quote } from '../../format/values.ts'

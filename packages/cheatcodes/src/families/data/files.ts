@@ -10,7 +10,7 @@ import {
   statSync,
   unlinkSync,
 } from 'node:fs'
-import { fromHex } from '../../../../evm/src/index.ts'
+import { fromHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

@@ -1,4 +1,4 @@
-import { fromHex, type Hex } from '../../../../evm/src/index.ts'
+import { fromHex, type Hex } from '#evm'
 import { decodeAbi } from '../../abi/decode.ts'
 import { AbiError, type AbiValue, parseAbiType } from '../../abi/types.ts'
 import { VM_ADDRESS } from '../../addresses.ts'

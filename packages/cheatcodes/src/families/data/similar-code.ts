@@ -1,4 +1,4 @@
-import { fromHex, type Hex } from '../../../../evm/src/index.ts'
+import { fromHex, type Hex } from '#evm'
 import { decodeAbi } from '../../abi/decode.ts'
 import { AbiError, type AbiParameter, parseAbiFields } from '../../abi/types.ts'
 import { CheatError } from '../../cheat-error.ts'

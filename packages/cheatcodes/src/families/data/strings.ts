@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer'
-import { asBuffer, checksumAddress, fromHex } from '../../../../evm/src/index.ts'
+import { asBuffer, checksumAddress, fromHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { ensureResultFits } from './limits.ts'

@@ -1,4 +1,4 @@
-import type { AccessListItem } from '../../../../evm/src/index.ts'
+import type { AccessListItem } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 

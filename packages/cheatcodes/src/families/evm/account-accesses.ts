@@ -9,7 +9,7 @@ import {
   toHex,
   toWordHex,
   type World,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { SolidityValue } from '../../signature-types.ts'

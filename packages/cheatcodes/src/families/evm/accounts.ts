@@ -6,7 +6,7 @@ import {
   toWordHex,
   type World,
   type WriteOptions,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

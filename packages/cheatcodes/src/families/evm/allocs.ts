@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { type Address, fromHex, toHex, toWordHex, type World } from '../../../../evm/src/index.ts'
+import { type Address, fromHex, toHex, toWordHex, type World } from '#evm'
 import { CHEATS_ADDRESS, CONSOLE_ADDRESS, DEFAULT_SENDER, VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'

@@ -5,7 +5,7 @@ import {
   recoverAuthorization,
   SECP256K1_ORDER,
   signDigest,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'

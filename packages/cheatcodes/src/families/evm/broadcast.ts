@@ -1,4 +1,4 @@
-import type { Address, Answer, Call, World } from '../../../../evm/src/index.ts'
+import type { Address, Answer, Call, World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import { revertWith } from './calls.ts'

@@ -1,4 +1,4 @@
-import type { Answer, Call, Outcome } from '../../../../evm/src/index.ts'
+import type { Answer, Call, Outcome } from '#evm'
 import { encodeCheatcodeError } from '../../cheat-error.ts'
 
 /** The value that a call moves. A delegatecall only inherits `msg.value`, so it has none. */

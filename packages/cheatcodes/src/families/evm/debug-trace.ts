@@ -1,10 +1,4 @@
-import {
-  type Address,
-  type FailureReason,
-  type Frame,
-  NO_BYTES,
-  Opcode,
-} from '../../../../evm/src/index.ts'
+import { type Address, type FailureReason, type Frame, NO_BYTES, Opcode } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

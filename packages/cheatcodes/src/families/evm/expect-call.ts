@@ -1,10 +1,4 @@
-import {
-  type Address,
-  type Call,
-  checksumAddress,
-  type Hex,
-  toHex,
-} from '../../../../evm/src/index.ts'
+import { type Address, type Call, checksumAddress, type Hex, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'

@@ -1,4 +1,4 @@
-import type { Address, Answer, Log, Outcome } from '../../../../evm/src/index.ts'
+import type { Address, Answer, Log, Outcome } from '#evm'
 import { encodeAbi } from '../../abi/encode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { encodeCheatcodeError } from '../../cheat-error.ts'

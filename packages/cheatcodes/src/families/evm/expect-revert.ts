@@ -10,7 +10,7 @@ import {
   type Outcome,
   toAddress,
   ZERO_ADDRESS,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'

@@ -1,4 +1,4 @@
-import type { Address, Hex } from '../../../../evm/src/index.ts'
+import type { Address, Hex } from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 import { quote } from '../../format/values.ts'
 import { parseJsonObject } from '../data/documents/json-parser.ts'

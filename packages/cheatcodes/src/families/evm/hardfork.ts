@@ -1,4 +1,4 @@
-import { HARDFORKS, type Hardfork } from '../../../../evm/src/index.ts'
+import { HARDFORKS, type Hardfork } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

@@ -1,4 +1,4 @@
-import { type Address, asBuffer, equalBytes, fromHex, toHex } from '../../../../evm/src/index.ts'
+import { type Address, asBuffer, equalBytes, fromHex, toHex } from '#evm'
 import type { HookContext } from '../../define.ts'
 import type { Artifact } from '../../settings.ts'
 import { findSimilarCode } from '../data/similar-code.ts'

@@ -1,4 +1,4 @@
-import type { Machine } from '../../../../evm/src/index.ts'
+import type { Machine } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

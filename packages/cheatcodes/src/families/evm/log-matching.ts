@@ -1,4 +1,4 @@
-import { equalBytes, type Log, toHex } from '../../../../evm/src/index.ts'
+import { equalBytes, type Log, toHex } from '#evm'
 
 /** Which parts of a log must be equal: topics 0 to 3, then the data. */
 export type LogChecks = readonly [boolean, boolean, boolean, boolean, boolean]

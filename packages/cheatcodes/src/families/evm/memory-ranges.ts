@@ -1,4 +1,4 @@
-import { type Frame, Opcode } from '../../../../evm/src/index.ts'
+import { type Frame, Opcode } from '#evm'
 
 /** Where an instruction finds a range of memory: places on the stack, or a size that is fixed. */
 export type RangeOperands =

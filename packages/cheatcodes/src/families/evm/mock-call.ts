@@ -1,4 +1,4 @@
-import { type Address, type Answer, fromHex, type Hex, toHex } from '../../../../evm/src/index.ts'
+import { type Address, type Answer, fromHex, type Hex, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { Trie } from '../../trie.ts'

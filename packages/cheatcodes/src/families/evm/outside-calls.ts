@@ -1,6 +1,6 @@
 // A test that is not a contract uses cheatcodes at depth 0, and each of its calls is a transaction.
 
-import type { Address, Call, Outcome } from '../../../../evm/src/index.ts'
+import type { Address, Call, Outcome } from '#evm'
 import type { Family } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
 import { expectCall } from './expect-call.ts'

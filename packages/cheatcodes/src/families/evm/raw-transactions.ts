@@ -1,11 +1,4 @@
-import {
-  type FailureReason,
-  type Hex,
-  MINED,
-  type Outcome,
-  type Transaction,
-  toHex,
-} from '../../../../evm/src/index.ts'
+import { type FailureReason, type Hex, MINED, type Outcome, type Transaction, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'

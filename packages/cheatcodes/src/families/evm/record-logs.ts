@@ -1,4 +1,4 @@
-import { checksumAddress, type Log, toHex } from '../../../../evm/src/index.ts'
+import { checksumAddress, type Log, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { append, itemsOf, type Trail } from '../../trail.ts'

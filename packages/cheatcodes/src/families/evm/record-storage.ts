@@ -1,4 +1,4 @@
-import { type Address, toWordHex } from '../../../../evm/src/index.ts'
+import { type Address, toWordHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { append, itemsOf, type Trail } from '../../trail.ts'

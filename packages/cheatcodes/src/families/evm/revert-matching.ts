@@ -8,7 +8,7 @@ import {
   type Hex,
   type Outcome,
   toHex,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { selectorOf } from '../../abi/decode.ts'
 import { fieldsOf, tryDecode } from '../../format/decoding.ts'
 import type { CheatSettings } from '../../settings.ts'

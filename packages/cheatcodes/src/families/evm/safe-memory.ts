@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer'
-import { type Frame, Opcode, toAddress, toBigInt } from '../../../../evm/src/index.ts'
+import { type Frame, Opcode, toAddress, toBigInt } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

@@ -7,7 +7,7 @@ import {
   toHex,
   toTransaction,
   UndecodableTransaction,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 
 const LEGACY_FIELD_COUNT = 9

@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer'
-import { asBuffer, startsWith } from '../../../../evm/src/index.ts'
+import { asBuffer, startsWith } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'

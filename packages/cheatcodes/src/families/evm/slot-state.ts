@@ -1,4 +1,4 @@
-import type { Address, SlotState, World } from '../../../../evm/src/index.ts'
+import type { Address, SlotState, World } from '#evm'
 
 export function readSlotState(world: World, address: Address, slot: bigint): SlotState {
   return {

@@ -1,5 +1,5 @@
 import { Buffer, isUtf8 } from 'node:buffer'
-import { asBuffer, fromHex, toHex, toWordHex } from '../../../../evm/src/index.ts'
+import { asBuffer, fromHex, toHex, toWordHex } from '#evm'
 import type { AbiType } from '../../abi/types.ts'
 import { formatRawValue } from '../../format/values.ts'
 import { formatWord, longContent, type SlotRole, WORD_TYPE, wordsIn } from './storage-layout.ts'

@@ -1,4 +1,4 @@
-import { type Address, checksumAddress, toWordHex } from '../../../../evm/src/index.ts'
+import { type Address, checksumAddress, toWordHex } from '#evm'
 import { canonicalType } from '../../abi/types.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'

@@ -1,4 +1,4 @@
-import type { Snapshot, World } from '../../../../evm/src/index.ts'
+import type { Snapshot, World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { type CheatContext, type CheatOptions, defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'

@@ -1,4 +1,4 @@
-import type { Address, Machine } from '../../../../evm/src/index.ts'
+import type { Address, Machine } from '#evm'
 import type { Dispatcher } from '../../dispatcher.ts'
 import { arbitraryStorage } from './arbitrary-storage.ts'
 import { broadcasts } from './broadcast.ts'

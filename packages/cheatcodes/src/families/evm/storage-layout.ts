@@ -1,4 +1,4 @@
-import { fromHex, keccak256, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
+import { fromHex, keccak256, toBigInt, toWordHex } from '#evm'
 import { type AbiType, parseAbiType } from '../../abi/types.ts'
 import { tryDecode } from '../../format/decoding.ts'
 import { formatRawValue } from '../../format/values.ts'

@@ -5,7 +5,7 @@ import {
   type NestedTransactionRequest,
   type Outcome,
   type Terms,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 
 const EIPS_OF_TYPES = [2930, 1559, 4844, 7702]

@@ -1,4 +1,4 @@
-import type { Address, Hex, Log, Outcome } from '../../../../evm/src/index.ts'
+import type { Address, Hex, Log, Outcome } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'

@@ -1,4 +1,4 @@
-import type { Address, World } from '../../../../evm/src/index.ts'
+import type { Address, World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { readSlotState } from './slot-state.ts'

@@ -1,4 +1,4 @@
-import type { Forks, Machine, RemoteChain } from '../../../../evm/src/index.ts'
+import type { Forks, Machine, RemoteChain } from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { interpolate } from '../data/environment.ts'

@@ -1,4 +1,4 @@
-import type { Hex } from '../../../../evm/src/index.ts'
+import type { Hex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'

@@ -1,4 +1,4 @@
-import type { Address, Machine } from '../../../../evm/src/index.ts'
+import type { Address, Machine } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { forksOf } from './endpoints.ts'

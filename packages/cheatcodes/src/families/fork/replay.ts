@@ -1,12 +1,6 @@
 // Runs a remote chain's own transactions on a fork of it.
 
-import {
-  type BlockValues,
-  type Hex,
-  type RemoteChain,
-  remoteTransactions,
-  replies,
-} from '../../../../evm/src/index.ts'
+import { type BlockValues, type Hex, type RemoteChain, remoteTransactions, replies } from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatContext } from '../../define.ts'
 import { FORGE_TERMS, runOrFail } from '../evm/transaction-faults.ts'

@@ -1,11 +1,4 @@
-import {
-  type Hex,
-  type Machine,
-  type RemoteChain,
-  RpcRefusal,
-  replies,
-  toHex,
-} from '../../../../evm/src/index.ts'
+import { type Hex, type Machine, type RemoteChain, RpcRefusal, replies, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

@@ -1,12 +1,5 @@
 import { Buffer } from 'node:buffer'
-import {
-  type Address,
-  create2Address,
-  createAddress,
-  fromHex,
-  type Hex,
-  keccak256,
-} from '../../../../evm/src/index.ts'
+import { type Address, create2Address, createAddress, fromHex, type Hex, keccak256 } from '#evm'
 import { DEFAULT_CREATE2_DEPLOYER, VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

@@ -13,7 +13,7 @@ import {
   SECP256K1_ORDER,
   toBigInt,
   toWordHex,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 
 export interface Curve {

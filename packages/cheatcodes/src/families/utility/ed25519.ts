@@ -1,5 +1,5 @@
 import type { EdDSA } from '@noble/curves/abstract/edwards.js'
-import { fromHex, type Hex } from '../../../../evm/src/index.ts'
+import { fromHex, type Hex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 

@@ -5,7 +5,7 @@ import {
   type Hex,
   publicKeyAddress,
   signDigest,
-} from '../../../../evm/src/index.ts'
+} from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 import { type Curve, coordinatesOf, deterministicNonce, SECP256K1, signWithNonce } from './ecdsa.ts'
 

@@ -1,4 +1,4 @@
-import { type Address, checksumAddress } from '../../../../evm/src/index.ts'
+import { type Address, checksumAddress } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import { Trie } from '../../trie.ts'

@@ -3,7 +3,7 @@
 
 import { Buffer } from 'node:buffer'
 import { createCipheriv } from 'node:crypto'
-import { fromHex, NO_BYTES, toBigInt, toWordHex } from '../../../../evm/src/index.ts'
+import { fromHex, NO_BYTES, toBigInt, toWordHex } from '#evm'
 
 /** A place in the ChaCha20 key stream of a seed. */
 export interface RandomStream {

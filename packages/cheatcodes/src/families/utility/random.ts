@@ -1,4 +1,4 @@
-import { type Address, type Hex, toHex } from '../../../../evm/src/index.ts'
+import { type Address, type Hex, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'

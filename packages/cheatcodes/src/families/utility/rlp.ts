@@ -1,5 +1,5 @@
 import { RLP } from '@ethereumjs/rlp'
-import { fromHex, toBigInt } from '../../../../evm/src/index.ts'
+import { fromHex, toBigInt } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'

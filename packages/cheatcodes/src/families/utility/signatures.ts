@@ -1,10 +1,4 @@
-import {
-  type Address,
-  checksumAddress,
-  type EcdsaSignature,
-  type Hex,
-  toWordHex,
-} from '../../../../evm/src/index.ts'
+import { type Address, checksumAddress, type EcdsaSignature, type Hex, toWordHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'

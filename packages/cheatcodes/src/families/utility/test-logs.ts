@@ -1,4 +1,4 @@
-import { type Answer, fromHex, type Log, NO_BYTES, toHex } from '../../../../evm/src/index.ts'
+import { type Answer, fromHex, type Log, NO_BYTES, toHex } from '#evm'
 import { selectorOf } from '../../abi/decode.ts'
 import { encodeAbi } from '../../abi/encode.ts'
 import { CONSOLE_ADDRESS } from '../../addresses.ts'

@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer'
-import { type Address, keccak256, toBigInt } from '../../../../evm/src/index.ts'
+import { type Address, keccak256, toBigInt } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'

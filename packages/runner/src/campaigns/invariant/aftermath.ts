@@ -1,5 +1,5 @@
-import { type Dispatcher, stateSnapshots } from '../../../../cheatcodes/src/index.ts'
-import type { BlockValues, Chain, Mark } from '../../../../evm/src/index.ts'
+import { type Dispatcher, stateSnapshots } from '#cheatcodes'
+import type { BlockValues, Chain, Mark } from '#evm'
 
 /**
  * Leaves of a sequence's call what forge does. It keeps the cheatcodes' state and the block values

@@ -1,12 +1,8 @@
 import type { AbiFunction } from 'abitype'
-import {
-  type AbiField,
-  canonicalSignature,
-  parseAbiFields,
-} from '../../../../cheatcodes/src/index.ts'
-import type { Build, Contract } from '../../../../compiler/src/index.ts'
-import type { Hex } from '../../../../evm/src/index.ts'
-import type { Method } from '../../fuzz/index.ts'
+import { type AbiField, canonicalSignature, parseAbiFields } from '#cheatcodes'
+import type { Build, Contract } from '#compiler'
+import type { Hex } from '#evm'
+import type { Method } from '#fuzz'
 import type { Declarations } from './declarations.ts'
 
 /** Why a campaign cannot start, in forge's words. */

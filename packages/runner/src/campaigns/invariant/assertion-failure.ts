@@ -1,5 +1,5 @@
-import { parseAbiFields, selectorOf, tryDecode } from '../../../../cheatcodes/src/index.ts'
-import { type TransactionResult, toBigInt } from '../../../../evm/src/index.ts'
+import { parseAbiFields, selectorOf, tryDecode } from '#cheatcodes'
+import { type TransactionResult, toBigInt } from '#evm'
 
 const PANIC = 0x4e487b71
 const ERROR = 0x08c379a0

@@ -1,4 +1,4 @@
-import type { FunctionCounts } from '../../results.ts'
+import type { FunctionCounts } from '../../results/results.ts'
 
 /** The table of calls. As in forge, overloads and instances of one contract share a row. */
 export class CallCounts {

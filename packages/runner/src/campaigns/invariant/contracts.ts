@@ -1,7 +1,7 @@
-import { findSimilarCode } from '../../../../cheatcodes/src/index.ts'
-import type { Contract } from '../../../../compiler/src/index.ts'
-import { type Address, toHex } from '../../../../evm/src/index.ts'
-import { Catalog, codeAt } from '../../analysis/index.ts'
+import { Catalog, codeAt } from '#analysis'
+import { findSimilarCode } from '#cheatcodes'
+import type { Contract } from '#compiler'
+import { type Address, toHex } from '#evm'
 import type { ReadySuite } from '../../suite/context.ts'
 
 /** Tells which of the project's contracts is at an address. */

@@ -1,6 +1,6 @@
-import { type AbiParameter, parseAbiFields } from '../../../../cheatcodes/src/index.ts'
-import { type Address, type Hex, keccak256 } from '../../../../evm/src/index.ts'
-import type { Executor } from '../../executor.ts'
+import { type AbiParameter, parseAbiFields } from '#cheatcodes'
+import { type Address, type Hex, keccak256 } from '#evm'
+import type { Executor } from '../../suite/executor.ts'
 
 /** What a suite's `target*` and `exclude*` functions return. One that is missing returns nothing. */
 export interface Declarations {

@@ -1,11 +1,11 @@
 // A sequence for reporters, and as the body of a test in the same suite.
 
-import { type AbiValue, decodeAbi } from '../../../../cheatcodes/src/index.ts'
-import type { Build } from '../../../../compiler/src/index.ts'
-import { type Address, checksumAddress, toAddress, toHex } from '../../../../evm/src/index.ts'
-import { describeCounterexample } from '../../counterexample.ts'
-import type { PlayedStep, Target } from '../../fuzz/index.ts'
-import type { CallSequence } from '../../results.ts'
+import { type AbiValue, decodeAbi } from '#cheatcodes'
+import type { Build } from '#compiler'
+import { type Address, checksumAddress, toAddress, toHex } from '#evm'
+import type { PlayedStep, Target } from '#fuzz'
+import { describeCounterexample } from '../../results/counterexample.ts'
+import type { CallSequence } from '../../results/results.ts'
 import type { Breach } from './player.ts'
 
 const PLAIN_STRING = /^[ !#-[\]-~]*$/

@@ -1,6 +1,5 @@
-import type { InvariantConfig } from '../../../../compiler/src/index.ts'
-import { andThen, type MaybePromise, toBigInt } from '../../../../evm/src/index.ts'
-import type { Executor } from '../../executor.ts'
+import type { InvariantConfig } from '#compiler'
+import { andThen, type MaybePromise, toBigInt } from '#evm'
 import {
   type Checkpoint,
   type Entry,
@@ -9,7 +8,8 @@ import {
   type PlayedStep,
   Steering,
   WORD_SIZE,
-} from '../../fuzz/index.ts'
+} from '#fuzz'
+import type { Executor } from '../../suite/executor.ts'
 import type { Allowance } from '../parts.ts'
 import type { Breach, Player } from './player.ts'
 import { type Trial, Trials } from './trials.ts'

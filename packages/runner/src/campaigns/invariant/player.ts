@@ -1,9 +1,5 @@
-import {
-  DEFAULT_SENDER,
-  hasFailedAssertion,
-  isAssumeRejection,
-  testLogs,
-} from '../../../../cheatcodes/src/index.ts'
+import { codeAt } from '#analysis'
+import { DEFAULT_SENDER, hasFailedAssertion, isAssumeRejection, testLogs } from '#cheatcodes'
 import {
   type Address,
   andThen,
@@ -14,12 +10,11 @@ import {
   type Subscription,
   type TransactionResult,
   toAddress,
-} from '../../../../evm/src/index.ts'
-import { codeAt } from '../../analysis/index.ts'
-import { findFunction } from '../../contract-functions.ts'
-import type { Executor } from '../../executor.ts'
-import { Action, type Checkpoint, Reentry, type Step, type Target } from '../../fuzz/index.ts'
+} from '#evm'
+import { Action, type Checkpoint, Reentry, type Step, type Target } from '#fuzz'
+import { findFunction } from '#project'
 import type { TestContext } from '../../suite/context.ts'
+import type { Executor } from '../../suite/executor.ts'
 import { AccountWatcher } from '../set-up.ts'
 import { Aftermath } from './aftermath.ts'
 import { isAssertionFailure } from './assertion-failure.ts'

@@ -1,4 +1,3 @@
-import { traceAlong } from '../../explain.ts'
 import {
   type FoundFailure,
   fromSavedCall,
@@ -7,8 +6,9 @@ import {
   ShrinkBudget,
   type Step,
   shrinkSequence,
-} from '../../fuzz/index.ts'
-import type { Trace } from '../../results.ts'
+} from '#fuzz'
+import type { Trace } from '../../results/results.ts'
+import { traceAlong } from '../../suite/explain.ts'
 import type { Breach, Player } from './player.ts'
 
 /** A sequence, and the seed that the random cheatcodes had in it. */

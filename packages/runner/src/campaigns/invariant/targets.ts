@@ -1,6 +1,6 @@
-import type { Contract } from '../../../../compiler/src/index.ts'
-import { type Address, checksumAddress, type Hex } from '../../../../evm/src/index.ts'
-import type { Method, Target } from '../../fuzz/index.ts'
+import type { Contract } from '#compiler'
+import { type Address, checksumAddress, type Hex } from '#evm'
+import type { Method, Target } from '#fuzz'
 import type { TestContext } from '../../suite/context.ts'
 import {
   ArtifactFilter,

@@ -1,5 +1,5 @@
-import { andThen, type MaybePromise } from '../../../../evm/src/index.ts'
-import type { Fuzzer, Planner, Step } from '../../fuzz/index.ts'
+import { andThen, type MaybePromise } from '#evm'
+import type { Fuzzer, Planner, Step } from '#fuzz'
 import type { Played, Player } from './player.ts'
 
 /** A call that has been made, with the check of the invariant after it. */

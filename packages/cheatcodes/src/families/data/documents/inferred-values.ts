@@ -2,7 +2,7 @@
 // the ABI encoder has no notion of, so values are encoded here as they are guessed.
 
 import { Buffer } from 'node:buffer'
-import type { Hex } from '../../../../../evm/src/index.ts'
+import type { Hex } from '#evm'
 import { CheatError } from '../../../cheat-error.ts'
 import type { CheatSettings } from '../../../settings.ts'
 import { ensureResultFits } from '../limits.ts'

@@ -1,6 +1,6 @@
 // Conversions between JSON and values whose Solidity type is known.
 
-import { type Address, checksumAddress } from '../../../../../evm/src/index.ts'
+import { type Address, checksumAddress } from '#evm'
 import { type AbiType, type AbiValue, tupleMembers } from '../../../abi/types.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import { quote } from '../../../format/values.ts'

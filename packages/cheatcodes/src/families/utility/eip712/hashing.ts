@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer'
-import { fromHex, type Hex, keccak256 } from '../../../../../evm/src/index.ts'
+import { fromHex, type Hex, keccak256 } from '#evm'
 import { encodeAbi } from '../../../abi/encode.ts'
 import { type AbiType, type AbiValue, tryParseAbiType, tupleMembers } from '../../../abi/types.ts'
 import { CheatError } from '../../../cheat-error.ts'

@@ -1,5 +1,5 @@
 import { relative } from 'node:path'
-import { fromHex, type Hex } from '../../../../../evm/src/index.ts'
+import { fromHex, type Hex } from '#evm'
 import { VM_ADDRESS } from '../../../addresses.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import { defineCheatcodes } from '../../../define.ts'

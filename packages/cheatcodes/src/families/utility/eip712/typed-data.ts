@@ -1,7 +1,7 @@
 // The JSON of `eth_signTypedData_v4`.
 
 import { Buffer } from 'node:buffer'
-import { type Hex, keccak256, toHex } from '../../../../../evm/src/index.ts'
+import { type Hex, keccak256, toHex } from '#evm'
 import { type AbiType, type AbiValue, fitsInteger } from '../../../abi/types.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import { quote } from '../../../format/values.ts'

@@ -1,0 +1,128 @@
+import type { Build, ByteRange, Code, Contract } from '#compiler'
+import { type Address, type Call, delegateOf, NO_BYTES, Opcode, StateMiss, type World } from '#evm'
+import { type Program, readProgram } from './source/program.ts'
+import { SourceFile } from './source/source-file.ts'
+
+/** The creation or deployed code of one of the project's contracts. */
+export interface KnownCode {
+  readonly contract: Contract
+  readonly kind: 'creation' | 'deployed'
+  readonly code: Code
+}
+
+interface Candidate extends KnownCode {
+  /** The ranges that differ from one deployment to the next, in order. */
+  readonly gaps: readonly ByteRange[]
+}
+
+/** A library's code starts with a PUSH20 of its own address. */
+const OWN_ADDRESS: ByteRange = { start: 1, length: 20 }
+
+export function linkRanges({ linkReferences }: Code): [id: string, ranges: ByteRange[]][] {
+  return Object.entries(linkReferences).flatMap(([source, libraries]) =>
+    Object.entries(libraries).map(([name, ranges]): [string, ByteRange[]] => [
+      `${source}:${name}`,
+      ranges,
+    ]),
+  )
+}
+
+function candidateOf(build: Build, contract: Contract, kind: KnownCode['kind']): Candidate {
+  const code = build.details(contract)[kind]
+  const gaps = [
+    ...(code.bytes[0] === Opcode.Push20 ? [OWN_ADDRESS] : []),
+    ...Object.values(code.immutableReferences).flat(),
+    ...linkRanges(code).flatMap(([, ranges]) => ranges),
+  ]
+  return { contract, kind, code, gaps: gaps.sort((left, right) => left.start - right.start) }
+}
+
+/** Constructor arguments may follow creation code. */
+function matches({ kind, code: { bytes }, gaps }: Candidate, actual: Uint8Array): boolean {
+  if (kind === 'deployed' ? actual.length !== bytes.length : actual.length < bytes.length) {
+    return false
+  }
+  let index = 0
+  for (const { start, length } of [...gaps, { start: bytes.length, length: 0 }]) {
+    for (; index < start; index++) if (bytes[index] !== actual[index]) return false
+    index = start + length
+  }
+  return true
+}
+
+/** The code that a call to an account runs. Empty for an account that a fork has yet to fetch. */
+export function codeAt(world: World, address: Address): Uint8Array {
+  try {
+    const code = world.code(address)
+    const delegate = delegateOf(code)
+    return delegate ? world.code(delegate) : code
+  } catch (error) {
+    if (!(error instanceof StateMiss)) throw error
+    // The engine asks for the same account next, and reports a fetch that fails.
+    error.loading.catch(() => {})
+    return NO_BYTES
+  }
+}
+
+export function codeOf(world: World, call: Call): Uint8Array {
+  return call.isCreation ? call.initCode : codeAt(world, call.codeAddress)
+}
+
+const catalogs = new WeakMap<Build, Catalog>()
+
+/** Tells which of a build's contracts some bytecode is, and where its instructions come from. */
+export class Catalog {
+  readonly build: Build
+  private candidates: Candidate[] | undefined
+  private readonly identified = new WeakMap<Uint8Array, KnownCode | undefined>()
+  private readonly programs = new Map<KnownCode, Program>()
+  private readonly files = new Map<string, SourceFile>()
+
+  static of(build: Build): Catalog {
+    const catalog = catalogs.get(build) ?? new Catalog(build)
+    catalogs.set(build, catalog)
+    return catalog
+  }
+
+  private constructor(build: Build) {
+    this.build = build
+  }
+
+  identify(code: Uint8Array): KnownCode | undefined {
+    if (code.length === 0) return undefined
+    if (!this.identified.has(code)) {
+      this.candidates ??= this.listCandidates()
+      this.identified.set(
+        code,
+        this.candidates.find((candidate) => matches(candidate, code)),
+      )
+    }
+    return this.identified.get(code)
+  }
+
+  program(known: KnownCode): Program {
+    let program = this.programs.get(known)
+    if (!program) {
+      const { sourceIds } = this.build.details(known.contract)
+      program = readProgram(known.code.bytes, known.code.sourceMap, (index) => {
+        const source = sourceIds[index]
+        return source === undefined ? undefined : this.file(source)
+      })
+      this.programs.set(known, program)
+    }
+    return program
+  }
+
+  private file(source: string): SourceFile {
+    const file = this.files.get(source) ?? new SourceFile(source, this.build.sourceText(source))
+    this.files.set(source, file)
+    return file
+  }
+
+  private listCandidates(): Candidate[] {
+    const contracts = this.build.contracts.filter(({ hasCode }) => hasCode)
+    return (['deployed', 'creation'] as const)
+      .flatMap((kind) => contracts.map((contract) => candidateOf(this.build, contract, kind)))
+      .filter(({ code }) => code.bytes.length > 0)
+  }
+}

@@ -1,0 +1,81 @@
+import { hasFailedAssertion, type Unmet, unmetExpectation } from '#cheatcodes'
+import { andFinally, asBuffer, fromHex, type MaybePromise } from '#evm'
+import { blame, EXPECTING } from './blame.ts'
+import { CallRecorder, type RecordedCall } from './call-recorder.ts'
+import { TraceDecoder } from './decoder.ts'
+import { traceFlame } from './flame.ts'
+import { describeMismatch } from './mismatch.ts'
+import { isSameResult, type RecordedTransaction, replay, type Scene, unwatched } from './replay.ts'
+import { traceStack } from './stack-trace.ts'
+import type { Findings, TraceCall } from './types.ts'
+
+/** What to find out about a transaction. */
+interface Wishes {
+  stack?: boolean
+  tree?: boolean
+  flame?: boolean
+}
+
+const WENT_ASTRAY = 'The test ended differently when it was replayed, so there is no trace.'
+
+/** The cheatcode that set an expectation which the test's end found unmet. */
+function findExpecter(
+  unmet: Unmet | undefined,
+  calls: readonly RecordedCall[],
+  decoder: TraceDecoder,
+): RecordedCall | undefined {
+  const names = unmet ? EXPECTING[unmet.kind] : /^expect/
+  const parts = unmet?.kind === 'call' ? [unmet.callee, unmet.data].map(fromHex) : []
+  return calls.findLast(
+    (call) =>
+      call.isCheat &&
+      names.test(decoder.functionName(call) ?? '') &&
+      parts.every((part) => asBuffer(call.data).includes(asBuffer(part))),
+  )
+}
+
+/** Runs transactions for real, and makes the call tree of the first. */
+export async function traceLive<Result>(
+  scene: Scene,
+  run: () => MaybePromise<Result>,
+): Promise<{ result: Result; tree?: TraceCall }> {
+  const { calls, stop } = new CallRecorder(scene.chain)
+  const result = await andFinally(run, stop)
+  return { result, tree: calls[0] && new TraceDecoder(scene, calls).decodeCall(calls[0]) }
+}
+
+/** Replays a transaction as often as it takes. The chain is left in no useful state. */
+export function examine(transaction: RecordedTransaction, wishes: Wishes): Promise<Findings> {
+  return unwatched(transaction.chain, () => investigate(transaction, wishes))
+}
+
+async function investigate(transaction: RecordedTransaction, wishes: Wishes): Promise<Findings> {
+  const { chain, cheats, result } = transaction
+  let flagRaiser: RecordedCall | undefined
+  const recorder = new CallRecorder(chain, (call): undefined => {
+    if (call.isCheat && !flagRaiser && hasFailedAssertion(cheats, chain.world)) flagRaiser = call
+  })
+  const replayed = await replay(transaction).finally(recorder.stop)
+  const { calls } = recorder
+  const [root] = calls
+  if (!root || !isSameResult(result, replayed)) {
+    return { stackTrace: { frames: [], note: WENT_ASTRAY } }
+  }
+
+  const decoder = new TraceDecoder(transaction, calls)
+  const found: Findings = {}
+  if (wishes.tree) found.tree = decoder.decodeCall(root)
+  if (wishes.flame) found.flame = await traceFlame(transaction, decoder)
+  if (!wishes.stack) return found
+
+  const unmet = unmetExpectation(cheats)
+  const culprit = root.judged.replacedBy ? findExpecter(unmet, calls, decoder) : flagRaiser
+  const mismatch = unmet && describeMismatch(unmet, calls, decoder, culprit)
+  const blamed = await blame(transaction, root, culprit)
+  // An expectation may have failed inside a `try`, long before something else ended the transaction.
+  const isAtFault = ({ judged }: RecordedCall): boolean => judged.replacedBy !== undefined
+  const forbidsLog = unmet?.kind === 'emit' && unmet.count === 0
+  if (mismatch && (blamed.calls.some(isAtFault) || forbidsLog)) found.mismatch = mismatch
+  found.stackTrace = await traceStack(transaction, blamed, decoder)
+  return found
+}

@@ -1,0 +1,128 @@
+import {
+  type AbiField,
+  CONSOLE_ADDRESS,
+  canonicalSignature,
+  type Dispatcher,
+  fieldsOf,
+  findConsoleEntry,
+  hashSignature,
+  parseAbiFields,
+  selectorOf,
+} from '#cheatcodes'
+import type { Build, Contract } from '#compiler'
+import { type Address, type Hex, type Log, toHex } from '#evm'
+import { tryFindFunction } from '#project'
+
+export interface FunctionSignature {
+  /** Such as `transfer(address,uint256)`. */
+  readonly text: string
+  readonly inputs: readonly AbiField[]
+  readonly outputs: readonly AbiField[]
+}
+
+export interface EventSignature {
+  readonly name: string
+  readonly inputs: readonly (AbiField & { readonly isIndexed: boolean })[]
+}
+
+/** forge's names for the precompiles, with their words of input and output where those are fixed. */
+const PRECOMPILES: Record<number, [name: string, inputs?: string[], outputs?: string[]]> = {
+  1: ['ecrecover', ['bytes32', 'uint8', 'uint256', 'uint256'], ['address']],
+  2: ['sha256'],
+  3: ['ripemd'],
+  4: ['identity'],
+  5: ['modexp'],
+  6: ['ecadd', ['uint256', 'uint256', 'uint256', 'uint256'], ['uint256', 'uint256']],
+  7: ['ecmul', ['uint256', 'uint256', 'uint256'], ['uint256', 'uint256']],
+  8: ['ecpairing'],
+  9: ['blake2f'],
+  10: ['pointEvaluation'],
+  11: ['bls12G1Add'],
+  12: ['bls12G1Msm'],
+  13: ['bls12G2Add'],
+  14: ['bls12G2Msm'],
+  15: ['bls12PairingCheck'],
+  16: ['bls12MapFpToG1'],
+  17: ['bls12MapFp2ToG2'],
+  256: ['p256Verify', ['bytes32', 'uint256', 'uint256', 'uint256', 'uint256'], ['bool']],
+}
+
+export function precompileSignature(address: Address): FunctionSignature | undefined {
+  const [name, inputs = [], outputs = []] = PRECOMPILES[Number(address)] ?? []
+  if (name === undefined) return undefined
+  return { text: `${name}(${inputs})`, inputs: fieldsOf(...inputs), outputs: fieldsOf(...outputs) }
+}
+
+export function cheatSignature(
+  { table }: Dispatcher,
+  address: Address,
+  data: Uint8Array,
+): FunctionSignature | undefined {
+  const selector = selectorOf(data)
+  if (selector === undefined) return undefined
+  const entry =
+    address === CONSOLE_ADDRESS ? findConsoleEntry(selector) : table.find(address, selector)
+  return entry && { outputs: [], ...entry, text: canonicalSignature(entry.name, entry.inputs) }
+}
+
+/** The signature of the contract's function that calldata selects. */
+export function ownSignature({ selectors }: Contract, data: Uint8Array): string | undefined {
+  const selector = toHex(data.subarray(0, 4))
+  return Object.keys(selectors).find((signature) => selectors[signature] === selector)
+}
+
+/** `receive()` or `fallback()`, if the contract has one for calldata that selects no function. */
+export function catchAllOf(build: Build, contract: Contract, data: Uint8Array): string | undefined {
+  const kinds = data.length === 0 ? ['receive', 'fallback'] : ['fallback']
+  const kind = kinds.find((one) => build.details(contract).abi.some(({ type }) => type === one))
+  return kind && `${kind}()`
+}
+
+const indexes = new WeakMap<Build, Signatures>()
+
+/** The functions and events of all of a build's contracts. */
+export class Signatures {
+  private readonly build: Build
+  private readonly functions = new Map<Hex, { contract: Contract; text: string }>()
+  private readonly events = new Map<string, EventSignature>()
+
+  static of(build: Build): Signatures {
+    const signatures = indexes.get(build) ?? new Signatures(build)
+    indexes.set(build, signatures)
+    return signatures
+  }
+
+  private constructor(build: Build) {
+    this.build = build
+    for (const contract of build.contracts) {
+      for (const [text, selector] of Object.entries(contract.selectors)) {
+        if (!this.functions.has(selector)) this.functions.set(selector, { contract, text })
+      }
+    }
+    for (const { name, inputs: parameters, anonymous } of build.errorsAndEvents().events) {
+      const inputs = parseAbiFields(parameters).map((field, index) => ({
+        ...field,
+        isIndexed: parameters[index]?.indexed === true,
+      }))
+      const topicCount = 1 + inputs.filter(({ isIndexed }) => isIndexed).length
+      const key = `${toHex(hashSignature(name, inputs))} ${topicCount}`
+      if (!anonymous && !this.events.has(key)) this.events.set(key, { name, inputs })
+    }
+  }
+
+  /** The contract's own function if it has that selector, or else anyone's. */
+  function(data: Uint8Array, owner?: Contract): FunctionSignature | undefined {
+    const own = owner && ownSignature(owner, data)
+    const found = own
+      ? { contract: owner, text: own }
+      : this.functions.get(toHex(data.subarray(0, 4)))
+    if (!found) return undefined
+    const { contract, text } = found
+    // A library's ABI leaves out functions that write, and its signatures name their structs.
+    return { inputs: [], outputs: [], ...tryFindFunction(this.build, contract, text), text }
+  }
+
+  event({ topics }: Log): EventSignature | undefined {
+    return topics[0] && this.events.get(`${toHex(topics[0])} ${topics.length}`)
+  }
+}

@@ -1,0 +1,9 @@
+// The `cheatvm` entry.
+
+import { provideEntry } from '#project'
+import { hookIntoTests } from '#runtime'
+
+export * from './exports.ts'
+
+provideEntry(() => import('./exports.ts'))
+hookIntoTests()

@@ -1,0 +1,122 @@
+// Input to state: where an operand is a piece of the input, put the other operand in its place.
+
+import { ComparisonKind, fromHex, toWordHex } from '#evm'
+import type { Knob } from '../knobs.ts'
+import { bitLength, fromWord, toWord, WORD_SIZE } from '../shapes.ts'
+import type { Change } from './changes.ts'
+import { type Goal, offsetOf } from './point.ts'
+
+/** A shorter pattern turns up in random bits by chance. */
+const TELLING_BITS = 20
+const MAX_PLACES = 3
+const MAX_SEARCHED_KNOBS = 24
+
+/** One operand, and what it would have to be. */
+class Swap {
+  readonly found: bigint
+  readonly wanted: bigint
+  /** The same two without the zero bytes that both end in, and the bits that they then take. */
+  readonly foundField: bigint
+  readonly wantedField: bigint
+  readonly width: number
+  readonly isLeftAligned: boolean
+
+  constructor(found: bigint, other: bigint, offset: bigint) {
+    this.found = found
+    this.wanted = BigInt.asUintN(256, other + offset)
+    const both = found | other
+    const shift = BigInt(Math.max(0, bitLength(both & -both) - 1) & ~7)
+    this.foundField = found >> shift
+    this.wantedField = BigInt.asUintN(256, (other >> shift) + offset)
+    this.width = bitLength(this.foundField | this.wantedField)
+    this.isLeftAligned = both >> 248n !== 0n
+  }
+}
+
+function* placesOf(find: (from: number) => number): Iterable<number> {
+  for (let count = 0, at = find(0); at >= 0 && count < MAX_PLACES; count++, at = find(at + 1)) {
+    yield at
+  }
+}
+
+function wholeValue(knob: Knob, { found, wanted }: Swap): bigint | undefined {
+  if (knob.kind !== 'scalar') return BigInt(knob.value.length) === found ? wanted : undefined
+  const { shape, value } = knob
+  if (value === found) return shape.min < 0n ? BigInt.asIntN(256, wanted) : wanted
+  if ((value >= 0n && shape.shift === 0n) || toWord(shape, value) !== found) return undefined
+  return fromWord(shape, wanted) ?? wanted >> shape.shift
+}
+
+const bitsByKnob = new WeakMap<Knob, string>()
+
+/** A field that the code has shifted or masked out of a scalar. */
+function* bitField(knob: Knob & { kind: 'scalar' }, swap: Swap): Iterable<Change> {
+  const { value, shape } = knob
+  const { found, wanted, foundField, wantedField, width } = swap
+  if (value === found || width > shape.bits) return
+  const word = toWord(shape, value)
+  const masked = (word & found) === found ? fromWord(shape, word ^ found ^ wanted) : undefined
+  if (masked !== undefined && found !== word) yield { knob, value: masked }
+  const bits =
+    bitsByKnob.get(knob) ?? BigInt.asUintN(shape.bits, value).toString(2).padStart(shape.bits, '0')
+  bitsByKnob.set(knob, bits)
+  const pattern = foundField.toString(2).padStart(width, '0')
+  const places: number[] = []
+  for (let at = bits.indexOf(pattern); at >= 0; at = bits.indexOf(pattern, at + 1)) {
+    places.push(shape.bits - at - width)
+  }
+  // Fields mostly start at a byte.
+  places.sort((left, right) => Math.sign(left % 8) - Math.sign(right % 8))
+  for (const shift of places.slice(0, MAX_PLACES)) {
+    yield { knob, value: value ^ ((foundField ^ wantedField) << BigInt(shift)) }
+  }
+}
+
+/** Bytes that the code has read out of a blob, which reads as zeros past its end. */
+function* byteField(knob: Knob & { kind: 'blob' }, swap: Swap): Iterable<Change> {
+  const size = Math.ceil(swap.width / 8)
+  const bytesOf = (field: bigint): Uint8Array =>
+    fromHex(toWordHex(field)).subarray(WORD_SIZE - size)
+  const pattern = bytesOf(swap.foundField)
+  const padded = Buffer.concat([knob.value], knob.value.length + size)
+  if (size === 0) return
+  for (const at of placesOf((from) => padded.indexOf(pattern, from))) {
+    const changed = Buffer.from(padded)
+    changed.set(bytesOf(swap.wantedField), at)
+    let end = Math.max(knob.value.length, at + size)
+    while (knob.shape.isText && changed[end - 1] === 0) end--
+    yield { knob, value: changed.subarray(0, end) }
+  }
+}
+
+/**
+ * The changes that would meet a goal if an operand is a copy of a knob or of a part of one, the
+ * most likely first. With `areRelevant`, the knobs are known to matter and any likeness will do.
+ */
+export function* copies(
+  knobs: readonly Knob[],
+  [left, right]: [bigint, bigint],
+  goal: Goal,
+  areRelevant: boolean,
+): Iterable<Change> {
+  const swaps = [new Swap(left, right, offsetOf(goal)), new Swap(right, left, -offsetOf(goal))]
+  const isEquality = goal.kind === ComparisonKind.equality
+  for (const swap of swaps) {
+    if (!areRelevant && swap.found === 0n && !isEquality) continue
+    for (const knob of knobs) {
+      const value = wholeValue(knob, swap)
+      if (value !== undefined) yield { knob, value }
+    }
+  }
+  for (const swap of swaps) {
+    const isTelling = areRelevant || bitLength(swap.foundField) >= TELLING_BITS
+    const isByte = swap.found !== 0n && (swap.isLeftAligned || isEquality)
+    if (!isTelling && !isByte) continue
+    for (const knob of knobs) {
+      // Long arrays hold plain amounts, and searching the bits of each would take longer than a run.
+      const isSearched = isTelling && (knobs.length <= MAX_SEARCHED_KNOBS || knob.path.length === 1)
+      if (knob.kind === 'scalar' && isSearched) yield* bitField(knob, swap)
+      if (knob.kind === 'blob' && (isTelling || isByte)) yield* byteField(knob, swap)
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import { type CheatSettings, type Dispatcher, installCheatcodes } from '#cheatcodes'
+import type { Build, Config } from '#compiler'
+import { Chain, type ChainOptions } from '#evm'
+import type { CheatvmConfig } from '../extensions/define-config.ts'
+import { projectSettings, testSettings } from './cheat-settings.ts'
+import { applyEnvironment } from './environment.ts'
+import { forkSettings, prepareForks } from './forking.ts'
+import { applyNetwork } from './network.ts'
+
+/** What the threads of one run share. */
+export interface SharedMemory {
+  /** Where they agree on the block of a `--fork-url` that names none. */
+  forkHead: BigInt64Array
+  /** Where they keep what `setEnv` has set. */
+  variables: SharedArrayBuffer
+}
+
+export interface OpenChainOptions
+  extends ChainOptions,
+    Pick<CheatvmConfig, 'cheatcodes' | 'precompiles'> {
+  build?: Build
+  shared?: SharedMemory
+  /** These beat what follows from the config. */
+  settings: Partial<CheatSettings>
+}
+
+/** A chain with the cheatcodes installed, and with the project's block values, fork and network. */
+export async function openChain(
+  config: Config,
+  { build, shared, cheatcodes, precompiles, settings, ...options }: OpenChainOptions,
+): Promise<{ chain: Chain; cheats: Dispatcher }> {
+  const chain = new Chain({ memoryLimit: Number(config.memoryLimit), ...options })
+  const cheats = await installCheatcodes(chain, {
+    cheatcodes,
+    precompiles,
+    settings: {
+      ...projectSettings(config, build, shared?.variables),
+      ...testSettings(config),
+      ...forkSettings(config),
+      ...settings,
+    },
+  })
+  applyEnvironment(chain.world, config)
+  await prepareForks(chain, config, cheats.settings, shared?.forkHead)
+  await applyNetwork(chain, config, cheats.settings)
+  return { chain, cheats }
+}

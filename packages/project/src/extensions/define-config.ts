@@ -1,0 +1,26 @@
+import type { Family } from '#cheatcodes'
+import type { Backend, EngineName, Precompile } from '#evm'
+
+/** What cheatvm.config.ts exports. The settings that forge knows stay in foundry.toml. */
+export interface CheatvmConfig {
+  /** Families made with `defineCheatcodes`. */
+  cheatcodes?: readonly Family[]
+  /** Precompiles made with `definePrecompile`. */
+  precompiles?: readonly Precompile[]
+  /** Defaults to `wasm`. */
+  engine?: EngineName
+  /** Defaults to `interceptor`. */
+  backend?: Backend
+  /** The seconds that one call of a test may run, or a handler may wait: 120, or 0 for no limit. */
+  timeout?: number
+}
+
+/**
+ * Gives the default export of cheatvm.config.ts its type.
+ *
+ * @example
+ * export default defineConfig({ cheatcodes: [oracle] })
+ */
+export function defineConfig(config: CheatvmConfig): CheatvmConfig {
+  return config
+}

@@ -1,0 +1,175 @@
+import type { Findings, GasSummary, TraceCall } from '#analysis'
+import { type Address, type Hex, InvalidTransaction } from '#evm'
+import { usersStack } from '#project'
+
+export type TestStatus = 'Success' | 'Failure' | 'Skipped'
+
+/** What was measured, without intrinsic gas. A test that ended before it could run counts as a unit test with no gas. */
+export type Measurement =
+  | { kind: 'unit'; gas: bigint }
+  | ({ kind: 'table' } & GasSummary)
+  | ({
+      kind: 'fuzz'
+      firstCase: { gasUsed: bigint; intrinsicGas: bigint }
+      /** In one part of a campaign, how many runs used each amount of gas. */
+      gasCounts?: ReadonlyMap<number, number>
+    } & GasSummary)
+  | {
+      kind: 'invariant'
+      runs: number
+      calls: number
+      reverts: number
+      functions?: FunctionCounts[]
+      /** The highest value of an invariant that returns an `int256`. */
+      bestValue?: bigint
+    }
+
+/** A row of an invariant campaign's table of calls. */
+export interface FunctionCounts {
+  /** `source:name` */
+  contract: string
+  name: string
+  calls: number
+  reverts: number
+  discards: number
+}
+
+/** The input that made a fuzz or table test fail. */
+export interface Counterexample {
+  calldata: Hex
+  /** The arguments, as people read them. */
+  args: string
+  /** The arguments, as tools parse them. */
+  rawArgs: string
+}
+
+export interface SequenceCall extends Counterexample {
+  sender: Address
+  target: Address
+  /** `source:name` */
+  contract: string
+  signature: string
+  /** What is added to the block's time and number first. */
+  warp: bigint
+  roll: bigint
+  /** The statements that make the call. */
+  solidity: string[]
+}
+
+/** The calls that break an invariant, or that bring it to its best value. */
+export interface CallSequence {
+  /** The number of calls before shrinking. */
+  originalLength: number
+  calls: SequenceCall[]
+  /** The function of the test that then fails. Undefined if the last call fails itself. */
+  failedIn?: string
+}
+
+/** How to come by a fuzzer's failure again. */
+export interface Replay {
+  seed: bigint
+  fuzzRuns?: number
+  isGuided: boolean
+  /** Where it is saved, from the project's root. */
+  file?: string
+  /** Whether this run took it from that file. */
+  isFromFile?: boolean
+}
+
+export interface TestLog {
+  address: Address
+  topics: Hex[]
+  data: Hex
+  /** What the log prints, if it comes from `console` or is one of ds-test's events. */
+  text: string | undefined
+}
+
+/** Values recorded by the snapshot cheatcodes, by group and name. */
+export type GasSnapshots = ReadonlyMap<string, ReadonlyMap<string, bigint>>
+
+export interface Trace {
+  phase: 'setUp' | 'test'
+  root: TraceCall
+}
+
+/** What replays have found out about a test. */
+export interface Explanation extends Omit<Findings, 'tree'> {
+  traces?: Trace[]
+}
+
+/** How a test ended, as plain data that a worker can send. */
+export interface Verdict extends Explanation {
+  status: TestStatus
+  /** In forge's words. */
+  reason?: string
+  measurement: Measurement
+  counterexample?: Counterexample
+  sequence?: CallSequence
+  replay?: Replay
+  warnings?: string[]
+  /** Those of `setUp` come first. They are kept from verbosity 2 on. */
+  logs?: TestLog[]
+  labels?: ReadonlyMap<Address, string>
+  gasSnapshots?: GasSnapshots
+  /** The JavaScript stack, when the test failed because something was thrown. */
+  stack?: string
+  /** Whether a cheatcode looked at other contracts' artifacts, which the test then depends on. */
+  readsArtifacts?: boolean
+}
+
+export interface TestResult extends Verdict {
+  /** What the executor's meter found: one for each part of its runs. */
+  readings?: unknown[]
+  signature: string
+  milliseconds: number
+}
+
+/** How a suite's deployment and `setUp` went. */
+export interface SetUpReport {
+  warnings: string[]
+  /** The results that forge reports in place of all the suite's tests. */
+  obstacles?: [TestResult, ...TestResult[]]
+  /** Whether they left the world outside the EVM alone, so that another thread may repeat them. */
+  isRepeatable?: boolean
+}
+
+export interface SuiteResult {
+  /** `source:name` */
+  id: string
+  tests: TestResult[]
+  warnings: string[]
+  setUp?: SetUpReport
+  milliseconds: number
+}
+
+/** The verdict on a test that ended before anything could be measured. */
+export function unmeasured(status: TestStatus, reason?: string): Verdict {
+  return { status, reason, measurement: { kind: 'unit', gas: 0n } }
+}
+
+/** The verdict on a test out of which something was thrown: a handler's bug, a timeout or an invalid call. */
+export function crashed(cause: unknown): Verdict {
+  if (cause instanceof InvalidTransaction && cause.fault?.rule === 'gasCap') {
+    const { given, bound } = cause.fault
+    const fault = `transaction gas limit (${given}) is greater than the cap (${bound})`
+    return unmeasured('Failure', `EVM error; transaction validation error: ${fault}`)
+  }
+  const stack = usersStack(cause)
+  const reason = cause instanceof Error ? `${cause.name}: ${cause.message}` : stack
+  return { ...unmeasured('Failure', reason), stack }
+}
+
+/** The one figure that stands for a test: the median of many runs, and none for an invariant. */
+export function gasOf(measurement: Measurement): bigint {
+  if (measurement.kind === 'invariant') return 0n
+  return measurement.kind === 'unit' ? measurement.gas : measurement.medianGas
+}
+
+export function splitSuiteId(id: string): { source: string; name: string } {
+  const colon = id.lastIndexOf(':')
+  return { source: id.slice(0, colon), name: id.slice(colon + 1) }
+}
+
+export function hasFailure({ tests }: SuiteResult): boolean {
+  return tests.some(({ status }) => status === 'Failure')
+}

@@ -1,0 +1,45 @@
+import type { Contract } from '#compiler'
+import type { Hex } from '#evm'
+import { functionName } from '#project'
+import type { Filter } from './filter.ts'
+
+export type TestKind = 'unit' | 'fuzz' | 'table' | 'invariant'
+
+export interface Test {
+  name: string
+  signature: string
+  selector: Hex
+  kind: TestKind
+}
+
+/** A test contract, with those of its tests that the filter accepts. */
+export interface Suite {
+  contract: Contract
+  tests: Test[]
+}
+
+function kindOf(signature: string): TestKind | undefined {
+  if (signature.startsWith('test')) return signature.endsWith('()') ? 'unit' : 'fuzz'
+  if (signature.startsWith('invariant') || signature.startsWith('statefulFuzz')) return 'invariant'
+  return signature.startsWith('table') ? 'table' : undefined
+}
+
+function testsOf(contract: Contract, filter: Filter): Test[] {
+  return Object.entries(contract.selectors)
+    .flatMap(([signature, selector]) => {
+      const kind = kindOf(signature)
+      if (!kind || contract.outsideAbi.includes(signature) || !filter.acceptsTest(signature))
+        return []
+      return [{ name: functionName(signature), signature, selector, kind }]
+    })
+    .sort((left, right) => (left.signature < right.signature ? -1 : 1))
+}
+
+/** A suite is any contract that has a test and can be deployed without arguments. */
+export function discoverSuites(contracts: readonly Contract[], filter: Filter): Suite[] {
+  return contracts
+    .filter(({ hasCode, constructorTakesArguments }) => hasCode && !constructorTakesArguments)
+    .filter(({ source, name }) => filter.acceptsPath(source) && filter.acceptsContract(name))
+    .map((contract) => ({ contract, tests: testsOf(contract, filter) }))
+    .filter(({ tests }) => tests.length > 0)
+}

@@ -1,0 +1,204 @@
+import {
+  type AbiValue,
+  type Artifact,
+  DEFAULT_HANDLER_TIMEOUT_SECONDS,
+  DEFAULT_SENDER,
+  type Dispatcher,
+  encodeAbi,
+  hasFailedAssertion,
+  parseAbiFields,
+  RevertDecoder,
+  skipReason,
+  testLogs,
+  tryDecode,
+} from '#cheatcodes'
+import type { Config } from '#compiler'
+import {
+  type Address,
+  type Chain,
+  fromHex,
+  type Mark,
+  type MaybePromise,
+  type TransactionResult,
+  type UnsignedRequest,
+  ZERO_ADDRESS,
+} from '#evm'
+import {
+  type ContractFunction,
+  gasLimitOf,
+  hardforkOf,
+  openChain,
+  type Pacer,
+  testSettings,
+} from '#project'
+import type { Project, RunSettings } from '../open.ts'
+import type { Test } from '../selection/discovery.ts'
+
+/** ds-test's `failed()`. */
+const FAILED: ContractFunction = {
+  selector: fromHex('0xba414fa6'),
+  inputs: [],
+  outputs: parseAbiFields([{ type: 'bool' }]),
+}
+
+/** The gas that forge reports for a test. */
+export function testGas({ gasUsed, intrinsicGas }: TransactionResult): bigint {
+  return gasUsed > intrinsicGas ? gasUsed - intrinsicGas : 0n
+}
+
+/** Watches every transaction of a suite. */
+export interface Meter {
+  startSuite(): void
+  startTest(test: Test): void
+  /** Runs the transaction on the executor's chain. */
+  transact(request: UnsignedRequest): MaybePromise<TransactionResult>
+  /** What it has found in the running test, as plain data that a worker can send. */
+  read(): unknown
+}
+
+/** A chain with cheatcodes, which calls a test contract and judges the results as forge does. */
+export class Executor {
+  readonly chain: Chain
+  readonly cheats: Dispatcher
+  readonly pacer: Pacer
+  readonly settings: RunSettings
+  /** Tells the user how far a long test has come. It is throttled, so call it freely. */
+  reportProgress: (done: number, total: number) => void = () => {}
+  /** Whether a cheatcode has looked at the project's artifacts since the suite was deployed. */
+  readsArtifacts = false
+  /** The config in force, with the `forge-config:` comments of the running test. */
+  config: Config
+  /** The test contract. */
+  target: Address = ZERO_ADDRESS
+  /** Called when a test has failed, before the replays and compilation that explain why. */
+  onFailure: () => void = () => {}
+  /** What `transact` ran last, for a replay. */
+  lastRequest: UnsignedRequest | undefined
+  meter: Meter | undefined
+  readonly project: Project
+  private readonly decoder: RevertDecoder
+  private readonly gasLimit: bigint
+  private readonly genesis: Mark
+
+  static async create(project: Project, settings: RunSettings, pacer: Pacer): Promise<Executor> {
+    const { config, build, extensions } = project
+    const { command = 'test', timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
+    const { chain, cheats } = await openChain(config, {
+      engine: settings.engine,
+      backend: settings.backend,
+      codeSizeLimit: config.codeSizeLimit,
+      cheatcodes: extensions.cheatcodes,
+      precompiles: extensions.precompiles,
+      build,
+      shared: project,
+      settings: { command, handlerTimeoutSeconds: timeout },
+    })
+    if (config.enableTxGasLimit) chain.capGas()
+    return new Executor(chain, cheats, project, settings, pacer)
+  }
+
+  private constructor(
+    chain: Chain,
+    cheats: Dispatcher,
+    project: Project,
+    settings: RunSettings,
+    pacer: Pacer,
+  ) {
+    this.chain = chain
+    this.cheats = cheats
+    this.pacer = pacer
+    this.settings = settings
+    this.project = project
+    this.config = project.config
+    this.gasLimit = gasLimitOf(project.config)
+    this.decoder = new RevertDecoder(() => project.build.errorsAndEvents().errors)
+    cheats.settings.describeRevert = (data) => this.decoder.describe(data)
+    cheats.update(testLogs, (state) => {
+      state.isCollecting = project.config.verbosity >= 2
+    })
+    const { artifacts } = cheats.settings
+    cheats.settings.artifacts = () => {
+      this.readsArtifacts = true
+      return artifacts()
+    }
+    chain.pace(pacer)
+    this.genesis = chain.mark()
+  }
+
+  /** The seed of the fuzzer and of the random cheatcodes. */
+  get seed(): bigint {
+    return this.config.fuzz.seed ?? this.project.fallbackSeed
+  }
+
+  /** Empties the chain for another suite. */
+  reset(config: Config, testContract: Artifact): void {
+    this.genesis.rollBack()
+    this.readsArtifacts = false
+    this.meter?.startSuite()
+    this.chain.hardfork = hardforkOf(config)
+    this.cheats.settings.runningArtifact = testContract
+    this.configure(config)
+  }
+
+  configure(config: Config): void {
+    this.config = config
+    this.pacer.startCall()
+    this.chain.usePrecompilesOf(hardforkOf(config))
+    this.chain.isolatesCalls = config.isolate || this.settings.reportsGas === true
+    this.chain.heedsBlockGasLimit = !config.disableBlockGasLimit
+    Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed })
+  }
+
+  /** Runs a transaction that can be replayed, and that the meter sees. */
+  transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
+    this.lastRequest = request
+    this.cheats.tape.startRecording()
+    return (this.meter ?? this.chain).transact(request)
+  }
+
+  deploy(code: Uint8Array, caller: Address): MaybePromise<TransactionResult> {
+    return this.transact({ caller, data: code, gasLimit: this.gasLimit })
+  }
+
+  /** Calls the test contract, and keeps what that changes. */
+  call(data: Uint8Array, caller = this.config.sender): MaybePromise<TransactionResult> {
+    return this.transact({ caller, target: this.target, data, gasLimit: this.gasLimit })
+  }
+
+  /** Calls any account, and keeps what that changes. */
+  send(caller: Address, target: Address, data: Uint8Array): MaybePromise<TransactionResult> {
+    return this.transact({ caller, target, data, gasLimit: this.gasLimit })
+  }
+
+  /** Calls the test contract and leaves no trace. Undefined if the call fails. */
+  async query(
+    { selector, inputs, outputs }: ContractFunction,
+    args: readonly AbiValue[] = [],
+  ): Promise<AbiValue[] | undefined> {
+    const { status, output } = await this.chain.simulate({
+      caller: DEFAULT_SENDER,
+      target: this.target,
+      data: encodeAbi(inputs, args, selector),
+      gasLimit: this.gasLimit,
+    })
+    return status === 'success' ? tryDecode(outputs, output) : undefined
+  }
+
+  /** Ask before rolling the call back: an assertion that does not revert leaves a flag in state. */
+  hasPassed(result: TransactionResult): MaybePromise<boolean> {
+    if (result.status !== 'success') return false
+    if (hasFailedAssertion(this.cheats, this.chain.world)) return false
+    return !this.config.legacyAssertions || this.query(FAILED).then((flags) => !flags?.[0])
+  }
+
+  /** Undefined unless `vm.skip` ended the call. */
+  skipOf(result: TransactionResult): { reason: string | undefined } | undefined {
+    const reason = result.status === 'revert' ? skipReason(this.cheats, result.output) : undefined
+    return reason === undefined ? undefined : { reason: reason || undefined }
+  }
+
+  /** Undefined for a call that did not revert, even if it failed an assertion. */
+  reasonFor(result: Pick<TransactionResult, 'status' | 'reason' | 'output'>): string | undefined {
+    return result.status === 'success' ? undefined : this.decoder.describe(result.output, result)
+  }
+}

@@ -1,0 +1,67 @@
+import { type ContractGas, CoverageMeter, GasMeter, tabulateGas } from '#analysis'
+import type { Config } from '#compiler'
+import { toHex } from '#evm'
+import type { SuiteResult } from '../results/results.ts'
+import type { Test } from '../selection/discovery.ts'
+import type { Executor, Meter } from './executor.ts'
+import { sceneOf, senderOf } from './explain.ts'
+
+type Reading = Partial<ReturnType<CoverageMeter['read']> & ReturnType<GasMeter['read']>>
+
+/** After so many runs, a fuzz or invariant test is replayed only when it takes a new path. */
+const RUNS_ALWAYS_REPLAYED = 8
+const TEST_FUNCTION = /^(test|invariant|statefulFuzz|table|fixture)/
+const HOOK = /^(setUp|afterInvariant)\(/i
+
+/** How many of a test's transactions are measured. */
+function limitOf({ settings, config: { fuzz, invariant } }: Executor, { kind }: Test): number {
+  if (kind !== 'fuzz' && kind !== 'invariant') return Infinity
+  if (settings.coverageBuild) return RUNS_ALWAYS_REPLAYED
+  return kind === 'fuzz' ? fuzz.gasReportSamples : invariant.gasReportSamples * invariant.depth
+}
+
+/** What measures coverage or gas, if the settings ask for either. As in forge, `setUp` counts in each test. */
+export function meterFor(executor: Executor): Meter | undefined {
+  const { coverageBuild, reportsGas } = executor.settings
+  if (!coverageBuild && !reportsGas) return undefined
+  const scene = sceneOf(executor)
+  const meter = coverageBuild ? new CoverageMeter(scene, coverageBuild) : new GasMeter(scene)
+  const clear = meter.save()
+  let backToSetUp: typeof clear | undefined
+  /** The selector of an invariant, whose checks are no part of a gas report. */
+  let check: string | undefined
+  return {
+    startSuite() {
+      clear(Infinity)
+      backToSetUp = check = undefined
+    },
+    startTest(test) {
+      backToSetUp ??= meter.save()
+      backToSetUp(limitOf(executor, test))
+      check = test.kind === 'invariant' && !coverageBuild ? test.selector : undefined
+    },
+    transact(request) {
+      const send = senderOf(executor, request)
+      const isCheck = check && request.target === executor.target && toHex(request.data) === check
+      return isCheck ? send() : meter.measure(send)
+    },
+    read: () => meter.read(),
+  }
+}
+
+export function readingsOf(results: readonly SuiteResult[]): Reading[] {
+  return results.flatMap(({ tests }) => tests.flatMap(({ readings = [] }) => readings as Reading[]))
+}
+
+/** The gas of each contract's functions over a run that was made with `reportsGas`. */
+export function gasReport(config: Config, results: readonly SuiteResult[]): ContractGas[] {
+  const samples = readingsOf(results)
+    .flatMap(({ gasSamples = [] }) => gasSamples)
+    .filter(
+      (sample) =>
+        config.gasReportsIncludeTests ||
+        'size' in sample ||
+        ![TEST_FUNCTION, HOOK].some((kind) => kind.test(sample.signature)),
+    )
+  return tabulateGas(config, samples)
+}

@@ -1,0 +1,57 @@
+import { type Dispatcher, dropWaitingCheats, judgeCall, waitingCheats } from '#cheatcodes'
+import type { Call, Outcome } from '#evm'
+import { setLooseEnd } from './loose-ends.ts'
+
+/** It has no code and no data, so that no client takes it for a revert. */
+export class UnmetExpectation extends Error {
+  override readonly name = 'UnmetExpectation'
+}
+
+/** The expectations and the prank that a TypeScript test has set for its next call. */
+export class Expectations {
+  /** Where the test last used such a cheatcode. */
+  readonly callSite: { stack?: string } = {}
+  private readonly dispatcher: Dispatcher
+  /** An estimate or `measureGas` uses a prank, and leaves it for the next call. */
+  private hasTriedPrank = false
+
+  constructor(dispatcher: Dispatcher) {
+    this.dispatcher = dispatcher
+  }
+
+  get waiting(): string[] {
+    return waitingCheats(this.dispatcher).filter((name) => name !== 'prank' || !this.hasTriedPrank)
+  }
+
+  /** Call it after the families' `exit` hooks. */
+  judge(call: Call, outcome: Outcome): UnmetExpectation | undefined {
+    this.hasTriedPrank ||= !call.isCheat
+    const message = judgeCall(this.dispatcher, call, outcome)
+    if (!message) return undefined
+    const { describeRevert } = this.dispatcher.settings
+    const isHidden = message !== outcome.output && outcome.status === 'revert'
+    const failure = isHidden ? `. The call failed: ${describeRevert(outcome.output)}` : ''
+    return new UnmetExpectation(`unmet expectation: ${describeRevert(message)}${failure}`)
+  }
+
+  /** The fault of a test that ends, or goes back to a fixture, with these still waiting. */
+  unused(names: readonly string[]): UnmetExpectation {
+    const error = new UnmetExpectation(
+      `unmet expectation: no call followed ${names.join(' and ')}. Make the call after the cheatcode, and await both.`,
+    )
+    error.stack = this.callSite.stack?.replace(/.*/, () => String(error)) ?? String(error)
+    return error
+  }
+
+  /** Makes what is waiting now fail the test, unless a call uses it first. */
+  report(): void {
+    this.hasTriedPrank &&= waitingCheats(this.dispatcher).includes('prank')
+    const { waiting } = this
+    const error = waiting.length > 0 ? this.unused(waiting) : undefined
+    const discard = (): void => {
+      dropWaitingCheats(this.dispatcher)
+      this.hasTriedPrank = false
+    }
+    setLooseEnd(this, error || this.hasTriedPrank ? { error, discard } : undefined)
+  }
+}

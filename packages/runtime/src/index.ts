@@ -1,0 +1,7 @@
+// A development chain for TypeScript: its blocks, provider and contracts, and `attach`.
+
+export { attach } from './attach.ts'
+export { createRuntime } from './create.ts'
+export { verifyTest } from './loose-ends.ts'
+export { hookIntoTests } from './test-hooks.ts'
+export type { Hooks, Runtime, RuntimeOptions } from './types.ts'

@@ -1,0 +1,30 @@
+import { type Hex, InputError, readHash, readQuantity } from '#evm'
+import type { History } from '../history.ts'
+import { findRemote } from './endpoint.ts'
+
+/** Every transaction is mined at once and stays mined, so these all mean the same. */
+const LATEST: readonly unknown[] = [undefined, null, 'latest', 'pending', 'safe', 'finalized']
+const HASH_LENGTH = 66
+
+export const isLatest = (tag: unknown): boolean => LATEST.includes(tag)
+
+export async function numberOfHash(history: History, hash: Hex): Promise<bigint | undefined> {
+  const local = history.numberOf(hash)
+  if (local !== undefined) return local
+  const block = await findRemote(history, 'eth_getBlockByHash', [hash, false], 'number')
+  return block && BigInt(block.number as Hex)
+}
+
+/** The number of the block that a tag, a number, a hash or an EIP-1898 object names. */
+export async function readBlockTag(history: History, tag: unknown): Promise<bigint> {
+  if (isLatest(tag)) return history.latestNumber
+  if (tag === 'earliest') return 0n
+  if (typeof tag === 'object') {
+    const { blockHash, blockNumber } = tag as Record<string, unknown>
+    return readBlockTag(history, blockHash ?? blockNumber)
+  }
+  if (typeof tag !== 'string' || tag.length !== HASH_LENGTH) return readQuantity(tag, 'the block')
+  const number = await numberOfHash(history, readHash(tag, 'the block hash'))
+  if (number === undefined) throw new InputError(`there is no block with the hash ${tag}`)
+  return number
+}

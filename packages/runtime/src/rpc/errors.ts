@@ -1,0 +1,40 @@
+import { type Hex, InputError, InvalidTransaction, type TransactionResult, toHex } from '#evm'
+import type { LocalNode } from '../local-node.ts'
+
+/** geth's codes. viem would retry a request that failed with -32603, or with no code. */
+export const ERROR_CODES = {
+  reverted: 3,
+  refused: -32000,
+  unknownMethod: -32601,
+  invalidParams: -32602,
+} as const
+
+/** An error as EIP-1193 describes it. Only a failed call has `data`. */
+export class RpcError extends Error {
+  override readonly name = 'RpcError'
+  readonly code: number
+  readonly data: Hex | undefined
+
+  constructor(code: number, message: string, details: { data?: Hex; cause?: unknown } = {}) {
+    super(message, 'cause' in details ? { cause: details.cause } : undefined)
+    this.code = code
+    this.data = details.data
+  }
+}
+
+export function revertError(node: LocalNode, result: TransactionResult): RpcError {
+  if (result.reason === 'OutOfFunds') {
+    return new RpcError(ERROR_CODES.refused, 'insufficient funds for the value that is sent')
+  }
+  const message = `execution reverted: ${node.describe(result)}`
+  return new RpcError(ERROR_CODES.reverted, message, { data: toHex(result.output) })
+}
+
+/** What a user's handler or hook has thrown becomes the `cause`. */
+export function toRpcError(error: unknown): RpcError {
+  if (error instanceof RpcError) return error
+  if (error instanceof InputError) return new RpcError(ERROR_CODES.invalidParams, error.message)
+  if (error instanceof InvalidTransaction) return new RpcError(ERROR_CODES.refused, error.message)
+  const message = error instanceof Error ? error.message : String(error)
+  return new RpcError(ERROR_CODES.refused, message, { cause: error })
+}

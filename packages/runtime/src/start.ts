@@ -1,0 +1,112 @@
+import { fileURLToPath } from 'node:url'
+import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from '#cheatcodes'
+import { loadConfig } from '#compiler'
+import {
+  type Address,
+  ForkError,
+  HARDFORKS,
+  mismatch,
+  NO_BYTES,
+  type World,
+  whenLoaded,
+} from '#evm'
+import {
+  type CheatvmConfig,
+  checkSettings,
+  hardforkOf,
+  installCreate2Deployer,
+  loadExtensions,
+  openChain,
+} from '#project'
+import { KEYS, STARTING_BALANCE } from './accounts.ts'
+import { ChainLimits } from './chain-limits.ts'
+import { Contracts } from './contracts.ts'
+import { LocalNode } from './local-node.ts'
+import { toRuntime } from './runtime.ts'
+import type { Runtime, RuntimeOptions } from './types.ts'
+
+async function withProjectDefaults(given: CheatvmConfig, root: string): Promise<CheatvmConfig> {
+  checkSettings('createRuntime', given)
+  const defined = Object.entries(given).filter(([, value]) => value !== undefined)
+  return { ...(await loadExtensions(root)), ...Object.fromEntries(defined) }
+}
+
+function fund(world: World, account: Address): void {
+  world.setBalance(account, STARTING_BALANCE)
+  // Their keys are public, so on live chains they delegate to contracts that take what they get.
+  if (world.code(account).length > 0) world.setCode(account, NO_BYTES)
+}
+
+async function furnish(world: World): Promise<void> {
+  await whenLoaded(() => installCreate2Deployer(world))
+  await Promise.all([...KEYS.keys()].map((account) => whenLoaded(() => fund(world, account))))
+}
+
+function forkOverrides(fork: RuntimeOptions['fork']): object {
+  if (fork === undefined) return {}
+  const {
+    url,
+    blockNumber,
+    headers = {},
+    caches = true,
+  } = typeof fork === 'string' ? { url: fork } : fork
+  if (typeof url !== 'string')
+    throw mismatch('fork', 'a URL, or an object with a `url`', typeof url)
+  return {
+    ethRpcUrl: url,
+    ethRpcHeaders: Object.entries(headers).map(([name, value]) => `${name}: ${value}`),
+    forkBlockNumber: blockNumber === undefined ? undefined : BigInt(blockNumber),
+    noStorageCaching: caches ? undefined : true,
+  }
+}
+
+export async function startRuntime({
+  root,
+  hardfork,
+  fork,
+  chainLimits = true,
+  ...given
+}: RuntimeOptions): Promise<Runtime> {
+  if (hardfork !== undefined && !HARDFORKS.includes(hardfork)) {
+    throw mismatch('hardfork', `one of ${HARDFORKS.join(', ')}`, hardfork)
+  }
+  if (typeof chainLimits !== 'boolean') throw mismatch('chainLimits', 'true or false', chainLimits)
+  const config = loadConfig({
+    root: root instanceof URL ? fileURLToPath(root) : root,
+    overrides: { evmVersion: hardfork, ...forkOverrides(fork) },
+  })
+  const settings = await withProjectDefaults(given, config.root)
+  const { cheatcodes = [], precompiles, timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
+
+  const limits = new ChainLimits(config, chainLimits)
+  const start = async (): ReturnType<typeof openChain> => {
+    const opened = await openChain(config, {
+      engine: settings.engine,
+      backend: settings.backend,
+      hardfork: hardfork ?? hardforkOf(config),
+      codeSizeLimit: limits.codeSize,
+      cheatcodes,
+      precompiles,
+      // Nothing is compiled yet, so `getCode` reads the output folder.
+      settings: {
+        handlerTimeoutSeconds: timeout,
+        seed: config.fuzz.seed ?? 0n,
+        knowsArtifacts: false,
+      },
+    })
+    await furnish(opened.chain.world)
+    return opened
+  }
+  const { chain, cheats: dispatcher } = await start().catch((error) => {
+    // The new error leads to the caller, and not into the RPC client.
+    throw error instanceof ForkError
+      ? new ForkError(`cannot start the fork: ${error.message}`)
+      : error
+  })
+  if (!limits.isOn || chain.forks.activeId === undefined)
+    chain.world.block.gasLimit = limits.blockGas
+
+  const node = new LocalNode(chain, dispatcher, limits, timeout)
+  node.runsUsersCode = cheatcodes.length > 0 || Boolean(precompiles?.length)
+  return toRuntime(node, new Contracts(node, config), cheatcodes)
+}

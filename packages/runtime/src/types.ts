@@ -1,0 +1,106 @@
+import type { TypedTransaction } from '@ethereumjs/tx'
+import type { Contract, JsonRpcSigner, Overrides } from 'ethers'
+import type { Family } from '#cheatcodes'
+import type { Address, Hardfork, Hex, Inspector } from '#evm'
+import type { CheatvmConfig } from '#project'
+import type { BuiltInCheats } from './built-in-cheats.generated.ts'
+import type { BytesLike, CheatsOf, IntegerLike } from './cheat-types.ts'
+
+/** Each option beats what the project's cheatvm.config.ts and foundry.toml say. */
+export interface RuntimeOptions<Families extends Family = Family> extends CheatvmConfig {
+  /** Families made with `defineCheatcodes`. Giving them here types their methods on `cheats`. */
+  cheatcodes?: readonly Families[]
+  /** The Foundry project. By default, the nearest folder with a foundry.toml. None is needed. */
+  root?: string | URL
+  /** Defaults to the project's `evm_version`, or to `osaka`. */
+  hardfork?: Hardfork
+  /** Whether the limits of a real chain on code size and gas apply. Defaults to true. */
+  chainLimits?: boolean
+  /** Starts from a live chain's state. A string is its `url`. */
+  fork?: string | ForkOptions
+}
+
+export interface ForkOptions {
+  /** An http(s) URL, or an alias of `rpc_endpoints`. */
+  url: string
+  /** Defaults to the latest block. */
+  blockNumber?: bigint | number
+  headers?: Readonly<Record<string, string>>
+  /** Whether state at `blockNumber` is kept on disk for later runs. Defaults to true. */
+  caches?: boolean
+}
+
+/** An EIP-1193 provider. */
+export interface Provider {
+  // biome-ignore lint/suspicious/noExplicitAny: the result that ethers and viem expect
+  request(args: { readonly method: string; readonly params?: unknown }): Promise<any>
+  on(event: string, listener: (...args: unknown[]) => void): unknown
+  removeListener(event: string, listener: (...args: unknown[]) => void): unknown
+}
+
+/** A call, or a creation when it has no `to`. */
+export interface Message {
+  /** Any address. Defaults to the first account. */
+  from?: string
+  to?: string
+  data?: BytesLike
+  value?: IntegerLike
+  /** Defaults to the most that a transaction may have, or for a call to the block's gas limit. */
+  gas?: IntegerLike
+}
+
+/** How a call or transaction ended. */
+export interface Execution {
+  status: 'success' | 'revert' | 'halt'
+  /** Why it failed, in forge's words. */
+  reason: string | undefined
+  /** Return or revert data. */
+  output: Hex
+  /** With the intrinsic gas, and after refunds. */
+  gasUsed: bigint
+  logs: { address: Address; topics: Hex[]; data: Hex }[]
+  createdAddress: Address | undefined
+}
+
+/** A chain with cheatcodes. Requests run one at a time, in the order in which they are made. */
+export interface Runtime<Families = never> {
+  /** Ten accounts with 10,000 ether each: those of anvil and Hardhat. */
+  readonly accounts: readonly [Address, Address, Address, Address, ...Address[]]
+  /** The cheatcodes. Pranks, expectations and mocks apply to the calls that follow. */
+  readonly cheats: CheatsOf<Families> & BuiltInCheats
+  /** For ethers' `BrowserProvider` and viem's `custom` transport. */
+  readonly provider: Provider
+  /**
+   * Compiles the project if need be, and deploys a contract with its libraries.
+   *
+   * @param name Such as `Token` or `src/Token.sol:Token`.
+   */
+  deploy(name: string, args?: readonly unknown[], overrides?: Overrides): Promise<Contract>
+  /** An ethers signer for one of `accounts`, by its index, or for any address. */
+  getSigner(account?: number | string): Promise<JsonRpcSigner>
+  /** Runs a message and undoes it. A revert is a result, not a rejection. */
+  call(message: Message): Promise<Execution>
+  /** Mines a message, or a signed transaction: one of `@ethereumjs/tx`, or its bytes. */
+  send(transaction: Message | Pick<TypedTransaction, 'serialize'> | BytesLike): Promise<Execution>
+  /**
+   * Returns a function that runs `setUp` the first time, and afterwards puts the chain back to
+   * where that left it.
+   *
+   * @example
+   * const deployed = runtime.fixture(() => runtime.deploy('Counter'))
+   * it('starts at zero', async () => expect(await (await deployed()).count()).to.equal(0n))
+   */
+  fixture<Value>(setUp: () => Promise<Value> | Value): () => Promise<Value>
+  /** Observes calls or answers them, until the function that it returns is called. */
+  inspect(hooks: Hooks): () => void
+}
+
+/** An inspector whose hooks may end with no return statement. */
+export type Hooks = {
+  [Name in keyof Inspector]: Inspector[Name] extends
+    | ((...args: infer Args) => infer Result)
+    | undefined
+    ? // biome-ignore lint/suspicious/noConfusingVoidType: a hook with no return statement
+      (...args: Args) => Result | void
+    : never
+}
