@@ -1,7 +1,7 @@
 // The differences from forge that "EVM cheatcodes" in docs/foundry.md lists, as far as programs can meet them.
 
 import type { Difference, Observations } from './observations.ts'
-import { type Program, stepsOf } from './program.ts'
+import { type Program, type Step, stepsOf } from './program.ts'
 import { CRASH } from './rig.ts'
 
 interface Case {
@@ -11,10 +11,53 @@ interface Case {
   readonly cheatvm: Observations
 }
 
-function callsTo({ stages }: Program, name: string): number {
-  return stepsOf(stages.flat()).filter(
-    (step) => step.op === 'cheat' && step.signature.startsWith(`${name}(`),
-  ).length
+function isCheat(step: Step, name: RegExp): step is Step & { op: 'cheat' } {
+  return step.op === 'cheat' && name.test(step.signature)
+}
+
+/** The steps with the depth that forge counts for them. A signed transaction's call adds its own. */
+function withDepths(steps: readonly Step[], depth = 1): [Step, number][] {
+  const depthOfBody = ({ op }: Step): number =>
+    op === 'executeTransaction' ? 2 : depth + (op === 'broadcastRawTransaction' ? 2 : 1)
+  return steps.flatMap((step): [Step, number][] => [
+    [step, depth],
+    ...('body' in step ? withDepths(step.body, depthOfBody(step)) : []),
+  ])
+}
+
+/** Whether the difference comes after a snapshot may have been restored at another depth than its own. */
+function followsChangeOfDepth({ program, difference, forge }: Case): boolean {
+  const steps = withDepths(program.stages.flat())
+  const names = [...forge.keys()]
+  const outputsOf = (step: number): string[] =>
+    names.filter((name) => name.startsWith(`${step} output`))
+  // What a frame saw is lost when it halts, or when an expectation replaces its output.
+  const mayHaveGiven = (step: number, value: unknown): boolean =>
+    outputsOf(step).length === 0 ||
+    outputsOf(step).some((name) => Number(`0x${forge.get(name)}`) === value)
+  return steps.some(
+    ([step, depth], number) =>
+      isCheat(step, /^revertToState/) &&
+      mayHaveGiven(number, 1) &&
+      !(
+        names.includes(difference.name) &&
+        names.indexOf(difference.name) < names.indexOf(outputsOf(number)[0] ?? '')
+      ) &&
+      steps.some(
+        ([other, otherDepth], at) =>
+          isCheat(other, /^snapshotState/) &&
+          otherDepth !== depth &&
+          mayHaveGiven(at, step.args[0]),
+      ),
+  )
+}
+
+/** All that forge decides by depth. At depth 0 it also lowers the origin's nonce and takes back deals. */
+function dependsOnDepth({ isolate, stages }: Program): boolean {
+  return (
+    isolate ||
+    /[pP]rank|roadcast|expect|StateDiff|SnapshotGas|Fork|deal|origin/.test(JSON.stringify(stages))
+  )
 }
 
 const LISTED: Record<string, (found: Case) => boolean> = {
@@ -22,7 +65,9 @@ const LISTED: Record<string, (found: Case) => boolean> = {
   'several unmet expectCalls': ({ program, difference: { name, forge, cheatvm } }) =>
     name === 'reason' &&
     [forge, cheatvm].every((reason) => reason?.includes('expected call to')) &&
-    callsTo(program, 'expectCall') > 1,
+    stepsOf(program.stages.flat()).filter((step) => isCheat(step, /^expectCall/)).length > 1,
+  'revertToState at another depth': (found) =>
+    dependsOnDepth(found.program) && followsChangeOfDepth(found),
 }
 
 export function excuse(found: Case): string | undefined {

@@ -20,6 +20,7 @@ export {
   recordedSnapshots,
   skipReason,
   stateSnapshots,
+  takeBackDeals,
   type Unmet,
   unmetExpectation,
 } from './families/evm/index.ts'

@@ -10,6 +10,9 @@ export declare function loadSlot(word: usize): u32
 /** Writes the word below `key` to that slot. */
 export declare function storeSlot(key: usize): u32
 
+/** Shows hooks a write that is about to halt the frame, as forge records it all the same. */
+export declare function refuseWrite(key: usize): void
+
 export declare function loadTransient(word: usize): void
 
 export declare function storeTransient(key: usize): void

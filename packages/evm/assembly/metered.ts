@@ -60,8 +60,10 @@ export function runMetered(frame: Frame, opcode: i32): i32 {
     case Op.SLoad:
       return payHost(frame, host.loadSlot(first.address))
     case Op.SStore: {
-      if (frame.isStatic) return HALT_STATIC_WRITE
-      if (frame.gasLeft <= u64(Gas.CallStipend)) return HALT_STIPEND_SENTRY
+      if (frame.isStatic || frame.gasLeft <= u64(Gas.CallStipend)) {
+        host.refuseWrite(first.address)
+        return frame.isStatic ? HALT_STATIC_WRITE : HALT_STIPEND_SENTRY
+      }
       const cost = host.storeSlot(first.address)
       frame.drop(2)
       return payHost(frame, cost)

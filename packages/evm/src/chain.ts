@@ -218,6 +218,8 @@ export class Chain extends Host {
     const fault = ledger.loadsLazily ? whenLoaded(() => run.validate()) : run.validate()
     if (fault instanceof Promise) return fault.then(() => this.execute(transaction, terms))
     if (fault) throw new InvalidTransaction(fault)
+    this.forks.outermost = transaction
+    const dropRest = terms.keepsOnlyAccounts ? this.forks.setAside() : undefined
     run.begin()
     const { caller, target, data, value, salt } = transaction
     const gasLimit = run.callGasLimit
@@ -225,23 +227,29 @@ export class Chain extends Host {
     return andThen(this.engine.run(call), (ended) => {
       const outcome = outcomeOf(call, ended)
       const { status, reason, output, createdAddress } = outcome
-      const { gasUsed, gasRefund } = run.settle(outcome)
-      const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
-      const intrinsicGas = run.gas.intrinsic + this.closeLists(call, transaction)
+      if (status === 'revert') terms.onRevert?.()
       // No journal undoes isolated calls, so forge drops all that a reverted transaction did.
-      store.endTransaction(status === 'success' || !this.isolation.isolatesCalls)
-      const { gasPrice } = run
-      return {
-        status,
-        reason,
-        output,
-        createdAddress,
-        gasUsed,
-        intrinsicGas,
-        gasRefund,
-        gasPrice,
-        logs,
+      if (status === 'revert' && this.isolation.isolatesCalls) store.endTransaction(false)
+      const conclude = (): TransactionResult => {
+        const { gasUsed, gasRefund } = run.settle(outcome)
+        const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
+        const intrinsicGas = run.gas.intrinsic + this.closeLists(call, transaction)
+        dropRest?.(!this.forks.isBorrowed)
+        store.endTransaction()
+        const { gasPrice } = run
+        return {
+          status,
+          reason,
+          output,
+          createdAddress,
+          gasUsed,
+          intrinsicGas,
+          gasRefund,
+          gasPrice,
+          logs,
+        }
       }
+      return whenLoaded(conclude)
     })
   }
 

@@ -17,7 +17,12 @@ export * from './crypto/secp256k1.ts'
 export * from './engine/feedback.ts'
 export { markerAt, markerLiteral, type Paths } from './engine/markers.ts'
 export { Opcode, pushSize } from './engine/opcodes.ts'
-export { type BlockValues, isRecentBlock, type TransactionValues } from './environment.ts'
+export {
+  type BlockValues,
+  defaultTransactionValues,
+  isRecentBlock,
+  type TransactionValues,
+} from './environment.ts'
 export * from './fork/index.ts'
 export * from './hardfork.ts'
 export type { Host } from './host.ts'

@@ -91,6 +91,7 @@ export class InspectorList {
         gasRefund: answer.gasRefund ?? current.gasRefund,
         createdAddress: answer.createdAddress ?? current.createdAddress,
         replacedBy: entry.name,
+        isFinal: answer.isFinal ?? current.isFinal,
       }
     }
     return current

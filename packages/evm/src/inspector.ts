@@ -74,6 +74,8 @@ export interface Outcome {
   readonly createdAddress: Address | undefined
   /** The name of the inspector whose `exit` hook last replaced this outcome. */
   readonly replacedBy: string | undefined
+  /** Whether an answer has marked it so. */
+  readonly isFinal: boolean
 }
 
 /** A result that a hook puts in place of the real one. */
@@ -86,6 +88,8 @@ export interface Answer {
   gasRefund?: bigint
   /** What a creation that is answered with success leaves on its creator's stack. */
   createdAddress?: Address
+  /** From `exit`: keeps the call from `lastCallGas`, recordings and the checks of other expectations. */
+  isFinal?: boolean
 }
 
 /** An answer that is worked out in place of the call's code, after its value has moved. */

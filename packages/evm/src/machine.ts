@@ -27,7 +27,7 @@ export interface Machine {
   isGasPaused: boolean
   /** The innermost frame that runs bytecode. For a cheatcode, the frame that called it. */
   readonly frame: Frame | undefined
-  /** The last call that ended, other than a creation, a cheat call or one that a hook replaced. */
+  /** The last call that ended, other than a creation, a cheat call or one with a final answer. */
   readonly lastCall: { readonly call: Call; readonly outcome: Outcome } | undefined
   /** The target of the first call of this transaction that reverted. */
   readonly firstReverter: Address | undefined

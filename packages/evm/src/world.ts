@@ -8,6 +8,8 @@ export interface WriteOptions {
    * A balance or nonce can be kept, or be restored whatever was kept since. Code can be cleared.
    */
   onRevert?: 'keep' | 'restore' | 'clear'
+  /** With `keep`: the write outlasts the transaction only if something else touches the account. */
+  leavesUntouched?: boolean
 }
 
 /** A slot with all that the price of using it depends on. */

@@ -5,6 +5,7 @@ import type { StateOwner } from '../engine/reference/engine.ts'
 import { type BlockValues, defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
+import type { AccessListItem } from '../transaction/types.ts'
 import { type SlotState, type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
 import { Attempt } from './attempt.ts'
 import { type HeaderValues, headerValuesOf, transactionValuesOf } from './incoming.ts'
@@ -142,8 +143,12 @@ export class AttachedLedger implements Ledger, StateOwner {
     this.evm.journal.addWarmedAddress(fromHex(address))
   }
 
-  warmCoinbase(): void {
-    this.warm(this.block.coinbase)
+  prewarm(coinbase: Address | undefined, accessList: readonly AccessListItem[]): void {
+    if (coinbase) this.warm(coinbase)
+    for (const { address, slots } of accessList) {
+      this.warm(address)
+      for (const slot of slots) this.warmSlot(address, slot)
+    }
   }
 
   // A user's state manager keeps every write.

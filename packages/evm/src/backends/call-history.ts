@@ -23,7 +23,7 @@ export class CallHistory {
 
   /** Comes after them. */
   noteEnd(call: MessageCall, result: EVMResult): void {
-    if (call.isCheat || call.isCreation || call.replacedBy) return
+    if (call.isCheat || call.isCreation || call.isFinal) return
     this.call = call
     this.result = result
   }

@@ -3,7 +3,7 @@ import type { Address } from '../bytes.ts'
 import type { Engine, EngineContext } from '../engine/engine.ts'
 import type { MessageCall } from '../engine/message-call.ts'
 import { outcomeOf, REVERTED, replaceResult, resultOfAnswer } from '../engine/results.ts'
-import type { Answer, DeferredAnswer } from '../inspector.ts'
+import type { Answer, DeferredAnswer, Outcome } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
 import type { Machine } from '../machine.ts'
 import { andThen, type MaybePromise } from '../maybe-promise.ts'
@@ -27,7 +27,7 @@ export class Interceptor {
   private readonly cheatAddresses = new Map<Address, CheatAddress>()
   /** Undefined under the precompile backend. */
   private service: CheatService | undefined
-  /** A cheat call that the engine takes for a success, until its writes have been kept. */
+  /** A call that the engine takes for a success, until its writes have been kept. */
   private failingCheat: MessageCall | undefined
 
   constructor(
@@ -88,7 +88,13 @@ export class Interceptor {
     const factory = call.kind === 'create2' && this.machine.create2Factory?.(call.depth)
     if (factory) {
       call.skipsHooks = true
-      this.answerWith(call, () => createThroughFactory(this.machine, call, factory))
+      // The factory's call undoes itself if it fails, and is kept if only its output is wrong.
+      this.answerWith(call, () =>
+        andThen(createThroughFactory(this.machine, call, factory), (answer) => {
+          if (answer.status !== 'success') this.failingCheat = call
+          return { ...answer, status: 'success' }
+        }),
+      )
       return
     }
     const answer = call.skipsHooks ? undefined : this.inspectors.enter(call)
@@ -109,14 +115,16 @@ export class Interceptor {
   private exit(call: MessageCall, result: EVMResult, hasHooks: boolean): void {
     const real = outcomeOf(call, result)
     // An isolated call can be settled only once, however often the hooks must be tried.
-    const settled = this.isolation.exit(call, real)
-    const conclude = (): void => {
+    const settling = this.isolation.exit(call, real)
+    const conclude = (settled: Outcome): void => {
       const outcome = hasHooks ? this.inspectors.exit(call, settled) : settled
       if (outcome !== real) replaceResult(call, result, outcome)
       this.history.noteEnd(call, result)
     }
-    if (hasHooks && this.ledger.loadsLazily) this.attempt(call, conclude)
-    else conclude()
+    if (settling instanceof Promise) {
+      call.pending = settling.then((settled) => this.ledger.attempt(() => conclude(settled)))
+    } else if (hasHooks && this.ledger.loadsLazily) this.attempt(call, () => conclude(settling))
+    else conclude(settling)
   }
 
   private isCheat(call: MessageCall): boolean {

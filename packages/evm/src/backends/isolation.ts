@@ -27,7 +27,7 @@ export class Isolation {
   /** Whether every call and CREATE that the test contract makes is such a transaction. */
   isolatesCalls = false
   heedsBlockGasLimit = true
-  terms: Terms = { hasRealSender: true }
+  terms: Terms = { hasRealSender: true, settlesAsCheated: true }
   private readonly ledger: Ledger
   private readonly machine: Machine
   private readonly open: Inner[] = []
@@ -51,7 +51,8 @@ export class Isolation {
     const { accessList } = ledger.transaction
     const transaction = { caller, target, data, value, gasLimit, accessList }
     const run = new TransactionRun(ledger, this.machine.hardfork, transaction, this.terms)
-    if (run.validate()) return INVALID_TRANSACTION
+    // forge makes it a blob transaction that offers nothing for its blobs.
+    if (ledger.transaction.blobHashes.length > 0 || run.validate()) return INVALID_TRANSACTION
     // A transaction names only its target, so forge loses the effect of `mockFunction` here.
     if (target) call.codeAddress = target
     this.begin(run, call)
@@ -62,14 +63,16 @@ export class Isolation {
     return undefined
   }
 
-  exit(call: MessageCall, outcome: Outcome): Outcome {
+  exit(call: MessageCall, outcome: Outcome): MaybePromise<Outcome> {
     const inner = this.open.at(-1)
     if (inner?.call !== call) return outcome
-    const { gasUsed, gasRefund } = inner.run.settle(outcome)
-    inner.end()
-    call.gasLimit = inner.gasLimit
-    // forge charges nothing for a transaction that used more than the call was given.
-    return { ...outcome, gasUsed: gasUsed > inner.gasLimit ? 0n : gasUsed, gasRefund }
+    return this.onceLoaded(() => {
+      const { gasUsed, gasRefund } = inner.run.settle(outcome)
+      inner.end()
+      call.gasLimit = inner.gasLimit
+      // forge charges nothing for a transaction that used more than the call was given.
+      return { ...outcome, gasUsed: gasUsed > inner.gasLimit ? 0n : gasUsed, gasRefund }
+    })
   }
 
   /** `send` runs its first message, with the gas that is left for it. Throws InvalidTransaction. */
@@ -80,11 +83,11 @@ export class Isolation {
   ): MaybePromise<Outcome> {
     const capped = { gasCap: this.terms.gasCap, ...terms }
     const run = new TransactionRun(this.ledger, this.machine.hardfork, transaction, capped)
-    const validate = (): ReturnType<TransactionRun['validate']> => run.validate()
-    // A miss that escaped would run the whole cheatcode again, and a block has many transactions.
-    return andThen(this.ledger.forks ? whenLoaded(validate) : validate(), (fault) => {
+    const validation = this.onceLoaded(() => run.validate())
+    return andThen(validation, (fault) => {
       if (fault) throw new InvalidTransaction(fault)
-      const settle = (outcome: Outcome): Outcome => ({ ...outcome, ...run.settle(outcome) })
+      const settle = (outcome: Outcome): MaybePromise<Outcome> =>
+        this.onceLoaded(() => ({ ...outcome, ...run.settle(outcome) }))
       const { end } = this.begin(run, undefined)
       return andFinally(() => andThen(send(run.callGasLimit), settle), end)
     })
@@ -93,6 +96,11 @@ export class Isolation {
   /** Forgets the transactions that an exception has left open. */
   abandon(): void {
     while (this.open.length > 0) this.open.pop()
+  }
+
+  /** A miss that escaped would run the whole cheatcode again, and a block has many transactions. */
+  private onceLoaded<Result>(work: () => Result): MaybePromise<Result> {
+    return this.ledger.forks ? whenLoaded(work) : work()
   }
 
   /** Its `end` also undoes what cheatcodes did to the transaction's values. */

@@ -31,6 +31,7 @@ export class MessageCall implements Call {
   earnedRefund = 0n
   createdAddress: Address | undefined = undefined
   replacedBy: string | undefined = undefined
+  isFinal = false
   /** Set by a listener that has work to finish before the engine goes on. */
   pending: Promise<void> | undefined = undefined
   private readonly ledger: Ledger
@@ -127,6 +128,7 @@ export class MessageCall implements Call {
     // A creation that a hook has answered moves nothing and makes nothing.
     if (this.isCreation && message.isCompiled) return undefined
     if (ledger.loadsLazily) this.readParties()
+    if (this.isCreation) ledger.warm(this.caller)
     if (
       message.value !== 0n &&
       !message.delegatecall &&

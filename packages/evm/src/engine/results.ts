@@ -100,6 +100,7 @@ export function outcomeOf(call: MessageCall, { execResult }: EVMResult): Outcome
     gasRefund: call.earnedRefund,
     createdAddress: call.createdAddress,
     replacedBy: call.replacedBy,
+    isFinal: call.isFinal,
   }
 }
 
@@ -118,4 +119,5 @@ export function replaceResult(
   call.earnedRefund = outcome.gasRefund
   call.createdAddress = outcome.createdAddress
   call.replacedBy = outcome.replacedBy
+  call.isFinal = outcome.isFinal
 }

@@ -1,4 +1,4 @@
-import type { Address } from '../bytes.ts'
+import { type Address, ZERO_ADDRESS } from '../bytes.ts'
 import { assignBlockValues, type BlockValues } from '../environment.ts'
 import type { Call } from '../inspector.ts'
 import { type Account, CREATED, EMPTY_ACCOUNT, LOADED, TOUCHED, WARM } from '../state/account.ts'
@@ -16,6 +16,7 @@ import {
   resume,
   type WorkingSet,
 } from '../state/working-set.ts'
+import type { CallRequest } from '../transaction/types.ts'
 import { type Snapshot, type World, whenLoaded } from '../world.ts'
 import type { RemoteState } from './remote-chain.ts'
 
@@ -36,6 +37,8 @@ interface Table {
   /** The working set with which a transaction left the local chain. Every fork starts from it. */
   readonly initial: WorkingSet
   readonly persistent: ReadonlySet<Address>
+  /** After `setUp`, forge lends each call its backend, and copies that when a cheatcode needs it. */
+  readonly isBorrowed: boolean
 }
 
 /**
@@ -47,6 +50,8 @@ export class Forks {
   private readonly world: World
   private table: Table
   private lastSpace = 0
+  /** The running transaction, and not one inside it. */
+  outermost: Pick<CallRequest, 'caller' | 'target'> = { caller: ZERO_ADDRESS }
   /** The contracts that may call cheatcodes on a fork, as a set and in the order of their adding. */
   private readonly trusted = new Set<Address>()
   private readonly trustedInOrder: Address[] = []
@@ -54,7 +59,13 @@ export class Forks {
   constructor(store: Store, world: World) {
     this.store = store
     this.world = world
-    this.table = { forks: [], activeId: undefined, initial: capture(store), persistent: new Set() }
+    this.table = {
+      forks: [],
+      activeId: undefined,
+      initial: capture(store),
+      persistent: new Set(),
+      isBorrowed: false,
+    }
   }
 
   get activeId(): number | undefined {
@@ -63,6 +74,15 @@ export class Forks {
 
   get count(): number {
     return this.table.forks.length
+  }
+
+  get isBorrowed(): boolean {
+    return this.table.isBorrowed
+  }
+
+  /** Comes after `setUp`. */
+  lend(): void {
+    this.update({ isBorrowed: true })
   }
 
   remoteOf(id: number): RemoteState {
@@ -83,15 +103,20 @@ export class Forks {
    */
   async select(id: number, copiesAll = false): Promise<void> {
     const { store, activeId } = this
+    this.own()
     if (id === activeId) return
     const { view: from } = store
     const left = capture(store)
     if (activeId === undefined) {
       await this.leaveLocalChain(left)
     } else {
-      // Of the block values that cheatcodes have changed, a fork keeps these two.
-      const { number, timestamp } = this.world.block
-      const block = { ...this.table.forks[activeId]!.block, number, timestamp }
+      // A persistent account that nothing has read yet comes from the fork that is being left.
+      const fetch = (address: Address): unknown =>
+        whenLoaded(() => store.fetchAccount(from, store.localAccount(address)))
+      await Promise.all([...this.table.persistent].map(fetch))
+      // Of the block values that cheatcodes have changed, a fork keeps these.
+      const { number, timestamp, hashes } = this.world.block
+      const block = { ...this.table.forks[activeId]!.block, number, timestamp, hashes }
       this.change(activeId, { block, workingSet: left, isNew: false })
     }
     const fork = this.table.forks[id]!
@@ -118,6 +143,7 @@ export class Forks {
   /** Moves a fork to another block, where it starts afresh but for what is persistent. */
   async roll(id: number, source: RemoteState): Promise<void> {
     const { store, world } = this
+    this.own()
     const from = this.table.forks[id]!
     const fork = this.change(id, { space: ++this.lastSpace, source, block: source.block })
     this.copyPersistent(from, fork, false)
@@ -129,7 +155,7 @@ export class Forks {
       left,
       ({ hex }, { flags }) =>
         this.isPersistent(hex) ||
-        hex === world.transaction.origin ||
+        hex === this.outermost.caller ||
         (flags & (CREATED | TOUCHED)) === (CREATED | TOUCHED),
     )
     const others = [...left.accounts].filter(([, { flags }]) => !(flags & CREATED))
@@ -150,6 +176,7 @@ export class Forks {
    */
   async replay(id: number, runs: (() => Promise<unknown>)[], isLeftAlone = false): Promise<void> {
     const { store } = this
+    if (!isLeftAlone) this.own()
     const fork = this.table.forks[id]!
     const isOwn = ({ hex }: Account): boolean => !this.isPersistent(hex)
     await this.runApart(fork, runs, false, (account) => !isLeftAlone && isOwn(account))
@@ -158,7 +185,32 @@ export class Forks {
 
   /** Stores what the running transaction has done, and then runs another on the stored state. */
   runAfterStoring(run: () => Promise<unknown>): Promise<void> {
-    return this.runApart(this.store.view, [run], true, () => true)
+    this.own()
+    const runAside = (): Promise<unknown> => {
+      const end = this.setAside()
+      return run().finally(() => end(true))
+    }
+    return this.runApart(this.store.view, [runAside], true, () => true)
+  }
+
+  /**
+   * Comes before a transaction of which only the working set is to last, as when forge runs it on a
+   * copy of its backend. The function that it returns undoes the rest, unless there is none.
+   */
+  setAside(): (hasRest: boolean) => void {
+    const { store } = this
+    const mark = store.mark()
+    const restoreForks = this.save()
+    return (hasRest) => {
+      if (hasRest) {
+        const left = capture(store)
+        store.endTransaction(false)
+        store.restore(mark)
+        overlay(store, left)
+      }
+      store.release(mark)
+      restoreForks()
+    }
   }
 
   /** It may throw a StateMiss. */
@@ -211,20 +263,34 @@ export class Forks {
   /** Saves the active fork or the local chain. The stored state of the others stays as it comes to be. */
   snapshot(): Snapshot {
     const { store, world } = this
+    this.own()
     const { activeId, forks } = this.table
     const mark = store.mark()
     const block = { ...world.block }
     const isElsewhere = ({ space }: Account): boolean => space !== mark.view.space
     const restore = (staysOnFork = false): void => {
+      this.own()
       const { view } = store
+      const { hashes } = world.block
       if (view.space !== mark.view.space) store.endTransaction(false)
       store.restore(mark, { spares: this.count > 0 ? isElsewhere : undefined })
       assignBlockValues(world.block, block)
       if (activeId !== undefined) this.change(activeId, forks[activeId]!)
-      if (activeId === undefined && view.source && staysOnFork) resume(store, view, capture(store))
-      else this.update({ activeId })
+      if (activeId === undefined && view.source && staysOnFork) {
+        resume(store, view, capture(store))
+        world.block.hashes = hashes
+      } else this.update({ activeId })
     }
     return Object.freeze({ restore })
+  }
+
+  /** Copying the backend makes the transaction's target persistent. */
+  private own(): void {
+    if (!this.isBorrowed) return
+    const { caller, target = caller } = this.outermost
+    this.update({ isBorrowed: false })
+    this.setPersistent(target)
+    for (const address of [caller, target]) this.trust(address)
   }
 
   private async leaveLocalChain(initial: WorkingSet): Promise<void> {

@@ -2,6 +2,7 @@ import type { Address as StockAddress } from '@ethereumjs/util'
 import type { Address } from '../bytes.ts'
 import type { Forks } from '../fork/forks.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
+import type { AccessListItem } from '../transaction/types.ts'
 import type { World } from '../world.ts'
 
 /** The changes made since it began. It ends with one of its methods, inner ones first. */
@@ -23,8 +24,8 @@ export interface Ledger extends World {
   blockHash(number: bigint): bigint
   /** Sets the accounts that start every transaction warm. */
   keepWarm(addresses: readonly Address[]): void
-  /** Makes the block's coinbase warm for this transaction (EIP-3651). */
-  warmCoinbase(): void
+  /** Sets what else is warm from the start of this transaction (EIP-3651 and EIP-2930). */
+  prewarm(coinbase: Address | undefined, accessList: readonly AccessListItem[]): void
   /** Runs `work` until it gets through without a StateMiss, undoing each try that does not. */
   attempt<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work`, which uses the engine, in the middle of a handler. */

@@ -1,11 +1,9 @@
 import type { StateManagerInterface } from '@ethereumjs/common'
 import { type Account as StockAccount, Address as StockAddress } from '@ethereumjs/util'
 import { type Address, fromHex, toBigInt, toHex, toWordHex } from '../bytes.ts'
-import { WARM } from './account.ts'
 import { slotRow } from './state-manager.ts'
 import type { Store } from './store.ts'
 import type { StoreLedger } from './store-ledger.ts'
-import { STATUS } from './tables.ts'
 
 /** Stands in for `evm.journal`, so that the stock interpreter uses the Store's. */
 export class StockJournal {
@@ -42,7 +40,9 @@ export class StockJournal {
   }
 
   isWarmedAddress(address: Uint8Array): boolean {
-    return this.store.isWarm(this.store.account(toHex(address)))
+    const account = this.store.account(toHex(address))
+    // ethereumjs tells us no more of what it finds warm, which may not be loaded yet.
+    return this.store.isWarm(account) && !this.store.warm(account)
   }
 
   addWarmedAddress(address: Uint8Array): void {
@@ -51,7 +51,7 @@ export class StockJournal {
 
   isWarmedStorage(address: Uint8Array, slot: Uint8Array): boolean {
     const row = slotRow(this.store, new StockAddress(address), slot)
-    return (this.store.slots.cells[row + STATUS]! & WARM) !== 0
+    return this.store.isSlotWarm(row) && !this.store.warmSlot(row)
   }
 
   addWarmedStorage(address: Uint8Array, slot: Uint8Array): void {

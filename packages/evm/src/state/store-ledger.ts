@@ -5,6 +5,7 @@ import { keccak256 } from '../crypto/keccak.ts'
 import { defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import { Forks } from '../fork/forks.ts'
 import { andFinally, type MaybePromise } from '../maybe-promise.ts'
+import type { AccessListItem } from '../transaction/types.ts'
 import { loadingOf, type SlotState, type Snapshot, type WriteOptions } from '../world.ts'
 import { CREATED, LOADED, TOUCHED, WARM } from './account.ts'
 import { Code } from './code.ts'
@@ -116,8 +117,12 @@ export class StoreLedger implements Ledger {
     this.store.warm(this.store.account(address))
   }
 
-  warmCoinbase(): void {
-    this.store.coinbase = this.block.coinbase
+  prewarm(coinbase: Address | undefined, items: readonly AccessListItem[]): void {
+    const accessList = items.length > 0 ? new Map<Address, Set<bigint>>() : undefined
+    for (const { address, slots } of items) {
+      accessList!.set(address, new Set([...(accessList!.get(address) ?? []), ...slots]))
+    }
+    this.store.prewarmed = { coinbase, accessList }
   }
 
   warmSlot(address: Address, slot: bigint): void {
@@ -125,8 +130,7 @@ export class StoreLedger implements Ledger {
   }
 
   isSlotWarm(address: Address, slot: bigint): boolean {
-    const row = this.rowOf(address, slot)
-    return (this.store.slots.cells[row + STATUS]! & WARM) !== 0
+    return this.store.isSlotWarm(this.rowOf(address, slot))
   }
 
   accessedAccounts(): Address[] {
@@ -229,7 +233,7 @@ export class StoreLedger implements Ledger {
   ): void {
     const { store } = this
     const account = store.account(address)
-    store.touch(account)
+    if (!options?.leavesUntouched) store.touch(account)
     if (options?.onRevert === 'keep') {
       store.load(account)
       account[field] = value

@@ -17,7 +17,7 @@ import { ORIGINAL, STATUS, type TableSizes, VALUE } from './tables.ts'
 import type { Point, Travel } from './timeline.ts'
 import { KIND, SUBJECT, type UndoLog, WORD } from './undo-log.ts'
 import { NO_ROW } from './word-table.ts'
-import { clearWord, copyWord, equalWords, isZeroWord } from './words.ts'
+import { clearWord, copyWord, equalWords, isZeroWord, readWord } from './words.ts'
 
 /** What an entry of the journal is about, and so what undoing it does. */
 const Change = {
@@ -38,13 +38,21 @@ type Fields = Partial<Pick<Account, 'balance' | 'nonce' | 'code'>>
 const ZERO_WORD = new Int32Array(8)
 const NO_NONCE: Fields = { nonce: 0n }
 
+/** What is warm from the start of a transaction, without being loaded (EIP-3651 and EIP-2930). */
+export interface Prewarmed {
+  readonly coinbase: Address | undefined
+  readonly accessList: ReadonlyMap<Address, ReadonlySet<bigint>> | undefined
+}
+
+const NOTHING_WARM: Prewarmed = { coinbase: undefined, accessList: undefined }
+
 /** A moment that the Store can return to, also in the middle of a transaction. */
 export interface StoreMark extends TableSizes {
   readonly point: Point
   readonly serial: number
   readonly view: View
   readonly journal: JournalPosition
-  readonly coinbase: Address | undefined
+  readonly prewarmed: Prewarmed
 }
 
 /**
@@ -53,19 +61,32 @@ export interface StoreMark extends TableSizes {
  */
 export class Store extends StoredState {
   readonly journal = new Journal()
-  /** Warm from the start of the transaction, without being loaded (EIP-3651). */
-  coinbase: Address | undefined = undefined
+  prewarmed = NOTHING_WARM
   private readonly checkpoints: number[] = []
 
   isWarm(account: Account): boolean {
-    return (account.flags & WARM) !== 0 || account.isAlwaysWarm || account.hex === this.coinbase
+    return (account.flags & WARM) !== 0 || this.isPrewarmed(account)
+  }
+
+  isPrewarmed({ isAlwaysWarm, hex }: Account): boolean {
+    const { coinbase, accessList } = this.prewarmed
+    return isAlwaysWarm || hex === coinbase || accessList?.has(hex) === true
+  }
+
+  isSlotWarm(row: number): boolean {
+    const { cells } = this.slots
+    if (cells[row + STATUS]! & WARM) return true
+    const listed = this.prewarmed.accessList?.get(this.ownerOf(row)!.hex)
+    return listed?.has(readWord(cells, row)) === true
   }
 
   /** Returns whether the account was cold. */
   warm(account: Account): boolean {
     if (account.flags & WARM) return false
-    const wasCold = !this.isWarm(account)
+    const wasCold = !this.isPrewarmed(account)
+    const isNew = !(account.flags & LOADED)
     this.load(account)
+    if (isNew && !wasCold) account.flags |= WARM
     // Only an earlier isolated call leaves a cold account with these flags. forge settles them now.
     if (account.flags & JUST_DESTROYED) {
       for (const row of this.loadedRows(account)) this.unloadRow(row)
@@ -144,11 +165,12 @@ export class Store extends StoredState {
   warmSlot(row: number): boolean {
     const { cells } = this.slots
     if (cells[row + STATUS]! & WARM) return false
+    const wasCold = this.prewarmed.accessList === undefined || !this.isSlotWarm(row)
     this.editRow(row)
-    this.journal.next().push(Change.SlotWarmed, row)
+    if (wasCold) this.journal.next().push(Change.SlotWarmed, row)
     cells[row + STATUS]! |= LOADED | WARM
     copyWord(cells, row + VALUE, cells, row + ORIGINAL)
-    return true
+    return wasCold
   }
 
   /** The change outlasts the transaction only if the slot's account is touched. */
@@ -205,7 +227,7 @@ export class Store extends StoredState {
   endTransaction(isKept = true): void {
     this.unloadAll(isKept)
     this.journal.clear()
-    this.coinbase = undefined
+    this.prewarmed = NOTHING_WARM
   }
 
   mark(): StoreMark {
@@ -216,7 +238,7 @@ export class Store extends StoredState {
       slotsEnd: this.slots.end,
       view: this.view,
       journal: this.journal.save(),
-      coinbase: this.coinbase,
+      prewarmed: this.prewarmed,
     }
   }
 
@@ -230,7 +252,7 @@ export class Store extends StoredState {
     this.travel(mark.point, options)
     this.view = mark.view
     this.journal.load(mark.journal)
-    this.coinbase = mark.coinbase
+    this.prewarmed = mark.prewarmed
   }
 
   /**

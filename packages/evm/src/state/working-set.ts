@@ -5,7 +5,7 @@ import type { Address } from '../bytes.ts'
 import { whenLoaded } from '../world.ts'
 import { type Account, type AccountValues, LOADED, PRESENT, WARM } from './account.ts'
 import type { JournalPosition } from './journal.ts'
-import type { Store } from './store.ts'
+import type { Prewarmed, Store } from './store.ts'
 import type { View } from './stored-state.ts'
 import { KNOWN, ORIGINAL, STATUS, STORED, VALUE } from './tables.ts'
 import { copyWord } from './words.ts'
@@ -21,7 +21,7 @@ export interface WorkingSet {
   readonly accounts: ReadonlyMap<Account, AccountValues>
   readonly rows: Int32Array
   readonly journal: JournalPosition
-  readonly coinbase: Address | undefined
+  readonly prewarmed: Prewarmed
 }
 
 type Choice = (account: Account, values: AccountValues) => boolean
@@ -40,7 +40,7 @@ export function capture(store: Store): WorkingSet {
   }
   const accounts = new Map<Account, AccountValues>()
   for (const account of store.loadedAccounts()) accounts.set(account, account.values())
-  return { accounts, rows, journal: store.journal.save(), coinbase: store.coinbase }
+  return { accounts, rows, journal: store.journal.save(), prewarmed: store.prewarmed }
 }
 
 function loadSavedRow(store: Store, rows: Int32Array, at: number): void {
@@ -77,7 +77,7 @@ export function resume(store: Store, view: View, set: WorkingSet): void {
   store.view = view
   overlay(store, set)
   store.journal.load(set.journal)
-  store.coinbase = set.coinbase
+  store.prewarmed = set.prewarmed
 }
 
 /** A working set in which the chosen accounts have the balance, nonce and code that a view stores. */
@@ -121,7 +121,7 @@ export async function reread(
 /** Makes all accounts and slots cold, but for the accounts that are spared. */
 export function cool(store: Store, isSpared?: (address: Address) => boolean): void {
   for (const account of store.loadedAccounts()) {
-    if (!(account.flags & WARM) || isSpared?.(account.hex)) continue
+    if (!(account.flags & WARM) || store.isPrewarmed(account) || isSpared?.(account.hex)) continue
     store.editAccount(account)
     account.flags &= ~WARM
   }
@@ -167,6 +167,6 @@ export function isolate(store: Store): () => void {
       loadSavedRow(store, rows, at)
     }
     store.journal.load(outer.journal)
-    store.coinbase = outer.coinbase
+    store.prewarmed = outer.prewarmed
   }
 }

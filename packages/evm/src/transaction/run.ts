@@ -1,7 +1,7 @@
 // Every transaction takes this path: a test's call, an isolated call, a raw transaction, a fork's
 // replay and a provider's request. It is validated, begins, runs its messages, and is settled.
 
-import type { Address } from '../bytes.ts'
+import { type Address, ZERO_ADDRESS } from '../bytes.ts'
 import { type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { Outcome } from '../inspector.ts'
 import { delegateOf } from '../state/code.ts'
@@ -11,7 +11,7 @@ import { type Authorization, designatorOf } from './authorization.ts'
 import type { Fault } from './fault.ts'
 import { blobGasOf, type IntrinsicGas, intrinsicGasOf, type SettledGas, settleGas } from './gas.ts'
 import { findFault } from './rules.ts'
-import { MAX_NONCE, type Terms, type Transaction } from './types.ts'
+import { MAX_BALANCE, MAX_NONCE, type Terms, type Transaction } from './types.ts'
 
 const EXISTING_AUTHORITY_REFUND = 12_500n
 const NONE: readonly never[] = []
@@ -78,28 +78,33 @@ export class TransactionRun {
     // A creation raises the nonce itself.
     if (terms.hasRealSender && target) ledger.setNonce(caller, ledger.nonce(caller) + 1n)
     this.refund = applyAuthorizations(ledger, authorizations)
-    if (isAtLeast(hardfork, 'shanghai')) ledger.warmCoinbase()
-    for (const { address, slots } of accessList) {
-      ledger.warm(address)
-      for (const slot of slots) ledger.warmSlot(address, slot)
-    }
+    const { warmCoinbase = ledger.block.coinbase } = terms
+    ledger.prewarm(isAtLeast(hardfork, 'shanghai') ? warmCoinbase : undefined, accessList)
     if (!target) return
     ledger.warm(target)
     const delegate = delegateOf(ledger.code(target))
     if (delegate && isAtLeast(hardfork, 'prague')) ledger.warm(delegate)
   }
 
-  /** Gives the sender back what was not used, and pays the tip. */
+  /** Gives the sender back what was not used, and pays the tip. It can be tried again after a StateMiss. */
   settle(outcome: Outcome): SettledGas {
     const settled = settleGas(this.hardfork, this.gas, this.callGasLimit, outcome, this.refund)
-    if (this.terms.paysFees) {
-      const { caller, gasLimit } = this.transaction
-      const { baseFee, coinbase } = this.ledger.block
-      this.credit(caller, (gasLimit - settled.gasUsed) * this.gasPrice)
-      if (this.gasPrice > baseFee)
-        this.credit(coinbase, settled.gasUsed * (this.gasPrice - baseFee))
-    }
+    const { ledger, terms } = this
+    if (terms.settlesAsCheated) {
+      this.payOut(ledger.transaction.origin, ledger.transaction.gasPrice, settled.gasUsed)
+    } else if (terms.paysFees) this.payOut(this.transaction.caller, this.gasPrice, settled.gasUsed)
     return settled
+  }
+
+  private payOut(sender: Address, gasPrice: bigint, gasUsed: bigint): void {
+    const { ledger } = this
+    const { baseFee, coinbase } = ledger.block
+    const tip = gasPrice > baseFee ? gasUsed * (gasPrice - baseFee) : 0n
+    // Paying nothing still loads and touches an account, which tests can tell if they have set it.
+    const paysCoinbase = tip > 0n || (this.terms.settlesAsCheated && coinbase !== ZERO_ADDRESS)
+    if (paysCoinbase) ledger.balance(coinbase)
+    this.credit(sender, (this.transaction.gasLimit - gasUsed) * gasPrice)
+    if (paysCoinbase) this.credit(coinbase, tip)
   }
 
   /** Makes it the transaction that contracts read about, and takes the most that it can cost. */
@@ -114,7 +119,12 @@ export class TransactionRun {
   }
 
   private credit(address: Address, amount: bigint): void {
-    this.ledger.setBalance(address, this.ledger.balance(address) + amount)
+    const { ledger } = this
+    ledger.warm(address)
+    ledger.touch(address)
+    if (amount === 0n) return
+    const balance = ledger.balance(address) + amount
+    if (balance <= MAX_BALANCE) ledger.setBalance(address, balance)
   }
 
   private readParties(): void {

@@ -1,6 +1,7 @@
 import type { Address } from '../bytes.ts'
 import type { Authorization } from './authorization.ts'
 
+export const MAX_BALANCE = 2n ** 256n - 1n
 export const MAX_NONCE = 2n ** 64n - 1n
 
 export interface AccessListItem {
@@ -40,6 +41,14 @@ export interface Terms {
   readonly paysFees?: boolean
   /** Its sender must hold what it can cost, and a call raises the sender's nonce. */
   readonly hasRealSender?: boolean
+  /** As in forge, its unused gas goes to `tx.origin` at the price that cheatcodes have left. */
+  readonly settlesAsCheated?: boolean
+  /** It is undone but for the accounts that it leaves, if cheatcodes have changed forks or snapshots. */
+  readonly keepsOnlyAccounts?: boolean
+  /** Comes between a revert of its first message and its settling. */
+  readonly onRevert?: () => void
+  /** Takes the place of the block's coinbase in EIP-3651. */
+  readonly warmCoinbase?: Address
   /** EIP-3607. */
   readonly refusesContractSender?: boolean
   /** Lets it have more gas than the block holds. */

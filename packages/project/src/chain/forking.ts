@@ -61,6 +61,7 @@ export async function prepareForks(
 ): Promise<void> {
   const { forks, world } = chain
   for (const account of [DEFAULT_SENDER, DEFAULT_CREATE2_DEPLOYER]) forks.setPersistent(account)
+  forks.trust(DEFAULT_SENDER)
   if (config.ethRpcUrl === undefined) return
   const remote = launchChainAt(settings, config.ethRpcUrl)
   const pinned = config.forkBlockNumber

@@ -93,6 +93,7 @@ export class Executor {
       shared: project,
       settings: { command, handlerTimeoutSeconds: timeout },
     })
+    chain.testTerms = { ...chain.testTerms, settlesAsCheated: true }
     if (config.enableTxGasLimit) chain.capGas()
     return new Executor(chain, cheats, project, settings, pacer)
   }

@@ -122,6 +122,7 @@ export async function openSuite(
       .map(({ signature }) => obstacle(signature, unmeasured('Failure', TEST_FAIL_REMOVED)))
     if (removed) return blockedBy(removed, ...others)
 
+    executor.chain.forks.lend()
     const fixtures = await readFixtures(executor, project.build, contract)
     const ready = {
       executor,

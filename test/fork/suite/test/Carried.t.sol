@@ -84,3 +84,21 @@ contract IsolatedRollTest is Base {
         vm.assertEq(own.values(1), 3);
     }
 }
+
+contract LeavingAForkTest is Base {
+    function test_unreadPersistentAccountComesFromIt() public {
+        vm.makePersistent(address(registry));
+        vm.createSelectFork("node", 1);
+        vm.createSelectFork("node", 2);
+        vm.assertEq(address(registry).balance, 0);
+    }
+
+    function test_keepsItsBlockHashes() public {
+        uint256 first = vm.createSelectFork("node", 2);
+        vm.setBlockhash(1, "x");
+        vm.createSelectFork("node", 3);
+        vm.assertNotEq(blockhash(1), "x");
+        vm.selectFork(first);
+        vm.assertEq(blockhash(1), "x");
+    }
+}

@@ -12,9 +12,11 @@ interface Cheats {
 
     function assume(bool) external pure;
     function chainId(uint256) external;
+    function coinbase(address) external;
     function deal(address, uint256) external;
     function etch(address, bytes calldata) external;
     function expectCall(address, bytes calldata) external;
+    function expectEmit() external;
     function fee(uint256) external;
     function getEvmVersion() external pure returns (string memory);
     function getLabel(address) external view returns (string memory);
@@ -198,5 +200,67 @@ contract Expectation {
 
     function invariant_holds() public view {
         require(expecter.count() == 0, "a later call succeeded");
+    }
+}
+
+contract Refuser {
+    function go() external {
+        revert();
+    }
+}
+
+/// A reverted call takes back the deals of `setUp`, and that lasts for its sender.
+contract DealtSender {
+    function setUp() public {
+        new Refuser();
+        cheats.deal(ANN, 7);
+    }
+
+    function targetSenders() public pure returns (address[] memory senders) {
+        senders = new address[](1);
+        senders[0] = ANN;
+    }
+
+    function invariant_holds() public pure {}
+
+    function afterInvariant() public view {
+        require(ANN.balance == 7, "taken back");
+    }
+}
+
+/// Its first call leaves an `expectEmit` unmet, and with that all the others fail.
+contract Promiser {
+    function go() external {
+        if (block.number == 1) cheats.expectEmit();
+        cheats.roll(2);
+    }
+}
+
+contract UnmetEmit {
+    Promiser promiser = new Promiser();
+
+    function invariant_holds() public view {}
+
+    function afterInvariant() public pure {}
+}
+
+contract Miner {
+    uint256 public cost;
+
+    function go() external {
+        address coinbase = block.coinbase;
+        uint256 before = gasleft();
+        require(coinbase.balance == 0);
+        cost = before - gasleft();
+        cheats.coinbase(ANN);
+    }
+}
+
+/// Calls start with the coinbase of `setUp` warm, not with the present one.
+contract WarmCoinbase {
+    Miner miner = new Miner();
+
+    function invariant_holds() public view {
+        require(miner.cost() < 2600, "cold");
     }
 }

@@ -1,4 +1,12 @@
-import { type Address, andThen, fromHex, type Hex, type MaybePromise } from '#evm'
+import {
+  type Address,
+  andFinally,
+  andThen,
+  defaultTransactionValues,
+  fromHex,
+  type Hex,
+  type MaybePromise,
+} from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
@@ -27,20 +35,27 @@ const DEPLOYMENT_FORMS = Array.from({ length: 1 << DEPLOYMENT_OPTIONS.length }, 
 )
 
 function deploy(
-  { settings, evm, call, stateOf }: CheatContext<undefined>,
+  { settings, evm, world, call, stateOf }: CheatContext<undefined>,
   { artifactPath, constructorArgs = '0x', value, salt }: Deployment,
 ): MaybePromise<Address> {
   const code = artifactCode(settings, artifactPath, 'creationCode')
   const broadcast = stateOf(broadcasts).active
   if (broadcast) broadcast.coversNextCreation = true
-  const creation = evm.call({
+  const request = {
     caller: prankAt(stateOf(pranks), call.depth)?.sender ?? call.caller,
     data: fromHex(`${code}${constructorArgs.slice(2)}`),
     value,
     salt: salt === undefined ? undefined : BigInt(salt),
     gasLimit: call.gasLimit,
     depth: call.depth + 1,
-  })
+  }
+  // forge runs it in an EVM of its own, which knows of no transaction.
+  const outer = { ...world.transaction }
+  Object.assign(world.transaction, defaultTransactionValues())
+  const creation = andFinally(
+    () => evm.call(request),
+    () => void Object.assign(world.transaction, outer),
+  )
   return andThen(creation, ({ status, output, createdAddress }) => {
     if (status !== 'success') throw new CheatError('the constructor failed', { data: output })
     if (!createdAddress) throw new CheatError('contract creation failed')

@@ -10,12 +10,15 @@ import {
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
+import type { Dispatcher } from '../../dispatcher.ts'
 import { WALLET } from '../utility/wallets.ts'
 import { arbitraryStorage, fillArbitrarySlot } from './arbitrary-storage.ts'
+import { expectRevert } from './expect-revert.ts'
 import { storeSlot } from './slot-state.ts'
 
 /** Forge writes balances and nonces past the journal. */
 export const LASTING: WriteOptions = { onRevert: 'keep' }
+const UNNOTICED: WriteOptions = { ...LASTING, leavesUntouched: true }
 /** Its journal does not note the code that was there before. */
 export const FLEETING: WriteOptions = { onRevert: 'clear' }
 
@@ -42,16 +45,26 @@ function loadNonce(world: World, account: Address): bigint {
   return world.nonce(account)
 }
 
+/** Frozen, so that fuzz runs share the deals of `setUp`. */
+interface Deal {
+  readonly account: Address
+  readonly oldBalance: bigint
+  readonly previous: Deal | undefined
+}
+
 export const accounts = defineCheatcodes({
   name: 'accounts',
   address: VM_ADDRESS,
   types: [WALLET],
+  state: (): { lastDeal?: Deal } => ({}),
   cheats: (cheat) => [
     cheat(
       'deal(address account, uint256 newBalance)',
       'Sets a balance, which stays even if the calling frame reverts.',
-      ({ world }, [account, balance]) => {
+      ({ world, state }, [account, balance]) => {
         world.warm(account)
+        const oldBalance = world.balance(account)
+        state.lastDeal = Object.freeze({ account, oldBalance, previous: state.lastDeal })
         world.setBalance(account, balance, LASTING)
       },
     ),
@@ -132,3 +145,17 @@ export const accounts = defineCheatcodes({
     ),
   ],
 })
+
+/**
+ * When a transaction reverts, forge takes back every `deal` so far, those of `setUp` too. That lasts
+ * for accounts that stay touched, as its sender does.
+ */
+export function takeBackDeals(dispatcher: Dispatcher, world: World): void {
+  let deal = dispatcher.stateOf(accounts).lastDeal
+  if (!deal || dispatcher.stateOf(expectRevert).expected) return
+  const loaded = new Set(world.accessedAccounts())
+  for (; deal; deal = deal.previous) {
+    if (loaded.has(deal.account)) world.setBalance(deal.account, deal.oldBalance, UNNOTICED)
+  }
+  dispatcher.reset(accounts)
+}

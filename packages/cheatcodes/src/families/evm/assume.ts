@@ -95,6 +95,6 @@ export const assumeNoRevert = defineCheatcodes({
     const isAnticipated =
       patterns.length === 0 ||
       patterns.some((pattern) => !findRevertMismatch(pattern, outcome, revertedBy, settings))
-    return { status: 'revert', output: isAnticipated ? REJECTION : outcome.output }
+    return { status: 'revert', output: isAnticipated ? REJECTION : outcome.output, isFinal: true }
   },
 })

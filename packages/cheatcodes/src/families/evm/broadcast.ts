@@ -45,7 +45,10 @@ function sendTransaction(
   const ownDelegations = delegations.filter(({ authority }) => authority === signer).length
   // An isolated call raises its sender's nonce itself.
   const raise = ownDelegations + (settings.isolatesCalls ? 0 : 1)
-  world.setNonce(signer, world.nonce(signer) + BigInt(raise), { onRevert: 'keep' })
+  world.setNonce(signer, world.nonce(signer) + BigInt(raise), {
+    onRevert: 'keep',
+    leavesUntouched: true,
+  })
   return undefined
 }
 

@@ -28,6 +28,7 @@ function start({ world, call, stateOf }: Context, isSingle: boolean, signer: Add
   const state = stateOf(broadcasts)
   if (state.active) throw new CheatError('a broadcast is active already')
   world.warm(signer)
+  world.touch(signer)
   state.active = {
     signer,
     broadcaster: call.caller,

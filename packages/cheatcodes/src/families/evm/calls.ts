@@ -12,8 +12,8 @@ export function revertWith(message: string): Answer {
 }
 
 /** Forge hides a call from the remaining families once an expectation of a revert has judged it. */
-export function isJudged({ replacedBy }: Outcome): boolean {
-  return replacedBy === 'expectRevert' || replacedBy === 'assumeNoRevert'
+export function isJudged({ isFinal }: Outcome): boolean {
+  return isFinal
 }
 
 /** Whether this is the end of a test function, with no revert that a later check would hide. */

@@ -143,8 +143,14 @@ function judgeCall(context: HookContext<Queue>, outcome: Outcome): Answer | unde
 }
 
 function judgeTest(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
-  const missing = context.state.open.find(isAwaited)
-  Object.assign(context.state, emptyQueue())
+  // In an invariant test, those that are missing fail the calls after this one too.
+  const open = context.state.open.filter(isAwaited)
+  const queue = Object.assign(context.state, emptyQueue(), { open })
+  for (const { depth, template } of open) {
+    queue.countByDepth[depth] = (queue.countByDepth[depth] ?? 0) + 1
+    if (!template) queue.missingTemplates++
+  }
+  const [missing] = open
   if (!missing) return undefined
   noteUnmet(context, { kind: 'emit', ...missing })
   if (outcome.status === 'halt') return revertWith(REVERTED_INSTEAD)

@@ -49,11 +49,12 @@ interface Request {
 }
 
 // The caller goes on as after a success, so it must find enough zeroes to decode any result.
-const CALL_STAND_IN: Answer = { status: 'success', output: new Uint8Array(8192) }
+const CALL_STAND_IN: Answer = { status: 'success', output: new Uint8Array(8192), isFinal: true }
 const CREATION_STAND_IN: Answer = {
   status: 'success',
   output: NO_BYTES,
   createdAddress: toAddress(1n),
+  isFinal: true,
 }
 
 function expect({ state, call }: CheatContext<State>, request: Request): void {
@@ -203,6 +204,6 @@ export const expectRevert = defineCheatcodes({
     if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
     if (fault === undefined) return call.isCreation ? CREATION_STAND_IN : CALL_STAND_IN
     noteUnmet(context, { ...expected, kind: 'revert', actual: outcome })
-    return revertWith(fault)
+    return { ...revertWith(fault), isFinal: true }
   },
 })

@@ -147,7 +147,8 @@ export const gasSnapshots = defineCheatcodes({
   isActive: (state) => state.section !== undefined,
   enter: (context, call) => moveToDepth(context, call.depth),
   exit(context, call) {
-    if (!call.isCheat) moveToDepth(context, call.depth - 1)
+    // After `deployCode`, the frame that goes on is two levels further out.
+    if (!call.isCheat) moveToDepth(context, context.evm.frame?.depth ?? -1)
   },
 })
 

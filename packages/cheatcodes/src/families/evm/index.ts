@@ -33,6 +33,7 @@ import { stateSnapshots } from './state-snapshots.ts'
 import { unmetExpectations } from './unmet.ts'
 import { warmth } from './warmth.ts'
 
+export { takeBackDeals } from './accounts.ts'
 export { isAssumeRejection } from './assume.ts'
 export { recordedSnapshots } from './gas-snapshots.ts'
 export { skipReason } from './skip.ts'

@@ -35,6 +35,7 @@ function start(
   coversDelegatecall: boolean,
 ): void {
   world.warm(sender)
+  world.touch(sender)
   if (coversDelegatecall && world.code(sender).length === 0) {
     throw new CheatError('cannot `prank` delegate call from an EOA')
   }
@@ -77,6 +78,7 @@ function apply(pranks: Pranks, prank: Prank, world: World, call: Call): void {
   if (prank.origin) world.transaction.origin = prank.origin
   if (isAtDepth) {
     world.warm(prank.sender)
+    world.touch(prank.sender)
     call.caller = prank.sender
     prank.isUsed = true
   } else if (prank.origin && !prank.isUsed) {

@@ -1,11 +1,27 @@
-import { type FailureReason, type Hex, MINED, type Outcome, type Transaction, toHex } from '#evm'
+import {
+  type FailureReason,
+  type Hex,
+  MINED,
+  type Outcome,
+  type Terms,
+  type Transaction,
+  toHex,
+} from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { decodeTransaction } from './signed-transaction.ts'
+import { stateSnapshots } from './state-snapshots.ts'
 import { FORGE_TERMS, runOrFail } from './transaction-faults.ts'
 
-type Context = CheatContext<undefined>
+interface State {
+  /** Set during `executeTransaction`, whose checks hold for the transactions inside it too. */
+  isStrict: boolean
+}
+
+type Context = CheatContext<State>
+
+const STRICT_TERMS: Terms = { ...MINED, ...FORGE_TERMS, refusesContractSender: false }
 
 /** The halts that revm names differently at the end of a transaction. */
 const HALT_NAMES: Partial<Record<FailureReason, string>> = {
@@ -17,21 +33,34 @@ const HALT_NAMES: Partial<Record<FailureReason, string>> = {
   ReentrancySentryOOG: 'OutOfGas(ReentrancySentry)',
 }
 
-async function broadcast({ evm, call }: Context, raw: Hex): Promise<void> {
-  const request = { ...(await decodeTransaction(raw)), nonce: undefined, depth: call.depth + 1 }
-  const run = (): Promise<Outcome> => runOrFail(evm, request, FORGE_TERMS)
-  await (evm.forks ? evm.forks.runAfterStoring(run) : run())
+/** forge keeps only the accounts that it leaves: no block values, snapshots or forks. */
+async function broadcast({ evm, block, call, state, stateOf }: Context, raw: Hex): Promise<void> {
+  const request = { ...(await decodeTransaction(raw)), depth: call.depth + 1 }
+  if (!state.isStrict) request.nonce = undefined
+  const run = (): Promise<Outcome> =>
+    runOrFail(evm, request, state.isStrict ? STRICT_TERMS : FORGE_TERMS)
+  const outer = { ...block }
+  const { snapshots, nextId } = stateOf(stateSnapshots)
+  stateOf(stateSnapshots).snapshots = new Map(snapshots)
+  try {
+    await (evm.forks ? evm.forks.runAfterStoring(run) : run())
+  } finally {
+    Object.assign(block, outer)
+    Object.assign(stateOf(stateSnapshots), { snapshots, nextId })
+  }
 }
 
-async function runForFree({ evm, block }: Context, signed: Transaction): Promise<Outcome> {
+async function runForFree({ evm, block, state }: Context, signed: Transaction): Promise<Outcome> {
   const free = { ...signed, maxFeePerGas: 0n, maxPriorityFeePerGas: 0n, depth: 1, skipsHooks: true }
-  const terms = { ...MINED, refusesContractSender: false }
+  const { isStrict } = state
   const { baseFee } = block
   block.baseFee = 0n
+  state.isStrict = true
   try {
-    return await runOrFail(evm, free, terms, 'transaction execution failed: ')
+    return await runOrFail(evm, free, STRICT_TERMS, 'transaction execution failed: ')
   } finally {
     block.baseFee = baseFee
+    state.isStrict = isStrict
   }
 }
 
@@ -47,6 +76,7 @@ export const rawTransactions = defineCheatcodes({
   name: 'rawTransactions',
   address: VM_ADDRESS,
   needsInterceptor: true,
+  state: (): State => ({ isStrict: false }),
   cheats: (cheat) => [
     cheat(
       'broadcastRawTransaction(bytes data)',

@@ -1,11 +1,11 @@
-import type { Snapshot, World } from '#evm'
+import type { Machine, Snapshot, World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { type CheatContext, type CheatOptions, defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
 import { FAILURE_SLOT } from '../utility/assertions.ts'
 
 interface State {
-  readonly snapshots: Map<bigint, Snapshot>
+  snapshots: Map<bigint, Snapshot>
   nextId: bigint
   /** Whether a restored snapshot has wiped the record of a failed assertion. */
   hasHiddenFailure: boolean
@@ -26,6 +26,11 @@ function restore({ state, world, call }: CheatContext<State>, id: bigint): boole
   state.hasHiddenFailure ||= isMarkedAsFailed(world)
   snapshot.restore(call.depth > 0)
   return true
+}
+
+/** forge deletes none until the test has taken or restored one, or has used a fork. */
+function mayDelete({ forks }: Machine): boolean {
+  return !forks?.isBorrowed
 }
 
 const NAMINGS = [
@@ -64,13 +69,13 @@ export const stateSnapshots = defineCheatcodes({
         cheat(
           `${names.remove}(uint256 snapshotId) returns (bool success)`,
           'Deletes a snapshot without going back to it.',
-          ({ state }, [id]) => state.snapshots.delete(id),
+          ({ state, evm }, [id]) => mayDelete(evm) && state.snapshots.delete(id),
           successor(CURRENT.remove),
         ),
         cheat(
           `${names.remove}s()`,
           'Deletes every snapshot.',
-          ({ state }) => state.snapshots.clear(),
+          ({ state, evm }) => void (mayDelete(evm) && state.snapshots.clear()),
           successor(`${CURRENT.remove}s`),
         ),
       ]

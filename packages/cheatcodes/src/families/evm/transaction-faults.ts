@@ -11,7 +11,7 @@ import { CheatError } from '../../cheat-error.ts'
 const EIPS_OF_TYPES = [2930, 1559, 4844, 7702]
 
 /** forge checks neither the sender's code nor Osaka's cap on gas, unless a cheatcode says so. */
-export const FORGE_TERMS: Terms = { paysFees: true, hasRealSender: true }
+export const FORGE_TERMS: Terms = { paysFees: true, hasRealSender: true, settlesAsCheated: true }
 
 function inRevmsWords(fault: Fault): string {
   switch (fault.rule) {

@@ -31,13 +31,16 @@ export const missingContracts = defineCheatcodes({
   exit(context, call, outcome) {
     const { state, world, evm } = context
     if (call.isCheat || call.isCreation || evm.forks?.activeId === undefined) return undefined
+    if (outcome.isFinal || evm.forks.count === 1) return undefined
     const { missing } = state
     const isMissing =
       outcome.status === 'success' &&
+      world.code(call.codeAddress).length === 0 &&
+      !evm.isPrecompile(call.codeAddress) &&
       world.code(call.target).length === 0 &&
-      !evm.isPrecompile(call.target)
+      !evm.forks.hasCode(evm.forks.activeId, call.target)
     state.missing = isMissing ? call.target : undefined
-    return missing && outcome.status === 'revert'
+    return missing && outcome.status === 'revert' && !outcome.replacedBy
       ? revertWith(explain(context, evm.forks, missing))
       : undefined
   },

@@ -37,7 +37,7 @@ async function runOn(
   const runs = transactions.map(remoteTransactions.transactionOf).map((transaction) => {
     return () => runOrFail(evm, { ...transaction, depth: call.depth + 1 }, terms, prefix)
   })
-  Object.assign(world.block, block)
+  Object.assign(world.block, block, { hashes: outer.hashes })
   try {
     if (runs.length > 0) await forksOf(evm).replay(id, runs, isNewFork)
   } finally {
@@ -66,8 +66,9 @@ export async function rollToTransaction(
   if (forkId !== undefined) await forks.roll(id, remote)
   const values = replies.blockValuesOf(block, remote.block.chainId)
   forks.setBlock(id, values)
+  const { chainId, hashes } = context.block
   // forge does so even for a fork that is not the active one.
-  if (forkId !== undefined) Object.assign(context.block, values, { chainId: context.block.chainId })
+  if (forkId !== undefined) Object.assign(context.block, values, { chainId, hashes })
 
   const all = replies
     .list('eth_getBlockByNumber', block.transactions)

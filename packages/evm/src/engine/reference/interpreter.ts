@@ -9,7 +9,6 @@ import { callKindOf, Opcode } from '../opcodes.ts'
 import { readOperands } from '../operands.ts'
 import { Failure } from '../results.ts'
 import type { StockFrame } from './frame.ts'
-import { failsStipendSentry } from './halts.ts'
 import type { Interpreter, OpcodeEntry } from './stock.ts'
 
 const STEPS_BETWEEN_BEATS = 4096
@@ -169,6 +168,7 @@ export function instrument(
       if (opcode === Opcode.BlockHash) this.offerBlockHash(frame.peek(0))
       else if (opcode === Opcode.BlobHash)
         this._env.blobVersionedHashes = ledger.transaction.blobHashes
+      else if (opcode === Opcode.SelfBalance) ledger.warm(frame.address)
       else if (inspectors.storageWatchers > 0) this.announceAccess(opcode)
     }
 
@@ -182,7 +182,6 @@ export function instrument(
       const { frame } = this
       const isWrite = opcode === Opcode.SStore
       if ((!isWrite && opcode !== Opcode.SLoad) || frame.stackSize < (isWrite ? 2 : 1)) return
-      if (isWrite && (this._env.isStatic || failsStipendSentry(frame))) return
       const { address } = frame
       const slot = frame.peek(0)
       const newValue = isWrite ? frame.peek(1) : undefined

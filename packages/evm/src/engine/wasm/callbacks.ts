@@ -44,6 +44,7 @@ export class Callbacks {
     return {
       loadSlot: (word: number) => this.loadSlot(word >> 2),
       storeSlot: (key: number) => this.storeSlot(key >> 2),
+      refuseWrite: (key: number) => this.refuseWrite(key >> 2),
       loadTransient: (word: number) =>
         store.loadTransient(this.frame.account, heap.words, word >> 2),
       storeTransient: (key: number) =>
@@ -88,6 +89,15 @@ export class Callbacks {
     const writeGas = priceWrite(store, row, words, valueAt, this.frame, this.prices)
     store.setSlot(row, words, valueAt)
     return accessGas + writeGas
+  }
+
+  private refuseWrite(keyAt: number): void {
+    if (this.context.inspectors.storageWatchers === 0) return
+    const { words } = this.heap
+    this.announceAccess(
+      this.store.slot(this.frame.account, words, keyAt),
+      readWord(words, keyAt + 8),
+    )
   }
 
   private announceAccess(row: number, newValue: bigint | undefined): void {
@@ -148,6 +158,8 @@ export class Callbacks {
       case Opcode.ChainId:
         return block.chainId
       case Opcode.SelfBalance:
+        // Under `isolate`, a running contract can be cold.
+        this.store.warm(this.frame.account)
         return this.frame.account.balance
       case Opcode.Origin:
         return BigInt(transaction.origin)

@@ -6,11 +6,11 @@ import type { CallKind } from '../../inspector.ts'
 import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
+import { MAX_BALANCE } from '../../transaction/types.ts'
 import type { MessageCall } from '../message-call.ts'
 import { halt } from '../results.ts'
 import type { CoreFrame } from './frame.ts'
 
-const MAX_BALANCE = 2n ** 256n - 1n
 const CODE_BYTE_GAS = 200
 /** New code may not start with this byte (EIP-3541). */
 const RESERVED_PREFIX = 0xef

@@ -91,6 +91,7 @@ export class Player {
   }
 
   close(): void {
+    this.aftermath.close()
     this.watching.remove()
     this.reentering.remove()
   }
@@ -129,7 +130,7 @@ export class Player {
       const breach = this.breaks(result, failedAssertion)
         ? this.breach(undefined, result, before)
         : undefined
-      this.aftermath.endCall(before, ending === 'succeeded')
+      this.aftermath.endCall()
       this.here = { mark: executor.chain.mark(), actions }
       return { ending, result, breach, reentries }
     })
