@@ -10,6 +10,7 @@ interface MessageCall extends Call {
   earnedRefund: bigint
   createdAddress: Address | undefined
   replacedBy: string | undefined
+  isFinal: boolean
 }
 
 const STOCK = EVMError.errorMessages
