@@ -44,6 +44,15 @@ export class Tape {
     this.effects = undefined
   }
 
+  /** Ends the recording. The function that it returns makes it the one that `play` uses. */
+  eject(): () => void {
+    const { entries } = this
+    this.entries = undefined
+    return () => {
+      this.entries = entries
+    }
+  }
+
   /** Runs the last transaction again, with the recording in place of the code that made it. */
   play<Result>(transact: () => MaybePromise<Result>): MaybePromise<Result> {
     const { counts } = this

@@ -10,6 +10,7 @@ import {
 } from '#cheatcodes'
 import {
   type Address,
+  andThen,
   type Chain,
   decodeSigned,
   type FailureReason,
@@ -26,6 +27,7 @@ import { containLoops, Pacer, printableLines } from '#project'
 import { FIRST_ACCOUNT } from './accounts.ts'
 import type { ChainLimits } from './chain-limits.ts'
 import { Expectations, UnmetExpectation } from './expectations.ts'
+import { type Purpose, Recorder } from './explain/recorder.ts'
 import { type Block, History, type MinedBlock } from './history.ts'
 import { noteRequest } from './loose-ends.ts'
 import { hookIntoMocha } from './test-hooks.ts'
@@ -44,6 +46,7 @@ export class LocalNode {
   readonly history: History
   readonly expectations: Expectations
   readonly limits: ChainLimits
+  readonly recorder: Recorder
   decoder = new RevertDecoder()
   /** Whether it has handlers of a user's, which may loop for ever. */
   runsUsersCode = false
@@ -58,6 +61,7 @@ export class LocalNode {
     this.chain = chain
     this.limits = limits
     this.dispatcher = dispatcher
+    this.recorder = new Recorder(chain, dispatcher)
     this.history = new History(chain)
     chain.keepsLogs = true
     this.expectations = new Expectations(dispatcher)
@@ -119,12 +123,12 @@ export class LocalNode {
     const transaction = toTransaction(await fill({ ...request, nonce: undefined }, chain))
     const { caller, accessList, authorizations, blobHashes } = transaction
     return this.keepingCheatState(() => {
-      if (namesFee(request)) return this.execute(transaction, TRIED)
+      if (namesFee(request)) return this.execute(transaction, TRIED, 'call')
       // It pays no fee, so that any address can make one.
       const free = { ...transaction, ...FREE, gasLimit: request.gas ?? chain.world.block.gasLimit }
-      if (accessList || authorizations || blobHashes) return this.execute(free, TRIED)
+      if (accessList || authorizations || blobHashes) return this.execute(free, TRIED, 'call')
       aimPrankAt(dispatcher, caller)
-      return chain.transact(free)
+      return this.recorder.run('call', () => chain.transact(free))
     })
   }
 
@@ -142,13 +146,13 @@ export class LocalNode {
     const isFree = !namesFee(request) && balance < gas * filled.maxFeePerGas + filled.value
     const transaction = toTransaction(isFree ? { ...filled, ...FREE, gas } : filled)
     let hasExpectations = false
-    const attempt = (gasLimit: bigint): Promise<TransactionResult> => {
+    const attempt = (gasLimit: bigint, purpose: Purpose): MaybePromise<TransactionResult> => {
       hasExpectations = dropExpectations(dispatcher)
       block.number++
-      return this.execute({ ...transaction, gasLimit }, TRIED)
+      return this.execute({ ...transaction, gasLimit }, TRIED, hasExpectations ? 'trial' : purpose)
     }
     const restoreCheatState = dispatcher.saveState()
-    const unlimited = await this.keepingCheatState(() => attempt(transaction.gasLimit))
+    const unlimited = await this.keepingCheatState(() => attempt(transaction.gasLimit, 'estimate'))
     if (unlimited.status !== 'success' && !hasExpectations) return unlimited
     restoreCheatState(false)
     if (unlimited.status !== 'success') return smallest(filled.gas, this.limits.mostGas(chain))
@@ -158,7 +162,7 @@ export class LocalNode {
     let tooLittle = guess - 1n
     let enough = transaction.gasLimit
     while (enough - tooLittle > 1n) {
-      const { status } = await this.undoing(() => attempt(guess))
+      const { status } = await this.undoing(() => attempt(guess, 'trial'))
       if (status === 'success') enough = guess
       else tooLittle = guess
       guess = smallest(tooLittle + tooLittle / 8n, (tooLittle + enough) / 2n)
@@ -174,7 +178,8 @@ export class LocalNode {
     const filled = await fill({ ...request, chainId }, this.chain, limits.mostGas(this.chain))
     return this.atomically(async () => {
       const close = await whenLoaded(() => this.history.open())
-      const result = await this.execute(toTransaction(filled), { ...SENT, gasCap: limits.gasCap })
+      const terms = { ...SENT, gasCap: limits.gasCap }
+      const result = await this.execute(toTransaction(filled), terms, 'transaction')
       return close({ transaction: { ...filled, ...(seal ?? standInSeal(filled)) }, result })
     })
   }
@@ -219,25 +224,32 @@ export class LocalNode {
     }
   }
 
-  private async execute(transaction: Transaction, terms: Terms): Promise<MinedBlock['result']> {
+  /** The recorder knows a run by its result, so keep that very object. */
+  private execute(
+    transaction: Transaction,
+    terms: Terms,
+    purpose: Purpose,
+  ): MaybePromise<TransactionResult> {
     const { chain, dispatcher } = this
     const { world } = chain
     const { caller, nonce = 0n } = transaction
     const values = { ...world.transaction }
     aimPrankAt(dispatcher, caller)
-    const result = await chain.execute(transaction, {
-      ...terms,
-      initCodeSize: chain.testTerms.initCodeSize,
+    const allTerms = { ...terms, initCodeSize: chain.testTerms.initCodeSize }
+    const running = this.recorder.run(purpose, () => chain.execute(transaction, allTerms))
+    return andThen(running, (result) => {
+      // A pranked creation raises the nonce of the pranked account, and not the sender's.
+      if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)
+      Object.assign(world.transaction, values)
+      return result
     })
-    // A pranked creation raises the nonce of the pranked account, and not the sender's.
-    if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)
-    Object.assign(world.transaction, values)
-    return result
   }
 
   /** A handler or hook that throws leaves its transaction half done. */
-  private async atomically<Result>(work: () => MaybePromise<Result>): Promise<Result> {
-    const start = this.chain.mark()
+  private async atomically<Result>(
+    work: () => MaybePromise<Result>,
+    start = this.chain.mark(),
+  ): Promise<Result> {
     try {
       return await work()
     } catch (error) {
@@ -248,11 +260,12 @@ export class LocalNode {
 
   private async undoing<Result>(work: () => MaybePromise<Result>): Promise<Result> {
     const start = this.chain.mark()
-    try {
-      return await work()
-    } finally {
-      start.rollBack()
-    }
+    const { failures } = this.recorder
+    const result = await this.atomically(work, start)
+    // A failure may be replayed later, from a mark that `rollBack` would free.
+    if (this.recorder.failures > failures) start.restore()
+    else start.rollBack()
+    return result
   }
 
   private async keepingCheatState<Result>(work: () => MaybePromise<Result>): Promise<Result> {
