@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs'
 import { createCustomCommon, Mainnet } from '@ethereumjs/common'
 import { createTx } from '@ethereumjs/tx'
 import { eoaCode7702SignAuthorization, hexToBytes } from '@ethereumjs/util'
@@ -215,6 +216,29 @@ describe('runtime.deploy', () => {
     for (const [args, message] of cases) {
       expect((await rejection(runtime.deploy(...args))).message).to.include(message)
     }
+  })
+
+  it('compiles only the file that it needs, and what that imports', async () => {
+    const { root, path } = project({
+      'foundry.toml': '[profile.default]\nfs_permissions = [{ access = "read", path = "out" }]',
+      'src/Shop.sol': `import "../lib/Rates.sol";
+        library Fees { function fee() external pure returns (uint) { return Rates.rate() + 1; } }
+        contract Shop { uint public fee = Fees.fee(); }`,
+      'lib/Rates.sol':
+        'library Rates { function rate() external pure returns (uint) { return 6; } }',
+      'src/Late.sol':
+        'contract Late { error No(uint why); function ask() external { revert No(3); } }',
+      'src/Unused.sol': 'contract Unused {}',
+      'test/Broken.t.sol': 'contract Broken { function test() external { nonsense } }',
+      'test/Lost.t.sol': 'import "./Gone.sol"; contract Lost {}',
+    })
+    const { deploy, cheats, call } = await createRuntime({ root })
+    expect(await (await deploy('Shop')).fee()).to.equal(7n)
+    expect(readdirSync(path('out'))).to.have.members(['Rates.sol', 'Shop.sol'])
+    expect((await rejection(deploy('Lost'))).message).to.include('cannot resolve "./Gone.sol"')
+
+    const to = await cheats.deployCode('Late.sol')
+    expect(await call({ to, data: calldata('ask()') })).to.include({ reason: 'No(3)' })
   })
 
   it('gives signers for its accounts and for any address, a contract included', async () => {

@@ -40,6 +40,8 @@ export interface CheatSettings {
   artifacts: () => readonly Artifact[]
   /** When false, `getCode` and its kin read the output folder and not `artifacts`. */
   knowsArtifacts: boolean
+  /** Brings the output folder up to date for a contract that is about to be read from it. */
+  refreshArtifact?: (query: { file?: string; name?: string }) => Promise<unknown> | undefined
   /** The command that runs the tests, for `isContext`. */
   command: 'test' | 'coverage' | 'snapshot'
   /** The test contract that is running. */

@@ -1,4 +1,5 @@
 export { compile } from './build/compile.ts'
+export { joinBuilds, openSources, type ProjectSource } from './build/on-demand.ts'
 export { openBuild } from './build/open.ts'
 export * from './build/types.ts'
 export { EVM_VERSIONS, type EvmVersion } from './config/evm-version.ts'

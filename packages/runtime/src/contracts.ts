@@ -1,82 +1,95 @@
+import { normalize, sep } from 'node:path'
 import { RevertDecoder } from '#cheatcodes'
 import {
   type Build,
   type Config,
   type Contract,
   type ContractDetails,
-  compile,
-  LIBRARY_DEPLOYER,
+  findStructs,
+  joinBuilds,
+  openSources,
   ProjectError,
-  qualifiedName,
+  type ProjectSource,
+  readText,
 } from '#compiler'
-import { whenLoaded } from '#evm'
 import { buildSettings } from '#project'
+import type { Artifact } from './artifacts.ts'
+import { Libraries, unlinkedCode } from './libraries.ts'
 import type { LocalNode } from './local-node.ts'
 
-function findContract({ contracts, descriptor }: Build, name: string): Contract {
-  const matches = contracts.filter((one) => [one.name, one.id, qualifiedName(one)].includes(name))
-  const ids = [...new Set(matches.map(qualifiedName))]
-  // Of a source that several profiles built, the build for its own sake has no suffix.
-  const found = matches.find((one) => one.id === qualifiedName(one)) ?? matches[0]
-  if (!found) throw new ProjectError(`there is no contract named "${name}" in ${descriptor.root}`)
-  if (ids.length > 1) throw new ProjectError(`"${name}" is ambiguous. Use ${ids.join(' or ')}.`)
-  if (!found.hasCode) {
-    throw new ProjectError(`${found.id} cannot be deployed: it is abstract or an interface`)
-  }
-  return found
-}
-
-/** The contracts of a project, which is compiled when the first of them is needed. */
+/** The contracts of a project. A file is compiled when the first of its contracts is needed. */
 export class Contracts {
+  /** All that has been compiled so far. It is a new object whenever that grows. */
+  build: Build | undefined
   private readonly node: LocalNode
   private readonly config: Config
-  private readonly clearCheatState: (isLastUse: boolean) => void
-  private build: Build | undefined
+  private readonly libraries: Libraries
+  private readonly builds = new Map<ProjectSource, Build>()
+  private opened: ProjectSource[] | undefined
 
   constructor(node: LocalNode, config: Config) {
     this.node = node
     this.config = config
-    this.clearCheatState = node.dispatcher.saveState()
+    this.libraries = new Libraries(node)
+    const { settings } = node.dispatcher
+    settings.structs = () => this.sources.flatMap(({ path }) => findStructs(readText(path)))
+    settings.refreshArtifact = ({ file, name }) => {
+      const stale = this.sources.filter(
+        (one) =>
+          !this.builds.has(one) &&
+          (file === undefined || (sep + one.path).endsWith(normalize(sep + file))) &&
+          (name === undefined || one.contractNames.includes(name)),
+      )
+      return stale.length > 0 ? Promise.all(stale.map((one) => this.compile(one))) : undefined
+    }
+  }
+
+  async find(name: string): Promise<Artifact> {
+    const [build, contract] = await this.locate(name)
+    const details = build.details(contract)
+    return {
+      contract,
+      details,
+      bytecode: unlinkedCode(details, 'bytecode'),
+      deployedBytecode: unlinkedCode(details, 'deployedBytecode'),
+    }
   }
 
   /** A contract's ABI and code, with the libraries that it links to in place on the chain. */
   async prepare(name: string): Promise<ContractDetails> {
-    this.build ??= await this.compile()
-    const details = this.build.details(findContract(this.build, name))
-    const { creation, deployed } = details
-    if (Object.keys({ ...creation.linkReferences, ...deployed.linkReferences }).length > 0) {
-      await this.deployLibraries(this.build)
-    }
-    return details
+    const [build, contract] = await this.locate(name)
+    if (contract.hasCode) return this.libraries.link(build, contract)
+    throw new ProjectError(`${contract.id} cannot be deployed: it is abstract or an interface`)
   }
 
-  private async compile(): Promise<Build> {
-    const { node, config } = this
-    const { build } = await compile(config)
-    Object.assign(node.dispatcher.settings, buildSettings(build))
-    node.decoder = new RevertDecoder(() => build.errorsAndEvents().errors)
+  private get sources(): ProjectSource[] {
+    this.opened ??= openSources(this.config)
+    return this.opened
+  }
+
+  private async locate(given: string): Promise<[Build, Contract]> {
+    const name = String(given).replace(/.*:/, '')
+    const idIn = (source: ProjectSource): string => `${source.name}:${name}`
+    const matches = this.sources.filter(
+      (one) => one.contractNames.includes(name) && [name, idIn(one)].includes(given),
+    )
+    if (matches.length > 1) {
+      throw new ProjectError(`"${name}" is ambiguous. Use ${matches.map(idIn).join(' or ')}.`)
+    }
+    const [source] = matches
+    const build = source && (this.builds.get(source) ?? (await this.compile(source)))
+    const contract = source && build?.contracts.find(({ id }) => id === idIn(source))
+    if (build && contract) return [build, contract]
+    throw new ProjectError(`there is no contract named "${given}" in ${this.config.root}`)
+  }
+
+  private async compile(source: ProjectSource): Promise<Build> {
+    const build = await source.compile()
+    const whole = this.build ? joinBuilds(this.build, build) : build
+    this.builds.set(source, build)
+    this.build = whole
+    this.node.dispatcher.settings.artifacts = buildSettings(whole).artifacts
+    this.node.decoder = new RevertDecoder(() => whole.errorsAndEvents().errors)
     return build
-  }
-
-  /** The compiler has linked them at the addresses that forge gives them, by their deployer's nonce. */
-  private async deployLibraries(build: Build): Promise<void> {
-    const { chain, dispatcher } = this.node
-    const { world } = chain
-    // A pending prank or expectation is meant for the contract, and not for its libraries.
-    const restoreCheatState = dispatcher.saveState()
-    this.clearCheatState(false)
-    try {
-      for (const [nonce, { contract, address }] of build.libraries.entries()) {
-        if ((await whenLoaded(() => world.code(address))).length > 0) continue
-        await whenLoaded(() => world.setNonce(LIBRARY_DEPLOYER, BigInt(nonce)))
-        const data = build.details(contract).creation.bytes
-        const { gasLimit } = world.block
-        const result = await chain.transact({ caller: LIBRARY_DEPLOYER, data, gasLimit })
-        if (result.status === 'success') continue
-        throw new Error(`cannot deploy the library ${contract.id}: ${this.node.describe(result)}`)
-      }
-    } finally {
-      restoreCheatState(false)
-    }
   }
 }

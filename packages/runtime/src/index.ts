@@ -1,5 +1,6 @@
 // A development chain for TypeScript: its blocks, provider and contracts, and `attach`.
 
+export { type Artifact, type Artifacts, artifactsOf } from './artifacts.ts'
 export { attach } from './attach.ts'
 export { createRuntime } from './create.ts'
 export { verifyTest } from './loose-ends.ts'

@@ -9,6 +9,7 @@ import {
   toHex,
 } from '#evm'
 import { KEYS } from './accounts.ts'
+import { offerArtifacts } from './artifacts.ts'
 import { createCheats } from './cheats.ts'
 import type { Contracts } from './contracts.ts'
 import type { DirectProvider } from './ethers-client.ts'
@@ -89,7 +90,7 @@ export function toRuntime(
     return new DirectSigner(ethersProvider, address)
   }
 
-  return {
+  const runtime: Runtime = {
     accounts: accounts as unknown as Runtime['accounts'],
     cheats: createCheats(node, custom) as unknown as Runtime['cheats'],
     provider: forOtherClients(provider),
@@ -111,4 +112,9 @@ export function toRuntime(
       throw new InputError(`inspect needs a hook: ${HOOK_NAMES.join(', ')}`)
     },
   }
+  offerArtifacts(runtime, {
+    find: (name) => node.run(() => contracts.find(name)),
+    link: (name) => node.run(() => contracts.prepare(name)),
+  })
+  return runtime
 }

@@ -1,7 +1,7 @@
 import { applyInlineConfig } from '../config/inline.ts'
 import type { Config } from '../config/settings.ts'
 import type { Diagnostic } from '../errors.ts'
-import { resolveGraph } from '../sources/graph.ts'
+import { type Graph, resolveGraph } from '../sources/graph.ts'
 import { rememberingReader } from '../sources/reader.ts'
 import { buildFromIndex } from './open.ts'
 import { DamagedArtifact, publishArtifacts } from './publish.ts'
@@ -58,6 +58,10 @@ async function freshBuild(request: Request): Promise<CompileResult> {
   return { ...published, compiled, warnings: [...warnings, ...published.warnings] }
 }
 
+export async function buildGraph(request: Request, graph: Graph): Promise<CompileResult> {
+  return cachedBuild(request, indexName(request, graph)) ?? freshBuild(request)
+}
+
 /** Whether leaving a test file out of the build could change what the other tests see. */
 function dependsOnSelection({ libraries, contracts }: Build): boolean {
   return libraries.length > 0 || contracts.some((one) => one.id !== qualifiedName(one))
@@ -73,7 +77,7 @@ export async function compile(
   const graph = resolveGraph(config, request.remappings, reader.read, options)
   reader.save()
 
-  const result = cachedBuild(request, indexName(request, graph)) ?? (await freshBuild(request))
+  const result = await buildGraph(request, graph)
   const { isSelected, ...others } = options
   if (isSelected && dependsOnSelection(result.build)) {
     const selected = new Set(result.build.contracts.filter(isSelected).map(({ source }) => source))

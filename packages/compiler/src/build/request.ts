@@ -72,9 +72,10 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
 
 /** The name under which the index of this build is stored. */
 export function indexName(request: Request, { entries, sources }: Graph): string {
-  const { config, pinned } = request
+  const { config, options, pinned } = request
   const compilers = pinned ?? installedCompilers(config.root).map(({ version }) => version)
-  return `index.${digest([
+  // Builds of different entries do not supersede each other.
+  return `index${options.entries ? digest(options.entries) : ''}.${digest([
     compilers,
     request.profiles,
     request.outputs,

@@ -15,6 +15,8 @@ export interface Source {
   path: string
   file: SourceFile
   imports: Source[]
+  /** Names an import that leads to no file. */
+  fault?: string
 }
 
 export interface Graph {
@@ -113,8 +115,8 @@ function inOrder(sources: readonly Source[]): Source[] {
   return sources.toSorted((left, right) => comparePaths(left.name, right.name))
 }
 
-/** Finds the project's sources and follows their imports. */
-export function resolveGraph(
+/** Finds the project's sources and follows their imports, as far as those lead anywhere. */
+export function scanSources(
   config: Config,
   remappings: readonly Remapping[],
   read: SourceReader,
@@ -148,24 +150,41 @@ export function resolveGraph(
 
   // The iterator also visits the sources that are added on the way.
   for (const source of sources.values()) {
-    source.imports = source.file.imports.map(({ path, line }) => {
+    source.imports = source.file.imports.flatMap(({ path, line }) => {
       const name = remap(remappings, source.name, importedName(source.name, path))
       const imported = sources.get(name) ?? load(name, source)
       if (imported) return imported
-      throw new ProjectError(
+      source.fault ??=
         `${source.name}:${line}: cannot resolve "${path}": there is no ${name}. ` +
-          'Correct the path, install the dependency, or add a remapping to foundry.toml.',
-      )
+        'Correct the path, install the dependency, or add a remapping to foundry.toml.'
+      return []
     })
   }
 
   const isWanted = (source: Source): boolean => {
     const { isOptional, isScript } = files.get(source.name) as ProjectFile
     if (!isOptional || !(testNames || (isScript && testFiles))) return true
-    return withImports([source]).some(({ file }) => file.testNames.some(testNames ?? Boolean))
+    return withImports([source]).some(
+      ({ file, fault }) => fault || file.testNames.some(testNames ?? Boolean),
+    )
   }
   const entries = named?.flatMap((name) => sources.get(name) ?? []) ?? candidates.filter(isWanted)
+  return graphOf(entries, foreign)
+}
+
+export function graphOf(entries: readonly Source[], foreign: string[] = []): Graph {
   return { entries: inOrder(entries), sources: inOrder(withImports(entries)), foreign }
+}
+
+/** Throws if one of the sources imports a file that is not there. */
+export function checkImports(graph: Graph): Graph {
+  const fault = graph.sources.find((source) => source.fault)?.fault
+  if (fault) throw new ProjectError(fault)
+  return graph
+}
+
+export function resolveGraph(...args: Parameters<typeof scanSources>): Graph {
+  return checkImports(scanSources(...args))
 }
 
 /** The given sources and all that they import, directly or not. */

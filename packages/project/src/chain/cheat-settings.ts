@@ -29,7 +29,7 @@ export function artifactOf(build: Build, contract: Contract): Artifact {
 }
 
 /** What cheatcodes know of the compiled code. Most runs need no artifact, so they are read late. */
-export function buildSettings(build: Build): Partial<CheatSettings> {
+export function buildSettings(build: Build): Pick<CheatSettings, 'structs' | 'artifacts'> {
   let artifacts: Artifact[] | undefined
   return {
     structs: () => build.sources.flatMap((source) => findStructs(build.sourceText(source))),

@@ -1,6 +1,6 @@
 import { accessSync } from 'node:fs'
-import { join, resolve } from 'node:path'
-import type { Hex } from '#evm'
+import { basename, dirname, join, resolve } from 'node:path'
+import { andThen, type Hex, type MaybePromise } from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 import { quote } from '../../format/values.ts'
 import type { Artifact, CheatSettings } from '../../settings.ts'
@@ -126,8 +126,17 @@ function findCode(settings: CheatSettings, text: string, kind: CodeKind): Hex | 
 }
 
 /** The code of a contract, named by its source and name or by the path of its artifact. */
-export function artifactCode(settings: CheatSettings, text: string, kind: CodeKind): Hex {
-  const code = findCode(settings, text, kind)
-  if (code !== undefined) return code
-  throw new CheatError('no bytecode for contract; is it abstract or unlinked?')
+export function artifactCode(
+  settings: CheatSettings,
+  text: string,
+  kind: CodeKind,
+): MaybePromise<Hex> {
+  const refreshing = settings.refreshArtifact?.(
+    text.endsWith('.json') ? { file: basename(dirname(text)) } : parseQuery(text),
+  )
+  return andThen(refreshing, () => {
+    const code = findCode(settings, text, kind)
+    if (code !== undefined) return code
+    throw new CheatError('no bytecode for contract; is it abstract or unlinked?')
+  })
 }

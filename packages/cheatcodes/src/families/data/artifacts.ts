@@ -17,7 +17,6 @@ import { artifactCode, type CodeKind } from './artifact-code.ts'
 import { findByCode } from './similar-code.ts'
 
 interface Deployment {
-  artifactPath: string
   constructorArgs?: Hex
   value?: bigint
   salt?: Hex
@@ -35,10 +34,10 @@ const DEPLOYMENT_FORMS = Array.from({ length: 1 << DEPLOYMENT_OPTIONS.length }, 
 )
 
 function deploy(
-  { settings, evm, world, call, stateOf }: CheatContext<undefined>,
-  { artifactPath, constructorArgs = '0x', value, salt }: Deployment,
+  { evm, world, call, stateOf }: CheatContext<undefined>,
+  { constructorArgs = '0x', value, salt }: Deployment,
+  code: Hex,
 ): MaybePromise<Address> {
-  const code = artifactCode(settings, artifactPath, 'creationCode')
   const broadcast = stateOf(broadcasts).active
   if (broadcast) broadcast.coversNextCreation = true
   const request = {
@@ -91,7 +90,9 @@ export const artifacts = defineCheatcodes({
         `Deploys a contract, named as for \`getCode\`${phrases}.`,
         (context, [artifactPath, ...values]: [string, ...unknown[]]) => {
           const given = options.map(({ name }, index) => [name, values[index]])
-          return deploy(context, { artifactPath, ...Object.fromEntries(given) })
+          return andThen(artifactCode(context.settings, artifactPath, 'creationCode'), (code) =>
+            deploy(context, Object.fromEntries(given), code),
+          )
         },
       )
     }),
