@@ -9,6 +9,7 @@ import type { JsonValue } from './documents/json-value.ts'
 import { attempt, readText } from './file-io.ts'
 import { allowedPath } from './permissions.ts'
 import { unlessRefused } from './refusal.ts'
+import { parseVersion } from './version.ts'
 
 export type CodeKind = 'creationCode' | 'deployedCode'
 
@@ -25,7 +26,6 @@ const FIELD_NAMES: Record<CodeKind, readonly string[]> = {
     'runtime',
   ],
 }
-const VERSION_PARTS = ['major', 'minor', 'patch']
 
 interface Query {
   file?: string
@@ -33,34 +33,14 @@ interface Query {
   version?: string
 }
 
-/** Keeps `major.minor.patch`. */
-function parseVersion(text: string): string {
-  const refuse = (reason: string): CheatError => new CheatError(`failed parsing version: ${reason}`)
-  if (text === '') throw refuse('empty string, expected a semver version')
-  let rest = text
-  for (const part of VERSION_PARTS) {
-    const place = `${part} version number`
-    const digits = /^\d*/.exec(rest)?.[0] ?? ''
-    if (/^0\d/.test(digits)) throw refuse(`invalid leading zero in ${place}`)
-    rest = rest.slice(digits.length)
-    if (rest === '' && (digits === '' || part !== 'patch')) {
-      throw refuse(`unexpected end of input while parsing ${place}`)
-    }
-    if (digits === '') throw refuse(`unexpected character '${rest[0]}' while parsing ${place}`)
-    if (!(part === 'patch' ? /^(?:[-+]|$)/ : /^\./).test(rest)) {
-      throw refuse(`unexpected character '${rest[0]}' after ${place}`)
-    }
-    rest = rest.slice(1)
-  }
-  return text.replace(/[-+].*/s, '')
-}
-
 /** Reads `File.sol`, `File.sol:Name` or `Name`, each with an optional `:0.8.26`. */
 function parseQuery(text: string): Query {
   const parts = text.split(':')
   const file = parts[0]?.includes('.') ? parts.shift() : undefined
   const name = parts[0]?.includes('.') ? undefined : parts.shift()
-  return { file, name, version: parts[0] === undefined ? undefined : parseVersion(parts[0]) }
+  if (parts[0] === undefined) return { file, name }
+  const invalid = (reason: string): Error => new CheatError(`failed parsing version: ${reason}`)
+  return { file, name, version: parseVersion(parts[0], invalid).numbers.join('.') }
 }
 
 function isFromFile(root: string, { sourcePath }: Artifact, file: string): boolean {

@@ -1,38 +1,19 @@
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { parseVersion } from '../data/version.ts'
 
 /** The release of forge whose behaviour cheatvm has, as that release reports itself. */
 const FORGE_VERSION = [1n, 7n, 1n]
 const FORGE_BUILD = '4072e48705.1778226655.dist'
 
-const NUMBER_NAMES = ['major', 'minor', 'patch'].map((part) => `${part} version number`)
-
-function parseVersion(text: string): bigint[] {
-  const invalid = (reason: string): CheatError =>
-    new CheatError(`invalid version \`${text}\`: ${reason}`)
-  let rest = text
-  const unexpected = (place: string): CheatError =>
-    invalid(`unexpected ${rest === '' ? 'end of input' : `character '${[...rest][0]}'`} ${place}`)
-  if (text === '') throw invalid('empty string, expected a semver version')
-  return NUMBER_NAMES.map((name, index) => {
-    const [digits] = /^\d+/.exec(rest) ?? []
-    if (!digits) throw unexpected(`while parsing ${name}`)
-    if (/^0\d/.test(digits)) throw invalid(`invalid leading zero in ${name}`)
-    if (BigInt(digits) >> 64n > 0n) throw invalid(`value of ${name} exceeds u64::MAX`)
-    rest = rest.slice(digits.length)
-    if (index < NUMBER_NAMES.length - 1) {
-      if (rest[0] !== '.') throw unexpected(`${rest === '' ? 'while parsing' : 'after'} ${name}`)
-      rest = rest.slice(1)
-    } else if (rest[0] === '-') throw invalid('pre-release versions are not supported')
-    else if (rest[0] === '+') throw invalid('build metadata is not supported')
-    else if (rest !== '') throw unexpected(`after ${name}`)
-    return BigInt(digits)
-  })
-}
-
 function compareWith(version: string): number {
-  const gaps = parseVersion(version).map((number, index) => (FORGE_VERSION[index] ?? 0n) - number)
+  const invalid = (reason: string): CheatError =>
+    new CheatError(`invalid version \`${version}\`: ${reason}`)
+  const { numbers, suffix } = parseVersion(version, invalid)
+  if (suffix[0] === '-') throw invalid('pre-release versions are not supported')
+  if (suffix[0] === '+') throw invalid('build metadata is not supported')
+  const gaps = numbers.map((number, index) => (FORGE_VERSION[index] ?? 0n) - number)
   return Math.sign(Number(gaps.find((gap) => gap !== 0n) ?? 0n))
 }
 
