@@ -19,6 +19,9 @@ export function hashSignature(name: string, inputs: readonly AbiField[]): Uint8A
   return keccak256(Buffer.from(canonicalSignature(name, inputs)))
 }
 
+/** What forge says of malformed data. */
+export const UNDECODABLE = 'ABI decoding failed: buffer overrun while deserializing'
+
 /** Undefined for malformed data. */
 export function tryDecode(
   fields: readonly AbiField[],

@@ -98,16 +98,11 @@ export class RevertDecoder {
 
   /** With `ending`, a failure without data reads `EvmError: OutOfGas` or the like. */
   describe(data: Uint8Array, ending?: Ending): string {
-    return this.tryDescribe(data, ending) ?? '<empty revert data>'
-  }
-
-  /** Undefined when there is neither data nor a failure to describe. */
-  tryDescribe(data: Uint8Array, ending?: Ending): string | undefined {
     const text = describeBuiltIn(data) ?? this.describeCustomError(data) ?? describeAsText(data)
     if (text !== undefined) return text
     if (data.length >= 4) return describeUnknownError(data)
     if (ending && ending.status !== 'success') return `EvmError: ${ending.reason ?? 'Revert'}`
-    return data.length === 0 ? undefined : `custom error bytes ${toHex(data)}`
+    return data.length === 0 ? '<empty revert data>' : `custom error bytes ${toHex(data)}`
   }
 
   private describeCustomError(data: Uint8Array): string | undefined {

@@ -14,7 +14,7 @@ import type { CheatSettings } from '../../settings.ts'
 import { broadcasts } from '../evm/broadcast.ts'
 import { prankAt, pranks } from '../evm/prank.ts'
 import { artifactCode, type CodeKind } from './artifact-code.ts'
-import { findByCode } from './similar-code.ts'
+import { findSimilarCode } from './similar-code.ts'
 
 interface Deployment {
   constructorArgs?: Hex
@@ -63,7 +63,9 @@ function deploy(
 }
 
 function artifactPathOf(settings: CheatSettings, code: Hex, kind: CodeKind): string {
-  return findByCode(settings.knowsArtifacts ? settings.artifacts() : [], code, kind).artifactPath
+  const found = settings.knowsArtifacts && findSimilarCode(settings.artifacts(), code, kind)
+  if (!found) throw new CheatError('no matching artifact found')
+  return found.artifactPath
 }
 
 export const artifacts = defineCheatcodes({

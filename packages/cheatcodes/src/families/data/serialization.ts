@@ -1,9 +1,9 @@
 import { fromHex, type Hex } from '#evm'
-import { decodeAbi } from '../../abi/decode.ts'
-import { AbiError, type AbiValue, parseAbiType } from '../../abi/types.ts'
+import { parseAbiType } from '../../abi/types.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
+import { tryDecode, UNDECODABLE } from '../../format/decoding.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { parseJsonObject } from './documents/json-parser.ts'
 import { formatJson, type JsonValue } from './documents/json-value.ts'
@@ -35,12 +35,9 @@ function setMember(objects: Objects, objectKey: string, key: string, value: Json
 
 function decodeToJson(settings: CheatSettings, description: string, data: Hex): JsonValue {
   const type = resolveType(description, settings)
-  try {
-    return toJson(decodeAbi([{ name: '', type }], fromHex(data))[0] as AbiValue, type)
-  } catch (error) {
-    if (!(error instanceof AbiError)) throw error
-    throw new CheatError('ABI decoding failed: buffer overrun while deserializing')
-  }
+  const [value] = tryDecode([{ name: '', type }], fromHex(data)) ?? []
+  if (value === undefined) throw new CheatError(UNDECODABLE)
+  return toJson(value, type)
 }
 
 const VALUE_PARAMETERS = SCALAR_TYPES.flatMap(({ name, type }) => [

@@ -1,7 +1,6 @@
 import { fromHex, type Hex } from '#evm'
-import { decodeAbi } from '../../abi/decode.ts'
-import { AbiError, type AbiParameter, parseAbiFields } from '../../abi/types.ts'
-import { CheatError } from '../../cheat-error.ts'
+import { type AbiParameter, parseAbiFields } from '../../abi/types.ts'
+import { tryDecode } from '../../format/decoding.ts'
 import type { Artifact } from '../../settings.ts'
 import type { CodeKind } from './artifact-code.ts'
 
@@ -21,13 +20,7 @@ function withoutArguments({ abi }: Artifact, code: Uint8Array, size: number): Ui
   const items = abi as readonly { type: string; inputs: AbiParameter[] }[]
   const inputs = items.find(({ type }) => type === 'constructor')?.inputs
   if (!inputs || code.length <= size) return code
-  try {
-    decodeAbi(parseAbiFields(inputs), code, size)
-    return code.subarray(0, size)
-  } catch (error) {
-    if (!(error instanceof AbiError)) throw error
-    return code
-  }
+  return tryDecode(parseAbiFields(inputs), code, size) ? code.subarray(0, size) : code
 }
 
 /** The artifact whose code is most like the given code. */
@@ -46,11 +39,4 @@ export function findSimilarCode(
     if (share <= TOLERANCES[kind] && share < (best?.share ?? 1)) best = { artifact, share }
   }
   return best?.artifact
-}
-
-/** Reverts when no artifact is similar enough. */
-export function findByCode(artifacts: readonly Artifact[], hex: Hex, kind: CodeKind): Artifact {
-  const artifact = findSimilarCode(artifacts, hex, kind)
-  if (!artifact) throw new CheatError('no matching artifact found')
-  return artifact
 }

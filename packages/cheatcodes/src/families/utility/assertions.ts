@@ -3,6 +3,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type Cheat, type CheatContext, defineCheatcodes } from '../../define.ts'
 import { absolute, formatPlainValue, formatUnits } from '../../format/values.ts'
+import { SCALAR_TYPES } from '../data/scalar-types.ts'
 import { printLine, testLogs } from './test-logs.ts'
 
 /** One assertion on one type. It becomes two cheatcodes, with and without a message. */
@@ -29,8 +30,7 @@ type Approximation = readonly [left: bigint, right: bigint, maxDelta: bigint, de
 export const FAILURE_SLOT = 0x6661696c6564n << 208n
 
 const INTEGER_TYPES = ['uint256', 'int256']
-const SCALAR_TYPES = ['bool', ...INTEGER_TYPES, 'address', 'bytes32', 'string', 'bytes']
-const EQUATABLE_TYPES = [...SCALAR_TYPES, ...SCALAR_TYPES.map((type) => `${type}[]`)]
+const EQUATABLE_TYPES = ['', '[]'].flatMap((end) => SCALAR_TYPES.map(({ type }) => type + end))
 const ONE_HUNDRED_PERCENT = 10n ** 18n
 const PERCENT_DECIMALS = 16n
 const DECIMALS_NOTE = ', and shows them with `decimals` places'

@@ -4,7 +4,7 @@ import { encodeAbi } from '../../abi/encode.ts'
 import { CONSOLE_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { findConsoleEntry, formatConsoleCall } from '../../format/console.ts'
-import { fieldsOf, tryDecode } from '../../format/decoding.ts'
+import { fieldsOf, tryDecode, UNDECODABLE } from '../../format/decoding.ts'
 import { textLog } from '../../format/logs.ts'
 import { formatSelector } from '../../table.ts'
 
@@ -46,7 +46,7 @@ export const testLogs = defineCheatcodes({
     const entry = findConsoleEntry(selector)
     if (!entry) return refusal(`unknown selector \`${formatSelector(selector)}\` for ConsoleCalls`)
     const values = tryDecode(entry.inputs, call.data, 4)
-    if (!values) return refusal('ABI decoding failed: buffer overrun while deserializing')
+    if (!values) return refusal(UNDECODABLE)
     if (state.isCollecting) {
       for (const line of formatConsoleCall(entry, values)) printLine(state, line)
     }

@@ -3,7 +3,7 @@ import { fromHex, type Hex } from '#evm'
 import { VM_ADDRESS } from '../../../addresses.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import { defineCheatcodes } from '../../../define.ts'
-import { tryDecode } from '../../../format/decoding.ts'
+import { tryDecode, UNDECODABLE } from '../../../format/decoding.ts'
 import type { CheatSettings } from '../../../settings.ts'
 import { readText } from '../../data/file-io.ts'
 import { allowedPath } from '../../data/permissions.ts'
@@ -42,8 +42,7 @@ function hashEncoded(hasher: StructHasher, data: Hex): Uint8Array {
   if (value !== undefined) return hasher.hash(type, value)
   const [name] = hasher.definition.split('(')
   throw new CheatError(
-    `Failed to ABI decode using resolved_sol_type directly for '${name}': ` +
-      'ABI decoding failed: buffer overrun while deserializing.',
+    `Failed to ABI decode using resolved_sol_type directly for '${name}': ${UNDECODABLE}.`,
   )
 }
 
