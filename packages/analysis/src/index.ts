@@ -7,12 +7,29 @@ export {
   type HitCount,
 } from './coverage/coverage.ts'
 export { CoverageMeter } from './coverage/coverage-meter.ts'
-export { GasMeter } from './gas/gas-meter.ts'
+export { GasMeter, type GasSample, sampleCalls } from './gas/gas-meter.ts'
 export { type ContractGas, tabulateGas } from './gas/report.ts'
 export { type GasSummary, GasTally } from './gas/tally.ts'
+export {
+  type MeasurementPlan,
+  openReadings,
+  planOfThisProcess,
+  type Reading,
+  readReadings,
+  withPlan,
+} from './readings.ts'
+export { CallRecorder } from './trace/call-recorder.ts'
 export { Catalog, codeAt } from './trace/catalog.ts'
 export { examine, traceLive } from './trace/examine.ts'
-export type { Scene, Send } from './trace/replay.ts'
+export {
+  isSameResult,
+  type RecordedTransaction,
+  replay,
+  type Scene,
+  type Send,
+  unwatched,
+} from './trace/replay.ts'
+export { callTreeLines, endingOf, stackLine } from './trace/text.ts'
 export type {
   Findings,
   Flame,
@@ -22,3 +39,4 @@ export type {
   TraceCall,
   TraceLog,
 } from './trace/types.ts'
+export { compileAndWait, serveCompileRequest } from './trace/waited-build.ts'

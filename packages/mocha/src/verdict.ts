@@ -1,5 +1,5 @@
-import type { StackFrame } from '#analysis'
-import { printable, printableLines } from '#project'
+import { stackLine } from '#analysis'
+import { printableLines } from '#project'
 import type { Test, TestResult } from '#runner'
 import type { MochaContext } from './globals.ts'
 
@@ -13,12 +13,6 @@ function describeFailure(test: Test, result: TestResult): string {
   if (replay) lines.push(`fuzzSeed: ${replay.seed}n`)
   if (stackTrace?.note) lines.push(stackTrace.note)
   return lines.join('\n')
-}
-
-/** In the form of V8's frames, which editors turn into links. */
-function stackLine({ name, location }: StackFrame): string {
-  const place = location ? `${location.path}:${location.line}:${location.column}` : '<unknown>'
-  return printable(`    at ${name} (${place})`)
 }
 
 /** Passes, skips or fails the running mocha test. */

@@ -7,7 +7,7 @@ export {
   compareSuites,
   type Observation,
 } from './compare/compare.ts'
-export { openProject, type Project, type RunSettings } from './open.ts'
+export { NoTestsError, openProject, type Project, type RunSettings } from './open.ts'
 export { type ProjectOptions, readProjectOptions } from './options.ts'
 export { settleGasSnapshots } from './results/gas-snapshots.ts'
 export {

@@ -48,6 +48,16 @@ export interface OpenOptions extends Pick<CompileOptions, 'onProgress' | 'testSc
   onCompiled?: (warnings: Diagnostic[]) => void
 }
 
+export class NoTestsError extends ProjectError {
+  /** Whether a filter may be the cause. */
+  readonly isFiltered: boolean
+
+  constructor(config: Config) {
+    super(explainNoTests(config))
+    this.isFiltered = hasFilter(config)
+  }
+}
+
 function explainNoTests(config: Config): string {
   const filters = FILTER_SETTINGS.filter((setting) => config[setting] !== undefined).map(
     (setting) => `--${setting.replace(/[A-Z]/g, '-$&').toLowerCase()} ${config[setting]}`,
@@ -57,7 +67,7 @@ function explainNoTests(config: Config): string {
     : `no tests found in ${config.test}. A test is a public function whose name starts with "test".`
 }
 
-/** Compiles a project and finds its tests. Throws a ProjectError if there is none. */
+/** Compiles a project and finds its tests. Throws a NoTestsError if there is none. */
 export async function openProject(
   config: Config,
   { onCompiled, ...options }: OpenOptions = {},
@@ -78,7 +88,7 @@ export async function openProject(
   })
   onCompiled?.(warnings)
   const suites = discoverSuites(build.contracts, filter)
-  if (suites.length === 0) throw new ProjectError(explainNoTests(config))
+  if (suites.length === 0) throw new NoTestsError(config)
   const fallbackSeed = BigInt(Math.floor(Math.random() * 2 ** 48))
   const forkHead = new BigInt64Array(new SharedArrayBuffer(8))
   return {

@@ -54,9 +54,12 @@ export class CoverageMeter {
     const { discoveries } = paths
     return andThen(send(), (result) => {
       if (this.replaysLeft-- <= 0 && paths.discoveries === discoveries) return result
-      return unwatched(scene.chain, () => this.count({ ...scene, start, send, result })).then(
-        () => result,
-      )
+      return andThen(this.count({ ...scene, start, send, result }), (isRepeatable) => {
+        if (isRepeatable) return result
+        throw new Error(
+          'coverage needs to replay the test, but it ended differently the second time',
+        )
+      })
     })
   }
 
@@ -64,7 +67,12 @@ export class CoverageMeter {
     return { hits: this.hits }
   }
 
-  private async count(transaction: RecordedTransaction): Promise<void> {
+  /** Counts a transaction that has run. If it ends the same way again, the chain is as it left it. */
+  count(transaction: RecordedTransaction): MaybePromise<boolean> {
+    return unwatched(transaction.chain, () => this.replayTwice(transaction))
+  }
+
+  private async replayTwice(transaction: RecordedTransaction): Promise<boolean> {
     const { twins } = this
     const { cheats, build, result } = transaction
     const restoreUsersState = cheats.saveTapedState()
@@ -74,10 +82,8 @@ export class CoverageMeter {
     this.passed = undefined
     // The real code runs once more, to leave the chain as the transaction did.
     const real = await this.follow(() => replay(transaction))
-    if (!isSameResult(result, real.result)) {
-      throw new Error('coverage needs to replay the test, but it ended differently the second time')
-    }
-    const isFaithful = twin.course.fingerprint === real.course.fingerprint
+    const isRepeatable = isSameResult(result, real.result)
+    const isFaithful = isRepeatable && twin.course.fingerprint === real.course.fingerprint
     if (isFaithful) addHits(this.hits, passed)
     const { codes, exhaustedCodes } = real.course
     const inDoubt = [...codes]
@@ -89,10 +95,11 @@ export class CoverageMeter {
       )
     }
     restoreUsersState()
+    return isRepeatable
   }
 
   private async follow(
-    run: () => Promise<TransactionResult>,
+    run: () => MaybePromise<TransactionResult>,
     waivesAssertions = false,
   ): Promise<{ result: TransactionResult; course: Course }> {
     const { chain, cheats } = this.scene

@@ -57,8 +57,5 @@ export async function findEntered(
     },
     exit: () => void stepping.setActive(true),
   })
-  await replay(transaction).finally(() => {
-    watching.remove()
-    stepping.remove()
-  })
+  await replay(transaction, watching.remove, stepping.remove)
 }

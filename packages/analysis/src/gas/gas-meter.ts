@@ -1,5 +1,5 @@
-import { isAssumeRejection } from '#cheatcodes'
-import type { Contract } from '#compiler'
+import { canonicalSignature, isAssumeRejection, parseAbiFields } from '#cheatcodes'
+import type { Build, Contract } from '#compiler'
 import {
   type Address,
   andFinally,
@@ -10,6 +10,7 @@ import {
   type Subscription,
   type TransactionResult,
 } from '#evm'
+import type { RecordedCall } from '../trace/call-recorder.ts'
 import { Catalog } from '../trace/catalog.ts'
 import type { Scene, Send } from '../trace/replay.ts'
 import { catchAllOf, ownSignature, Signatures } from '../trace/signatures.ts'
@@ -24,6 +25,15 @@ export type GasSample = { contract: string } & (
 function isAbiCall(data: Uint8Array): boolean {
   if (data.length < 4) return false
   return data.subarray(data.length - ((data.length - 4) % 32)).every((byte) => byte === 0)
+}
+
+function signatureOf(build: Build, contract: Contract, data: Uint8Array): string | undefined {
+  if (!isAbiCall(data)) return catchAllOf(build, contract, data)
+  return (
+    ownSignature(contract, data) ??
+    catchAllOf(build, contract, data) ??
+    Signatures.of(build).function(data)?.text
+  )
 }
 
 /** Takes the samples that forge takes. The chain must isolate calls. */
@@ -80,17 +90,48 @@ export class GasMeter {
       return
     }
     const contract = this.created.get(call.codeAddress)
-    const signature = contract && this.signatureOf(contract, call.data)
+    const signature = contract && signatureOf(this.catalog.build, contract, call.data)
     if (signature && gas !== undefined) this.samples.push({ contract: contract.id, signature, gas })
   }
+}
 
-  private signatureOf(contract: Contract, data: Uint8Array): string | undefined {
-    const { build } = this.catalog
-    if (!isAbiCall(data)) return catchAllOf(build, contract, data)
-    return (
-      ownSignature(contract, data) ??
-      catchAllOf(build, contract, data) ??
-      Signatures.of(build).function(data)?.text
+/** Whether calls begin with a view function, perhaps behind a proxy. */
+function isRead(catalog: Catalog, calls: readonly RecordedCall[]): boolean {
+  const { data } = calls[0] as RecordedCall
+  const owner = calls
+    .map(({ code }) => catalog.identify(code)?.contract)
+    .find((contract) => contract && ownSignature(contract, data))
+  if (!owner) return false
+  return catalog.build
+    .details(owner)
+    .abi.some(
+      (item) =>
+        item.type === 'function' &&
+        ['view', 'pure'].includes(item.stateMutability) &&
+        canonicalSignature(item.name, parseAbiFields(item.inputs)) === ownSignature(owner, data),
     )
-  }
+}
+
+/**
+ * The samples of what a client has sent: a transaction whose receipt says `paid`, or else an
+ * `eth_call`. They are those of an isolated call or a static call that a Solidity test makes.
+ */
+export function sampleCalls(
+  build: Build,
+  calls: readonly RecordedCall[],
+  paid: bigint | undefined,
+): GasSample[] {
+  const catalog = Catalog.of(build)
+  // A transaction that is only tried out would look cheaper than it is.
+  if (paid === undefined && !isRead(catalog, calls)) return []
+  return calls.flatMap(({ code, data, depth, kind, isCreation, outcome }): GasSample | [] => {
+    const contract = catalog.identify(code)?.contract
+    if (!contract) return []
+    const inner = kind === 'call' || isCreation ? undefined : outcome.gasUsed
+    const gas = depth === 0 ? (paid ?? outcome.gasUsed) : inner
+    if (isCreation)
+      return outcome.status === 'success' ? { contract: contract.id, size: code.length, gas } : []
+    const signature = signatureOf(build, contract, data)
+    return signature && gas !== undefined ? { contract: contract.id, signature, gas } : []
+  })
 }

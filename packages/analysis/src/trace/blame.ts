@@ -1,5 +1,5 @@
 import { selectorOf, type Unmet } from '#cheatcodes'
-import { equalBytes } from '#evm'
+import { andThen, equalBytes, type MaybePromise } from '#evm'
 import { CallRecorder, isCall, type RecordedCall } from './call-recorder.ts'
 import { type RecordedTransaction, replay } from './replay.ts'
 
@@ -35,10 +35,10 @@ function suspectsBelow({ steps, outcome, isCheat }: RecordedCall): RecordedCall[
  * The call in which the root's error began. A caller may have caught an error and then failed with
  * the same data for a reason of its own, so a replay alters each error, and sees who passes that on.
  */
-async function findOrigin(
+function findOrigin(
   transaction: RecordedTransaction,
   root: RecordedCall,
-): Promise<RecordedCall> {
+): MaybePromise<RecordedCall> {
   const chain = [root, ...suspectsBelow(root)]
   let origin = chain.at(-1) as RecordedCall
   if (origin === root) return root
@@ -51,8 +51,7 @@ async function findOrigin(
     // The gas goes back, so that a callee which used it up leaves enough to pass the data on.
     return { status: 'revert', output: altered(call.judged.output), gasUsed: 0n }
   })
-  await replay(transaction).finally(recorder.stop)
-  return origin
+  return andThen(replay(transaction, recorder.stop), () => origin)
 }
 
 function ancestry(call: RecordedCall): RecordedCall[] {
@@ -62,17 +61,18 @@ function ancestry(call: RecordedCall): RecordedCall[] {
 }
 
 /** `culprit` is the cheatcode to blame if the transaction's own code did not fail. */
-export async function blame(
+export function blame(
   transaction: RecordedTransaction,
   root: RecordedCall,
   culprit: RecordedCall | undefined,
-): Promise<Blame> {
+): MaybePromise<Blame> {
   if (root.outcome.status === 'success') {
     return { calls: ancestry(culprit ?? root), endsAtCaller: true }
   }
-  const call = await findOrigin(transaction, root)
-  const hasNoPlace = call.isCheat || call.outcome.status === 'success' || call.code.length === 0
-  return { calls: ancestry(call), endsAtCaller: hasNoPlace && call !== root }
+  return andThen(findOrigin(transaction, root), (call) => {
+    const hasNoPlace = call.isCheat || call.outcome.status === 'success' || call.code.length === 0
+    return { calls: ancestry(call), endsAtCaller: hasNoPlace && call !== root }
+  })
 }
 
 /** Whether two runs made the same call and saw it end the same way. */

@@ -1,5 +1,5 @@
 import { hasFailedAssertion, type Unmet, unmetExpectation } from '#cheatcodes'
-import { andFinally, asBuffer, fromHex, type MaybePromise } from '#evm'
+import { andFinally, andThen, asBuffer, fromHex, type MaybePromise } from '#evm'
 import { blame, EXPECTING } from './blame.ts'
 import { CallRecorder, type RecordedCall } from './call-recorder.ts'
 import { TraceDecoder } from './decoder.ts'
@@ -44,38 +44,52 @@ export async function traceLive<Result>(
   return { result, tree: calls[0] && new TraceDecoder(scene, calls).decodeCall(calls[0]) }
 }
 
-/** Replays a transaction as often as it takes. The chain is left in no useful state. */
-export function examine(transaction: RecordedTransaction, wishes: Wishes): Promise<Findings> {
-  return unwatched(transaction.chain, () => investigate(transaction, wishes))
+/**
+ * Replays a transaction as often as it takes, and waits only if the chain or the compiler does. The
+ * chain is left in no useful state.
+ */
+export function examine(transaction: RecordedTransaction, wishes: Wishes): MaybePromise<Findings> {
+  const { chain, cheats, result } = transaction
+  return unwatched(chain, () => {
+    let flagRaiser: RecordedCall | undefined
+    const { calls, stop } = new CallRecorder(chain, (call): undefined => {
+      if (call.isCheat && !flagRaiser && hasFailedAssertion(cheats, chain.world)) flagRaiser = call
+    })
+    return andThen(replay(transaction, stop), (replayed): MaybePromise<Findings> => {
+      const [root] = calls
+      if (!root || !isSameResult(result, replayed)) {
+        return { stackTrace: { frames: [], note: WENT_ASTRAY } }
+      }
+      const decoder = new TraceDecoder(transaction, calls)
+      const found: Findings = wishes.tree ? { tree: decoder.decodeCall(root) } : {}
+      return andThen(wishes.flame ? traceFlame(transaction, decoder) : undefined, (flame) => {
+        if (flame) found.flame = flame
+        if (!wishes.stack) return found
+        const locating = locate(transaction, calls, decoder, flagRaiser)
+        return andThen(locating, (located) => ({ ...found, ...located }))
+      })
+    })
+  })
 }
 
-async function investigate(transaction: RecordedTransaction, wishes: Wishes): Promise<Findings> {
-  const { chain, cheats, result } = transaction
-  let flagRaiser: RecordedCall | undefined
-  const recorder = new CallRecorder(chain, (call): undefined => {
-    if (call.isCheat && !flagRaiser && hasFailedAssertion(cheats, chain.world)) flagRaiser = call
-  })
-  const replayed = await replay(transaction).finally(recorder.stop)
-  const { calls } = recorder
-  const [root] = calls
-  if (!root || !isSameResult(result, replayed)) {
-    return { stackTrace: { frames: [], note: WENT_ASTRAY } }
-  }
-
-  const decoder = new TraceDecoder(transaction, calls)
-  const found: Findings = {}
-  if (wishes.tree) found.tree = decoder.decodeCall(root)
-  if (wishes.flame) found.flame = await traceFlame(transaction, decoder)
-  if (!wishes.stack) return found
-
-  const unmet = unmetExpectation(cheats)
+function locate(
+  transaction: RecordedTransaction,
+  calls: readonly RecordedCall[],
+  decoder: TraceDecoder,
+  flagRaiser: RecordedCall | undefined,
+): MaybePromise<Findings> {
+  const root = calls[0] as RecordedCall
+  const unmet = unmetExpectation(transaction.cheats)
   const culprit = root.judged.replacedBy ? findExpecter(unmet, calls, decoder) : flagRaiser
   const mismatch = unmet && describeMismatch(unmet, calls, decoder, culprit)
-  const blamed = await blame(transaction, root, culprit)
-  // An expectation may have failed inside a `try`, long before something else ended the transaction.
-  const isAtFault = ({ judged }: RecordedCall): boolean => judged.replacedBy !== undefined
-  const forbidsLog = unmet?.kind === 'emit' && unmet.count === 0
-  if (mismatch && (blamed.calls.some(isAtFault) || forbidsLog)) found.mismatch = mismatch
-  found.stackTrace = await traceStack(transaction, blamed, decoder)
-  return found
+  return andThen(blame(transaction, root, culprit), (blamed) => {
+    // An expectation may have failed inside a `try`, long before something else ended the transaction.
+    const isAtFault = ({ judged }: RecordedCall): boolean => judged.replacedBy !== undefined
+    const forbidsLog = unmet?.kind === 'emit' && unmet.count === 0
+    const found = mismatch && (blamed.calls.some(isAtFault) || forbidsLog) ? { mismatch } : {}
+    return andThen(traceStack(transaction, blamed, decoder), (stackTrace) => ({
+      ...found,
+      stackTrace,
+    }))
+  })
 }

@@ -86,9 +86,6 @@ export async function traceFlame(
       return undefined
     },
   })
-  await replay(transaction).finally(() => {
-    watching.remove()
-    recorder.stop()
-  })
+  await replay(transaction, watching.remove, recorder.stop)
   return total(ground).callees[0]
 }

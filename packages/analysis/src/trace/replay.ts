@@ -1,6 +1,13 @@
 import type { Dispatcher } from '#cheatcodes'
 import type { Build, Config } from '#compiler'
-import { type Chain, equalBytes, type Mark, type MaybePromise, type TransactionResult } from '#evm'
+import {
+  andFinally,
+  type Chain,
+  equalBytes,
+  type Mark,
+  type MaybePromise,
+  type TransactionResult,
+} from '#evm'
 
 /** A chain with cheatcodes, and the project whose code runs on it. */
 export interface Scene {
@@ -8,6 +15,8 @@ export interface Scene {
   readonly cheats: Dispatcher
   readonly build: Build
   readonly config: Config
+  /** Stands in for `compileTraceTwin`, where a trace must be made without waiting. */
+  readonly compileTwin?: (entries: string[]) => Build | undefined
 }
 
 /** Runs one transaction on a scene's chain. It is called again for each replay. */
@@ -22,26 +31,28 @@ export interface RecordedTransaction extends Scene {
 }
 
 /** Runs replays, which the fuzzer and other watchers must not take for the real thing. */
-export async function unwatched<Result>(
+export function unwatched<Result>(
   chain: Chain,
-  work: () => Promise<Result>,
-): Promise<Result> {
+  work: () => MaybePromise<Result>,
+): MaybePromise<Result> {
   const resumers = [chain.inspectors.suspendWatchers(), chain.feedback?.pause()]
-  try {
-    return await work()
-  } finally {
+  return andFinally(work, () => {
     for (const resume of resumers) resume?.()
-  }
+  })
 }
 
-/** Runs the transaction again, with no effect on the outside. */
-export async function replay({
-  cheats,
-  start,
-  send,
-}: RecordedTransaction): Promise<TransactionResult> {
-  start.rollBack()
-  return cheats.tape.play(send)
+/** Runs the transaction again, with no effect on the outside, and then stops what has watched it. */
+export function replay(
+  { cheats, start, send }: RecordedTransaction,
+  ...stops: (() => void)[]
+): MaybePromise<TransactionResult> {
+  const play = (): MaybePromise<TransactionResult> => {
+    start.rollBack()
+    return cheats.tape.play(send)
+  }
+  return andFinally(play, () => {
+    for (const stop of stops) stop()
+  })
 }
 
 export function isSameResult(left: TransactionResult, right: TransactionResult): boolean {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
-import { type Build, CompileError, type Config } from '#compiler'
+import type { Build, Config } from '#compiler'
+import { andThen, type MaybePromise } from '#evm'
 import { isDependency } from '#project'
 import type { Blame } from './blame.ts'
 import { isCall, type RecordedCall } from './call-recorder.ts'
@@ -9,7 +10,7 @@ import { fidelityOf, InternalStack } from './internal-stack.ts'
 import { type RecordedTransaction, replay, type Scene } from './replay.ts'
 import { qualifiedName } from './source/declarations.ts'
 import type { Place } from './source/program.ts'
-import { compileTwin, PIPELINES } from './twin-build.ts'
+import { compileTraceTwin } from './twin-build.ts'
 import { Twins } from './twins.ts'
 import type { StackFrame, StackTrace } from './types.ts'
 import { type OpenStack, Walk } from './walk.ts'
@@ -17,26 +18,20 @@ import { type OpenStack, Walk } from './walk.ts'
 const TOO_LONG = 'The call ran too long to be followed to its end.'
 const INEXACT = 'The optimizer has merged or inlined code here, so lines and frames may be off.'
 
-const twinsByBuild = new WeakMap<Build, Map<string, Promise<Twins | undefined>>>()
+type MaybeTwins = MaybePromise<Twins | undefined>
 
-async function makeTwins({ config, build }: Scene, entries: string[]): Promise<Twins | undefined> {
-  try {
-    const pipelines = [PIPELINES.plain, PIPELINES.bareIr]
-    return new Twins(build, await compileTwin(config, pipelines, { entries }))
-  } catch (error) {
-    if (error instanceof CompileError) return undefined
-    throw error
-  }
-}
+const twinsByBuild = new WeakMap<Build, Map<string, MaybeTwins>>()
 
 /** Twins of the contracts that a walk went through and no others, since compiling takes time. */
-function twinsFor(scene: Scene, { codes }: Walk): Promise<Twins | undefined> {
-  const catalog = Catalog.of(scene.build)
+function twinsFor({ build, config, compileTwin }: Scene, { codes }: Walk): MaybeTwins {
+  const catalog = Catalog.of(build)
   const sources = codes.flatMap((code) => catalog.identify(code)?.contract.source ?? [])
   const entries = [...new Set(sources)].sort()
-  const known = twinsByBuild.get(scene.build) ?? new Map<string, Promise<Twins | undefined>>()
-  const twins = known.get(entries.join()) ?? makeTwins(scene, entries)
-  twinsByBuild.set(scene.build, known.set(entries.join(), twins))
+  const known = twinsByBuild.get(build) ?? new Map<string, MaybeTwins>()
+  if (known.has(entries.join())) return known.get(entries.join())
+  const compiling = compileTwin ? compileTwin(entries) : compileTraceTwin(config, entries)
+  const twins = andThen(compiling, (twin) => twin && new Twins(build, twin))
+  twinsByBuild.set(build, known.set(entries.join(), twins))
   return twins
 }
 
@@ -88,33 +83,36 @@ function frameAt({ file, declaration, start }: Place, config: Config): StackFram
  * Finds the Solidity frames of a failure. Where the optimizer has left the source map in doubt, as
  * it always does via IR, they come from a replay on code that was compiled without it.
  */
-export async function traceStack(
+export function traceStack(
   transaction: RecordedTransaction,
   blame: Blame,
   decoder: TraceDecoder,
-): Promise<StackTrace | undefined> {
+): MaybePromise<StackTrace | undefined> {
   const { chain, build, config } = transaction
-  const catalog = Catalog.of(build)
-  const real = await Walk.take(chain, blame, stacksOf(catalog, config), () => replay(transaction))
-  if (!real) return undefined
+  const describe = (real: Walk, twin?: Walk, isInDoubt = false): StackTrace | undefined => {
+    const walk = twin ?? real
+    const frames = walk.places.flatMap((places, level) =>
+      places.length > 0
+        ? places.map((place) => frameAt(place, config))
+        : { name: decoder.frameName(blame.calls[level] as RecordedCall) },
+    )
+    const notes = [
+      noteOnEmptyCallee(real, blame, decoder),
+      walk.isCutShort && TOO_LONG,
+      isInDoubt && INEXACT,
+    ]
+    const note = notes.filter(Boolean).join(' ') || undefined
+    return frames.length > 0 ? { frames: frames.reverse(), note } : undefined
+  }
+  const walkTwins = (twins: Twins | undefined): MaybePromise<Walk | undefined> =>
+    twins && Walk.take(chain, blame, stacksOf(twins.catalog), () => twins.replay(transaction))
 
-  const isInDoubt = real.isInDoubt || entersOtherFunction(real, blame, decoder)
-  const twins = isInDoubt ? await twinsFor(transaction, real) : undefined
-  const twin =
-    twins &&
-    (await Walk.take(chain, blame, stacksOf(twins.catalog), () => twins.replay(transaction)))
-
-  const walk = twin ?? real
-  const frames = walk.places.flatMap((places, level) =>
-    places.length > 0
-      ? places.map((place) => frameAt(place, config))
-      : { name: decoder.frameName(blame.calls[level] as RecordedCall) },
-  )
-  const notes = [
-    noteOnEmptyCallee(real, blame, decoder),
-    walk.isCutShort && TOO_LONG,
-    isInDoubt && !twin && INEXACT,
-  ]
-  const note = notes.filter(Boolean).join(' ') || undefined
-  return frames.length > 0 ? { frames: frames.reverse(), note } : undefined
+  const realStacks = stacksOf(Catalog.of(build), config)
+  const walking = Walk.take(chain, blame, realStacks, () => replay(transaction))
+  return andThen(walking, (real) => {
+    if (!real) return undefined
+    if (!real.isInDoubt && !entersOtherFunction(real, blame, decoder)) return describe(real)
+    const walkingTwins = andThen(twinsFor(transaction, real), walkTwins)
+    return andThen(walkingTwins, (twin) => describe(real, twin, !twin))
+  })
 }

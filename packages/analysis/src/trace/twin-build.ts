@@ -72,3 +72,11 @@ export async function compileTwin(
   }
   throw failure
 }
+
+/** The twin that a stack trace needs, of these sources. Undefined if they need the optimizer. */
+export function compileTraceTwin(config: Config, entries: string[]): Promise<Build | undefined> {
+  return compileTwin(config, [PIPELINES.plain, PIPELINES.bareIr], { entries }).catch((error) => {
+    if (error instanceof CompileError) return undefined
+    throw error
+  })
+}

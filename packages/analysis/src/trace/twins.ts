@@ -1,11 +1,26 @@
 import { Buffer } from 'node:buffer'
 import { type Build, type Code, qualifiedName } from '#compiler'
-import { type Address, fromHex, type TransactionResult, toAddress } from '#evm'
+import {
+  type Address,
+  fromHex,
+  type MaybePromise,
+  SCRATCH_ACCOUNTS,
+  type TransactionResult,
+  toAddress,
+} from '#evm'
 import { Catalog, codeAt, codeOf, type KnownCode, linkRanges } from './catalog.ts'
 import { type RecordedTransaction, replay } from './replay.ts'
 
-/** Twins are kept at addresses that count up from here, which no contract has a reason to use. */
-const FIRST_HOME = 0x7c0e4a9en << 128n
+/** What forge gives a test. */
+const PLENTY_OF_GAS = 1n << 30n
+
+/** A twin needs more gas than the real code, whose limit may be an exact estimate. */
+function gasForTwin(limit: bigint, { status, gasUsed, intrinsicGas }: TransactionResult): bigint {
+  const hasRunDry = status !== 'success' && (gasUsed - intrinsicGas) * 10n > limit * 9n
+  if (hasRunDry || limit >= PLENTY_OF_GAS) return limit
+  const ample = limit * 32n + 1_000_000n
+  return ample < PLENTY_OF_GAS ? ample : PLENTY_OF_GAS
+}
 
 /** Immutables go by AST ids, whose order is the same in every run of solc but whose values are not. */
 function copyImmutables(real: Code, deployed: Uint8Array, twin: Code, into: Uint8Array): boolean {
@@ -56,30 +71,44 @@ export class Twins {
   }
 
   /** Accounts keep their real code, so that its size and hash stay as they were. */
-  async replay(transaction: RecordedTransaction): Promise<TransactionResult> {
-    const { world, inspectors } = transaction.chain
+  replay(transaction: RecordedTransaction): MaybePromise<TransactionResult> {
+    const { chain, result } = transaction
+    const { world, inspectors } = chain
+    let gasLimit: bigint | undefined
     const homes = new Map<Uint8Array, Address>()
     const redirection = inspectors.append('twins', {
       enter: (call) => {
+        // On a fork, a hook may run twice for one call.
+        if (call.depth === 0) {
+          gasLimit ??= gasForTwin(call.gasLimit, result)
+          call.gasLimit = gasLimit
+        }
         const twin = this.of(codeOf(world, call))
         if (!twin) return
         if (call.isCreation) return void call.replaceInitCode(twin)
-        const home = homes.get(twin) ?? toAddress(FIRST_HOME + BigInt(homes.size))
+        const home =
+          homes.get(twin) ??
+          toAddress(BigInt(SCRATCH_ACCOUNTS.padEnd(42, '0')) + BigInt(homes.size))
         homes.set(twin, home)
         if (codeAt(world, home).length === 0) world.setCode(home, twin)
         call.codeAddress = home
       },
     })
-    return replay(transaction).finally(redirection.remove)
+    return replay(transaction, redirection.remove)
   }
 
   private make({ code }: KnownCode, actual: Uint8Array): Uint8Array | undefined {
     const twin = this.templateOf(actual)
     if (!twin) return undefined
     const bytes = new Uint8Array(Buffer.concat([twin.bytes, actual.subarray(code.bytes.length)]))
+    const links = new Map(linkRanges(code))
     for (const [id, ranges] of linkRanges(twin)) {
+      const [link] = links.get(id) ?? []
       const library = this.real.build.libraries.find((one) => qualifiedName(one.contract) === id)
-      if (library) for (const { start } of ranges) bytes.set(fromHex(library.address), start)
+      const address = link
+        ? actual.subarray(link.start, link.start + link.length)
+        : library && fromHex(library.address)
+      if (address) for (const { start } of ranges) bytes.set(address, start)
     }
     return copyImmutables(code, actual, twin, bytes) ? bytes : undefined
   }

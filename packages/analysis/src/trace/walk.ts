@@ -1,4 +1,14 @@
-import { type Address, type Chain, type Frame, Opcode, type Subscription, toAddress } from '#evm'
+import {
+  type Address,
+  andFinally,
+  andThen,
+  type Chain,
+  type Frame,
+  type MaybePromise,
+  Opcode,
+  type Subscription,
+  toAddress,
+} from '#evm'
 import { type Blame, isSameCall } from './blame.ts'
 import { CallRecorder, type RecordedCall } from './call-recorder.ts'
 import { codeAt } from './catalog.ts'
@@ -36,23 +46,24 @@ export class Walk {
   private lastCheck: { address: Address; step: number } | undefined
 
   /** Undefined if the replay takes another course than the one that was blamed. */
-  static async take(
+  static take(
     chain: Chain,
     blame: Blame,
     openStack: OpenStack,
-    replay: () => Promise<unknown>,
-  ): Promise<Walk | undefined> {
+    replay: () => MaybePromise<unknown>,
+  ): MaybePromise<Walk | undefined> {
     const walk = new Walk(chain, blame, openStack)
     const { recorder, stepping } = walk
     const watching = chain.inspectors.watch({
       enter: () => void walk.enter(recorder.current as RecordedCall),
       exit: () => void walk.exit(recorder.current as RecordedCall),
     })
-    await replay().finally(() => {
+    const replaying = andFinally(replay, () => {
       for (const stop of [watching.remove, stepping.remove, recorder.stop]) stop()
     })
-    const isSame = blame.calls.every((call) => isSameCall(call, recorder.calls[call.index]))
-    return isSame ? walk : undefined
+    return andThen(replaying, () =>
+      blame.calls.every((call) => isSameCall(call, recorder.calls[call.index])) ? walk : undefined,
+    )
   }
 
   private constructor(chain: Chain, { calls, endsAtCaller }: Blame, openStack: OpenStack) {

@@ -1,8 +1,7 @@
-import type { Mismatch, StackFrame, StackTrace } from '#analysis'
+import { callTreeLines, type Mismatch, type StackFrame, type StackTrace } from '#analysis'
 import { printable } from '#project'
 import type { TestResult } from '#runner'
 import type { Colors } from '../terminal.ts'
-import { callTreeLines } from './call-tree.ts'
 
 /** Of a deep recursion, so many frames are shown at each end. */
 const FRAMES_AT_EACH_END = 15

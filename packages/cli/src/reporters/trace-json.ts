@@ -1,6 +1,5 @@
-import type { StackTrace, TraceCall, TraceLog } from '#analysis'
+import { endingOf, type StackTrace, type TraceCall, type TraceLog } from '#analysis'
 import type { TestResult, Trace } from '#runner'
-import { endingOf } from './call-tree.ts'
 
 const PHASES: Record<Trace['phase'], string> = { setUp: 'Setup', test: 'Execution' }
 

@@ -1,4 +1,5 @@
 export { ForkError, RpcRefusal } from './errors.ts'
+export { SCRATCH_ACCOUNTS } from './fetched-state.ts'
 export type { Forks } from './forks.ts'
 export type { Endpoint } from './http-transport.ts'
 export { type RemoteChain, RemoteChains, type RemoteState } from './remote-chain.ts'

@@ -1,12 +1,17 @@
-import { type ContractGas, CoverageMeter, GasMeter, tabulateGas } from '#analysis'
+import {
+  type ContractGas,
+  CoverageMeter,
+  GasMeter,
+  type GasSample,
+  type Reading,
+  tabulateGas,
+} from '#analysis'
 import type { Config } from '#compiler'
 import { toHex } from '#evm'
 import type { SuiteResult } from '../results/results.ts'
 import type { Test } from '../selection/discovery.ts'
 import type { Executor, Meter } from './executor.ts'
 import { sceneOf, senderOf } from './explain.ts'
-
-type Reading = Partial<ReturnType<CoverageMeter['read']> & ReturnType<GasMeter['read']>>
 
 /** After so many runs, a fuzz or invariant test is replayed only when it takes a new path. */
 const RUNS_ALWAYS_REPLAYED = 8
@@ -53,8 +58,12 @@ export function readingsOf(results: readonly SuiteResult[]): Reading[] {
   return results.flatMap(({ tests }) => tests.flatMap(({ readings = [] }) => readings as Reading[]))
 }
 
-/** The gas of each contract's functions over a run that was made with `reportsGas`. */
-export function gasReport(config: Config, results: readonly SuiteResult[]): ContractGas[] {
+/** The gas of each contract's functions over a run that was made with `reportsGas`, and in `more` samples. */
+export function gasReport(
+  config: Config,
+  results: readonly SuiteResult[],
+  more: readonly GasSample[] = [],
+): ContractGas[] {
   const samples = readingsOf(results)
     .flatMap(({ gasSamples = [] }) => gasSamples)
     .filter(
@@ -63,5 +72,5 @@ export function gasReport(config: Config, results: readonly SuiteResult[]): Cont
         'size' in sample ||
         ![TEST_FUNCTION, HOOK].some((kind) => kind.test(sample.signature)),
     )
-  return tabulateGas(config, samples)
+  return tabulateGas(config, [...samples, ...more])
 }

@@ -1,9 +1,10 @@
-import type { Send } from '#analysis'
+import type { RecordedTransaction, Scene, Send } from '#analysis'
 import type { Dispatcher } from '#cheatcodes'
 import {
   andFinally,
   andThen,
   type Chain,
+  InputError,
   type Mark,
   type MaybePromise,
   type TransactionResult,
@@ -16,7 +17,7 @@ import {
 export type Purpose = 'transaction' | 'call' | 'estimate' | 'trial'
 
 /** What it takes to run something again, at any later time. */
-export interface Recording {
+interface Recording {
   readonly start: Mark
   readonly send: Send
   readonly result: TransactionResult
@@ -27,6 +28,9 @@ export interface Recording {
 export class Recorder {
   /** How many recorded runs have failed. */
   failures = 0
+  isReplaying = false
+  /** Hears of each run that a client sees, before the node goes on. */
+  onRun: ((result: TransactionResult, purpose: Purpose) => MaybePromise<void>) | undefined
   private readonly chain: Chain
   private readonly dispatcher: Dispatcher
   private readonly recordings = new WeakMap<TransactionResult, Recording>()
@@ -42,14 +46,42 @@ export class Recorder {
     const { tape } = this.dispatcher
     const start = this.chain.mark()
     tape.startRecording()
-    const record = (result: TransactionResult): TransactionResult => {
+    const record = (result: TransactionResult): MaybePromise<TransactionResult> => {
       if (result.status !== 'success') this.failures++
       this.recordings.set(result, { start, send, result, loadTape: tape.eject() })
-      return result
+      // After an estimate that succeeds comes the transaction itself.
+      const isSeen = purpose !== 'estimate' || result.status !== 'success'
+      return andThen(isSeen ? this.onRun?.(result, purpose) : undefined, () => result)
     }
     return andFinally(
       () => andThen(send(), record),
       () => tape.eject(),
+    )
+  }
+
+  /** Takes the chain back to a run for `work` to replay it, and then returns to the present. */
+  revisit<Found>(
+    result: TransactionResult,
+    project: Omit<Scene, 'chain' | 'cheats'>,
+    work: (transaction: RecordedTransaction) => MaybePromise<Found>,
+  ): MaybePromise<Found> {
+    const { chain, dispatcher: cheats } = this
+    const recording = this.recordings.get(result)
+    if (!recording) throw new InputError('this runtime has not run that transaction')
+    const present = chain.mark()
+    recording.start.restore()
+    // Rolling back to the old mark itself would free all that have been made since.
+    const start = chain.mark()
+    recording.loadTape()
+    this.isReplaying = true
+    return andFinally(
+      () => work({ ...project, chain, cheats, start, send: recording.send, result }),
+      () => {
+        this.isReplaying = false
+        cheats.tape.eject()
+        start.rollBack()
+        present.restore()
+      },
     )
   }
 }

@@ -1,9 +1,13 @@
-import type { TraceCall, TraceLog } from '#analysis'
+// Call trees and stack frames as text.
+
 import { VM_ADDRESS } from '#cheatcodes'
 import { checksumAddress } from '#evm'
 import { printable } from '#project'
-import type { Colors } from '../terminal.ts'
+import type { StackFrame, TraceCall, TraceLog } from './types.ts'
 
+type Colors = Record<'blue' | 'cyan' | 'green' | 'red' | 'yellow', (text: string) => string>
+
+const PLAIN: Colors = { blue: String, cyan: String, green: String, red: String, yellow: String }
 const BRANCH = '├─ '
 const LAST_BRANCH = '└─ '
 const TRUNK = '│   '
@@ -93,8 +97,14 @@ function addCall(
 }
 
 /** A call and all that it did, in forge's layout. */
-export function callTreeLines(root: TraceCall, colors: Colors): string[] {
+export function callTreeLines(root: TraceCall, colors = PLAIN): string[] {
   const lines: string[] = []
   addCall(lines, root, '  ', '    ', colors)
   return lines
+}
+
+/** In the form of V8's frames, which editors turn into links. */
+export function stackLine({ name, location }: StackFrame): string {
+  const place = location ? `${location.path}:${location.line}:${location.column}` : '<unknown>'
+  return printable(`    at ${name} (${place})`)
 }
