@@ -66,6 +66,24 @@ describe('what a test leaves unfinished', () => {
     expect([status, stdout]).to.deep.equal([1, ''])
   })
 
+  it("leaves a plain script's unhandled rejections to its own listener", () => {
+    const script = `${IMPORT}process.on('unhandledRejection', (reason) => console.log(reason))
+      await Object.entries(cases).find(([title]) => title.startsWith('passes'))[1]()
+      Promise.reject('mine')`
+    const { stderr, stdout, status } = node({ 'a.mjs': script }, 'a.mjs')
+    expect([status, stdout, stderr]).to.deep.equal([0, 'mine\n', ''])
+  })
+
+  it('does not break an import that comes after the tests have started', () => {
+    const script = `globalThis.afterEach = () => {
+        console.log('refused')
+        throw new Error("'afterEach' should only be used in 'describe' function")
+      }
+      await import('./b.mjs')`
+    const { stdout, status } = node({ 'a.mjs': script, 'b.mjs': IMPORT }, 'a.mjs')
+    expect([status, stdout]).to.deep.equal([0, 'refused\n'])
+  })
+
   it('fails the run when it comes after the last test of mocha', () => {
     const file = `${IMPORT}it('a', () => {})\nafter(() => void setTimeout(cases['missing await: our signer'], 50))`
     const { stderr, status } = node({ 'a.mjs': file }, MOCHA, 'a.mjs')

@@ -56,13 +56,16 @@ export function setLooseEnd(owner: object, end: LooseEnd | undefined): void {
   watchExit()
 }
 
+/** Only for tests: in any other program, Node or the program's own listener deals with them. */
+export function watchRejections(): void {
+  if (process.listeners('unhandledRejection').includes(noteRejection)) return
+  process.prependListener('unhandledRejection', noteRejection)
+  process.on('rejectionHandled', (promise) => looseEnds.delete(promise))
+}
+
 /** Makes the end of a test wait for a request. `done` must not reject. */
 export function noteRequest(done: Promise<unknown>): void {
-  if (requestCount++ === 0) {
-    process.prependListener('unhandledRejection', noteRejection)
-    process.on('rejectionHandled', (promise) => looseEnds.delete(promise))
-    process.on('beforeExit', watchExit)
-  }
+  if (requestCount++ === 0) process.on('beforeExit', watchExit)
   running.add(done)
   void done.then(() => running.delete(done))
 }

@@ -1,7 +1,7 @@
 // Only a test framework knows where one test ends and the next begins.
 
 import { inspect } from 'node:util'
-import { takeLooseEnds, verifyTest } from './loose-ends.ts'
+import { takeLooseEnds, verifyTest, watchRejections } from './loose-ends.ts'
 
 interface MochaTest {
   fn(this: unknown): unknown
@@ -26,6 +26,7 @@ type Register = (hook: (this: MochaContext) => unknown) => void
 const HOOK_KINDS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll']
 const verified = new WeakSet<MochaTest>()
 let hooked: Register | undefined
+let isInOtherFramework = false
 
 /** A fault that a hook reports comes after mocha has counted the test as passed. */
 function verifyWithinTest(this: MochaContext): void {
@@ -62,7 +63,7 @@ function makeErrorsWritable(suite: MochaSuite): void {
 }
 
 /** mocha takes hooks at any time, and `--parallel` gives each file new ones. */
-export function hookIntoMocha(): boolean {
+function addMochaHooks(): boolean {
   const globals = globalThis as unknown as Record<string, Register | undefined>
   const { before, suiteSetup, beforeEach = globals.setup, afterEach = globals.teardown } = globals
   if (!(before ?? suiteSetup) || !beforeEach || !afterEach) return false
@@ -77,13 +78,36 @@ export function hookIntoMocha(): boolean {
   return true
 }
 
+/** Call it whenever a chain is used. Until one is, unhandled rejections are none of our concern. */
+export function hookIntoMocha(): void {
+  if (addMochaHooks() || isInOtherFramework) watchRejections()
+}
+
+/** jest fails a file that adds a hook after its tests have started, so that is hidden from it. */
+function asIfLoading(register: () => void): void {
+  const key = Object.getOwnPropertySymbols(globalThis).find(
+    ({ description }) => description === 'JEST_STATE_SYMBOL',
+  )
+  const state = key ? Reflect.get(globalThis, key) : {}
+  const { hasStarted, currentlyRunningTest } = state
+  Object.assign(state, { hasStarted: false, currentlyRunningTest: null })
+  try {
+    register()
+  } catch {
+    // jasmine throws at such a late hook. The check at the end of the process remains.
+  }
+  Object.assign(state, { hasStarted, currentlyRunningTest })
+}
+
 /** The others take hooks only while a test file loads. */
 export function hookIntoTests(): void {
-  if (hookIntoMocha()) return
+  if (addMochaHooks()) return
   // A hook of node:test would make a plain script print a test report.
   const { moduleLoadList = [] } = process as { moduleLoadList?: string[] }
   const nodeTest =
     moduleLoadList.includes('NativeModule test') && process.getBuiltinModule('node:test')
   const frameworks = [Reflect.get(globalThis, '__vitest_index__'), globalThis, nodeTest]
-  frameworks.find((framework) => framework?.afterEach)?.afterEach(verifyTest)
+  const framework = frameworks.find((candidate) => candidate?.afterEach)
+  isInOtherFramework = framework !== undefined
+  asIfLoading(() => framework?.afterEach(verifyTest))
 }
