@@ -29,6 +29,22 @@ describe('tests run', () => {
   })
 
   // Permissions do not bind root, so a file stands where each folder should be.
+  it("on this run's artifacts when `out` cannot be written to", async () => {
+    const project = scratch({
+      'foundry.toml': '[profile.default]\nfs_permissions = [{ access = "read", path = "out" }]',
+      'test/A.t.sol': `interface Vm { function getCode(string calldata) external returns (bytes memory); }
+        contract B {}
+        contract A {
+          function test_path() public {
+            bytes memory code = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).getCode("out/A.t.sol/B.json");
+            require(keccak256(code) == keccak256(type(B).creationCode));
+          }
+        }`,
+      out: '',
+    })
+    expect(shown(await project.run('test'), 'PASS')).to.deep.equal(['test_path'])
+  })
+
   it('and are explained when nothing can be written', async () => {
     const project = scratch({
       'cheatvm.config.ts': 'export default {}',

@@ -31,6 +31,8 @@ export interface CheatSettings {
   root: string
   /** The absolute path of the output folder. */
   outDirectory: string
+  /** Its files are read in place of those in the output folder, which are out of date. */
+  standInForOut?: string
   /** The absolute path of the folder in which scripts record their broadcasts. */
   broadcastDirectory: string
   /** The file that `forge bind-json` writes, from which EIP-712 types are read by name. */

@@ -28,12 +28,14 @@ function checkInlineConfig(config: Config, contracts: readonly Contract[]): Diag
 
 function publish(request: Request, directory: string, name: string, index: Index): CompileResult {
   const { root, out } = request.config
-  const warnings =
-    request.options.publishes === false ? [] : publishArtifacts(request, directory, index)
+  const folder =
+    request.options.publishes === false ? out : publishArtifacts(request, directory, index)
+  const standInForOut = folder === out ? undefined : folder
+  const text = `${out} cannot be written to, so this run's artifacts are in ${folder}.`
   return {
-    build: buildFromIndex({ root, out, directory, index: name }, index),
+    build: buildFromIndex({ root, out, standInForOut, directory, index: name }, index),
     compiled: [],
-    warnings,
+    warnings: standInForOut ? [{ severity: 'warning', text }] : [],
   }
 }
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { type Diagnostic, ProjectError } from '../errors.ts'
+import { ProjectError } from '../errors.ts'
 import { digest, isFile, readCached, stat } from '../files.ts'
 import { readSealed, unseal, writeSealed } from '../sealed.ts'
 import { isWritableFolder, writeAtomically } from '../write.ts'
@@ -55,10 +55,18 @@ function evictFromForgeCache(cachePath: string, artifacts: readonly string[]): v
   writeAtomically(path, JSON.stringify({ ...cache, files: Object.fromEntries(kept) }))
 }
 
-/** Makes `out` hold the artifacts of this build. One that forge wrote stays if it says the same. */
-export function publishArtifacts(request: Request, directory: string, index: Index): Diagnostic[] {
+/**
+ * Makes `out` hold the artifacts of this build. One that forge wrote stays if it says the same.
+ * Returns the folder that has them, which for tests of a read-only project is one in the cache.
+ */
+export function publishArtifacts(
+  request: Request,
+  directory: string,
+  index: Index,
+  out = request.config.out,
+): string {
   const { config, options } = request
-  const ledgerFile = join(request.directory, `out-${digest(config.out)}.json`)
+  const ledgerFile = join(request.directory, `out-${digest(out)}.json`)
   const ledger = readSealed<Ledger>(ledgerFile) ?? {}
   const isAsLeft = ([path, stamp]: [string, string]): boolean => stamp === stampOf(path)
   const outdated = index.contracts.filter((contract) => {
@@ -71,10 +79,10 @@ export function publishArtifacts(request: Request, directory: string, index: Ind
     ([artifact, { source, file }]) =>
       !current.has(artifact) && (source in index.sources || !isFile(file)),
   )
-  if (outdated.length === 0 && orphans.length === 0) return []
+  if (outdated.length === 0 && orphans.length === 0) return out
 
   const updates = outdated.map((contract) => {
-    const path = resolve(config.out, contract.artifact)
+    const path = resolve(out, contract.artifact)
     const content = unseal(join(directory, artifactFile(contract)))
     if (!content) throw new DamagedArtifact(`The cache in ${directory} is damaged. Run again.`)
     const parse = (): Artifact => JSON.parse(content.toString())
@@ -86,12 +94,10 @@ export function publishArtifacts(request: Request, directory: string, index: Ind
     return { contract, path, content, isKept, extras }
   })
   const replaced = updates.filter(({ isKept }) => !isKept)
-  const isReadOnly = !isWritableFolder(config.out)
-  // Tests get their code from the cache.
-  if (isReadOnly && options.testFiles && replaced.length > 0) {
-    const text = `${config.out} cannot be written to, so its artifacts are not those of this run.`
-    return [{ severity: 'warning', text }]
-  }
+  const isReadOnly = !isWritableFolder(out)
+  const isOwn = out === config.out
+  if (isOwn && isReadOnly && options.testFiles && replaced.length > 0)
+    return publishArtifacts(request, directory, index, join(request.directory, 'out'))
 
   for (const [artifact, { stamps }] of isReadOnly ? [] : orphans) {
     for (const [path] of Object.entries(stamps).filter(isAsLeft)) rmSync(path, { force: true })
@@ -99,7 +105,7 @@ export function publishArtifacts(request: Request, directory: string, index: Ind
   }
   evictFromForgeCache(
     config.cachePath,
-    replaced.map(({ contract }) => contract.artifact),
+    isOwn ? replaced.map(({ contract }) => contract.artifact) : [],
   )
   for (const { contract, path, content, isKept, extras } of updates) {
     if (!isKept) writeAtomically(path, content)
@@ -113,5 +119,5 @@ export function publishArtifacts(request: Request, directory: string, index: Ind
     }
   }
   writeSealed(ledgerFile, ledger)
-  return []
+  return out
 }

@@ -74,6 +74,8 @@ export interface Library {
 export interface BuildDescriptor {
   root: string
   out: string
+  /** The folder that has the artifacts, if `out` is read-only and does not. */
+  standInForOut?: string
   /** Where the compiled data is. */
   directory: string
   /** The name of the index in that directory. */

@@ -47,6 +47,7 @@ export function projectSettings(
   return {
     root: config.root,
     outDirectory: config.out,
+    standInForOut: build?.descriptor.standInForOut,
     broadcastDirectory: config.broadcast,
     bindingsPath: config.bindJson.out,
     ...(build && buildSettings(build)),

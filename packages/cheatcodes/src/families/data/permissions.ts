@@ -1,10 +1,10 @@
-import { existsSync, readlinkSync, realpathSync } from 'node:fs'
+import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatSettings } from '../../settings.ts'
 
 export type FileAccess = 'read' | 'write'
-type Sandbox = Pick<CheatSettings, 'root' | 'filePermissions'>
+type Sandbox = Pick<CheatSettings, 'root' | 'filePermissions' | 'outDirectory' | 'standInForOut'>
 
 /** More links than any system follows in one path. */
 const MAX_LINKS = 64
@@ -82,13 +82,20 @@ function existingPath({ root }: Sandbox, path: string): string | undefined {
   return orUndefined(realpathSync.native, append(root, path))
 }
 
+function upToDate({ outDirectory, standInForOut }: Sandbox, real: string): string {
+  const out = standInForOut && realPath(outDirectory)
+  const fresh = out && contains(out, real) && standInForOut + real.slice(out.length)
+  return fresh && existsSync(fresh) && statSync(fresh).isFile() ? fresh : real
+}
+
 /**
  * Holds a path from a test against `fs_permissions`, and returns the real, absolute path. Use that
  * one from then on. To change a file's content, use `writablePath`.
  */
 export function allowedPath(sandbox: Sandbox, path: string, access: FileAccess): string {
   const real = existingPath(sandbox, path) ?? realPath(resolve(sandbox.root, path))
-  return ensureAllowed(sandbox, real, path, access)
+  ensureAllowed(sandbox, real, path, access)
+  return access === 'read' ? upToDate(sandbox, real) : real
 }
 
 /** As `allowedPath` for writing, and it also refuses `foundry.toml`. */
