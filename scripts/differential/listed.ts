@@ -1,7 +1,7 @@
 // The differences from forge that "EVM cheatcodes" in docs/foundry.md lists, as far as programs can meet them.
 
 import type { Difference, Observations } from './observations.ts'
-import { type Program, type Step, stepsOf } from './program.ts'
+import { isInvariant, type Program, type Step, stepsOf } from './program.ts'
 import { CRASH } from './rig.ts'
 
 interface Case {
@@ -62,6 +62,10 @@ function dependsOnDepth({ isolate, stages }: Program): boolean {
 
 const LISTED: Record<string, (found: Case) => boolean> = {
   'forge crashes': ({ forge, cheatvm }) => forge.has(CRASH) && !cheatvm.has(CRASH),
+  'an unmet expectRevert in a handler': ({ program, forge, cheatvm }) =>
+    isInvariant(program) &&
+    cheatvm.get('reason') === 'next call did not revert as expected' &&
+    forge.get('reason') !== cheatvm.get('reason'),
   'several unmet expectCalls': ({ program, difference: { name, forge, cheatvm } }) =>
     name === 'reason' &&
     [forge, cheatvm].every((reason) => reason?.includes('expected call to')) &&

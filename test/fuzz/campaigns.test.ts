@@ -36,6 +36,15 @@ describe('a campaign', () => {
     expect(results['Asserting.test_afterCaughtRevert'].reason).to.equal('unequal: 1 != 2')
   })
 
+  it('fails when a call succeeds that a handler expects to revert', async () => {
+    const { 'Expecting.invariant_guarded': result } = await campaigns(project, '--mc Expecting')
+    expect([result.reason, ...callsOf(result)]).to.deep.equal([
+      'next call did not revert as expected',
+      'pour()',
+      'pour()',
+    ])
+  })
+
   it('makes the check that is due after a call that reverts, and replays the failure', async () => {
     const found = await campaigns(project, '--mc Intervals')
     const replayed = resultsOf(await project.run('test --json --mc Intervals'))
