@@ -1,9 +1,12 @@
 import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { expect } from 'chai'
 import { id, Wallet } from 'ethers'
 import { createRuntime } from '#api'
-import { testsIn } from '../cli/cheatvm.ts'
+import { REPOSITORY, start, testsIn } from '../cli/cheatvm.ts'
 import { fixture } from '../cli/fixtures.ts'
+import { bundled, MOCHA } from '../runtime/bundled.ts'
 import { rejection } from '../runtime/hosts.ts'
 
 const env = {
@@ -35,7 +38,7 @@ describe('secrets', () => {
   const reasonsIn = (tests) =>
     Object.fromEntries([...tests].map(([name, { reason }]) => [/_(\w+)/.exec(name)[1], reason]))
 
-  for (const flags of ['-vvvvv', '-vvvvv --json']) {
+  for (const flags of ['-vvvvv', '-vvvvv --json', '-vvv --junit']) {
     it(`are in no part of a report with ${flags}, and in no saved failure`, async () => {
       const { stdout, stderr } = await run(`--mc SecretsTest ${flags}`)
       expect(stdout).to.contain('test_keyOfSetUp')
@@ -43,6 +46,24 @@ describe('secrets', () => {
       expect(readdirSync(project.root, { recursive: true }).join()).not.to.contain('findsAKey')
     })
   }
+
+  it('are in no flame graph', async () => {
+    await run('--mt password --flamegraph')
+    const graph = project.read('cache/flamegraph_SecretsTest_test_password.svg')
+    expect(graph).to.contain('carry').and.not.contain('horse')
+  })
+
+  it('are in no report of mocha', async () => {
+    const folder = await bundled([join(REPOSITORY, 'packages/mocha/src/index.ts')])
+    project.write({
+      'a.mjs': `import { describeSolidity } from '${pathToFileURL(join(folder, 'index.mjs'))}'
+        await describeSolidity({ matchContract: 'SecretsTest', verbosity: 2 })`,
+    })
+    const args = [MOCHA, '--timeout=60000', '-R', 'json', 'a.mjs']
+    const { stdout, stderr } = await start(process.execPath, args, { cwd: project.root, env }).ended
+    expect(stdout).to.contain('assertion failed: <env var value> != 1')
+    expect(SPELLINGS.filter((text) => (stdout + stderr).includes(text))).to.deep.equal([])
+  })
 
   it('give way to labels', async () => {
     expect(reasonsIn(testsIn(await run('--mc SecretsTest --json')))).to.deep.equal({
