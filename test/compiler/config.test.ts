@@ -1,6 +1,6 @@
 import { expect } from 'chai'
 import { loadConfig, ProjectError } from '#compiler'
-import { project } from './project.ts'
+import { failure, project } from './project.ts'
 
 const load = (toml, options) => project({ 'foundry.toml': toml }).config(options)
 const profile = (body, options) => load(`[profile.default]\n${body}`, options)
@@ -20,6 +20,23 @@ describe('loadConfig', () => {
       warnings: [],
     })
     expect(config().invariant).to.include({ runs: 256, depth: 500, failOnRevert: false })
+  })
+
+  it('compiles a Hardhat project only once a foundry.toml gives its settings', async () => {
+    const { compile, write, path } = project({ 'hardhat.config.cjs': '', 'inner/x': '' })
+    expect((await failure(compile())).message).to.include(
+      'a hardhat.config.cjs but no foundry.toml',
+    )
+    write({ 'foundry.toml': '', 'inner/hardhat.config.ts': '', 'inner/test/x': '' })
+    expect((await compile()).build.contracts).to.deep.equal([])
+
+    const start = process.cwd()
+    process.chdir(path('inner/test'))
+    try {
+      expect(loadConfig()).to.include({ root: path('inner'), hardhatConfig: 'hardhat.config.ts' })
+    } finally {
+      process.chdir(start)
+    }
   })
 
   it("falls back on Hardhat's folders", () => {

@@ -35,7 +35,20 @@ export interface Target {
   unit: Unit | undefined
 }
 
+/** Other settings would give other code and gas, and to read Hardhat's would take running its plugins. */
+function refuseHardhatConfig({ root, hardhatConfig }: Config): void {
+  if (!hardhatConfig) return
+  throw new ProjectError(
+    `${root} has a ${hardhatConfig} but no foundry.toml, and cheatvm reads only foundry.toml. ` +
+      'Create one with the same compiler settings, for example:\n\n' +
+      '[profile.default]\nsrc = "contracts"\nsolc = "0.8.28"\nevm_version = "cancun"\n' +
+      'optimizer = true\noptimizer_runs = 200\n\n' +
+      'node_modules/cheatvm/docs/hardhat.md lists the settings.',
+  )
+}
+
 export function makeRequest(config: Config, options: CompileOptions): Request {
+  refuseHardhatConfig(config)
   const pinned = config.solc === undefined ? undefined : requestedCompiler(config.solc, config.root)
   if (config.solc !== undefined && !pinned) {
     throw new ProjectError(

@@ -40,10 +40,17 @@ export interface LoadOptions {
   purpose?: 'test' | 'build' | 'inspect'
 }
 
-/** The nearest folder with a foundry.toml, looking no higher than the top of a git repository. */
+function hardhatConfigIn(folder: string): string | undefined {
+  return ['ts', 'js', 'cts', 'cjs', 'mts', 'mjs']
+    .map((extension) => `hardhat.config.${extension}`)
+    .find((name) => isFile(join(folder, name)))
+}
+
+/** The nearest folder with a foundry.toml or a Hardhat config, looking no higher than the top of a git repository. */
 function findRoot(start: string): string {
   for (let folder = start; ; folder = dirname(folder)) {
-    if (isFile(join(folder, 'foundry.toml')) || existsSync(join(folder, '.git'))) return folder
+    const hasConfig = isFile(join(folder, 'foundry.toml')) || hardhatConfigIn(folder)
+    if (hasConfig || existsSync(join(folder, '.git'))) return folder
     if (folder === dirname(folder)) return start
   }
 }
@@ -122,8 +129,10 @@ export function readConfig(
     const version = requestedCompiler(solc, root)?.version
     settings.evmVersion = (version && supportedEvmVersion('osaka', version)) || 'osaka'
   }
+  const hasToml = environment.FOUNDRY_CONFIG !== undefined || isFile(join(root, 'foundry.toml'))
   return {
     ...settings,
+    ...(!hasToml && { hardhatConfig: hardhatConfigIn(root) }),
     skip: [...settings.skip, ...skip.map(skipPattern)],
     remappings: [...remappings, ...listedRemappings(root, environment), ...settings.remappings],
     root,

@@ -258,6 +258,8 @@ export interface Config extends Settings {
   profile: string
   /** Every profile that foundry.toml declares. */
   profiles: string[]
+  /** The name of a Hardhat config that has no foundry.toml to stand in for it. */
+  hardhatConfig?: string
   /** Variables from `.env` that the environment did not set already. */
   dotenv: Record<string, string>
   /** Unknown keys, and settings that would change results but are not honoured. Show them. */
