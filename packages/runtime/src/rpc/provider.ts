@@ -3,6 +3,7 @@ import { mismatch } from '#evm'
 import { UnmetExpectation } from '../expectations.ts'
 import type { LocalNode } from '../local-node.ts'
 import { setLooseEnd } from '../loose-ends.ts'
+import { noteOrigin } from '../origins.ts'
 import type { Provider } from '../types.ts'
 import { blockMethods } from './blocks.ts'
 import { ERROR_CODES, RpcError, toRpcError } from './errors.ts'
@@ -29,12 +30,15 @@ export function createProvider(node: LocalNode): Requests {
       if (!answer)
         throw new RpcError(ERROR_CODES.unknownMethod, `the method ${method} does not exist`)
       if (!Array.isArray(params)) throw mismatch('params', 'an array', params)
-      return await node.run(async () => toJson(await answer(...params)))
+      const result = await node.run(async () => toJson(await answer(...params)))
+      noteOrigin(result, provider)
+      return result
     } catch (error) {
       throw toRpcError(error)
     }
   }
-  return { request }
+  const provider = { request }
+  return provider
 }
 
 /**
