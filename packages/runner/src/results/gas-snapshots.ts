@@ -5,13 +5,6 @@ import type { Project } from '../open.ts'
 import { isPartialRun } from '../selection/partial-run.ts'
 import type { GasSnapshots, SuiteResult } from './results.ts'
 
-interface SnapshotDifference {
-  group: string
-  name: string
-  saved: string
-  recorded: string
-}
-
 function byKey([left]: [string, unknown], [right]: [string, unknown]): number {
   return Buffer.compare(Buffer.from(left), Buffer.from(right))
 }
@@ -39,17 +32,14 @@ function readGroup(file: string): Map<string, unknown> {
   }
 }
 
-/** As in forge, a name that only one side has is no difference. */
-function compareGasSnapshots(folder: string, groups: GasSnapshots): SnapshotDifference[] {
+/** A line for each value that differs. As in forge, a name that only one side has is no difference. */
+function compareGasSnapshots(folder: string, groups: GasSnapshots): string[] {
   return [...groups].sort(byKey).flatMap(([group, values]) => {
     const savedValues = readGroup(join(folder, `${group}.json`))
-    return [...values]
-      .sort(byKey)
-      .map(([name, value]) => {
-        const recorded = String(value)
-        return { group, name, saved: String(savedValues.get(name) ?? recorded), recorded }
-      })
-      .filter(({ saved, recorded }) => saved !== recorded)
+    return [...values].sort(byKey).flatMap(([name, value]) => {
+      const saved = String(savedValues.get(name) ?? value)
+      return saved === String(value) ? [] : `- [${group}] [${name}] ${saved} → ${value}`
+    })
   })
 }
 
@@ -76,9 +66,7 @@ export function settleGasSnapshots(
 ): void {
   const snapshots = collectGasSnapshots(results)
   if (snapshots.size === 0) return
-  const lines = (
-    config.gasSnapshotCheck ? compareGasSnapshots(config.snapshots, snapshots) : []
-  ).map(({ group, name, saved, recorded }) => `- [${group}] [${name}] ${saved} → ${recorded}`)
+  const lines = config.gasSnapshotCheck ? compareGasSnapshots(config.snapshots, snapshots) : []
   if (lines.length > 0) {
     throw new ProjectError(['Snapshots differ from previous run', ...lines].join('\n'))
   }

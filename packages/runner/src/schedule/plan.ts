@@ -35,8 +35,5 @@ export function makePlan({ suites, config }: Project, timings: Timings): Plan {
 
 /** Long suites go first, so that no thread is left with one at the end. */
 export function longestFirst(plan: Plan): Plan {
-  return plan
-    .map((planned) => ({ planned, estimate: totalEstimate(planned.jobs) }))
-    .sort((left, right) => right.estimate - left.estimate)
-    .map(({ planned }) => planned)
+  return plan.toSorted((left, right) => totalEstimate(right.jobs) - totalEstimate(left.jobs))
 }

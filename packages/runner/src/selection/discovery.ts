@@ -24,6 +24,11 @@ function kindOf(signature: string): TestKind | undefined {
   return signature.startsWith('table') ? 'table' : undefined
 }
 
+/** Whether forge itself calls a function of this name in a suite: a test, a fixture or a hook. */
+export function isCalledByRunner(name: string): boolean {
+  return !!kindOf(name) || name.startsWith('fixture') || /^(setUp|afterInvariant)$/i.test(name)
+}
+
 function testsOf(contract: Contract, filter: Filter): Test[] {
   return Object.entries(contract.selectors)
     .flatMap(([signature, selector]) => {

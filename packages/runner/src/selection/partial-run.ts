@@ -1,18 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Config, loadConfig } from '#compiler'
 import { hasFailure, type SuiteResult } from '../results/results.ts'
+import { FILTER_SETTINGS } from './filter.ts'
 
-const SELECTING_SETTINGS = [
-  'src',
-  'test',
-  'skip',
-  'matchTest',
-  'noMatchTest',
-  'matchContract',
-  'noMatchContract',
-  'matchPath',
-  'noMatchPath',
-] as const
+const SELECTING_SETTINGS = ['src', 'test', 'skip', ...FILTER_SETTINGS] as const
 
 /**
  * Whether a run may have missed figures that the project's snapshot files hold. All of a project's

@@ -10,9 +10,12 @@ export interface Shard {
   count: number
 }
 
-function keepTests(suites: readonly Suite[], isKept: (test: Test) => boolean): Suite[] {
+function keepTests(
+  suites: readonly Suite[],
+  isKept: (test: Test, suite: Suite) => boolean,
+): Suite[] {
   return suites
-    .map((suite) => ({ ...suite, tests: suite.tests.filter(isKept) }))
+    .map((suite) => ({ ...suite, tests: suite.tests.filter((test) => isKept(test, suite)) }))
     .filter(({ tests }) => tests.length > 0)
 }
 
@@ -21,13 +24,11 @@ function keepTests(suites: readonly Suite[], isKept: (test: Test) => boolean): S
  * Only names decide, which are the same on every machine.
  */
 export function selectShard(suites: readonly Suite[], { index, count }: Shard): Suite[] {
-  const all = suites.flatMap(({ contract, tests }) =>
-    tests.map((test) => ({ test, key: `${test.kind} ${contract.id} ${test.signature}` })),
-  )
-  const keys = [...new Set(all.map(({ key }) => key))].sort()
-  const ownKeys = new Set(keys.filter((_, place) => place % count === index - 1))
-  const own = new Set(all.filter(({ key }) => ownKeys.has(key)).map(({ test }) => test))
-  return keepTests(suites, (test) => own.has(test))
+  const keyOf = ({ kind, signature }: Test, { contract }: Suite): string =>
+    `${kind} ${contract.id} ${signature}`
+  const keys = new Set(suites.flatMap((suite) => suite.tests.map((test) => keyOf(test, suite))))
+  const own = new Set([...keys].sort().filter((_, place) => place % count === index - 1))
+  return keepTests(suites, (test, suite) => own.has(keyOf(test, suite)))
 }
 
 /** A missing or damaged file only makes --rerun run everything. */

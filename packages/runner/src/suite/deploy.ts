@@ -3,6 +3,7 @@ import { type Build, type Contract, LIBRARY_DEPLOYER } from '#compiler'
 import {
   type Address,
   createAddress,
+  MAX_BALANCE,
   type Mark,
   type MaybePromise,
   type TransactionResult,
@@ -10,8 +11,6 @@ import {
 } from '#evm'
 import { installCreate2Deployer } from '#project'
 import type { Executor } from './executor.ts'
-
-const MAX_BALANCE = 2n ** 256n - 1n
 
 /**
  * Deploys the libraries and then the test contract, in forge's order and with its balances,

@@ -8,15 +8,15 @@ import {
 } from '#analysis'
 import type { Config } from '#compiler'
 import { toHex } from '#evm'
+import { functionName } from '#project'
 import type { SuiteResult } from '../results/results.ts'
 import type { Test } from '../selection/discovery.ts'
+import { isCalledByRunner } from '../selection/discovery.ts'
 import type { Executor, Meter } from './executor.ts'
 import { sceneOf, senderOf } from './explain.ts'
 
 /** After so many runs, a fuzz or invariant test is replayed only when it takes a new path. */
 const RUNS_ALWAYS_REPLAYED = 8
-const TEST_FUNCTION = /^(test|invariant|statefulFuzz|table|fixture)/
-const HOOK = /^(setUp|afterInvariant)\(/i
 
 /** How many of a test's transactions are measured. */
 function limitOf({ settings, config: { fuzz, invariant } }: Executor, { kind }: Test): number {
@@ -70,7 +70,7 @@ export function gasReport(
       (sample) =>
         config.gasReportsIncludeTests ||
         'size' in sample ||
-        ![TEST_FUNCTION, HOOK].some((kind) => kind.test(sample.signature)),
+        !isCalledByRunner(functionName(sample.signature)),
     )
   return tabulateGas(config, [...samples, ...more])
 }

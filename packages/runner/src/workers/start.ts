@@ -1,16 +1,12 @@
 import { Worker } from 'node:worker_threads'
-import type { BuildDescriptor, Config } from '#compiler'
-import type { RunSettings } from '../open.ts'
+import type { BuildDescriptor } from '#compiler'
+import type { Project, RunSettings } from '../open.ts'
 import type { Plan } from '../schedule/plan.ts'
 import type { Report } from '../schedule/work.ts'
 
 /** What a worker starts from. */
-export interface Assignment {
-  config: Config
+export interface Assignment extends Omit<Project, 'build' | 'extensions' | 'suites'> {
   build: BuildDescriptor
-  fallbackSeed: bigint
-  forkHead: BigInt64Array
-  variables: SharedArrayBuffer
   settings: RunSettings
   plan: Plan
   board: SharedArrayBuffer

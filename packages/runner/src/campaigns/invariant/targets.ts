@@ -1,6 +1,7 @@
 import type { Contract } from '#compiler'
 import { type Address, checksumAddress, type Hex } from '#evm'
 import type { Method, Target } from '#fuzz'
+import { isCalledByRunner } from '../../selection/discovery.ts'
 import type { TestContext } from '../../suite/context.ts'
 import {
   ArtifactFilter,
@@ -13,11 +14,6 @@ import {
 import { Identifier } from './contracts.ts'
 import type { Declarations } from './declarations.ts'
 
-/** The test contract's functions that forge calls for other purposes. */
-const RESERVED =
-  /^(test|invariant|statefulFuzz|table|fixture)|^(setUp|beforeTestSetup|afterInvariant)$/
-const RESERVED_IN_ANY_CASE = /^(setUp|afterInvariant)$/i
-
 /** What is chosen of the contract at one address. */
 interface Choice {
   available: Omit<Target, 'address'>[]
@@ -26,7 +22,7 @@ interface Choice {
 }
 
 function isReserved({ abi: { name } }: Method): boolean {
-  return RESERVED.test(name) || RESERVED_IN_ANY_CASE.test(name)
+  return isCalledByRunner(name) || name === 'beforeTestSetup'
 }
 
 /** Exclusions apply only where nothing is targeted. A selector listed twice is called twice as often. */
