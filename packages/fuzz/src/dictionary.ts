@@ -54,7 +54,7 @@ class Pool {
   }
 }
 
-export function looksLikeAddress(word: bigint): boolean {
+function looksLikeAddress(word: bigint): boolean {
   return word >> 160n === 0n && word >> 140n !== 0n
 }
 

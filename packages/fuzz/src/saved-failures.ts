@@ -3,6 +3,7 @@ import { join, relative } from 'node:path'
 import { Secrets } from '#cheatcodes'
 import { digest, listDirectory, ProjectError, readText, writeAtomically } from '#compiler'
 import type { Address, Hex } from '#evm'
+import { functionName } from '#project'
 import type { Subject } from './fuzzer.ts'
 
 const HOLDS_A_SECRET = 'An input that holds a secret was not saved. Its seed finds it again.'
@@ -102,7 +103,7 @@ export class SavedFailures {
   constructor(subject: Subject, root: string, directory: string | undefined) {
     const { contract, signature } = subject
     const suite = `${contract.name}-${digest(contract.source).slice(0, 8)}`
-    const name = signature.slice(0, signature.indexOf('('))
+    const name = functionName(signature)
     this.subject = subject
     this.root = root
     this.folder = directory && join(directory, 'cheatvm', suite, name)

@@ -88,22 +88,6 @@ export class Planner {
     return this.fromCorpus(action) ?? this.fresh(action)
   }
 
-  /** Some of the actions, without one that has been tried. */
-  others(actions: readonly Action[], tried: Action, count: number): Action[] {
-    return this.fuzzer.random.sample(
-      actions.filter((action) => action !== tried),
-      count,
-    )
-  }
-
-  /** Some of the actions that have more to choose than a sender. */
-  preparers(actions: readonly Action[], count: number): Action[] {
-    return this.fuzzer.random.sample(
-      actions.filter(({ hasChoices }) => hasChoices),
-      count,
-    )
-  }
-
   /** Takes note of a call that was made, whether or not the sequence keeps it. */
   learn({ action: { corpus }, input }: Step, news: number): void {
     if (!(news & DISCOVERY)) return

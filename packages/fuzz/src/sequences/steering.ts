@@ -174,9 +174,10 @@ export class Steering<Trial extends Attempt> {
 
   /** Just after something new, one wrong call could undo it. So it tries other functions too. */
   private async lookAround(before: Checkpoint, first: Trial): Promise<Trial> {
-    const { planner } = this.parts
+    const { planner, random } = this.parts
+    const others = before.actions.filter((action) => action !== first.step.action)
     let best = first
-    for (const action of planner.others(before.actions, first.step.action, MAX_ALTERNATIVES)) {
+    for (const action of random.sample(others, MAX_ALTERNATIVES)) {
       let trial = await this.tryFrom(before, planner.stepFor(action), this.searching)
       const proposal = !trial.breach && this.propose(trial)
       if (proposal) trial = await this.solve(before, trial, proposal)
@@ -188,12 +189,13 @@ export class Steering<Trial extends Attempt> {
 
   /** A call's comparisons may turn on what another call stores. It plans any such calls that it finds. */
   private async scout(target: Step, scouts: number): Promise<void> {
-    const { guide, planner, player } = this.parts
+    const { guide, planner, player, random } = this.parts
     const start = player.here
     const plan: Step[] = []
     let from = start
     const run = (step: Step): Promise<Trial> => this.tryAfter(from, step, target)
-    let candidates = planner.preparers(start.actions, scouts)
+    const preparers = start.actions.filter(({ hasChoices }) => hasChoices)
+    let candidates = random.sample(preparers, scouts)
     for (
       let action = candidates.pop();
       action && !this.searching.isSpent;
@@ -215,7 +217,7 @@ export class Steering<Trial extends Attempt> {
       player.goTo(from)
       await player.play(found)
       from = player.here
-      candidates = planner.preparers(start.actions, SCOUTS_AFTER_DISCOVERY)
+      candidates = random.sample(preparers, SCOUTS_AFTER_DISCOVERY)
     }
     player.goTo(start)
     if (plan.length === 0) return

@@ -68,6 +68,7 @@ export class Action {
   readonly parameters: Tuple
   /** The shape of a StepInput, so that guidance and shrinking work on senders and delays too. */
   readonly shape: Tuple
+  /** Whether it has more to choose than a sender. */
   readonly hasChoices: boolean
   readonly fixtures: readonly (readonly Value[])[]
   readonly counts: Record<'calls' | 'reverts' | 'discards', number>
