@@ -59,7 +59,7 @@ export async function openTests(
   return { project, settings }
 }
 
-export function reportersFor(flags: TestFlags): Reporter[] {
+function reportersFor(flags: TestFlags): Reporter[] {
   const { json, junit, summary, detailed, suppressSuccessfulTraces } = flags
   const colors = colorsFor(process.stdout)
   const summaries = summary ? [summaryReporter({ json, detailed }, colors)] : []

@@ -1,39 +1,29 @@
-import type { FileCoverage, HitCount } from '#analysis'
+import type { FileCoverage } from '#analysis'
 import { printable } from '#project'
-import { totalOf } from './totals.ts'
+import { type Total, totalsOf } from './totals.ts'
 
-function sums(found: string, hit: string, counts: readonly HitCount[]): string[] {
-  const total = totalOf(counts)
-  return [`${found}:${total.total}`, `${hit}:${total.hit}`]
+/** How many items were found and hit, as in `LF` and `LH`. */
+function sums(kind: string, { total, hit }: Total): string[] {
+  return [`${kind}F:${total}`, `${kind}H:${hit}`]
 }
 
-function record({ source, lines, functions, branches }: FileCoverage): string[] {
+function record(file: FileCoverage): string[] {
+  const { source, lines, functions, branches } = file
+  const [ofLines, , ofBranches, ofFunctions] = totalsOf([file]) as [Total, Total, Total, Total]
   return [
     'TN:',
     `SF:${printable(source)}`,
     ...functions.map(({ line, name }) => `FN:${line},${name}`),
     ...functions.map(({ hits, name }) => `FNDA:${hits ?? 0},${name}`),
-    ...sums(
-      'FNF',
-      'FNH',
-      functions.map(({ hits }) => hits),
-    ),
+    ...sums('FN', ofFunctions),
     ...branches.flatMap(({ line, ways }, block) => {
       // A dash stands for a branch that was never reached.
       const isReached = ways.some((hits) => hits !== 0)
       return ways.map((hits = 0, way) => `BRDA:${line},${block},${way},${isReached ? hits : '-'}`)
     }),
-    ...sums(
-      'BRF',
-      'BRH',
-      branches.flatMap(({ ways }) => ways),
-    ),
+    ...sums('BR', ofBranches),
     ...lines.map(({ line, hits = 0 }) => `DA:${line},${hits}`),
-    ...sums(
-      'LF',
-      'LH',
-      lines.map(({ hits }) => hits),
-    ),
+    ...sums('L', ofLines),
     'end_of_record',
   ]
 }

@@ -9,7 +9,7 @@ export interface Total {
   undecided: number
 }
 
-export function totalOf(counts: readonly HitCount[]): Total {
+function totalOf(counts: readonly HitCount[]): Total {
   const undecided = counts.filter((count) => count === undefined).length
   return { hit: counts.filter(Boolean).length, total: counts.length, undecided }
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { crc32 } from 'node:zlib'
 import type { Flame } from '#analysis'
 import { writeAtomically } from '#compiler'
+import { functionName } from '#project'
 import { type SuiteResult, splitSuiteId } from '#runner'
 import { escapeMarkup } from '../markup.ts'
 
@@ -57,7 +58,7 @@ function boxes(flame: Flame, whole: number, x: number, y: number): string[] {
 }
 
 /** Callers lie below their callees, and width is gas. */
-export function flameGraph(title: string, flame: Flame): string {
+function flameGraph(title: string, flame: Flame): string {
   const height = TITLE_HEIGHT + depthOf(flame) * ROW_HEIGHT + MARGIN
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" preserveAspectRatio="xMidYMin">`,
@@ -77,7 +78,7 @@ export function writeFlameGraphs(folder: string, results: readonly SuiteResult[]
     for (const { signature, flame } of tests) {
       if (!flame) continue
       const { name } = splitSuiteId(id)
-      const stem = join(folder, `flamegraph_${name}_${signature.replace(/\(.*/, '')}`)
+      const stem = join(folder, `flamegraph_${name}_${functionName(signature)}`)
       let path = `${stem}.svg`
       for (let copy = 2; paths.includes(path); copy++) path = `${stem}_${copy}.svg`
       writeAtomically(path, flameGraph(`Gas of ${name}.${signature}`, flame))

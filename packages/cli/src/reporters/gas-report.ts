@@ -1,5 +1,5 @@
 import type { ContractGas } from '#analysis'
-import { printable } from '#project'
+import { functionName, printable } from '#project'
 import { print, printJson } from '../output.ts'
 import { renderTable } from '../table.ts'
 import type { Colors } from '../terminal.ts'
@@ -18,7 +18,7 @@ function toJson({ id, deployment, functions }: ContractGas): object {
 
 function tableLines({ id, deployment, functions }: ContractGas, colors: Colors): string[] {
   const { cyan, green, magenta, red, yellow } = colors
-  const names = functions.map(({ signature }) => signature.replace(/\(.*/, ''))
+  const names = functions.map(({ signature }) => functionName(signature))
   const rows = functions.map(({ signature, min, mean, median, max, calls }, index) => {
     const name = names[index] as string
     const isOverloaded = names.indexOf(name) !== names.lastIndexOf(name)
