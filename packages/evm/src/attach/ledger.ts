@@ -11,11 +11,11 @@ import { Attempt } from './attempt.ts'
 import { type HeaderValues, headerValuesOf, transactionValuesOf } from './incoming.ts'
 import {
   type Field,
+  ReplacedValues,
   readField,
   readSlot,
   SurvivingWrites,
   slotKey,
-  WriteHistory,
   writeField,
   writeSlot,
 } from './writes.ts'
@@ -38,7 +38,7 @@ export class AttachedLedger implements Ledger, StateOwner {
   private readonly evm: EVM
   private readonly attempts: Attempt[] = []
   private readonly survivors: SurvivingWrites
-  private history: WriteHistory | undefined
+  private replaced: ReplacedValues | undefined
   private incoming: HeaderValues = headerValuesOf({})
   private alwaysWarm: readonly Address[] = []
 
@@ -50,7 +50,7 @@ export class AttachedLedger implements Ledger, StateOwner {
 
   release(): void {
     this.survivors.stop()
-    this.history?.stop()
+    this.replaced?.stop()
   }
 
   /** A value that a cheatcode has set lasts until the user's blocks change that value. */
@@ -205,8 +205,8 @@ export class AttachedLedger implements Ledger, StateOwner {
   }
 
   snapshot(): Snapshot {
-    this.history ??= new WriteHistory(this.evm.stateManager)
-    const undoWrites = this.history.mark()
+    this.replaced ??= new ReplacedValues(this.evm.stateManager)
+    const undoWrites = this.replaced.mark()
     const block = { ...this.block }
     return Object.freeze({
       restore: () => {

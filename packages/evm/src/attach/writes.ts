@@ -52,7 +52,7 @@ export async function writeSlot(
   await state.putStorage(owner, slotKey(slot), bigIntToUnpaddedBytes(value))
 }
 
-/** Runs `before` ahead of an async method of one object. Returns a function that stops it. */
+/** Puts `wrapper` around an async method of one object. Returns a function that takes it off. */
 function intercept<Target extends object, Arguments extends unknown[]>(
   target: Target,
   name: keyof Target,
@@ -128,7 +128,7 @@ export class SurvivingWrites {
 }
 
 /** A state manager cannot be copied, so snapshots note what each later write replaces. */
-export class WriteHistory {
+export class ReplacedValues {
   private readonly stops: (() => void)[]
   private readonly undos: (() => Promise<void>)[] = []
 
