@@ -72,8 +72,9 @@ describe('the packages', () => {
   })
 
   it('use each runtime dependency, and no other', () => {
+    // `cheatvm` itself is imported by the files that the CLI writes.
     const names = imports
-      .map(({ path }) => /^(?!packages\/|node:|#)(@[^/]+\/)?[^/]+/.exec(path)?.[0])
+      .map(({ path }) => /^(?!packages\/|node:|#|cheatvm\b)(@[^/]+\/)?[^/]+/.exec(path)?.[0])
       .filter(Boolean)
     expect(
       [...new Set(names)].filter((name) => !(name in { ...dependencies, ...peerDependencies })),

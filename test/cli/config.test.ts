@@ -106,7 +106,7 @@ describe('cheatvm generate', () => {
     expect((await project.run('generate --check')).code).to.equal(0)
     project.edit('cheatvm.config.ts', 'say(string text)', 'shout(string text)')
     expect((await project.run('generate --check')).stderr).to.include('is out of date')
-    await project.run('generate')
+    await project.run('generate --no-types')
     expect(project.read('test/Cheatcodes.sol')).to.include(
       'function shout(string calldata text) external;',
     )
@@ -115,6 +115,15 @@ describe('cheatvm generate', () => {
     expect(stderr).to.include('is not a generated file')
     expect(code).to.equal(1)
     expect(project.read('test/Custom.t.sol')).to.include('contract OracleTest')
+  })
+
+  it('keeps the types up to date in a project with no cheatcodes', async () => {
+    const project = scratch({ 'foundry.toml': '', 'src/A.sol': 'contract A { uint public one; }' })
+    expect((await project.run('generate')).code).to.equal(0)
+    expect((await project.run('generate --check')).code).to.equal(0)
+    project.edit('test/cheatvm-types.d.ts', 'one()', 'two()')
+    expect((await project.run('generate --check')).stderr).to.include('d.ts is out of date')
+    expect(project.has('test/Cheatcodes.sol')).to.equal(false)
   })
 })
 
@@ -136,6 +145,40 @@ describe('cheatvm init', () => {
       true,
       false,
     ])
+  })
+
+  it("adds mocha to a project, and keeps all that is the user's", async () => {
+    const manifest = {
+      name: 'mine',
+      scripts: { test: 'jest' },
+      dependencies: { chai: '4', cheatvm: 'file:../cheatvm' },
+    }
+    const files = { 'foundry.toml': '', 'tsconfig.json': 'mine', '.mocharc.yml': 'mine' }
+    const saved = `\ufeff${JSON.stringify(manifest, undefined, '\t').replaceAll('\n', '\r\n')}`
+    const folder = scratch({
+      ...files,
+      'cheatvm.config.js': 'export default {}',
+      'package.json': saved,
+    })
+    const { stderr } = await folder.run('init --mocha')
+    expect(stderr).to.include('npx mocha --import=tsx --timeout 60000 "test/**/*.test.mts"')
+    for (const [file, text] of Object.entries(files)) expect(folder.read(file)).to.equal(text)
+    expect(['.mocharc.json', 'vendor', 'test/solidity.test.mts'].filter(folder.has)).to.deep.equal(
+      [],
+    )
+
+    const text = folder.read('package.json')
+    expect(text).to.include('\r\n\t"name": "mine",\r\n')
+    const { devDependencies, scripts, ...rest } = JSON.parse(text)
+    expect({ ...rest, scripts: { test: scripts.test } }).to.deep.equal(manifest)
+    expect(devDependencies).to.include.keys('mocha', 'tsx').and.not.have.any.keys('chai', 'cheatvm')
+  })
+
+  it('makes nothing beside a package.json that it cannot read', async () => {
+    const folder = scratch({ 'package.json': '{ "name": ' })
+    const { stderr, code } = await folder.run('init --mocha')
+    expect(stderr).to.include('package.json').and.include('Correct it first')
+    expect([code, folder.has('foundry.toml')]).to.deep.equal([1, false])
   })
 })
 

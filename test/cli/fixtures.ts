@@ -28,7 +28,9 @@ function copyOf(folder) {
 
 async function compile(name) {
   const original = copyOf(join(import.meta.dirname, '../fixtures', name))
-  for (const command of original.has('cheatvm.config.ts') ? ['generate', 'build'] : ['build']) {
+  for (const command of original.has('cheatvm.config.ts')
+    ? ['generate --no-types', 'build']
+    : ['build']) {
     const { code, stderr } = await original.run(command)
     if (code !== 0) throw new Error(stderr)
   }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'chai'
 import { REPOSITORY } from '../cli/cheatvm.ts'
-import { project } from '../compiler/project.ts'
+import { fakeSolc, project } from '../compiler/project.ts'
 import { bundled, MOCHA, node } from './bundled.ts'
 import { fixtureRoot } from './hosts.ts'
 
@@ -41,6 +41,27 @@ describe('under a mocha with no set-up', () => {
       Object.keys(files).map((name) => join(root, name)),
       samples.length,
     )
+  })
+
+  it('starting a chain and compiling do not count toward the timeout, and the rest does', async () => {
+    const { root, path } = project({
+      'foundry.toml': '[profile.default]\nsolc = "./slow-solc"',
+      'slow-solc': fakeSolc().replace('; exec ', '; sleep 3; exec '),
+      'src/A.sol': 'contract A {}',
+      'a.spec.ts': `import { createRuntime } from 'cheatvm'
+        describe('a suite', () => {
+          let runtime
+          before(async () => void (await (runtime = await createRuntime()).deploy('A')))
+          it('waits', () => runtime.deploy('A'))
+          it('hangs', () => createRuntime().then(() => new Promise(() => {})))
+        })`,
+    })
+    const file = join(await bundled([path('a.spec.ts')]), 'a.spec.mjs')
+    const { passes, failures } = JSON.parse(
+      node(root, MOCHA, '--no-config', '-R', 'json', file).stdout,
+    )
+    expect(passes.map(({ title }) => title)).to.deep.equal(['waits'])
+    expect(failures.map(({ err }) => err.code)).to.deep.equal(['ERR_MOCHA_TIMEOUT'])
   })
 
   it('the cases that users have reported pass', () => {

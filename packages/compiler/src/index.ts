@@ -1,6 +1,7 @@
 export { compile } from './build/compile.ts'
 export { joinBuilds, openSources, type ProjectSource } from './build/on-demand.ts'
 export { openBuild } from './build/open.ts'
+export { typeList } from './build/save-units.ts'
 export * from './build/types.ts'
 export { EVM_VERSIONS, type EvmVersion } from './config/evm-version.ts'
 export { applyInlineConfig } from './config/inline.ts'

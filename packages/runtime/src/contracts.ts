@@ -16,6 +16,7 @@ import { buildSettings } from '#project'
 import type { Artifact } from './artifacts.ts'
 import { Libraries, unlinkedCode } from './libraries.ts'
 import type { LocalNode } from './local-node.ts'
+import { untimed } from './untimed.ts'
 
 /** The contracts of a project. A file is compiled when the first of its contracts is needed. */
 export class Contracts {
@@ -84,7 +85,7 @@ export class Contracts {
   }
 
   private async compile(source: ProjectSource): Promise<Build> {
-    const build = await source.compile()
+    const build = await untimed(source.compile)
     const whole = this.build ? joinBuilds(this.build, build) : build
     this.builds.set(source, build)
     this.build = whole

@@ -1,5 +1,6 @@
 import type { Family } from '#cheatcodes'
 import type { Runtime, RuntimeOptions } from './types.ts'
+import { untimed } from './untimed.ts'
 
 /**
  * Starts a chain with funded accounts and the cheatcodes installed.
@@ -13,6 +14,6 @@ export async function createRuntime<Families extends Family = never>(
   options: RuntimeOptions<Families> = {},
 ): Promise<Runtime<Families>> {
   // Every worker loads this package for cheatvm.config.ts, and few start a runtime.
-  const { startRuntime } = await import('./start.ts')
-  return (await startRuntime(options)) as Runtime<Families>
+  const start = async (): Promise<unknown> => (await import('./start.ts')).startRuntime(options)
+  return (await untimed(start)) as Runtime<Families>
 }

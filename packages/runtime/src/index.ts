@@ -2,6 +2,8 @@
 
 export { type Artifact, type Artifacts, artifactsOf } from './artifacts.ts'
 export { attach } from './attach.ts'
+export type { AddressLike, BytesLike, CheatsOf, IntegerLike } from './cheat-types.ts'
+export type * from './contract-types.ts'
 export { createRuntime } from './create.ts'
 export { verifyTest } from './loose-ends.ts'
 export { hookIntoTests } from './test-hooks.ts'

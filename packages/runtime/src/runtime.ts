@@ -95,10 +95,10 @@ export function toRuntime(
     cheats: createCheats(node, custom) as unknown as Runtime['cheats'],
     provider: forOtherClients(provider),
     getSigner,
-    async deploy(name, args = [], overrides = {}) {
+    async deploy(name: string, args: readonly unknown[] = [], overrides = {}) {
       const details = await node.run(() => contracts.prepare(name))
       const { deployContract } = await node.run(loadClient)
-      return deployContract(details, args, overrides, getSigner)
+      return deployContract(details, args, overrides, getSigner) as never
     },
     call: (message) =>
       node.run(async () =>

@@ -1,14 +1,15 @@
 import type { TypedTransaction } from '@ethereumjs/tx'
-import type { Contract, JsonRpcSigner, Overrides } from 'ethers'
+import type { JsonRpcSigner } from 'ethers'
 import type { Family } from '#cheatcodes'
 import type { Address, Hardfork, Hex, Inspector } from '#evm'
 import type { CheatvmConfig } from '#project'
 import type { BuiltInCheats } from './built-in-cheats.generated.ts'
 import type { BytesLike, CheatsOf, IntegerLike } from './cheat-types.ts'
+import type { ContractOf, DeployableName, DeployParameters } from './contract-types.ts'
 
 /** Each option beats what the project's cheatvm.config.ts and foundry.toml say. */
 export interface RuntimeOptions<Families extends Family = Family> extends CheatvmConfig {
-  /** Families made with `defineCheatcodes`. Giving them here types their methods on `cheats`. */
+  /** Families made with `defineCheatcodes`. They take the place of those in the config file. */
   cheatcodes?: readonly Families[]
   /** The Foundry project. By default, the nearest folder with a foundry.toml. None is needed. */
   root?: string | URL
@@ -67,15 +68,19 @@ export interface Runtime<Families = never> {
   /** Ten accounts with 10,000 ether each: those of anvil and Hardhat. */
   readonly accounts: readonly [Address, Address, Address, Address, ...Address[]]
   /** The cheatcodes. Pranks, expectations and mocks apply to the calls that follow. */
-  readonly cheats: CheatsOf<Families> & BuiltInCheats
+  readonly cheats: ([Families] extends [never] ? Cheatvm.Cheats : CheatsOf<Families>) &
+    BuiltInCheats
   /** For ethers' `BrowserProvider` and viem's `custom` transport. */
   readonly provider: Provider
   /**
-   * Compiles the project if need be, and deploys a contract with its libraries.
+   * Compiles a contract if need be, and deploys it with its libraries. `cheatvm generate` types it.
    *
    * @param name Such as `Token` or `src/Token.sol:Token`.
    */
-  deploy(name: string, args?: readonly unknown[], overrides?: Overrides): Promise<Contract>
+  deploy<Name extends string>(
+    name: DeployableName<Name>,
+    ...rest: DeployParameters<Name>
+  ): Promise<ContractOf<Name>>
   /** An ethers signer for one of `accounts`, by its index, or for any address. */
   getSigner(account?: number | string): Promise<JsonRpcSigner>
   /** Runs a message and undoes it. A revert is a result, not a rejection. */

@@ -1,10 +1,15 @@
-import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, join, relative, resolve } from 'node:path'
+import { existsSync } from 'node:fs'
+import { join, relative, resolve } from 'node:path'
 import type { Command } from 'commander'
-import { loadConfig } from '#compiler'
-import { CONFIG_FILES } from '#project'
-import { printNote } from '../terminal.ts'
-import { defaultInterfaceFile, generateSolidity } from './generate.ts'
+import { type Config, loadConfig } from '#compiler'
+import { CONFIG_FILES, loadExtensions } from '#project'
+import { isExpected } from '../errors.ts'
+import { createFile } from '../scaffold/create-file.ts'
+import { readManifest } from '../scaffold/manifest.ts'
+import { addMocha } from '../scaffold/mocha.ts'
+import { printNote, printWarning } from '../terminal.ts'
+import { generateTypes } from '../typings/project.ts'
+import { COMMAND, defaultInterfaceFile, defaultTypesFile, generateSolidity } from './generate.ts'
 
 const CONFIG = `import { CheatError, defineCheatcodes, defineConfig } from 'cheatvm'
 
@@ -29,12 +34,15 @@ pragma solidity ^0.8.13;
 
 const CONTRACT = `${SOLIDITY_HEADER}
 contract Counter {
+    event Added(address indexed by, uint128 amount);
+
     uint256 public count;
     uint256 public changedAt;
 
     function add(uint128 amount) external {
         count += amount;
         changedAt = block.timestamp;
+        emit Added(msg.sender, amount);
     }
 }
 `
@@ -71,32 +79,39 @@ const PROJECT = {
   'src/Counter.sol': CONTRACT,
 }
 
-/** Returns whether the file is new. */
-function create(file: string, content: string): boolean {
-  const isNew = !lstatSync(file, { throwIfNoEntry: false })
-  if (isNew) {
-    mkdirSync(dirname(file), { recursive: true })
-    writeFileSync(file, content, { flag: 'wx' })
+async function addTypes(config: Config): Promise<void> {
+  try {
+    const { cheatcodes } = await loadExtensions(config.root, config.cachePath)
+    createFile(defaultTypesFile(config), await generateTypes(config, cheatcodes, COMMAND))
+  } catch (error) {
+    if (!isExpected(error)) throw error
+    printWarning(`there are no types yet. Correct this, and run \`${COMMAND}\`:\n${error.message}`)
   }
-  printNote(`${isNew ? 'Created' : 'Kept'} ${relative('', file)}`)
-  return isNew
 }
 
-async function init(folder: string): Promise<void> {
+async function init(folder: string, { mocha }: { mocha?: boolean }): Promise<void> {
   const root = resolve(folder)
+  // It is read first, so that a faulty one leaves no project half made.
+  const manifest = mocha ? readManifest(root) : undefined
   // A Foundry project gets only the cheatcode. The example test needs both it and the contract.
   const isNewProject = !existsSync(join(root, 'foundry.toml'))
-  const [, , hasContract] = isNewProject
-    ? Object.entries(PROJECT).map(([name, content]) => create(join(root, name), content))
+  const [, , hasContract = false] = isNewProject
+    ? Object.entries(PROJECT).map(([name, content]) => createFile(join(root, name), content))
     : []
+  const config = loadConfig({ root, purpose: 'inspect' })
   const configFile =
     CONFIG_FILES.find((name) => existsSync(join(root, name))) ?? 'cheatvm.config.ts'
-  if (create(join(root, configFile), CONFIG)) {
-    const config = loadConfig({ root, purpose: 'inspect' })
-    const hasInterface = create(defaultInterfaceFile(config), await generateSolidity(config))
-    if (hasContract && hasInterface) create(join(config.test, 'Counter.t.sol'), TEST)
+  if (createFile(join(root, configFile), CONFIG)) {
+    const source = generateSolidity(await loadExtensions(root, config.cachePath))
+    const hasInterface = createFile(defaultInterfaceFile(config), source)
+    if (hasContract && hasInterface) createFile(join(config.test, 'Counter.t.sol'), TEST)
   }
-  printNote('Run the tests with `cheatvm test`.')
+  if (!manifest) return printNote('Run the tests with `cheatvm test`.')
+
+  const command = await addMocha(config, manifest, hasContract)
+  await addTypes(config)
+  const place = relative('', root)
+  printNote(`Run the tests${place && ` in ${place}`} with \`npm install && ${command}\`.`)
 }
 
 export function addInitCommand(program: Command): void {
@@ -104,5 +119,6 @@ export function addInitCommand(program: Command): void {
     .command('init')
     .description('make a small project with a custom cheatcode; no file is overwritten')
     .argument('[folder]', 'where to make it', '.')
+    .option('--mocha', 'also set up TypeScript tests, and add what they need to package.json')
     .action(init)
 }

@@ -8,7 +8,8 @@ import { forgeArtifact } from './artifact.ts'
 import type { Request, Target } from './request.ts'
 import { artifactFile, codeFile, fileOf, type StoredCode, type UnitContract } from './store.ts'
 
-function typeList(parameters: readonly AbiParameter[]): string {
+/** Such as `(address,uint256)`, as a signature has it. */
+export function typeList(parameters: readonly AbiParameter[]): string {
   const types = parameters.map((one) =>
     'components' in one ? one.type.replace('tuple', typeList(one.components)) : one.type,
   )
