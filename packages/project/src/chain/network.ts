@@ -1,6 +1,5 @@
 import type { CheatSettings } from '#cheatcodes'
 import { type Config, ProjectError } from '#compiler'
-import type { Chain } from '#evm'
 import { launchChainAt } from './forking.ts'
 
 /** The chains whose rules forge takes up when `--fork-url` leads to one. */
@@ -11,7 +10,11 @@ const OP_STACK_CHAINS = [
 ]
 const TEMPO_CHAINS = [4217, 31_318, 42_429, 42_431]
 
-async function networkOf(config: Config, settings: CheatSettings): Promise<Config['network']> {
+/** The network that the settings name, or else that of the chain which they fork. */
+export async function networkOf(
+  config: Config,
+  settings: CheatSettings,
+): Promise<Config['network']> {
   const named = config.network ?? (config.optimism ? 'optimism' : undefined)
   if (named || config.ethRpcUrl === undefined) return named
   const id = Number(await launchChainAt(settings, config.ethRpcUrl).chainId())
@@ -19,13 +22,4 @@ async function networkOf(config: Config, settings: CheatSettings): Promise<Confi
   throw new ProjectError(
     `chain ${id} has Tempo's rules, which are not supported. To run under Ethereum's, set \`network = "ethereum"\`.`,
   )
-}
-
-/** Gives a chain the rules of the network that the settings name, or else of the one that it forks. */
-export async function applyNetwork(
-  chain: Chain,
-  config: Config,
-  settings: CheatSettings,
-): Promise<void> {
-  if ((await networkOf(config, settings)) === 'optimism') chain.followOpStack()
 }

@@ -5,7 +5,7 @@ import type { CheatvmConfig } from '../extensions/define-config.ts'
 import { projectSettings, testSettings } from './cheat-settings.ts'
 import { applyEnvironment } from './environment.ts'
 import { forkSettings, prepareForks } from './forking.ts'
-import { applyNetwork } from './network.ts'
+import { networkOf } from './network.ts'
 
 /** What the threads of one run share. */
 export interface SharedMemory {
@@ -42,6 +42,6 @@ export async function openChain(
   })
   applyEnvironment(chain.world, config)
   await prepareForks(chain, config, cheats.settings, shared?.forkHead)
-  await applyNetwork(chain, config, cheats.settings)
+  if ((await networkOf(config, cheats.settings)) === 'optimism') chain.followOpStack()
   return { chain, cheats }
 }
