@@ -11,8 +11,8 @@ import {
   methodWith,
   SetUpError,
 } from './artifacts.ts'
-import { Identifier } from './contracts.ts'
 import type { Declarations } from './declarations.ts'
+import { Identifier } from './identifier.ts'
 
 /** What is chosen of the contract at one address. */
 interface Choice {
