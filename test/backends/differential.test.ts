@@ -44,7 +44,7 @@ const dump = defineCheatcodes({
         toHex(world.code(address)),
         [0n, 1n, 2n, 3n].map((slot) => world.storage(address, slot)),
       ])
-      const values = { ...block, hashes: [...block.hashes.keys()] }
+      const values = { ...block, hashes: [...block.hashes.given.keys()] }
       return JSON.stringify([accounts, values, evm.hardfork], (_, value) =>
         typeof value === 'bigint' ? String(value) : value,
       )

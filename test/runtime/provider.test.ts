@@ -273,7 +273,7 @@ describe('runtime.provider', () => {
       [['eth_getBalance', 'alice'], -32602, "the account must be an address, but is 'alice'"],
       [['eth_getBalance', STRANGER, 'soon'], -32602, 'the block must be an unsigned integer'],
       [['eth_call', { data: '0x1' }], -32602, 'transaction.data must be whole bytes of hex'],
-      [['eth_call', {}, 'latest', { [STRANGER]: {} }], -32602, 'overrides are not supported'],
+      [['eth_call', {}, 'latest', { [STRANGER]: { gas: 1 } }], -32602, 'gas is not supported'],
       [['eth_sendRawTransaction', '0xff'], -32000, 'invalid transaction'],
     ]
     for (const [args, code, message] of cases) {

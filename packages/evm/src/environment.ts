@@ -1,6 +1,42 @@
 import { type Address, ZERO_ADDRESS } from './bytes.ts'
 import type { AccessListItem } from './transaction/types.ts'
 
+/** Knows the hashes of blocks that have been mined locally. */
+interface HashSource {
+  hashOf(number: bigint): bigint | undefined
+}
+
+/** What BLOCKHASH gives ahead of a fork's endpoint. It is never changed, only replaced. */
+export class BlockHashes {
+  static readonly NONE = new BlockHashes(new Map(), undefined)
+  /** Those that were set by hand. */
+  readonly given: ReadonlyMap<bigint, bigint>
+  readonly source: HashSource | undefined
+
+  private constructor(given: BlockHashes['given'], source: BlockHashes['source']) {
+    this.given = given
+    this.source = source
+  }
+
+  get(number: bigint): bigint | undefined {
+    return this.given.get(number) ?? this.source?.hashOf(number)
+  }
+
+  with(number: bigint, hash: bigint): BlockHashes {
+    return new BlockHashes(new Map(this.given).set(number, hash), this.source)
+  }
+
+  /** Forgets those that were set by hand for blocks from `first` on. */
+  without(first: bigint): BlockHashes {
+    if (this.given.size === 0) return this
+    return new BlockHashes(new Map([...this.given].filter(([at]) => at < first)), this.source)
+  }
+
+  withSource(source: HashSource): BlockHashes {
+    return new BlockHashes(this.given, source)
+  }
+}
+
 /** What contracts read about their block. A change shows at once and outlasts a revert. */
 export interface BlockValues {
   chainId: bigint
@@ -15,8 +51,7 @@ export interface BlockValues {
   difficulty: bigint
   /** Read from the Paris hardfork on. */
   prevRandao: bigint
-  /** Hashes of earlier blocks that were set by hand. Replace the map to change it. */
-  hashes: ReadonlyMap<bigint, bigint>
+  hashes: BlockHashes
 }
 
 /** What contracts read about their transaction. */
@@ -41,7 +76,7 @@ export function defaultBlockValues(): BlockValues {
     excessBlobGas: 0n,
     difficulty: 0n,
     prevRandao: 0n,
-    hashes: new Map(),
+    hashes: BlockHashes.NONE,
   }
 }
 

@@ -38,6 +38,18 @@ export const readQuantity: Reader<bigint> = (value, name) => {
   throw mismatch(name, 'an unsigned integer of up to 256 bits', value)
 }
 
+export const readBoolean: Reader<boolean> = (value, name) => {
+  if (typeof value === 'boolean') return value
+  throw mismatch(name, 'true or false', value)
+}
+
+export function oneOf<const Choice extends string>(...choices: Choice[]): Reader<Choice> {
+  return (value, name) => {
+    if (choices.includes(value as Choice)) return value as Choice
+    throw mismatch(name, `one of ${choices.join(', ')}`, value)
+  }
+}
+
 export function optional<Value>(read: Reader<Value>): Reader<Value | undefined> {
   return (value, name) => (value === undefined || value === null ? undefined : read(value, name))
 }
@@ -52,12 +64,24 @@ export function listOf<Value>(read: Reader<Value>): Reader<Value[]> {
 export function objectOf<Fields>(
   readers: { [Key in keyof Fields]: Reader<Fields[Key]> },
 ): Reader<Fields> {
+  const entries = Object.entries<Reader<unknown>>(readers)
   return (value, name) => {
     if (typeof value !== 'object' || value === null) throw mismatch(name, 'an object', value)
-    const fields = Object.entries<Reader<unknown>>(readers).map(([key, read]) => [
-      key,
-      read((value as Record<string, unknown>)[key], `${name}.${key}`),
-    ])
-    return Object.fromEntries(fields)
+    const fields: Record<string, unknown> = {}
+    for (const [key, read] of entries) fields[key] = read(Reflect.get(value, key), `${name}.${key}`)
+    return fields as Fields
+  }
+}
+
+/** Refuses the fields that `read` would ignore. */
+export function onlyFields<Fields extends object>(read: Reader<Fields>): Reader<Fields> {
+  return (value, name) => {
+    const fields = read(value, name)
+    const unknown = Object.entries(value as object).find(
+      ([key, field]) => !Object.hasOwn(fields, key) && (field ?? null) !== null,
+    )
+    if (!unknown) return fields
+    const known = Object.keys(fields).join(', ')
+    throw new InputError(`${name}.${unknown[0]} is not supported. The fields are ${known}.`)
   }
 }

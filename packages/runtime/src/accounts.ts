@@ -1,25 +1,37 @@
-import { type Address, publicKeyAddress, publicKeyOf } from '#evm'
+import { Buffer } from 'node:buffer'
+import { createHmac } from 'node:crypto'
+import {
+  type Address,
+  fromHex,
+  publicKeyAddress,
+  publicKeyOf,
+  SECP256K1_ORDER,
+  toBigInt,
+} from '#evm'
 
-export const STARTING_BALANCE = 10_000n * 10n ** 18n
-
-/** The first ten keys of the phrase "test test … junk", which anvil and Hardhat fund too. */
-const PUBLIC_TEST_KEYS = [
-  0xac0974bec39a17e36ba4a6b4d238ff944bacb478cbed5efcae784d7bf4f2ff80n,
-  0x59c6995e998f97a5a0044966f0945389dc9e86dae88c7a8412f4603b6b78690dn,
-  0x5de4111afa1a4b94908f83103eb1f1706367c2e68ca870fc3fb9a804cdab365an,
-  0x7c852118294e51e653712a81e05800f419141751be58f605c371e15141b007a6n,
-  0x47e179ec197488593b187f80a00eb0da91f1b9d0b13f8733639f19c30a34926an,
-  0x8b3a350cf5c34c9194ca85829a2df0ec3153be0318b5e2d3348e872092edffban,
-  0x92db14e403b83dfe3df233f83dfa3a0d7096f21ca9b0d6d6b8d88b2b4ec1564en,
-  0x4bbbf85ce3377467afe5d46f804f221813b2bb87f24d81f60f1fcdbf7cbf4356n,
-  0xdbda1821b80551c9d65939329250298aa3472ba22feea921c0cf5d620ea67b97n,
-  0x2a871d0798f97d79848a013d4936a73bf4cc922c825d33c1cf7073dff6d409c6n,
-]
-
-/** The funded accounts, with their private keys. */
-export const KEYS: ReadonlyMap<Address, bigint> = new Map(
-  PUBLIC_TEST_KEYS.map((key) => [publicKeyAddress(publicKeyOf(key)), key]),
-)
+/** The node m/44'/60'/0'/0 of the public phrase "test test … junk", which anvil and Hardhat use too. */
+const PARENT = {
+  key: 0xdd23ca549a97cb330b011aebb674730df8b14acaee42d211ab45692699ab8ba5n,
+  publicKey: fromHex('0x03b93015e4ada498248da1ed7041e749ccb07a4489e2e33b38405f5c93d44703e9'),
+  chainCode: fromHex('0x236a4a5d77e29cc09182a8a6c9d288cb04e638fcd0743bbc068c16665d1e4d2c'),
+}
 
 /** The sender of whatever names none. */
-export const FIRST_ACCOUNT = [...KEYS.keys()][0] as Address
+export const FIRST_ACCOUNT: Address = '0xf39fd6e51aad88f6f4ce6ab8827279cfffb92266'
+
+const derived: [Address, bigint][] = []
+
+/** BIP-32. Starting from the phrase would cost each process a key stretching. */
+function derive(index: number): [Address, bigint] {
+  const suffix = Buffer.alloc(4)
+  suffix.writeUInt32BE(index)
+  const hmac = createHmac('sha512', PARENT.chainCode).update(PARENT.publicKey).update(suffix)
+  const key = (toBigInt(hmac.digest().subarray(0, 32)) + PARENT.key) % SECP256K1_ORDER
+  return [publicKeyAddress(publicKeyOf(key)), key]
+}
+
+/** The first accounts of that phrase, with their private keys. */
+export function testKeys(count: number): ReadonlyMap<Address, bigint> {
+  while (derived.length < count) derived.push(derive(derived.length))
+  return new Map(derived.slice(0, count))
+}

@@ -30,8 +30,7 @@ export class ChainLimits {
   }
 
   /** The most gas that a transaction may have. */
-  mostGas({ world, hardfork }: Chain): bigint {
-    const { gasLimit } = world.block
+  mostGas({ world, hardfork }: Chain, { gasLimit } = world.block): bigint {
     return this.gasCap && isAtLeast(hardfork, 'osaka') ? smallest(this.gasCap, gasLimit) : gasLimit
   }
 

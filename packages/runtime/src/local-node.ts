@@ -1,49 +1,58 @@
 import {
-  aimPrankAt,
   CONSOLE_ADDRESS,
   type Dispatcher,
   decodeLogs,
-  dropExpectations,
   dropWaitingCheats,
   RevertDecoder,
   testLogs,
 } from '#cheatcodes'
 import {
   type Address,
-  andThen,
   type Chain,
-  decodeSigned,
   type FailureReason,
-  type Hex,
   type MaybePromise,
-  type Seal,
-  type Terms,
-  type Transaction,
+  type Snapshot,
   type TransactionResult,
-  toTransaction,
   whenLoaded,
 } from '#evm'
 import { containLoops, Pacer, printableLines } from '#project'
 import { FIRST_ACCOUNT } from './accounts.ts'
+import type { Block, MinedTransaction } from './chain/block.ts'
+import { History } from './chain/history.ts'
+import { Miner } from './chain/miner.ts'
+import { type BlockRules, NextBlock } from './chain/next-block.ts'
 import type { ChainLimits } from './chain-limits.ts'
+import { Executor } from './executor.ts'
 import { Expectations, UnmetExpectation } from './expectations.ts'
-import { type Purpose, Recorder } from './explain/recorder.ts'
-import { type Block, History, type MinedBlock } from './history.ts'
+import { Recorder } from './explain/recorder.ts'
 import { noteRequest } from './loose-ends.ts'
 import { hookIntoMocha } from './test-hooks.ts'
-import { fill, namesFee, type Request, smallest, standInSeal } from './transaction.ts'
+import { Trials } from './trials.ts'
 
-/** Any address may send, so that a test can act as a contract or as an etched account. */
-const SENT: Terms = { paysFees: true, hasRealSender: true }
-/** As on anvil. */
-const TRIED: Terms = { ...SENT, ignoresBlockGasLimit: true, ignoresBaseFee: true }
-const FREE = { maxFeePerGas: 0n, maxPriorityFeePerGas: 0n }
+export interface NodeOptions {
+  readonly limits: ChainLimits
+  readonly timeoutSeconds: number
+  readonly rules: BlockRules
+  /** The funded accounts, with their private keys. */
+  readonly keys: ReadonlyMap<Address, bigint>
+}
 
-/** A chain that mines each transaction at once. Call its other methods from inside `run`. */
+/** The end of a block, the next block with the pool run in it, or one side of a transaction. */
+export type Moment =
+  | bigint
+  | 'pending'
+  | { readonly mined: MinedTransaction; readonly side: 'stateBefore' | 'stateAfter' }
+
+/** A chain and the queue of its requests. Use its parts and its other methods from inside `run`. */
 export class LocalNode {
   readonly chain: Chain
   readonly dispatcher: Dispatcher
   readonly history: History
+  readonly next: NextBlock
+  readonly executor: Executor
+  readonly miner: Miner
+  readonly trials: Trials
+  readonly keys: NodeOptions['keys']
   readonly expectations: Expectations
   readonly limits: ChainLimits
   readonly recorder: Recorder
@@ -55,14 +64,20 @@ export class LocalNode {
   /** Why frames of the running request have halted. */
   private readonly halts = new Set<FailureReason>()
 
-  constructor(chain: Chain, dispatcher: Dispatcher, limits: ChainLimits, timeoutSeconds: number) {
+  constructor(chain: Chain, dispatcher: Dispatcher, options: NodeOptions) {
+    const { limits, timeoutSeconds, rules } = options
+    this.keys = options.keys
     this.pacer = new Pacer(timeoutSeconds)
     chain.pace(this.pacer)
     this.chain = chain
     this.limits = limits
     this.dispatcher = dispatcher
     this.recorder = new Recorder(chain, dispatcher)
-    this.history = new History(chain)
+    this.history = new History(chain, rules.hasFeeMarket)
+    this.next = new NextBlock(chain, this.history, rules)
+    this.executor = new Executor(chain, dispatcher, this.recorder)
+    this.miner = new Miner(this.executor, this.history, this.next, limits)
+    this.trials = new Trials(this.executor, this.next, limits)
     chain.keepsLogs = true
     this.expectations = new Expectations(dispatcher)
     chain.inspectors.append('expectations', {
@@ -93,6 +108,7 @@ export class LocalNode {
         throw error
       } finally {
         this.history.follow()
+        this.next.follow()
         this.expectations.report()
         this.printConsole()
       }
@@ -112,102 +128,18 @@ export class LocalNode {
   /** Calls a cheatcode from the first account. That mines no block. */
   cheat(target: Address, data: Uint8Array): Promise<TransactionResult> {
     const { gasLimit } = this.chain.world.block
-    return this.atomically(() =>
+    return this.executor.atomically(() =>
       this.chain.transact({ caller: FIRST_ACCOUNT, target, data, gasLimit }),
     )
   }
 
-  /** Changes no account, but counts as a call for pranks, expectations and mocks. */
-  async call(request: Request): Promise<TransactionResult> {
-    const { chain, dispatcher } = this
-    const transaction = toTransaction(await fill({ ...request, nonce: undefined }, chain))
-    const { caller, accessList, authorizations, blobHashes } = transaction
-    return this.keepingCheatState(() => {
-      if (namesFee(request)) return this.execute(transaction, TRIED, 'call')
-      // It pays no fee, so that any address can make one.
-      const free = { ...transaction, ...FREE, gasLimit: request.gas ?? chain.world.block.gasLimit }
-      if (accessList || authorizations || blobHashes) return this.execute(free, TRIED, 'call')
-      aimPrankAt(dispatcher, caller)
-      return this.recorder.run('call', () => chain.transact(free))
-    })
-  }
-
-  /**
-   * The least gas limit that gives success, or how the transaction fails. A client sends nothing
-   * after a failed estimate, so then the estimate is the call that uses up a prank. Only the
-   * transaction can meet an expectation, so while one waits the estimate never fails.
-   */
-  async estimateGas(request: Request): Promise<bigint | TransactionResult> {
-    const { chain, dispatcher } = this
-    const { block } = chain.world
-    const filled = await fill({ ...request, nonce: undefined }, chain)
-    const gas = request.gas ?? block.gasLimit
-    const balance = await whenLoaded(() => chain.world.balance(filled.from))
-    const isFree = !namesFee(request) && balance < gas * filled.maxFeePerGas + filled.value
-    const transaction = toTransaction(isFree ? { ...filled, ...FREE, gas } : filled)
-    let hasExpectations = false
-    const attempt = (gasLimit: bigint, purpose: Purpose): MaybePromise<TransactionResult> => {
-      hasExpectations = dropExpectations(dispatcher)
-      block.number++
-      return this.execute({ ...transaction, gasLimit }, TRIED, hasExpectations ? 'trial' : purpose)
-    }
-    const restoreCheatState = dispatcher.saveState()
-    const unlimited = await this.keepingCheatState(() => attempt(transaction.gasLimit, 'estimate'))
-    if (unlimited.status !== 'success' && !hasExpectations) return unlimited
-    restoreCheatState(false)
-    if (unlimited.status !== 'success') return smallest(filled.gas, this.limits.mostGas(chain))
-
-    // What was spent is mostly enough. Otherwise, a call has needed gas that it could not pass on.
-    let guess = unlimited.gasUsed + unlimited.gasRefund
-    let tooLittle = guess - 1n
-    let enough = transaction.gasLimit
-    while (enough - tooLittle > 1n) {
-      const { status } = await this.undoing(() => attempt(guess, 'trial'))
-      if (status === 'success') enough = guess
-      else tooLittle = guess
-      guess = smallest(tooLittle + tooLittle / 8n, (tooLittle + enough) / 2n)
-    }
-    return enough
-  }
-
-  /** Mines a block, even for a transaction that fails. Without `seal` it is taken as unsigned. */
-  async send(request: Request, seal?: Seal): Promise<MinedBlock> {
-    const { limits } = this
-    const { world } = this.chain
-    const chainId = seal ? request.chainId : (request.chainId ?? world.block.chainId)
-    const filled = await fill({ ...request, chainId }, this.chain, limits.mostGas(this.chain))
-    return this.atomically(async () => {
-      const close = await whenLoaded(() => this.history.open())
-      const terms = { ...SENT, gasCap: limits.gasCap }
-      const result = await this.execute(toTransaction(filled), terms, 'transaction')
-      return close({ transaction: { ...filled, ...(seal ?? standInSeal(filled)) }, result })
-    })
-  }
-
-  async sendSigned(raw: Hex): Promise<MinedBlock> {
-    const { fields, seal } = await decodeSigned(raw)
-    return this.send(fields, seal)
-  }
-
-  /** Runs `work` on the state of a block. */
-  async at<Result>(number: bigint, work: () => MaybePromise<Result>): Promise<Result> {
-    const { history } = this
-    const { forks, world } = this.chain
-    if (number === history.latestNumber) return work()
-    return this.keepingCheatState(async () => {
-      const { remote } = history
-      if (remote && number !== remote.number && history.isRemote(number)) {
-        // A fork that is gone afterwards, so that pranks, mocks and hooks apply to such a call too.
-        await forks.select(forks.create(await remote.chain.stateAt(number)))
-      } else {
-        const state = history.stateAt(number)
-        const { values } = (await whenLoaded(() => history.byNumber(number))) as Block
-        state?.restore()
-        Object.assign(world.block, values, {
-          number: number - history.offset,
-          hashes: world.block.hashes,
-        })
-      }
+  /** Runs `work` on the state and the block values of a moment. */
+  at<Result>(moment: Moment, work: () => MaybePromise<Result>): MaybePromise<Result> {
+    if (moment === this.history.latestNumber) return work()
+    return this.executor.keepingCheatState(async () => {
+      if (moment === 'pending') await this.miner.preview()
+      else if (typeof moment === 'bigint') await this.goBackTo(moment)
+      else this.enter(moment.mined[moment.side], moment.mined.block)
       return work()
     })
   }
@@ -221,59 +153,27 @@ export class LocalNode {
       const lost = expectations.waiting.filter((name) => !waiting.includes(name))
       if (lost.length > 0) throw expectations.unused(lost)
       mark.restore()
+      this.next.follow(true)
     }
   }
 
-  /** The recorder knows a run by its result, so keep that very object. */
-  private execute(
-    transaction: Transaction,
-    terms: Terms,
-    purpose: Purpose,
-  ): MaybePromise<TransactionResult> {
-    const { chain, dispatcher } = this
-    const { world } = chain
-    const { caller, nonce = 0n } = transaction
-    const values = { ...world.transaction }
-    aimPrankAt(dispatcher, caller)
-    const allTerms = { ...terms, initCodeSize: chain.testTerms.initCodeSize }
-    const running = this.recorder.run(purpose, () => chain.execute(transaction, allTerms))
-    return andThen(running, (result) => {
-      // A pranked creation raises the nonce of the pranked account, and not the sender's.
-      if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)
-      Object.assign(world.transaction, values)
-      return result
-    })
-  }
-
-  /** A handler or hook that throws leaves its transaction half done. */
-  private async atomically<Result>(
-    work: () => MaybePromise<Result>,
-    start = this.chain.mark(),
-  ): Promise<Result> {
-    try {
-      return await work()
-    } catch (error) {
-      start.rollBack()
-      throw error
+  private async goBackTo(number: bigint): Promise<void> {
+    const { history } = this
+    const { remote } = history
+    if (remote && number !== remote.number && history.isRemote(number)) {
+      // A fork that is gone afterwards, so that pranks, mocks and hooks apply to such a call too.
+      const { forks } = this.chain
+      return forks.select(forks.create(await remote.chain.stateAt(number)))
     }
+    const state = history.stateAt(number)
+    this.enter(state, (await whenLoaded(() => history.byNumber(number))) as Block)
   }
 
-  private async undoing<Result>(work: () => MaybePromise<Result>): Promise<Result> {
-    const start = this.chain.mark()
-    const { failures } = this.recorder
-    const result = await this.atomically(work, start)
-    // A failure may be replayed later, from a mark that `rollBack` would free.
-    if (this.recorder.failures > failures) start.restore()
-    else start.rollBack()
-    return result
-  }
-
-  private async keepingCheatState<Result>(work: () => MaybePromise<Result>): Promise<Result> {
-    const [result, restoreCheatState] = await this.undoing(
-      async () => [await work(), this.dispatcher.saveState()] as const,
-    )
-    restoreCheatState(false)
-    return result
+  private enter(state: Snapshot | undefined, { values }: Block): void {
+    const { block } = this.chain.world
+    const { hashes } = block
+    state?.restore()
+    Object.assign(block, values, { number: values.number - this.history.offset, hashes })
   }
 
   private printConsole(): void {

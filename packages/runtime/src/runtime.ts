@@ -1,6 +1,7 @@
 import { checkedHooks, type Family, HOOK_NAMES } from '#cheatcodes'
 import {
   checksumAddress,
+  decodeSigned,
   InputError,
   readAddress,
   readData,
@@ -8,7 +9,6 @@ import {
   type TransactionResult,
   toHex,
 } from '#evm'
-import { KEYS } from './accounts.ts'
 import { offerArtifacts } from './artifacts.ts'
 import { createCheats } from './cheats.ts'
 import type { Contracts } from './contracts.ts'
@@ -43,10 +43,11 @@ function send(node: LocalNode, transaction: unknown): Promise<Execution> {
   let isAwaited = false
   const sending: Promise<Execution> = node.run(async () => {
     const given = Object(transaction).serialize?.() ?? transaction
-    const { result } =
+    const { fields, seal } =
       typeof given === 'string' || given instanceof Uint8Array
-        ? await node.sendSigned(readData(given, 'the transaction'))
-        : await node.send(readTransactionFields(given, 'message'))
+        ? await decodeSigned(readData(given, 'the transaction'))
+        : { fields: readTransactionFields(given, 'message'), seal: undefined }
+    const { result } = await node.miner.send(fields, seal)
     const execution = toExecution(node, result)
     if (execution.reason !== undefined && !isAwaited) {
       setLooseEnd(sending, missingAwait(`execution reverted: ${execution.reason}`))
@@ -79,7 +80,7 @@ export function toRuntime(
   contracts: Contracts,
   custom: readonly Family[],
 ): Runtime {
-  const accounts = [...KEYS.keys()].map(checksumAddress)
+  const accounts = [...node.keys.keys()].map(checksumAddress)
   const provider = createProvider(node)
   let ethersProvider: DirectProvider | undefined
 
@@ -102,7 +103,7 @@ export function toRuntime(
     },
     call: (message) =>
       node.run(async () =>
-        toExecution(node, await node.call(readTransactionFields(message, 'message'))),
+        toExecution(node, await node.trials.call(readTransactionFields(message, 'message'))),
       ),
     send: (transaction) => send(node, transaction),
     fixture: (setUp) => createFixture(node, setUp),

@@ -1,24 +1,9 @@
 import { fileURLToPath } from 'node:url'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from '#cheatcodes'
 import { loadConfig } from '#compiler'
-import {
-  type Address,
-  ForkError,
-  HARDFORKS,
-  mismatch,
-  NO_BYTES,
-  type World,
-  whenLoaded,
-} from '#evm'
-import {
-  type CheatvmConfig,
-  checkSettings,
-  hardforkOf,
-  installCreate2Deployer,
-  loadExtensions,
-  openChain,
-} from '#project'
-import { KEYS, STARTING_BALANCE } from './accounts.ts'
+import { ForkError, HARDFORKS, mismatch } from '#evm'
+import { type CheatvmConfig, checkSettings, hardforkOf, loadExtensions, openChain } from '#project'
+import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
 import { Contracts } from './contracts.ts'
 import { LocalNode } from './local-node.ts'
@@ -29,17 +14,6 @@ async function withProjectDefaults(given: CheatvmConfig, root: string): Promise<
   checkSettings('createRuntime', given)
   const defined = Object.entries(given).filter(([, value]) => value !== undefined)
   return { ...(await loadExtensions(root)), ...Object.fromEntries(defined) }
-}
-
-function fund(world: World, account: Address): void {
-  world.setBalance(account, STARTING_BALANCE)
-  // Their keys are public, so on live chains they delegate to contracts that take what they get.
-  if (world.code(account).length > 0) world.setCode(account, NO_BYTES)
-}
-
-async function furnish(world: World): Promise<void> {
-  await whenLoaded(() => installCreate2Deployer(world))
-  await Promise.all([...KEYS.keys()].map((account) => whenLoaded(() => fund(world, account))))
 }
 
 function forkOverrides(fork: RuntimeOptions['fork']): object {
@@ -65,12 +39,18 @@ export async function startRuntime({
   hardfork,
   fork,
   chainLimits = true,
+  accounts,
+  clock,
+  fees,
+  prevRandao,
+  firstBlock,
   ...given
 }: RuntimeOptions): Promise<Runtime> {
   if (hardfork !== undefined && !HARDFORKS.includes(hardfork)) {
     throw mismatch('hardfork', `one of ${HARDFORKS.join(', ')}`, hardfork)
   }
   if (typeof chainLimits !== 'boolean') throw mismatch('chainLimits', 'true or false', chainLimits)
+  const genesis = new Genesis({ accounts, clock, fees, prevRandao, firstBlock })
   const config = loadConfig({
     root: root instanceof URL ? fileURLToPath(root) : root,
     overrides: { evmVersion: hardfork, ...forkOverrides(fork) },
@@ -94,7 +74,7 @@ export async function startRuntime({
         knowsArtifacts: false,
       },
     })
-    await furnish(opened.chain.world)
+    await genesis.furnish(opened.chain.world)
     return opened
   }
   const { chain, cheats: dispatcher } = await start().catch((error) => {
@@ -105,8 +85,10 @@ export async function startRuntime({
   })
   if (!limits.isOn || chain.forks.activeId === undefined)
     chain.world.block.gasLimit = limits.blockGas
+  genesis.setBlock(chain)
 
-  const node = new LocalNode(chain, dispatcher, limits, timeout)
+  const { rules, keys } = genesis
+  const node = new LocalNode(chain, dispatcher, { limits, timeoutSeconds: timeout, rules, keys })
   node.runsUsersCode = cheatcodes.length > 0 || Boolean(precompiles?.length)
   return toRuntime(node, new Contracts(node, config), cheatcodes)
 }

@@ -9,7 +9,6 @@ import {
   type Seal,
   type TransactionFields,
   toHex,
-  type World,
   whenLoaded,
 } from '#evm'
 import { FIRST_ACCOUNT } from './accounts.ts'
@@ -28,24 +27,35 @@ export interface FilledTransaction extends Omit<Request, 'data' | 'gasPrice'> {
   readonly maxPriorityFeePerGas: bigint
 }
 
+export interface SealedTransaction extends FilledTransaction, Seal {
+  /** Whether its sender chose its gas limit. */
+  readonly namesGas: boolean
+}
+
+/** What a transaction that names no fee offers. */
+export interface Prices {
+  readonly baseFee: bigint
+  readonly tip: bigint
+  readonly maxFee: bigint
+}
+
 export function smallest(left: bigint, right: bigint): bigint {
   return left < right ? left : right
 }
 
-/** What a transaction that names no fee pays: the base fee, or more after `txGasPrice`. */
-export function usualGasPrice({ block, transaction }: World): bigint {
-  return transaction.gasPrice > block.baseFee ? transaction.gasPrice : block.baseFee
+export function largest(left: bigint, right: bigint): bigint {
+  return left > right ? left : right
 }
 
-function typeOf(request: Request): bigint {
+function typeOf(request: Request, gasPrice: bigint | undefined): bigint {
   if (request.authorizationList) return 4n
   if (request.blobVersionedHashes) return 3n
-  if (request.gasPrice === undefined) return 2n
+  if (gasPrice === undefined) return 2n
   return request.accessList ? 1n : 0n
 }
 
 /** `most`, or what the sender can pay for if that is less. */
-function usualGas(most: bigint, balance: bigint, price: bigint): bigint {
+export function usualGas(most: bigint, balance: bigint, price: bigint): bigint {
   const affordable = price === 0n ? most : balance / price
   // Too little for any transaction would be reported as a low gas limit, and not as lack of funds.
   return affordable < 21_000n ? most : smallest(affordable, most)
@@ -58,38 +68,46 @@ export function namesFee({ gasPrice, maxFeePerGas, maxPriorityFeePerGas }: Reque
 export function fill(
   request: Request,
   { world, hardfork }: Chain,
+  prices: Prices,
   mostGas = world.block.gasLimit,
+  nonceOf = (sender: Address): bigint => world.nonce(sender),
 ): MaybePromise<FilledTransaction> {
-  const priced =
-    namesFee(request) || isAtLeast(hardfork, 'london')
-      ? request
-      : { ...request, gasPrice: usualGasPrice(world) }
-  return whenLoaded(() => fillFromState(priced, world, mostGas))
-}
-
-function fillFromState(request: Request, world: World, mostGas: bigint): FilledTransaction {
-  const { data, gasPrice, from = FIRST_ACCOUNT, value = 0n } = request
-  const { baseFee, blobBaseFee } = world.block
-  const tip = request.maxPriorityFeePerGas ?? usualGasPrice(world) - baseFee
-  const maxFeePerGas = gasPrice ?? request.maxFeePerGas ?? baseFee + tip
-  return {
-    ...request,
-    type: request.type ?? typeOf(request),
+  const { from = FIRST_ACCOUNT, value = 0n, blobVersionedHashes } = request
+  const isLegacy = (request.type ?? 2n) < 2n || !isAtLeast(hardfork, 'london')
+  const gasPrice = isLegacy && !namesFee(request) ? prices.baseFee + prices.tip : request.gasPrice
+  const tip = request.maxPriorityFeePerGas ?? prices.tip
+  const maxFeePerGas = gasPrice ?? request.maxFeePerGas ?? prices.maxFee - prices.tip + tip
+  return whenLoaded(() => ({
+    type: request.type ?? typeOf(request, gasPrice),
+    chainId: request.chainId,
     from,
+    to: request.to,
+    nonce: request.nonce ?? nonceOf(from),
     value,
-    nonce: request.nonce ?? world.nonce(from),
-    input: request.input ?? data ?? '0x',
+    input: request.input ?? request.data ?? '0x',
     gas: request.gas ?? usualGas(mostGas, world.balance(from) - value, maxFeePerGas),
     maxFeePerGas,
     maxPriorityFeePerGas: gasPrice ?? request.maxPriorityFeePerGas ?? smallest(tip, maxFeePerGas),
-    maxFeePerBlobGas: request.blobVersionedHashes && (request.maxFeePerBlobGas ?? blobBaseFee),
-  }
+    maxFeePerBlobGas: blobVersionedHashes && (request.maxFeePerBlobGas ?? world.block.blobBaseFee),
+    blobVersionedHashes,
+    accessList: request.accessList,
+    authorizationList: request.authorizationList,
+  }))
+}
+
+function textOf(field: unknown): string {
+  return typeof field === 'object' ? `[${Object.values(field as object).map(textOf)}]` : `${field}`
 }
 
 /** Clients expect a hash and a signature, which a transaction from any address cannot have. */
-export function standInSeal(transaction: FilledTransaction): Seal {
-  const text = JSON.stringify(transaction, (_, field) =>
-    typeof field === 'bigint' ? String(field) : field,
-  )
-  return { hash: toHex(keccak256(Buffer.from(text))), yParity: 0n, r: 1n, s: 1n }
+function standInSeal(transaction: FilledTransaction): Seal {
+  return { hash: toHex(keccak256(Buffer.from(textOf(transaction)))), yParity: 0n, r: 1n, s: 1n }
+}
+
+export function sealed(
+  filled: FilledTransaction,
+  seal: Seal | undefined,
+  namesGas: boolean,
+): SealedTransaction {
+  return Object.assign(filled, seal ?? standInSeal(filled), { namesGas })
 }

@@ -17,8 +17,27 @@ export interface RuntimeOptions<Families extends Family = Family> extends Cheatv
   hardfork?: Hardfork
   /** Whether the limits of a real chain on code size and gas apply. Defaults to true. */
   chainLimits?: boolean
+  /** How many accounts are funded, and with how many wei. Defaults to ten with 10,000 ether each. */
+  accounts?: { count?: number; balance?: IntegerLike }
+  /** A `wall` clock follows real time, and moves at least a second with each block. Defaults to `still`. */
+  clock?: 'still' | 'wall'
+  /** In a `market` the base fee starts at 1 gwei and moves by EIP-1559. Defaults to `fixed`. */
+  fees?: 'fixed' | 'market'
+  /** Whether each block has another `block.prevrandao`. Defaults to `fixed`. */
+  prevRandao?: 'fixed' | 'changing'
+  /** Values of the block that the chain starts with. */
+  firstBlock?: FirstBlock
   /** Starts from a live chain's state. A string is its `url`. */
   fork?: string | ForkOptions
+}
+
+export interface FirstBlock {
+  chainId?: IntegerLike
+  number?: IntegerLike
+  timestamp?: IntegerLike
+  gasLimit?: IntegerLike
+  baseFee?: IntegerLike
+  coinbase?: string
 }
 
 export interface ForkOptions {
@@ -65,7 +84,7 @@ export interface Execution {
 
 /** A chain with cheatcodes. Requests run one at a time, in the order in which they are made. */
 export interface Runtime<Families = never> {
-  /** Ten accounts with 10,000 ether each: those of anvil and Hardhat. */
+  /** The funded accounts: those of anvil and Hardhat. */
   readonly accounts: readonly [Address, Address, Address, Address, ...Address[]]
   /** The cheatcodes. Pranks, expectations and mocks apply to the calls that follow. */
   readonly cheats: ([Families] extends [never] ? Cheatvm.Cheats : CheatsOf<Families>) &

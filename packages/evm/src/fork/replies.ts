@@ -3,7 +3,7 @@
 
 import { RLP } from '@ethereumjs/rlp'
 import { type Address, fromHex, type Hex } from '../bytes.ts'
-import type { BlockValues } from '../environment.ts'
+import { BlockHashes, type BlockValues } from '../environment.ts'
 import { blobBaseFeeOf } from '../transaction/blob-fee.ts'
 import { ForkError } from './errors.ts'
 
@@ -64,7 +64,7 @@ export function blockValuesOf(header: RpcObject, chainId: bigint): BlockValues {
     excessBlobGas,
     difficulty: optional('difficulty'),
     prevRandao: optional('mixHash'),
-    hashes: new Map(),
+    hashes: BlockHashes.NONE,
   }
 }
 

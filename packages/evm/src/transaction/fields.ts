@@ -1,6 +1,7 @@
 // A transaction with JSON-RPC's names for its fields, whether a client, a node or a signer made it.
 
 import { type Address, fromHex } from '../bytes.ts'
+import type { Hardfork } from '../hardfork.ts'
 import {
   listOf,
   objectOf,
@@ -10,8 +11,12 @@ import {
   readHash,
   readQuantity,
 } from '../input.ts'
+import type { World } from '../world.ts'
 import { recoverAuthorization } from './authorization.ts'
-import type { Transaction } from './types.ts'
+import type { Fault } from './fault.ts'
+import { intrinsicGasOf } from './gas.ts'
+import { findFault } from './rules.ts'
+import type { Terms, Transaction } from './types.ts'
 
 const SIGNATURE = { yParity: readQuantity, r: readQuantity, s: readQuantity }
 const maybeQuantity = optional(readQuantity)
@@ -65,4 +70,15 @@ export function toTransaction(fields: CompleteFields): Transaction {
     blobHashes: fields.blobVersionedHashes?.map(BigInt),
     authorizations: fields.authorizationList?.map(recoverAuthorization),
   }
+}
+
+/** Why it would be refused, without running it. It may throw a StateMiss. */
+export function findFaultIn(
+  fields: CompleteFields,
+  terms: Terms,
+  world: World,
+  hardfork: Hardfork,
+): Fault | undefined {
+  const transaction = toTransaction(fields)
+  return findFault(transaction, intrinsicGasOf(hardfork, transaction), terms, world, hardfork)
 }

@@ -1,8 +1,9 @@
-import { type Hex, InputError, readHash, readQuantity } from '#evm'
-import type { History } from '../history.ts'
+import { type Hex, InputError, type MaybePromise, readHash, readQuantity } from '#evm'
+import type { History } from '../chain/history.ts'
+import type { Moment } from '../local-node.ts'
 import { findRemote } from './endpoint.ts'
 
-/** Every transaction is mined at once and stays mined, so these all mean the same. */
+/** A block is final at once. Methods for which `pending` is something else look for it first. */
 const LATEST: readonly unknown[] = [undefined, null, 'latest', 'pending', 'safe', 'finalized']
 const HASH_LENGTH = 66
 
@@ -27,4 +28,16 @@ export async function readBlockTag(history: History, tag: unknown): Promise<bigi
   const number = await numberOfHash(history, readHash(tag, 'the block hash'))
   if (number === undefined) throw new InputError(`there is no block with the hash ${tag}`)
   return number
+}
+
+/** Also takes `{ beforeTransaction: hash }` and `{ afterTransaction: hash }`. */
+export function readMoment(history: History, tag: unknown): MaybePromise<Moment> {
+  if (tag === 'pending') return tag
+  if (isLatest(tag)) return history.latestNumber
+  const { beforeTransaction, afterTransaction } = Object(tag)
+  const given = beforeTransaction ?? afterTransaction
+  if (given === undefined) return readBlockTag(history, tag)
+  const mined = history.transaction(readHash(given, 'the transaction'))
+  if (!mined) throw new InputError(`this runtime has mined no transaction with the hash ${given}`)
+  return { mined, side: beforeTransaction ? 'stateBefore' : 'stateAfter' }
 }

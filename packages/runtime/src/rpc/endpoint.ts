@@ -1,7 +1,7 @@
 // On a fork, the endpoint answers for the blocks up to the one that the fork starts from.
 
 import { replies } from '#evm'
-import type { History } from '../history.ts'
+import type { History } from '../chain/history.ts'
 import { toJson } from './format.ts'
 
 export async function askRemote(

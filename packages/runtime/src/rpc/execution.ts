@@ -1,25 +1,26 @@
 import {
   type Address,
+  decodeSigned,
   type Hex,
-  InputError,
   readAddress,
   readData,
   readQuantity,
   readTransactionFields,
+  type Seal,
   type TransactionResult,
   toWordHex,
   whenLoaded,
 } from '#evm'
-import type { MinedBlock } from '../history.ts'
 import type { LocalNode } from '../local-node.ts'
 import type { Request } from '../transaction.ts'
-import { readBlockTag } from './block-tag.ts'
+import { isLatest, readMoment } from './block-tag.ts'
 import { revertError } from './errors.ts'
 import type { Methods } from './method.ts'
+import { override } from './overrides.ts'
 
 /** The methods that read accounts and run code. */
 export function executionMethods(node: LocalNode): Methods {
-  const { chain, history } = node
+  const { chain, history, miner, trials, executor, next } = node
   const { world } = chain
 
   async function readAt(
@@ -28,18 +29,37 @@ export function executionMethods(node: LocalNode): Methods {
     read: (address: Address) => unknown,
   ): Promise<unknown> {
     const address = readAddress(account, 'the account')
-    return node.at(await readBlockTag(history, tag), () => whenLoaded(() => read(address)))
+    return node.at(await readMoment(history, tag), () => whenLoaded(() => read(address)))
   }
 
   async function tryAt<Result>(
-    [value, tag, ...overrides]: unknown[],
+    [value, tag, accounts, block]: unknown[],
     run: (request: Request) => Promise<Result>,
+    prepare?: () => void,
   ): Promise<Result> {
-    if (overrides.some((override) => Object.keys(override ?? {}).length > 0)) {
-      throw new InputError('overrides are not supported. Use `deal`, `etch`, `store` or `warp`.')
-    }
     const request = readTransactionFields(value, 'transaction')
-    return node.at(await readBlockTag(history, tag), () => run(request))
+    const prepareAndRun = async (): Promise<Result> => {
+      prepare?.()
+      await override(chain, accounts, block)
+      return run(request)
+    }
+    return node.at(await readMoment(history, tag), () =>
+      (prepare ?? accounts ?? block) ? executor.keepingCheatState(prepareAndRun) : run(request),
+    )
+  }
+
+  /** An estimate is for the block that follows the one that it names. */
+  function estimateAt([value, given, ...overrides]: unknown[]): Promise<
+    bigint | TransactionResult
+  > {
+    const tag = given ?? 'pending'
+    const advance = (): void =>
+      void Object.assign(
+        world.block,
+        isLatest(tag) ? next.values() : { number: world.block.number + 1n },
+      )
+    const estimate = (request: Request) => trials.estimateGas(request)
+    return tryAt([value, tag, ...overrides], estimate, tag === 'pending' ? undefined : advance)
   }
 
   function outputOf(result: TransactionResult): Uint8Array {
@@ -48,29 +68,40 @@ export function executionMethods(node: LocalNode): Methods {
   }
 
   /** As on Hardhat, a failed transaction is mined and also rejects, so that no test overlooks it. */
-  function hashOf({ transaction, result }: MinedBlock): Hex {
-    if (result.status !== 'success') throw revertError(node, result)
+  async function submit(request: Request, seal?: Seal): Promise<Hex> {
+    if (!miner.isAutomatic) return (await miner.enqueue(request, seal)).hash
+    const { transaction, result } = await miner.send(request, seal)
+    outputOf(result)
     return transaction.hash
   }
+
+  const send = (request: unknown): Promise<Hex> =>
+    submit(readTransactionFields(request, 'transaction'))
 
   return {
     eth_getBalance: (account, tag) => readAt(account, tag, (address) => world.balance(address)),
     eth_getTransactionCount: (account, tag) =>
-      readAt(account, tag, (address) => world.nonce(address)),
+      tag === 'pending'
+        ? readAt(account, 'latest', (address) =>
+            miner.pool.nextNonce(address, world.nonce(address)),
+          )
+        : readAt(account, tag, (address) => world.nonce(address)),
     eth_getCode: (account, tag) => readAt(account, tag, (address) => world.code(address)),
     eth_getStorageAt: (account, slot, tag) =>
       readAt(account, tag, (address) =>
         toWordHex(world.storage(address, readQuantity(slot, 'the slot'))),
       ),
-    eth_call: async (...params) => outputOf(await tryAt(params, (request) => node.call(request))),
+    eth_call: async (...params) => outputOf(await tryAt(params, (request) => trials.call(request))),
     async eth_estimateGas(...params) {
-      const estimate = await tryAt(params, (request) => node.estimateGas(request))
+      const estimate = await estimateAt(params)
       if (typeof estimate !== 'bigint') throw revertError(node, estimate)
       return estimate
     },
-    eth_sendTransaction: async (request) =>
-      hashOf(await node.send(readTransactionFields(request, 'transaction'))),
-    eth_sendRawTransaction: async (raw) =>
-      hashOf(await node.sendSigned(readData(raw, 'the transaction'))),
+    eth_sendTransaction: send,
+    eth_sendUnsignedTransaction: send,
+    async eth_sendRawTransaction(raw) {
+      const { fields, seal } = await decodeSigned(readData(raw, 'the transaction'))
+      return submit(fields, seal)
+    },
   }
 }

@@ -1,6 +1,7 @@
 // Blocks, transactions, receipts and logs as JSON-RPC spells them.
 
 import {
+  asBuffer,
   type BlockValues,
   fromHex,
   type Hardfork,
@@ -11,17 +12,20 @@ import {
   toHex,
   toWordHex,
 } from '#evm'
-import type { Block, MinedBlock } from '../history.ts'
+import { type Block, gasUsedBy, hashOfText, type MinedTransaction } from '../chain/block.ts'
+import type { SealedTransaction } from '../transaction.ts'
 
-const NO_ROOT = toWordHex(0n)
+const EMPTY_ROOT = '0x56e81f171bcc55a6ff8345e692c0f86e5b48e01b996cadc001622fb5e363b421'
+const NO_REQUESTS_HASH = '0xe3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855'
 const NO_UNCLES_HASH = '0x1dcc4de8dec75d7aab85b567b6ccd41ad312451b948a7413f0a142fd40d49347'
-const BLOOM_BITS = 2048
+/** Roughly what RLP takes for a header, and for a transaction without its data. */
+const HEADER_SIZE = 610
+const TRANSACTION_SIZE = 115
+const BLOOM_SIZE = 256
 const GAS_PER_BLOB = 1n << 17n
 
-export interface RpcLog {
-  readonly address: Hex
-  readonly topics: readonly Hex[]
-}
+const bloom = asBuffer(new Uint8Array(BLOOM_SIZE))
+const EMPTY_BLOOM = toHex(bloom)
 
 /** Spells integers and bytes as hex at any depth, and leaves out undefined fields. */
 export function toJson(value: unknown): unknown {
@@ -29,60 +33,91 @@ export function toJson(value: unknown): unknown {
   if (value instanceof Uint8Array) return toHex(value)
   if (Array.isArray(value)) return value.map(toJson)
   if (typeof value !== 'object' || value === null) return value ?? null
-  const fields = Object.entries(value).filter(([, field]) => field !== undefined)
-  return Object.fromEntries(fields.map(([key, field]) => [key, toJson(field)]))
+  const json: Record<string, unknown> = {}
+  for (const key in value) {
+    const field = (value as typeof json)[key]
+    if (field !== undefined) json[key] = typeof field === 'string' ? field : toJson(field)
+  }
+  return json
 }
 
 function bloomOf(logs: readonly Log[]): Hex {
-  let bits = 0n
-  for (const item of logs.flatMap(({ address, topics }) => [fromHex(address), ...topics])) {
-    const digest = keccak256(item)
-    const view = new DataView(digest.buffer, digest.byteOffset)
-    for (const at of [0, 2, 4]) bits |= 1n << BigInt(view.getUint16(at) % BLOOM_BITS)
+  if (logs.length === 0) return EMPTY_BLOOM
+  bloom.fill(0)
+  const add = (item: Uint8Array): void => {
+    const digest = asBuffer(keccak256(item))
+    for (let at = 0; at < 6; at += 2) {
+      const bit = digest.readUint16BE(at) % (BLOOM_SIZE * 8)
+      const byte = BLOOM_SIZE - 1 - (bit >> 3)
+      bloom[byte] = bloom.readUint8(byte) | (1 << (bit & 7))
+    }
   }
-  return `0x${bits.toString(16).padStart(BLOOM_BITS / 4, '0')}`
+  for (const { address, topics } of logs) [fromHex(address), ...topics].forEach(add)
+  return toHex(bloom)
 }
 
-function placeOf({ hash, values }: MinedBlock): object {
-  return { blockHash: hash, blockNumber: values.number, transactionIndex: 0n }
-}
-
-export function formatLogs(block: MinedBlock): RpcLog[] {
-  return block.result.logs.map(({ address, topics, data }, index) => ({
-    ...placeOf(block),
-    blockTimestamp: block.values.timestamp,
-    transactionHash: block.transaction.hash,
-    logIndex: BigInt(index),
+export function formatLog(mined: MinedTransaction, index: number): object {
+  const { block, transaction, result } = mined
+  const { address, topics, data } = result.logs[index] as Log
+  return {
     address,
-    topics: topics.map(toHex),
+    topics,
     data,
+    blockHash: block.hash,
+    blockNumber: block.values.number,
+    blockTimestamp: block.values.timestamp,
+    transactionHash: transaction.hash,
+    transactionIndex: BigInt(mined.index),
+    logIndex: BigInt(mined.firstLogIndex + index),
     removed: false,
-  }))
+  }
 }
 
-export function formatTransaction(block: MinedBlock): object {
-  const { type, chainId, to, accessList, yParity, r, s } = block.transaction
+/** Without `mined`, it is one that waits in the pool. */
+export function formatSealed(transaction: SealedTransaction, mined?: MinedTransaction): object {
+  const { type, chainId, yParity } = transaction
   const legacyV = chainId === undefined ? 27n + yParity : 35n + 2n * chainId + yParity
   return {
-    ...block.transaction,
-    ...placeOf(block),
-    ...(type < 2n && { maxFeePerGas: undefined, maxPriorityFeePerGas: undefined }),
-    ...(type === 0n
-      ? { v: legacyV, yParity: undefined }
-      : { v: yParity, accessList: accessList ?? [] }),
-    data: undefined,
-    to: to ?? null,
-    gasPrice: block.result.gasPrice,
-    r: toWordHex(r),
-    s: toWordHex(s),
+    type,
+    chainId,
+    hash: transaction.hash,
+    from: transaction.from,
+    to: transaction.to ?? null,
+    nonce: transaction.nonce,
+    value: transaction.value,
+    input: transaction.input,
+    gas: transaction.gas,
+    gasPrice: mined?.result.gasPrice ?? transaction.maxFeePerGas,
+    maxFeePerGas: type < 2n ? undefined : transaction.maxFeePerGas,
+    maxPriorityFeePerGas: type < 2n ? undefined : transaction.maxPriorityFeePerGas,
+    maxFeePerBlobGas: transaction.maxFeePerBlobGas,
+    blobVersionedHashes: transaction.blobVersionedHashes,
+    accessList: type === 0n ? undefined : (transaction.accessList ?? []),
+    authorizationList: transaction.authorizationList,
+    v: type === 0n ? legacyV : yParity,
+    yParity: type === 0n ? undefined : yParity,
+    r: toWordHex(transaction.r),
+    s: toWordHex(transaction.s),
+    blockHash: mined?.block.hash ?? null,
+    blockNumber: mined?.block.values.number ?? null,
+    transactionIndex: mined ? BigInt(mined.index) : null,
   }
 }
 
-export function formatReceipt(block: MinedBlock): object {
-  const { transaction, result, values } = block
+export const formatTransaction = (mined: MinedTransaction): object =>
+  formatSealed(mined.transaction, mined)
+
+function blobGasOf({ transaction }: MinedTransaction): bigint {
+  return BigInt(transaction.blobVersionedHashes?.length ?? 0) * GAS_PER_BLOB
+}
+
+export function formatReceipt(mined: MinedTransaction): object {
+  const { block, transaction, result } = mined
   const blobs = transaction.blobVersionedHashes
   return {
-    ...placeOf(block),
+    blockHash: block.hash,
+    blockNumber: block.values.number,
+    transactionIndex: BigInt(mined.index),
     transactionHash: transaction.hash,
     type: transaction.type,
     from: transaction.from,
@@ -90,11 +125,11 @@ export function formatReceipt(block: MinedBlock): object {
     contractAddress: result.createdAddress ?? null,
     status: result.status === 'success' ? 1n : 0n,
     gasUsed: result.gasUsed,
-    cumulativeGasUsed: result.gasUsed,
+    cumulativeGasUsed: mined.cumulativeGasUsed,
     effectiveGasPrice: result.gasPrice,
-    blobGasUsed: blobs && BigInt(blobs.length) * GAS_PER_BLOB,
-    blobGasPrice: blobs && values.blobBaseFee,
-    logs: formatLogs(block),
+    blobGasUsed: blobs && blobGasOf(mined),
+    blobGasPrice: blobs && block.values.blobBaseFee,
+    logs: result.logs.map((_, index) => formatLog(mined, index)),
     logsBloom: bloomOf(result.logs),
   }
 }
@@ -112,32 +147,46 @@ export function formatSettings(values: BlockValues, hardfork: Hardfork): object 
   }
 }
 
-export function formatBlock(
-  block: Block | MinedBlock,
-  hardfork: Hardfork,
-  isFull: boolean,
-): object {
-  const { values, hash, parentHash } = block
-  const mined = 'transaction' in block ? block : undefined
+/** No tries are kept, so a root is a stand-in that differs from block to block. */
+function standInRoot(name: string, { hash }: Block): Uint8Array {
+  return hashOfText(`${name} ${hash}`)
+}
+
+export function formatHeader(block: Block, hardfork: Hardfork): object {
+  const { values, hash, parentHash, transactions } = block
+  const isEmpty = transactions.length === 0
+  const sizeOf = ({ transaction }: MinedTransaction): number =>
+    TRANSACTION_SIZE + transaction.input.length / 2 - 1
   return {
     number: values.number,
     hash,
     parentHash,
     ...formatSettings(values, hardfork),
-    gasUsed: mined?.result.gasUsed ?? 0n,
-    ...(isAtLeast(hardfork, 'shanghai') && { withdrawals: [], withdrawalsRoot: NO_ROOT }),
+    gasUsed: gasUsedBy(block),
+    ...(isAtLeast(hardfork, 'shanghai') && { withdrawalsRoot: EMPTY_ROOT }),
     ...(isAtLeast(hardfork, 'cancun') && {
-      blobGasUsed: BigInt(mined?.transaction.blobVersionedHashes?.length ?? 0) * GAS_PER_BLOB,
-      parentBeaconBlockRoot: NO_ROOT,
+      blobGasUsed: transactions.reduce((sum, mined) => sum + blobGasOf(mined), 0n),
+      parentBeaconBlockRoot: toWordHex(0n),
     }),
+    ...(isAtLeast(hardfork, 'prague') && { requestsHash: NO_REQUESTS_HASH }),
     nonce: '0x0000000000000000',
     extraData: '0x',
-    logsBloom: bloomOf(mined?.result.logs ?? []),
+    logsBloom: bloomOf(transactions.flatMap(({ result }) => result.logs)),
     sha3Uncles: NO_UNCLES_HASH,
-    stateRoot: NO_ROOT,
-    receiptsRoot: NO_ROOT,
-    transactionsRoot: NO_ROOT,
-    uncles: [],
-    transactions: mined ? [isFull ? formatTransaction(mined) : mined.transaction.hash] : [],
+    stateRoot: standInRoot('state', block),
+    receiptsRoot: isEmpty ? EMPTY_ROOT : standInRoot('receipts', block),
+    transactionsRoot: isEmpty ? EMPTY_ROOT : standInRoot('transactions', block),
+    totalDifficulty: values.difficulty * (values.number + 1n),
+    size: BigInt(transactions.reduce((sum, mined) => sum + sizeOf(mined), HEADER_SIZE)),
   }
+}
+
+export function formatBlock(block: Block, hardfork: Hardfork, isFull: boolean): object {
+  return Object.assign(formatHeader(block, hardfork), {
+    withdrawals: isAtLeast(hardfork, 'shanghai') ? [] : undefined,
+    uncles: [],
+    transactions: block.transactions.map((mined) =>
+      isFull ? formatTransaction(mined) : mined.transaction.hash,
+    ),
+  })
 }

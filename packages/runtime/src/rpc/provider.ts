@@ -8,18 +8,30 @@ import type { Provider } from '../types.ts'
 import { blockMethods } from './blocks.ts'
 import { ERROR_CODES, RpcError, toRpcError } from './errors.ts'
 import { executionMethods } from './execution.ts'
+import { feeMethods } from './fees.ts'
+import { filterMethods } from './filters.ts'
 import { toJson } from './format.ts'
-import { logMethods } from './logs.ts'
+import { miningMethods } from './mining.ts'
 import { signingMethods } from './signing.ts'
+import { stateMethods } from './state.ts'
 
 export type Requests = Pick<Provider, 'request'>
 
-export function createProvider(node: LocalNode): Requests {
+export function createProvider(node: LocalNode): Requests & { events: EventEmitter } {
+  const events = new EventEmitter()
+  // A listener that throws must not fail the request that it hears of.
+  const announce = (subscription: bigint, result: unknown): void => {
+    const message = { type: 'eth_subscription', data: toJson({ subscription, result }) }
+    void Promise.resolve().then(() => events.emit('message', message))
+  }
   const methods = new Map(
     Object.entries({
       ...blockMethods(node),
       ...executionMethods(node),
-      ...logMethods(node.history),
+      ...feeMethods(node),
+      ...filterMethods(node, announce),
+      ...miningMethods(node),
+      ...stateMethods(node),
       ...signingMethods(node),
     }),
   )
@@ -37,7 +49,7 @@ export function createProvider(node: LocalNode): Requests {
       throw toRpcError(error)
     }
   }
-  const provider = { request }
+  const provider = { request, events }
   return provider
 }
 
@@ -45,7 +57,7 @@ export function createProvider(node: LocalNode): Requests {
  * The provider for clients that are not ours. ethers turns every failure of `eth_call` into a
  * CALL_EXCEPTION, so an expectation that a call does not meet fails the test even if it is caught.
  */
-export function forOtherClients(source: Requests): Provider {
+export function forOtherClients(source: ReturnType<typeof createProvider>): Provider {
   const request: Provider['request'] = (args) =>
     source.request(args).catch((error: RpcError) => {
       if (args.method === 'eth_call' && error.cause instanceof UnmetExpectation) {
@@ -53,6 +65,5 @@ export function forOtherClients(source: Requests): Provider {
       }
       throw error
     })
-  // EIP-1193 asks for `on` and `removeListener`, though this provider has nothing to announce.
-  return Object.assign(new EventEmitter(), { request })
+  return Object.assign(source.events, { request })
 }

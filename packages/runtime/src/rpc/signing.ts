@@ -8,13 +8,11 @@ import {
   readTransactionFields,
   toWordHex,
 } from '#evm'
-import { KEYS } from '../accounts.ts'
 import type { LocalNode } from '../local-node.ts'
-import { fill } from '../transaction.ts'
 import type { Methods } from './method.ts'
 
-async function walletOf(account: unknown): Promise<Wallet> {
-  const key = KEYS.get(readAddress(account, 'the account'))
+async function walletOf({ keys }: LocalNode, account: unknown): Promise<Wallet> {
+  const key = keys.get(readAddress(account, 'the account'))
   if (key === undefined) {
     throw new InputError(`cannot sign for ${account}: it is not one of the runtime's accounts`)
   }
@@ -22,11 +20,11 @@ async function walletOf(account: unknown): Promise<Wallet> {
   return new Wallet(toWordHex(key))
 }
 
-async function signMessage(account: unknown, message: unknown): Promise<string> {
-  return (await walletOf(account)).signMessage(fromHex(readData(message, 'the message')))
+async function signMessage(node: LocalNode, account: unknown, message: unknown): Promise<string> {
+  return (await walletOf(node, account)).signMessage(fromHex(readData(message, 'the message')))
 }
 
-async function signTypedData(account: unknown, data: unknown): Promise<string> {
+async function signTypedData(node: LocalNode, account: unknown, data: unknown): Promise<string> {
   const { domain, types, primaryType, message } = typeof data === 'string' ? JSON.parse(data) : data
   // ethers takes no primary type, and refuses types that the message does not use.
   const used: Record<string, { name: string; type: string }[]> = {}
@@ -36,27 +34,24 @@ async function signTypedData(account: unknown, data: unknown): Promise<string> {
     for (const { type } of types[name]) use(type.replace(/\[.*/, ''))
   }
   use(primaryType)
-  return (await walletOf(account)).signTypedData(domain, used, message)
+  return (await walletOf(node, account)).signTypedData(domain, used, message)
 }
 
 /** The methods that use the keys of the funded accounts. */
-export function signingMethods({ chain, limits }: LocalNode): Methods {
-  const accounts = (): string[] => [...KEYS.keys()].map(checksumAddress)
+export function signingMethods(node: LocalNode): Methods {
+  const { chain, miner } = node
+  const accounts = (): string[] => [...node.keys.keys()].map(checksumAddress)
   return {
     eth_accounts: accounts,
     eth_requestAccounts: accounts,
-    eth_sign: signMessage,
-    personal_sign: (message, account) => signMessage(account, message),
-    eth_signTypedData_v4: signTypedData,
+    eth_sign: (account, message) => signMessage(node, account, message),
+    personal_sign: (message, account) => signMessage(node, account, message),
+    eth_signTypedData_v4: (account, data) => signTypedData(node, account, data),
     async eth_signTransaction(request) {
-      const filled = await fill(
-        readTransactionFields(request, 'transaction'),
-        chain,
-        limits.mostGas(chain),
-      )
+      const filled = await miner.fill(readTransactionFields(request, 'transaction'))
       const { type, from, nonce, input, gas, maxFeePerGas, authorizationList } = filled
       const legacyFees = { gasPrice: maxFeePerGas, maxFeePerGas: null, maxPriorityFeePerGas: null }
-      return (await walletOf(from)).signTransaction({
+      return (await walletOf(node, from)).signTransaction({
         ...filled,
         ...(type < 2n && legacyFees),
         type: Number(type),

@@ -102,7 +102,7 @@ export const blockValues = defineCheatcodes({
             'block number must be less than or equal to the current block number',
           )
         }
-        block.hashes = new Map(block.hashes).set(number, BigInt(hash))
+        block.hashes = block.hashes.with(number, BigInt(hash))
       },
     ),
     cheat(

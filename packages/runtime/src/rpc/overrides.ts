@@ -1,0 +1,97 @@
+// What a call or an estimate may change for its own duration, in geth's format.
+
+import {
+  type Chain,
+  fromHex,
+  MAX_NONCE,
+  mismatch,
+  objectOf,
+  onlyFields,
+  optional,
+  type Reader,
+  readAddress,
+  readData,
+  readQuantity,
+  whenLoaded,
+} from '#evm'
+
+const maybeQuantity = optional(readQuantity)
+
+export const readNonce: Reader<bigint> = (value, name) => {
+  const nonce = readQuantity(value, name)
+  if (nonce <= MAX_NONCE) return nonce
+  throw mismatch(name, 'less than 2^64', value)
+}
+
+function entriesOf<Key, Value>(
+  readKey: Reader<Key>,
+  readValue: Reader<Value>,
+): Reader<[Key, Value][]> {
+  return (value, name) => {
+    if (typeof value !== 'object' || value === null) throw mismatch(name, 'an object', value)
+    return Object.entries(value).map(([key, field]) => [
+      readKey(key, `a key of ${name}`),
+      readValue(field, `${name}.${key}`),
+    ])
+  }
+}
+
+const readSlots = optional(entriesOf(readQuantity, readQuantity))
+const readAccounts = entriesOf(
+  readAddress,
+  onlyFields(
+    objectOf({
+      balance: maybeQuantity,
+      nonce: optional(readNonce),
+      code: optional(readData),
+      stateDiff: readSlots,
+    }),
+  ),
+)
+
+/** geth has renamed some of these, and clients send either name. */
+const BLOCK_FIELDS = {
+  number: 'number',
+  time: 'timestamp',
+  timestamp: 'timestamp',
+  gasLimit: 'gasLimit',
+  feeRecipient: 'coinbase',
+  coinbase: 'coinbase',
+  prevRandao: 'prevRandao',
+  random: 'prevRandao',
+  difficulty: 'difficulty',
+  baseFeePerGas: 'baseFee',
+  baseFee: 'baseFee',
+  blobBaseFee: 'blobBaseFee',
+} as const
+
+const readBlock = onlyFields(
+  objectOf<Record<string, unknown>>(
+    Object.fromEntries(
+      Object.entries(BLOCK_FIELDS).map(([key, field]) => [
+        key,
+        field === 'coinbase' ? optional(readAddress) : maybeQuantity,
+      ]),
+    ),
+  ),
+)
+
+/** The caller must undo it. */
+export async function override(chain: Chain, accounts: unknown, block: unknown): Promise<void> {
+  const { world } = chain
+  for (const [address, fields] of readAccounts(accounts ?? {}, 'stateOverrides')) {
+    const { balance, nonce, code, stateDiff } = fields
+    await whenLoaded(() => {
+      if (balance !== undefined) world.setBalance(address, balance)
+      if (nonce !== undefined) world.setNonce(address, nonce)
+      if (code !== undefined) world.setCode(address, fromHex(code))
+    })
+    for (const [slot, value] of stateDiff ?? []) {
+      await whenLoaded(() => world.setStorage(address, slot, value))
+    }
+  }
+  const values = readBlock(block ?? {}, 'blockOverrides')
+  for (const [key, field] of Object.entries(BLOCK_FIELDS)) {
+    if (values[key] !== undefined) Reflect.set(world.block, field, values[key])
+  }
+}
