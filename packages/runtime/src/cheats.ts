@@ -103,6 +103,12 @@ async function use(node: LocalNode, overloads: TableEntry[], args: unknown[]): P
   return results.length > 1 ? results : results[0]
 }
 
+/** Calls a cheatcode by its name, from inside a request. */
+export function useCheat(node: LocalNode, name: string, args: unknown[]): Promise<unknown> {
+  const overloads = node.dispatcher.table.entries().filter((entry) => entry.name === name)
+  return use(node, overloads, args)
+}
+
 /** A method for each name in the dispatch table. The user's own overloads are tried first. */
 export function createCheats(node: LocalNode, custom: readonly Family[]): Record<string, Method> {
   const entries = node.dispatcher.table.entries()

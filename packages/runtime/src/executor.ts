@@ -87,6 +87,14 @@ export class Executor {
     return result
   }
 
+  /** Undoes `work`, and keeps the waiting prank and expectations out of its reach. */
+  aside<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    return this.undoing(() => {
+      dropWaitingCheats(this.dispatcher)
+      return work()
+    })
+  }
+
   /** Keeps the prank and the expectations that wait for a call out of reach of `work`. */
   async sparingCheats(work: () => Promise<unknown>): Promise<void> {
     const restoreCheatState = this.dispatcher.saveState()

@@ -18,9 +18,10 @@ import {
 import { containLoops, Pacer, printableLines } from '#project'
 import { FIRST_ACCOUNT } from './accounts.ts'
 import type { Block, MinedTransaction } from './chain/block.ts'
+import type { Genesis } from './chain/genesis.ts'
 import { History } from './chain/history.ts'
 import { Miner } from './chain/miner.ts'
-import { type BlockRules, NextBlock } from './chain/next-block.ts'
+import { NextBlock } from './chain/next-block.ts'
 import type { ChainLimits } from './chain-limits.ts'
 import { Executor } from './executor.ts'
 import { Expectations, UnmetExpectation } from './expectations.ts'
@@ -32,9 +33,7 @@ import { Trials } from './trials.ts'
 export interface NodeOptions {
   readonly limits: ChainLimits
   readonly timeoutSeconds: number
-  readonly rules: BlockRules
-  /** The funded accounts, with their private keys. */
-  readonly keys: ReadonlyMap<Address, bigint>
+  readonly genesis: Genesis
 }
 
 /** The end of a block, the next block with the pool run in it, or one side of a transaction. */
@@ -52,7 +51,9 @@ export class LocalNode {
   readonly executor: Executor
   readonly miner: Miner
   readonly trials: Trials
-  readonly keys: NodeOptions['keys']
+  readonly genesis: Genesis
+  /** The funded accounts, with their private keys. */
+  readonly keys: Genesis['keys']
   readonly expectations: Expectations
   readonly limits: ChainLimits
   readonly recorder: Recorder
@@ -65,8 +66,10 @@ export class LocalNode {
   private readonly halts = new Set<FailureReason>()
 
   constructor(chain: Chain, dispatcher: Dispatcher, options: NodeOptions) {
-    const { limits, timeoutSeconds, rules } = options
-    this.keys = options.keys
+    const { limits, timeoutSeconds, genesis } = options
+    const { rules, keys } = genesis
+    this.genesis = genesis
+    this.keys = keys
     this.pacer = new Pacer(timeoutSeconds)
     chain.pace(this.pacer)
     this.chain = chain
@@ -157,7 +160,8 @@ export class LocalNode {
     }
   }
 
-  private async goBackTo(number: bigint): Promise<void> {
+  /** Gives the world the state and the values of a block. */
+  async goBackTo(number: bigint): Promise<void> {
     const { history } = this
     const { remote } = history
     if (remote && number !== remote.number && history.isRemote(number)) {

@@ -74,7 +74,7 @@ export async function startRuntime({
         knowsArtifacts: false,
       },
     })
-    await genesis.furnish(opened.chain.world)
+    await genesis.furnish(opened.chain)
     return opened
   }
   const { chain, cheats: dispatcher } = await start().catch((error) => {
@@ -87,8 +87,7 @@ export async function startRuntime({
     chain.world.block.gasLimit = limits.blockGas
   genesis.setBlock(chain)
 
-  const { rules, keys } = genesis
-  const node = new LocalNode(chain, dispatcher, { limits, timeoutSeconds: timeout, rules, keys })
+  const node = new LocalNode(chain, dispatcher, { limits, timeoutSeconds: timeout, genesis })
   node.runsUsersCode = cheatcodes.length > 0 || Boolean(precompiles?.length)
   return toRuntime(node, new Contracts(node, config), cheatcodes)
 }

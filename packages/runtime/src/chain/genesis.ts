@@ -10,7 +10,6 @@ import {
   optional,
   readAddress,
   readQuantity,
-  type World,
   whenLoaded,
 } from '#evm'
 import { installCreate2Deployer } from '#project'
@@ -66,7 +65,7 @@ export class Genesis {
     }
   }
 
-  async furnish(world: World): Promise<void> {
+  async furnish({ world }: Chain): Promise<void> {
     const fund = (account: Address): void => {
       world.setBalance(account, this.balance)
       // Their keys are public, so on live chains they delegate to contracts that take what they get.

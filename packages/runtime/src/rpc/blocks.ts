@@ -63,12 +63,6 @@ export function blockMethods({ chain, history, miner, executor }: LocalNode): Me
   })
 
   return {
-    eth_chainId: () => world.block.chainId,
-    net_version: () => String(world.block.chainId),
-    web3_clientVersion: () => 'cheatvm',
-    net_listening: () => true,
-    eth_coinbase: () => world.block.coinbase,
-    eth_syncing: () => false,
     eth_blockNumber: () => history.latestNumber,
     ...ofBlock('eth_getBlockByNumber', 'eth_getBlockByHash', (block, isFull) =>
       formatBlock(block, chain.hardfork, isFull === true),

@@ -13,6 +13,7 @@ import {
 } from '#evm'
 import type { LocalNode } from '../local-node.ts'
 import type { Request } from '../transaction.ts'
+import { createAccessList } from './access-list.ts'
 import { isLatest, readMoment } from './block-tag.ts'
 import { revertError } from './errors.ts'
 import type { Methods } from './method.ts'
@@ -96,6 +97,11 @@ export function executionMethods(node: LocalNode): Methods {
       const estimate = await estimateAt(params)
       if (typeof estimate !== 'bigint') throw revertError(node, estimate)
       return estimate
+    },
+    async eth_createAccessList(...params) {
+      const { accessList, result } = await tryAt(params, (one) => createAccessList(node, one))
+      outputOf(result)
+      return { accessList, gasUsed: result.gasUsed }
     },
     eth_sendTransaction: send,
     eth_sendUnsignedTransaction: send,

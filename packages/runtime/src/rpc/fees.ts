@@ -1,10 +1,11 @@
 import { listOf, mismatch, optional, type Reader, readQuantity, replies, whenLoaded } from '#evm'
 import { type Block, gasUsedBy } from '../chain/block.ts'
+import { useCheat } from '../cheats.ts'
 import type { LocalNode } from '../local-node.ts'
 import { smallest } from '../transaction.ts'
 import { readBlockTag } from './block-tag.ts'
 import { askRemote } from './endpoint.ts'
-import type { Methods } from './method.ts'
+import { forBothNodes, type Methods } from './method.ts'
 
 const MAX_FEE_HISTORY = 1024n
 
@@ -77,6 +78,12 @@ export function feeMethods(node: LocalNode): Methods {
     },
     eth_maxPriorityFeePerGas: () => next.prices().tip,
     eth_blobBaseFee: () => next.values().blobBaseFee,
+    ...forBothNodes({
+      async setMinGasPrice(price) {
+        await useCheat(node, 'txGasPrice', [readQuantity(price, 'the price')])
+        return true
+      },
+    }),
     eth_feeHistory: async (count, newest, percentiles) =>
       feeHistory(
         node,

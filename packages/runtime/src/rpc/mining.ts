@@ -13,6 +13,7 @@ import {
   readQuantity,
 } from '#evm'
 import type { LocalNode } from '../local-node.ts'
+import { largest } from '../transaction.ts'
 import { forBothNodes, type Methods } from './method.ts'
 
 /** Hardhat counts the interval in milliseconds and anvil in seconds, under one name. */
@@ -68,6 +69,15 @@ export function miningMethods(node: LocalNode): Methods {
     increaseTime(seconds) {
       next.delay(readUint64(seconds, 'the time'))
       return Number(next.plan.totalDelay)
+    },
+    /** Unlike the next block's timestamp, it may be in the past. */
+    setTime(value) {
+      const timestamp = readUint64(value, 'the timestamp')
+      const { block } = node.chain.world
+      const skipped = timestamp - block.timestamp
+      if (skipped < next.leastStep) block.timestamp = largest(timestamp - next.leastStep, 0n)
+      next.set({ timestamp })
+      return Number(largest(skipped, 0n))
     },
     setBlockGasLimit(value) {
       const gasLimit = readUint64(value, 'the gas limit')

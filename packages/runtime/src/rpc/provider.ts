@@ -11,7 +11,10 @@ import { executionMethods } from './execution.ts'
 import { feeMethods } from './fees.ts'
 import { filterMethods } from './filters.ts'
 import { toJson } from './format.ts'
+import { identityMethods } from './identity.ts'
 import { miningMethods } from './mining.ts'
+import { poolMethods } from './pool.ts'
+import { rewindMethods } from './rewind.ts'
 import { signingMethods } from './signing.ts'
 import { stateMethods } from './state.ts'
 
@@ -31,7 +34,10 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
       ...feeMethods(node),
       ...filterMethods(node, announce),
       ...miningMethods(node),
+      ...poolMethods(node),
+      ...rewindMethods(node),
       ...stateMethods(node),
+      ...identityMethods(node),
       ...signingMethods(node),
     }),
   )

@@ -48,7 +48,8 @@ function nameOf(
     case STOCK.INITCODE_SIZE_VIOLATION:
       return 'CreateInitCodeSizeLimit'
     default:
-      return undefined
+      // ethereumjs adds the place to this message.
+      return error.error.startsWith(STOCK.INVALID_JUMP) ? 'InvalidJump' : undefined
   }
 }
 
