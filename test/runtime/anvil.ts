@@ -34,12 +34,16 @@ export async function startAnvil(...flags) {
     if (line.includes('Listening on ')) break
   }
   anvil.stdout.resume()
-  const request = async (method, ...params) => {
+  const post = async (method, ...params) => {
     const { result, error } = await send(url, { jsonrpc: '2.0', id: 1, method, params })
     if (error) throw Object.assign(new Error(), error)
+    return result
+  }
+  const request = async (method, ...params) => {
+    const result = await post(method, ...params)
     // anvil gives the hash before it has mined the transaction.
     while (method.startsWith('eth_send') && !(await request('eth_getTransactionReceipt', result)));
     return result
   }
-  return { url, request, stop }
+  return { url, post, request, stop }
 }
