@@ -4,7 +4,7 @@ import { BrowserProvider, keccak256 } from 'ethers'
 import { createWalletClient, custom } from 'viem'
 import { createRuntime } from '#api'
 import { defineCheatcodes } from '#cheatcodes'
-import { anyValue } from '../../packages/mocha/src/chai/arguments.ts'
+import { anyUint, anyValue, PANIC_CODES } from '../../packages/mocha/src/chai/index.ts'
 import { CHEATS, calldata, rejection, root } from './hosts.ts'
 import { ownChai } from './own-chai.ts'
 
@@ -254,14 +254,66 @@ describe('the chai matchers', () => {
     const { hash } = await token.transfer(bob, 2)
     await expect(hash).to.emit(token, 'Transfer').and.changeEtherBalance(bob, 0)
     await failure(expect(hash).not.to.changeTokenBalance(token, bob.address, '2'))
-    await refusal(hash, (to) => to.changeEtherBalance(bob.address, 0), 'cannot look up')
+    await expect(hash).to.changeEtherBalance(bob.address, 0)
+    await refusal(keccak256(hash), (to) => to.changeEtherBalance(bob.address, 0), 'cannot look up')
     await refusal(keccak256(hash), (to) => to.emit(token, 'Transfer'), 'no transaction has')
-    await refusal(hash, (to) => to.be.reverted, 'does not tell')
 
     await rejection(probe.failSilently())
     const rpc = (method, ...params) => runtime.provider.request({ method, params })
     const { transactions } = await rpc('eth_getBlockByNumber', 'latest', false)
     await expect(rpc('eth_getTransactionReceipt', transactions[0])).to.be.reverted
+  })
+
+  it('look up how a hash ended, and refuse one that no runtime has given', async () => {
+    const rpc = (method, ...params) => runtime.provider.request({ method, params })
+    await expect(rpc('eth_sendTransaction', { to: bob.address })).not.to.be.reverted
+    await expect(rpc('eth_call', { to: probe.target, data: calldata('count()') })).not.to.be
+      .reverted
+
+    await rejection(probe.failSilently({ nonce: await alice.getNonce(), gasLimit: 77_777 }))
+    const failed = async () => (await rpc('eth_getBlockByNumber', 'latest', false)).transactions[0]
+    await refusal(failed(), (to) => to.be.reverted, 'Write `revert(provider)`')
+    await expect(failed()).to.revert(alice.provider)
+    await failure(expect(failed()).not.to.revert(alice.provider))
+  })
+
+  it("take Hardhat 3's forms", async () => {
+    const ethers = { provider: alice.provider, getSigners() {} }
+    await expect(probe.failSilently()).to.revert(ethers)
+    await expect(probe.failSilently()).to.be.revertedWithoutReason(ethers)
+    await failure(expect(probe.record()).to.revert(ethers))
+    await expect(probe.divide(0)).to.be.revertedWithPanic(PANIC_CODES.DIVISION_BY_ZERO)
+    const sent = await token.transfer(bob, 2)
+    await expect(sent)
+      .not.to.revert(ethers)
+      .and.changeEtherBalance(ethers, bob, 0)
+      .and.changeEtherBalances(ethers, [alice], [0])
+      .and.changeTokenBalance(ethers, token, bob, 2)
+      .and.changeTokenBalances(ethers, token, [alice, bob], [-2, 2])
+      .and.emit(token, 'Transfer')
+      .withArgs(alice, bob, anyUint)
+    await failure(expect(sent).to.changeTokenBalance(ethers, token, bob, 3))
+    await failure(expect(sent).to.changeEtherBalance(ethers, alice, 0, { includeFee: true }))
+    await failure(expect(sent).to.emit(token, 'Transfer').withArgs(anyUint, bob, 2))
+    await refusal(sent, (to) => to.revert('why'), 'takes 0 arguments')
+    await refusal(sent, (to) => to.revert, 'is a method')
+  })
+
+  it('judge hex text', async () => {
+    const cases = [
+      ['0x00aB', '0xab0', (to) => to.hexEqual('0xAb')],
+      ['0x0ab', '0xab', (to) => to.be.properHex(3)],
+      [bob.address, `${bob.address}00`, (to) => to.be.properAddress],
+      [keccak256('0x'), bob.address, (to) => to.be.properPrivateKey],
+    ]
+    for (const [right, wrong, finish] of cases) {
+      finish(expect(right).to)
+      finish(expect(wrong).not)
+      expect(() => finish(expect(wrong).to)).to.throw(AssertionError)
+      await refusal(Promise.resolve(right), finish, 'missing await')
+    }
+    await refusal('ab', (to) => to.hexEqual('0xab'), 'starts with 0x')
+    await refusal('0xab', (to) => to.be.properHex(), 'needs a number')
   })
 
   it('measure changes of ether, without the fee unless asked', async () => {

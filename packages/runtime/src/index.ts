@@ -6,5 +6,6 @@ export type { AddressLike, BytesLike, CheatsOf, IntegerLike } from './cheat-type
 export type * from './contract-types.ts'
 export { createRuntime } from './create.ts'
 export { verifyTest } from './loose-ends.ts'
+export { originOf } from './origins.ts'
 export { hookIntoTests } from './test-hooks.ts'
 export type { Hooks, Runtime, RuntimeOptions } from './types.ts'

@@ -22,6 +22,11 @@ export function anyValue(): boolean {
   return true
 }
 
+/** Matches any integer that is not negative in `withArgs`. */
+export function anyUint(value: unknown): boolean {
+  return typeof value === 'bigint' && value >= 0n
+}
+
 function encode(type: ParamType, value: unknown): string {
   return AbiCoder.defaultAbiCoder().encode([type], [value])
 }

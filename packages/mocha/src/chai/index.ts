@@ -1,7 +1,7 @@
 // The `cheatvm/chai` entry.
 
 import type {} from 'chai'
-import type { AddressLike, BaseContract, Interface } from 'ethers'
+import type { AddressLike, BaseContract, Interface, Provider } from 'ethers'
 import { ExpectedArguments } from './arguments.ts'
 import {
   type Change,
@@ -12,36 +12,45 @@ import {
   type FeeOptions,
 } from './effects.ts'
 import { compareValues } from './equality.ts'
+import { describeHex } from './hex.ts'
 import { compareOrder } from './ordering.ts'
 import { guardVerdicts } from './overwrite.ts'
 import { addCheck, type Check, keepAwaitable, link } from './pending.ts'
+import { providerOf } from './receipt.ts'
 import * as reverts from './reverts.ts'
 
-export { anyValue } from './arguments.ts'
+export { anyUint, anyValue } from './arguments.ts'
+export { PANIC_CODES } from './reverts.ts'
 
 type Bound = bigint | number | string
+type HasProvider = { provider: Provider | null }
+
+/** Hardhat 3 puts its `ethers` before the other arguments. */
+interface Matcher<Args extends unknown[]> {
+  (...args: Args): Chai.AsyncAssertion
+  (ethers: HasProvider, ...args: Args): Chai.AsyncAssertion
+}
 
 declare global {
   namespace Chai {
     interface Assertion {
       reverted: AsyncAssertion
+      revert(ethers?: HasProvider): AsyncAssertion
       revertedWith(reason: string | RegExp): AsyncAssertion
-      revertedWithoutReason(): AsyncAssertion
+      revertedWithoutReason(ethers?: HasProvider): AsyncAssertion
       revertedWithPanic(code?: bigint | number): AsyncAssertion
       revertedWithCustomError(contract: { interface: Interface }, name: string): ArgumentsAssertion
       emit(contract: BaseContract, name: string): ArgumentsAssertion
-      changeEtherBalance(account: AddressLike, change: Change, options?: FeeOptions): AsyncAssertion
-      changeEtherBalances(
-        accounts: AddressLike[],
-        changes: Changes,
-        options?: FeeOptions,
-      ): AsyncAssertion
-      changeTokenBalance(token: AddressLike, account: AddressLike, change: Change): AsyncAssertion
-      changeTokenBalances(
-        token: AddressLike,
-        accounts: AddressLike[],
-        changes: Changes,
-      ): AsyncAssertion
+      changeEtherBalance: Matcher<[account: AddressLike, change: Change, options?: FeeOptions]>
+      changeEtherBalances: Matcher<
+        [accounts: AddressLike[], changes: Changes, options?: FeeOptions]
+      >
+      changeTokenBalance: Matcher<[token: AddressLike, account: AddressLike, change: Change]>
+      changeTokenBalances: Matcher<[token: AddressLike, accounts: AddressLike[], changes: Changes]>
+      hexEqual(other: string): Assertion
+      properHex(digits: number): Assertion
+      properAddress: Assertion
+      properPrivateKey: Assertion
     }
 
     interface NumberComparer {
@@ -82,6 +91,7 @@ function required<Fragment>(
 
 /** Each makes the check of one matcher, and the arguments that `withArgs` may then fill in. */
 const MATCHERS: Record<string, (...args: never[]) => Check | [Check, ExpectedArguments]> = {
+  revert: () => reverts.reverted,
   revertedWith: reverts.revertedWith,
   revertedWithPanic: reverts.revertedWithPanic,
   revertedWithoutReason: () => reverts.revertedWithoutReason,
@@ -105,6 +115,16 @@ const MATCHERS: Record<string, (...args: never[]) => Check | [Check, ExpectedArg
   changeTokenBalances: changeTokens,
 }
 
+/** Takes away a first argument that only says which chain to ask. */
+function splitProvider(name: string, args: unknown[]): [Provider | undefined, unknown[]] {
+  const [first, ...rest] = args
+  const isChain = name.startsWith('change')
+    ? Object(first).getSigners
+    : name === 'revert' || name === 'revertedWithoutReason'
+  const provider = isChain ? providerOf(first) : undefined
+  return [provider, provider ? rest : args]
+}
+
 /**
  * The chai plugin, with the matchers that Hardhat users know.
  *
@@ -117,6 +137,7 @@ export function matchers(chai: Chai.ChaiStatic): void {
   guardVerdicts(chai)
   compareValues(chai)
   compareOrder(chai)
+  describeHex(chai)
   Assertion.addProperty('reverted', function () {
     util.flag(this, ARGUMENTS_FLAG, undefined)
     return link(chai, this, () => addCheck(chai, this, 'be.reverted', reverts.reverted))
@@ -132,7 +153,8 @@ export function matchers(chai: Chai.ChaiStatic): void {
   }
   for (const [name, makeCheck] of Object.entries(MATCHERS)) {
     const limit = name === 'revertedWithPanic' ? 1 : makeCheck.length
-    addMatcher(name, (assertion, args) => {
+    addMatcher(name, (assertion, given) => {
+      const [provider, args] = splitProvider(name, given)
       if (args.length > limit) {
         const remedy = 'The arguments of an event or error go in withArgs.'
         throw new TypeError(`${name} takes ${limit} arguments, but got ${args.length}. ${remedy}`)
@@ -140,7 +162,7 @@ export function matchers(chai: Chai.ChaiStatic): void {
       const made = makeCheck(...(args as never[]))
       const [check, expected] = Array.isArray(made) ? made : [made]
       util.flag(assertion, ARGUMENTS_FLAG, expected)
-      return addCheck(chai, assertion, `${name}(…)`, check)
+      return addCheck(chai, assertion, `${name}(…)`, (subject) => check({ ...subject, provider }))
     })
   }
   addMatcher('withArgs', (assertion, values) => {

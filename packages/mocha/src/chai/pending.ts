@@ -1,5 +1,7 @@
-/** How the subject of an assertion ended. `isGiven` marks a value that was not waited for. */
-export type Settled = { value: unknown; isGiven: boolean } | { error: unknown }
+import type { Provider } from 'ethers'
+
+/** How the subject of an assertion ended. `provider` is there if the matcher was given one. */
+export type Settled = { value: unknown; provider?: Provider } | { error: unknown }
 
 /** What a matcher found. The texts follow "expected the transaction". */
 export interface Finding {
@@ -24,7 +26,7 @@ const FLAG = 'cheatvm.pending'
 function settle(subject: unknown): Promise<Settled> {
   const start = async (): Promise<unknown> => (typeof subject === 'function' ? subject() : subject)
   return start().then(
-    (value) => ({ value, isGiven: value === subject }),
+    (value) => ({ value }),
     (error) => ({ error }),
   )
 }
@@ -57,7 +59,7 @@ export function addCheck(
   }
   const isNegated = Boolean(util.flag(assertion, 'negate'))
   // Only `not.be.reverted.and.…` has one reading. Elsewhere chai carries a `not` along the chain.
-  if (pending.negated && pending.negated !== 'be.reverted' && !isNegated) {
+  if (pending.negated && !['be.reverted', 'revert(…)'].includes(pending.negated) && !isNegated) {
     throw new TypeError(
       `it is unclear whether the \`not\` of ${pending.negated} also covers ${name}. ` +
         'Repeat the `not`, or put the negated matcher last.',

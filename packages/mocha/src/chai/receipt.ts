@@ -1,4 +1,4 @@
-import { isHexString, type Provider, type TransactionReceipt } from 'ethers'
+import { BrowserProvider, isHexString, type Provider, type TransactionReceipt } from 'ethers'
 import type { Settled } from './pending.ts'
 import { show } from './values.ts'
 
@@ -10,17 +10,22 @@ export async function findReceipt(value: unknown): Promise<TransactionReceipt | 
   return subject.wait()
 }
 
-/** Asks the provider of the first signer or contract that has one. */
-async function receiptByHash(hash: string, parties: unknown[]): Promise<TransactionReceipt> {
-  const provider: Provider | undefined = parties
-    .map((party) => (Object(party).runner ?? Object(party)).provider)
-    .find(Boolean)
-  if (!provider) {
-    throw new TypeError(`cannot look up ${hash}. Give a signer or contract, not only its address.`)
-  }
-  const receipt = await (await provider.getTransaction(hash))?.wait()
-  if (receipt) return receipt
-  throw new TypeError(`no transaction has the hash ${hash}`)
+/** The ethers provider of a signer, a contract, a provider or Hardhat's `ethers`. */
+export function providerOf(party: unknown): Provider | undefined {
+  const { provider } = Object(party).runner ?? Object(party)
+  return provider?.getTransactionReceipt && provider
+}
+
+/** Undefined for a word that is no transaction's hash. Without a provider it asks the word's runtime. */
+export async function receiptByHash(
+  hash: string,
+  provider: Provider | undefined,
+  remedy: string,
+): Promise<TransactionReceipt | undefined> {
+  const origin = !provider && (await import('#runtime')).originOf(hash)
+  const node = origin ? new BrowserProvider(origin) : provider
+  if (!node) throw new TypeError(`cannot look up ${hash}. ${remedy}`)
+  return (await (await node.getTransaction(hash))?.wait()) ?? undefined
 }
 
 /** A subject that has failed fails the assertion with its own error, also under `not`. */
@@ -30,6 +35,12 @@ export async function receiptOf(subject: Settled, parties: unknown[]): Promise<T
   const receipt = await findReceipt(value)
   if (receipt) return receipt
   const hash = Object(value).transactionHash ?? value
-  if (isHexString(hash, 32)) return receiptByHash(hash, parties)
-  throw new TypeError(`expected a transaction or its hash, but the subject is ${show(value)}`)
+  if (!isHexString(hash, 32)) {
+    throw new TypeError(`expected a transaction or its hash, but the subject is ${show(value)}`)
+  }
+  const provider = subject.provider ?? parties.map(providerOf).find(Boolean)
+  const remedy = 'Give a signer or contract, not only its address.'
+  const found = await receiptByHash(hash, provider, remedy)
+  if (found) return found
+  throw new TypeError(`no transaction has the hash ${hash}`)
 }

@@ -1,13 +1,26 @@
 import { type ErrorFragment, Interface, isHexString, type Result, toBeHex } from 'ethers'
 import type { ExpectedArguments } from './arguments.ts'
 import type { Check, Settled } from './pending.ts'
-import { findReceipt } from './receipt.ts'
+import { findReceipt, receiptByHash } from './receipt.ts'
 import { integerOf, show } from './values.ts'
 
 const BUILT_IN = new Interface(['error Error(string)', 'error Panic(uint256)'])
 const MAX_NESTING = 8
 /** The status of a failed receipt in ethers, in viem and in JSON-RPC. */
 const FAILED: unknown[] = [0, 'reverted', '0x0']
+
+/** The codes of Solidity's panics, for `revertedWithPanic`. */
+export const PANIC_CODES = {
+  ASSERTION_ERROR: 0x1,
+  ARITHMETIC_OVERFLOW: 0x11,
+  DIVISION_BY_ZERO: 0x12,
+  ENUM_CONVERSION_OUT_OF_BOUNDS: 0x21,
+  INCORRECTLY_ENCODED_STORAGE_BYTE_ARRAY: 0x22,
+  POP_ON_EMPTY_ARRAY: 0x31,
+  ARRAY_ACCESS_OUT_OF_BOUNDS: 0x32,
+  TOO_MUCH_MEMORY_ALLOCATED: 0x41,
+  ZERO_INITIALIZED_VARIABLE: 0x51,
+} as const
 
 interface Revert {
   /** Undefined when only a receipt tells of it. */
@@ -36,11 +49,11 @@ function findRevertData(error: unknown, depth = 0): Revert | undefined {
 async function revertOf(subject: Settled): Promise<Revert | undefined> {
   try {
     if ('error' in subject) throw subject.error
-    const { value, isGiven } = subject
-    if (isGiven && isHexString(value, 32)) {
-      throw new TypeError('a hash does not tell how it ended. Give `expect` the call or receipt.')
-    }
-    const fields = Object((await findReceipt(value)) ?? value)
+    const { value, provider } = subject
+    const receipt = isHexString(value, 32)
+      ? await receiptByHash(value, provider, 'Write `revert(provider)`, with an ethers provider.')
+      : await findReceipt(value)
+    const fields = Object(receipt ?? value)
     const { status, output, reason } = fields
     // `runtime.call` and `runtime.send` give a revert as a value.
     if ((status === 'revert' || status === 'halt') && 'gasUsed' in fields) {
