@@ -21,8 +21,10 @@ export class ChainLimits {
   readonly codeSize: number | undefined
   readonly blockGas: bigint
   readonly gasCap: Terms['gasCap']
+  private readonly remedy: string
 
-  constructor(config: Config, isOn: boolean) {
+  constructor(config: Config, isOn: boolean, remedy = REMEDY) {
+    this.remedy = remedy
     this.isOn = isOn
     this.codeSize = isOn ? (config.codeSizeLimit ?? CODE_SIZE) : undefined
     this.blockGas = isOn ? (config.blockGasLimit ?? BLOCK_GAS) : config.gasLimit
@@ -38,7 +40,7 @@ export class ChainLimits {
   explainRefusal(error: unknown): void {
     if (!this.isOn || !(error instanceof InvalidTransaction)) return
     if (['gasCap', 'blockGasLimit', 'initCodeSize'].includes(error.fault?.rule ?? '')) {
-      error.message += `. ${REMEDY}`
+      error.message += `. ${this.remedy}`
     }
   }
 
@@ -54,6 +56,6 @@ export class ChainLimits {
       (halts.has('CreateContractSizeLimit') && `A contract may have ${codeSize} bytes of code`) ||
       (halts.has('CreateInitCodeSizeLimit') && `Init code may have ${2 * codeSize} bytes`) ||
       (isOutOfGas && `A transaction may use ${most} gas`)
-    return limit ? `. ${limit}. ${REMEDY}` : ''
+    return limit ? `. ${limit}. ${this.remedy}` : ''
   }
 }

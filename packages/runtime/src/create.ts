@@ -1,4 +1,5 @@
 import type { Family } from '#cheatcodes'
+import type { Dialect } from './dialect.ts'
 import type { Runtime, RuntimeOptions } from './types.ts'
 import { untimed } from './untimed.ts'
 
@@ -13,7 +14,15 @@ import { untimed } from './untimed.ts'
 export async function createRuntime<Families extends Family = never>(
   options: RuntimeOptions<Families> = {},
 ): Promise<Runtime<Families>> {
+  return (await startInDialect(options, {})) as Runtime<Families>
+}
+
+export function startInDialect(options: RuntimeOptions, dialect: Dialect): Promise<unknown> {
   // Every worker loads this package for cheatvm.config.ts, and few start a runtime.
-  const start = async (): Promise<unknown> => (await import('./start.ts')).startRuntime(options)
-  return (await untimed(start)) as Runtime<Families>
+  return untimed(async () => (await import('./start.ts')).startRuntime(options, dialect))
+}
+
+/** The ethers provider and signer. They are loaded late for the same reason. */
+export function loadClient(): Promise<typeof import('./ethers-client.ts')> {
+  return import('./ethers-client.ts')
 }

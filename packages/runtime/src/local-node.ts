@@ -10,6 +10,7 @@ import {
   type Address,
   type Chain,
   type FailureReason,
+  InvalidTransaction,
   type MaybePromise,
   type Snapshot,
   type TransactionResult,
@@ -23,6 +24,7 @@ import { History } from './chain/history.ts'
 import { Miner } from './chain/miner.ts'
 import { NextBlock } from './chain/next-block.ts'
 import type { ChainLimits } from './chain-limits.ts'
+import type { Dialect } from './dialect.ts'
 import { Executor } from './executor.ts'
 import { Expectations, UnmetExpectation } from './expectations.ts'
 import { Recorder } from './explain/recorder.ts'
@@ -33,6 +35,7 @@ import { Trials } from './trials.ts'
 export interface NodeOptions {
   readonly limits: ChainLimits
   readonly timeoutSeconds: number
+  readonly dialect: Dialect
   readonly genesis: Genesis
 }
 
@@ -57,6 +60,7 @@ export class LocalNode {
   readonly expectations: Expectations
   readonly limits: ChainLimits
   readonly recorder: Recorder
+  readonly dialect: Dialect
   decoder = new RevertDecoder()
   /** Whether it has handlers of a user's, which may loop for ever. */
   runsUsersCode = false
@@ -74,6 +78,7 @@ export class LocalNode {
     chain.pace(this.pacer)
     this.chain = chain
     this.limits = limits
+    this.dialect = options.dialect
     this.dispatcher = dispatcher
     this.recorder = new Recorder(chain, dispatcher)
     this.history = new History(chain, rules.hasFeeMarket)
@@ -107,6 +112,9 @@ export class LocalNode {
         return await (this.runsUsersCode ? containLoops(this.pacer, work) : work())
       } catch (error) {
         if (error instanceof UnmetExpectation) dropWaitingCheats(this.dispatcher)
+        if (error instanceof InvalidTransaction && error.fault) {
+          error.message = this.dialect.describeFault?.(error.fault) ?? error.message
+        }
         this.limits.explainRefusal(error)
         throw error
       } finally {

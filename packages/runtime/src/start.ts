@@ -6,6 +6,7 @@ import { type CheatvmConfig, checkSettings, hardforkOf, loadExtensions, openChai
 import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
 import { Contracts } from './contracts.ts'
+import type { Dialect } from './dialect.ts'
 import { LocalNode } from './local-node.ts'
 import { toRuntime } from './runtime.ts'
 import type { Runtime, RuntimeOptions } from './types.ts'
@@ -34,31 +35,35 @@ function forkOverrides(fork: RuntimeOptions['fork']): object {
   }
 }
 
-export async function startRuntime({
-  root,
-  hardfork,
-  fork,
-  chainLimits = true,
-  accounts,
-  clock,
-  fees,
-  prevRandao,
-  firstBlock,
-  ...given
-}: RuntimeOptions): Promise<Runtime> {
+export async function startRuntime(
+  {
+    root,
+    hardfork,
+    fork,
+    chainLimits = true,
+    accounts,
+    clock,
+    fees,
+    prevRandao,
+    firstBlock,
+    ...given
+  }: RuntimeOptions,
+  dialect: Dialect,
+): Promise<Runtime> {
   if (hardfork !== undefined && !HARDFORKS.includes(hardfork)) {
     throw mismatch('hardfork', `one of ${HARDFORKS.join(', ')}`, hardfork)
   }
   if (typeof chainLimits !== 'boolean') throw mismatch('chainLimits', 'true or false', chainLimits)
   const genesis = new Genesis({ accounts, clock, fees, prevRandao, firstBlock })
-  const config = loadConfig({
+  const loaded = loadConfig({
     root: root instanceof URL ? fileURLToPath(root) : root,
     overrides: { evmVersion: hardfork, ...forkOverrides(fork) },
   })
+  const config = dialect.adjust?.(loaded) ?? loaded
   const settings = await withProjectDefaults(given, config.root)
   const { cheatcodes = [], precompiles, timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
 
-  const limits = new ChainLimits(config, chainLimits)
+  const limits = new ChainLimits(config, chainLimits, dialect.limitsRemedy)
   const start = async (): ReturnType<typeof openChain> => {
     const opened = await openChain(config, {
       engine: settings.engine,
@@ -87,7 +92,12 @@ export async function startRuntime({
     chain.world.block.gasLimit = limits.blockGas
   genesis.setBlock(chain)
 
-  const node = new LocalNode(chain, dispatcher, { limits, timeoutSeconds: timeout, genesis })
+  const node = new LocalNode(chain, dispatcher, {
+    limits,
+    timeoutSeconds: timeout,
+    genesis,
+    dialect,
+  })
   node.runsUsersCode = cheatcodes.length > 0 || Boolean(precompiles?.length)
   return toRuntime(node, new Contracts(node, config), cheatcodes)
 }

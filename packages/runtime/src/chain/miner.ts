@@ -67,16 +67,30 @@ export class Miner {
     )
   }
 
-  /** Mines a transaction, even one that fails. Without `seal` it is taken as unsigned. */
-  async send(request: Request, seal?: Seal): Promise<MinedTransaction> {
+  /** Mines a transaction, by default even one that fails. Without `seal` it is taken as unsigned. */
+  async send(
+    request: Request,
+    seal?: Seal,
+    minesFailure = true,
+  ): Promise<Pick<MinedTransaction, 'transaction' | 'result'>> {
     const values = this.next.values()
     const transaction = await this.prepare(request, seal, values)
+    const start = this.chain.mark()
     const blocks = await this.executor.atomically(async () => {
       if (!this.pool.isEmpty) return this.mineBehindOthers(transaction, values)
       const block = await this.open(values)
-      block.add(transaction, await this.run(transaction, 'transaction'))
+      const result = await this.run(transaction, 'transaction')
+      if (!minesFailure && result.status !== 'success') return result
+      block.add(transaction, result)
       return [block.close(this.serial++)]
-    })
+    }, start)
+    if (!Array.isArray(blocks)) {
+      // It has still used up the prank or expectation that waited for it.
+      const restoreCheatState = this.executor.dispatcher.saveState()
+      start.restore()
+      restoreCheatState(false)
+      return { transaction, result: blocks }
+    }
     this.announce(transaction, blocks)
     const { transactions } = blocks.at(-1) as Stretch
     return transactions.find((one) => one.transaction.hash === transaction.hash) as MinedTransaction

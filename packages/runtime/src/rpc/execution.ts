@@ -68,10 +68,15 @@ export function executionMethods(node: LocalNode): Methods {
     return result.output
   }
 
-  /** As on Hardhat, a failed transaction is mined and also rejects, so that no test overlooks it. */
+  /** A failed transaction rejects even if it is mined, so that no test overlooks it. */
   async function submit(request: Request, seal?: Seal): Promise<Hex> {
+    const mustSucceed = Boolean(node.dialect.refusesFailures) && request.gas === undefined
+    if (mustSucceed && !miner.isAutomatic) {
+      const estimate = await node.at('pending', () => trials.estimateGas(request))
+      if (typeof estimate !== 'bigint') outputOf(estimate)
+    }
     if (!miner.isAutomatic) return (await miner.enqueue(request, seal)).hash
-    const { transaction, result } = await miner.send(request, seal)
+    const { transaction, result } = await miner.send(request, seal, !mustSucceed)
     outputOf(result)
     return transaction.hash
   }
