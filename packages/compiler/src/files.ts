@@ -16,6 +16,11 @@ export function isFile(path: string): boolean {
   return stat(path)?.isFile() ?? false
 }
 
+/** Changes whenever the file does, short of two changes within one tick of the clock. */
+export function stampOf(stats: Stats | undefined): string {
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : ''
+}
+
 /** Reads a user's file, without its byte-order mark and with Unix line ends. */
 export function readText(path: string): string {
   const bytes = readFileSync(path)
@@ -60,6 +65,11 @@ export function listDirectory(path: string): Entry[] {
 /** A path as solc and forge spell it: from the root, with forward slashes. */
 export function fromRoot(root: string, path: string): string {
   return relative(root, path).replaceAll(sep, '/')
+}
+
+/** Whether a path is the folder or lies below it. Both must be absolute and normalised. */
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
 }
 
 export function compareText(left: string, right: string): number {

@@ -1,8 +1,9 @@
 import { once } from 'node:events'
-import { basename, resolve, sep } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { watch } from 'chokidar'
 import type { Config } from '#compiler'
+import { isInside } from '#compiler'
 import { PassedSuites } from '#runner'
 import { isExpected } from '../errors.ts'
 import { runTests } from '../run-tests.ts'
@@ -16,17 +17,13 @@ const SETTLE_MILLISECONDS = 100
 const INPUT = /\.(sol|[cm]?[jt]s)$|^(foundry\.toml|remappings\.txt|\.env)$/
 const NEVER_INPUT = /^(node_modules|\.git)$/
 
-function isInside(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder + sep)
-}
-
 function watchInputs(config: Config, named: readonly string[]): ReturnType<typeof watch> {
   const { root, src, test, out, cachePath } = config
   return watch([root, src, test, ...named], {
     ignoreInitial: true,
     ignored(path, stats) {
-      if ([out, cachePath].some((folder) => isInside(path, folder))) return true
-      if (path === root || named.some((wanted) => isInside(path, wanted))) return false
+      if ([out, cachePath].some((folder) => isInside(folder, path))) return true
+      if (path === root || named.some((wanted) => isInside(wanted, path))) return false
       const name = basename(path)
       return NEVER_INPUT.test(name) || (stats?.isFile() === true && !INPUT.test(name))
     },

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { ProjectError } from '../errors.ts'
-import { digest, isFile, readCached, stat } from '../files.ts'
+import { digest, isFile, readCached, stampOf, stat } from '../files.ts'
 import { readSealed, unseal, writeSealed } from '../sealed.ts'
 import { isWritableFolder, writeAtomically } from '../write.ts'
 import { type Artifact, extraFile } from './artifact.ts'
@@ -20,11 +20,6 @@ export class DamagedArtifact extends ProjectError {}
 
 interface ForgeCache {
   files?: Record<string, { artifacts?: unknown }>
-}
-
-function stampOf(path: string): string {
-  const stats = stat(path)
-  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : ''
 }
 
 /** The metadata holds the compiler, its settings and a hash of every source. */
@@ -68,7 +63,7 @@ export function publishArtifacts(
   const { config, options } = request
   const ledgerFile = join(request.directory, `out-${digest(out)}.json`)
   const ledger = readSealed<Ledger>(ledgerFile) ?? {}
-  const isAsLeft = ([path, stamp]: [string, string]): boolean => stamp === stampOf(path)
+  const isAsLeft = ([path, stamp]: [string, string]): boolean => stamp === stampOf(stat(path))
   const outdated = index.contracts.filter((contract) => {
     const entry = ledger[contract.artifact]
     return entry?.from !== artifactFile(contract) || !Object.entries(entry.stamps).every(isAsLeft)
@@ -113,7 +108,7 @@ export function publishArtifacts(
     const paths = [path, ...extras.map((extra) => extra.path)]
     ledger[contract.artifact] = {
       from: artifactFile(contract),
-      stamps: Object.fromEntries(paths.map((one) => [one, stampOf(one)])),
+      stamps: Object.fromEntries(paths.map((one) => [one, stampOf(stat(one))])),
       source: contract.source,
       file: index.sources[contract.source] ?? '',
     }

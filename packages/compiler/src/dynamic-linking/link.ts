@@ -1,7 +1,7 @@
 // `dynamic_test_linking`: tests and scripts get the code of `src` from cheatcodes, and do not embed it.
 
-import { sep } from 'node:path'
 import type { Config } from '../config/settings.ts'
+import { isInside } from '../files.ts'
 import type { SolcOutput } from '../solc/run.ts'
 import type { Source } from '../sources/graph.ts'
 import { applyEdits, type Edit, undoEditsInSourceMap } from './edits.ts'
@@ -12,10 +12,6 @@ export interface LinkedSources {
   /** The text for solc of each source unit, new ones included. */
   texts: ReadonlyMap<string, string>
   edits: ReadonlyMap<string, readonly Edit[]>
-}
-
-function isIn(folder: string, { path }: Source): boolean {
-  return path.startsWith(folder + sep)
 }
 
 /** Imports come before their importers. forge numbers contracts in this order. */
@@ -34,11 +30,14 @@ export async function linkDynamically(
 ): Promise<LinkedSources> {
   const texts = new Map(originals)
   const edits = new Map<string, Edit[]>()
-  const tests = sources.filter((one) => isIn(config.test, one) || isIn(config.script, one))
+  const tests = sources.filter(
+    ({ path }) => isInside(config.test, path) || isInside(config.script, path),
+  )
   if (tests.length === 0) return { texts, edits }
 
   const reached = importsFirst(tests)
-  const own = reached.filter((source) => tests.includes(source) || isIn(config.src, source))
+  const isInSrc = ({ path }: Source): boolean => isInside(config.src, path)
+  const own = reached.filter((source) => tests.includes(source) || isInSrc(source))
   const output = await analyse(own.map(({ name }) => name))
   let count = 0
   const declared = new Map(
@@ -58,7 +57,7 @@ export async function linkDynamically(
   )
   const linkable = new Map(
     own
-      .filter((source) => isIn(config.src, source))
+      .filter(isInSrc)
       .flatMap((source) => declared.get(source) ?? [])
       .map((contract) => [contract.node.id, contract]),
   )

@@ -1,7 +1,8 @@
-import { resolve, sep } from 'node:path'
+import { resolve } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import type { Config } from '../config/settings.ts'
 import type { Diagnostic } from '../errors.ts'
+import { isInside } from '../files.ts'
 import type { SolcMessage } from './run.ts'
 
 /** A missing licence and too much code do not matter in a test. */
@@ -11,8 +12,7 @@ function isIgnored({ severity, code = 0, source }: Diagnostic, config: Config): 
   if (severity === 'error') return false
   if (config.ignoredErrorCodes.includes(code)) return true
   if (source === undefined) return false
-  const isIn = (path: string): boolean =>
-    (resolve(config.root, source) + sep).startsWith(path + sep)
+  const isIn = (path: string): boolean => isInside(path, resolve(config.root, source))
   return (
     config.ignoredWarningsFrom.some(isIn) ||
     config.ignoredErrorCodesFrom.some(([path, codes]) => isIn(path) && codes.includes(code)) ||

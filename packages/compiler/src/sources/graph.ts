@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path'
 import type { CompileOptions } from '../build/types.ts'
 import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
-import { comparePaths, fromRoot, listDirectory, readText } from '../files.ts'
+import { comparePaths, fromRoot, isInside, listDirectory, readText } from '../files.ts'
 import { globMatcher } from '../glob.ts'
 import type { SourceFile, SourceReader } from './reader.ts'
 import { type Remapping, remap } from './remappings.ts'
@@ -48,8 +48,7 @@ function filesBelow(folder: string, links: readonly string[] = []): string[] {
     if (!isDirectory) return path
     if (!isLink) return filesBelow(path, links)
     const target = realpathSync(path)
-    const isCycle =
-      links.includes(target) || `${realpathSync(folder)}${sep}`.startsWith(target + sep)
+    const isCycle = links.includes(target) || isInside(target, realpathSync(folder))
     return isCycle ? [] : filesBelow(path, [...links, target])
   })
 }
@@ -73,7 +72,7 @@ function* placesOf(name: string, importer: Source, config: Config): Generator<st
     yield join(dirname(createRequire(import.meta.url).resolve('#package.json')), 'contracts', own)
   }
   // A dependency may import from its own root, as in "src/Token.sol".
-  const library = config.libs.find((folder) => importer.path.startsWith(folder + sep))
+  const library = config.libs.find((folder) => isInside(folder, importer.path))
   if (library === undefined) return
   for (let base = dirname(importer.path); base !== library; base = dirname(base)) {
     yield resolve(base, name)

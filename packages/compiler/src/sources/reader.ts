@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { digest, readText, stat } from '../files.ts'
+import { digest, isFile, readText, stampOf, stat } from '../files.ts'
 import { readSealed, writeSealed } from '../sealed.ts'
 import { type Outline, outline } from './outline.ts'
 
@@ -20,7 +20,7 @@ function describe(text: string): SourceFile {
 /** Reads each file in full. `texts` receives exactly what was hashed, by path. */
 export function fullReader(texts: Map<string, string>): SourceReader {
   return (path) => {
-    if (!stat(path)?.isFile()) return undefined
+    if (!isFile(path)) return undefined
     const text = texts.get(path) ?? readText(path)
     texts.set(path, text)
     return describe(text)
@@ -36,7 +36,7 @@ export function rememberingReader(directory: string): { read: SourceReader; save
     read(path) {
       const stats = stat(path)
       if (!stats?.isFile()) return undefined
-      const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`
+      const stamp = stampOf(stats)
       if (known[path]?.stamp === stamp) return known[path]
       const isSettled = Date.now() - stats.ctimeMs > CLOCK_TICK_MS
       const source = describe(readText(path))

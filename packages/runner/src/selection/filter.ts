@@ -1,5 +1,5 @@
-import { resolve, sep } from 'node:path'
-import { type Config, globMatcher } from '#compiler'
+import { resolve } from 'node:path'
+import { type Config, globMatcher, isInside } from '#compiler'
 import { patternMatcher } from '#project'
 
 export const FILTER_SETTINGS = [
@@ -49,9 +49,9 @@ export function createFilter(config: Config): Filter {
   const pathMatcher = (glob: string): Predicate => globMatcher(glob, config.root)
   const matchesPath = select(pathMatcher, config.matchPath, config.noMatchPath)
   // A monorepo's `libs` may name a folder that holds the project itself.
-  const libs = config.libs.filter((folder) => !(config.root + sep).startsWith(folder + sep))
+  const libs = config.libs.filter((folder) => !isInside(folder, config.root))
   const isDependency: Predicate = (source) =>
-    libs.some((folder) => resolve(config.root, source).startsWith(folder + sep))
+    libs.some((folder) => isInside(folder, resolve(config.root, source)))
   const acceptsPath: Predicate = (source) => matchesPath(source) && !isDependency(source)
   const acceptsContract = select(patternMatcher, config.matchContract, config.noMatchContract)
   const { matchTest = '' } = config
