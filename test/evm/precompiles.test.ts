@@ -142,13 +142,11 @@ describe('the P-256 precompile', () => {
   })
 
   it("gives way to a chain's own precompile", async () => {
-    const own = {
-      address: ADDRESS,
-      gas: () => 1n,
-      run: () => ({ status: 'success', output: fromHex('0x2a') }),
-    }
     const chain = new Chain()
-    chain.addPrecompile(own)
+    await chain.addPrecompile({
+      address: ADDRESS,
+      run: () => ({ status: 'success', output: fromHex('0x2a') }),
+    })
     expect((await call(chain, ADDRESS, toData([]), 10n)).output).to.equal('0x2a')
   })
 })

@@ -1,29 +1,11 @@
-import { once } from 'node:events'
-import { createServer } from 'node:http'
-import { json } from 'node:stream/consumers'
 import { createRuntime } from '#api'
 import { root } from './hosts.ts'
 import { ownChai } from './own-chai.ts'
+import { serve } from './serve.ts'
 
 const { expect } = await ownChai()
 
 const STRANGER = '0x000000000000000000000000000000000000bEEF'
-
-/** Serves a provider over HTTP, on loopback. */
-async function serve(provider) {
-  const answer = ({ id, method, params }) =>
-    provider.request({ method, params }).then(
-      (result) => ({ jsonrpc: '2.0', id, result }),
-      ({ code, message }) => ({ jsonrpc: '2.0', id, error: { code, message } }),
-    )
-  const server = createServer(async (request, response) => {
-    const body = await json(request)
-    const replies = await Promise.all([body].flat().map(answer))
-    response.end(JSON.stringify(Array.isArray(body) ? replies : replies[0]))
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  return server
-}
 
 describe('a runtime that forks another', () => {
   let server

@@ -1,8 +1,7 @@
 import { expect } from 'chai'
 import { toBeHex } from 'ethers'
 import { createRuntime } from '#api'
-import { CheatError, defineCheatcodes } from '#cheatcodes'
-import { definePrecompile } from '#project'
+import { CheatError, defineCheatcodes, definePrecompile } from '#cheatcodes'
 import { CHEATS, calldata, deployOn, HOSTS, rejection, root, VM } from './hosts.ts'
 
 const PRECOMPILE = '0x0000000000000000000000000000000000000400'

@@ -10,6 +10,7 @@ export { CoverageMeter } from './coverage/coverage-meter.ts'
 export { GasMeter, type GasSample, sampleCalls } from './gas/gas-meter.ts'
 export { type ContractGas, tabulateGas } from './gas/report.ts'
 export { type GasSummary, GasTally } from './gas/tally.ts'
+export { Inspection } from './inspectors/inspection.ts'
 export {
   type MeasurementPlan,
   openReadings,

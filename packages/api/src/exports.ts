@@ -1,6 +1,5 @@
-export { type CheatContext, CheatError, defineCheatcodes, type Family } from '#cheatcodes'
-export type { Address, Call, Hex, Outcome } from '#evm'
-export { type CheatvmConfig, defineConfig, definePrecompile } from '#project'
+export { CheatError, defineCheatcodes, definePrecompile } from '#cheatcodes'
+export { type CheatvmConfig, defineConfig, defineInspector } from '#project'
 export { type Comparison, compareSuites } from '#runner'
 export {
   attach,
@@ -10,3 +9,4 @@ export {
   type RuntimeOptions,
   verifyTest,
 } from '#runtime'
+export type * from './extension-types.ts'

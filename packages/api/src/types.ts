@@ -1,4 +1,4 @@
-// The types that generated files, and the declarations of a package of extensions, refer to.
+// The types that generated files refer to.
 
 export type { Indexed } from 'ethers'
 export type {

@@ -118,6 +118,8 @@ export interface Family<
   readonly types: readonly Types[]
   readonly state: () => State
   readonly cheats: readonly Cheat<State, Signature>[]
+  /** Makes `exit` run before expectations have turned a revert into a success. */
+  readonly seesRealOutcomes?: boolean
   fallback?(context: CheatContext<State>): Optional<Answer>
 }
 

@@ -7,7 +7,9 @@ import {
   type CheatService,
   checksumAddress,
   type Draft,
+  type HookFault,
   type Host,
+  type Inspector,
   type MaybePromise,
   NO_BYTES,
   toHex,
@@ -24,7 +26,7 @@ import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
 import { DispatchTable, formatSelector, type TableEntry } from './table.ts'
 import { Tape } from './tape.ts'
-import { tapedMachine } from './taped-machine.ts'
+import { tapedInspector, tapedMachine } from './taped-machine.ts'
 
 function failure(message: string, gasUsed: bigint): Answer {
   return { status: 'revert', output: encodeCheatcodeError(message), gasUsed }
@@ -50,6 +52,7 @@ export class Dispatcher implements CheatService {
   readonly tape = new Tape()
   /** How often a cheatcode has been called that may reach outside the EVM. */
   externalCalls = 0
+  private inspectorCount = 0
   private readonly host: Host
   private readonly drafts = new Drafts()
   private readonly families: readonly InstalledFamily[]
@@ -87,6 +90,11 @@ export class Dispatcher implements CheatService {
     for (const installed of this.families) this.installed.set(installed.family, installed)
   }
 
+  /** What a user's hook has failed the running transaction with, or else the last one. */
+  get fault(): HookFault | undefined {
+    return this.host.inspectors.fault
+  }
+
   /** A family's state as it is now, for reading only. */
   stateOf<State>(family: Family<State>): Readonly<State> {
     return this.find(family).state.forReading as State
@@ -104,6 +112,14 @@ export class Dispatcher implements CheatService {
     const installed = this.find(family)
     installed.state.restore(installed.state.unused, false)
     installed.updateActivity()
+  }
+
+  /** Adds a user's hooks ahead of the families, until the function that it returns is called. */
+  inspect(hooks: Inspector): () => void {
+    const { tape, host } = this
+    const name = `inspect ${++this.inspectorCount}`
+    const inspector = tapedInspector(tape, host, tapedMachine(tape, host), name, hooks)
+    return host.inspectors.watch(inspector, 'inspector', true).remove
   }
 
   /** What a family's hooks need to be run from outside a call. */

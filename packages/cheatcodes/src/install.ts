@@ -1,4 +1,4 @@
-import { type Host, type Precompile, RemoteChains } from '#evm'
+import { type Host, RemoteChains } from '#evm'
 import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER } from './addresses.ts'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
 import type { Family } from './define.ts'
@@ -6,9 +6,11 @@ import { Dispatcher } from './dispatcher.ts'
 import { steerHost } from './families/evm/steer-host.ts'
 import { withBuiltInFamilies } from './families/index.ts'
 import { describeRevert } from './format/revert.ts'
+import { tapedPrecompile } from './precompiles/taped.ts'
+import type { Precompile } from './precompiles/types.ts'
 import type { CheatSettings } from './settings.ts'
 import { DispatchTable } from './table.ts'
-import { tapedPrecompile } from './taped-machine.ts'
+import { tapedWorld } from './taped-machine.ts'
 
 /** Outside a project, cheatcodes reach no file and run no program. */
 function defaultSettings(): Omit<CheatSettings, 'recorded'> {
@@ -71,7 +73,8 @@ export async function installCheatcodes(
   steerHost(host, dispatcher)
   await host.serve(dispatcher)
   const seconds = dispatcher.settings.handlerTimeoutSeconds
+  const { tape } = dispatcher
   for (const precompile of precompiles)
-    host.addPrecompile(tapedPrecompile(precompile, dispatcher.tape, host, seconds))
+    await host.addPrecompile(tapedPrecompile(precompile, tape, tapedWorld(tape, host), seconds))
   return dispatcher
 }

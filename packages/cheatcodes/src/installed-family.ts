@@ -79,12 +79,13 @@ export class InstalledFamily {
     const context = new Context(this.state, surroundings)
     const hooks = asInspector(family, context, host.backend === 'interceptor' || tape !== undefined)
     this.isTaped = tape !== undefined
-    this.subscription = host.inspectors.append(
-      family.name,
-      tape
-        ? tapedInspector(tape, evm, family.name, checkedHooks(hooks))
-        : this.withIdleCheck(hooks),
-    )
+    const inspector = tape
+      ? tapedInspector(tape, host, evm, family.name, checkedHooks(hooks))
+      : this.withIdleCheck(hooks)
+    const { exit, ...others } = inspector
+    const { name, seesRealOutcomes } = family
+    if (seesRealOutcomes) host.inspectors.watch({ exit }, name, true)
+    this.subscription = host.inspectors.append(name, seesRealOutcomes ? others : inspector, true)
     this.updateActivity()
   }
 

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util'
 import {
   type Answer,
   andThen,
@@ -5,18 +6,19 @@ import {
   type DeferredAnswer,
   type Forks,
   type Frame,
+  type HookFault,
+  type Host,
   type Inspector,
   type Machine,
-  type MaybePromise,
   NO_BYTES,
   type Outcome,
-  type Precompile,
   type Snapshot,
+  StateMiss,
   type World,
 } from '#evm'
+import { encodeCheatcodeError } from './cheat-error.ts'
 import { readArguments, readField } from './checked-values.ts'
 import { copyGraph } from './copy-graph.ts'
-import { withDeadline } from './deadline.ts'
 import type { Tape } from './tape.ts'
 
 type Method = (...args: unknown[]) => unknown
@@ -88,7 +90,7 @@ function watchFields<Target extends object>(tape: Tape, locate: () => Target): T
   })
 }
 
-function tapedWorld(tape: Tape, machine: Machine): World {
+export function tapedWorld(tape: Tape, machine: Machine): World {
   const block = watchFields(tape, () => machine.world.block)
   const transaction = watchFields(tape, () => machine.world.transaction)
   const snapshot = (): Snapshot => {
@@ -140,15 +142,32 @@ const CALL: Listing<Call> = {
 }
 const ROUTE = (Object.keys(CALL) as (keyof Call)[]).filter((field) => CALL[field] === 'changes')
 
-/** The hooks of a user's family, with what they answer and change put on the tape. */
+/** An inspector's `fail` gives the whole reason. */
+function faultOf(error: unknown): HookFault {
+  const { name, message } = error instanceof Error ? error : new Error(inspect(error))
+  const reason = name === 'InspectorFailure' ? message : `${name}: ${message}`
+  return { error, output: encodeCheatcodeError(reason) }
+}
+
+/** A user's hooks, with what they answer, change and throw put on the tape. */
 export function tapedInspector(
   tape: Tape,
+  host: Host,
   evm: Machine,
   family: string,
   { enter, exit, log, storage, step }: Inspector,
 ): Inspector {
   /** What the hook was given, in the real run or in a replay. */
   let given = {} as { call: Call; outcome: Outcome }
+  const contained = <Result>(hook: () => Result): Result | undefined => {
+    try {
+      return copyGraph(hook())
+    } catch (error) {
+      if (error instanceof StateMiss) throw error
+      const fault = faultOf(error)
+      return void tape.affect(() => host.inspectors.fail(fault))
+    }
+  }
   const perform = <Result>(
     kind: string,
     hook: () => Result,
@@ -157,7 +176,7 @@ export function tapedInspector(
     const outer = given
     given = args as typeof given
     try {
-      return tape.perform(() => copyGraph(hook()), `${family} ${kind}`)
+      return tape.perform(() => contained(hook), `${family} ${kind}`)
     } finally {
       given = outer
     }
@@ -194,26 +213,5 @@ export function tapedInspector(
         perform(`${address} ${slot} ${newValue === undefined}`, () => storage(access))
       }),
     step: step && ((frame) => perform(`step ${frame.code.length}`, () => step(evm.frame as Frame))),
-  }
-}
-
-/** A user's precompile, with its answers and writes put on the tape, and `seconds` to settle. */
-export function tapedPrecompile(
-  precompile: Precompile,
-  tape: Tape,
-  machine: Machine,
-  seconds: number,
-): Precompile {
-  const world = tapedWorld(tape, machine)
-  const toError = (reason: string): Error =>
-    new Error(`the precompile at ${precompile.address} ${reason}`)
-  const run = (call: Call): MaybePromise<Answer> => {
-    const answer = precompile.run(call, world)
-    return answer instanceof Promise ? withDeadline(answer, seconds, toError) : answer
-  }
-  return {
-    address: precompile.address,
-    gas: (call) => tape.perform(() => precompile.gas(call), 'price') ?? 0n,
-    run: (call) => tape.perform(() => run(call)) ?? NOT_RECORDED,
   }
 }

@@ -16,6 +16,7 @@ import { readTestFlags, type TestFlags } from './commands/test-flags.ts'
 import { CompileProgress } from './compile-progress.ts'
 import { testsRan } from './events.ts'
 import { reserveStandardOutput } from './output.ts'
+import { findingsReporter } from './reporters/findings.ts'
 import { jsonReporter } from './reporters/json.ts'
 import { junitReporter } from './reporters/junit.ts'
 import type { Reporter } from './reporters/reporter.ts'
@@ -59,13 +60,14 @@ export async function openTests(
   return { project, settings }
 }
 
-function reportersFor(flags: TestFlags): Reporter[] {
+function reportersFor(flags: TestFlags, { extensions }: Project): Reporter[] {
   const { json, junit, summary, detailed, suppressSuccessfulTraces } = flags
   const colors = colorsFor(process.stdout)
   const summaries = summary ? [summaryReporter({ json, detailed }, colors)] : []
   if (junit) return [junitReporter()]
-  if (json) return summary ? summaries : [jsonReporter()]
-  return [textReporter(colors, suppressSuccessfulTraces), ...summaries]
+  if (json) return summary ? summaries : [jsonReporter(extensions.inspectors)]
+  const findings = findingsReporter(extensions.inspectors)
+  return [findings, textReporter(colors, suppressSuccessfulTraces), ...summaries]
 }
 
 /**
@@ -78,7 +80,8 @@ async function untilInterrupt<Result>(
 ): Promise<{ result: Result; isInterrupted: boolean }> {
   const interrupt = new AbortController()
   const abort = (): void => interrupt.abort()
-  if (extensions.cheatcodes.length + extensions.precompiles.length === 0)
+  const { cheatcodes, precompiles, inspectors } = extensions
+  if (cheatcodes.length + precompiles.length + inspectors.length === 0)
     process.once('SIGINT', abort)
   try {
     return { result: await work(interrupt.signal), isInterrupted: interrupt.signal.aborted }
@@ -92,7 +95,7 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
   const { project, settings } = await openTests(flags)
   project.suites = options.select?.(project) ?? project.suites
   Object.assign(settings, await options.prepare?.(project))
-  const reporters = options.reporters ?? reportersFor(flags)
+  const reporters = options.reporters ?? reportersFor(flags, project)
   const { onProgress, stop } = new CampaignProgress(project.config.showProgress)
   const start = performance.now()
   const { result: results, isInterrupted } = await untilInterrupt(project, (signal) =>

@@ -14,7 +14,8 @@ import type { Frame, Outcome } from './inspector.ts'
 import type { InspectorList } from './inspector-list.ts'
 import type { Machine, NestedCallRequest, NestedTransactionRequest } from './machine.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
-import { addPrecompile, type Precompile, runPrecompile } from './precompiles/custom.ts'
+import { addPrecompile, type Precompile } from './precompiles/custom.ts'
+import { NativeFrame } from './precompiles/frame.ts'
 import type { Draft, Ledger } from './state/ledger.ts'
 import type { Terms } from './transaction/types.ts'
 import type { World } from './world.ts'
@@ -111,11 +112,19 @@ export class Host implements Machine {
   }
 
   /** Adds a precompile, or replaces a standard one. Do so before any `mark`. */
-  addPrecompile(precompile: Precompile): void {
-    const { engine, ledger } = this
-    const run = (call: MessageCall) => ledger.attempt(() => runPrecompile(precompile, call, ledger))
-    this.removers.push(addPrecompile(engine, precompile.address, run))
+  async addPrecompile({ address, hasCode, run: code }: Precompile): Promise<void> {
+    const { engine, ledger, context } = this
+    const run = (call: MessageCall) =>
+      ledger.attempt(() => {
+        const frame = new NativeFrame(engine, context, call)
+        return andThen(code(call, frame), (answer) => frame.conclude(answer))
+      })
+    this.removers.push(addPrecompile(engine, address, run))
     this.refresh()
+    if (!hasCode) return
+    // No fork has that code.
+    ledger.forks?.setPersistent(address)
+    this.removers.push(await ledger.plantCode(address))
   }
 
   isPrecompile(address: Address): boolean {

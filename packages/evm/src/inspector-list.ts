@@ -3,6 +3,7 @@ import type {
   Call,
   DeferredAnswer,
   Frame,
+  HookFault,
   Inspector,
   Log,
   Outcome,
@@ -21,6 +22,7 @@ interface Entry {
   readonly name: string
   readonly inspector: Inspector
   readonly seesCheatCalls: boolean
+  readonly isFamily: boolean
   isActive: boolean
 }
 
@@ -31,28 +33,43 @@ export class InspectorList {
   logWatchers = 0
   storageWatchers = 0
   stepWatchers = 0
+  /** What has failed the running transaction, or else the last one. */
+  fault: HookFault | undefined
+  /** While frames are being ended for a fault, what the next one reverts with. */
+  private failing: Uint8Array | undefined
   private entries: Entry[] = []
   private withHook = byHook([])
 
-  /** Adds a cheatcode family, after the others. Its `enter` hook is spared cheat calls. */
-  append(name: string, inspector: Inspector): Subscription {
-    return this.insert(this.entries.length, {
-      name,
-      inspector,
-      seesCheatCalls: false,
-      isActive: false,
-    })
+  /**
+   * Adds hooks after the others. `enter` is spared cheat calls. Those of a family, or of a user, take
+   * part in the transaction: they stay on in its replays, and hear nothing more after a fault.
+   */
+  append(name: string, inspector: Inspector, isFamily = false): Subscription {
+    const entry = { name, inspector, seesCheatCalls: false, isFamily, isActive: false }
+    return this.insert(this.entries.length, entry)
   }
 
-  /** Adds a tracer or a user's inspector. It runs before the families and sees every call. */
-  watch(inspector: Inspector, name = 'inspector'): Subscription {
+  /** Adds hooks that run before those that are appended, and see every call. */
+  watch(inspector: Inspector, name = 'inspector', isFamily = false): Subscription {
     const place = this.entries.filter((entry) => entry.seesCheatCalls).length
-    return this.insert(place, { name, inspector, seesCheatCalls: true, isActive: false })
+    return this.insert(place, { name, inspector, seesCheatCalls: true, isFamily, isActive: false })
   }
 
-  /** Hides what runs from those that `watch` now, until the returned function is called. */
+  /**
+   * From a hook: makes each open frame revert before its next instruction, so that nothing can
+   * catch the fault, and tracers see an ordinary failure.
+   */
+  fail(fault: HookFault): void {
+    if (this.failing) return
+    this.fault = fault
+    this.setFailing(fault.output)
+  }
+
+  /** Hides what runs from the tracers that `watch` now, until the returned function is called. */
   suspendWatchers(): () => void {
-    const watchers = this.entries.filter((entry) => entry.seesCheatCalls && entry.isActive)
+    const watchers = this.entries.filter(
+      (entry) => entry.seesCheatCalls && entry.isActive && !entry.isFamily,
+    )
     for (const entry of watchers) this.setActive(entry, false)
     return () => {
       for (const entry of watchers) this.setActive(entry, true)
@@ -69,20 +86,29 @@ export class InspectorList {
   }
 
   enter(call: Call): Answer | DeferredAnswer | undefined {
-    for (const entry of this.withHook.enter) {
-      if (!entry.isActive || (call.isCheat && !entry.seesCheatCalls)) continue
-      const answer = entry.inspector.enter!(call)
-      if (answer) return answer
+    if (this.fault && call.depth === 0) {
+      this.fault = undefined
+      this.setFailing(undefined)
     }
-    return undefined
+    for (const entry of this.withHook.enter) {
+      if (!this.hears(entry) || (call.isCheat && !entry.seesCheatCalls)) continue
+      const answer = entry.inspector.enter!(call)
+      if (answer && !this.failing) return answer
+    }
+    return this.failing && { status: 'revert', output: this.failing }
   }
 
   /** Returns `outcome` itself unless a hook has replaced it. */
   exit(call: Call, outcome: Outcome): Outcome {
-    let current = outcome
+    let current = this.failing ? reverted(outcome, this.failing) : outcome
     for (const entry of this.withHook.exit) {
-      const answer = entry.isActive ? entry.inspector.exit!(call, current) : undefined
-      if (!answer) continue
+      const answer = this.hears(entry) ? entry.inspector.exit!(call, current) : undefined
+      if (this.failing) {
+        // A replay alters the data, to see which frames pass it on.
+        if (answer) this.failing = answer.output
+        current = reverted(current, this.failing)
+      }
+      if (!answer || this.failing) continue
       current = {
         status: answer.status,
         reason: undefined,
@@ -94,6 +120,7 @@ export class InspectorList {
         isFinal: answer.isFinal ?? current.isFinal,
       }
     }
+    if (this.failing && call.depth === 0) this.setFailing(undefined)
     return current
   }
 
@@ -101,25 +128,39 @@ export class InspectorList {
     let revertData: Uint8Array | undefined
     try {
       for (const entry of this.withHook.log) {
-        if (entry.isActive) revertData = entry.inspector.log!(log) ?? revertData
+        if (this.hears(entry)) revertData = entry.inspector.log!(log) ?? revertData
       }
     } catch (error) {
       // The instruction has used up its operands by now, so an engine must not try it again.
       throw error instanceof StateMiss ? new Error(error.message, { cause: error }) : error
     }
-    return revertData
+    return this.failing ?? revertData
   }
 
-  storage(access: StorageAccess): void {
-    for (const entry of this.withHook.storage) if (entry.isActive) entry.inspector.storage!(access)
+  /** Returns whether the frame must go no further without a `step`. */
+  storage(access: StorageAccess): boolean {
+    for (const entry of this.withHook.storage)
+      if (this.hears(entry)) entry.inspector.storage!(access)
+    return this.failing !== undefined
   }
 
   step(frame: Frame): Uint8Array | undefined {
     let revertData: Uint8Array | undefined
     for (const entry of this.withHook.step) {
-      if (entry.isActive) revertData = entry.inspector.step!(frame) ?? revertData
+      if (this.hears(entry)) revertData = entry.inspector.step!(frame) ?? revertData
     }
-    return revertData
+    return this.failing ?? revertData
+  }
+
+  private hears({ isActive, isFamily }: Entry): boolean {
+    return isActive && !(this.failing && isFamily)
+  }
+
+  private setFailing(output: Uint8Array | undefined): void {
+    const change = Number(output !== undefined) - Number(this.failing !== undefined)
+    this.failing = output
+    this.exitWatchers += change
+    this.stepWatchers += change
   }
 
   private insert(place: number, entry: Entry): Subscription {
@@ -148,6 +189,10 @@ export class InspectorList {
     if (entry.inspector.storage) this.storageWatchers += change
     if (entry.inspector.step) this.stepWatchers += change
   }
+}
+
+function reverted(outcome: Outcome, output: Uint8Array): Outcome {
+  return { ...outcome, status: 'revert', reason: undefined, output }
 }
 
 function byHook(entries: readonly Entry[]): Record<keyof Inspector, Entry[]> {

@@ -132,6 +132,13 @@ export interface Frame {
   readonly memory: Uint8Array
 }
 
+/** What a user's hook has failed a transaction with. */
+export interface HookFault {
+  readonly error: unknown
+  /** The revert data of the frames that it ends. */
+  readonly output: Uint8Array
+}
+
 /** Watches execution. A hook that is not given costs nothing. */
 export interface Inspector {
   /** Runs before a call or creation. An answer stands in for it, and later `enter` hooks are skipped. */

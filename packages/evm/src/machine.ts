@@ -1,7 +1,7 @@
 import type { Address } from './bytes.ts'
 import type { Forks } from './fork/forks.ts'
 import type { Hardfork } from './hardfork.ts'
-import type { Call, Frame, Outcome } from './inspector.ts'
+import type { Call, Frame, Log, Outcome } from './inspector.ts'
 import type { MaybePromise } from './maybe-promise.ts'
 import type { CallRequest, Terms, Transaction } from './transaction/types.ts'
 import type { World } from './world.ts'
@@ -48,4 +48,26 @@ export interface Machine {
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work`, then undoes all that it did to state, warmth and block values. */
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
+}
+
+/** A call that a precompile makes. */
+export interface PrecompileCall {
+  target: Address
+  data?: Uint8Array
+  value?: bigint
+  /** Defaults to all that a call can be given (EIP-150). */
+  gasLimit?: bigint
+  isStatic?: boolean
+}
+
+/** What bytecode has a frame for: the gas, logs and calls of one run of a user's precompile. */
+export interface PrecompileFrame {
+  readonly gasLeft: bigint
+  /** Whether one of the methods has halted or reverted the call. */
+  readonly hasEnded: boolean
+  useGas(amount: bigint): void
+  /** Comes before each change of state. */
+  checkWrite(): void
+  log(log: Omit<Log, 'address'>): void
+  call(request: PrecompileCall): MaybePromise<Outcome>
 }

@@ -1,9 +1,11 @@
-import { printable, printableLines } from '#project'
+import { findingLines, printable, printableLines } from '#project'
 import {
+  findingsOf,
   type Project,
   type RunSettings,
   Session,
   type Suite,
+  type SuiteResult,
   settleGasSnapshots,
   type Test,
   type TestResult,
@@ -22,7 +24,7 @@ export class TestDriver {
   private readonly settings: RunSettings
   private stopper = new AbortController()
   private session: Session
-  private readonly warned = new Set<Suite>()
+  private readonly setUps = new Map<Suite, SuiteResult['setUp']>()
   private readonly results = new Map<Test, TestResult>()
   private running: Promise<TestResult> | undefined
 
@@ -55,16 +57,19 @@ export class TestDriver {
     }
   }
 
-  /** Checks and writes the gas snapshots of the tests that have run. */
+  /** Prints the findings of the tests that have run, and checks and writes their gas snapshots. */
   finish(): void {
-    const results = this.project.suites.map(({ contract, tests }) => ({
-      id: contract.id,
-      tests: tests.flatMap((test) => this.results.get(test) ?? []),
+    const results = this.project.suites.map((suite) => ({
+      id: suite.contract.id,
+      setUp: this.setUps.get(suite),
+      tests: suite.tests.flatMap((test) => this.results.get(test) ?? []),
       warnings: [],
       milliseconds: 0,
     }))
     // In the order of the CLI, which decides between two values under one name.
     results.sort((left, right) => (left.id < right.id ? -1 : 1))
+    const lines = findingLines(this.project.extensions.inspectors, results.flatMap(findingsOf))
+    if (lines.length > 0) console.warn(lines.join('\n'))
     try {
       settleGasSnapshots(this.project, results, true)
     } catch (error) {
@@ -83,10 +88,10 @@ export class TestDriver {
 
   private async openAndRun(suite: Suite, test: Test): Promise<TestResult> {
     const { session } = this
-    const { warnings } = await session.open(suite)
-    if (!this.warned.has(suite)) {
-      this.warned.add(suite)
-      for (const warning of warnings) console.warn(`Warning: ${printable(warning)}`)
+    const setUp = await session.open(suite)
+    if (!this.setUps.has(suite)) {
+      this.setUps.set(suite, setUp)
+      for (const warning of setUp.warnings) console.warn(`Warning: ${printable(warning)}`)
     }
     return session.runTest(suite, test)
   }

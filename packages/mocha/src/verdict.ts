@@ -1,4 +1,4 @@
-import { stackLine } from '#analysis'
+import { callTreeLines, stackLine } from '#analysis'
 import { printableLines } from '#project'
 import type { Test, TestResult } from '#runner'
 import type { MochaContext } from './globals.ts'
@@ -26,8 +26,10 @@ export function reportToMocha(test: Test, result: TestResult, context: MochaCont
   // The error carries only text: a bigint on it makes mocha's JSON reporter exit with 0.
   const error = new Error(printableLines(describeFailure(test, result)))
   const frames = result.stackTrace?.frames.map(stackLine) ?? []
+  const hookFrames = result.hookStack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []
+  const trees = result.traces?.flatMap(({ root }) => ['', ...callTreeLines(root)]) ?? []
   error.stack = result.stack
     ? printableLines(result.stack)
-    : [`Error: ${error.message}`, ...frames].join('\n')
+    : [`Error: ${error.message}`, ...hookFrames, ...frames, ...trees].join('\n')
   throw error
 }

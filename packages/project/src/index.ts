@@ -15,7 +15,8 @@ export {
 } from './contract-functions.ts'
 export { containLoops, containUsersCode } from './extensions/contain.ts'
 export { type CheatvmConfig, defineConfig } from './extensions/define-config.ts'
-export { definePrecompile } from './extensions/define-precompile.ts'
+export * from './extensions/define-inspector.ts'
+export * from './extensions/findings.ts'
 export {
   CONFIG_FILES,
   checkSettings,

@@ -14,6 +14,7 @@ export {
   type CallSequence,
   type Counterexample,
   type FunctionCounts,
+  findingsOf,
   gasOf,
   hasFailure,
   type Measurement,

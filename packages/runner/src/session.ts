@@ -9,6 +9,7 @@ import type { Suite, Test } from './selection/discovery.ts'
 import { Executor } from './suite/executor.ts'
 import { meterFor } from './suite/meters.ts'
 import { type OpenSuite, openSuite } from './suite/open.ts'
+import { withInspectors, witnessed } from './suite/witness.ts'
 
 /** In seconds. The stock interpreter needs a minute and a half for the default gas limit. */
 const DEFAULT_TIMEOUT: Record<EngineName, number> = { wasm: 120, reference: 1200 }
@@ -87,7 +88,9 @@ export class Session {
     if (!executor) {
       const timeout = this.settings.timeout ?? DEFAULT_TIMEOUT[engine]
       const pacer = new Pacer(timeout, this.signal)
-      executor = await Executor.create(this.project, { ...this.settings, engine }, pacer)
+      executor = await withInspectors(this.project.extensions.inspectors, (families) =>
+        Executor.create(this.project, { ...this.settings, engine }, pacer, families),
+      )
       executor.meter = meterFor(executor)
       executor.onFailure = () => this.onFailure()
       this.executors.set(engine, executor)
@@ -100,7 +103,9 @@ export class Session {
       const executor = await this.executorFor(suite)
       const secrets = Secrets.of(executor.cheats.settings)
       secrets.forget()
-      const opened = await openSuite(executor, this.project, suite)
+      const opened = await witnessed(executor, suite, () =>
+        openSuite(executor, this.project, suite),
+      )
       secrets.keep()
       if (opened.report.obstacles?.[0].stack !== undefined) this.retire(executor)
       this.current = { suite, executor, opened }

@@ -11,7 +11,7 @@ import { Expectations } from './expectations.ts'
 import { setLooseEnd } from './loose-ends.ts'
 import { hookIntoMocha } from './test-hooks.ts'
 
-export type AttachOptions = Omit<CheatvmConfig, 'engine'>
+export type AttachOptions = Omit<CheatvmConfig, 'engine' | 'inspectors'>
 
 export interface Attachment {
   /** Takes the cheatcodes off again. What they have written to the state stays. */
@@ -32,6 +32,7 @@ function watchExpectations(host: Host, dispatcher: Dispatcher): void {
     exit(call, outcome) {
       hasThrown = false
       if (call.depth > 0) return undefined
+      if (dispatcher.fault) throw dispatcher.fault.error
       hookIntoMocha()
       const unmet = expectations.judge(call, outcome)
       hasThrown = isSetFromOutside && unmet !== undefined
@@ -51,7 +52,10 @@ function watchExpectations(host: Host, dispatcher: Dispatcher): void {
  * const { detach } = await attach(vm)
  */
 export async function attach(vm: object, options: AttachOptions = {}): Promise<Attachment> {
-  checkSettings('attach', options)
+  if (checkSettings('attach', options).inspectors)
+    throw new TypeError(
+      'attach takes no inspectors. Give them to createRuntime, or use the hooks of a family.',
+    )
   const {
     backend,
     cheatcodes = [],

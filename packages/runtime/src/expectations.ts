@@ -25,6 +25,7 @@ export class Expectations {
 
   /** Call it after the families' `exit` hooks. */
   judge(call: Call, outcome: Outcome): UnmetExpectation | undefined {
+    if (this.dispatcher.fault) return undefined
     this.hasTriedPrank ||= !call.isCheat
     const message = judgeCall(this.dispatcher, call, outcome)
     if (!message) return undefined

@@ -109,7 +109,7 @@ export function toRuntime(
     fixture: (setUp) => createFixture(node, setUp),
     inspect(hooks) {
       const inspector = checkedHooks(hooks ?? {})
-      if (Object.keys(inspector).length > 0) return node.chain.inspectors.watch(inspector).remove
+      if (Object.keys(inspector).length > 0) return node.dispatcher.inspect(inspector)
       throw new InputError(`inspect needs a hook: ${HOOK_NAMES.join(', ')}`)
     },
   }

@@ -1,6 +1,8 @@
 // Only a test framework knows where one test ends and the next begins.
 
 import { inspect } from 'node:util'
+import type { TestEnding } from '#project'
+import { endTest, printFindings, startTest } from './inspectors.ts'
 import { takeLooseEnds, verifyTest, watchRejections } from './loose-ends.ts'
 
 interface MochaTest {
@@ -8,6 +10,7 @@ interface MochaTest {
   /** Whether it takes a `done` callback. */
   async: boolean
   state?: string
+  titlePath(): string[]
 }
 
 interface MochaSuite {
@@ -21,6 +24,14 @@ interface MochaContext {
   test: { error(error: unknown): void; parent: MochaSuite }
 }
 
+/** What node:test or vitest gives a hook. */
+interface OtherContext {
+  name?: string
+  fullName?: string
+  passed?: boolean
+  task?: { name: string; suite?: OtherContext['task']; result?: { state: string } }
+}
+
 type Register = (hook: (this: MochaContext) => unknown) => void
 
 const HOOK_KINDS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll']
@@ -28,25 +39,43 @@ const verified = new WeakSet<MochaTest>()
 let hooked: Register | undefined
 let isInOtherFramework = false
 
+function beginTest(titles: readonly string[]): void {
+  startTest({ suite: titles.slice(0, -1).join(' '), name: titles.at(-1) ?? '' })
+}
+
+/** Rejects for a loose end, or else for what an inspector has failed the test with. */
+async function finishTest(ending: TestEnding): Promise<void> {
+  await verifyTest().catch((error) => {
+    endTest('failed')
+    throw error
+  })
+  const errors = endTest(ending)
+  if (errors.length > 0 && ending === 'passed') throw errors[0]
+}
+
 /** A fault that a hook reports comes after mocha has counted the test as passed. */
 function verifyWithinTest(this: MochaContext): void {
   const test = this.currentTest
+  beginTest(test.titlePath())
   if (test.async || verified.has(test)) return
   verified.add(test)
   const { fn } = test
   test.fn = async function () {
     await fn.call(this)
-    if (!test.state) await verifyTest()
+    if (!test.state) await finishTest('passed')
   }
 }
 
 async function verifyAfterTest(this: MochaContext): Promise<void> {
   const test = this.currentTest
-  if (test.state !== 'passed') return void takeLooseEnds()
+  if (test.state !== 'passed') {
+    endTest(test.state === 'pending' ? 'skipped' : 'failed')
+    return void takeLooseEnds()
+  }
   if (verified.has(test)) return
   verified.add(test)
   // A hook that threw would end the whole run.
-  await verifyTest().catch((error) => this.test.error(error))
+  await finishTest('passed').catch((error) => this.test.error(error))
 }
 
 /** A bigint on an error, as ethers puts there, makes mocha's JSON reporter exit with 0 and no report. */
@@ -73,6 +102,7 @@ function addMochaHooks(): boolean {
     afterEach(verifyAfterTest)
     ;(globals.after ?? globals.suiteTeardown)?.(function () {
       makeErrorsWritable(this.test.parent)
+      printFindings()
     })
   }
   return true
@@ -99,6 +129,26 @@ function asIfLoading(register: () => void): void {
   Object.assign(state, { hasStarted, currentlyRunningTest })
 }
 
+/** jest gives a hook no context, and has only the whole title. */
+function titlesIn({ task, fullName, name }: OtherContext = {}): string[] {
+  if (task) return [...(task.suite?.name ? titlesIn({ task: task.suite }) : []), task.name]
+  const title = fullName ?? name ?? Reflect.get(globalThis, 'expect')?.getState?.().currentTestName
+  return title?.split(' > ') ?? []
+}
+
+function endingIn({ task, passed }: OtherContext = {}): TestEnding {
+  if (task?.result?.state === 'skip') return 'skipped'
+  return passed === false || task?.result?.state === 'fail' ? 'failed' : 'passed'
+}
+
+/** jest would take a parameter for a `done` callback, and vitest for a list of fixtures. */
+function withContext(hook: (context?: OtherContext) => unknown): () => unknown {
+  return function () {
+    // biome-ignore lint/complexity/noArguments: it must declare no parameter
+    return hook(arguments[0])
+  }
+}
+
 /** The others take hooks only while a test file loads. */
 export function hookIntoTests(): void {
   if (addMochaHooks()) return
@@ -109,5 +159,9 @@ export function hookIntoTests(): void {
   const frameworks = [Reflect.get(globalThis, '__vitest_index__'), globalThis, nodeTest]
   const framework = frameworks.find((candidate) => candidate?.afterEach)
   isInOtherFramework = framework !== undefined
-  asIfLoading(() => framework?.afterEach(verifyTest))
+  asIfLoading(() => {
+    framework?.afterEach(withContext((context) => finishTest(endingIn(context))))
+    framework?.beforeEach?.(withContext((context) => beginTest(titlesIn(context))))
+    framework?.afterAll?.(printFindings)
+  })
 }

@@ -1,5 +1,7 @@
 import type { Family } from '../define.ts'
-import type { Parameter } from '../signature.ts'
+import { type Declaration, readDeclarations } from '../precompiles/events.ts'
+import type { PrecompileInterface } from '../precompiles/types.ts'
+import { type Parameter, SignatureParser } from '../signature.ts'
 import { entriesOf, type TableEntry } from '../table.ts'
 import {
   capitalize,
@@ -39,6 +41,41 @@ function declareFunction(entry: TableEntry, scope: TypeScope): string[] {
     ...(cheat.replacedBy ? [`/// @custom:deprecated Use \`${cheat.replacedBy}\`.`] : []),
     `${[header, 'external', mutability, returns].filter(Boolean).join(' ')};`,
   ]
+}
+
+function declareEventOrError(
+  kind: string,
+  { name, inputs }: Declaration,
+  scope: TypeScope,
+  family: Family,
+): string[] {
+  const taken = new Set<string>()
+  const parameters = inputs.map((input) => {
+    const type = scope.spell(input, name + capitalize(input.name || 'argument'), family)
+    return [type, input.isIndexed && 'indexed', freeName(input.name, taken)]
+      .filter(Boolean)
+      .join(' ')
+  })
+  return [`${kind} ${name}(${parameters.join(', ')});`]
+}
+
+/** The lines of a precompile's interface. */
+export function declarePrecompile(
+  { family, events, errors }: PrecompileInterface,
+  name: string,
+): string[] {
+  const scope = new TypeScope([family])
+  const parser = new SignatureParser(family.types)
+  const declareAll = (kind: 'event' | 'error', texts: readonly string[]): string[][] =>
+    Array.from(readDeclarations(parser, kind, texts).values(), (one) =>
+      declareEventOrError(kind, one, scope, family),
+    )
+  const members = [
+    ...declareAll('event', events),
+    ...declareAll('error', errors),
+    ...entriesOf(family).map((entry) => declareFunction(entry, scope)),
+  ]
+  return [`interface ${name} {`, ...indent(spaced([...scope.declarations, ...members])), '}']
 }
 
 /** The lines of an interface with the cheatcodes of `families` and the types that they use. */

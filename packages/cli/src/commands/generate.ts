@@ -25,9 +25,9 @@ export function defaultTypesFile({ test }: Config): string {
 }
 
 /** The Solidity side of what the project's config file declares. */
-export function generateSolidity({ cheatcodes, file }: Extensions): string {
+export function generateSolidity({ cheatcodes, precompiles, file }: Extensions): string {
   try {
-    return generateCustomCheatcodes(cheatcodes, COMMAND)
+    return generateCustomCheatcodes(cheatcodes, COMMAND, precompiles)
   } catch (cause) {
     throw new ProjectError(`${file}: ${(cause as Error).message}`, { cause })
   }
@@ -51,10 +51,10 @@ function update(file: string, content: string, flag: string, isCheck = false): v
 async function generate({ out, types, check, ...flags }: GenerateFlags): Promise<void> {
   const config = loadProjectConfig(flags)
   const extensions = await loadExtensions(config.root, config.cachePath)
-  const { cheatcodes } = extensions
+  const { cheatcodes, precompiles } = extensions
   const interfaceFile = out === undefined ? defaultInterfaceFile(config) : resolve(out)
   // It comes first, because the contracts may import it.
-  const hasInterface = cheatcodes.length > 0
+  const hasInterface = cheatcodes.length > 0 || precompiles.some(({ declared }) => declared)
   if (hasInterface) update(interfaceFile, generateSolidity(extensions), '--out', check)
 
   const typesFile = types ? resolve(types) : defaultTypesFile(config)

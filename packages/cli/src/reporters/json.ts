@@ -1,8 +1,16 @@
 import type { GasSummary } from '#analysis'
-import { hasFailure, type Measurement, type SuiteResult, type TestResult } from '#runner'
+import type { Inspector } from '#project'
+import {
+  findingsOf,
+  hasFailure,
+  type Measurement,
+  type SuiteResult,
+  type TestResult,
+} from '#runner'
 import { printJson } from '../output.ts'
 import { callTableJson } from './call-table.ts'
 import { counterexampleJson } from './counterexample.ts'
+import { findingsField } from './findings.ts'
 import type { Reporter } from './reporter.ts'
 import { explanationFields } from './trace-json.ts'
 
@@ -45,7 +53,7 @@ function kind(measurement: Measurement): object {
   }
 }
 
-function testResult(test: TestResult): object {
+function testResult(test: TestResult, inspectors: readonly Inspector[]): object {
   const { logs = [], labels = [], gasSnapshots = [] } = test
   return {
     status: test.status,
@@ -64,30 +72,36 @@ function testResult(test: TestResult): object {
         Object.fromEntries([...values].map(([name, value]) => [name, String(value)])),
       ]),
     ),
+    ...findingsField(inspectors, [test.findings]),
   }
 }
 
-function suiteResult({ tests, warnings, milliseconds }: SuiteResult): object {
+function suiteResult(suite: SuiteResult, inspectors: readonly Inspector[]): object {
+  const { tests, warnings, milliseconds } = suite
   return {
     duration: duration(milliseconds),
-    test_results: Object.fromEntries(tests.map((test) => [test.signature, testResult(test)])),
+    test_results: Object.fromEntries(
+      tests.map((test) => [test.signature, testResult(test, inspectors)]),
+    ),
     warnings: [
       ...warnings,
       ...tests.flatMap(({ signature, warnings = [] }) =>
         warnings.map((warning) => `${signature}: ${warning}`),
       ),
     ],
+    ...findingsField(inspectors, findingsOf(suite)),
   }
 }
 
 /** Prints one document at the end, in the format of `forge test --json`. */
-export function jsonReporter(): Reporter {
+export function jsonReporter(inspectors: readonly Inspector[]): Reporter {
   return {
     onEnd(results) {
       const report: Record<string, object> = {}
       for (const suite of results) {
         // A suite that several compilers built has one entry, which must not hide a failure.
-        if (!(suite.id in report) || hasFailure(suite)) report[suite.id] = suiteResult(suite)
+        if (!(suite.id in report) || hasFailure(suite))
+          report[suite.id] = suiteResult(suite, inspectors)
       }
       printJson(report)
     },

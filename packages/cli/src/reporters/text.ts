@@ -35,7 +35,7 @@ function headline(test: TestResult, colors: Colors): string {
   return `${describeStatus(test, colors)} ${test.signature} ${describeMeasurement(test.measurement)}`
 }
 
-function details({ logs = [], stack, reason }: TestResult): string[] {
+function details({ logs = [], hookStack, stack = hookStack, reason }: TestResult): string[] {
   const indented = (text: string): string => `  ${printableLines(text, '  ')}`
   const texts = logs.flatMap(({ text }) => text ?? [])
   return [

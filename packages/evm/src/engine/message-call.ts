@@ -27,6 +27,8 @@ export class MessageCall implements Call {
   skipsHooks = false
   /** Whether all that it does will be undone. */
   isSandboxed = false
+  /** Whether its logs go to whoever ran it, and not into the frame around it. */
+  returnsLogs = false
   /** Unlike the refund in an ethereumjs result, this is the frame's own and outlasts a revert. */
   earnedRefund = 0n
   createdAddress: Address | undefined = undefined

@@ -2,17 +2,16 @@ import { type EVM, type ExecResult, getActivePrecompiles } from '@ethereumjs/evm
 import type { Address } from '../bytes.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { MessageCall } from '../engine/message-call.ts'
-import { halt, resultOfAnswer } from '../engine/results.ts'
 import type { Answer, Call } from '../inspector.ts'
-import { andThen, type MaybePromise } from '../maybe-promise.ts'
-import type { World } from '../world.ts'
+import type { PrecompileFrame } from '../machine.ts'
+import type { MaybePromise } from '../maybe-promise.ts'
 
-/** A chain's own precompile. */
+/** A chain's own precompile. It pays through its frame. */
 export interface Precompile {
   readonly address: Address
-  /** The price of a call. One that was given less halts, and `run` is not asked. */
-  gas(call: Call): bigint
-  run(call: Call, world: World): MaybePromise<Answer>
+  /** Whether it gets the byte of code that Solidity checks for before a call. */
+  readonly hasCode?: boolean
+  run(call: Call, frame: PrecompileFrame): MaybePromise<Answer>
 }
 
 type StockPrecompiles = NonNullable<Parameters<typeof getActivePrecompiles>[1]>
@@ -38,16 +37,4 @@ export function addPrecompile(
   }
   setEntries([...(fields._customPrecompiles ?? []), entry])
   return () => setEntries(fields._customPrecompiles!.filter((other) => other !== entry))
-}
-
-export function runPrecompile(
-  precompile: Precompile,
-  call: MessageCall,
-  world: World,
-): MaybePromise<ExecResult> {
-  const gasUsed = precompile.gas(call)
-  if (gasUsed > call.gasLimit) return halt('PrecompileOOG', call.gasLimit)
-  return andThen(precompile.run(call, world), (answer) =>
-    resultOfAnswer(call, { ...answer, gasUsed }),
-  )
 }

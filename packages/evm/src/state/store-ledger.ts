@@ -203,7 +203,8 @@ export class StoreLedger implements Ledger {
   async plantCode(address: Address, hash?: Uint8Array): Promise<() => Promise<void>> {
     const { store } = this
     const { code } = store.account(address)
-    store.raiseFlags(store.account(address), CREATED)
+    // A precompile, which has no hash of its own, keeps the storage that a fork has for it.
+    if (hash) store.raiseFlags(store.account(address), CREATED)
     store.setCode(store.account(address), new Code(new Uint8Array(1), hash))
     store.endTransaction()
     return async () => store.setCode(store.account(address), code)

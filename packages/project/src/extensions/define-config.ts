@@ -1,5 +1,6 @@
-import type { Family } from '#cheatcodes'
-import type { Backend, EngineName, Precompile } from '#evm'
+import type { Family, Precompile } from '#cheatcodes'
+import type { Backend, EngineName } from '#evm'
+import type { Inspector } from './define-inspector.ts'
 
 /** What cheatvm.config.ts exports. The settings that forge knows stay in foundry.toml. */
 export interface CheatvmConfig {
@@ -7,6 +8,8 @@ export interface CheatvmConfig {
   cheatcodes?: readonly Family[]
   /** Precompiles made with `definePrecompile`. */
   precompiles?: readonly Precompile[]
+  /** Inspectors made with `defineInspector`. */
+  inspectors?: readonly Inspector[]
   /** Defaults to `wasm`. */
   engine?: EngineName
   /** Defaults to `interceptor`. */

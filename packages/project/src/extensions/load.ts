@@ -11,6 +11,7 @@ export const CONFIG_FILES = ['ts', 'mts', 'js', 'mjs'].map((ending) => `cheatvm.
 export interface Extensions extends CheatvmConfig {
   cheatcodes: NonNullable<CheatvmConfig['cheatcodes']>
   precompiles: NonNullable<CheatvmConfig['precompiles']>
+  inspectors: NonNullable<CheatvmConfig['inspectors']>
   /** Undefined for a project that has none. */
   file: string | undefined
 }
@@ -33,6 +34,13 @@ function oneOf(...names: string[]): Rule {
 const RULES: Record<keyof CheatvmConfig, Rule> = {
   cheatcodes: listWith('state', 'defineCheatcodes'),
   precompiles: listWith('run', 'definePrecompile'),
+  inspectors: [
+    'a list of what defineInspector returns, each with a name of its own',
+    (value) =>
+      Array.isArray(value) &&
+      value.every((item) => item?.kind === 'inspector') &&
+      new Set(value.map(({ name }) => name)).size === value.length,
+  ],
   engine: oneOf('wasm', 'reference'),
   backend: oneOf('interceptor', 'precompile'),
   timeout: ['a number of seconds', (value) => typeof value === 'number' && value >= 0],
@@ -97,12 +105,13 @@ export async function loadExtensions(
   cachePath = join(root, 'cache'),
 ): Promise<Extensions> {
   const [file, rival] = CONFIG_FILES.map((name) => join(root, name)).filter(existsSync)
-  if (file === undefined) return { cheatcodes: [], precompiles: [], file }
+  if (file === undefined) return { cheatcodes: [], precompiles: [], inspectors: [], file }
   if (rival !== undefined)
     throw new ProjectError(`there are both ${file} and ${rival}. Remove one.`)
   const {
     cheatcodes = [],
     precompiles = [],
+    inspectors = [],
     ...settings
   } = checkSettings(file, await importDefault(file, cachePath))
   try {
@@ -110,5 +119,5 @@ export async function loadExtensions(
   } catch (cause) {
     throw new ProjectError(`${file}: ${(cause as Error).message}`, { cause })
   }
-  return { ...settings, cheatcodes, precompiles, file }
+  return { ...settings, cheatcodes, precompiles, inspectors, file }
 }

@@ -102,8 +102,8 @@ class FuzzCampaign extends Campaign {
    * does so even if that revert was caught and an assertion then failed, which is not excused here.
    */
   private isExcused({ status }: TransactionResult): boolean {
-    const { chain, cheats, config, target } = this.context.executor
-    if (config.fuzz.failOnRevert || status === 'success') return false
+    const { chain, cheats, config, target, fault } = this.context.executor
+    if (config.fuzz.failOnRevert || fault || status === 'success') return false
     if (cheats.stateOf(testLogs).failedAssertion !== this.earlierAssertion) return false
     const reverter = chain.firstReverter ?? target
     return reverter !== target && reverter !== VM_ADDRESS
@@ -163,6 +163,7 @@ class FuzzCampaign extends Campaign {
         return { status: 'Skipped', reason: skip.reason, ...recordsOf(executor.cheats) }
       }
       this.log?.keepRun()
+      executor.witness?.countRun()
       const { gasUsed, intrinsicGas } = run.result
       if (tally.runs === 0) this.firstCase = { gasUsed, intrinsicGas }
       tally.add(testGas(run.result))
@@ -221,6 +222,7 @@ class FuzzCampaign extends Campaign {
 
   /** Expects the run to have been the last. */
   private async failure(run: Run, replay: Replay): Promise<Conclusion> {
+    this.context.executor.witness?.countRun()
     const conclusion = this.describe(run, replay)
     const found = await explain(this.context.executor, this.start, run.result, { hasFailed: true })
     return { ...conclusion, ...found }

@@ -1,6 +1,6 @@
 import type { Findings, GasSummary, TraceCall } from '#analysis'
 import { type Address, type Hex, InvalidTransaction } from '#evm'
-import { usersStack } from '#project'
+import { type InspectorFindings, usersStack } from '#project'
 
 export type TestStatus = 'Success' | 'Failure' | 'Skipped'
 
@@ -95,6 +95,8 @@ export interface Trace {
 /** What replays have found out about a test. */
 export interface Explanation extends Omit<Findings, 'tree'> {
   traces?: Trace[]
+  /** The JavaScript stack of what a user's hook threw. */
+  hookStack?: string
 }
 
 /** How a test ended, as plain data that a worker can send. */
@@ -115,6 +117,7 @@ export interface Verdict extends Explanation {
   stack?: string
   /** Whether a cheatcode looked at other contracts' artifacts, which the test then depends on. */
   readsArtifacts?: boolean
+  findings?: InspectorFindings
 }
 
 export interface TestResult extends Verdict {
@@ -131,6 +134,7 @@ export interface SetUpReport {
   obstacles?: [TestResult, ...TestResult[]]
   /** Whether they left the world outside the EVM alone, so that another thread may repeat them. */
   isRepeatable?: boolean
+  findings?: InspectorFindings
 }
 
 export interface SuiteResult {
@@ -147,6 +151,11 @@ export function unmeasured(status: TestStatus, reason?: string): Verdict {
   return { status, reason, measurement: { kind: 'unit', gas: 0n } }
 }
 
+/** Whether it comes from an inspector's `fail`, whose JavaScript stack would tell nothing. */
+export function isInspectorFailure(thrown: unknown): thrown is Error {
+  return thrown instanceof Error && thrown.name === 'InspectorFailure'
+}
+
 /** The verdict on a test out of which something was thrown: a handler's bug, a timeout or an invalid call. */
 export function crashed(cause: unknown): Verdict {
   if (cause instanceof InvalidTransaction && cause.fault?.rule === 'gasCap') {
@@ -154,6 +163,7 @@ export function crashed(cause: unknown): Verdict {
     const fault = `transaction gas limit (${given}) is greater than the cap (${bound})`
     return unmeasured('Failure', `EVM error; transaction validation error: ${fault}`)
   }
+  if (isInspectorFailure(cause)) return unmeasured('Failure', cause.message)
   const stack = usersStack(cause)
   const reason = cause instanceof Error ? `${cause.name}: ${cause.message}` : stack
   return { ...unmeasured('Failure', reason), stack }
@@ -168,6 +178,11 @@ export function gasOf(measurement: Measurement): bigint {
 export function splitSuiteId(id: string): { source: string; name: string } {
   const colon = id.lastIndexOf(':')
   return { source: id.slice(0, colon), name: id.slice(colon + 1) }
+}
+
+/** Those of `setUp`, then those of each test. */
+export function findingsOf({ setUp, tests }: SuiteResult): (InspectorFindings | undefined)[] {
+  return [setUp?.findings, ...tests.map(({ findings }) => findings)]
 }
 
 export function hasFailure({ tests }: SuiteResult): boolean {

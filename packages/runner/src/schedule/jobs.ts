@@ -1,4 +1,5 @@
 import { applyInlineConfig, type Config } from '#compiler'
+import { joinFindings } from '#project'
 import { countParts, mergeParts, type Part } from '../campaigns/parts.ts'
 import type { TestResult } from '../results/results.ts'
 import type { Suite, Test } from '../selection/discovery.ts'
@@ -38,5 +39,6 @@ export function joinParts(parts: readonly (TestResult | undefined)[]): TestResul
   if (!last || parts.length === 1 || last.stack !== undefined) return last
   const milliseconds = decisive.reduce((total, part) => total + part.milliseconds, 0)
   const readings = decisive.flatMap((part) => part.readings ?? [])
-  return { ...mergeParts(decisive), signature: last.signature, milliseconds, readings }
+  const findings = joinFindings(decisive.map((part) => part.findings))
+  return { ...mergeParts(decisive), signature: last.signature, milliseconds, readings, findings }
 }

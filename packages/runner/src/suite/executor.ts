@@ -5,6 +5,7 @@ import {
   DEFAULT_SENDER,
   type Dispatcher,
   encodeAbi,
+  type Family,
   hasFailedAssertion,
   parseAbiFields,
   RevertDecoder,
@@ -17,6 +18,7 @@ import {
   type Address,
   type Chain,
   fromHex,
+  type HookFault,
   type Mark,
   type MaybePromise,
   type TransactionResult,
@@ -27,11 +29,13 @@ import {
   type ContractFunction,
   gasLimitOf,
   hardforkOf,
+  type InspectorFindings,
   openChain,
   type Pacer,
   testSettings,
 } from '#project'
 import type { Project, RunSettings } from '../open.ts'
+import type { TestStatus } from '../results/results.ts'
 import type { Test } from '../selection/discovery.ts'
 
 /** ds-test's `failed()`. */
@@ -56,6 +60,17 @@ export interface Meter {
   read(): unknown
 }
 
+/** Hears of suites and tests, and may fail them by throwing. */
+export interface Witness {
+  startSuite(id: string): void
+  startTest(test: Test): void
+  /** Says that the chain is as a run left it which counts: not one of shrinking, nor a rejected one. */
+  countRun(): void
+  endTest(status: TestStatus): void
+  /** What it has found since this was last called. */
+  take(): InspectorFindings | undefined
+}
+
 /** A chain with cheatcodes, which calls a test contract and judges the results as forge does. */
 export class Executor {
   readonly chain: Chain
@@ -75,19 +90,26 @@ export class Executor {
   /** What `transact` ran last, for a replay. */
   lastRequest: UnsignedRequest | undefined
   meter: Meter | undefined
+  witness: Witness | undefined
   readonly project: Project
   private readonly decoder: RevertDecoder
   private readonly gasLimit: bigint
   private readonly genesis: Mark
 
-  static async create(project: Project, settings: RunSettings, pacer: Pacer): Promise<Executor> {
+  /** `families` are installed ahead of the project's. */
+  static async create(
+    project: Project,
+    settings: RunSettings,
+    pacer: Pacer,
+    families: readonly Family[] = [],
+  ): Promise<Executor> {
     const { config, build, extensions } = project
     const { command = 'test', timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
     const { chain, cheats } = await openChain(config, {
       engine: settings.engine,
       backend: settings.backend,
       codeSizeLimit: config.codeSizeLimit,
-      cheatcodes: extensions.cheatcodes,
+      cheatcodes: [...families, ...extensions.cheatcodes],
       precompiles: extensions.precompiles,
       build,
       shared: project,
@@ -129,6 +151,11 @@ export class Executor {
   /** The seed of the fuzzer and of the random cheatcodes. */
   get seed(): bigint {
     return this.config.fuzz.seed ?? this.project.fallbackSeed
+  }
+
+  /** What a user's hook has failed the last transaction with. No setting excuses that. */
+  get fault(): HookFault | undefined {
+    return this.chain.inspectors.fault
   }
 
   /** Empties the chain for another suite. */
@@ -182,6 +209,7 @@ export class Executor {
       data: encodeAbi(inputs, args, selector),
       gasLimit: this.gasLimit,
     })
+    if (this.fault) throw this.fault.error
     return status === 'success' ? tryDecode(outputs, output) : undefined
   }
 

@@ -1,6 +1,12 @@
 import { examine, type Scene, type Send, traceLive } from '#analysis'
 import type { Mark, MaybePromise, TransactionResult, UnsignedRequest } from '#evm'
-import type { Explanation, Trace, Verdict } from '../results/results.ts'
+import { usersStack } from '#project'
+import {
+  type Explanation,
+  isInspectorFailure,
+  type Trace,
+  type Verdict,
+} from '../results/results.ts'
 import type { Executor } from './executor.ts'
 
 /** forge's levels: the verbosity from which each call tree is shown. */
@@ -35,15 +41,22 @@ export async function explain(
   result: TransactionResult,
   { phase = 'test', hasFailed }: { phase?: Trace['phase']; hasFailed?: boolean } = {},
 ): Promise<Explanation> {
+  const { fault } = executor
+  if (phase === 'setUp') executor.witness?.countRun()
   const stack = hasFailed ?? !(await executor.hasPassed(result))
-  const tree = showsTree(executor, 'test', stack)
+  // A hook fails a test for what came before, which the stack does not show.
+  const tree = fault !== undefined || showsTree(executor, 'test', stack)
   const flame = executor.settings.drawsFlames === true && phase === 'test'
   if (!stack && !tree && !flame) return {}
   if (stack) executor.onFailure()
   const send = senderOf(executor, executor.lastRequest as UnsignedRequest)
   const transaction = { ...sceneOf(executor), start, send, result }
   const { tree: root, ...found } = await examine(transaction, { stack, tree, flame })
-  return root ? { traces: [{ phase, root }], ...found } : found
+  return {
+    ...found,
+    ...(root && { traces: [{ phase, root }] }),
+    ...(fault && !isInspectorFailure(fault.error) && { hookStack: usersStack(fault.error) }),
+  }
 }
 
 /** Traces a transaction as it runs, if a failure may have to show it: its state is needed afterwards. */

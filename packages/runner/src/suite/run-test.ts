@@ -34,6 +34,7 @@ async function prepare({ executor, contract, test }: TestContext): Promise<boole
   const [calls = []] = (await executor.query(BEFORE_TEST_SETUP, [test.selector])) ?? []
   for (const calldata of calls as readonly AbiValue[]) {
     const { status } = await executor.call(fromHex(calldata as Hex))
+    if (executor.fault) throw executor.fault.error
     if (status !== 'success') return false
   }
   return true
@@ -48,20 +49,39 @@ async function judge(context: TestContext): Promise<Verdict> {
     executor.meter?.startTest(test)
     if (hardforkOf(config) !== hardforkOf(context.config))
       executor.chain.hardfork = hardforkOf(config)
-    return await containUsersCode(project.extensions, executor.pacer, async () =>
-      (await prepare(context))
+    return await containUsersCode(project.extensions, executor.pacer, async () => {
+      executor.witness?.startTest(test)
+      return (await prepare(context))
         ? RUNNERS[test.kind](context)
-        : { ...unmeasured('Failure'), ...recordsOf(executor.cheats) },
-    )
+        : { ...unmeasured('Failure'), ...recordsOf(executor.cheats) }
+    })
   } catch (cause) {
     return crashed(cause)
   }
 }
 
+/** Lets the witness hear the end of a test. The first failure is the one that is reported. */
+async function conclude({ executor, project }: ReadySuite, verdict: Verdict): Promise<Verdict> {
+  const { witness, pacer } = executor
+  if (!witness) return verdict
+  let concluded = verdict
+  const attempt = (step: () => void): Promise<void> =>
+    containUsersCode(project.extensions, pacer, async () => step()).catch((cause) => {
+      if (concluded.status === 'Failure') return
+      concluded = { ...verdict, ...crashed(cause), measurement: verdict.measurement }
+    })
+  let findings: Verdict['findings']
+  await attempt(() => witness.endTest(verdict.status))
+  await attempt(() => {
+    findings = witness.take()
+  })
+  return { ...concluded, findings }
+}
+
 /** Runs one test from the state after `setUp`. Whatever is thrown fails that test alone. */
 export async function runTest(suite: ReadySuite, { test, part }: Job): Promise<TestResult> {
   const start = performance.now()
-  const verdict = await judge({ ...suite, test, part })
+  const verdict = await conclude(suite, await judge({ ...suite, test, part }))
   const { readsArtifacts, meter } = suite.executor
   const milliseconds = performance.now() - start
   const readings = meter && [meter.read()]

@@ -56,6 +56,7 @@ export async function runTableTest(context: TestContext): Promise<Verdict> {
     const args = columns.map((column) => column[row])
     const calldata = encodeAbi(inputs, args, selector)
     result = await executor.call(calldata)
+    executor.witness?.countRun()
     const skip = executor.skipOf(result)
     if (skip) return unmeasured('Skipped', skip.reason)
     tally.add(testGas(result))

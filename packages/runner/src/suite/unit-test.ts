@@ -9,6 +9,7 @@ import { explain } from './explain.ts'
 export async function runUnitTest({ executor, test }: TestContext): Promise<Verdict> {
   const start = executor.chain.mark()
   const result = await executor.call(fromHex(test.selector))
+  executor.witness?.countRun()
   const skip = executor.skipOf(result)
   if (skip) return unmeasured('Skipped', skip.reason)
   const hasFailed = !(await executor.hasPassed(result))

@@ -31,6 +31,9 @@ export class Recorder {
   isReplaying = false
   /** Hears of each run that a client sees, before the node goes on. */
   onRun: ((result: TransactionResult, purpose: Purpose) => MaybePromise<void>) | undefined
+  /** Adds to the error of a user's hook, before the node undoes the run that it has failed. */
+  onFault: ((result: TransactionResult, error: unknown) => Promise<void>) | undefined
+  private isRecording = false
   private readonly chain: Chain
   private readonly dispatcher: Dispatcher
   private readonly recordings = new WeakMap<TransactionResult, Recording>()
@@ -38,6 +41,14 @@ export class Recorder {
   constructor(chain: Chain, dispatcher: Dispatcher) {
     this.chain = chain
     this.dispatcher = dispatcher
+    // A hook's failure must never pass for a revert, also in a run that is not recorded.
+    chain.inspectors.append('faults', {
+      exit: ({ depth }) => {
+        const { fault } = dispatcher
+        if (fault && depth === 0 && !this.isRecording && !this.isReplaying) throw fault.error
+        return undefined
+      },
+    })
   }
 
   /** `send` is called again for each replay, so it must do nothing but run the transaction. */
@@ -46,16 +57,26 @@ export class Recorder {
     const { tape } = this.dispatcher
     const start = this.chain.mark()
     tape.startRecording()
+    this.isRecording = true
     const record = (result: TransactionResult): MaybePromise<TransactionResult> => {
       if (result.status !== 'success') this.failures++
       this.recordings.set(result, { start, send, result, loadTape: tape.eject() })
+      const { fault } = this.dispatcher
+      if (fault) {
+        return andThen(this.onFault?.(result, fault.error), () => {
+          throw fault.error
+        })
+      }
       // After an estimate that succeeds comes the transaction itself.
       const isSeen = purpose !== 'estimate' || result.status !== 'success'
       return andThen(isSeen ? this.onRun?.(result, purpose) : undefined, () => result)
     }
     return andFinally(
       () => andThen(send(), record),
-      () => tape.eject(),
+      () => {
+        this.isRecording = false
+        tape.eject()
+      },
     )
   }
 

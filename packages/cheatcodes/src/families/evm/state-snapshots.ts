@@ -82,7 +82,8 @@ export const stateSnapshots = defineCheatcodes({
     }),
 })
 
-/** Whether an assertion has failed without reverting. Ask before rolling the test back. */
+/** Whether an assertion has failed without reverting, or a user's hook has. Ask before rolling the test back. */
 export function hasFailedAssertion(dispatcher: Dispatcher, world: World): boolean {
+  if (dispatcher.fault) return true
   return dispatcher.stateOf(stateSnapshots).hasHiddenFailure || isMarkedAsFailed(world)
 }

@@ -89,7 +89,7 @@ export class ReferenceEngine implements Engine {
     const result = await this.runMessage({ message, skipNonceIncrement: true }, call)
     if (outer && !call.isSandboxed && !result.execResult.exceptionError) {
       for (const [address, beneficiary] of destroyed) outer.selfdestruct.set(address, beneficiary)
-      outer.logs.push(...(result.execResult.logs ?? []))
+      if (!call.returnsLogs) outer.logs.push(...(result.execResult.logs ?? []))
       for (const address of created) outer.createdAddresses?.add(address)
     }
     return result

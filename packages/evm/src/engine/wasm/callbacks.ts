@@ -7,6 +7,7 @@ import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { VALUE } from '../../state/tables.ts'
 import { clearWord, copyWord, readWord, writeWord } from '../../state/words.ts'
+import { StateMiss } from '../../world.ts'
 import type { EngineContext } from '../engine.ts'
 import { Opcode } from '../opcodes.ts'
 import type { CoreFrame } from './frame.ts'
@@ -104,7 +105,9 @@ export class Callbacks {
     const { cells } = this.store.slots
     const slot = readWord(cells, row)
     const value = readWord(cells, row + VALUE)
-    this.context.inspectors.storage({ address: this.frame.address, slot, value, newValue })
+    const access = { address: this.frame.address, slot, value, newValue }
+    // A miss is what makes the core leave an instruction undone.
+    if (this.context.inspectors.storage(access)) throw new StateMiss('a slot', Promise.resolve())
   }
 
   private select(at: number): number {

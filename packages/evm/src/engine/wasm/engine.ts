@@ -201,7 +201,7 @@ export class WasmEngine extends EVM implements Engine {
       }
       result.execResult.gasRefund = result.execResult.exceptionError ? 0n : top.call.earnedRefund
       const { logs } = this.callbacks
-      const leavesTransaction = base === 0 || top.call.isSandboxed
+      const leavesTransaction = base === 0 || top.call.isSandboxed || top.call.returnsLogs
       if (logs.length > 0 && leavesTransaction) result.execResult.logs = logs.splice(top.logCount)
       return result
     }
@@ -389,6 +389,9 @@ export class WasmEngine extends EVM implements Engine {
       if (this.callbacks.logs.length > top.logCount) this.callbacks.logs.length = top.logCount
     } else {
       this.store.commit()
+      // Only a user's precompile brings its logs in its result.
+      if (execResult.logs && this.context.keepsLogs)
+        for (const log of execResult.logs) this.callbacks.logs.push(log)
     }
     const createdAddress =
       call.createdAddress && this.store.localAccount(call.createdAddress).address

@@ -147,6 +147,7 @@ class InvariantCampaign extends Campaign {
     originalLength: number,
     replay: Replay,
   ): Promise<Conclusion> {
+    this.context.executor.witness?.countRun()
     const failure = this.failure(rerun, breach, originalLength, replay)
     const { before, result } = breach
     const explanation = await explain(this.context.executor, before, result, { hasFailed: true })

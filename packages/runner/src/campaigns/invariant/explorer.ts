@@ -116,6 +116,7 @@ export class Explorer {
       if (breach) return this.finding(breach)
     }
 
+    executor.witness?.countRun()
     totals.runs++
     totals.calls += entries.length
     if (fuzzer.guide && promising > 0) planner.keepOpening(entries.slice(0, promising))

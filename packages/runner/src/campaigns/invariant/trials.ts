@@ -39,7 +39,7 @@ export class Trials {
         const news = guide?.learn(cause.action.shape, cause.input) ?? 0
         this.planner.learn(cause, news)
         // An invariant that is being maximised merely has no value when it reverts.
-        const isForgiven = isOptimizing && found?.failedIn !== undefined
+        const isForgiven = isOptimizing && found?.failedIn !== undefined && !player.executor.fault
         if (isForgiven) player.goTo(player.here)
         return { step, ending, result, news, reentries, breach: isForgiven ? undefined : found }
       })

@@ -1,0 +1,144 @@
+import {
+  type AbiField,
+  type AbiValue,
+  canonicalSignature,
+  fieldsOf,
+  formatValue,
+  hashSignature,
+  labels,
+  parseAbiFields,
+  tryDecode,
+} from '#cheatcodes'
+import type { Build, Contract } from '#compiler'
+import { type Address, type Call, checksumAddress, type Log, type Outcome, toHex } from '#evm'
+import { type DecodedItem, functionName } from '#project'
+import { Catalog, codeAt, codeOf } from '../trace/catalog.ts'
+import type { Scene } from '../trace/replay.ts'
+import { type FunctionSignature, Signatures } from '../trace/signatures.ts'
+
+/** A scene whose build may come later, and grow. */
+export interface Stage extends Omit<Scene, 'build'> {
+  build(): Build | undefined
+}
+
+interface Declaration {
+  readonly name: string
+  readonly inputs: readonly AbiField[]
+}
+
+const BUILT_IN_ERRORS: Declaration[] = [
+  { name: 'Error', inputs: fieldsOf('string') },
+  { name: 'Panic', inputs: fieldsOf('uint256') },
+  { name: 'CheatcodeError', inputs: fieldsOf('string') },
+]
+/** An indexed value of such a type is only a hash. */
+const HASHED = ['array', 'tuple', 'string', 'bytes']
+const [HASH] = fieldsOf('bytes32') as [AbiField]
+
+/** Decodes for inspectors, with the ABIs of a project and the labels of its chain. */
+export class Reader {
+  private readonly stage: Stage
+  private errors: { build: Build | undefined; bySelector: Map<string, Declaration> } | undefined
+
+  constructor(stage: Stage) {
+    this.stage = stage
+  }
+
+  contractAt(address: Address): string | undefined {
+    return this.identify(codeAt(this.stage.chain.world, address))?.name
+  }
+
+  nameOf(address: Address): string {
+    const { cheats } = this.stage
+    const label = cheats.stateOf(labels).get(address) ?? cheats.settings.labels.get(address)
+    return label ?? this.contractAt(address) ?? checksumAddress(address)
+  }
+
+  /** Such as `Vault.withdraw`. */
+  frameName(call: Call): string {
+    const owner = this.contractOf(call)?.name ?? this.nameOf(call.codeAddress)
+    if (call.isCreation) return `${owner}.constructor`
+    const signature = this.signatureOf(call)?.text
+    const selector = call.data.length < 4 ? 'fallback' : toHex(call.data.subarray(0, 4))
+    return `${owner}.${signature ? functionName(signature) : selector}`
+  }
+
+  call(call: Call): DecodedItem | undefined {
+    const signature = this.signatureOf(call)
+    const args = signature && tryDecode(signature.inputs, call.data, 4)
+    if (!signature || !args) return undefined
+    return this.decoded(signature.text, signature.inputs, args)
+  }
+
+  result(call: Call, { status, output }: Outcome): AbiValue[] | undefined {
+    const signature = status === 'success' ? this.signatureOf(call) : undefined
+    return signature && tryDecode(signature.outputs, output)
+  }
+
+  log(log: Log): DecodedItem | undefined {
+    const build = this.stage.build()
+    const event = build && Signatures.of(build).event(log)
+    if (!event) return undefined
+    const inData = tryDecode(
+      event.inputs.filter(({ isIndexed }) => !isIndexed),
+      log.data,
+    )
+    const topics = log.topics.slice(1)
+    const fields = event.inputs.map((field) =>
+      field.isIndexed && HASHED.includes(field.type.kind) ? { ...HASH, isIndexed: true } : field,
+    )
+    const args = fields.map((field) =>
+      field.isIndexed ? tryDecode([field], topics.shift() as Uint8Array)?.[0] : inData?.shift(),
+    )
+    if (args.includes(undefined)) return undefined
+    return this.decoded(canonicalSignature(event.name, event.inputs), fields, args as AbiValue[])
+  }
+
+  error(data: Uint8Array): DecodedItem | undefined {
+    const error = this.errorsBySelector().get(toHex(data.subarray(0, 4)))
+    const args = error && tryDecode(error.inputs, data, 4)
+    if (!error || !args) return undefined
+    return this.decoded(canonicalSignature(error.name, error.inputs), error.inputs, args)
+  }
+
+  private identify(code: Uint8Array): Contract | undefined {
+    const build = this.stage.build()
+    return build && Catalog.of(build).identify(code)?.contract
+  }
+
+  private contractOf(call: Call): Contract | undefined {
+    return this.identify(codeOf(this.stage.chain.world, call))
+  }
+
+  private signatureOf(call: Call): FunctionSignature | undefined {
+    const build = this.stage.build()
+    if (!build || call.isCreation) return undefined
+    return Signatures.of(build).function(call.data, this.contractOf(call))
+  }
+
+  private errorsBySelector(): Map<string, Declaration> {
+    const build = this.stage.build()
+    if (this.errors && this.errors.build === build) return this.errors.bySelector
+    const declared = (build?.errorsAndEvents().errors ?? []).map(({ name, inputs }) => ({
+      name,
+      inputs: parseAbiFields(inputs),
+    }))
+    const bySelector = new Map(
+      [...declared, ...BUILT_IN_ERRORS].map((error) => [
+        toHex(hashSignature(error.name, error.inputs).subarray(0, 4)),
+        error,
+      ]),
+    )
+    this.errors = { build, bySelector }
+    return bySelector
+  }
+
+  private decoded(signature: string, fields: readonly AbiField[], args: AbiValue[]): DecodedItem {
+    const name = functionName(signature)
+    const shown = fields.map(({ type }, index) => {
+      const value = args[index] as AbiValue
+      return type.kind === 'address' ? this.nameOf(value as Address) : formatValue(type, value)
+    })
+    return { name, signature, args, text: `${name}(${shown.join(', ')})` }
+  }
+}
