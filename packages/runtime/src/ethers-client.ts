@@ -13,6 +13,7 @@ import {
 } from 'ethers'
 import type { ContractDetails } from '#compiler'
 import { mismatch } from '#evm'
+import { inheritRun } from './explain/stacks.ts'
 import type { RpcError } from './rpc/errors.ts'
 import type { Requests } from './rpc/provider.ts'
 
@@ -45,6 +46,7 @@ export class DirectProvider extends BrowserProvider {
     const [request] = payload.params as [TransactionRequest]
     const { to, from, data: input } = request as Record<string, string | undefined>
     const exception = AbiCoder.getBuiltinCallException(action, { to, from, data: input }, data)
+    inheritRun(exception, error)
     // Ours names the project's custom errors.
     return Object.assign(exception, { message })
   }

@@ -65,6 +65,8 @@ export class LocalNode {
   /** Whether it has handlers of a user's, which may loop for ever. */
   runsUsersCode = false
   private lastWork: Promise<unknown> = Promise.resolve()
+  /** How many calls of `run` have yet to end. */
+  private unfinished = 0
   private readonly pacer: Pacer
   /** Why frames of the running request have halted. */
   private readonly halts = new Set<FailureReason>()
@@ -90,6 +92,7 @@ export class LocalNode {
     this.expectations = new Expectations(dispatcher)
     chain.inspectors.append('expectations', {
       exit: (call, outcome) => {
+        if (this.recorder.isReplaying) return undefined
         if (outcome.reason) this.halts.add(outcome.reason)
         const unmet = this.expectations.judge(call, outcome)
         if (unmet) throw unmet
@@ -104,6 +107,7 @@ export class LocalNode {
 
   /** Gives `work` the chain to itself, once all earlier work has ended. */
   run<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    this.unfinished++
     const turn = this.lastWork.then(async () => {
       hookIntoMocha()
       this.pacer.startCall()
@@ -118,6 +122,7 @@ export class LocalNode {
         this.limits.explainRefusal(error)
         throw error
       } finally {
+        this.unfinished--
         this.history.follow()
         this.next.follow()
         this.expectations.report()
@@ -128,6 +133,20 @@ export class LocalNode {
     noteRequest(this.lastWork)
     // The queue has handled `turn`, and Node must see it if the caller handles nothing.
     return turn.then()
+  }
+
+  /** As `run` for a replay, but if the chain is free it starts at once, and never pauses for timers. */
+  runAtOnce<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
+    if (this.unfinished > 0) return this.run(work)
+    const { chain, pacer } = this
+    pacer.startCall()
+    chain.pace({ heartbeat: undefined, bound: pacer.bound })
+    try {
+      const result = work()
+      return result instanceof Promise ? this.run(() => result) : result
+    } finally {
+      chain.pace(pacer)
+    }
   }
 
   /** Why a call failed, in forge's words. */

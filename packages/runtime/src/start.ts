@@ -7,6 +7,7 @@ import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
 import { Contracts } from './contracts.ts'
 import type { Dialect } from './dialect.ts'
+import { watchRuns } from './explain/measure.ts'
 import { LocalNode } from './local-node.ts'
 import { toRuntime } from './runtime.ts'
 import type { Runtime, RuntimeOptions } from './types.ts'
@@ -99,5 +100,7 @@ export async function startRuntime(
     dialect,
   })
   node.runsUsersCode = cheatcodes.length > 0 || Boolean(precompiles?.length)
-  return toRuntime(node, new Contracts(node, config), cheatcodes)
+  const contracts = new Contracts(node, config)
+  watchRuns(node, config, contracts)
+  return toRuntime(node, contracts, cheatcodes)
 }

@@ -3,6 +3,7 @@
 
 import { spawnSync } from 'node:child_process'
 import { createRequire } from 'node:module'
+import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { deserialize, serialize } from 'node:v8'
 import { type Build, type BuildDescriptor, type Config, compile, openBuild } from '#compiler'
@@ -16,7 +17,8 @@ interface CompileRequest {
 
 /** Undefined if the sources do not compile. */
 export function compileAndWait({ config, twinOf }: CompileRequest): Build | undefined {
-  const command = createRequire(import.meta.url).resolve('#cheatvm.js')
+  const require = createRequire(import.meta.url)
+  const command = join(require.resolve('#package.json'), '..', require('#package.json').bin.cheatvm)
   const { status, stdout } = spawnSync(process.execPath, [command, 'compile-for-trace'], {
     // Without a cache, the build would be gone when that process ends.
     input: serialize({ config: { ...config, cache: true, force: false }, twinOf }),

@@ -1,4 +1,5 @@
 import type { Provider } from 'ethers'
+import { solidityFramesOf } from '#runtime'
 
 /** How the subject of an assertion ended. `provider` is there if the matcher was given one. */
 export type Settled = { value: unknown; provider?: Provider } | { error: unknown }
@@ -74,7 +75,8 @@ export function addCheck(
     if (holds !== isNegated) return
     const sentence = `expected the transaction ${isNegated ? 'not ' : ''}to ${expected}, but ${actual}`
     const error = new AssertionError(label ? `${label}: ${sentence}` : sentence)
-    error.stack = [`AssertionError: ${error.message}`, ...callSite].join('\n')
+    const frames = await solidityFramesOf('error' in subject ? subject.error : subject.value)
+    error.stack = [`AssertionError: ${error.message}`, ...frames, ...callSite].join('\n')
     throw error
   })
   return makeAwaitable(assertion, pending)

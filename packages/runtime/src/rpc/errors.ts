@@ -1,4 +1,5 @@
 import { type Hex, InputError, InvalidTransaction, type TransactionResult, toHex } from '#evm'
+import { Explainer } from '../explain/explainer.ts'
 import type { LocalNode } from '../local-node.ts'
 
 /** geth's codes. viem would retry a request that failed with -32603, or with no code. */
@@ -27,7 +28,8 @@ export function revertError(node: LocalNode, result: TransactionResult): RpcErro
     return new RpcError(ERROR_CODES.refused, 'insufficient funds for the value that is sent')
   }
   const message = `execution reverted: ${node.describe(result)}`
-  return new RpcError(ERROR_CODES.reverted, message, { data: toHex(result.output) })
+  const error = new RpcError(ERROR_CODES.reverted, message, { data: toHex(result.output) })
+  return Explainer.of(node).note(error, result)
 }
 
 /** What a user's handler or hook has thrown becomes the `cause`. */

@@ -1,11 +1,13 @@
 import { EventEmitter } from 'node:events'
 import { mismatch } from '#evm'
 import { UnmetExpectation } from '../expectations.ts'
+import { noteRejection } from '../explain/stacks.ts'
 import type { LocalNode } from '../local-node.ts'
 import { setLooseEnd } from '../loose-ends.ts'
 import { noteOrigin } from '../origins.ts'
 import type { Provider } from '../types.ts'
 import { blockMethods } from './blocks.ts'
+import { debugMethods } from './debug.ts'
 import { ERROR_CODES, RpcError, toRpcError } from './errors.ts'
 import { executionMethods } from './execution.ts'
 import { feeMethods } from './fees.ts'
@@ -30,6 +32,7 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
   const methods = new Map(
     Object.entries({
       ...blockMethods(node),
+      ...debugMethods(node),
       ...executionMethods(node),
       ...feeMethods(node),
       ...filterMethods(node, announce),
@@ -52,7 +55,9 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
       noteOrigin(result, provider)
       return result
     } catch (error) {
-      throw toRpcError(error)
+      const rejection = toRpcError(error)
+      noteRejection(rejection, params)
+      throw rejection
     }
   }
   const provider = { request, events }

@@ -1,0 +1,113 @@
+// Puts Solidity frames into the stacks of errors. V8 formats a stack when it is first read, so a
+// revert that a test catches and drops is never traced. ethers and viem throw errors of their own
+// in place of the provider's, which only that hook can reach.
+
+import type { MaybePromise, TransactionResult } from '#evm'
+
+/** A call or transaction that a runtime has run. */
+export interface Run {
+  readonly result: TransactionResult
+  /** The lines that its failure adds to a stack. It never throws. */
+  frames(): MaybePromise<string[]>
+}
+
+interface Message {
+  to?: string | null
+  data?: string
+}
+
+/** Each keeps its runtime alive. */
+const MOST_RECENT = 16
+const MAX_NESTING = 8
+
+interface Known {
+  /** By the errors, results and request parameters that stand for them. */
+  readonly runs: WeakMap<object, Run>
+  /** The latest rejections, newest first. */
+  readonly recent: { key: string; run: Run }[]
+  installed?: typeof Error.prepareStackTrace
+}
+
+/** A loader such as tsx can give the matchers another copy of this module than the runtime has. */
+const KNOWN = Symbol.for('cheatvm.runs')
+const known: Known = Reflect.get(globalThis, KNOWN) ?? { runs: new WeakMap(), recent: [] }
+Object.defineProperty(globalThis, KNOWN, { value: known })
+const { runs, recent } = known
+
+function keyOf({ to, data = '0x' }: Message, output: unknown): string {
+  return `${to ?? ''} ${data} ${output}`.toLowerCase()
+}
+
+/** A contract of ethers drops the error of a failed `eth_call`, and keeps only the call and the data. */
+export function findRun(subject: unknown, depth = 0): Run | undefined {
+  if (typeof subject !== 'object' || subject === null || depth > MAX_NESTING) return undefined
+  const own = runs.get(subject)
+  // Any error without the `shortMessage` of ethers and viem is a failure in its own right.
+  if (own || !('shortMessage' in subject)) return own
+  const { cause, info, payload, transaction, data } = subject as Record<string, unknown>
+  const key = transaction && keyOf(transaction, data)
+  return (
+    findRun(Object(payload ?? Object(info).payload).params) ??
+    findRun(cause, depth + 1) ??
+    recent.find((one) => one.key === key)?.run
+  )
+}
+
+function insert(lines: readonly string[], stack: string, message: string): string {
+  const end = stack.indexOf('\n    at ', stack.indexOf(message) + message.length)
+  const at = end < 0 ? stack.length : end
+  return [stack.slice(0, at), ...lines].join('\n') + stack.slice(at)
+}
+
+function withFrames(error: Error, stack: unknown): unknown {
+  const lines = typeof stack === 'string' && findRun(error)?.frames()
+  if (!lines) return stack
+  if (!(lines instanceof Promise)) return insert(lines, stack, error.message)
+  // The chain is busy or has to wait. A reporter that prints later still gets them.
+  void lines.then((late) =>
+    Reflect.set(error, 'stack', insert(late, `${error.stack}`, error.message)),
+  )
+  return stack
+}
+
+function formatPlainly(error: Error, sites: NodeJS.CallSite[]): string {
+  return [Error.prototype.toString.call(error), ...sites].join('\n    at ')
+}
+
+/** Test frameworks set the hook too, at any time, so ours goes around whichever is there. */
+function installHook(): void {
+  if (known.installed && Error.prepareStackTrace === known.installed) return
+  const format = Error.prepareStackTrace ?? formatPlainly
+  const hook: typeof format = (error, sites) =>
+    hook === known.installed ? withFrames(error, format(error, sites)) : format(error, sites)
+  known.installed = hook
+  Reflect.set(Error, 'prepareStackTrace', hook)
+}
+
+/** Says which run an error or a result stands for. */
+export function noteRun<Subject extends object>(subject: Subject, run: Run): Subject {
+  runs.set(subject, run)
+  if (subject instanceof Error) installHook()
+  return subject
+}
+
+/** Lets the error that a client makes of a rejected request find the run of the provider's. */
+export function noteRejection(error: Error & { data?: string }, params: unknown): void {
+  const run = runs.get(error)
+  if (!run || !Array.isArray(params)) return
+  runs.set(params, run)
+  recent.unshift({ key: keyOf(Object(params[0]), error.data), run })
+  recent.splice(MOST_RECENT)
+}
+
+/** The Solidity lines of a stack for a revert, be it an error or what `runtime.call` gives. */
+export async function solidityFramesOf(subject: unknown): Promise<string[]> {
+  const run = findRun(subject)
+  return run && run.result.status !== 'success' ? run.frames() : []
+}
+
+/** Makes an error stand for the same run as the one that it replaces. */
+export function inheritRun(error: Error, replaced: Error): void {
+  const run = runs.get(replaced)
+  if (run) runs.set(error, run)
+}
