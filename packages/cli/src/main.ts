@@ -1,16 +1,19 @@
 import { createRequire } from 'node:module'
 import { inspect } from 'node:util'
 import { Command, CommanderError } from 'commander'
+import { serveCompileRequest } from '#analysis'
 import { usersStack } from '#project'
 import { addBuildCommand } from './commands/build.ts'
 import { addCompareCommand } from './commands/compare.ts'
 import { addCoverageCommand } from './commands/coverage.ts'
+import { addGasReportCommand } from './commands/gas-report.ts'
 import { addGenerateCommand } from './commands/generate.ts'
 import { addInitCommand } from './commands/init.ts'
 import { addSnapshotCommand } from './commands/snapshot.ts'
 import { addTestCommand } from './commands/test.ts'
+import { ownArguments } from './commands/trailing-command.ts'
 import { isExpected } from './errors.ts'
-import { flush } from './output.ts'
+import { flush, printJson } from './output.ts'
 import { Interruption } from './run-tests.ts'
 import { printError } from './terminal.ts'
 
@@ -30,9 +33,14 @@ addTestCommand(program)
 addBuildCommand(program)
 addSnapshotCommand(program)
 addCoverageCommand(program)
+addGasReportCommand(program)
 addCompareCommand(program)
 addInitCommand(program)
 addGenerateCommand(program)
+program.command('compile-for-trace', { hidden: true }).action(async () => {
+  const build = await serveCompileRequest()
+  if (build) printJson(build)
+})
 
 let isOver = false
 // A user's cheatcode can end the process, which must not look like a pass.
@@ -61,7 +69,7 @@ function exitCodeFor(error: unknown): number {
 
 async function main(): Promise<void> {
   try {
-    await program.parseAsync()
+    await program.parseAsync(ownArguments)
   } catch (error) {
     process.exitCode = exitCodeFor(error)
   }

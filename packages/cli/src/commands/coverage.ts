@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { CoverageFlags, ReportKind } from '../coverage/measure.ts'
 import { addProjectFlags, plainOption } from '../flags.ts'
 import { addTestFlags } from './test-flags.ts'
+import { TRAILING_USAGE, trailingCommand } from './trailing-command.ts'
 
 const REPORT_KINDS: readonly string[] = ['summary', 'lcov', 'html'] satisfies ReportKind[]
 
@@ -15,7 +16,8 @@ function reportKinds(text: string, earlier: ReportKind[] = []): ReportKind[] {
 export function addCoverageCommand(program: Command): void {
   const command = program
     .command('coverage')
-    .description('run the tests, and report which code they ran')
+    .usage(TRAILING_USAGE)
+    .description('run the tests and a command, and report which code they ran')
     .option('--report <kind>', 'summary (the default), lcov or html; can be repeated', reportKinds)
     .option('--report-file <path>', "the LCOV file, in place of the root's lcov.info")
     .option('--include-libs', 'report on dependencies too')
@@ -26,7 +28,8 @@ export function addCoverageCommand(program: Command): void {
     // forge needs this against "stack too deep". Scripts that pass it go on working.
     .addOption(new Option('--ir-minimum').hideHelp())
   addProjectFlags(addTestFlags(command)).action(async (_path, flags: CoverageFlags) => {
+    const measured = trailingCommand(command)
     const { measureCoverage } = await import('../coverage/measure.ts')
-    await measureCoverage(flags)
+    await measureCoverage(flags, measured)
   })
 }

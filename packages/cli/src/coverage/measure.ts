@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import { Coverage, type CoverageOptions, type FileCoverage } from '#analysis'
-import { writeAtomically } from '#compiler'
+import { type BuildDescriptor, writeAtomically } from '#compiler'
 import { type Project, type RunSettings, readingsOf } from '#runner'
 import type { TestFlags } from '../commands/test-flags.ts'
 import { CompileProgress } from '../compile-progress.ts'
+import { compileForCommand, measureCommand, runAnyTests } from '../measured-command.ts'
 import { print } from '../output.ts'
 import { runTests } from '../run-tests.ts'
 import { colorsFor, printNote, printWarning } from '../terminal.ts'
@@ -20,6 +21,11 @@ export interface CoverageFlags extends TestFlags, CoverageOptions {
   irMinimum?: boolean
 }
 
+interface Measured {
+  root: string
+  files: FileCoverage[]
+}
+
 /** Fuzz tests get the same inputs every time, unless a seed is set. */
 const SEED = 1n
 
@@ -28,7 +34,43 @@ function writeHtml(folder: string, files: readonly FileCoverage[]): void {
   printNote(`Wrote ${join(folder, 'index.html')}`)
 }
 
-export async function measureCoverage(allFlags: CoverageFlags): Promise<void> {
+function compileTwin(coverage: Coverage): Promise<BuildDescriptor> {
+  const { onProgress, stop } = new CompileProgress()
+  return coverage.compile(onProgress).finally(stop)
+}
+
+function settingsFor(project: Project, coverageBuild: BuildDescriptor): RunSettings {
+  project.fallbackSeed = SEED
+  return { command: 'coverage', coverageBuild }
+}
+
+async function measureTests(flags: TestFlags, options: CoverageOptions): Promise<Measured> {
+  const prepare = async (project: Project): Promise<RunSettings> =>
+    settingsFor(project, await compileTwin(new Coverage(project, options)))
+  const { project, results } = await runTests(flags, { prepare })
+  const files = new Coverage(project, options).report(readingsOf(results))
+  return { root: project.config.root, files }
+}
+
+async function measureWithCommand(
+  command: readonly string[],
+  flags: TestFlags,
+  options: CoverageOptions,
+): Promise<Measured> {
+  const { config, build } = await compileForCommand(flags)
+  const coverage = new Coverage({ config, build }, options)
+  const coverageBuild = await compileTwin(coverage)
+  const prepare = async (project: Project): Promise<RunSettings> =>
+    settingsFor(project, coverageBuild)
+  const results = await runAnyTests(flags, { prepare })
+  const readings = await measureCommand(command, { build: build.descriptor, coverageBuild }, flags)
+  return { root: config.root, files: coverage.report([...readingsOf(results), ...readings]) }
+}
+
+export async function measureCoverage(
+  allFlags: CoverageFlags,
+  command?: readonly string[],
+): Promise<void> {
   const {
     report = ['summary'],
     reportFile = 'lcov.info',
@@ -38,15 +80,9 @@ export async function measureCoverage(allFlags: CoverageFlags): Promise<void> {
     ...flags
   } = allFlags
   const options = { includeLibs, excludeTests }
-  const prepare = async (project: Project): Promise<RunSettings> => {
-    project.fallbackSeed = SEED
-    const { onProgress, stop } = new CompileProgress()
-    const coverageBuild = await new Coverage(project, options).compile(onProgress).finally(stop)
-    return { command: 'coverage', coverageBuild }
-  }
-  const { project, results } = await runTests(flags, { prepare })
-  const files = new Coverage(project, options).report(readingsOf(results))
-  const { root } = project.config
+  const { root, files } = await (command
+    ? measureWithCommand(command, flags, options)
+    : measureTests(flags, options))
 
   if (report.includes('summary')) {
     const { stdout } = process
