@@ -148,7 +148,8 @@ describe('choosing compilers', () => {
         'src/A.sol': '',
       })
       const error = await failure(compile({}, { solc }))
-      expect(error).to.be.instanceOf(ProjectError)
+      // What is imported late comes from a second copy of the sources, with classes of its own.
+      expect(error.constructor.name).to.equal(ProjectError.name)
       expect(error.message).to.match(message)
     })
   }
