@@ -14,7 +14,8 @@ const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
 const unindented = (text) => text.replace(/^ +/gm, '')
 
 describe('the examples', () => {
-  const sources = globSync('examples/**/*.{ts,sol}', { cwd: REPOSITORY }).map(read).map(unindented)
+  // The README also shows the test that `init --mocha` writes.
+  const sources = globSync(['examples/**/*.{ts,sol}', 'packages/cli/src/scaffold/mocha.ts'], { cwd: REPOSITORY }).map(read).map(unindented)
 
   for (const page of PAGES) {
     it(`hold every code sample of ${page}`, () => {

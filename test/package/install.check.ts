@@ -1,101 +1,103 @@
-// Installs cheatvm outside the checkout, as a user does. It needs the npm registry, so it is not a
+// Follows the manual outside the checkout, as a user does. It needs the npm registry, so it is not a
 // part of `npm test`: run `npm run test:package`. The git install gets the last commit.
-import { cpSync, readdirSync, readFileSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect } from 'chai'
 import { REPOSITORY, start } from '../cli/cheatvm.ts'
 import { scratch, shown } from '../cli/fixtures.ts'
 
-const manifest = JSON.parse(readFileSync(join(REPOSITORY, 'package.json'), 'utf8'))
+const read = (file) => readFileSync(join(REPOSITORY, file), 'utf8')
+const manifest = JSON.parse(read('package.json'))
 const versions = { ...manifest.dependencies, ...manifest.devDependencies }
-const TOOLS = ['mocha', 'chai', 'tsx', 'typescript', '@types/node', '@types/mocha', '@types/chai']
-const EXAMPLE_LIBRARIES = ['ethers', 'viem', '@ethereumjs/vm', '@ethereumjs/tx', '@ethereumjs/util']
+const EXAMPLES_NEED = 'mocha chai tsx ethers viem @ethereumjs/vm @ethereumjs/tx @ethereumjs/util'
+const QUICK_NPM = { npm_config_audit: 'false', npm_config_prefer_offline: 'true' }
 
-const USERS_TEST = `import { expect, use } from 'chai'
-import { createRuntime } from 'cheatvm'
-import { matchers } from 'cheatvm/chai'
-import { describeSolidity } from 'cheatvm/mocha'
-
-use(matchers)
-
-it('warps', async () => {
-  const { cheats } = await createRuntime()
-  await cheats.warp(7n)
-  expect(await cheats.getBlockTimestamp()).to.equal(7n)
-})
-
-// @ts-expect-error the types know the engines
-export const misuse = () => describeSolidity({ engine: 'steam' })
-
-await describeSolidity()
-`
-
-async function run(cwd, program, ...args) {
-  const result = await start(program, args, { cwd }).ended
-  expect(result.code, `${program} ${args.join(' ')}\n${result.stdout}${result.stderr}`).to.equal(0)
+async function sh(cwd, script) {
+  const result = await start('sh', ['-ec', script], { cwd, env: QUICK_NPM }).ended
+  expect(result.code, `${script}\n${result.stdout}${result.stderr}`).to.equal(0)
   return result
 }
 
-async function install(source, packages) {
-  const project = scratch({ 'package.json': '{ "private": true, "type": "module" }' })
-  const others = packages.map((name) => `${name}@${versions[name]}`)
-  await run(project.root, 'npm', 'install', '--no-audit', '--prefer-offline', source, ...others)
-  const npx = (...args) => run(project.root, 'npx', '--no', '--', ...args)
-  return { ...project, npx }
+/** What one section of a page says to save, by file name, and what it says to run. */
+function section(page, heading) {
+  const text = read(page).split(`\n## ${heading}\n`)[1].split('\n## ')[0]
+  const files = text.matchAll(/[Ss]ave this as\s`(.*?)`.*?^```\w+\n(.*?)^```/gms)
+  return {
+    files: Object.fromEntries([...files].map(([, name, content]) => [name, content])),
+    // `sh -e` would go on after a failure on the left of `&&`.
+    commands: /^```sh\n(.*?)^```/ms.exec(text)?.[1].replaceAll(' && ', '\n'),
+  }
 }
 
 describe('the package', function () {
   this.timeout(900_000)
-  let tarball
-  before(async () => {
-    const { root } = scratch()
-    await run(REPOSITORY, 'npm', 'pack', '--pack-destination', root)
-    tarball = join(root, readdirSync(root)[0])
+  const { root: tarballs } = scratch()
+  const follow = (project, { files, commands }) => {
+    project.write(files)
+    return sh(project.root, commands.replaceAll('path/to/', `'${tarballs}'/`))
+  }
+  const tarball = `'${tarballs}/cheatvm-${manifest.version}.tgz'`
+  before(() => sh(REPOSITORY, `npm pack --pack-destination '${tarballs}'`))
+
+  it('satisfies publint', () => sh(REPOSITORY, `npx --no -- publint --strict ${tarball}`))
+
+  describe('in a new project', () => {
+    const parent = scratch({ 'clone/.keep': '' })
+    const root = parent.path('counter')
+    const write = (files) =>
+      parent.write(Object.fromEntries(Object.entries(files).map(([n, text]) => [`counter/${n}`, text])))
+
+    it("runs the README's test and the Solidity tests, with clean types", async () => {
+      symlinkSync(join(REPOSITORY, 'dist'), parent.path('clone/dist'))
+      const { commands } = section('docs/getting-started.md', 'A new project')
+      expect((await sh(parent.path('clone'), commands)).stdout).to.include('3 passing')
+      const [, sample] = /^```ts\n(.*?)^```/ms.exec(read('README.md'))
+      expect(parent.read('counter/test/Counter.test.ts')).to.equal(sample)
+    })
+
+    it('runs the CLI on both engines, and with workers', async () => {
+      write(section('docs/getting-started.md', 'A Solidity test').files)
+      expect((await sh(root, 'npx cheatvm --version')).stdout.trim()).to.equal(manifest.version)
+      for (const flags of ['--engine reference --fuzz-runs 5', '-j 2 --fuzz-runs 100000']) {
+        const passed = shown(await sh(root, `npx cheatvm test ${flags}`), 'PASS')
+        expect(passed).to.deep.equal(['testFuzz_adds', 'test_remembersTheTime', 'test_warp'])
+      }
+    })
+
+    it('refuses the misuses of docs/types.md, also under TypeScript 5', async () => {
+      write({
+        'src/Vault.sol': read('examples/src/Vault.sol'),
+        'test/misuse.ts': /^```ts\n(.*?)^```/ms.exec(read('docs/types.md'))[1],
+      })
+      await sh(root, 'npm run typecheck\nnpm install --save-dev typescript@5\nnpx tsc')
+    })
   })
 
-  it('satisfies publint', () =>
-    run(REPOSITORY, 'npx', '--no', '--', 'publint', '--strict', tarball))
+  it('takes an extension from a package of its own, when it is installed from git', async () => {
+    const extension = scratch()
+    const { files, commands } = section('docs/publishing.md', 'The package')
+    // The declarations of each example that needs only cheatvm must build too.
+    for (const name of readdirSync(join(REPOSITORY, 'examples/extensions'))) {
+      const text = read(`examples/extensions/${name}`)
+      if (!/from '(?!cheatvm')/.test(text)) files[`src/${name}`] = text
+    }
+    await follow(extension, { files, commands: `${commands}cp *.tgz path/to/` })
 
-  for (const [origin, source] of Object.entries({
-    'a tarball': () => tarball,
-    'a git URL': () => `git+${pathToFileURL(REPOSITORY)}`,
-  })) {
-    describe(`installed from ${origin}`, () => {
-      let project
-      before(async () => {
-        project = await install(source(), TOOLS)
-        await project.npx('cheatvm', 'init')
-        project.write({ 'test/users.test.ts': USERS_TEST })
-      })
-
-      it('runs the CLI on both engines, and with workers', async () => {
-        expect((await project.npx('cheatvm', '--version')).stdout.trim()).to.equal(manifest.version)
-        for (const flags of ['--engine reference --fuzz-runs 5', '-j 2 --fuzz-runs 100000']) {
-          const result = await project.npx('cheatvm', 'test', ...flags.split(' '))
-          expect(shown(result, 'PASS')).to.deep.equal(['testFuzz_adds', 'test_remembersTheTime'])
-        }
-      })
-
-      it('runs the library and the mocha entry', async () => {
-        const flags = ['--import=tsx', '--timeout', '60000']
-        const { stdout } = await project.npx('mocha', ...flags, 'test/users.test.ts')
-        expect(stdout).to.include('3 passing')
-      })
-
-      it('has types', () => {
-        const flags = '--noEmit --strict --skipLibCheck --module nodenext --types node,mocha'
-        return project.npx('tsc', ...flags.split(' '), 'cheatvm.config.ts', 'test/users.test.ts')
-      })
-    })
-  }
+    const project = scratch({ 'foundry.toml': '', 'package.json': '{ "type": "commonjs" }' })
+    await sh(project.root, `npm install --save-dev 'git+${pathToFileURL(REPOSITORY)}'`)
+    await follow(project, section('docs/getting-started.md', 'An existing project'))
+    const result = await follow(project, section('docs/publishing.md', 'A project that uses it'))
+    expect(shown(result, 'PASS')).to.deep.equal(['test_needsASide', 'test_rolls'])
+    expect(result.stdout).to.include('2 passing')
+  })
 
   it('runs the examples', async () => {
-    const project = await install(tarball, [...TOOLS, ...EXAMPLE_LIBRARIES])
-    const filter = (path) => !/examples[\\/](cache|out)$/.test(path)
-    cpSync(join(REPOSITORY, 'examples'), project.root, { recursive: true, filter })
-    await project.npx('cheatvm', 'generate', '--check')
-    await project.npx('cheatvm', 'test')
-    await project.npx('mocha')
+    const { root } = scratch({ 'package.json': '{ "private": true, "type": "module" }' })
+    const others = EXAMPLES_NEED.split(' ').map((name) => `'${name}@${versions[name]}'`)
+    await sh(root, `npm install ${tarball} ${others.join(' ')}`)
+    const filter = (path) => !/examples[\\/].*\b(cache|out)$/.test(path)
+    cpSync(join(REPOSITORY, 'examples'), root, { recursive: true, filter })
+    await sh(root, 'npx cheatvm generate --check\nnpx cheatvm test\nnpx mocha')
   })
 })
