@@ -9,7 +9,7 @@ import { describeRevert } from './format/revert.ts'
 import { tapedPrecompile } from './precompiles/taped.ts'
 import type { Precompile } from './precompiles/types.ts'
 import type { CheatSettings } from './settings.ts'
-import { DispatchTable } from './table.ts'
+import { DispatchTable, entriesOf, type TableEntry } from './table.ts'
 import { tapedWorld } from './taped-machine.ts'
 
 /** Outside a project, cheatcodes reach no file and run no program. */
@@ -53,9 +53,10 @@ export interface InstallOptions {
   settings?: Partial<CheatSettings>
 }
 
-/** Throws for a user's signature that cannot be read, or whose selector is taken. */
-export function checkCheatcodes(cheatcodes: readonly Family[]): void {
+/** Reads a user's signatures. Throws for one that cannot be read, or whose selector is taken. */
+export function checkCheatcodes(cheatcodes: readonly Family[]): TableEntry[] {
   new DispatchTable(withBuiltInFamilies(cheatcodes), cheatcodes)
+  return cheatcodes.flatMap(entriesOf)
 }
 
 export async function installCheatcodes(

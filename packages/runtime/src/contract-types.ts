@@ -185,14 +185,20 @@ interface Subscribe<Self> {
 
 type Replaced = 'interface' | 'filters' | 'connect' | 'attach' | 'queryFilter' | 'getFunction'
 
+type Chained = 'waitForDeployment' | 'addListener' | 'off' | 'removeListener' | 'removeAllListeners'
+
+type Chaining<Abi extends AbiTypes> = {
+  [Key in Chained]: (...args: Parameters<BaseContract[Key]>) => Promise<TypedContract<Abi>>
+}
+
 interface ContractCore<Abi extends AbiTypes>
-  extends Omit<BaseContract, Replaced | 'on' | 'once' | 'waitForDeployment'> {
+  extends Omit<BaseContract, Replaced | Chained | 'on' | 'once'>,
+    Chaining<Abi> {
   /** Its `~abi` exists only in the types. */
   readonly interface: Interface & { readonly '~abi': Abi }
   readonly filters: Filters<ByName<Abi['events']>>
   connect(runner: ContractRunner | null): TypedContract<Abi>
   attach(target: string | Addressable): TypedContract<Abi>
-  waitForDeployment(): Promise<TypedContract<Abi>>
   getFunction<Key extends keyof ByName<Abi['functions']>>(key: Key): ByName<Abi['functions']>[Key]
   getFunction<Found extends ContractMethod = ContractMethod>(key: string | FunctionFragment): Found
   queryFilter<Outputs>(
@@ -235,7 +241,7 @@ type Expected<Value> =
   | (Value extends Addressable | Uint8Array | Promise<unknown> ? Value : Members<Value>)
 
 /** What `withArgs` takes for an event or a custom error. */
-export type ExpectedArguments<Instance, Kind extends Table, Name extends string> =
+export type ExpectedValues<Instance, Kind extends Table, Name extends string> =
   TableOf<Instance, Kind> extends Record<Name, { inputs: infer Inputs extends unknown[] }>
     ? string extends Name
       ? unknown[]

@@ -22,7 +22,10 @@ export function startInDialect(options: RuntimeOptions, dialect: Dialect): Promi
   return untimed(async () => (await import('./start.ts')).startRuntime(options, dialect))
 }
 
+let client: Promise<typeof import('./ethers-client.ts')> | undefined
+
 /** The ethers provider and signer. They are loaded late for the same reason. */
 export function loadClient(): Promise<typeof import('./ethers-client.ts')> {
-  return import('./ethers-client.ts')
+  client ??= untimed(() => import('./ethers-client.ts'))
+  return client
 }

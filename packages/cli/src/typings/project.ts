@@ -1,6 +1,7 @@
-import type { Family } from '#cheatcodes'
+import { checkCheatcodes, type Family } from '#cheatcodes'
 import { type Build, type Config, compile, openSources, qualifiedName } from '#compiler'
 import { CompileProgress } from '../compile-progress.ts'
+import { declareMethods } from './cheats.ts'
 import { contractType } from './contract.ts'
 import { TypeWriter } from './values.ts'
 
@@ -26,7 +27,7 @@ function contractEntries(types: TypeWriter, build: Build, allNames: readonly str
 /** A declaration file for the project's contracts and cheatcodes. This compiles the contracts. */
 export async function generateTypes(
   config: Config,
-  _cheatcodes: readonly Family[],
+  cheatcodes: readonly Family[],
   command: string,
 ): Promise<string> {
   const sources = openSources(config)
@@ -48,6 +49,8 @@ ${types.declarations.map((text) => `${text}\n\n`).join('')}declare global {
   namespace Cheatvm {
     interface Contracts {
 ${contracts}    }
+    interface Cheats {
+${members(declareMethods(checkCheatcodes(cheatcodes), '$.'))}    }
   }
 }
 `

@@ -2,6 +2,7 @@
 
 import type {} from 'chai'
 import type { AddressLike, BaseContract, Interface, Provider } from 'ethers'
+import type { ExpectedValues, MemberName } from '#runtime'
 import { ExpectedArguments } from './arguments.ts'
 import {
   type Change,
@@ -39,8 +40,14 @@ declare global {
       revertedWith(reason: string | RegExp): AsyncAssertion
       revertedWithoutReason(ethers?: HasProvider): AsyncAssertion
       revertedWithPanic(code?: bigint | number): AsyncAssertion
-      revertedWithCustomError(contract: { interface: Interface }, name: string): ArgumentsAssertion
-      emit(contract: BaseContract, name: string): ArgumentsAssertion
+      revertedWithCustomError<Instance extends { interface: Interface }, Name extends string>(
+        contract: Instance,
+        name: MemberName<Instance, 'errors', Name>,
+      ): ArgumentsAssertion<ExpectedValues<Instance, 'errors', Name>>
+      emit<Instance extends BaseContract, Name extends string>(
+        contract: Instance,
+        name: MemberName<Instance, 'events', Name>,
+      ): ArgumentsAssertion<ExpectedValues<Instance, 'events', Name>>
       changeEtherBalance: Matcher<[account: AddressLike, change: Change, options?: FeeOptions]>
       changeEtherBalances: Matcher<
         [accounts: AddressLike[], changes: Changes, options?: FeeOptions]
@@ -69,9 +76,9 @@ declare global {
 
     interface AsyncAssertion extends Assertion, Pick<Promise<void>, 'then' | 'catch'> {}
 
-    interface ArgumentsAssertion extends AsyncAssertion {
+    interface ArgumentsAssertion<Args extends unknown[] = unknown[]> extends AsyncAssertion {
       /** Each argument is a value, or a function that says whether it accepts one. */
-      withArgs(...args: unknown[]): AsyncAssertion
+      withArgs(...args: Args): AsyncAssertion
     }
   }
 }
