@@ -1,5 +1,6 @@
 // A development chain for TypeScript: its blocks, provider and contracts, and `attach`.
 
+export type { TraceCall, TraceLog } from '#analysis'
 export { type Artifact, type Artifacts, artifactsOf } from './artifacts.ts'
 export { attach } from './attach.ts'
 export type { AddressLike, BytesLike, CheatsOf, IntegerLike } from './cheat-types.ts'

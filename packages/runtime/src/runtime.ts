@@ -13,8 +13,10 @@ import { offerArtifacts } from './artifacts.ts'
 import { createCheats } from './cheats.ts'
 import type { Contracts } from './contracts.ts'
 import type { DirectProvider } from './ethers-client.ts'
+import { Explainer } from './explain/explainer.ts'
 import type { LocalNode } from './local-node.ts'
 import { missingAwait, setLooseEnd, whenAwaited } from './loose-ends.ts'
+import { traceOf } from './rpc/debug.ts'
 import { createProvider, forOtherClients } from './rpc/provider.ts'
 import type { Execution, Runtime } from './types.ts'
 
@@ -24,7 +26,7 @@ const loadClient = () => import('./ethers-client.ts')
 function toExecution(node: LocalNode, result: TransactionResult): Execution {
   const { status, output, gasUsed, logs, createdAddress } = result
   const hasSucceeded = status === 'success'
-  return {
+  const execution: Execution = {
     status,
     reason: hasSucceeded ? undefined : node.describe(result),
     output: toHex(output),
@@ -36,6 +38,7 @@ function toExecution(node: LocalNode, result: TransactionResult): Execution {
     })),
     createdAddress: hasSucceeded && createdAddress ? checksumAddress(createdAddress) : undefined,
   }
+  return Explainer.of(node).note(execution, result)
 }
 
 /** A revert is a value here, so Node cannot tell when nothing has waited for it. */
@@ -106,6 +109,7 @@ export function toRuntime(
         toExecution(node, await node.trials.call(readTransactionFields(message, 'message'))),
       ),
     send: (transaction) => send(node, transaction),
+    trace: (transaction) => traceOf(node, transaction),
     fixture: (setUp) => createFixture(node, setUp),
     inspect(hooks) {
       const inspector = checkedHooks(hooks ?? {})

@@ -6,6 +6,7 @@ import type { CheatvmConfig } from '#project'
 import type { BuiltInCheats } from './built-in-cheats.generated.ts'
 import type { BytesLike, CheatsOf, IntegerLike } from './cheat-types.ts'
 import type { ContractOf, DeployableName, DeployParameters } from './contract-types.ts'
+import type { CallTrace, Traceable } from './explain/call-trace.ts'
 
 /** Each option beats what the project's cheatvm.config.ts and foundry.toml say. */
 export interface RuntimeOptions<Families extends Family = Family> extends CheatvmConfig {
@@ -106,6 +107,8 @@ export interface Runtime<Families = never> {
   call(message: Message): Promise<Execution>
   /** Mines a message, or a signed transaction: one of `@ethereumjs/tx`, or its bytes. */
   send(transaction: Message | Pick<TypedTransaction, 'serialize'> | BytesLike): Promise<Execution>
+  /** The call tree of a transaction or a call, as data and as text. */
+  trace(transaction: Traceable): Promise<CallTrace>
   /**
    * Returns a function that runs `setUp` the first time, and afterwards puts the chain back to
    * where that left it.

@@ -17,7 +17,7 @@ import { andThen, type MaybePromise, type TransactionResult } from '#evm'
 import { printable } from '#project'
 import type { LocalNode } from '../local-node.ts'
 import type { CallTrace } from './call-trace.ts'
-import { noteRun } from './stacks.ts'
+import { noteRun, type Run } from './stacks.ts'
 
 type Lines = MaybePromise<string[]>
 
@@ -80,14 +80,19 @@ export class Explainer {
     )
   }
 
-  /** Ties an error or a value to a result, and works nothing out until that is asked for. */
+  /** Ties an error or a value to a result. */
   note<Subject extends object>(subject: Subject, result: TransactionResult): Subject {
+    return noteRun(subject, this.runOf(result))
+  }
+
+  /** It works nothing out until that is asked for. */
+  runOf(result: TransactionResult): Run {
     let lines: Lines | undefined
     const frames = (): Lines => {
       lines ??= andThen(this.findLines(result), (found) => (lines = found))
       return lines
     }
-    return noteRun(subject, { result, frames })
+    return { result, frames }
   }
 
   /** Call it from inside `node.run`. */

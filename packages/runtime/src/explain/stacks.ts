@@ -23,7 +23,7 @@ const MAX_NESTING = 8
 interface Known {
   /** By the errors, results and request parameters that stand for them. */
   readonly runs: WeakMap<object, Run>
-  /** The latest rejections, newest first. */
+  /** The latest failures, newest first. */
   readonly recent: { key: string; run: Run }[]
   installed?: typeof Error.prepareStackTrace
 }
@@ -38,18 +38,34 @@ function keyOf({ to, data = '0x' }: Message, output: unknown): string {
   return `${to ?? ''} ${data} ${output}`.toLowerCase()
 }
 
+function findRecent(key: unknown): Run | undefined {
+  return recent.find((one) => one.key === key)?.run
+}
+
+/** Keeps a failure under a key that a client's error will have, such as its transaction's hash. */
+export function noteRecent(key: string, run: Run): void {
+  installHook()
+  recent.unshift({ key, run })
+  recent.splice(MOST_RECENT)
+}
+
+export function forgetRecent(key: string): void {
+  recent.splice(0, Infinity, ...recent.filter((one) => one.key !== key))
+}
+
 /** A contract of ethers drops the error of a failed `eth_call`, and keeps only the call and the data. */
 export function findRun(subject: unknown, depth = 0): Run | undefined {
   if (typeof subject !== 'object' || subject === null || depth > MAX_NESTING) return undefined
-  const own = runs.get(subject)
+  const { receipt = subject } = subject as { receipt?: Record<string, unknown> }
+  const own =
+    runs.get(subject) ?? findRecent(Object(receipt).transactionHash ?? Object(receipt).hash)
   // Any error without the `shortMessage` of ethers and viem is a failure in its own right.
   if (own || !('shortMessage' in subject)) return own
   const { cause, info, payload, transaction, data } = subject as Record<string, unknown>
-  const key = transaction && keyOf(transaction, data)
   return (
     findRun(Object(payload ?? Object(info).payload).params) ??
     findRun(cause, depth + 1) ??
-    recent.find((one) => one.key === key)?.run
+    findRecent(transaction && keyOf(transaction, data))
   )
 }
 
@@ -59,8 +75,13 @@ function insert(lines: readonly string[], stack: string, message: string): strin
   return [stack.slice(0, at), ...lines].join('\n') + stack.slice(at)
 }
 
+/** Every error of the process comes by, and those of others are not to be looked into. */
+function isOfProvider(error: object): boolean {
+  return runs.has(error) || 'shortMessage' in error
+}
+
 function withFrames(error: Error, stack: unknown): unknown {
-  const lines = typeof stack === 'string' && findRun(error)?.frames()
+  const lines = typeof stack === 'string' && isOfProvider(error) && findRun(error)?.frames()
   if (!lines) return stack
   if (!(lines instanceof Promise)) return insert(lines, stack, error.message)
   // The chain is busy or has to wait. A reporter that prints later still gets them.
@@ -96,11 +117,10 @@ export function noteRejection(error: Error & { data?: string }, params: unknown)
   const run = runs.get(error)
   if (!run || !Array.isArray(params)) return
   runs.set(params, run)
-  recent.unshift({ key: keyOf(Object(params[0]), error.data), run })
-  recent.splice(MOST_RECENT)
+  noteRecent(keyOf(Object(params[0]), error.data), run)
 }
 
-/** The Solidity lines of a stack for a revert, be it an error or what `runtime.call` gives. */
+/** The Solidity lines of a stack for a revert, be it an error, a receipt or what `runtime.call` gives. */
 export async function solidityFramesOf(subject: unknown): Promise<string[]> {
   const run = findRun(subject)
   return run && run.result.status !== 'success' ? run.frames() : []

@@ -11,7 +11,7 @@ import {
 import { traceCallFrames } from '../explain/call-frames.ts'
 import type { CallTrace, Traceable } from '../explain/call-trace.ts'
 import { Explainer } from '../explain/explainer.ts'
-import { findRun } from '../explain/stacks.ts'
+import { findRun, forgetRecent, noteRecent } from '../explain/stacks.ts'
 import { traceInstructions } from '../explain/struct-logs.ts'
 import type { LocalNode } from '../local-node.ts'
 import { readMoment } from './block-tag.ts'
@@ -46,11 +46,21 @@ function resultOf({ history }: LocalNode, value: unknown): TransactionResult {
   throw new InputError(`this runtime has mined no transaction with the hash ${hash}`)
 }
 
+/** A transaction that has waited in the pool fails in its receipt, of which a client makes an error. */
+export function noteReceipt(node: LocalNode, answer: unknown): void {
+  const { status, transactionHash } = Object(answer)
+  const mined = status === '0x0' && node.history.transaction(transactionHash)
+  if (mined) noteRecent(transactionHash, Explainer.of(node).runOf(mined.result))
+  // After a snapshot is restored, the same transaction may succeed.
+  else forgetRecent(transactionHash)
+}
+
 /** `runtime.trace`. */
 export function traceOf(node: LocalNode, subject: Traceable): Promise<CallTrace> {
-  const { hash, transactionHash, receipt } = Object(subject)
-  const given = transactionHash ?? hash ?? receipt?.hash ?? subject
-  return node.run(() => Explainer.of(node).trace(findRun(subject)?.result ?? resultOf(node, given)))
+  const { hash, transactionHash } = Object(subject)
+  const given = transactionHash ?? hash ?? subject
+  const result = typeof given === 'object' ? findRun(given)?.result : undefined
+  return node.run(() => Explainer.of(node).trace(result ?? resultOf(node, given)))
 }
 
 /** geth's tracing methods. */

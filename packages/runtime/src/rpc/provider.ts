@@ -7,7 +7,7 @@ import { setLooseEnd } from '../loose-ends.ts'
 import { noteOrigin } from '../origins.ts'
 import type { Provider } from '../types.ts'
 import { blockMethods } from './blocks.ts'
-import { debugMethods } from './debug.ts'
+import { debugMethods, noteReceipt } from './debug.ts'
 import { ERROR_CODES, RpcError, toRpcError } from './errors.ts'
 import { executionMethods } from './execution.ts'
 import { feeMethods } from './fees.ts'
@@ -52,6 +52,7 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
         throw new RpcError(ERROR_CODES.unknownMethod, `the method ${method} does not exist`)
       if (!Array.isArray(params)) throw mismatch('params', 'an array', params)
       const result = await node.run(async () => toJson(await answer(...params)))
+      if (method === 'eth_getTransactionReceipt') noteReceipt(node, result)
       noteOrigin(result, provider)
       return result
     } catch (error) {
