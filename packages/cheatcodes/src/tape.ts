@@ -48,9 +48,15 @@ export class Tape {
   eject(): () => void {
     const { entries } = this
     this.entries = undefined
+    // A chain keeps one for each transaction, and most are empty.
+    if (entries?.size === 0) return this.loadEmpty
     return () => {
       this.entries = entries
     }
+  }
+
+  private readonly loadEmpty = (): void => {
+    this.entries = new Map()
   }
 
   /** Runs the last transaction again, with the recording in place of the code that made it. */

@@ -40,7 +40,8 @@ export class Executor {
     const { caller, nonce = 0n } = transaction
     const values = { ...world.transaction }
     aimPrankAt(dispatcher, caller)
-    const running = this.recorder.run(purpose, () => chain.execute(transaction, terms))
+    // The recording would keep all of this scope for a closure.
+    const running = this.recorder.run(purpose, chain.execute.bind(chain, transaction, terms))
     return andThen(running, (result) => {
       // A pranked creation raises the nonce of the pranked account, and not the sender's.
       if (world.nonce(caller) === nonce) world.setNonce(caller, nonce + 1n)

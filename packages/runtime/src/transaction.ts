@@ -1,10 +1,8 @@
-import { Buffer } from 'node:buffer'
 import {
   type Address,
   type Chain,
   type Hex,
   isAtLeast,
-  keccak256,
   type MaybePromise,
   type Seal,
   type TransactionFields,
@@ -12,6 +10,7 @@ import {
   whenLoaded,
 } from '#evm'
 import { FIRST_ACCOUNT } from './accounts.ts'
+import { hashOfText } from './hash-of-text.ts'
 
 export type Request = TransactionFields
 
@@ -95,13 +94,17 @@ export function fill(
   }))
 }
 
-function textOf(field: unknown): string {
-  return typeof field === 'object' ? `[${Object.values(field as object).map(textOf)}]` : `${field}`
-}
-
 /** Clients expect a hash and a signature, which a transaction from any address cannot have. */
 function standInSeal(transaction: FilledTransaction): Seal {
-  return { hash: toHex(keccak256(Buffer.from(textOf(transaction)))), yParity: 0n, r: 1n, s: 1n }
+  const { type, from, to, nonce, value, gas, maxFeePerGas, maxPriorityFeePerGas } = transaction
+  const { accessList, authorizationList, blobVersionedHashes, input } = transaction
+  const lists =
+    (accessList ?? authorizationList ?? blobVersionedHashes) &&
+    JSON.stringify([accessList, authorizationList, blobVersionedHashes], (_, field) =>
+      typeof field === 'bigint' ? String(field) : field,
+    )
+  const text = `${type} ${from}${to} ${nonce} ${value} ${gas} ${maxFeePerGas} ${maxPriorityFeePerGas}`
+  return { hash: toHex(hashOfText(`${text} ${lists}${input}`)), yParity: 0n, r: 1n, s: 1n }
 }
 
 export function sealed(

@@ -6,6 +6,7 @@ import { Code } from '../state/code.ts'
 import type { Store } from '../state/store.ts'
 import type { View } from '../state/stored-state.ts'
 import { KNOWN, STATUS, STORED, VALUE } from '../state/tables.ts'
+import { WholeState } from '../state/whole-state.ts'
 import { copyWord } from '../state/words.ts'
 import {
   capture,
@@ -46,6 +47,8 @@ interface Table {
  * accounts are copied from one to the next.
  */
 export class Forks {
+  /** That of the active fork, or else of the local chain. */
+  readonly state: WholeState
   private readonly store: Store
   private readonly world: World
   private table: Table
@@ -58,6 +61,7 @@ export class Forks {
 
   constructor(store: Store, world: World) {
     this.store = store
+    this.state = new WholeState(store)
     this.world = world
     this.table = {
       forks: [],

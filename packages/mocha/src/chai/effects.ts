@@ -1,8 +1,8 @@
 import {
   type AddressLike,
   type BaseContract,
-  Contract,
   type EventFragment,
+  Interface,
   ParamType,
   resolveAddress,
   type TransactionReceipt,
@@ -10,9 +10,10 @@ import {
 import { type ExpectedArguments, matches, readExpected } from './arguments.ts'
 import type { Check } from './pending.ts'
 import { receiptOf } from './receipt.ts'
+import { type Side, type Sides, sidesOf } from './sides.ts'
 import { show } from './values.ts'
 
-const BALANCE_OF = ['function balanceOf(address) view returns (uint256)']
+const TOKEN = new Interface(['function balanceOf(address) view returns (uint256)'])
 const CHANGES = ParamType.from('int256[] changes')
 
 type Amount = bigint | number | string
@@ -44,25 +45,26 @@ export function emit(
   }
 }
 
-type ChangeReader = (receipt: TransactionReceipt, account: string) => Promise<bigint>
+type ChangeReader = (receipt: TransactionReceipt, account: string, sides: Sides) => Promise<bigint>
 
 function etherChange(includesFee: boolean): ChangeReader {
-  return async ({ provider, blockNumber, from, fee, blobGasUsed, blobGasPrice }, account) => {
-    const before = await provider.getBalance(account, blockNumber - 1)
-    const after = await provider.getBalance(account, blockNumber)
+  return async ({ from, fee, blobGasUsed, blobGasPrice }, account, { before, after }) => {
     const paid = account === from ? fee + (blobGasUsed ?? 0n) * (blobGasPrice ?? 0n) : 0n
-    return after - before + (includesFee ? 0n : paid)
+    return (
+      (await after.balance(account)) - (await before.balance(account)) + (includesFee ? 0n : paid)
+    )
   }
 }
 
 function tokenChange(token: AddressLike): ChangeReader {
-  return async ({ provider, blockNumber }, account) => {
-    const balanceOf = new Contract(await resolveAddress(token), BALANCE_OF, provider).getFunction(
-      'balanceOf',
-    )
-    const before: bigint = await balanceOf(account, { blockTag: blockNumber - 1 })
-    const after: bigint = await balanceOf(account, { blockTag: blockNumber })
-    return after - before
+  return async (_, account, { before, after }) => {
+    const call = {
+      to: await resolveAddress(token),
+      data: TOKEN.encodeFunctionData('balanceOf', [account]),
+    }
+    const balanceAt = async (side: Side): Promise<bigint> =>
+      TOKEN.decodeFunctionResult('balanceOf', await side.call(call))[0]
+    return (await balanceAt(after)) - (await balanceAt(before))
   }
 }
 
@@ -100,12 +102,9 @@ function changeBalances(
   }
   return async (subject) => {
     const receipt = await receiptOf(subject, [token, ...accounts])
-    // The balances are read before and after the block.
-    if ((await receipt.getBlock()).transactions.length > 1) {
-      throw new TypeError('cannot measure a transaction that shares its block. Mine it alone.')
-    }
+    const sides = await sidesOf(receipt)
     const addresses = await Promise.all(accounts.map((account) => resolveAddress(account)))
-    const actual = await Promise.all(addresses.map((address) => read(receipt, address)))
+    const actual = await Promise.all(addresses.map((address) => read(receipt, address, sides)))
     const expected = await readExpected(CHANGES, changes)
     const amounts = isPredicate ? show(changes) : (expected as unknown[]).join(', ')
     return {

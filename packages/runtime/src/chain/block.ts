@@ -1,14 +1,13 @@
-import { Buffer } from 'node:buffer'
 import {
   asBuffer,
   type BlockValues,
   fromHex,
   type Hex,
-  keccak256,
   type Snapshot,
   type TransactionResult,
   toHex,
 } from '#evm'
+import { hashOfText } from '../hash-of-text.ts'
 import type { SealedTransaction } from '../transaction.ts'
 import type { Link } from './lineage.ts'
 
@@ -48,8 +47,6 @@ export const NO_TRANSACTIONS: readonly MinedTransaction[] = []
 export function gasUsedBy({ transactions }: Block): bigint {
   return transactions.at(-1)?.cumulativeGasUsed ?? 0n
 }
-
-export const hashOfText = (text: string): Uint8Array => keccak256(Buffer.from(text))
 
 /** It looks random and still tells its number, so that finding a block by its hash needs no table. */
 export function blockHashOf(seed: string, number: bigint): Hex {

@@ -9,10 +9,10 @@ import {
   toWordHex,
   type World,
 } from '#evm'
+import { hashOfText } from '../hash-of-text.ts'
 import { smallest } from '../transaction.ts'
 import {
   type Block,
-  hashOfText,
   hashWithin,
   type MinedTransaction,
   NO_TRANSACTIONS,
@@ -32,9 +32,9 @@ const BLOCKHASH_REACH = 256n
  */
 export class History {
   readonly tips: Tips
+  readonly start: BlockValues
   private readonly chain: Chain
   private readonly world: World
-  private readonly start: BlockValues
   private readonly movesBaseFee: boolean
   /** The hashes that have been given out for blocks that were not mined here. */
   private readonly numbers = new Map<Hex, bigint>()
@@ -151,6 +151,10 @@ export class History {
     const recent = (): bigint[] =>
       Array.from({ length: Number(BLOCKHASH_REACH) + 1 }, (_, back) => latestNumber - BigInt(back))
     return [numberIn(hash), this.numbers.get(hash) ?? -1n].find(fits) ?? recent().find(fits)
+  }
+
+  saveState(): Snapshot {
+    return this.chain.forks.state.snapshot()
   }
 
   /** The state as it was when local block `number` was last the latest. Undefined if that is now. */

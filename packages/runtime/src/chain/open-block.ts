@@ -35,11 +35,11 @@ export class OpenBlock {
     this.world = world
     this.history = history
     this.remote = remote
-    this.state = world.snapshot()
+    this.state = history.saveState()
     this.stretch = {
       previous,
       depth,
-      values: { ...values, number },
+      values: { ...values, number, hashes: history.start.hashes },
       hash: NO_HASH,
       parentHash,
       transactions: this.transactions,
@@ -63,7 +63,7 @@ export class OpenBlock {
   add(transaction: SealedTransaction, result: TransactionResult): MinedTransaction {
     const { stretch: block, transactions, state: stateBefore } = this
     this.gasUsed += result.gasUsed
-    this.state = this.world.snapshot()
+    this.state = this.history.saveState()
     const mined = {
       block,
       index: transactions.length,

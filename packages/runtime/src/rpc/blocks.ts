@@ -63,6 +63,7 @@ export function blockMethods({ chain, history, miner, executor }: LocalNode): Me
   })
 
   return {
+    cheatvm_hasMined: (hash) => history.transaction(readHash(hash, 'the hash')) !== undefined,
     eth_blockNumber: () => history.latestNumber,
     ...ofBlock('eth_getBlockByNumber', 'eth_getBlockByHash', (block, isFull) =>
       formatBlock(block, chain.hardfork, isFull === true),

@@ -12,7 +12,8 @@ import {
   toHex,
   toWordHex,
 } from '#evm'
-import { type Block, gasUsedBy, hashOfText, type MinedTransaction } from '../chain/block.ts'
+import { type Block, gasUsedBy, type MinedTransaction } from '../chain/block.ts'
+import { hashOfText } from '../hash-of-text.ts'
 import type { SealedTransaction } from '../transaction.ts'
 
 const EMPTY_ROOT = '0x56e81f171bcc55a6ff8345e692c0f86e5b48e01b996cadc001622fb5e363b421'

@@ -108,14 +108,17 @@ export function miningMethods(node: LocalNode): Methods {
         next.set({ prevRandao: BigInt(readHash(value, 'the value')) })
         return true
       },
-      setBlockTimestampInterval: (seconds) =>
-        next.change({ interval: readUint64(seconds, 'the interval') }),
       removeBlockTimestampInterval() {
         const hadOne = next.plan.interval !== undefined
         next.change({ interval: undefined })
         return hadOne
       },
     }),
+    anvil_setBlockTimestampInterval: (seconds) =>
+      next.change({ interval: readUint64(seconds, 'the interval') }),
+    // viem sends milliseconds under this name.
+    hardhat_setBlockTimestampInterval: (milliseconds) =>
+      next.change({ interval: readUint64(milliseconds, 'the interval') / 1000n }),
     eth_mining: () => miner.isAutomatic,
     evm_mine: (options) =>
       executor.atomically(async () => {

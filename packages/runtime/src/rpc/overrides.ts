@@ -1,8 +1,10 @@
 // What a call or an estimate may change for its own duration, in geth's format.
 
 import {
+  type Address,
   type Chain,
   fromHex,
+  InputError,
   MAX_NONCE,
   mismatch,
   objectOf,
@@ -23,7 +25,7 @@ export const readNonce: Reader<bigint> = (value, name) => {
   throw mismatch(name, 'less than 2^64', value)
 }
 
-function entriesOf<Key, Value>(
+export function entriesOf<Key, Value>(
   readKey: Reader<Key>,
   readValue: Reader<Value>,
 ): Reader<[Key, Value][]> {
@@ -36,7 +38,7 @@ function entriesOf<Key, Value>(
   }
 }
 
-const readSlots = optional(entriesOf(readQuantity, readQuantity))
+export const readSlots = optional(entriesOf(readQuantity, readQuantity))
 const readAccounts = entriesOf(
   readAddress,
   onlyFields(
@@ -44,6 +46,7 @@ const readAccounts = entriesOf(
       balance: maybeQuantity,
       nonce: optional(readNonce),
       code: optional(readData),
+      state: readSlots,
       stateDiff: readSlots,
     }),
   ),
@@ -76,22 +79,32 @@ const readBlock = onlyFields(
   ),
 )
 
-/** The caller must undo it. */
-export async function override(chain: Chain, accounts: unknown, block: unknown): Promise<void> {
-  const { world } = chain
-  for (const [address, fields] of readAccounts(accounts ?? {}, 'stateOverrides')) {
-    const { balance, nonce, code, stateDiff } = fields
+type AccountFields = Partial<ReturnType<typeof readAccounts>[number][1]>
+
+export async function writeAccounts(
+  { world, forks }: Chain,
+  accounts: readonly (readonly [Address, AccountFields])[],
+): Promise<void> {
+  for (const [address, { balance, nonce, code, state, stateDiff }] of accounts) {
+    if (state && stateDiff) throw new InputError(`${address} has both state and stateDiff`)
     await whenLoaded(() => {
+      if (state) forks.state.clearStorage(address)
       if (balance !== undefined) world.setBalance(address, balance)
       if (nonce !== undefined) world.setNonce(address, nonce)
       if (code !== undefined) world.setCode(address, fromHex(code))
+      world.touch(address)
     })
-    for (const [slot, value] of stateDiff ?? []) {
+    for (const [slot, value] of state ?? stateDiff ?? []) {
       await whenLoaded(() => world.setStorage(address, slot, value))
     }
   }
+}
+
+/** The caller must undo it. */
+export async function override(chain: Chain, accounts: unknown, block: unknown): Promise<void> {
+  await writeAccounts(chain, readAccounts(accounts ?? {}, 'stateOverrides'))
   const values = readBlock(block ?? {}, 'blockOverrides')
   for (const [key, field] of Object.entries(BLOCK_FIELDS)) {
-    if (values[key] !== undefined) Reflect.set(world.block, field, values[key])
+    if (values[key] !== undefined) Reflect.set(chain.world.block, field, values[key])
   }
 }

@@ -16,6 +16,7 @@ import {
 } from '#evm'
 import type { LocalNode } from '../local-node.ts'
 import { smallest } from '../transaction.ts'
+import { dumpMethods } from './dump.ts'
 import { forBothNodes, type Methods } from './method.ts'
 import { readNonce } from './overrides.ts'
 
@@ -66,7 +67,7 @@ export function stateMethods(node: LocalNode): Methods {
     return true
   }
 
-  return forBothNodes({
+  const methods = forBothNodes({
     setBalance: (account, balance) =>
       write(account, (address) => world.setBalance(address, readQuantity(balance, 'the balance'))),
     addBalance: (account, amount) =>
@@ -90,4 +91,5 @@ export function stateMethods(node: LocalNode): Methods {
     stopImpersonatingAccount: (account) => impersonated.delete(readAddress(account, 'the account')),
     autoImpersonateAccount: (isOn) => void readBoolean(isOn, 'the setting'),
   })
+  return { ...methods, ...dumpMethods(node) }
 }
