@@ -8,14 +8,23 @@ import { generateCustomCheatcodes } from '#cheatcodes'
 import { loadExtensions } from '../../packages/project/src/extensions/load.ts'
 import { REPOSITORY } from '../cli/cheatvm.ts'
 
-const PAGES = ['README.md', 'docs/writing-cheatcodes.md']
+const PAGES = [
+  'README.md',
+  'docs/writing-cheatcodes.md',
+  'docs/precompiles.md',
+  'docs/inspectors.md',
+]
 
 const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
 const unindented = (text) => text.replace(/^ +/gm, '')
 
 describe('the examples', () => {
   // The README also shows the test that `init --mocha` writes.
-  const sources = globSync(['examples/**/*.{ts,sol}', 'packages/cli/src/scaffold/mocha.ts'], { cwd: REPOSITORY }).map(read).map(unindented)
+  const sources = globSync(['examples/**/*.{ts,sol}', 'packages/cli/src/scaffold/mocha.ts'], {
+    cwd: REPOSITORY,
+  })
+    .map(read)
+    .map(unindented)
 
   for (const page of PAGES) {
     it(`hold every code sample of ${page}`, () => {
@@ -31,9 +40,11 @@ describe('the examples', () => {
   }
 
   it('have the interface that `cheatvm generate` writes', async () => {
-    const { cheatcodes } = await loadExtensions(join(REPOSITORY, 'examples'))
-    expect(read('examples/test/Cheatcodes.sol')).to.equal(
-      generateCustomCheatcodes(cheatcodes, 'cheatvm generate'),
-    )
+    for (const project of ['examples', 'examples/bank']) {
+      const { cheatcodes, precompiles } = await loadExtensions(join(REPOSITORY, project))
+      expect(read(`${project}/test/Cheatcodes.sol`)).to.equal(
+        generateCustomCheatcodes(cheatcodes, 'cheatvm generate', precompiles),
+      )
+    }
   })
 })

@@ -26,7 +26,7 @@ export function reportToMocha(test: Test, result: TestResult, context: MochaCont
   // The error carries only text: a bigint on it makes mocha's JSON reporter exit with 0.
   const error = new Error(printableLines(describeFailure(test, result)))
   const frames = result.stackTrace?.frames.map(stackLine) ?? []
-  const hookFrames = result.hookStack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []
+  const hookFrames = printableLines(result.hookStack ?? '').match(/^ +at .*/gm) ?? []
   const trees = result.traces?.flatMap(({ root }) => ['', ...callTreeLines(root)]) ?? []
   error.stack = result.stack
     ? printableLines(result.stack)

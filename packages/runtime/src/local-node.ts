@@ -28,6 +28,7 @@ import type { Dialect } from './dialect.ts'
 import { Executor } from './executor.ts'
 import { Expectations, UnmetExpectation } from './expectations.ts'
 import { Recorder } from './explain/recorder.ts'
+import type { RuntimeInspectors } from './inspectors.ts'
 import { noteRequest } from './loose-ends.ts'
 import { hookIntoMocha } from './test-hooks.ts'
 import { Trials } from './trials.ts'
@@ -64,6 +65,7 @@ export class LocalNode {
   decoder = new RevertDecoder()
   /** Whether it has handlers of a user's, which may loop for ever. */
   runsUsersCode = false
+  inspectors: RuntimeInspectors | undefined
   private lastWork: Promise<unknown> = Promise.resolve()
   /** How many calls of `run` have yet to end. */
   private unfinished = 0
@@ -113,9 +115,11 @@ export class LocalNode {
       this.pacer.startCall()
       this.halts.clear()
       try {
+        this.inspectors?.startRequest()
         return await (this.runsUsersCode ? containLoops(this.pacer, work) : work())
       } catch (error) {
-        if (error instanceof UnmetExpectation) dropWaitingCheats(this.dispatcher)
+        const hasRun = error instanceof UnmetExpectation || error === this.dispatcher.fault?.error
+        if (hasRun) dropWaitingCheats(this.dispatcher)
         if (error instanceof InvalidTransaction && error.fault) {
           error.message = this.dialect.describeFault?.(error.fault) ?? error.message
         }
@@ -127,6 +131,7 @@ export class LocalNode {
         this.next.follow()
         this.expectations.report()
         this.printConsole()
+        this.inspectors?.endRequest()
       }
     })
     this.lastWork = turn.catch(() => undefined)

@@ -111,6 +111,7 @@ export function toRuntime(
     send: (transaction) => send(node, transaction),
     trace: (transaction) => traceOf(node, transaction),
     fixture: (setUp) => createFixture(node, setUp),
+    takeFindings: () => node.inspectors?.take() ?? {},
     inspect(hooks) {
       const inspector = checkedHooks(hooks ?? {})
       if (Object.keys(inspector).length > 0) return node.dispatcher.inspect(inspector)

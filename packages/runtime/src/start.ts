@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url'
+import { Inspection } from '#analysis'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from '#cheatcodes'
 import { loadConfig } from '#compiler'
 import { ForkError, HARDFORKS, mismatch } from '#evm'
@@ -7,7 +8,10 @@ import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
 import { Contracts } from './contracts.ts'
 import type { Dialect } from './dialect.ts'
+import { Explainer } from './explain/explainer.ts'
+import { explainHookFailure } from './explain/hook-failures.ts'
 import { watchRuns } from './explain/measure.ts'
+import { RuntimeInspectors } from './inspectors.ts'
 import { LocalNode } from './local-node.ts'
 import { toRuntime } from './runtime.ts'
 import type { Runtime, RuntimeOptions } from './types.ts'
@@ -62,7 +66,9 @@ export async function startRuntime(
   })
   const config = dialect.adjust?.(loaded) ?? loaded
   const settings = await withProjectDefaults(given, config.root)
-  const { cheatcodes = [], precompiles, timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
+  const { cheatcodes = [], inspectors = [], precompiles } = settings
+  const { timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
+  const inspection = inspectors.length > 0 ? new Inspection(inspectors) : undefined
 
   const limits = new ChainLimits(config, chainLimits, dialect.limitsRemedy)
   const start = async (): ReturnType<typeof openChain> => {
@@ -71,7 +77,7 @@ export async function startRuntime(
       backend: settings.backend,
       hardfork: hardfork ?? hardforkOf(config),
       codeSizeLimit: limits.codeSize,
-      cheatcodes,
+      cheatcodes: [...(inspection?.families ?? []), ...cheatcodes],
       precompiles,
       // Nothing is compiled yet, so `getCode` reads the output folder.
       settings: {
@@ -99,8 +105,11 @@ export async function startRuntime(
     genesis,
     dialect,
   })
-  node.runsUsersCode = cheatcodes.length > 0 || Boolean(precompiles?.length)
+  node.runsUsersCode = cheatcodes.length + inspectors.length > 0 || Boolean(precompiles?.length)
   const contracts = new Contracts(node, config)
   watchRuns(node, config, contracts)
+  node.recorder.onFault = (result, error) => explainHookFailure(node, result, error)
+  inspection?.open({ chain, cheats: dispatcher, config, build: () => Explainer.of(node).build })
+  node.inspectors = inspection && new RuntimeInspectors(inspection, inspectors)
   return toRuntime(node, contracts, cheatcodes)
 }

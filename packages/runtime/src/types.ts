@@ -120,6 +120,8 @@ export interface Runtime<Families = never> {
   fixture<Value>(setUp: () => Promise<Value> | Value): () => Promise<Value>
   /** Observes calls or answers them, until the function that it returns is called. */
   inspect(hooks: Hooks): () => void
+  /** What each inspector has reported since this was last called. It is then not printed. */
+  takeFindings(): Record<string, unknown[]>
 }
 
 /** An inspector whose hooks may end with no return statement. */

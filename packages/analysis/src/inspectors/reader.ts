@@ -16,9 +16,9 @@ import { Catalog, codeAt, codeOf } from '../trace/catalog.ts'
 import type { Scene } from '../trace/replay.ts'
 import { type FunctionSignature, Signatures } from '../trace/signatures.ts'
 
-/** A scene whose build may come later, and grow. */
+/** A scene whose build may grow. */
 export interface Stage extends Omit<Scene, 'build'> {
-  build(): Build | undefined
+  build(): Build
 }
 
 interface Declaration {
@@ -38,7 +38,7 @@ const [HASH] = fieldsOf('bytes32') as [AbiField]
 /** Decodes for inspectors, with the ABIs of a project and the labels of its chain. */
 export class Reader {
   private readonly stage: Stage
-  private errors: { build: Build | undefined; bySelector: Map<string, Declaration> } | undefined
+  private errors: { build: Build; bySelector: Map<string, Declaration> } | undefined
 
   constructor(stage: Stage) {
     this.stage = stage
@@ -76,8 +76,7 @@ export class Reader {
   }
 
   log(log: Log): DecodedItem | undefined {
-    const build = this.stage.build()
-    const event = build && Signatures.of(build).event(log)
+    const event = Signatures.of(this.stage.build()).event(log)
     if (!event) return undefined
     const inData = tryDecode(
       event.inputs.filter(({ isIndexed }) => !isIndexed),
@@ -102,8 +101,7 @@ export class Reader {
   }
 
   private identify(code: Uint8Array): Contract | undefined {
-    const build = this.stage.build()
-    return build && Catalog.of(build).identify(code)?.contract
+    return Catalog.of(this.stage.build()).identify(code)?.contract
   }
 
   private contractOf(call: Call): Contract | undefined {
@@ -111,15 +109,14 @@ export class Reader {
   }
 
   private signatureOf(call: Call): FunctionSignature | undefined {
-    const build = this.stage.build()
-    if (!build || call.isCreation) return undefined
-    return Signatures.of(build).function(call.data, this.contractOf(call))
+    if (call.isCreation) return undefined
+    return Signatures.of(this.stage.build()).function(call.data, this.contractOf(call))
   }
 
   private errorsBySelector(): Map<string, Declaration> {
     const build = this.stage.build()
-    if (this.errors && this.errors.build === build) return this.errors.bySelector
-    const declared = (build?.errorsAndEvents().errors ?? []).map(({ name, inputs }) => ({
+    if (this.errors?.build === build) return this.errors.bySelector
+    const declared = build.errorsAndEvents().errors.map(({ name, inputs }) => ({
       name,
       inputs: parseAbiFields(inputs),
     }))

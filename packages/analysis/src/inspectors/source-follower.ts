@@ -37,10 +37,9 @@ export class SourceFollower implements Inspector {
   }
 
   private stackFor(code: Uint8Array): InternalStack | null {
-    const build = this.stage.build()
-    const catalog = build && Catalog.of(build)
-    const known = catalog?.identify(code)
-    if (!catalog || !known) return null
+    const catalog = Catalog.of(this.stage.build())
+    const known = catalog.identify(code)
+    if (!known) return null
     return new InternalStack(catalog.program(known), fidelityOf(known.contract, this.stage.config))
   }
 }

@@ -1,0 +1,130 @@
+import { expect } from 'chai'
+import { BrowserProvider } from 'ethers'
+import { attach, createRuntime, defineCheatcodes, defineInspector } from '#api'
+import { REPOSITORY, start } from '../cli/cheatvm.ts'
+import { calldata, ENGINES, HOSTS, rejection, root } from '../runtime/hosts.ts'
+import { serve } from '../runtime/serve.ts'
+
+const counter = defineInspector({
+  name: 'counter',
+  enter: ({ decodeCall, report }, call) => report(decodeCall(call)?.name ?? 'other'),
+  exit({ decodeError, report }, _, { status, output }) {
+    if (status !== 'success') report(decodeError(output).text)
+  },
+  merge: (all) => all,
+})
+
+describe('inspectors in TypeScript tests', () => {
+  it('count a transaction once, whatever estimates, replays and restores come with it', async () => {
+    const runtime = await createRuntime({ root, inspectors: [counter] })
+    const reset = runtime.fixture(() => runtime.deploy('Probe'))
+    const probe = await reset()
+    await probe.connect(await new BrowserProvider(runtime.provider).getSigner()).record()
+    await reset()
+    expect((await rejection(probe.divide(0n))).stack).to.include('Probe.divide')
+    await reset()
+    expect(runtime.takeFindings()).to.deep.equal({
+      counter: ['other', 'record', 'divide', 'Panic(18)'],
+    })
+  })
+
+  for (const engine of ENGINES) {
+    it(`count a call once when a fork makes hooks run again, on ${engine}`, async () => {
+      const server = await serve((await createRuntime({ root })).provider)
+      const fork = { url: `http://127.0.0.1:${server.address().port}`, caches: false }
+      let stranger = 0x1000
+      const read = ({ world }) =>
+        void world.balance(`0x${(stranger++ >> 1).toString(16).padStart(40, '0')}`)
+      const cheatcodes = [defineCheatcodes({ name: 'reader', enter: read, exit: read })]
+      try {
+        const runtime = await createRuntime({
+          root,
+          engine,
+          fork,
+          cheatcodes,
+          inspectors: [counter],
+        })
+        const probe = await runtime.deploy('Probe')
+        await probe.survive(probe, calldata('divide(uint256)', 0n))
+        expect(runtime.takeFindings().counter).to.deep.equal([
+          'other',
+          'survive',
+          'divide',
+          'Panic(18)',
+        ])
+      } finally {
+        server.close()
+      }
+    })
+  }
+
+  const refuse = () => {
+    throw new RangeError('no logs')
+  }
+  const WAYS = {
+    'an inspector': {
+      inspectors: [defineInspector({ name: 'quiet', log: ({ fail }) => fail('no logs') })],
+    },
+    'a family': { cheatcodes: [defineCheatcodes({ name: 'quiet', log: refuse })] },
+    'runtime.inspect': {},
+  }
+  for (const [way, options] of Object.entries(WAYS)) {
+    it(`show the Solidity lines and the call tree of a failure from ${way}`, async () => {
+      const runtime = await createRuntime({ root, ...options })
+      const probe = await runtime.deploy('Probe')
+      if (way === 'runtime.inspect') runtime.inspect({ log: refuse })
+      await runtime.cheats.expectRevert()
+      const { message, stack } = await rejection(probe.survive(probe, calldata('record()')))
+      expect(message).to.include('no logs')
+      expect(stack)
+        .to.match(/at Probe.record .*Probe.sol:36:.*\n\s+at Probe.survive .*Probe.sol:58:/)
+        .and.include('Probe::record()')
+      expect(await probe.count()).to.equal(0n)
+    })
+  }
+
+  it("reject for a family's failure on a user's own VM too", async () => {
+    const host = await HOSTS.at(-1).start(WAYS['a family'])
+    expect((await rejection(host.send({ data: '0x60006000a0' }))).message).to.equal('no logs')
+    expect((await host.send({ data: '0x00' })).status).to.equal('success')
+  })
+
+  for (const [framework, args] of Object.entries({
+    mocha: ['node_modules/mocha/bin/mocha.js', '--no-config', '--no-package'],
+    'node:test': [],
+  })) {
+    it(`hear each test under ${framework}, can fail it, and print at the end`, async () => {
+      const command = ['--import=tsx', ...args, 'test/fixtures/runtime/inspected.ts']
+      const env = { NODE_OPTIONS: '--import=tsx' }
+      const { stdout, stderr, code } = await start(process.execPath, command, {
+        cwd: REPOSITORY,
+        env,
+      }).ended
+      expect(stderr).to.equal(
+        '\nFindings of diary:\n  outer > is quiet: passed\n  outer > is noisy: passed\n  outer > throws: failed\n',
+      )
+      expect(stdout)
+        .to.include('diary: 2 calls')
+        .and.match(/1 passing|pass 1/)
+      expect(code).to.be.above(0)
+    })
+  }
+
+  it('are refused when they could not work', async () => {
+    const log = () => {}
+    expect(() => defineInspector({ name: 'a', onCall: log })).to.throw("but is 'onCall'")
+    expect(() => defineInspector({ name: 'a' })).to.throw('needs a hook')
+    const twice = createRuntime({ inspectors: [counter, counter] })
+    expect((await rejection(twice)).message).to.include('each with a name of its own')
+    expect((await rejection(attach({}, { inspectors: [counter] }))).message).to.include(
+      'createRuntime',
+    )
+    for (const [enter, message] of [
+      [({ report }) => report(new Map()), 'a finding must be made of'],
+      [async () => {}, 'the enter hook returned a promise'],
+    ]) {
+      const { send } = await createRuntime({ inspectors: [defineInspector({ name: 'a', enter })] })
+      expect((await rejection(send({ data: '0x' }))).message).to.include(message)
+    }
+  })
+})
