@@ -19,12 +19,12 @@ interface CustomError {
 
 type Ending = Pick<Outcome, 'status' | 'reason'>
 
-const ERROR_SELECTOR = 0x08c379a0
+export const ERROR_SELECTOR = 0x08c379a0
 const PANIC_SELECTOR = 0x4e487b71
-const CHEATCODE_ERROR_SELECTOR = 0xeeaa9e6f
+export const CHEATCODE_ERROR_SELECTOR = 0xeeaa9e6f
 const STRING = fieldsOf('string')
 const WORD = fieldsOf('uint256')
-const SKIP_PREFIX = Buffer.from('FOUNDRY::SKIP')
+export const SKIP_PREFIX = Buffer.from('FOUNDRY::SKIP')
 
 const PANICS = new Map([
   [0x00n, 'generic/unspecified error'],

@@ -11,6 +11,7 @@ import {
 } from '#evm'
 import { selectorOf } from '../../abi/decode.ts'
 import { fieldsOf, tryDecode } from '../../format/decoding.ts'
+import { CHEATCODE_ERROR_SELECTOR, ERROR_SELECTOR } from '../../format/revert.ts'
 import type { CheatSettings } from '../../settings.ts'
 
 /** A revert that a test looks for. What is left out matches anything. */
@@ -23,8 +24,6 @@ export interface RevertPattern {
   readonly isSubstring?: boolean
 }
 
-const ERROR_STRING_SELECTOR = 0x08c379a0
-const CHEATCODE_ERROR_SELECTOR = 0xeeaa9e6f
 const BYTES = fieldsOf('bytes')
 
 function decodeBytes(data: Uint8Array, start: number): Uint8Array | undefined {
@@ -35,7 +34,7 @@ function decodeBytes(data: Uint8Array, start: number): Uint8Array | undefined {
 /** The message inside `Error(string)` or `CheatcodeError(string)`. Other data is left as it is. */
 export function unwrapMessage(data: Uint8Array): Uint8Array {
   const selector = selectorOf(data)
-  const isWrapped = selector === ERROR_STRING_SELECTOR || selector === CHEATCODE_ERROR_SELECTOR
+  const isWrapped = selector === ERROR_SELECTOR || selector === CHEATCODE_ERROR_SELECTOR
   return (isWrapped && decodeBytes(data, 4)) || data
 }
 

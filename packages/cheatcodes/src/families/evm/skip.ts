@@ -1,11 +1,9 @@
 import { Buffer } from 'node:buffer'
-import { asBuffer, startsWith } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
-
-const SKIP_PREFIX = Buffer.from('FOUNDRY::SKIP')
+import { decodeSkipReason, SKIP_PREFIX } from '../../format/revert.ts'
 
 interface State {
   isSkipped: boolean
@@ -41,6 +39,5 @@ export const skip = defineCheatcodes({
  * Undefined when it was not, even if a contract imitated the revert data. Ask before rolling back.
  */
 export function skipReason(dispatcher: Dispatcher, output: Uint8Array): string | undefined {
-  if (!dispatcher.stateOf(skip).isSkipped || !startsWith(output, SKIP_PREFIX)) return undefined
-  return asBuffer(output).toString('utf8', SKIP_PREFIX.length)
+  return dispatcher.stateOf(skip).isSkipped ? decodeSkipReason(output) : undefined
 }
