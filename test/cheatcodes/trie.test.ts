@@ -1,6 +1,6 @@
 import { expect } from 'chai'
 import fc from 'fast-check'
-import { Trie } from '../../packages/cheatcodes/src/trie.ts'
+import { Trie } from '../../packages/cheatcodes/src/state/trie.ts'
 
 const key = fc.string({ unit: fc.constantFrom('0', '1', 'a'), maxLength: 5 })
 const step = fc.record({ target: fc.nat(), action: fc.nat(9), key, value: fc.nat() })

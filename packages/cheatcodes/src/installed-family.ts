@@ -1,9 +1,9 @@
 import type { Answer, BlockValues, Call, Host, Inspector, Machine, Subscription, World } from '#evm'
 import { checkedHooks } from './checked-hooks.ts'
-import { copyGraph } from './copy-graph.ts'
 import type { CheatContext, Family, HookContext } from './define.ts'
-import { type Drafts, FamilyState } from './family-state.ts'
 import type { CheatSettings } from './settings.ts'
+import { copyGraph } from './state/copy-graph.ts'
+import { type Drafts, FamilyState } from './state/family-state.ts'
 import type { Tape } from './tape.ts'
 import { tapedInspector } from './taped-machine.ts'
 

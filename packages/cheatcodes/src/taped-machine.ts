@@ -18,7 +18,7 @@ import {
 } from '#evm'
 import { encodeCheatcodeError } from './cheat-error.ts'
 import { readArguments, readField } from './checked-values.ts'
-import { copyGraph } from './copy-graph.ts'
+import { copyGraph } from './state/copy-graph.ts'
 import type { Tape } from './tape.ts'
 
 type Method = (...args: unknown[]) => unknown

@@ -2,7 +2,7 @@ import { type Address, type Call, checksumAddress, type Hex, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
-import { Trie } from '../../trie.ts'
+import { Trie } from '../../state/trie.ts'
 import { isEndOfTest, revertWith, transferredValue } from './calls.ts'
 import { noteUnmet } from './unmet.ts'
 

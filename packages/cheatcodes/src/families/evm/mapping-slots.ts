@@ -1,7 +1,7 @@
 import { type Address, keccak256, Opcode, toBigInt, toWordHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
-import { Trie } from '../../trie.ts'
+import { Trie } from '../../state/trie.ts'
 import { readMemory } from './memory-ranges.ts'
 
 export interface MappingEntry {

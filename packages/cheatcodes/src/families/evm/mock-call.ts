@@ -1,7 +1,7 @@
 import { type Address, type Answer, fromHex, type Hex, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
-import { Trie } from '../../trie.ts'
+import { Trie } from '../../state/trie.ts'
 import { transferredValue } from './calls.ts'
 
 interface Mock {

@@ -1,7 +1,7 @@
 import { type Address, type Hex, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
-import { Trie } from '../../trie.ts'
+import { Trie } from '../../state/trie.ts'
 
 export const mockFunction = defineCheatcodes({
   name: 'mockFunction',

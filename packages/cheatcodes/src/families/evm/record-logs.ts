@@ -1,7 +1,7 @@
 import { checksumAddress, type Log, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
-import { append, itemsOf, type Trail } from '../../trail.ts'
+import { append, itemsOf, type Trail } from '../../state/trail.ts'
 
 interface State {
   /** Undefined until recording starts. */

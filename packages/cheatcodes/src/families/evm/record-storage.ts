@@ -1,7 +1,7 @@
 import { type Address, toWordHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
-import { append, itemsOf, type Trail } from '../../trail.ts'
+import { append, itemsOf, type Trail } from '../../state/trail.ts'
 
 interface State {
   isRecording: boolean

@@ -1,7 +1,7 @@
 import { type Address, checksumAddress } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
-import { Trie } from '../../trie.ts'
+import { Trie } from '../../state/trie.ts'
 
 /** Names for addresses. The state holds those that tests gave; `labelOf` adds the project's. */
 export const labels = defineCheatcodes({
