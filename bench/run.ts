@@ -1,10 +1,11 @@
 // Times cheatvm beside native forge, and its backends and engines beside one another.
-// npm run bench -- [FOUNDRY_PROJECT...] [--only REGEX] [--pairs N]
+// npm run bench -- [FOUNDRY_PROJECT...] [--only REGEX] [--pairs N] [--hardhat FOLDER]
 
 import { basename, join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { compilerFlags, foundryBinary } from './forge.ts'
 import { forkRows } from './fork.ts'
+import { hardhatRows } from './hardhat.ts'
 import { CHEATVM, type Command, type Comparison, compare, median, peakMemory } from './measure.ts'
 import { scalingRows } from './scaling.ts'
 
@@ -28,7 +29,11 @@ const RUNS = { Fuzz: 50_000, Invariants: 128 * 500 }
 
 const { values: options, positionals: projects } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', default: '' }, pairs: { type: 'string', default: '5' } },
+  options: {
+    only: { type: 'string', default: '' },
+    pairs: { type: 'string', default: '5' },
+    hardhat: { type: 'string' },
+  },
 })
 const pairs = Number(options.pairs)
 if (!Number.isInteger(pairs) || pairs < 1) throw new Error('--pairs takes a whole number above 0')
@@ -132,4 +137,5 @@ await besideForge()
 await guidance()
 await alternatives()
 if (isWanted('Scaling')) print('With ten times the work', await scalingRows(cheatvm, pairs))
+if (isWanted('Hardhat')) print('CPU time beside Hardhat 3', hardhatRows(options.hardhat, pairs))
 if (isWanted('Fork')) print('On a fork, 50 ms away', await forkRows({ cheatvm, forge }, pairs))
