@@ -32,10 +32,14 @@ function publish(draft: string, folder: string): void {
 
 /** A name such as `#evm` leads to the sources, which do not ship, so built files use paths. */
 function linkPackages(folder: string): void {
+  const { imports } = JSON.parse(readFileSync('package.json', 'utf8'))
   for (const file of filesIn(folder)) {
     const top = '../'.repeat(file.split(sep).length - 1)
     const text = readFileSync(join(folder, file), 'utf8')
-    const linked = text.replace(/(from |import\()(['"])#([a-z]+)\2/g, `$1'${top}$3/src/index.js'`)
+    const linked = text.replace(/(from |import[ (])(['"])(#[a-z]+)\2/g, (_, start, quote, name) => {
+      const path = imports[name].replace('./packages/', top).replace(/ts$/, 'js')
+      return `${start}${quote}${path}${quote}`
+    })
     writeFileSync(join(folder, file), linked)
   }
 }

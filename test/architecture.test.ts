@@ -16,6 +16,7 @@ const MAY_IMPORT = {
   runner: ['analysis', 'fuzz', ...BENEATH_PROJECT],
   api: ['runner', 'runtime', ...BENEATH_PROJECT],
   mocha: ['api', 'runner', 'runtime', 'analysis', ...BENEATH_PROJECT],
+  hardhat: ['mocha', 'api', 'runtime', ...BENEATH_PROJECT],
   cli: ['api', 'runner', 'analysis', ...BENEATH_PROJECT],
 }
 
@@ -23,7 +24,7 @@ const read = (file) => readFileSync(posix.join(REPOSITORY, file), 'utf8')
 const { dependencies, peerDependencies, imports: aliases } = JSON.parse(read('package.json'))
 
 function resolve(file, name) {
-  if (name.slice(1) in MAY_IMPORT) return posix.normalize(aliases[name])
+  if (/^#[a-z]+$/.test(name)) return posix.normalize(aliases[name])
   return name.startsWith('.') ? posix.join(posix.dirname(file), name) : name
 }
 
@@ -80,9 +81,11 @@ describe('the packages', () => {
       [...new Set(names)].filter((name) => !(name in { ...dependencies, ...peerDependencies })),
     ).to.deep.equal([])
     // The compiler finds solc by path, and users' VMs for `attach` must be of this version.
+    // The last gives users of `cheatvm/hardhat` the types of `eventually`.
     expect(Object.keys(dependencies).filter((name) => !names.includes(name))).to.have.members([
       'solc',
       '@ethereumjs/vm',
+      '@types/chai-as-promised',
     ])
   })
 })

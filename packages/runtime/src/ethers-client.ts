@@ -5,11 +5,15 @@ import {
   type Contract,
   ContractFactory,
   type InterfaceAbi,
+  isHexString,
   type JsonRpcPayload,
   JsonRpcSigner,
   type Overrides,
+  type Provider,
   resolveAddress,
+  type Signer,
   type TransactionRequest,
+  type TransactionResponse,
 } from 'ethers'
 import type { ContractDetails } from '#compiler'
 import { mismatch } from '#evm'
@@ -22,15 +26,21 @@ const POLLING_MILLISECONDS = 50
 /** A BrowserProvider without the cache and the timers that only suit a remote node. */
 export class DirectProvider extends BrowserProvider {
   private readonly source: Requests
+  /** Whether the node's errors become those of ethers, such as CALL_EXCEPTION. */
+  private readonly translatesErrors: boolean
 
-  constructor(source: Requests) {
+  constructor(source: Requests, { translatesErrors = true } = {}) {
     super(source, 'any', { cacheTimeout: -1 })
     this.source = source
+    this.translatesErrors = translatesErrors
     this.pollingInterval = POLLING_MILLISECONDS
     this._start()
   }
 
-  override async send(method: string, params: JsonRpcPayload['params']): Promise<unknown> {
+  override async send(
+    method: string,
+    params: JsonRpcPayload['params'],
+  ): ReturnType<Requests['request']> {
     try {
       return await this.source.request({ method, params })
     } catch (error) {
@@ -38,9 +48,16 @@ export class DirectProvider extends BrowserProvider {
     }
   }
 
+  override async getSigner(account: number | string = 0): Promise<DirectSigner> {
+    const { address } =
+      typeof account === 'number' ? await super.getSigner(account) : { address: account }
+    return new DirectSigner(this, address)
+  }
+
   private translate(payload: JsonRpcPayload, error: RpcError): unknown {
     const { code, message, data } = error
     if ('cause' in error) return error.cause
+    if (!this.translatesErrors) return error
     if (data === undefined) return this.getRpcError(payload, { id: 0, error: { code, message } })
     const action = payload.method.startsWith('eth_send') ? 'sendTransaction' : 'call'
     const [request] = payload.params as [TransactionRequest]
@@ -54,9 +71,39 @@ export class DirectProvider extends BrowserProvider {
 
 /** Leaves the gas limit to the node, so that a transaction runs once and hooks see it once. */
 export class DirectSigner extends JsonRpcSigner {
+  override connect(provider: Provider | null): Signer {
+    return provider instanceof DirectProvider
+      ? new DirectSigner(provider, this.address)
+      : super.connect(provider)
+  }
+
   override async sendUncheckedTransaction(transaction: TransactionRequest): Promise<string> {
-    const request = this.provider.getRpcTransaction(await this.populateCall(transaction))
-    return this.provider.send('eth_sendTransaction', [request])
+    return this.provider.send('eth_sendTransaction', [await this.toRequest(transaction)])
+  }
+
+  override async sendTransaction(transaction: TransactionRequest): Promise<TransactionResponse> {
+    const { provider } = this
+    const hash = await this.sendUncheckedTransaction(transaction)
+    const sent = await provider.send('eth_getTransactionByHash', [hash])
+    // ethers does not read the network here.
+    const response = provider._wrapTransactionResponse(sent as never, undefined as never)
+    return response.isMined()
+      ? response
+      : response.replaceableTransaction(await provider.getBlockNumber())
+  }
+
+  override async call(transaction: TransactionRequest): Promise<string> {
+    if (transaction.blockTag != null || transaction.enableCcipRead) return super.call(transaction)
+    return this.provider.send('eth_call', [await this.toRequest(transaction), 'latest'])
+  }
+
+  /** ethers would check the chain id, and work out each address's checksum several times. */
+  private async toRequest(transaction: TransactionRequest): Promise<object> {
+    const { to, data, ...others } = transaction
+    const isPlain =
+      typeof data === 'string' && isHexString(to, 20) && Object.keys(others).length === 0
+    if (isPlain) return { from: this.address, to, data }
+    return this.provider.getRpcTransaction(await this.populateCall(transaction))
   }
 }
 

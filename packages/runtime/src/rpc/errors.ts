@@ -27,7 +27,9 @@ export function revertError(node: LocalNode, result: TransactionResult): RpcErro
   if (result.reason === 'OutOfFunds') {
     return new RpcError(ERROR_CODES.refused, 'insufficient funds for the value that is sent')
   }
-  const message = `execution reverted: ${node.describe(result)}`
+  const explain = (): string => node.describe(result)
+  const message =
+    node.dialect.describeFailure?.(result, explain) ?? `execution reverted: ${explain()}`
   const error = new RpcError(ERROR_CODES.reverted, message, { data: toHex(result.output) })
   return Explainer.of(node).note(error, result)
 }

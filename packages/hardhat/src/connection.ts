@@ -1,0 +1,64 @@
+import type { Family } from '#cheatcodes'
+import { type Runtime, startInDialect } from '#runtime'
+import { type Artifact, readArtifact } from './artifacts.ts'
+import { createEthers, type HardhatEthers } from './ethers.ts'
+import { createNetworkHelpers, type NetworkHelpers } from './network-helpers.ts'
+import { type NetworkParameters, readParameters } from './parameters.ts'
+import { type EthereumProvider, extendProvider } from './provider.ts'
+import { describeFailure, describeFault } from './wording.ts'
+
+/** A chain of its own, with the clients that Hardhat's plugins add. */
+export interface NetworkConnection<Families = never> {
+  readonly id: number
+  readonly networkName: string
+  readonly networkConfig: { readonly type: 'edr-simulated'; readonly chainId: number }
+  readonly chainType: 'generic' | 'l1'
+  readonly ethers: HardhatEthers
+  readonly networkHelpers: NetworkHelpers<NetworkConnection<Families>>
+  readonly provider: EthereumProvider
+  /** The cheatcodes. Pranks, expectations and mocks apply to the calls that follow. */
+  readonly cheats: Runtime<Families>['cheats']
+  /** The runtime beneath, for inspectors and call trees. */
+  readonly runtime: Runtime<Families>
+  close(): Promise<void>
+}
+
+const LIMITS_REMEDY =
+  'To change the limits, set code_size_limit or block_gas_limit in foundry.toml, or give network.create the option chainLimits: false.'
+
+let nextId = 0
+
+export async function connect<Families extends Family>(
+  parameters: NetworkParameters<Families>,
+): Promise<NetworkConnection<Families>> {
+  const { options, adjust, minesAutomatically } = readParameters(parameters)
+  const runtime = (await startInDialect(options, {
+    adjust,
+    describeFailure,
+    describeFault,
+    limitsRemedy: LIMITS_REMEDY,
+    refusesFailures: true,
+  })) as Runtime<Families>
+  const provider = extendProvider(runtime.provider)
+  if (!minesAutomatically) await provider.send('evm_setAutomine', [false])
+
+  const artifacts = new Map<string, Artifact>()
+  const findArtifact = async (name: string): Promise<Artifact> => {
+    const artifact = artifacts.get(name) ?? (await readArtifact(runtime, name))
+    artifacts.set(name, artifact)
+    return artifact
+  }
+  const connection: NetworkConnection<Families> = {
+    id: nextId++,
+    networkName: parameters.network ?? 'default',
+    networkConfig: { type: 'edr-simulated', chainId: Number(await provider.send('eth_chainId')) },
+    chainType: parameters.chainType ?? 'generic',
+    ethers: await createEthers(provider, findArtifact),
+    networkHelpers: createNetworkHelpers(provider, () => connection),
+    provider,
+    cheats: runtime.cheats,
+    runtime,
+    close: provider.close,
+  }
+  return connection
+}

@@ -1,0 +1,138 @@
+import * as ethers from 'ethers'
+import { InputError } from '#evm'
+import { loadClient } from '#runtime'
+import type { Artifact } from './artifacts.ts'
+import { type Libraries, link } from './link.ts'
+import type { EthereumProvider } from './provider.ts'
+import { learnErrors } from './wording.ts'
+
+export type HardhatEthersSigner = ethers.JsonRpcSigner
+export type HardhatEthersProvider = ethers.JsonRpcApiProvider
+
+interface FactoryOptions {
+  signer?: ethers.Signer
+  libraries?: Libraries
+}
+
+type Maker = ethers.Signer | FactoryOptions
+type Deployer = ethers.Signer | (FactoryOptions & ethers.Overrides)
+type Abi = Exclude<ethers.InterfaceAbi, string>
+type Factory = ethers.ContractFactory<unknown[], ethers.Contract>
+type Place = string | ethers.Addressable
+
+interface Helpers {
+  provider: HardhatEthersProvider
+  getSigners(): Promise<HardhatEthersSigner[]>
+  getSigner(address: string): Promise<HardhatEthersSigner>
+  getImpersonatedSigner(address: string): Promise<HardhatEthersSigner>
+  deployContract(name: string, signerOrOptions?: Deployer): Promise<ethers.Contract>
+  deployContract(
+    name: string,
+    args: unknown[],
+    signerOrOptions?: Deployer,
+  ): Promise<ethers.Contract>
+  getContractFactory(name: string, signerOrOptions?: Maker): Promise<Factory>
+  getContractFactory(abi: Abi, bytecode: ethers.BytesLike, signer?: ethers.Signer): Promise<Factory>
+  getContractFactoryFromArtifact(artifact: Artifact, signerOrOptions?: Maker): Promise<Factory>
+  getContractAt(
+    name: string | Abi,
+    address: Place,
+    signer?: ethers.Signer,
+  ): Promise<ethers.Contract>
+  getContractAtFromArtifact(
+    artifact: Artifact,
+    address: Place,
+    signer?: ethers.Signer,
+  ): Promise<ethers.Contract>
+}
+
+/** The ethers package, with a provider and the functions that find signers and contracts. */
+export type HardhatEthers = typeof ethers & Helpers
+
+function toOptions(given: Deployer = {}): FactoryOptions & ethers.Overrides {
+  return 'getAddress' in given ? { signer: given } : given
+}
+
+const interfaces = new WeakMap<Abi, ethers.Interface>()
+
+/** Parsing an ABI takes longer than deploying its contract. */
+function interfaceOf({ abi }: Artifact): ethers.Interface {
+  let parsed = interfaces.get(abi)
+  if (parsed) return parsed
+  parsed = new ethers.Interface(abi)
+  interfaces.set(abi, parsed)
+  learnErrors(parsed)
+  return parsed
+}
+
+/** ethers derives a contract's address from the sender, which is wrong under a prank. */
+class PrankableFactory extends ethers.ContractFactory<unknown[], ethers.Contract> {
+  override async deploy(...args: unknown[]): ReturnType<Factory['deploy']> {
+    const contract = await super.deploy(...args)
+    const sent = contract.deploymentTransaction() as ethers.ContractTransactionResponse
+    const address = (await sent.provider.getTransactionReceipt(sent.hash))?.contractAddress
+    if (!address || address === contract.target) return contract
+    return new ethers.BaseContract(address, this.interface, this.runner, sent) as typeof contract
+  }
+
+  override connect(runner: ethers.ContractRunner | null): Factory {
+    return new PrankableFactory(this.interface, this.bytecode, runner)
+  }
+}
+
+export async function createEthers(
+  source: EthereumProvider,
+  readArtifact: (name: string) => Promise<Artifact>,
+): Promise<HardhatEthers> {
+  const { DirectProvider } = await loadClient()
+  const provider = new DirectProvider(source, { translatesErrors: false })
+  const getSigner = (address: string): Promise<HardhatEthersSigner> => provider.getSigner(address)
+  const first = await provider.getSigner()
+
+  const fromArtifact = async (artifact: Artifact, maker?: Maker): Promise<Factory> => {
+    const { signer = first, libraries = {} } = toOptions(maker)
+    if (artifact.bytecode === '0x') {
+      throw new InputError(
+        `${artifact.contractName} cannot be deployed: it is abstract or an interface. To call one, use getContractAt.`,
+      )
+    }
+    return new PrankableFactory(interfaceOf(artifact), await link(artifact, libraries), signer)
+  }
+
+  const getContractAt: Helpers['getContractAt'] = async (name, address, signer = first) => {
+    const abi = typeof name === 'string' ? interfaceOf(await readArtifact(name)) : name
+    const target = ethers.isAddressable(address) ? await address.getAddress() : address
+    return new ethers.Contract(target, abi, signer)
+  }
+
+  return {
+    ...ethers,
+    provider,
+    getSigner,
+    getSigners: async () =>
+      Promise.all(((await provider.send('eth_accounts', [])) as string[]).map(getSigner)),
+    // The runtime takes a transaction from any address.
+    getImpersonatedSigner: getSigner,
+    async deployContract(name: string, ...rest: unknown[]) {
+      const [args, deployer] = (Array.isArray(rest[0]) ? rest : [[], rest[0] ?? rest[1]]) as [
+        unknown[],
+        Deployer?,
+      ]
+      const { signer, libraries, ...overrides } = toOptions(deployer)
+      const factory = await fromArtifact(await readArtifact(name), { signer, libraries })
+      return factory.deploy(...args, overrides)
+    },
+    getContractFactory: async (
+      name: string | Abi,
+      second?: unknown,
+      signer: ethers.Signer = first,
+    ) =>
+      typeof name === 'string'
+        ? fromArtifact(await readArtifact(name), second as Maker)
+        : new PrankableFactory(name, second as ethers.BytesLike, signer),
+    getContractFactoryFromArtifact: fromArtifact,
+    getContractAt,
+    getContractAtFromArtifact: (artifact, address, signer) =>
+      getContractAt(artifact.abi, address, signer),
+  }
+}
