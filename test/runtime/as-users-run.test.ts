@@ -26,8 +26,10 @@ async function expectPasses(cwd, files, count) {
 }
 
 describe('under a mocha with no set-up', () => {
-  it('each sample of docs/typescript.md passes as it is shown', async () => {
-    const samples = [...read('docs/typescript.md').matchAll(/^```ts\n(.*?)^```/gms)]
+  it('each sample of the runtime and the provider passes as it is shown', async () => {
+    const samples = [
+      ...(read('docs/typescript.md') + read('docs/provider.md')).matchAll(/^```ts\n(.*?)^```/gms),
+    ]
     const files = Object.fromEntries(samples.map(([, code], index) => [`${index}.spec.ts`, code]))
     const { root } = project({
       ...files,
