@@ -213,6 +213,7 @@ export class LocalNode {
   }
 
   private printConsole(): void {
+    if (this.dispatcher.stateOf(testLogs).logs.length === 0) return
     this.dispatcher.update(testLogs, (state) => {
       const lines = decodeLogs(state.logs.filter(({ address }) => address === CONSOLE_ADDRESS))
       for (const line of lines) console.log(printableLines(line))

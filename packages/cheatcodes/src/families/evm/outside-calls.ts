@@ -25,6 +25,7 @@ function isWaiting(dispatcher: Dispatcher, family: Family): boolean {
 
 /** Makes a prank cover the next transaction, whichever account sends it. */
 export function aimPrankAt(dispatcher: Dispatcher, sender: Address): void {
+  if (!dispatcher.stateOf(pranks)[0]) return
   dispatcher.update(pranks, (state) => {
     state[0] &&= { ...state[0], prankster: sender }
   })
