@@ -40,6 +40,7 @@ const FRAMES = {
   test_afterInitialValue: 'Owned.onlyOwner#onlyOwner Guarded.constructor#guarded',
   test_baseArgument: 'halve#halve Orphan.constructor#baseArgument',
   test_noCode: '',
+  test_precompile: '',
   test_assertion: 'LinesTest.same#same',
   test_failureFlag: '',
   testFuzz_limit: 'Vault.withinLimit#withinLimit Vault.deposit#depositHeader',
@@ -104,8 +105,9 @@ describe('stack traces', () => {
   })
 
   it('point out a callee without code', async () => {
-    const { stdout } = await project.run('test --mt test_noCode')
+    const { stdout } = await project.run('test --mt test_noCode|test_precompile')
     expect(stdout).to.match(/It called 0x0{36}dEaD, which has no code/)
+    expect(stdout).to.include('test_precompile').and.not.include('0009, which has no code')
   })
 
   it('count lines in files with CRLF and a byte-order mark', async () => {

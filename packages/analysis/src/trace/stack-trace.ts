@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Build, Config } from '#compiler'
-import { andThen, type MaybePromise } from '#evm'
+import { andThen, type Chain, type MaybePromise } from '#evm'
 import { isDependency } from '#project'
 import type { Blame } from './blame.ts'
 import { isCall, type RecordedCall } from './call-recorder.ts'
@@ -55,6 +55,7 @@ function entersOtherFunction({ places }: Walk, { calls }: Blame, decoder: TraceD
 
 /** Calling an account without code is the usual cause of a revert without data. */
 function noteOnEmptyCallee(
+  chain: Chain,
   walk: Walk,
   { calls }: Blame,
   decoder: TraceDecoder,
@@ -67,6 +68,7 @@ function noteOnEmptyCallee(
     isCall(last) &&
     !last.isCheat &&
     last.code.length === 0 &&
+    !chain.isPrecompile(last.address) &&
     last.data.length >= 4 &&
     last.outcome.output.length === 0
   const address = walk.emptyCallee ?? (wasAnsweredByNobody ? last.address : undefined)
@@ -97,7 +99,7 @@ export function traceStack(
         : { name: decoder.frameName(blame.calls[level] as RecordedCall) },
     )
     const notes = [
-      noteOnEmptyCallee(real, blame, decoder),
+      noteOnEmptyCallee(chain, real, blame, decoder),
       walk.isCutShort && TOO_LONG,
       isInDoubt && INEXACT,
     ]
