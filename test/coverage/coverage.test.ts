@@ -204,6 +204,31 @@ describe('cheatvm coverage', () => {
     })
   }
 
+  for (const settings of ['', 'optimizer = true\nvia_ir = true']) {
+    it(`takes the real code's way at a branch on gasleft(): ${JSON.stringify(settings)}`, async () => {
+      const timer = scratch({
+        'foundry.toml': `[profile.default]\n${settings}`,
+        'src/Timer.sol': `contract Timer {
+          function isCheap() external view returns (bool) { // 1
+            uint256 start = gasleft(); // 1
+            uint256 used = start - gasleft(); // 1
+            if (used < 20) { // 1 [1, 0]
+              return true; // 1
+            }
+            return false; // 0
+          }
+        }`,
+        'test/Timer.t.sol': `import "../src/Timer.sol";
+          contract TimerTest {
+            function test_cheap() public { new Timer().isCheap(); }
+          }`,
+        'script/Deploy.s.sol': 'contract Deploy { function run() public {} }',
+      })
+      await expectAnnotations(timer, 'src/Timer.sol', '--mt cheap')
+      expect(timer.read('lcov.info')).not.to.include('Deploy')
+    })
+  }
+
   it('puts markers into any syntax', async () => {
     const syntax = await fixture('syntax')
     await expectAnnotations(syntax, 'src/Syntax.sol')

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { type BuildDescriptor, openBuild } from '#compiler'
 import { andThen, type MaybePromise, NO_BYTES, type Paths, type TransactionResult } from '#evm'
 import { Catalog } from '../trace/catalog.ts'
@@ -13,6 +14,7 @@ import { cheatSignature } from '../trace/signatures.ts'
 import { Twins } from '../trace/twins.ts'
 import { Course } from './course.ts'
 import { findEntered } from './entered.ts'
+import { GasReadings } from './gas-readings.ts'
 import { addCount, addDoubt, addHits, groupOf, type Hits, noHits } from './hits.ts'
 
 /**
@@ -69,22 +71,28 @@ export class CoverageMeter {
 
   /** Counts a transaction that has run. If it ends the same way again, the chain is as it left it. */
   count(transaction: RecordedTransaction): MaybePromise<boolean> {
-    return unwatched(transaction.chain, () => this.replayTwice(transaction))
+    return unwatched(transaction.chain, () => this.replayAndCount(transaction))
   }
 
-  private async replayTwice(transaction: RecordedTransaction): Promise<boolean> {
+  private async replayAndCount(transaction: RecordedTransaction): Promise<boolean> {
     const { twins } = this
     const { cheats, build, result } = transaction
     const restoreUsersState = cheats.saveTapedState()
-    const passed = noHits()
-    this.passed = passed
-    const twin = await this.follow(() => twins.replay(transaction), result.status === 'success')
-    this.passed = undefined
+    let twin = await this.followTwin(transaction)
+    const readings = new GasReadings(transaction)
     // The real code runs once more, to leave the chain as the transaction did.
-    const real = await this.follow(() => replay(transaction))
+    const real = await this.follow(() => replay(transaction, readings.record()))
     const isRepeatable = isSameResult(result, real.result)
-    const isFaithful = isRepeatable && twin.course.fingerprint === real.course.fingerprint
-    if (isFaithful) addHits(this.hits, passed)
+    let isFaithful = isRepeatable
+    if (readings.areUseful) {
+      const { passed } = twin
+      const stop = readings.show()
+      twin = await this.followTwin(transaction).finally(stop)
+      isFaithful &&= readings.wereInTurn || isDeepStrictEqual(passed, twin.passed)
+      await replay(transaction)
+    }
+    isFaithful &&= twin.course.fingerprint === real.course.fingerprint
+    if (isFaithful) addHits(this.hits, twin.passed)
     const { codes, exhaustedCodes } = real.course
     const inDoubt = [...codes]
       .filter((code) => !isFaithful || exhaustedCodes.has(code) || !twins.of(code))
@@ -96,6 +104,17 @@ export class CoverageMeter {
     }
     restoreUsersState()
     return isRepeatable
+  }
+
+  private async followTwin(
+    transaction: RecordedTransaction,
+  ): Promise<{ passed: Hits; course: Course }> {
+    const passed = noHits()
+    this.passed = passed
+    const hasPassed = transaction.result.status === 'success'
+    const { course } = await this.follow(() => this.twins.replay(transaction), hasPassed)
+    this.passed = undefined
+    return { passed, course }
   }
 
   private async follow(

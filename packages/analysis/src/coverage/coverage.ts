@@ -1,9 +1,11 @@
-import { relative } from 'node:path'
+import { relative, resolve } from 'node:path'
 import {
   type BuildDescriptor,
   CompileError,
   type CompileOptions,
+  type Config,
   digest,
+  isInside,
   ProjectError,
 } from '#compiler'
 import { isDependency, isTestFile, patternMatcher } from '#project'
@@ -38,6 +40,13 @@ type Project = Pick<Scene, 'config' | 'build'>
 
 /** Raise it when markers change, so that twins in caches are made anew. */
 const MARKING_VERSION = 2
+
+/** A filter brings scripts into the build, as it may select tests in them. */
+function isScript({ root, script, src }: Config, source: string): boolean {
+  return (
+    source.endsWith('.s.sol') || (!isInside(script, src) && isInside(script, resolve(root, source)))
+  )
+}
 
 function overloadsNumbered<Named extends { name: string }>(items: readonly Named[]): Named[] {
   return items.map((item) => {
@@ -133,10 +142,8 @@ export class Coverage {
     const hits = noHits()
     for (const reading of readings) if (reading.hits) addHits(hits, reading.hits)
     return build.sources
-      .filter(
-        (source) =>
-          !this.isExcluded(source) && !(this.options.excludeTests && isTestFile(config, source)),
-      )
+      .filter((source) => !this.isExcluded(source) && !isScript(config, source))
+      .filter((source) => !(this.options.excludeTests && isTestFile(config, source)))
       .sort()
       .flatMap((source) => {
         if (!this.isMarked(source)) return []

@@ -32,6 +32,7 @@ export const Opcode = {
   SStore: 0x55,
   Jump: 0x56,
   JumpI: 0x57,
+  Gas: 0x5a,
   JumpDest: 0x5b,
   MCopy: 0x5e,
   Push0: 0x5f,
