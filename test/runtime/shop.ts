@@ -1,7 +1,8 @@
-// A project whose two `require`s are the same code, which the optimizer merges.
+// A project whose two `require`s are the same code, which the optimizer merges. Only optimised code
+// fits its size limit.
 
 export const SHOP = {
-  'foundry.toml': '[profile.default]\noptimizer = true\nvia_ir = true\n',
+  'foundry.toml': '[profile.default]\noptimizer = true\nvia_ir = true\ncode_size_limit = 900\n',
   'src/Shop.sol': `contract Till {
   uint256 public total;
   error Full(uint256 total);

@@ -16,6 +16,7 @@ import type { Machine, NestedCallRequest, NestedTransactionRequest } from './mac
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { addPrecompile, type Precompile } from './precompiles/custom.ts'
 import { NativeFrame } from './precompiles/frame.ts'
+import { MAX_CODE_SIZE } from './state/code.ts'
 import type { Draft, Ledger } from './state/ledger.ts'
 import type { Terms } from './transaction/types.ts'
 import type { World } from './world.ts'
@@ -146,6 +147,20 @@ export class Host implements Machine {
 
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
     return andFinally(work, this.inspectors.suspend())
+  }
+
+  /** Lets code of any size be deployed, until the function that it returns is called. */
+  liftSizeLimits(): () => void {
+    const { limits } = this.context
+    const { evm } = this.engine
+    const saved = { ...limits }
+    const { allowUnlimitedContractSize, allowUnlimitedInitCodeSize } = evm
+    Object.assign(limits, { codeSize: MAX_CODE_SIZE, initCodeSize: MAX_CODE_SIZE })
+    Object.assign(evm, { allowUnlimitedContractSize: true, allowUnlimitedInitCodeSize: true })
+    return () => {
+      Object.assign(limits, saved)
+      Object.assign(evm, { allowUnlimitedContractSize, allowUnlimitedInitCodeSize })
+    }
   }
 
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {

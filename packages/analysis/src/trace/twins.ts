@@ -94,7 +94,7 @@ export class Twins {
         call.codeAddress = home
       },
     })
-    return replay(transaction, redirection.remove)
+    return replay(transaction, redirection.remove, chain.liftSizeLimits())
   }
 
   private make({ code }: KnownCode, actual: Uint8Array): Uint8Array | undefined {
