@@ -182,6 +182,30 @@ describe('the provider, for a client of Hardhat or anvil', () => {
     await expectOurs(third).to.changeEtherBalance(STRANGER, 3n)
   })
 
+  it("lets the runtime's signers authorize a delegation", async () => {
+    const [payer, owner] = [await runtime.getSigner(0), await runtime.getSigner(1)]
+    const authorizationList = [await owner.authorize({ address: BELL })]
+    await payer.sendTransaction({ to: owner, data: word(4), authorizationList })
+    expect(await request('eth_getStorageAt', owner.address, '0x0')).to.equal(word(4))
+  })
+
+  it("gives what ethers would, where the runtime's signers take a shortcut", async () => {
+    const signer = await runtime.getSigner()
+    await runtime.cheats.fee(7)
+    for (const chainId of [31337n, 5n]) {
+      await runtime.cheats.chainId(chainId)
+      expect((await signer.provider.getNetwork()).chainId).to.equal(chainId)
+      const sent = await signer.sendTransaction({ to: BELL, data: word(chainId) })
+      const found = await signer.provider.getTransaction(sent.hash)
+      expect({ ...sent, signature: sent.signature.serialized }).to.deep.equal({
+        ...found,
+        signature: found.signature.serialized,
+      })
+    }
+    const misspelt = { to: '0x000000000000000000000000000000000000BeeF', data: '0x' }
+    expect((await rejection(signer.call(misspelt))).message).to.include('bad address checksum')
+  })
+
   it('names an invalid jump on both engines', async () => {
     for (const engine of ['wasm', 'reference']) {
       const { call } = await createRuntime({ root, engine })

@@ -5,27 +5,36 @@ import {
   type Contract,
   ContractFactory,
   type InterfaceAbi,
-  isHexString,
   type JsonRpcPayload,
-  JsonRpcSigner,
+  type JsonRpcSigner,
+  keccak256,
+  type Network,
   type Overrides,
-  type Provider,
   resolveAddress,
-  type Signer,
   type TransactionRequest,
-  type TransactionResponse,
 } from 'ethers'
 import type { ContractDetails } from '#compiler'
-import { mismatch } from '#evm'
+import { keccak256 as fastKeccak256, mismatch } from '#evm'
+import { DirectSigner } from './ethers-signer.ts'
 import { inheritRun } from './explain/stacks.ts'
 import type { RpcError } from './rpc/errors.ts'
 import type { Requests } from './rpc/provider.ts'
 
+export { DirectSigner }
+
 const POLLING_MILLISECONDS = 50
+
+// ethers hashes an address each time that it meets one, which took a seventh of a transaction.
+try {
+  keccak256.register(fastKeccak256)
+} catch {
+  // The program has locked ethers' own.
+}
 
 /** A BrowserProvider without the cache and the timers that only suit a remote node. */
 export class DirectProvider extends BrowserProvider {
   private readonly source: Requests
+  private network: Network | undefined
   /** Whether the node's errors become those of ethers, such as CALL_EXCEPTION. */
   private readonly translatesErrors: boolean
 
@@ -35,6 +44,16 @@ export class DirectProvider extends BrowserProvider {
     this.translatesErrors = translatesErrors
     this.pollingInterval = POLLING_MILLISECONDS
     this._start()
+  }
+
+  /** ethers asks for it with every request, and would build it anew each time. */
+  override async getNetwork(): Promise<Network> {
+    const chainId = BigInt(await this.send('eth_chainId', []))
+    if (this.network?.chainId === chainId) return this.network
+    // After a change, ethers announces it and still gives the old network once.
+    await super.getNetwork()
+    this.network = await super.getNetwork()
+    return this.network
   }
 
   override async send(
@@ -66,44 +85,6 @@ export class DirectProvider extends BrowserProvider {
     inheritRun(exception, error)
     // Ours names the project's custom errors.
     return Object.assign(exception, { message })
-  }
-}
-
-/** Leaves the gas limit to the node, so that a transaction runs once and hooks see it once. */
-export class DirectSigner extends JsonRpcSigner {
-  override connect(provider: Provider | null): Signer {
-    return provider instanceof DirectProvider
-      ? new DirectSigner(provider, this.address)
-      : super.connect(provider)
-  }
-
-  override async sendUncheckedTransaction(transaction: TransactionRequest): Promise<string> {
-    return this.provider.send('eth_sendTransaction', [await this.toRequest(transaction)])
-  }
-
-  override async sendTransaction(transaction: TransactionRequest): Promise<TransactionResponse> {
-    const { provider } = this
-    const hash = await this.sendUncheckedTransaction(transaction)
-    const sent = await provider.send('eth_getTransactionByHash', [hash])
-    // ethers does not read the network here.
-    const response = provider._wrapTransactionResponse(sent as never, undefined as never)
-    return response.isMined()
-      ? response
-      : response.replaceableTransaction(await provider.getBlockNumber())
-  }
-
-  override async call(transaction: TransactionRequest): Promise<string> {
-    if (transaction.blockTag != null || transaction.enableCcipRead) return super.call(transaction)
-    return this.provider.send('eth_call', [await this.toRequest(transaction), 'latest'])
-  }
-
-  /** ethers would check the chain id, and work out each address's checksum several times. */
-  private async toRequest(transaction: TransactionRequest): Promise<object> {
-    const { to, data, ...others } = transaction
-    const isPlain =
-      typeof data === 'string' && isHexString(to, 20) && Object.keys(others).length === 0
-    if (isPlain) return { from: this.address, to, data }
-    return this.provider.getRpcTransaction(await this.populateCall(transaction))
   }
 }
 

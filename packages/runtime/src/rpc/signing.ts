@@ -3,13 +3,21 @@ import {
   checksumAddress,
   fromHex,
   InputError,
+  objectOf,
   readAddress,
   readData,
+  readQuantity,
   readTransactionFields,
   toWordHex,
 } from '#evm'
 import type { LocalNode } from '../local-node.ts'
 import type { Methods } from './method.ts'
+
+const readDelegation = objectOf({
+  address: readAddress,
+  chainId: readQuantity,
+  nonce: readQuantity,
+})
 
 async function walletOf({ keys }: LocalNode, account: unknown): Promise<Wallet> {
   const key = keys.get(readAddress(account, 'the account'))
@@ -47,6 +55,10 @@ export function signingMethods(node: LocalNode): Methods {
     eth_sign: (account, message) => signMessage(node, account, message),
     personal_sign: (message, account) => signMessage(node, account, message),
     eth_signTypedData_v4: (account, data) => signTypedData(node, account, data),
+    async cheatvm_signAuthorization(account, fields) {
+      const wallet = await walletOf(node, account)
+      return wallet.authorizeSync(readDelegation(fields, 'authorization')).signature.serialized
+    },
     async eth_signTransaction(request) {
       const filled = await miner.fill(readTransactionFields(request, 'transaction'))
       const { type, from, nonce, input, gas, maxFeePerGas, authorizationList } = filled
