@@ -58,6 +58,7 @@ describe('nothing ends in a false pass', () => {
     expect(run.stdout)
       .to.include(HELD)
       .and.match(/at spin .*cheatvm.config.ts:\d+/)
+    expect(run.stdout).to.match(/without a pause.*\] test_spinsLater/)
     expect([shown(run, 'PASS'), run.code]).to.deep.equal([['test_spoolsOn'], 1])
   })
 

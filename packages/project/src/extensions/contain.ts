@@ -18,11 +18,16 @@ export async function containLoops<Result>(
 ): Promise<Result> {
   let stopWatching = (): void => {}
   return new Promise<Result>((resolve, reject) => {
+    let loop: Error | undefined
     const fail = (error: Error): void => {
-      pacer.abandon(error)
-      reject(error)
+      pacer.abandon(loop ?? error)
+      reject(loop ?? error)
     }
-    stopWatching = watchForEndlessLoop(pacer.timeoutSeconds, fail)
+    stopWatching = watchForEndlessLoop(pacer.timeoutSeconds, (error) => {
+      // An async handler's own deadline is overdue by now, and would be reported first.
+      loop = error
+      void setImmediate().then(() => fail(error))
+    })
     Promise.resolve(fail).then(work).then(resolve, reject)
   }).finally(() => stopWatching())
 }

@@ -75,7 +75,7 @@ function alarm(): boolean {
     writeSync(2, `${usersStack(error)}\n`)
     process.exit(1)
   }
-  for (const { onStopped } of watches) setImmediate(onStopped, error)
+  for (const { onStopped } of watches) onStopped(error)
   return true
 }
 
@@ -101,8 +101,8 @@ function update(): void {
 
 /**
  * Stops code that holds this thread for `seconds`, at no cost to code that does not. No `finally`
- * runs and no promise settles, so give up whatever was in progress in `onStopped`. Returns a
- * function that ends the watch.
+ * runs and no promise settles, so give up whatever was in progress. `onStopped` runs just before the
+ * stop, which drops pending microtasks. Returns a function that ends the watch.
  */
 export function watchForEndlessLoop(
   seconds: number,
