@@ -164,6 +164,25 @@ describe('a revert in a TypeScript test', () => {
       .and.not.include(`${BigInt(KEY)}`)
   })
 
+  it('follows the answer of a hook without asking it again', async () => {
+    let answers = 0
+    const remove = runtime.inspect({
+      enter({ depth }) {
+        if (depth === 0) return
+        answers++
+        return { status: 'revert', output: Uint8Array.of(1) }
+      },
+    })
+    try {
+      const error = await failure(shop.buy(1))
+      expect(error.stack).to.match(/at Till\.pay \(<unknown>\)\n +at Shop\.buy \(.*Shop\.sol:20:/)
+      expect((await runtime.trace(error)).root.steps[0].output).to.equal('0x01')
+      expect(answers).to.equal(1)
+    } finally {
+      remove()
+    }
+  })
+
   it('has a call tree, as any transaction has', async () => {
     const { text } = await runtime.trace(await (await shop.buy(3)).wait())
     expect(text.replace(/\[\d+\] /g, '').split('\n')).to.eql([

@@ -51,7 +51,10 @@ export class InspectorList {
 
   /** Adds hooks that run before those that are appended, and see every call. */
   watch(inspector: Inspector, name = 'inspector', isFamily = false): Subscription {
-    const place = this.entries.filter((entry) => entry.seesCheatCalls).length
+    const watchers = this.entries.filter((entry) => entry.seesCheatCalls)
+    // A user's `enter` may answer a call, and a tracer behind it would then hear only of its end.
+    const answerer = watchers.findIndex((entry) => entry.isFamily && entry.inspector.enter)
+    const place = isFamily || answerer < 0 ? watchers.length : answerer
     return this.insert(place, { name, inspector, seesCheatCalls: true, isFamily, isActive: false })
   }
 
