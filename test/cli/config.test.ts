@@ -174,6 +174,20 @@ describe('cheatvm init', () => {
     expect(devDependencies).to.include.keys('mocha', 'tsx').and.not.have.any.keys('chai', 'cheatvm')
   })
 
+  it("runs a Hardhat team's tests, once its compiler settings are carried over", async () => {
+    const folder = scratch({
+      'hardhat.config.ts': '',
+      'package.json': '{ "devDependencies": { "cheatvm": "file:../cheatvm" } }',
+      'test/Lock.ts': "describe('Lock', () => {})",
+    })
+    expect((await folder.run('init --mocha')).stderr).to.include('hardhat.config.ts')
+    expect(folder.has('foundry.toml')).to.equal(false)
+
+    folder.write({ 'foundry.toml': '', 'cheatvm.config.js': 'export default {}' })
+    await folder.run('init --mocha')
+    expect(JSON.parse(folder.read('.mocharc.json')).extension).to.include('ts')
+  })
+
   it('makes nothing beside a package.json that it cannot read', async () => {
     const folder = scratch({ 'package.json': '{ "name": ' })
     const { stderr, code } = await folder.run('init --mocha')

@@ -25,6 +25,7 @@ export async function bundled(entryPoints) {
     alias: {
       cheatvm: './packages/api/src/index.ts',
       'cheatvm/chai': './packages/mocha/src/chai/index.ts',
+      'cheatvm/hardhat': './packages/hardhat/src/index.ts',
     },
     bundle: true,
     splitting: true,

@@ -27,6 +27,6 @@ describe('the types from `cheatvm generate`', () => {
   it('say what the runtime really takes and gives', async () => {
     const file = join(await bundled([join(root, 'test/shop.spec.ts')]), 'shop.spec.mjs')
     const { stdout } = node(root, MOCHA, '--no-config', '--timeout=0', file)
-    expect(stdout).to.include('4 passing').and.not.include('failing')
+    expect(stdout).to.include('5 passing').and.not.include('failing')
   })
 })

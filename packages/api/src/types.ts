@@ -1,4 +1,4 @@
-// The types that generated files refer to.
+// The types of contracts, and those that the file from `cheatvm generate` refers to.
 
 export type { Indexed } from 'ethers'
 export type {
@@ -9,6 +9,7 @@ export type {
   ContractOf,
   Decoded,
   EventTypes,
+  FactoryOf,
   IntegerInput,
   IntegerLike,
   Method,

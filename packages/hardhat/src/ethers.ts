@@ -1,6 +1,13 @@
 import * as ethers from 'ethers'
 import { InputError } from '#evm'
-import { loadClient } from '#runtime'
+import {
+  type ConstructorArguments,
+  type ContractName,
+  type ContractOf,
+  type DeployableName,
+  type FactoryOf,
+  loadClient,
+} from '#runtime'
 import type { Artifact } from './artifacts.ts'
 import { type Libraries, link } from './link.ts'
 import type { EthereumProvider } from './provider.ts'
@@ -20,25 +27,31 @@ type Abi = Exclude<ethers.InterfaceAbi, string>
 type Factory = ethers.ContractFactory<unknown[], ethers.Contract>
 type Place = string | ethers.Addressable
 
+type DeployerParameters<Args> =
+  | [args: Readonly<Args>, signerOrOptions?: Deployer]
+  | ([] extends Args ? [signerOrOptions?: Deployer] : never)
+
 interface Helpers {
   provider: HardhatEthersProvider
   getSigners(): Promise<HardhatEthersSigner[]>
   getSigner(address: string): Promise<HardhatEthersSigner>
   getImpersonatedSigner(address: string): Promise<HardhatEthersSigner>
-  deployContract(name: string, signerOrOptions?: Deployer): Promise<ethers.Contract>
-  deployContract(
-    name: string,
-    args: unknown[],
-    signerOrOptions?: Deployer,
-  ): Promise<ethers.Contract>
-  getContractFactory(name: string, signerOrOptions?: Maker): Promise<Factory>
+  deployContract<Name extends string>(
+    name: DeployableName<Name>,
+    ...rest: DeployerParameters<ConstructorArguments<Name>>
+  ): Promise<ContractOf<Name>>
+  getContractFactory<Name extends string>(
+    name: DeployableName<Name>,
+    signerOrOptions?: Maker,
+  ): Promise<FactoryOf<Name>>
   getContractFactory(abi: Abi, bytecode: ethers.BytesLike, signer?: ethers.Signer): Promise<Factory>
   getContractFactoryFromArtifact(artifact: Artifact, signerOrOptions?: Maker): Promise<Factory>
-  getContractAt(
-    name: string | Abi,
+  getContractAt<Name extends string>(
+    name: ContractName<Name>,
     address: Place,
     signer?: ethers.Signer,
-  ): Promise<ethers.Contract>
+  ): Promise<ContractOf<Name>>
+  getContractAt(abi: Abi, address: Place, signer?: ethers.Signer): Promise<ethers.Contract>
   getContractAtFromArtifact(
     artifact: Artifact,
     address: Place,
@@ -99,14 +112,18 @@ export async function createEthers(
     return new PrankableFactory(interfaceOf(artifact), await link(artifact, libraries), signer)
   }
 
-  const getContractAt: Helpers['getContractAt'] = async (name, address, signer = first) => {
+  const getContractAt = async (
+    name: string | Abi,
+    address: Place,
+    signer: ethers.Signer = first,
+  ): Promise<ethers.Contract> => {
     const abi = typeof name === 'string' ? interfaceOf(await readArtifact(name)) : name
     const target = ethers.isAddressable(address) ? await address.getAddress() : address
     return new ethers.Contract(target, abi, signer)
   }
 
-  return {
-    ...ethers,
+  // The types that depend on a contract's name are the caller's own.
+  const helpers: Record<keyof Helpers, unknown> = {
     provider,
     getSigner,
     getSigners: async () =>
@@ -132,7 +149,8 @@ export async function createEthers(
         : new PrankableFactory(name, second as ethers.BytesLike, signer),
     getContractFactoryFromArtifact: fromArtifact,
     getContractAt,
-    getContractAtFromArtifact: (artifact, address, signer) =>
-      getContractAt(artifact.abi, address, signer),
+    getContractAtFromArtifact: ({ abi }: Artifact, address: Place, signer?: ethers.Signer) =>
+      getContractAt(abi, address, signer),
   }
+  return { ...ethers, ...helpers } as HardhatEthers
 }

@@ -5,9 +5,11 @@ import type {
   BaseContract,
   BlockTag,
   Contract,
+  ContractDeployTransaction,
   ContractEvent,
   ContractEventName,
   ContractEventPayload,
+  ContractFactory,
   ContractMethod,
   ContractRunner,
   ContractTransaction,
@@ -185,15 +187,20 @@ interface Subscribe<Self> {
 
 type Replaced = 'interface' | 'filters' | 'connect' | 'attach' | 'queryFilter' | 'getFunction'
 
-type Chained = 'waitForDeployment' | 'addListener' | 'off' | 'removeListener' | 'removeAllListeners'
-
-type Chaining<Abi extends AbiTypes> = {
-  [Key in Chained]: (...args: Parameters<BaseContract[Key]>) => Promise<TypedContract<Abi>>
+/** The methods that return `this`, which `Omit` would turn into a plain BaseContract. */
+interface Chaining {
+  waitForDeployment(): Promise<this>
+  on: Subscribe<this>
+  once: Subscribe<this>
+  addListener: Subscribe<this>
+  off(event: ContractEventName, listener?: Listener): Promise<this>
+  removeListener(event: ContractEventName, listener: Listener): Promise<this>
+  removeAllListeners(event?: ContractEventName): Promise<this>
 }
 
 interface ContractCore<Abi extends AbiTypes>
-  extends Omit<BaseContract, Replaced | Chained | 'on' | 'once'>,
-    Chaining<Abi> {
+  extends Omit<BaseContract, Replaced | keyof Chaining>,
+    Chaining {
   /** Its `~abi` exists only in the types. */
   readonly interface: Interface & { readonly '~abi': Abi }
   readonly filters: Filters<ByName<Abi['events']>>
@@ -207,13 +214,29 @@ interface ContractCore<Abi extends AbiTypes>
     to?: BlockTag,
   ): Promise<TypedEventLog<Outputs>[]>
   queryFilter(event: ContractEventName, from?: BlockTag, to?: BlockTag): Promise<(EventLog | Log)[]>
-  on: Subscribe<TypedContract<Abi>>
-  once: Subscribe<TypedContract<Abi>>
 }
 
 /** An ethers contract. A function with the name of one of its members goes by its signature. */
 export type TypedContract<Abi extends AbiTypes> = ContractCore<Abi> &
   Omit<ByName<Abi['functions']>, keyof BaseContract | 'then'>
+
+interface TypedFactory<Args extends unknown[], Instance>
+  extends Pick<ContractFactory, 'bytecode' | 'runner'> {
+  readonly interface: Instance extends { interface: infer Abi } ? Abi : never
+  deploy(
+    ...args: WithOverrides<Args, 'payable', 'any'>
+  ): Promise<Instance & { deploymentTransaction(): ContractTransactionResponse }>
+  getDeployTransaction(
+    ...args: WithOverrides<Args, 'payable', 'any'>
+  ): Promise<ContractDeployTransaction>
+  attach(target: string | Addressable): Instance
+  connect(runner: ContractRunner | null): TypedFactory<Args, Instance>
+}
+
+/** The ethers factory of a contract, such as `FactoryOf<'Vault'>`. */
+export type FactoryOf<Name extends string> = Name extends keyof Entries
+  ? TypedFactory<ConstructorArguments<Name>, ContractOf<Name>>
+  : ContractFactory<unknown[], Contract>
 
 type Table = 'events' | 'errors'
 

@@ -21,11 +21,3 @@ export function startInDialect(options: RuntimeOptions, dialect: Dialect): Promi
   // Every worker loads this package for cheatvm.config.ts, and few start a runtime.
   return untimed(async () => (await import('./start.ts')).startRuntime(options, dialect))
 }
-
-let client: Promise<typeof import('./ethers-client.ts')> | undefined
-
-/** The ethers provider and signer. They are loaded late for the same reason. */
-export function loadClient(): Promise<typeof import('./ethers-client.ts')> {
-  client ??= untimed(() => import('./ethers-client.ts'))
-  return client
-}

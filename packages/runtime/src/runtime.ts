@@ -14,14 +14,12 @@ import { createCheats } from './cheats.ts'
 import type { Contracts } from './contracts.ts'
 import type { DirectProvider } from './ethers-client.ts'
 import { Explainer } from './explain/explainer.ts'
+import { loadClient } from './load-client.ts'
 import type { LocalNode } from './local-node.ts'
 import { missingAwait, setLooseEnd, whenAwaited } from './loose-ends.ts'
 import { traceOf } from './rpc/debug.ts'
 import { createProvider, forOtherClients } from './rpc/provider.ts'
 import type { Execution, Runtime } from './types.ts'
-
-/** Loaded as a request, so that the end of a test waits for it. */
-const loadClient = () => import('./ethers-client.ts')
 
 function toExecution(node: LocalNode, result: TransactionResult): Execution {
   const { status, output, gasUsed, logs, createdAddress } = result

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import type { Command } from 'commander'
-import { type Config, loadConfig } from '#compiler'
+import { type Config, loadConfig, ProjectError } from '#compiler'
 import { CONFIG_FILES, loadExtensions } from '#project'
 import { isExpected } from '../errors.ts'
 import { createFile } from '../scaffold/create-file.ts'
@@ -89,12 +89,23 @@ async function addTypes(config: Config): Promise<void> {
   }
 }
 
+/** A new foundry.toml would have it compiled with other settings than its own. */
+function refuseHardhatProject(root: string): void {
+  const { hardhatConfig } = loadConfig({ root, purpose: 'inspect' })
+  if (!hardhatConfig) return
+  throw new ProjectError(
+    `first carry the compiler settings of ${hardhatConfig} over to a foundry.toml. ` +
+      'node_modules/cheatvm/docs/hardhat.md shows how.',
+  )
+}
+
 async function init(folder: string, { mocha }: { mocha?: boolean }): Promise<void> {
   const root = resolve(folder)
   // It is read first, so that a faulty one leaves no project half made.
   const manifest = mocha ? readManifest(root) : undefined
   // A Foundry project gets only the cheatcode. The example test needs both it and the contract.
   const isNewProject = !existsSync(join(root, 'foundry.toml'))
+  if (isNewProject && existsSync(root)) refuseHardhatProject(root)
   const [, , hasContract = false] = isNewProject
     ? Object.entries(PROJECT).map(([name, content]) => createFile(join(root, name), content))
     : []

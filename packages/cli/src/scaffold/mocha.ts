@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
-import type { Config } from '#compiler'
+import { type Config, readText } from '#compiler'
 import { printNote } from '../terminal.ts'
 import { createFile } from './create-file.ts'
 import { completeManifest, type Manifest } from './manifest.ts'
@@ -70,8 +70,11 @@ export async function addMocha(
 ): Promise<string> {
   const folder = relative(root, test).replaceAll(sep, '/') || '.'
   const present = existsSync(test) ? readdirSync(test, { recursive: true, encoding: 'utf8' }) : []
-  // Scripts that are there already may be for `ffi`, and loading one would run it.
-  const hasScripts = present.some((name) => /(?<!\.(test|spec|d))\.[cm]?[jt]s$/.test(name))
+  // Unless there are tests among them, such scripts may be for `ffi`, and loading one would run it.
+  const scripts = present.filter((name) => /(?<!\.(test|spec|d))\.[cm]?[jt]s$/.test(name))
+  const isTest = (name: string): boolean =>
+    !name.includes('node_modules') && /^\s*(describe|it)\(/m.test(readText(join(test, name)))
+  const hasScripts = scripts.length > 0 && !scripts.some(isTest)
   const endings = ['ts', 'mts', 'js', 'mjs']
 
   // A file that awaits at its top level has to be an ES module.
