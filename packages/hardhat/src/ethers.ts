@@ -66,6 +66,18 @@ function toOptions(given: Deployer = {}): FactoryOptions & ethers.Overrides {
   return 'getAddress' in given ? { signer: given } : given
 }
 
+/** ethers formats and hashes a signature each time that these are read. */
+function keepHashes(fragment: ethers.Fragment): void {
+  for (const key of ['selector', 'topicHash'].filter((name) => name in fragment)) {
+    let value: unknown
+    const get = (): unknown => {
+      value ??= Reflect.get(Object.getPrototypeOf(fragment), key, fragment)
+      return value
+    }
+    Object.defineProperty(fragment, key, { get })
+  }
+}
+
 const interfaces = new WeakMap<Abi, ethers.Interface>()
 
 /** Parsing an ABI takes longer than deploying its contract. */
@@ -74,6 +86,7 @@ function interfaceOf({ abi }: Artifact): ethers.Interface {
   if (parsed) return parsed
   parsed = new ethers.Interface(abi)
   interfaces.set(abi, parsed)
+  parsed.fragments.forEach(keepHashes)
   learnErrors(parsed)
   return parsed
 }
@@ -137,7 +150,7 @@ export async function createEthers(
       ]
       const { signer, libraries, ...overrides } = toOptions(deployer)
       const factory = await fromArtifact(await readArtifact(name), { signer, libraries })
-      return factory.deploy(...args, overrides)
+      return factory.deploy(...args, overrides) as never
     },
     getContractFactory: async (
       name: string | Abi,

@@ -63,14 +63,12 @@ const quantity = (value: NumberLike, name: string): string => toQuantity(readQua
 const word = (value: NumberLike, name: string): string => toBeHex(readQuantity(value, name), 32)
 
 async function takeSnapshot({ send }: EthereumProvider): Promise<SnapshotRestorer> {
-  let id: string = await send('evm_snapshot')
+  const id: string = await send('evm_snapshot')
   return {
     snapshotId: id,
     async restore() {
-      if (!(await send('evm_revert', [id]))) {
-        throw new Error('cannot restore this snapshot: the chain has gone back to an earlier one')
-      }
-      id = await send('evm_snapshot')
+      if (await send('cheatvm_restore', [id])) return
+      throw new Error('cannot restore this snapshot: the chain has gone back to an earlier one')
     },
   }
 }

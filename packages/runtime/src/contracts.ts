@@ -86,6 +86,8 @@ export class Contracts {
 
   private async compile(source: ProjectSource): Promise<Build> {
     const build = await untimed(source.compile)
+    // A chain that follows the wall clock must not be later after a cold build than after a cached one.
+    this.node.next.follow(true)
     const whole = this.build ? joinBuilds(this.build, build) : build
     this.builds.set(source, build)
     this.build = whole

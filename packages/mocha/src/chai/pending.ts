@@ -36,8 +36,7 @@ function settle(subject: unknown): Promise<Settled> {
  * A test that does not wait for its assertion could end, and pass, before the result is in. `await`
  * and `return` ask for it before the next tick, so that is when a missing one becomes an error.
  */
-function demandAwait(pending: Pending, name: string): void {
-  const error = new Error(`missing await: write \`await expect(…).to.${name}\``)
+function demandAwait(pending: Pending, error: Error): void {
   queueMicrotask(() =>
     process.nextTick(() => {
       if (!pending.isAwaited) throw error
@@ -52,11 +51,13 @@ export function addCheck(
   name: string,
   check: Check,
 ): object {
+  // It also records the call site, whose stack is formatted only after a failure.
+  const unawaited = new Error(`missing await: write \`await expect(…).to.${name}\``)
   let pending: Pending | undefined = util.flag(assertion, FLAG)
   if (!pending) {
     pending = { subject: settle(util.flag(assertion, 'object')), steps: [], isAwaited: false }
     util.flag(assertion, FLAG, pending)
-    demandAwait(pending, name)
+    demandAwait(pending, unawaited)
   }
   const isNegated = Boolean(util.flag(assertion, 'negate'))
   // Only `not.be.reverted.and.…` has one reading. Elsewhere chai carries a `not` along the chain.
@@ -69,13 +70,13 @@ export function addCheck(
   pending.negated = isNegated ? name : undefined
   util.flag(assertion, 'negate', false)
   const label = util.flag(assertion, 'message')
-  const callSite = new Error().stack?.split('\n').slice(1) ?? []
   pending.steps.push(async (subject) => {
     const { holds, expected, actual } = await check(subject)
     if (holds !== isNegated) return
     const sentence = `expected the transaction ${isNegated ? 'not ' : ''}to ${expected}, but ${actual}`
     const error = new AssertionError(label ? `${label}: ${sentence}` : sentence)
     const frames = await solidityFramesOf('error' in subject ? subject.error : subject.value)
+    const callSite = unawaited.stack?.split('\n').slice(1) ?? []
     error.stack = [`AssertionError: ${error.message}`, ...frames, ...callSite].join('\n')
     throw error
   })

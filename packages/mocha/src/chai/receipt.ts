@@ -1,4 +1,5 @@
 import { BrowserProvider, isHexString, type Provider, type TransactionReceipt } from 'ethers'
+import { originOf } from '#runtime'
 import type { Settled } from './pending.ts'
 import { show } from './values.ts'
 
@@ -22,7 +23,7 @@ export async function receiptByHash(
   provider: Provider | undefined,
   remedy: string,
 ): Promise<TransactionReceipt | undefined> {
-  const origin = !provider && (await import('#runtime')).originOf(hash)
+  const origin = !provider && originOf(hash)
   const node = origin ? new BrowserProvider(origin) : provider
   if (!node) throw new TypeError(`cannot look up ${hash}. ${remedy}`)
   return (await (await node.getTransaction(hash))?.wait()) ?? undefined

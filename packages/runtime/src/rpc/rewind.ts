@@ -30,13 +30,13 @@ export function rewindMethods(node: LocalNode): Methods {
     return lastId
   }
 
-  /** It uses up the snapshot, and all later ones. */
-  function revert(value: unknown): boolean {
+  /** It uses up all later snapshots, and by default this one too. */
+  function revert(value: unknown, keeps = false): boolean {
     const id = readQuantity(value, 'the snapshot')
     const index = snapshots.findLastIndex((saved) => saved.id <= id)
     if (snapshots[index]?.id !== id) return false
     snapshots[index].restore()
-    snapshots.length = index
+    snapshots.length = keeps ? index + 1 : index
     return true
   }
 
@@ -91,10 +91,11 @@ export function rewindMethods(node: LocalNode): Methods {
 
   return {
     evm_snapshot: snapshot,
-    evm_revert: revert,
+    evm_revert: (id) => revert(id),
+    cheatvm_restore: (id) => revert(id, true),
     ...forBothNodes({
       snapshot,
-      revert,
+      revert: (id) => revert(id),
       reset,
       rollback: (depth) => rollBack(readQuantity(depth ?? 1, 'the depth')),
       reorg: (depth, transactions) => executor.atomically(() => reorganize(depth, transactions)),
