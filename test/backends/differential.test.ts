@@ -135,8 +135,10 @@ for (const engine of ENGINES) {
       const word = toBeHex(3, 32)
       const writes = [
         [CHEATS, calldata('deal(address,uint256)', STRANGER, 5), false],
-        [VM, calldata('deal(address,uint256)', STRANGER, 5), true],
-        [VM, calldata('setNonce(address,uint64)', STRANGER, 5), true],
+        [VM, calldata('deal(address,uint256)', PROBE, 5), true],
+        [VM, calldata('setNonce(address,uint64)', PROBE, 5), true],
+        // Nothing else touches this account, so the transaction does not store it.
+        [VM, calldata('deal(address,uint256)', STRANGER, 5), false],
         [VM, calldata('warp(uint256)', 5), true],
         [VM, calldata('store(address,bytes32,bytes32)', STRANGER, word, word), false],
         [VM, calldata('etch(address,bytes)', STRANGER, '0x00'), false],
@@ -213,7 +215,7 @@ for (const engine of ENGINES) {
           log: note('log'),
           exit: note('exit'),
         })
-        const { probe } = await start(backend, engine, [spy])
+        const { probe } = await start(backend, engine, [dump, spy])
         seen.length = 0
         await probe.send('record')
         expect(seen).to.deep.equal(['enter', 'log', 'exit'])
