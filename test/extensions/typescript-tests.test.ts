@@ -83,6 +83,27 @@ describe('inspectors in TypeScript tests', () => {
     })
   }
 
+  it('fail the test when another client has taken their failure for a revert', async () => {
+    const runtime = await createRuntime({ root, ...WAYS['an inspector'] })
+    const probe = await runtime.deploy('Probe')
+    // tsx gives a static import another copy of the module than the runtime has.
+    const { verifyTest } = await import('#api')
+    const foreign = probe.connect(await new BrowserProvider(runtime.provider).getSigner())
+    for (const send of [foreign.record, foreign.record.staticCall]) {
+      expect((await rejection(send())).code).to.equal('CALL_EXCEPTION')
+      expect((await rejection(verifyTest())).message).to.equal('quiet: no logs')
+    }
+  })
+
+  it('know the running test, whichever copy of cheatvm a loader has given its hooks', async function () {
+    const namer = defineInspector({ name: 'namer', startTest: ({ test, report }) => report(test) })
+    const { send, takeFindings } = await createRuntime({ inspectors: [namer] })
+    await send({ data: '0x' })
+    expect(takeFindings().namer).to.deep.equal([
+      { suite: this.test.parent.title, name: this.test.title },
+    ])
+  })
+
   it("reject for a family's failure on a user's own VM too", async () => {
     const host = await HOSTS.at(-1).start(WAYS['a family'])
     expect((await rejection(host.send({ data: '0x60006000a0' }))).message).to.equal('no logs')

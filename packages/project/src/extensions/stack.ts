@@ -6,7 +6,7 @@ import { inspect } from 'node:util'
 const FRAME = /^\s+at /
 
 /** Frames of Node, of the TypeScript loader and of the EVM that a handler was called from. */
-const PLUMBING = /[( ]node:|\(<anonymous>\)$|[\\/]node_modules[\\/](jiti|@ethereumjs)[\\/]/
+const PLUMBING = /[( ](node|wasm):|\(<anonymous>\)$|[\\/]node_modules[\\/](jiti|@ethereumjs)[\\/]/
 
 function ownPaths(): string[] {
   const home = dirname(createRequire(import.meta.url).resolve('#package.json'))

@@ -8,10 +8,6 @@ import { Explainer } from './explainer.ts'
 /** The JavaScript frames of each error that a hook has thrown. It may throw the same one again. */
 const ownFrames = new WeakMap<object, string[]>()
 
-export function isHookFailure(error: unknown): error is Error {
-  return ownFrames.has(error as object)
-}
-
 /** Adds the Solidity frames and the call tree of a run to the error that a hook has failed it with. */
 export async function explainHookFailure(
   node: LocalNode,

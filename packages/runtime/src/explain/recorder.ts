@@ -24,6 +24,12 @@ interface Recording {
   readonly loadTape: () => void
 }
 
+const hookFailures = new WeakSet<object>()
+
+export function isHookFailure(error: unknown): error is Error {
+  return hookFailures.has(error as object)
+}
+
 /** Keeps each run of a node replayable for as long as its result is held. */
 export class Recorder {
   /** How many recorded runs have failed. */
@@ -45,7 +51,9 @@ export class Recorder {
     chain.inspectors.append('faults', {
       exit: ({ depth }) => {
         const { fault } = dispatcher
-        if (fault && depth === 0 && !this.isRecording && !this.isReplaying) throw fault.error
+        if (!fault || depth > 0) return undefined
+        if (fault.error instanceof Error) hookFailures.add(fault.error)
+        if (!this.isRecording && !this.isReplaying) throw fault.error
         return undefined
       },
     })

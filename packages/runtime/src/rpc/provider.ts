@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events'
 import { mismatch } from '#evm'
 import { UnmetExpectation } from '../expectations.ts'
+import { isHookFailure } from '../explain/recorder.ts'
 import { noteRejection } from '../explain/stacks.ts'
 import type { LocalNode } from '../local-node.ts'
 import { setLooseEnd } from '../loose-ends.ts'
@@ -67,7 +68,7 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
 
 /**
  * The provider for clients that are not ours. ethers turns every failure of `eth_call` into a
- * CALL_EXCEPTION, so an expectation that a call does not meet fails the test even if it is caught.
+ * CALL_EXCEPTION, so an unmet expectation or a hook's failure fails the test even if it is caught.
  */
 export function forOtherClients(source: ReturnType<typeof createProvider>): Provider {
   const request: Provider['request'] = (args) =>
@@ -75,6 +76,8 @@ export function forOtherClients(source: ReturnType<typeof createProvider>): Prov
       if (args.method === 'eth_call' && error.cause instanceof UnmetExpectation) {
         setLooseEnd(error, { error: error.cause })
       }
+      const isCall = args.method === 'eth_call' || args.method === 'eth_estimateGas'
+      if (isCall && isHookFailure(error.cause)) setLooseEnd(error, { error: error.cause })
       throw error
     })
   return Object.assign(source.events, { request })
