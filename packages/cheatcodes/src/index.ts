@@ -11,7 +11,7 @@ export {
 export { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 export { checkedHooks, HOOK_NAMES } from './checked-hooks.ts'
 export { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
-export { type CheatContext, defineCheatcodes, type Family, type HookContext } from './define.ts'
+export * from './define.ts'
 export type { Dispatcher } from './dispatcher.ts'
 export { findSimilarCode } from './families/data/similar-code.ts'
 export {
@@ -44,6 +44,8 @@ export {
 export { generateCustomCheatcodes } from './generate/custom.ts'
 export { generateInterface } from './generate/solidity.ts'
 export { checkCheatcodes, installCheatcodes } from './install.ts'
+export { definePrecompile } from './precompiles/define.ts'
+export type * from './precompiles/types.ts'
 export { handlesSecrets, secretLabel } from './secrets/noting.ts'
 export { Secrets } from './secrets/secrets.ts'
 export type { Artifact, CheatSettings, FilePermission } from './settings.ts'

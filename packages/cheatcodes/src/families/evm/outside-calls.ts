@@ -9,10 +9,6 @@ import { expectEmit } from './expect-emit.ts'
 import { expectRevert } from './expect-revert.ts'
 import { pranks } from './prank.ts'
 
-export type * from '../../define.ts'
-export { definePrecompile } from '../../precompiles/define.ts'
-export type * from '../../precompiles/types.ts'
-
 const DUE_AT_THE_END: readonly Family[] = [expectCall, expectEmit, expectCreate]
 const EXPECTATIONS: readonly Family[] = [expectRevert, ...DUE_AT_THE_END]
 const END_OF_TEST = { depth: 0, isCheat: false, isCreation: false } as Call
