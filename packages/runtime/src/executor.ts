@@ -1,4 +1,11 @@
-import { aimPrankAt, type Dispatcher, dropWaitingCheats } from '#cheatcodes'
+import {
+  aimPrankAt,
+  CONSOLE_ADDRESS,
+  type Dispatcher,
+  decodeLogs,
+  dropWaitingCheats,
+  testLogs,
+} from '#cheatcodes'
 import {
   andThen,
   type Chain,
@@ -7,6 +14,7 @@ import {
   type Transaction,
   type TransactionResult,
 } from '#evm'
+import { printableLines } from '#project'
 import type { Purpose, Recorder } from './explain/recorder.ts'
 
 /** Any address may send, so that a test can act as a contract or as an etched account. */
@@ -54,6 +62,16 @@ export class Executor {
   transact(transaction: Transaction, purpose: Purpose): MaybePromise<TransactionResult> {
     aimPrankAt(this.dispatcher, transaction.caller)
     return this.recorder.run(purpose, () => this.chain.transact(transaction))
+  }
+
+  /** Prints what contracts have passed to `console.log`, and forgets the logs, which every mark would copy. */
+  flushLogs(prints = true): void {
+    if (this.dispatcher.stateOf(testLogs).logs.length === 0) return
+    this.dispatcher.update(testLogs, (state) => {
+      const printed = state.logs.filter(({ address }) => prints && address === CONSOLE_ADDRESS)
+      for (const line of decodeLogs(printed)) console.log(printableLines(line))
+      state.logs = []
+    })
   }
 
   /** A handler or hook that throws leaves its transaction half done. */

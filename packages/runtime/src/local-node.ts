@@ -1,11 +1,4 @@
-import {
-  CONSOLE_ADDRESS,
-  type Dispatcher,
-  decodeLogs,
-  dropWaitingCheats,
-  RevertDecoder,
-  testLogs,
-} from '#cheatcodes'
+import { type Dispatcher, dropWaitingCheats, RevertDecoder, testLogs } from '#cheatcodes'
 import {
   type Address,
   type Chain,
@@ -16,7 +9,7 @@ import {
   type TransactionResult,
   whenLoaded,
 } from '#evm'
-import { containLoops, Pacer, printableLines } from '#project'
+import { containLoops, Pacer } from '#project'
 import { FIRST_ACCOUNT } from './accounts.ts'
 import type { Block, MinedTransaction } from './chain/block.ts'
 import type { Genesis } from './chain/genesis.ts'
@@ -130,7 +123,7 @@ export class LocalNode {
         this.history.follow()
         this.next.follow()
         this.expectations.report()
-        this.printConsole()
+        this.executor.flushLogs()
         this.inspectors?.endRequest()
       }
     })
@@ -210,14 +203,5 @@ export class LocalNode {
     const { hashes } = block
     state?.restore()
     Object.assign(block, values, { number: values.number - this.history.offset, hashes })
-  }
-
-  private printConsole(): void {
-    if (this.dispatcher.stateOf(testLogs).logs.length === 0) return
-    this.dispatcher.update(testLogs, (state) => {
-      const lines = decodeLogs(state.logs.filter(({ address }) => address === CONSOLE_ADDRESS))
-      for (const line of lines) console.log(printableLines(line))
-      state.logs = []
-    })
   }
 }

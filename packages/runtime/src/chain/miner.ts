@@ -230,6 +230,7 @@ export class Miner {
       }
       pool.remove(waiting)
       block.add(transaction, result)
+      this.executor.flushLogs(purpose !== 'trial')
       return true
     } catch (error) {
       if (!(error instanceof InvalidTransaction)) throw error
