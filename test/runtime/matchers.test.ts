@@ -282,6 +282,7 @@ describe('the chai matchers', () => {
     await expect(probe.failSilently()).to.revert(ethers)
     await expect(probe.failSilently()).to.be.revertedWithoutReason(ethers)
     await failure(expect(probe.record()).to.revert(ethers))
+    await expect(probe.failSilently()).to.be.revertedWithoutReason(await import('ethers'))
     await expect(probe.divide(0)).to.be.revertedWithPanic(PANIC_CODES.DIVISION_BY_ZERO)
     const sent = await token.transfer(bob, 2)
     await expect(sent)

@@ -1,6 +1,6 @@
 import { use } from 'chai'
 import chaiAsPromised from 'chai-as-promised'
-import { matchers } from '#chai'
+import { finishUnawaited, matchers } from '#chai'
 import type { Family } from '#cheatcodes'
 import { connect, type NetworkConnection } from './connection.ts'
 import { type NetworkParameters, refuseOthers } from './parameters.ts'
@@ -11,6 +11,7 @@ function create<Families extends Family = never>(
   // chai installs each plugin once. In the other order, a matcher that is awaited but not called would pass.
   use(chaiAsPromised)
   use(matchers)
+  use(finishUnawaited)
   return connect(typeof given === 'string' ? { network: given } : given)
 }
 

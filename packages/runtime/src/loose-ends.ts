@@ -70,6 +70,13 @@ export function noteRequest(done: Promise<unknown>): void {
   void done.then(() => running.delete(done))
 }
 
+/** Makes the end of a test wait for a check that nothing awaits. Until it passes, it is a fault. */
+export function adoptCheck(check: Promise<unknown>, unfinished: Error): void {
+  setLooseEnd(check, { error: unfinished })
+  const pass = (): void => setLooseEnd(check, undefined)
+  noteRequest(check.then(pass, (cause) => setLooseEnd(check, missingAwait(cause))))
+}
+
 /** Gives a promise that calls `onUse` when something waits for it. */
 export function whenAwaited<Value>(promise: Promise<Value>, onUse: () => void): Promise<Value> {
   const then: typeof promise.then = (...handlers) => {

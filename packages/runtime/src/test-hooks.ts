@@ -4,6 +4,7 @@ import { inspect } from 'node:util'
 import type { TestEnding } from '#project'
 import { endTest, printFindings, startTest } from './inspectors.ts'
 import { takeLooseEnds, verifyTest, watchRejections } from './loose-ends.ts'
+import { rootSuite } from './untimed.ts'
 
 interface MochaTest {
   fn(this: unknown): unknown
@@ -36,6 +37,7 @@ type Register = (hook: (this: MochaContext) => unknown) => void
 
 const HOOK_KINDS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll']
 const verified = new WeakSet<MochaTest>()
+const hookedSuites = new WeakSet<object>()
 let hooked: Register | undefined
 let isInOtherFramework = false
 
@@ -96,8 +98,12 @@ function addMochaHooks(): boolean {
   const globals = globalThis as unknown as Record<string, Register | undefined>
   const { before, suiteSetup, beforeEach = globals.setup, afterEach = globals.teardown } = globals
   if (!(before ?? suiteSetup) || !beforeEach || !afterEach) return false
-  if (afterEach !== hooked) {
-    hooked = afterEach
+  if (afterEach === hooked) return true
+  hooked = afterEach
+  // Each file gets new functions, but in one process they all add to the same suite.
+  const suite = rootSuite() ?? afterEach
+  if (!hookedSuites.has(suite)) {
+    hookedSuites.add(suite)
     beforeEach(verifyWithinTest)
     afterEach(verifyAfterTest)
     ;(globals.after ?? globals.suiteTeardown)?.(function () {

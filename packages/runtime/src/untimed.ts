@@ -14,7 +14,7 @@ interface Suite {
 type Describe = (title: string, body: () => void) => Suite | undefined
 
 /** mocha has no name for its root suite, but a new suite knows its parent. */
-function rootSuite(): Suite | undefined {
+export function rootSuite(): Suite | undefined {
   const { before, describe, suiteSetup, suite } = globalThis as Record<string, unknown>
   const declare = (before ? describe : suiteSetup && suite) as Describe | undefined
   const root = declare?.('', () => {})?.parent
@@ -27,7 +27,9 @@ function isRunning(runnable: Runnable | undefined): boolean {
 }
 
 function latestIn(suite: Suite | undefined): (Runnable | undefined)[] {
-  return suite ? [suite.ctx.runnable(), ...suite.suites.flatMap(latestIn)] : []
+  const suites = suite ? [suite] : []
+  for (const { suites: inner } of suites) suites.push(...inner)
+  return suites.map(({ ctx }) => ctx.runnable())
 }
 
 /** Stops the clock of the running mocha test or hook, whose two seconds a compiler would use up. */

@@ -21,6 +21,7 @@ import { providerOf } from './receipt.ts'
 import * as reverts from './reverts.ts'
 
 export { anyUint, anyValue } from './arguments.ts'
+export { finishUnawaited } from './pending.ts'
 export { PANIC_CODES } from './reverts.ts'
 
 type Bound = bigint | number | string
@@ -125,11 +126,11 @@ const MATCHERS: Record<string, (...args: never[]) => Check | [Check, ExpectedArg
 /** Takes away a first argument that only says which chain to ask. */
 function splitProvider(name: string, args: unknown[]): [Provider | undefined, unknown[]] {
   const [first, ...rest] = args
+  // The revert matchers need it only for a hash, so tests also give the plain ethers package.
   const isChain = name.startsWith('change')
     ? Object(first).getSigners
-    : name === 'revert' || name === 'revertedWithoutReason'
-  const provider = isChain ? providerOf(first) : undefined
-  return [provider, provider ? rest : args]
+    : /^revert(edWithoutReason)?$/.test(name) && typeof (first ?? {}) === 'object'
+  return isChain ? [providerOf(first), rest] : [undefined, args]
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Provider } from 'ethers'
-import { solidityFramesOf } from '#runtime'
+import { adoptCheck, solidityFramesOf } from '#runtime'
 
 /** How the subject of an assertion ended. `provider` is there if the matcher was given one. */
 export type Settled = { value: unknown; provider?: Provider } | { error: unknown }
@@ -24,6 +24,21 @@ interface Pending {
 
 const FLAG = 'cheatvm.pending'
 
+const patient = new WeakSet<Chai.ChaiUtils>()
+
+/**
+ * A chai plugin for tests written for Hardhat, which pass with an `await` missing. Such an assertion
+ * is then checked all the same, and fails its test only if it does not hold.
+ */
+export function finishUnawaited({ util }: Chai.ChaiStatic): void {
+  patient.add(util)
+}
+
+async function runSteps({ subject, steps }: Pending): Promise<void> {
+  const settled = await subject
+  for (const step of steps) await step(settled)
+}
+
 function settle(subject: unknown): Promise<Settled> {
   const start = async (): Promise<unknown> => (typeof subject === 'function' ? subject() : subject)
   return start().then(
@@ -36,10 +51,12 @@ function settle(subject: unknown): Promise<Settled> {
  * A test that does not wait for its assertion could end, and pass, before the result is in. `await`
  * and `return` ask for it before the next tick, so that is when a missing one becomes an error.
  */
-function demandAwait(pending: Pending, error: Error): void {
+function demandAwait(pending: Pending, error: Error, isPatient: boolean): void {
   queueMicrotask(() =>
     process.nextTick(() => {
-      if (!pending.isAwaited) throw error
+      if (pending.isAwaited) return
+      if (!isPatient) throw error
+      adoptCheck(runSteps(pending), error)
     }),
   )
 }
@@ -57,7 +74,7 @@ export function addCheck(
   if (!pending) {
     pending = { subject: settle(util.flag(assertion, 'object')), steps: [], isAwaited: false }
     util.flag(assertion, FLAG, pending)
-    demandAwait(pending, unawaited)
+    demandAwait(pending, unawaited, patient.has(util))
   }
   const isNegated = Boolean(util.flag(assertion, 'negate'))
   // Only `not.be.reverted.and.…` has one reading. Elsewhere chai carries a `not` along the chain.
@@ -84,10 +101,9 @@ export function addCheck(
 }
 
 function makeAwaitable(assertion: object, pending: Pending): object {
-  const run = async (): Promise<void> => {
+  const run = (): Promise<void> => {
     pending.isAwaited = true
-    const subject = await pending.subject
-    for (const step of pending.steps) await step(subject)
+    return runSteps(pending)
   }
   const methods: Pick<Promise<void>, 'then' | 'catch'> = {
     // biome-ignore lint/suspicious/noThenProperty: tests await the assertion itself

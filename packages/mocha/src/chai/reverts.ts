@@ -13,6 +13,8 @@ const FAILED: unknown[] = [0, 'reverted', '0x0']
 export const PANIC_CODES = {
   ASSERTION_ERROR: 0x1,
   ARITHMETIC_OVERFLOW: 0x11,
+  /** Its name in Hardhat 2, which tests still use. */
+  ARITHMETIC_UNDER_OR_OVERFLOW: 0x11,
   DIVISION_BY_ZERO: 0x12,
   ENUM_CONVERSION_OUT_OF_BOUNDS: 0x21,
   INCORRECTLY_ENCODED_STORAGE_BYTE_ARRAY: 0x22,
