@@ -60,11 +60,14 @@ function dependsOnDepth({ isolate, stages }: Program): boolean {
   )
 }
 
+const UNMET =
+  /^next call did not revert as expected$|^expected call to|^expected an emit|^log (!=|emit)| mismatch/
+
 const LISTED: Record<string, (found: Case) => boolean> = {
   'forge crashes': ({ forge, cheatvm }) => forge.has(CRASH) && !cheatvm.has(CRASH),
-  'an unmet expectRevert in a handler': ({ program, forge, cheatvm }) =>
+  'an unmet expectation in a handler': ({ program, forge, cheatvm }) =>
     isInvariant(program) &&
-    cheatvm.get('reason') === 'next call did not revert as expected' &&
+    UNMET.test(cheatvm.get('reason') ?? '') &&
     forge.get('reason') !== cheatvm.get('reason'),
   'several unmet expectCalls': ({ program, difference: { name, forge, cheatvm } }) =>
     name === 'reason' &&

@@ -45,6 +45,16 @@ describe('a campaign', () => {
     ])
   })
 
+  it('fails when a handler does not get the event or the call that it expects', async () => {
+    for (const [EXPECTS_EVENT, reason] of [
+      ['1', /^log != expected log/],
+      ['0', /^expected call to 0x\w+ with data 0x6e65766572/],
+    ]) {
+      const run = await project.run('test --json --mc Listening', { env: { EXPECTS_EVENT } })
+      expect(resultsOf(run)['Listening.invariant_heard'].reason).to.match(reason)
+    }
+  })
+
   it('makes the check that is due after a call that reverts, and replays the failure', async () => {
     const found = await campaigns(project, '--mc Intervals')
     const replayed = resultsOf(await project.run('test --json --mc Intervals'))

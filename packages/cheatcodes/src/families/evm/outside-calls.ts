@@ -34,6 +34,10 @@ export function waitingCheats(dispatcher: Dispatcher): string[] {
     .map(({ name }) => name)
 }
 
+export function isExpecting(dispatcher: Dispatcher): boolean {
+  return DUE_AT_THE_END.some((family) => isWaiting(dispatcher, family))
+}
+
 /** Returns whether there were any. */
 export function dropExpectations(dispatcher: Dispatcher): boolean {
   const waiting = EXPECTATIONS.filter((family) => isWaiting(dispatcher, family))

@@ -7,12 +7,12 @@ const CHEATCODE_ERROR = 0xeeaa9e6f
 const ASSERT_PANIC_CODE = 1n
 const MESSAGE = parseAbiFields([{ type: 'string' }])
 const PREFIX = 'assertion failed'
-const DID_NOT_REVERT = 'next call did not revert as expected'
+const UNEXPECTED = ['next call did not revert as expected', 'log emitted but expected 0 times']
 
 /**
  * Whether a call's failure is a failed assertion, rather than a mere revert. `asserted` is the
  * message of the last `vm.assert*` that failed in it. forge misses one with a message of its own,
- * and a call that succeeds in spite of `expectRevert`.
+ * a call that succeeds in spite of `expectRevert`, and an event that was not to come.
  */
 export function isAssertionFailure(
   { output, reason }: TransactionResult,
@@ -25,7 +25,7 @@ export function isAssertionFailure(
     case ERROR:
       return message().includes(PREFIX)
     case CHEATCODE_ERROR:
-      return [asserted, DID_NOT_REVERT].includes(message())
+      return [asserted, ...UNEXPECTED].includes(message())
     default:
       return reason === 'InvalidFEOpcode'
   }

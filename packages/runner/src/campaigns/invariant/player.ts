@@ -1,5 +1,12 @@
 import { codeAt } from '#analysis'
-import { DEFAULT_SENDER, hasFailedAssertion, isAssumeRejection, testLogs } from '#cheatcodes'
+import {
+  DEFAULT_SENDER,
+  hasFailedAssertion,
+  isAssumeRejection,
+  isExpecting,
+  testLogs,
+  unmetExpectation,
+} from '#cheatcodes'
 import {
   type Address,
   andThen,
@@ -117,6 +124,9 @@ export class Player {
     this.reentering.setActive(reentrySeed > 0n)
     this.aftermath.startCall()
     const { failedAssertion } = executor.cheats.stateOf(testLogs)
+    // What a reverted call has left waiting says nothing about this one.
+    const isExcused = isExpecting(executor.cheats)
+    const earlierUnmet = unmetExpectation(executor.cheats)
     const sent = executor.send(this.addressOf(sender), action.target.address, action.calldata(args))
     return andThen(sent, (result) => {
       this.watching.setActive(false)
@@ -127,9 +137,12 @@ export class Player {
         return { ending: 'discarded', result, breach: undefined, reentries }
       }
       const ending = result.status === 'success' ? 'succeeded' : 'reverted'
-      const breach = this.breaks(result, failedAssertion)
-        ? this.breach(undefined, result, before)
-        : undefined
+      const unmet = unmetExpectation(executor.cheats)
+      const hasMissed = !isExcused && unmet !== earlierUnmet && unmet?.kind !== 'revert'
+      const breach =
+        (hasMissed && ending === 'reverted') || this.breaks(result, failedAssertion)
+          ? this.breach(undefined, result, before)
+          : undefined
       this.aftermath.endCall()
       this.here = { mark: executor.chain.mark(), actions }
       return { ending, result, breach, reentries }
