@@ -210,6 +210,7 @@ for (const engine of ENGINES) {
         const note = (hook) => () => void seen.push(hook)
         const spy = defineCheatcodes({
           name: 'spy',
+          needsInterceptor: false,
           cheats: (cheat) => [cheat('report()', '', note('report'))],
           enter: note('enter'),
           log: note('log'),

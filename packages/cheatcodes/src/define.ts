@@ -101,7 +101,7 @@ export interface FamilyDefinition<State, Types extends string, Signature extends
   cheats?: (cheat: DeclareCheat<State, Types>) => readonly Cheat<State, Signature>[]
   /** Answers calls to the family's address that no cheatcode takes. */
   fallback?(context: CheatContext<State>): Optional<Answer>
-  /** The default for the family's cheatcodes. It is true for a family at `Vm` that has hooks. */
+  /** The default for the family's cheatcodes. It is true for a family that has hooks. */
   needsInterceptor?: boolean
   /** The default for the family's cheatcodes. */
   isExternal?: boolean
@@ -142,14 +142,13 @@ export function defineCheatcodes<
   Signature extends string = never,
 >(definition: FamilyDefinition<State, Types, Signature>): Family<State, Types, Signature> {
   const { enter, exit, log, storage, step } = definition
-  const isFoundrys = definition.address === VM_ADDRESS
   const needsInterceptor =
-    definition.needsInterceptor ?? (isFoundrys && [enter, exit, log, storage, step].some(Boolean))
+    definition.needsInterceptor ?? [enter, exit, log, storage, step].some(Boolean)
   const declare: DeclareCheat<State, Types> = (signature, description, handler, options) => ({
     signature,
     description,
     // Stacks for Foundry's hundreds of cheatcodes would slow down every start.
-    origin: isFoundrys ? undefined : new Error(),
+    origin: definition.address === VM_ADDRESS ? undefined : new Error(),
     handle: handler as Cheat<State>['handle'],
     needsInterceptor,
     isExternal: definition.isExternal,
