@@ -1,6 +1,7 @@
 // The differences from forge that "EVM cheatcodes" in docs/foundry.md lists, as far as programs can meet them.
 
-import type { Difference, Observations } from './observations.ts'
+import { type Difference, describeValue, type Observations } from './observations.ts'
+
 import { isInvariant, type Program, type Step, stepsOf } from './program.ts'
 import { CRASH } from './rig.ts'
 
@@ -73,6 +74,20 @@ const LISTED: Record<string, (found: Case) => boolean> = {
     name === 'reason' &&
     [forge, cheatvm].every((reason) => reason?.includes('expected call to')) &&
     stepsOf(program.stages.flat()).filter((step) => isCheat(step, /^expectCall/)).length > 1,
+  'the order of forks in a message': ({ difference: { forge, cheatvm } }) => {
+    const [theirs, ours] = [forge, cheatvm].map((value) =>
+      describeValue(value).split('non active forks:'),
+    )
+    const sorted = (text = ''): string => [...text].sort().join('')
+    return (
+      theirs?.length === 2 && theirs[0] === ours?.[0] && sorted(theirs[1]) === sorted(ours?.[1])
+    )
+  },
+  // Only `bubble` reverts with no data. forge's text for it shows in the gas of those who copy it.
+  'an empty revert after a call to no code': ({ program, difference }) =>
+    isInvariant(program) &&
+    /gas|output|reason/.test(difference.name) &&
+    stepsOf(program.stages.flat()).some(({ op }) => op === 'bubble'),
   'revertToState at another depth': (found) =>
     dependsOnDepth(found.program) && followsChangeOfDepth(found),
 }

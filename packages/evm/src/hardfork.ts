@@ -23,6 +23,11 @@ export const FIRST_WASM_HARDFORK: Hardfork = 'istanbul'
 
 const ORDER = Object.fromEntries(HARDFORKS.map((name, index) => [name, index]))
 
+/** forge runs a delegate's code (EIP-7702) before Prague too, where a fork or `etch` can provide one. */
+export function followsDelegations(hardfork: Hardfork): boolean {
+  return isAtLeast(hardfork, 'berlin')
+}
+
 export function isAtLeast(hardfork: Hardfork, earliest: Hardfork): boolean {
   return ORDER[hardfork]! >= ORDER[earliest]!
 }

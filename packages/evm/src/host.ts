@@ -146,7 +146,12 @@ export class Host implements Machine {
   }
 
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
-    return andFinally(work, this.inspectors.suspend())
+    const resume = this.inspectors.suspend()
+    const restoreHistory = this.interceptor.history.save()
+    return andFinally(work, () => {
+      resume()
+      restoreHistory()
+    })
   }
 
   /** Lets code of any size be deployed, until the function that it returns is called. */

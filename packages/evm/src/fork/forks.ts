@@ -89,6 +89,15 @@ export class Forks {
     this.update({ isBorrowed: true })
   }
 
+  /** Takes forge's copy of the backend, which makes the transaction's target persistent. */
+  own(): void {
+    if (!this.isBorrowed) return
+    const { caller, target = caller } = this.outermost
+    this.update({ isBorrowed: false })
+    this.setPersistent(target)
+    for (const address of [caller, target]) this.trust(address)
+  }
+
   remoteOf(id: number): RemoteState {
     return this.table.forks[id]!.source
   }
@@ -140,6 +149,7 @@ export class Forks {
     }
     this.copyPersistent(from, fork, copiesAll)
     overlay(store, left, ({ hex }) => this.isPersistent(hex))
+    this.change(id, { workingSet: capture(store) })
     this.update({ activeId: id })
     assignBlockValues(this.world.block, fork.block)
   }
@@ -147,7 +157,6 @@ export class Forks {
   /** Moves a fork to another block, where it starts afresh but for what is persistent. */
   async roll(id: number, source: RemoteState): Promise<void> {
     const { store, world } = this
-    this.own()
     const from = this.table.forks[id]!
     const fork = this.change(id, { space: ++this.lastSpace, source, block: source.block })
     this.copyPersistent(from, fork, false)
@@ -180,7 +189,6 @@ export class Forks {
    */
   async replay(id: number, runs: (() => Promise<unknown>)[], isLeftAlone = false): Promise<void> {
     const { store } = this
-    if (!isLeftAlone) this.own()
     const fork = this.table.forks[id]!
     const isOwn = ({ hex }: Account): boolean => !this.isPersistent(hex)
     await this.runApart(fork, runs, false, (account) => !isLeftAlone && isOwn(account))
@@ -288,15 +296,6 @@ export class Forks {
     return Object.freeze({ restore })
   }
 
-  /** Copying the backend makes the transaction's target persistent. */
-  private own(): void {
-    if (!this.isBorrowed) return
-    const { caller, target = caller } = this.outermost
-    this.update({ isBorrowed: false })
-    this.setPersistent(target)
-    for (const address of [caller, target]) this.trust(address)
-  }
-
   private async leaveLocalChain(initial: WorkingSet): Promise<void> {
     const start = async (fork: Fork): Promise<Fork> => {
       const workingSet = await rereadAccounts(
@@ -346,6 +345,7 @@ export class Forks {
       running = await reread(store, running, view, seesResult)
     } finally {
       resume(store, home, running)
+      if (storesFirst) store.clearBeneathCreated()
     }
   }
 

@@ -1,4 +1,7 @@
-import { UndoLog } from './undo-log.ts'
+import { ENTRY_SIZE, KIND, UndoLog } from './undo-log.ts'
+
+/** Added to the kind of an entry that counts as part of the one before it. */
+export const JOINED = 8
 
 /** A run of entries, on top of the first `belowEnd` cells of another. */
 class Segment extends UndoLog {
@@ -25,7 +28,10 @@ export interface JournalPosition {
  * each keep the journal as it stood, so it branches instead of overwriting what they need.
  */
 export class Journal {
-  /** The number of entries, which is what a frame's checkpoint is. */
+  /**
+   * The number of entries, which is what a frame's checkpoint is. They count as revm's do, since a
+   * frame that has changed forks or restored a snapshot reverts another journal to that number.
+   */
   length = 0
   top = new Segment()
 
@@ -36,6 +42,15 @@ export class Journal {
     return this.top
   }
 
+  /** Makes the entries since the journal had that length count as one. */
+  joinSince(length: number): void {
+    const { cells, end } = this.top
+    for (let entry = end - ENTRY_SIZE; this.length > length + 1; entry -= ENTRY_SIZE) {
+      if (!(cells[entry + KIND]! & JOINED)) this.length--
+      cells[entry + KIND]! |= JOINED
+    }
+  }
+
   /** Removes the last entry, and returns its index in `top`. */
   pop(): number {
     while (this.top.end === 0) {
@@ -43,8 +58,9 @@ export class Journal {
       this.top = below!
       this.top.end = belowEnd
     }
-    this.length--
-    return this.top.pop()
+    const entry = this.top.pop()
+    if (!(this.top.cells[entry + KIND]! & JOINED)) this.length--
+    return entry
   }
 
   save(): JournalPosition {

@@ -238,7 +238,7 @@ export class StoreLedger implements Ledger {
     if (options?.onRevert === 'keep') {
       store.load(account)
       account[field] = value
-    } else if (options?.onRevert === 'restore') {
+    } else if (options?.onRevert === 'restore' && value !== account[field]) {
       store.setFields(account, { [field]: value }, { [field]: account[field] })
     } else if (field === 'balance') store.raiseBalance(account, value - account.balance)
     else store.raiseNonce(account, value - account.nonce)

@@ -11,7 +11,7 @@ import {
   WARM,
 } from './account.ts'
 import type { Code } from './code.ts'
-import { Journal, type JournalPosition } from './journal.ts'
+import { JOINED, Journal, type JournalPosition } from './journal.ts'
 import { StoredState, type View } from './stored-state.ts'
 import { ORIGINAL, STATUS, type TableSizes, VALUE } from './tables.ts'
 import type { Point, Travel } from './timeline.ts'
@@ -121,6 +121,16 @@ export class Store extends StoredState {
     account.balance += amount
   }
 
+  /** It touches neither account. */
+  transfer(from: Account, to: Account, amount: bigint): void {
+    const { length } = this.journal
+    this.noteUntouched(from, Change.BalanceRaised, -amount)
+    this.noteUntouched(to, Change.BalanceRaised, amount)
+    this.journal.joinSince(length)
+    from.balance -= amount
+    to.balance += amount
+  }
+
   raiseNonce(account: Account, amount: bigint): void {
     if (amount === 0n) return
     this.note(account, Change.NonceRaised, amount)
@@ -139,12 +149,24 @@ export class Store extends StoredState {
 
   /** It clears storage but for loaded slots: under forge, what `vm.store` has just written stays. */
   markCreated(account: Account): void {
-    this.note(account, Change.Fields, NO_NONCE)
+    const { length } = this.journal
+    this.noteUntouched(account, Change.Fields, NO_NONCE)
     this.raiseFlags(account, CREATED | JUST_CREATED)
     const { cells } = this.slots
     for (const row of this.slotsOf(account)) {
       if (cells[row + STATUS]! & LOADED || isZeroWord(cells, row + VALUE)) continue
       this.setSlot(row, ZERO_WORD, 0)
+    }
+    this.journal.joinSince(length)
+    this.touch(account)
+  }
+
+  /** forge neither reads nor keeps what has been stored beneath an account that is newly created. */
+  clearBeneathCreated(): void {
+    for (const account of this.loadedAccounts()) {
+      for (const row of account.flags & CREATED ? this.slotsOf(account) : []) {
+        if (!(this.slots.cells[row + STATUS]! & LOADED)) this.storeRow(row, ZERO_WORD, 0)
+      }
     }
   }
 
@@ -213,8 +235,9 @@ export class Store extends StoredState {
     const length = this.checkpoints.pop() ?? journal.length
     while (journal.length > length) {
       const entry = journal.pop()
-      if (journal.top.cells[entry + KIND]! < Change.FlagsRaised) this.undoRow(journal.top, entry)
-      else this.undoAccount(journal.top, entry)
+      const kind = journal.top.cells[entry + KIND]! & ~JOINED
+      if (kind < Change.FlagsRaised) this.undoRow(kind, journal.top, entry)
+      else this.undoAccount(kind, journal.top, entry)
     }
   }
 
@@ -269,25 +292,29 @@ export class Store extends StoredState {
 
   private note(account: Account, kind: number, payload: unknown): void {
     this.touch(account)
-    this.editAccount(account)
+    this.noteUntouched(account, kind, payload)
+  }
+
+  private noteUntouched(account: Account, kind: number, payload: unknown): void {
+    this.load(account)
     this.journal.next().pushPayload(kind, account.index, payload)
   }
 
   // A journal can move to another fork with its working set, so its subjects are looked up there.
-  private undoRow({ cells: entries }: UndoLog, entry: number): void {
+  private undoRow(kind: number, { cells: entries }: UndoLog, entry: number): void {
     const row = this.rowIn(this.view.space, entries[entry + SUBJECT]!)
     const { cells } = this.slots
     if (!(cells[row + STATUS]! & LOADED)) return
     this.editRow(row)
-    if (entries[entry + KIND] === Change.SlotWarmed) cells[row + STATUS]! &= ~WARM
+    if (kind === Change.SlotWarmed) cells[row + STATUS]! &= ~WARM
     else copyWord(entries, entry + WORD, cells, row + VALUE)
   }
 
-  private undoAccount(log: UndoLog, entry: number): void {
+  private undoAccount(kind: number, log: UndoLog, entry: number): void {
     const account = this.accountIn(this.view.space, this.accounts[log.cells[entry + SUBJECT]!]!)
     if (!(account.flags & LOADED)) return
     this.editAccount(account)
-    switch (log.cells[entry + KIND]) {
+    switch (kind) {
       case Change.FlagsRaised:
         account.flags &= ~log.cells[entry + WORD]!
         break

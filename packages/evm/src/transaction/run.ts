@@ -2,7 +2,7 @@
 // replay and a provider's request. It is validated, begins, runs its messages, and is settled.
 
 import { type Address, ZERO_ADDRESS } from '../bytes.ts'
-import { type Hardfork, isAtLeast } from '../hardfork.ts'
+import { followsDelegations, type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { Outcome } from '../inspector.ts'
 import { delegateOf } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
@@ -14,6 +14,7 @@ import { findFault } from './rules.ts'
 import { MAX_BALANCE, MAX_NONCE, type Terms, type Transaction } from './types.ts'
 
 const EXISTING_AUTHORITY_REFUND = 12_500n
+const PAST_THE_JOURNAL = { onRevert: 'keep' } as const
 const NONE: readonly never[] = []
 
 /** Reads an account that is about to be called, and the one whose code it may run (EIP-7702). */
@@ -76,14 +77,19 @@ export class TransactionRun {
     ledger.touch(caller)
     if (terms.paysFees) this.chargeFees()
     // A creation raises the nonce itself.
-    if (terms.hasRealSender && target) ledger.setNonce(caller, ledger.nonce(caller) + 1n)
+    if (target && (terms.hasRealSender || terms.settlesAsCheated)) {
+      const nonce = ledger.nonce(caller)
+      ledger.setNonce(caller, nonce + 1n)
+      // forge takes that back for a test, past the journal.
+      if (!terms.hasRealSender) ledger.setNonce(caller, nonce, PAST_THE_JOURNAL)
+    }
     this.refund = applyAuthorizations(ledger, authorizations)
     const { warmCoinbase = ledger.block.coinbase } = terms
     ledger.prewarm(isAtLeast(hardfork, 'shanghai') ? warmCoinbase : undefined, accessList)
     if (!target) return
     ledger.warm(target)
     const delegate = delegateOf(ledger.code(target))
-    if (delegate && isAtLeast(hardfork, 'prague')) ledger.warm(delegate)
+    if (delegate && followsDelegations(hardfork)) ledger.warm(delegate)
   }
 
   /** Gives the sender back what was not used, and pays the tip. It can be tried again after a StateMiss. */

@@ -102,3 +102,11 @@ contract LeavingAForkTest is Base {
         vm.assertEq(blockhash(1), "x");
     }
 }
+
+contract ReplayedCallsTest is Base {
+    function test_areNotTheLastCall() public {
+        vm.createSelectFork("node", setting("22"));
+        (bool isKnown,) = address(vm).call(abi.encodeCall(vm.lastCallGas, ()));
+        vm.assertFalse(isKnown);
+    }
+}

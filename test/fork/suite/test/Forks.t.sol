@@ -301,9 +301,16 @@ contract Writer is Base {
 }
 
 contract InvariantTest is Base {
+    address[] writers;
+
     function setUp() public {
         vm.createSelectFork("node", 2);
-        new Writer();
+        writers.push(address(new Writer()));
+    }
+
+    /// Otherwise forge calls the registry too, once a call has touched it.
+    function targetContracts() public view returns (address[] memory) {
+        return writers;
     }
 
     function invariant_valuesNeverFall() public view {

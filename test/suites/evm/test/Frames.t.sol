@@ -18,6 +18,11 @@ contract Relay {
         cheat(data);
         revert();
     }
+
+    function cheatsThenRevert(bytes[] calldata calls) external {
+        for (uint256 at; at < calls.length; at++) cheat(calls[at]);
+        revert();
+    }
 }
 
 contract Onlooker {
@@ -85,6 +90,14 @@ contract RevertedFrameTest is Relayed {
         vm.deal(SIGNER, 1 ether);
         undo(abi.encodeCall(vm.broadcastRawTransaction, (LEGACY)));
         vm.assertEq(address(0xc0de).balance, 5);
+    }
+
+    function test_dealOutlastsACloneOfTheSameBalance() public {
+        bytes[] memory calls = new bytes[](2);
+        calls[0] = abi.encodeCall(vm.cloneAccount, (BOB, ALICE));
+        calls[1] = abi.encodeCall(vm.deal, (ALICE, 5));
+        try relay.cheatsThenRevert(calls) {} catch {}
+        vm.assertEq(ALICE.balance, 5);
     }
 
     function test_haltedWriteIsRecorded() public {
@@ -170,6 +183,18 @@ contract NestedRunTest {
     function test_executeTransactionChecksNoncesInsideIt() public {
         vm.executeTransaction(LEGACY);
         vm.assertEq(vm.getNonce(SIGNER), 1);
+    }
+
+    function test_gasRegionAroundExecuteTransaction() public {
+        vm.startSnapshotGas("execute");
+        vm.executeTransaction(LEGACY);
+        vm.assertLt(vm.stopSnapshotGas(), 2000);
+    }
+
+    function test_delegationRunsBeforePrague() public {
+        vm.etch(ALICE, abi.encodePacked(hex"ef0100", address(new Counter())));
+        vm.setEvmVersion("cancun");
+        vm.assertEq(Counter(ALICE).add(2), 2);
     }
 
     function test_deployCodeKnowsNoTransaction() public {

@@ -19,6 +19,7 @@ interface State {
 
 interface Meter {
   isRunning: boolean
+  depth: number
   gasUsed: bigint
   /**
    * What the frame had spent at the last step that was counted. Forge keeps it from one section to
@@ -36,9 +37,10 @@ const SECTION_OVERHEAD = 171n
 export const sectionSteps = defineCheatcodes({
   name: 'sectionSteps',
   address: VM_ADDRESS,
-  state: (): Meter => ({ isRunning: false, gasUsed: 0n, lastSpent: 0n }),
+  state: (): Meter => ({ isRunning: false, depth: 0, gasUsed: 0n, lastSpent: 0n }),
   isActive: (meter) => meter.isRunning,
   step({ state: meter }, frame) {
+    if (frame.depth !== meter.depth) return
     const spent = frame.gasLimit - frame.gasLeft
     if (meter.lastSpent !== 0n && spent > meter.lastSpent) meter.gasUsed += spent - meter.lastSpent
     meter.lastSpent = spent
@@ -47,6 +49,11 @@ export const sectionSteps = defineCheatcodes({
 
 function moveToDepth({ state, stateOf }: HookContext<State>, depth: number): void {
   stateOf(sectionSteps).isRunning = state.section?.depth === depth
+}
+
+/** For a cheatcode whose own call no hook has seen end. */
+export function resumeSection({ stateOf, call }: CheatContext<unknown>): void {
+  stateOf(sectionSteps).isRunning = stateOf(gasSnapshots).section?.depth === call.depth - 1
 }
 
 function defaultGroup({ settings }: Context): string {
@@ -72,7 +79,7 @@ function start({ state, call, stateOf }: Context, group: string, name: string): 
     )
   }
   state.section = { group, name, depth: call.depth - 1 }
-  Object.assign(stateOf(sectionSteps), { isRunning: true, gasUsed: 0n })
+  Object.assign(stateOf(sectionSteps), { isRunning: true, depth: call.depth - 1, gasUsed: 0n })
 }
 
 function stop(context: Context): bigint {

@@ -21,6 +21,12 @@ async function create(context: Context, urlOrAlias: string, point: Point): Promi
   return forks.create(await context.settings.recorded(() => chain.stateAt(point)))
 }
 
+/** The id of a fork that is about to change, or without one that of the active fork. */
+function ownFork({ evm }: Context, id: bigint | undefined): number {
+  forksOf(evm).own()
+  return forkIdOf(forksOf(evm), id)
+}
+
 async function roll(
   context: Context,
   forkId: bigint | undefined,
@@ -28,7 +34,7 @@ async function roll(
 ): Promise<void> {
   const forks = forksOf(context.evm)
   forks.setPersistent(context.call.caller)
-  const id = forkIdOf(forks, forkId)
+  const id = ownFork(context, forkId)
   const { chain } = forks.remoteOf(id)
   if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
   else await forks.roll(id, await context.settings.recorded(() => chain.stateAt(point)))
@@ -97,6 +103,7 @@ export const forking = defineCheatcodes({
       const forks = forksOf(context.evm)
       forks.setPersistent(context.call.caller)
       refuseDuringBroadcast(context)
+      forks.own()
       if (id >= forks.count) throw new CheatError(`No matching fork found for ${id}`)
       return select(context, Number(id))
     }),
@@ -112,12 +119,12 @@ export const forking = defineCheatcodes({
     cheat(
       'transact(bytes32 txHash)',
       "Runs one of the chain's transactions on the active fork.",
-      (context, [hash]) => transact(context, forkIdOf(forksOf(context.evm), undefined), hash),
+      (context, [hash]) => transact(context, ownFork(context, undefined), hash),
     ),
     cheat(
       'transact(uint256 forkId, bytes32 txHash)',
       "Runs one of the chain's transactions on a fork.",
-      (context, [id, hash]) => transact(context, forkIdOf(forksOf(context.evm), id), hash),
+      (context, [id, hash]) => transact(context, ownFork(context, id), hash),
     ),
   ],
 })

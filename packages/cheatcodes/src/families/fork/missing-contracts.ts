@@ -7,17 +7,21 @@ import { labelOf } from '../utility/labels.ts'
 interface State {
   hasSeveralForks: boolean
   /** The target of the last call, if it had no code. */
-  missing: Address | undefined
+  missing: { readonly address: Address; readonly isPersistent: boolean } | undefined
 }
 
-function explain(context: HookContext<State>, forks: Forks, address: Address): string {
+function explain(
+  context: HookContext<State>,
+  forks: Forks,
+  { address, isPersistent }: NonNullable<State['missing']>,
+): string {
   const hasIt = (id: number): boolean => id !== forks.activeId && forks.hasCode(id, address)
   const holders = Array.from({ length: forks.count }, (_, id) => id).filter(hasIt)
   const subject = `Contract ${labelOf(context, address) ?? checksumAddress(address)} does not exist`
   if (holders.length > 0) {
     return `${subject} on active fork with id \`${forks.activeId}\`\n        But exists on non active forks: \`[${holders.join(', ')}]\``
   }
-  return forks.isPersistent(address)
+  return isPersistent
     ? subject
     : `${subject} and is not marked as persistent, see \`vm.makePersistent()\``
 }
@@ -39,7 +43,9 @@ export const missingContracts = defineCheatcodes({
       !evm.isPrecompile(call.codeAddress) &&
       world.code(call.target).length === 0 &&
       !evm.forks.hasCode(evm.forks.activeId, call.target)
-    state.missing = isMissing ? call.target : undefined
+    state.missing = isMissing
+      ? { address: call.target, isPersistent: evm.forks.isPersistent(call.target) }
+      : undefined
     return missing && outcome.status === 'revert' && !outcome.replacedBy
       ? revertWith(explain(context, evm.forks, missing))
       : undefined

@@ -19,6 +19,11 @@ export function createReferenceEngine(
     transientStorage: new StockTransientStorage(ledger),
   })
 
+  const { common } = evm
+  const isActivated = common.isActivatedEIP.bind(common)
+  // See `followsDelegations`. EIP-2929 came with Berlin.
+  common.isActivatedEIP = (eip) => isActivated(eip === 7702 ? 2929 : eip)
+
   const markDestroyed = ({ execResult }: EVMResult): void => {
     for (const address of execResult.selfdestruct?.keys() ?? []) {
       if (evm.common.isActivatedEIP(6780) && !execResult.createdAddresses?.has(address)) continue

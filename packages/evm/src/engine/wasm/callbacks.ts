@@ -1,7 +1,7 @@
 import type { Log as StockLog } from '@ethereumjs/evm'
 import { NO_BYTES } from '../../bytes.ts'
 import { isRecentBlock } from '../../environment.ts'
-import { type Hardfork, isAtLeast } from '../../hardfork.ts'
+import { followsDelegations, type Hardfork, isAtLeast } from '../../hardfork.ts'
 import { type Account, JUST_CREATED, JUST_DESTROYED } from '../../state/account.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
@@ -123,7 +123,7 @@ export class Callbacks {
     const callee = this.store.accountAtWord(this.heap.words, at)
     const { delegate } = callee.code
     // Both are found before either is warmed, since finding one may have to wait for a fork.
-    const source = delegate && isAtLeast(this.hardfork, 'prague') && this.store.account(delegate)
+    const source = delegate && followsDelegations(this.hardfork) && this.store.account(delegate)
     this.selected = callee
     const creationGas = mayCreateAccount && callee.isEmpty ? NEW_ACCOUNT_GAS : 0
     return this.accessGas(callee) + creationGas + (source ? this.accessGas(source) : 0)
@@ -212,13 +212,13 @@ export class Callbacks {
     const accessGas = store.warm(beneficiary) ? this.prices.coldBeneficiary : 0
     const creationGas = balance > 0n && beneficiary.isEmpty ? NEW_ACCOUNT_GAS : 0
     const isRemoved = !isAtLeast(this.hardfork, 'cancun') || (account.flags & JUST_CREATED) !== 0
-    if (isRemoved || beneficiary !== account) store.raiseBalance(account, -balance)
-    if (beneficiary !== account) {
-      store.touch(beneficiary)
-      store.raiseBalance(beneficiary, balance)
-    }
+    if (beneficiary !== account) store.touch(beneficiary)
+    const { length } = store.journal
+    if (beneficiary !== account) store.transfer(account, beneficiary, balance)
+    else if (isRemoved) store.raiseBalance(account, -balance)
     if ((account.flags & JUST_DESTROYED) === 0) this.frame.refund += this.prices.selfDestructRefund
     if (isRemoved) store.markDestroyed(account)
+    store.journal.joinSince(length)
     return accessGas + creationGas
   }
 }

@@ -1,6 +1,11 @@
 import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
 import { NO_BYTES } from '../../bytes.ts'
-import { FIRST_WASM_HARDFORK, type Hardfork, isAtLeast } from '../../hardfork.ts'
+import {
+  FIRST_WASM_HARDFORK,
+  followsDelegations,
+  type Hardfork,
+  isAtLeast,
+} from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import type { MaybePromise } from '../../maybe-promise.ts'
 import type { Account } from '../../state/account.ts'
@@ -241,8 +246,11 @@ export class WasmEngine extends EVM implements Engine {
     if (creates) store.warm(account!)
     store.checkpoint()
     if (refusal) return this.conclude(top, refusal)
+    // forge answers cheatcodes before anything is touched.
     const failure =
-      account && (creates ? openAccount(store, call, account) : transfer(store, message, account))
+      account &&
+      !(call.isCheat && message.value === 0n) &&
+      (creates ? openAccount(store, call, account) : transfer(store, message, account))
     if (failure) return this.conclude(top, failure)
 
     if (creates) return this.openFrame(top, account!, Code.of(message.data))
@@ -256,7 +264,7 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   private codeOf({ code }: Account): Code {
-    const isDelegated = code.delegate && isAtLeast(this.callbacks.hardfork, 'prague')
+    const isDelegated = code.delegate && followsDelegations(this.callbacks.hardfork)
     return isDelegated ? this.store.account(code.delegate).code : code
   }
 

@@ -39,12 +39,13 @@ export function messageFrom(frame: CoreFrame, kind: CallKind, callee: Account): 
 /** Moves the message's value. Returns a result if it cannot. */
 export function transfer(store: Store, message: Message, to: Account): ExecResult | undefined {
   const { value } = message
-  if (message.delegatecall) return undefined
-  if (message.caller !== message.to) store.touch(to)
-  if (value === 0n) return undefined
-  store.raiseBalance(store.accountOf(message.caller), -value)
+  if (message.delegatecall || message.caller === message.to) return undefined
+  const from = value === 0n ? undefined : store.accountOf(message.caller)
+  if (from) store.touch(from)
+  store.touch(to)
+  if (!from) return undefined
   if (to.balance + value > MAX_BALANCE) return halt('OverflowPayment', message.gasLimit)
-  store.raiseBalance(to, value)
+  store.transfer(from, to, value)
   return undefined
 }
 
@@ -58,7 +59,8 @@ export function openAccount(
     return halt('CreateCollision', call.gasLimit)
   call.createdAddress = account.hex
   store.markCreated(account)
-  store.raiseNonce(account, 1n)
+  // The entry for the creation undoes this too.
+  account.nonce = 1n
   return transfer(store, call.message, account)
 }
 

@@ -1,0 +1,81 @@
+// A short run of the generated programs. `npm run differential` makes a long one.
+
+import { expect } from 'chai'
+import { compare } from '../../scripts/differential/compare.ts'
+import { generate } from '../../scripts/differential/generate.ts'
+import { stepsOf } from '../../scripts/differential/program.ts'
+import { describeComparison } from '../../scripts/differential/report.ts'
+import { CRASH, Rig } from '../../scripts/differential/rig.ts'
+import { shrink } from '../../scripts/differential/shrink.ts'
+
+/** Programs in which a frame changes forks and reverts, which undoes entries of another journal. */
+const ACROSS_JOURNALS = [1590, 1776, 5123, 5317]
+
+const cheat = (signature, ...args) => ({ op: 'cheat', signature, args })
+const call = (...body) => ({
+  op: 'call',
+  to: 'test',
+  value: 0,
+  gas: 1e6,
+  selector: '0x11111111',
+  body,
+})
+const programOf = (...steps) => ({
+  seed: 0,
+  isolate: false,
+  startsOnFork: false,
+  stages: [[], steps],
+})
+
+describe('generated programs, beside forge', () => {
+  let rig
+  before(async () => {
+    rig = await Rig.start({ seats: 60 })
+  })
+  after(() => rig?.stop())
+
+  it('give the same verdicts, gas and values', async () => {
+    const seeds = [...Array.from({ length: 150 }, (_, at) => at + 1), ...ACROSS_JOURNALS]
+    const compared = await compare(
+      rig,
+      seeds.map((seed) => generate(seed)),
+    )
+    const different = compared.filter(({ difference }) => difference)
+    expect(different.map(describeComparison).join('\n')).to.equal('')
+    expect(compared.filter(({ listedAs }) => listedAs).length).to.be.below(10)
+  })
+
+  it('lose only the program that crashes forge', async () => {
+    // The revert undoes a write to a slot that `copyStorage` has dropped.
+    const write = { op: 'sstore', key: 0, value: 1 }
+    const crashing = programOf(
+      call(write, cheat('copyStorage(address,address)', 'alice', 'test'), { op: 'revert' }),
+    )
+    const programs = [programOf(write), crashing, programOf({ op: 'revert' })]
+    const results = await rig.run('forge', programs)
+    const endings = programs.map(
+      (program) => results.get(program).get('status') ?? [...results.get(program).keys()][0],
+    )
+    expect(endings).to.deep.equal(['Success', CRASH, 'Failure'])
+  })
+
+  it('are shrunk to the step that differs', async () => {
+    const culprit = cheat('getNonce(address)', 'alice')
+    // A stand-in for the two tools, of which one fails every program with that step.
+    const answer = (programs, verdict) =>
+      new Map(programs.map((program) => [program, new Map([['status', verdict(program)]])]))
+    const tools = {
+      askForge: async (programs) => answer(programs, () => 'Success'),
+      run: async (_, programs) =>
+        answer(programs, ({ stages }) =>
+          stepsOf(stages.flat()).includes(culprit) ? 'Failure' : 'Success',
+        ),
+    }
+    const program = {
+      ...programOf({ op: 'gas' }, call({ op: 'context' }, call(culprit)), { op: 'gas' }),
+      isolate: true,
+    }
+    const [smallest] = await shrink(tools, await compare(tools, [program]))
+    expect(smallest.program).to.deep.equal(programOf(culprit))
+  })
+})
