@@ -41,7 +41,7 @@ function refuseHardhatConfig({ root, hardhatConfig }: Config): void {
   throw new ProjectError(
     `${root} has a ${hardhatConfig} but no foundry.toml, and cheatvm reads only foundry.toml. ` +
       'Create one with the same compiler settings, for example:\n\n' +
-      '[profile.default]\nsrc = "contracts"\nsolc = "0.8.28"\nevm_version = "cancun"\n' +
+      '[profile.default]\nsrc = "contracts"\nout = "out"\nsolc = "0.8.28"\nevm_version = "cancun"\n' +
       'optimizer = true\noptimizer_runs = 200\n\n' +
       'node_modules/cheatvm/docs/hardhat.md lists the settings.',
   )
