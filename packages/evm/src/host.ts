@@ -65,11 +65,11 @@ export class Host implements Machine {
   }
 
   get lastCall(): Machine['lastCall'] {
-    return this.interceptor.history.lastCall
+    return this.interceptor.recentCalls.lastCall
   }
 
   get firstReverter(): Address | undefined {
-    return this.interceptor.history.firstReverter
+    return this.interceptor.recentCalls.firstReverter
   }
 
   get isGasPaused(): boolean {
@@ -147,10 +147,10 @@ export class Host implements Machine {
 
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
     const resume = this.inspectors.suspend()
-    const restoreHistory = this.interceptor.history.save()
+    const restoreRecentCalls = this.interceptor.recentCalls.save()
     return andFinally(work, () => {
       resume()
-      restoreHistory()
+      restoreRecentCalls()
     })
   }
 
@@ -215,14 +215,14 @@ export class Host implements Machine {
     const block = { ...ledger.block }
     const transaction = { ...ledger.transaction }
     const restoreForks = ledger.forks?.save()
-    const restoreHistory = this.interceptor.history.save()
+    const restoreRecentCalls = this.interceptor.recentCalls.save()
     return () => {
       assignBlockValues(ledger.block, block)
       assignTransactionValues(ledger.transaction, transaction)
       restoreForks?.()
       this.hardfork = hardfork
       this.isGasPaused = isGasPaused
-      restoreHistory()
+      restoreRecentCalls()
     }
   }
 

@@ -8,9 +8,9 @@ import type { InspectorList } from '../inspector-list.ts'
 import type { Machine } from '../machine.ts'
 import { andThen, type MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
-import { CallHistory } from './call-history.ts'
 import { createThroughFactory } from './create2-factory.ts'
 import type { Isolation } from './isolation.ts'
+import { RecentCalls } from './recent-calls.ts'
 import type { CheatAddress, CheatService } from './service.ts'
 
 /**
@@ -18,7 +18,7 @@ import type { CheatAddress, CheatService } from './service.ts'
  * and `exit` hooks, and answers calls to the cheat addresses unless precompiles do that.
  */
 export class Interceptor {
-  readonly history = new CallHistory()
+  readonly recentCalls = new RecentCalls()
   private readonly machine: Machine
   private readonly engine: Engine
   private readonly ledger: Ledger
@@ -67,10 +67,10 @@ export class Interceptor {
   private readonly onAfterMessage = (result: EVMResult): void => {
     const { call } = this.engine
     if (call === this.failingCheat) result.execResult.exceptionError = REVERTED
-    this.history.noteRevert(call, result)
+    this.recentCalls.noteRevert(call, result)
     const hasHooks = this.inspectors.exitWatchers > 0 && !call.skipsHooks
     if (hasHooks || call.isTransaction) this.exit(call, result, hasHooks)
-    else this.history.noteEnd(call, result)
+    else this.recentCalls.noteEnd(call, result)
   }
 
   private attempt(call: MessageCall, hooks: () => void): void {
@@ -84,7 +84,7 @@ export class Interceptor {
 
   private enter(call: MessageCall): void {
     call.isCheat = !call.isCreation && this.isCheat(call)
-    if (call.depth === 0) this.history.firstReverter = undefined
+    if (call.depth === 0) this.recentCalls.firstReverter = undefined
     const factory = call.kind === 'create2' && this.machine.create2Factory?.(call.depth)
     if (factory) {
       call.skipsHooks = true
@@ -119,7 +119,7 @@ export class Interceptor {
     const conclude = (settled: Outcome): void => {
       const outcome = hasHooks ? this.inspectors.exit(call, settled) : settled
       if (outcome !== real) replaceResult(call, result, outcome)
-      this.history.noteEnd(call, result)
+      this.recentCalls.noteEnd(call, result)
     }
     if (settling instanceof Promise) {
       call.pending = settling.then((settled) => this.ledger.attempt(() => conclude(settled)))

@@ -5,7 +5,7 @@ import { isHalt, outcomeOf } from '../engine/results.ts'
 import type { Machine } from '../machine.ts'
 
 /** What cheatcodes ask about calls after the fact. As a hook it would slow every call down. */
-export class CallHistory {
+export class RecentCalls {
   firstReverter: Address | undefined = undefined
   private call: MessageCall | undefined = undefined
   private result: EVMResult | undefined = undefined
@@ -28,7 +28,7 @@ export class CallHistory {
     this.result = result
   }
 
-  /** Returns a function that goes back to the history as it is now. */
+  /** Returns a function that goes back to what it holds now. */
   save(): () => void {
     const { call, result, firstReverter } = this
     return () => {
