@@ -26,14 +26,13 @@ export {
 } from './families/evm/index.ts'
 export * from './families/evm/outside-calls.ts'
 export { remoteChainAt } from './families/fork/index.ts'
-export { FAILURE_SLOT } from './families/utility/assertions.ts'
 export { labels } from './families/utility/labels.ts'
 export { random } from './families/utility/random.ts'
 export { testLogs } from './families/utility/test-logs.ts'
 export { findConsoleEntry } from './format/console.ts'
 export { fieldsOf, hashSignature, tryDecode } from './format/decoding.ts'
 export { decodeLog, decodeLogs } from './format/logs.ts'
-export { type AbiItem, decodeSkipReason, RevertDecoder } from './format/revert.ts'
+export { type AbiItem, RevertDecoder } from './format/revert.ts'
 export {
   absolute,
   formatRawValue,
@@ -48,6 +47,6 @@ export { definePrecompile } from './precompiles/define.ts'
 export type * from './precompiles/types.ts'
 export { handlesSecrets, secretLabel } from './secrets/noting.ts'
 export { Secrets } from './secrets/secrets.ts'
-export type { Artifact, CheatSettings, FilePermission } from './settings.ts'
+export type { Artifact, CheatSettings } from './settings.ts'
 export type { ArgumentsOf } from './signature-types.ts'
 export { formatSelector, type TableEntry } from './table.ts'
