@@ -153,6 +153,8 @@ describe('the provider, beside anvil on random chains', () => {
         await ask('eth_call', call, 'latest', { [BELL]: { stateDiff: { [word(0)]: word(77) } } })
       }
 
+      // After a revert, a call at anvil's latest block still reads the undone base fee.
+      await tell('evm_mine')
       const latest = Number(await ask('eth_blockNumber'))
       for (let number = 1; number <= latest; number++) {
         await ask('eth_getBlockByNumber', toQuantity(number), true)
