@@ -2,7 +2,8 @@
 
 /// <reference types="chai-as-promised" preserve="true" />
 
-import '#api'
+import { provideEntry } from '#project'
+import { hookIntoTests } from '#runtime'
 import { artifacts } from './artifacts.ts'
 import { network } from './network.ts'
 
@@ -16,3 +17,6 @@ export type { EthereumProvider } from './provider.ts'
 export { artifacts, network }
 
 export default { artifacts, network }
+
+provideEntry(() => import('#api'))
+hookIntoTests()
