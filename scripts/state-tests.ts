@@ -51,6 +51,7 @@ for (const file of globSync('**/*.json', { cwd: folder }).sort()) {
       counts[hardfork] ??= { passed: 0, failed: 0 }
       for (const [index, expected] of expectations.entries()) {
         genesis.rollBack()
+        chain.usePrecompilesOf(hardfork)
         chain.hardfork = hardfork
         const fault = await runCase(chain, fixture, expected)
         counts[hardfork][fault ? 'failed' : 'passed']++
