@@ -8,6 +8,7 @@ import { forkRows } from './fork.ts'
 import { hardhatRows } from './hardhat.ts'
 import { CHEATVM, type Command, type Comparison, compare, median, peakMemory } from './measure.ts'
 import { scalingRows } from './scaling.ts'
+import { stateRows } from './state.ts'
 
 const WORKLOADS = join(import.meta.dirname, 'workloads')
 
@@ -137,5 +138,6 @@ await besideForge()
 await guidance()
 await alternatives()
 if (isWanted('Scaling')) print('With ten times the work', await scalingRows(cheatvm, pairs))
+if (isWanted('State')) print('As the state and the chain grow', stateRows(pairs))
 if (isWanted('Hardhat')) print('CPU time beside Hardhat 3', hardhatRows(options.hardhat, pairs))
 if (isWanted('Fork')) print('On a fork, 50 ms away', await forkRows({ cheatvm, forge }, pairs))
