@@ -46,7 +46,9 @@ describe('the package', function () {
     const parent = scratch({ 'clone/.keep': '' })
     const root = parent.path('counter')
     const write = (files) =>
-      parent.write(Object.fromEntries(Object.entries(files).map(([n, text]) => [`counter/${n}`, text])))
+      parent.write(
+        Object.fromEntries(Object.entries(files).map(([n, text]) => [`counter/${n}`, text])),
+      )
 
     it("runs the README's test and the Solidity tests, with clean types", async () => {
       symlinkSync(join(REPOSITORY, 'dist'), parent.path('clone/dist'))
