@@ -1,5 +1,6 @@
 import type { Family } from '#cheatcodes'
 import type { Dialect } from './dialect.ts'
+import { startRuntime } from './start.ts'
 import type { Runtime, RuntimeOptions } from './types.ts'
 import { untimed } from './untimed.ts'
 
@@ -18,6 +19,5 @@ export async function createRuntime<Families extends Family = never>(
 }
 
 export function startInDialect(options: RuntimeOptions, dialect: Dialect): Promise<unknown> {
-  // Every worker loads this package for cheatvm.config.ts, and few start a runtime.
-  return untimed(async () => (await import('./start.ts')).startRuntime(options, dialect))
+  return untimed(() => startRuntime(options, dialect))
 }

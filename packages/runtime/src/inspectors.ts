@@ -19,31 +19,20 @@ interface Harvest {
   lists: InspectorFindings[]
 }
 
-interface Shared {
-  runningTest?: RunningTest
-  /** Those that have heard the running test start. */
-  readonly inTest: Set<RuntimeInspectors>
-  readonly unprinted: Set<Harvest>
-}
-
-/** A loader such as tsx can give the test hooks another copy of this module than the runtime has. */
-const SHARED = Symbol.for('cheatvm.inspectors')
-const shared: Shared = Reflect.get(globalThis, SHARED) ?? {
-  inTest: new Set(),
-  unprinted: new Set(),
-}
-Object.defineProperty(globalThis, SHARED, { value: shared })
-const { inTest, unprinted } = shared
+let runningTest: RunningTest | undefined
+/** Those that have heard the running test start. */
+const inTest = new Set<RuntimeInspectors>()
+const unprinted = new Set<Harvest>()
 
 export function startTest(test: RunningTest): void {
-  const { suite, name } = shared.runningTest ?? {}
+  const { suite, name } = runningTest ?? {}
   // Each copy has hooks of its own.
-  if (suite !== test.suite || name !== test.name) shared.runningTest = test
+  if (suite !== test.suite || name !== test.name) runningTest = test
 }
 
 /** Returns what inspectors have failed the test with. */
 export function endTest(ending: TestEnding): unknown[] {
-  shared.runningTest = undefined
+  runningTest = undefined
   const errors = [...inTest].flatMap((one) => one.endTest(ending))
   inTest.clear()
   return errors
@@ -74,7 +63,6 @@ export class RuntimeInspectors {
   }
 
   startRequest(): void {
-    const { runningTest } = shared
     if (!runningTest || this.inspection.test === runningTest) return
     inTest.add(this)
     this.inspection.startTest(runningTest)
