@@ -143,7 +143,11 @@ export class StoredState extends Timeline {
   private settle(account: Account): Readonly<AccountValues> {
     const { balance, nonce, code, flags, stored = EMPTY_ACCOUNT } = account
     if (flags & DESTROYED) {
-      for (const row of this.slotsOf(account)) this.storeRow(row, ZERO_WORD, 0)
+      for (const row of this.slotsOf(account)) {
+        this.storeRow(row, ZERO_WORD, 0)
+        // It has no slots left for another fork to copy.
+        this.slots.cells[row + STATUS]! &= ~KNOWN
+      }
       return { ...EMPTY_ACCOUNT, flags: OWN_STORAGE }
     }
     const lasting = (flags & PRESENT) | (flags & CREATED ? OWN_STORAGE : stored.flags & OWN_STORAGE)
