@@ -233,12 +233,13 @@ describe('forks through a faulty proxy', function () {
   })
 
   it('gives all threads the same latest block', async () => {
-    let head = 1
+    // No test names block 4, which the chain reaches right after the first question.
+    const heads = ['0x1']
     proxy.tamper = ({ calls, replies }) => {
-      if (asksFor(calls, /blockNumber/)) replies[0].result = `0x${head++}`
+      if (asksFor(calls, /blockNumber/)) replies[0].result = heads.pop() ?? '0x4'
     }
     await cheatvm(
-      ['test', '--match-contract', 'Launched|Rpc', '-j', '2', '--fork-url', proxy.url],
+      ['test', '--mc', 'Launched|Rpc', '--nmt', 'test_logs', '-j', '2', '--fork-url', proxy.url],
       options({ NODE_URL: proxy.url }),
     )
     const blocks = stateRequests().map(({ calls }) => calls[0].params.at(-1))

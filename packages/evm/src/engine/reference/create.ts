@@ -20,9 +20,11 @@ export function createReferenceEngine(
   })
 
   const { common } = evm
-  const isActivated = common.isActivatedEIP.bind(common)
-  // See `followsDelegations`. EIP-2929 came with Berlin.
-  common.isActivatedEIP = (eip) => isActivated(eip === 7702 ? 2929 : eip)
+  const { isActivatedEIP } = common
+  // See `followsDelegations`. EIP-2929 came with Berlin. Copies of `common` get this method too.
+  common.isActivatedEIP = function (eip) {
+    return isActivatedEIP.call(this, eip === 7702 ? 2929 : eip)
+  }
 
   const markDestroyed = ({ execResult }: EVMResult): void => {
     for (const address of execResult.selfdestruct?.keys() ?? []) {
