@@ -42,7 +42,7 @@ async function broadcast({ evm, block, call, state, stateOf }: Context, raw: Hex
     runOrFail(evm, request, state.isStrict ? STRICT_TERMS : FORGE_TERMS)
   const outer = { ...block }
   const { snapshots, nextId } = stateOf(stateSnapshots)
-  stateOf(stateSnapshots).snapshots = new Map(snapshots)
+  stateOf(stateSnapshots).snapshots = snapshots.copy()
   try {
     await (evm.forks ? evm.forks.runAfterStoring(run) : run())
   } finally {

@@ -2,10 +2,12 @@ import type { Machine, Snapshot, World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { type CheatContext, type CheatOptions, defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
+import { Trie } from '../../state/trie.ts'
 import { FAILURE_SLOT } from '../utility/assertions.ts'
 
 interface State {
-  snapshots: Map<bigint, Snapshot>
+  /** By id. One that has been deleted is undefined. */
+  snapshots: Trie<string, Snapshot | undefined>
   nextId: bigint
   /** Whether a restored snapshot has wiped the record of a failed assertion. */
   hasHiddenFailure: boolean
@@ -16,15 +18,21 @@ function isMarkedAsFailed(world: World): boolean {
 }
 
 function take({ state, world }: CheatContext<State>): bigint {
-  state.snapshots.set(state.nextId, world.snapshot())
+  state.snapshots.set(String(state.nextId), world.snapshot())
   return state.nextId++
 }
 
 function restore({ state, world, call }: CheatContext<State>, id: bigint): boolean {
-  const snapshot = state.snapshots.get(id)
+  const snapshot = state.snapshots.get(String(id))
   if (!snapshot) return false
   state.hasHiddenFailure ||= isMarkedAsFailed(world)
   snapshot.restore(call.depth > 0)
+  return true
+}
+
+function remove({ snapshots }: State, id: bigint): boolean {
+  if (!snapshots.get(String(id))) return false
+  snapshots.set(String(id), undefined)
   return true
 }
 
@@ -42,7 +50,7 @@ const [CURRENT] = NAMINGS
 export const stateSnapshots = defineCheatcodes({
   name: 'stateSnapshots',
   address: VM_ADDRESS,
-  state: (): State => ({ snapshots: new Map(), nextId: 0n, hasHiddenFailure: false }),
+  state: (): State => ({ snapshots: new Trie(), nextId: 0n, hasHiddenFailure: false }),
   cheats: (cheat) =>
     NAMINGS.flatMap((names) => {
       const successor = (name: string): CheatOptions =>
@@ -63,13 +71,13 @@ export const stateSnapshots = defineCheatcodes({
         cheat(
           `${names.revert}AndDelete(uint256 snapshotId) returns (bool success)`,
           'Goes back to a snapshot and deletes it.',
-          (context, [id]) => restore(context, id) && context.state.snapshots.delete(id),
+          (context, [id]) => restore(context, id) && remove(context.state, id),
           successor(`${CURRENT.revert}AndDelete`),
         ),
         cheat(
           `${names.remove}(uint256 snapshotId) returns (bool success)`,
           'Deletes a snapshot without going back to it.',
-          ({ state, evm }, [id]) => mayDelete(evm) && state.snapshots.delete(id),
+          ({ state, evm }, [id]) => mayDelete(evm) && remove(state, id),
           successor(CURRENT.remove),
         ),
         cheat(
