@@ -9,8 +9,8 @@ type Figures = Record<(typeof OPERATIONS)[number] | 'megabytes', number>
 
 const CASES = {
   '2,000 to 200,000 slots': [
-    [2000, 2000],
-    [200_000, 2000],
+    [2000, 20_000],
+    [200_000, 20_000],
   ],
   '2,000 to 20,000 of each': [
     [2000, 2000],

@@ -1,7 +1,22 @@
 // Tests compare these messages, as in `rejectedWith("reverted with custom error 'Locked()'")`.
 
-import { AbiCoder, type ErrorFragment, type Interface } from 'ethers'
-import { type FailureReason, type Fault, type TransactionResult, toHex } from '#evm'
+import type { Interface } from 'ethers'
+import {
+  type AbiField,
+  type AbiType,
+  type AbiValue,
+  parseAbiFields,
+  tryDecode,
+  tupleMembers,
+} from '#cheatcodes'
+import {
+  type Address,
+  checksumAddress,
+  type FailureReason,
+  type Fault,
+  type TransactionResult,
+  toHex,
+} from '#evm'
 
 const EXCEPTION = 'VM Exception while processing transaction: '
 const ERROR = '0x08c379a0'
@@ -27,34 +42,43 @@ function describeHalt(reason: FailureReason): string {
   return 'Transaction reverted: trying to deploy a contract whose code is too large'
 }
 
-function format(value: unknown): string {
-  if (Array.isArray(value)) return `[${Array.from(value, format).join(', ')}]`
+function formatAll(fields: readonly AbiField[], values: readonly AbiValue[]): string {
+  return fields.map(({ type }, at) => format(type, values[at] as AbiValue)).join(', ')
+}
+
+function format(type: AbiType, value: AbiValue): string {
+  if (type.kind === 'tuple')
+    return `[${formatAll(type.fields, tupleMembers(type.fields, value as AbiValue[]))}]`
+  if (type.kind === 'array')
+    return `[${(value as AbiValue[]).map((item) => format(type.element, item)).join(', ')}]`
+  if (type.kind === 'address') return `"${checksumAddress(value as Address)}"`
   return typeof value === 'string' ? `"${value}"` : String(value)
 }
 
-/** The custom errors of the contracts that any connection has asked for, by selector. */
-const errors = new Map<string, ErrorFragment>()
+/** By selector: Solidity's own, and those of the contracts that any connection has asked for. */
+const errors = new Map([
+  [ERROR, { name: 'Error', fields: parseAbiFields([{ type: 'string' }]) }],
+  [PANIC, { name: 'Panic', fields: parseAbiFields([{ type: 'uint256' }]) }],
+])
 
 export function learnErrors(abi: Interface): void {
-  abi.forEachError((error) => errors.set(error.selector, error))
+  abi.forEachError(({ selector, name, inputs }) => {
+    if (errors.has(selector)) return
+    const parameters = inputs.map((input) => JSON.parse(input.format('json')))
+    errors.set(selector, { name, fields: parseAbiFields(parameters) })
+  })
 }
 
-/** Undefined for data that is no known error. */
-function describeRevert(data: string): string | undefined {
-  const selector = data.slice(0, 10)
+/** Undefined for data that is no known error. ethers' decoder took a tenth of a caught revert. */
+function describeRevert(output: Uint8Array): string | undefined {
+  const selector = toHex(output.subarray(0, 4))
   const error = errors.get(selector)
-  const types = error?.inputs ?? { [ERROR]: ['string'], [PANIC]: ['uint256'] }[selector]
-  try {
-    const values = types && [...AbiCoder.defaultAbiCoder().decode(types, `0x${data.slice(10)}`)]
-    if (!values) return undefined
-    if (error) return `custom error '${error.name}(${values.map(format).join(', ')})'`
-    if (selector === ERROR) return `reason string '${values[0]}'`
-    const code = `0x${values[0].toString(16)}`
-    return `panic code ${code} (${PANICS[code] ?? 'Unknown panic code'})`
-  } catch {
-    // The arguments are malformed.
-    return undefined
-  }
+  const values = error && tryDecode(error.fields, output, 4)
+  if (!error || !values) return undefined
+  if (selector === ERROR) return `reason string '${values[0]}'`
+  if (selector !== PANIC) return `custom error '${error.name}(${formatAll(error.fields, values)})'`
+  const code = `0x${(values[0] as bigint).toString(16)}`
+  return `panic code ${code} (${PANICS[code] ?? 'Unknown panic code'})`
 }
 
 /** `explain` gives the runtime's own words, which know cheatcodes' errors and the remedy for a limit. */
@@ -64,7 +88,7 @@ export function describeFailure(
 ): string {
   if (reason) return `${describeHalt(reason)} (${explain()})`
   const data = toHex(output)
-  const known = describeRevert(data)
+  const known = describeRevert(output)
   if (known) return `${EXCEPTION}reverted with ${known}`
   if (data === '0x') return `Transaction reverted without a reason string (${explain()})`
   const unknown = `${EXCEPTION}reverted with an unrecognized custom error (return data: ${data})`

@@ -147,6 +147,10 @@ export class ExpectedArguments {
     throw new TypeError(`withArgs got ${values.length} arguments for ${this.fragment.format()}`)
   }
 
+  get isGiven(): boolean {
+    return this.values !== undefined
+  }
+
   /** Arguments that could never match are refused even if there is no candidate. */
   async matchOneOf(candidates: readonly Result[]): Promise<boolean> {
     const { values, fragment } = this

@@ -5,6 +5,8 @@ import { findReceipt, receiptByHash } from './receipt.ts'
 import { integerOf, show } from './values.ts'
 
 const BUILT_IN = new Interface(['error Error(string)', 'error Panic(uint256)'])
+/** The types of which every word is a value. */
+const WORD = /^(u?int\d+|bytes\d+|bool)$/
 const MAX_NESTING = 8
 /** The status of a failed receipt in ethers, in viem and in JSON-RPC. */
 const FAILED: unknown[] = [0, 'reverted', '0x0']
@@ -134,6 +136,10 @@ export function revertedWithCustomError(fragment: ErrorFragment, args: ExpectedA
   return revertCheck(
     () => `revert with ${args.describe()}`,
     (data) => {
+      // A selector with a word for each argument is all that there is to check of such an error.
+      const isPlain = !args.isGiven && fragment.inputs.every(({ baseType }) => WORD.test(baseType))
+      const size = 10 + 64 * fragment.inputs.length
+      if (isPlain && data?.length === size) return data.startsWith(fragment.selector)
       const actual = decode(fragment, data)
       return args.matchOneOf(actual ? [actual] : [])
     },
