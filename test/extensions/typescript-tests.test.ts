@@ -1,6 +1,6 @@
 import { expect } from 'chai'
 import { BrowserProvider } from 'ethers'
-import { attach, createRuntime, defineCheatcodes, defineInspector } from '#api'
+import { attach, createRuntime, defineCheatcodes, defineInspector, verifyTest } from '#api'
 import { REPOSITORY, start } from '../cli/cheatvm.ts'
 import { calldata, ENGINES, HOSTS, rejection, root } from '../runtime/hosts.ts'
 import { serve } from '../runtime/serve.ts'
@@ -86,8 +86,6 @@ describe('inspectors in TypeScript tests', () => {
   it('fail the test when another client has taken their failure for a revert', async () => {
     const runtime = await createRuntime({ root, ...WAYS['an inspector'] })
     const probe = await runtime.deploy('Probe')
-    // tsx gives a static import another copy of the module than the runtime has.
-    const { verifyTest } = await import('#api')
     const foreign = probe.connect(await new BrowserProvider(runtime.provider).getSigner())
     for (const send of [foreign.record, foreign.record.staticCall]) {
       expect((await rejection(send())).code).to.equal('CALL_EXCEPTION')

@@ -2,6 +2,7 @@ import { expect, use } from 'chai'
 import { BrowserProvider, Contract, ContractFactory, toBeHex, ZeroHash } from 'ethers'
 import { createPublicClient, createWalletClient, custom } from 'viem'
 import { createRuntime, defineCheatcodes } from '#api'
+import { Tape } from '../../packages/cheatcodes/src/tape.ts'
 import { matchers } from '../../packages/mocha/src/chai/index.ts'
 import { failure, project } from '../compiler/project.ts'
 import { requestsTo, startAnvil } from './anvil.ts'
@@ -131,7 +132,6 @@ describe('a revert in a TypeScript test', () => {
   })
 
   it('is replayed only once its stack is read', async () => {
-    const { Tape } = await import('../../packages/cheatcodes/src/tape.ts')
     const { play } = Tape.prototype
     let replays = 0
     Tape.prototype.play = function (send) {
