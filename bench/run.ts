@@ -16,12 +16,15 @@ const WORKLOADS = join(import.meta.dirname, 'workloads')
 const TARGETS = {
   Arithmetic: 0.6,
   Hashing: 0.6,
-  Calls: 0.9,
-  Storage: 0.9,
-  Cheats: 1,
-  Fuzz: 1,
+  Calls: 0.45,
+  Storage: 0.45,
+  Cheats: 0.9,
+  Fuzz: 0.8,
   Invariants: 0.5,
-  Signatures: 2,
+  Isolated: 0.9,
+  Recording: 1.5,
+  Signatures: 1.2,
+  Proofs: 4,
   Startup: 4,
 }
 const PROJECT_TARGET = 0.8
