@@ -40,8 +40,8 @@ export declare function log(topics: usize, topicCount: u32, data: usize, size: u
 
 export declare function selfDestruct(beneficiary: usize): u32
 
-/** Counts a coverage marker. */
-export declare function countMarker(group: u32, index: u32): void
+/** Reports a marker. Returns whether it is to be pushed as zero. */
+export declare function countMarker(group: u32, index: u32): bool
 
 /** Makes the memory of the core reach `end`. */
 export declare function grow(end: usize): void

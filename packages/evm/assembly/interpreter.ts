@@ -336,7 +336,7 @@ export function run(frame: Frame, isStepping: bool): i32 {
           observe(frame, instruction.operand, top)
           continue
         case Op.Count:
-          countMarker(u32(top.limb0 >> 32), u32(top.limb0))
+          if (countMarker(u32(top.limb0 >> 32), u32(top.limb0))) top.setSmall(0)
           continue
         case Op.NoteEntry:
           note(instruction, 1)

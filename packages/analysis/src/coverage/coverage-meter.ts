@@ -33,7 +33,7 @@ export class CoverageMeter {
   constructor(scene: Scene, twinBuild: BuildDescriptor) {
     this.scene = scene
     this.twins = new Twins(scene.build, openBuild(twinBuild))
-    this.paths = scene.chain.watchMarkers((group, index) => {
+    this.paths = scene.chain.watchMarkers((group, index): undefined => {
       if (this.passed) addCount(this.passed, group, index, 1)
     })
   }

@@ -1,6 +1,6 @@
 import type { Hex } from '../bytes.ts'
-import type { Frame } from '../inspector.ts'
 import { Opcode } from './opcodes.ts'
+import type { StockFrame } from './reference/frame.ts'
 import { MARKER_PREFIX } from './wasm/protocol.ts'
 
 /** A constant that counts as a hit whenever code pushes it. Both numbers have 32 bits. */
@@ -19,7 +19,8 @@ export function markerAt(
   return view.getUint32(0) === MARKER_PREFIX ? [view.getUint32(4), view.getUint32(8)] : undefined
 }
 
-export type OnMarker = (group: number, index: number) => void
+/** If it returns true, the code gets zero in place of the marker. That switches a mutant on. */
+export type OnMarker = (group: number, index: number) => boolean | undefined
 
 /** Tells when execution takes a path for the first time. */
 export interface Paths {
@@ -33,15 +34,18 @@ export interface Paths {
 export class SteppedMarkers implements Paths {
   discoveries = 0
   private readonly onMarker: OnMarker
+  /** The frame whose last instruction has pushed a marker that is to be zero. */
+  private switched: StockFrame | undefined
 
   constructor(onMarker: OnMarker) {
     this.onMarker = onMarker
   }
 
-  step(frame: Frame): undefined {
+  step(frame: StockFrame): undefined {
     this.discoveries++
+    if (frame === this.switched) frame.replaceTop(0n)
     const marker = markerAt(frame.code, frame.programCounter)
-    if (marker) this.onMarker(...marker)
+    this.switched = marker && this.onMarker(...marker) ? frame : undefined
   }
 
   forget(): void {}

@@ -75,6 +75,11 @@ export class StockFrame implements Frame {
     return depth < this.stackSize ? this.state.stack.peek(depth + 1)[depth]! : 0n
   }
 
+  replaceTop(word: bigint): void {
+    this.state.stack.pop()
+    this.state.stack.push(word)
+  }
+
   get memorySize(): number {
     return Number(this.state.memoryWordCount) * 32
   }

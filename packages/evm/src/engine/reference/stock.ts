@@ -14,7 +14,7 @@ export interface RunState {
   highestMemCost: bigint
   returnBytes: Uint8Array
   memory: { _store: Uint8Array }
-  stack: { length: number; peek(count: number): bigint[] }
+  stack: { length: number; peek(count: number): bigint[]; pop(): bigint; push(word: bigint): void }
   blockchain: { getBlock(number: number): Promise<{ hash(): Uint8Array }> }
   interpreter: Interpreter
 }
