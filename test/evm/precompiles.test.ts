@@ -1,13 +1,15 @@
 import { Common, Mainnet } from '@ethereumjs/common'
-import { createEVM } from '@ethereumjs/evm'
+import { getActivePrecompiles } from '@ethereumjs/evm'
 import { bn254 } from '@noble/curves/bn254.js'
 import { p256 } from '@noble/curves/nist.js'
 import { expect } from 'chai'
 import fc from 'fast-check'
-import { Chain, fromHex, toHex, toWordHex } from '#evm'
+import { Chain, fromHex, toWordHex } from '#evm'
+import { HARDFORKS } from '../../packages/evm/src/hardfork.ts'
 import { Pacer } from '../../packages/project/src/chain/pacer.ts'
 import { rejection } from '../runtime/hosts.ts'
 import { SENDER } from './programs.ts'
+import { addressOf, besideStock, call, toData } from './stock.ts'
 
 const { BASE, Fn, Fp } = p256.Point
 const ADDRESS = `0x${'100'.padStart(40, '0')}`
@@ -22,31 +24,6 @@ function signed(key, nonce, digestFor) {
   return [digest, r, Fn.div(Fn.create(digest + r * key), nonce), x, y]
 }
 
-const toData = (words) => fromHex(`0x${words.map((word) => toWordHex(word).slice(2)).join('')}`)
-const addressOf = (number) => `0x${number.toString(16).padStart(40, '0')}`
-
-async function call(chain, target, data, gasLimit) {
-  const request = { caller: SENDER, target, data, gasLimit, depth: 1 }
-  const { status, output, gasUsed } = await chain.call(request)
-  return { hasFailed: status !== 'success', output: toHex(output), gasUsed }
-}
-
-/** Gives a function that calls a precompile, and holds the result against that of ethereumjs's own. */
-async function besideStock(hardfork, target) {
-  const chain = new Chain({ hardfork })
-  const evm = await createEVM({ common: new Common({ chain: Mainnet, hardfork }) })
-  return async (data, gasLimit) => {
-    const stock = await evm.getPrecompile(target)({ data, gasLimit, common: evm.common })
-    const ours = await call(chain, target, data, gasLimit)
-    expect(ours).to.deep.equal({
-      hasFailed: stock.exceptionError !== undefined,
-      output: toHex(stock.returnValue),
-      gasUsed: stock.executionGasUsed,
-    })
-    return ours.output
-  }
-}
-
 describe('the modexp precompile', () => {
   const length = fc.constantFrom(0n, 1n, 2n, 31n, 32n, 33n, 64n, 65n, 100n, 1025n, 2n ** 64n)
   const bytes = fc.uint8Array({ maxLength: 300, size: 'max' })
@@ -58,12 +35,87 @@ describe('the modexp precompile', () => {
       const lengths = fc.tuple(length, length, length)
       const property = fc.asyncProperty(lengths, bytes, async (header, body) => {
         const output = await answer(Uint8Array.of(...toData(header), ...body), 1_000_000n)
-        if (/[1-9a-f]/.test(output)) powers++
+        if (/^0x0*[1-9a-f]/.test(output)) powers++
       })
       await fc.assert(property, { seed: 1, numRuns: 200 })
       expect(powers).to.be.above(30)
     })
   }
+
+  it('does so for moduli of each size, with limbs that are full or empty', async () => {
+    const answer = await besideStock('osaka', addressOf(5))
+    const number = (size) =>
+      fc.oneof(
+        fc.uint8Array({ minLength: size, maxLength: size }),
+        fc.array(fc.constantFrom(0, 1, 0x80, 0xff), { minLength: size, maxLength: size }),
+        fc.constant(Array(size).fill(0xff)),
+      )
+    const anyUpTo = (size) => fc.nat(size).chain(number)
+    for (let size = 1; size <= 100; size++) {
+      const parts = fc.tuple(anyUpTo(size + 2), anyUpTo(9), number(size))
+      const property = fc.asyncProperty(parts, async ([base, exponent, modulus]) => {
+        const odd = [...modulus.slice(0, -1), modulus.at(-1) | 1]
+        const below = odd.with(-1, odd.at(-1) - 1)
+        for (const numbers of [
+          [base, exponent, modulus],
+          ...[base, odd, below].map((one) => [one, exponent, odd]),
+        ]) {
+          const header = toData(numbers.map(({ length }) => BigInt(length)))
+          await answer(Buffer.concat([header, ...numbers.map((one) => Buffer.from(one))]), 100_000n)
+        }
+      })
+      await fc.assert(property, { seed: size, numRuns: 3 })
+    }
+  })
+
+  it('gives 0 for a power that the modulus divides, and takes exponents of any length', async () => {
+    const answer = await besideStock('berlin', addressOf(5))
+    expect(await answer(toData([32n, 32n, 32n, 3n, 5n, 81n]), 10_000n)).to.equal(toWordHex(0n))
+    for (const size of [1024, 1025]) {
+      const numbers = [3, ...Array(size).fill(0xb7), ...Array(96).fill(0xfd)]
+      const data = Uint8Array.of(...toData([1n, BigInt(size), 96n]), ...numbers)
+      expect(await answer(data, 1_000_000n)).to.have.length(2 + 2 * 96)
+    }
+  })
+})
+
+describe('the precompiles that hash or copy', () => {
+  for (const [name, number] of Object.entries({ sha256: 2, ripemd160: 3, identity: 4 })) {
+    it(`${name} gives what ethereumjs's does`, async () => {
+      const answer = await besideStock('osaka', addressOf(number))
+      const bytes = fc.uint8Array({ maxLength: 300, size: 'max' })
+      const gas = fc.oneof(fc.bigInt(0n, 200n), fc.bigInt(0n, 3000n))
+      const property = fc.asyncProperty(bytes, gas, async (...input) => {
+        await answer(...input)
+      })
+      await fc.assert(property, { seed: 1, numRuns: 150, examples: [[new Uint8Array(), 600n]] })
+    })
+  }
+
+  it("blake2f gives what ethereumjs's does", async () => {
+    const answer = await besideStock('osaka', addressOf(9))
+    const words = fc.uint8Array({ minLength: 208, maxLength: 208 })
+    const ending = fc.constantFrom([0], [1], [0], [1], [2], [255], [], [1, 0])
+    const outputs = new Set()
+    const property = fc.asyncProperty(fc.nat(300), words, ending, async (rounds, body, flag) => {
+      outputs.add(await answer(Uint8Array.of(0, 0, rounds >> 8, rounds, ...body, ...flag), 280n))
+    })
+    await fc.assert(property, { seed: 1, numRuns: 150 })
+    expect(outputs.size).to.be.above(50)
+  })
+})
+
+describe('the standard precompiles', () => {
+  it('are at each hardfork those of ethereumjs', () => {
+    for (const hardfork of HARDFORKS) {
+      const chain = new Chain({ hardfork, engine: 'reference' })
+      const stock = getActivePrecompiles(new Common({ chain: Mainnet, hardfork }))
+      const ours = Array.from({ length: 0x102 }, (_, number) => addressOf(number)).filter(
+        (address) => chain.isPrecompile(address),
+      )
+      expect(ours).to.have.members([...stock.keys()].map((key) => `0x${key}`))
+    }
+  })
 })
 
 describe('a precompile with minutes of work', () => {
@@ -88,6 +140,16 @@ describe('a precompile with minutes of work', () => {
         const error = await rejection(call(chain, addressOf(Number(number)), data, 1n << 40n))
         expect(error.name).to.equal('TimeoutError')
       }
+      const pairs = [2n, bn254.fields.Fp.neg(2n)].flatMap((own) => [
+        1n,
+        own,
+        x.c1,
+        x.c0,
+        y.c1,
+        y.c0,
+      ])
+      chain.pace(new Pacer(0))
+      expect((await call(chain, addressOf(8), toData(pairs), 200_000n)).output).to.equal(VALID)
     })
   }
 })
@@ -137,7 +199,7 @@ describe('the P-256 precompile', () => {
       [...words, 0n],
     ]
     for (const input of faulty) expect(await answer(input)).to.equal('0x')
-    expect(await answer(words, 6899n)).to.equal('0x')
+    expect(await answer(words, 6899n)).to.equal('failed')
     expect(await answer(words, 6900n)).to.equal(VALID)
   })
 

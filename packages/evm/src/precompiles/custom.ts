@@ -17,7 +17,6 @@ export interface Precompile {
 type StockPrecompiles = NonNullable<Parameters<typeof getActivePrecompiles>[1]>
 
 export interface PrecompileFields {
-  _bls: object | undefined
   _customPrecompiles: StockPrecompiles | undefined
   _precompiles: EVM['precompiles']
 }

@@ -2,7 +2,8 @@
 // gigabytes, and its time grows with the square of the exponent's length.
 
 import type { ExecResult } from '@ethereumjs/evm'
-import { fromHex, toBigInt } from '../bytes.ts'
+import { toBigInt } from '../bytes.ts'
+import { power, toSizedBytes } from '../crypto/modular.ts'
 import { halt } from '../engine/results.ts'
 import { type Hardfork, isAtLeast } from '../hardfork.ts'
 
@@ -31,18 +32,6 @@ function priceOf(hardfork: Hardfork, size: bigint, exponentLength: bigint, head:
   return (rounds * (size ** 2n / 16n + 480n * size - 199_680n)) / 20n
 }
 
-function power(base: bigint, exponent: Uint8Array, modulus: bigint): bigint {
-  let result = 1n % modulus
-  for (const byte of exponent) {
-    if (byte === 0 && result <= 1n) continue
-    for (let bit = 0x80; bit > 0; bit >>= 1) {
-      result = (result * result) % modulus
-      if (byte & bit) result = (result * base) % modulus
-    }
-  }
-  return result
-}
-
 export function modexp(hardfork: Hardfork, data: Uint8Array, gasLimit: bigint): ExecResult {
   const baseLength = numberAt(data, 0n, 32n)
   const exponentLength = numberAt(data, 32n, 32n)
@@ -57,13 +46,12 @@ export function modexp(hardfork: Hardfork, data: Uint8Array, gasLimit: bigint): 
   const executionGasUsed = priceOf(hardfork, size, exponentLength, head)
   if (executionGasUsed > gasLimit) return halt('PrecompileOOG', gasLimit)
 
-  const returnValue = new Uint8Array(Number(modulusLength))
   const modulusStart = exponentStart + exponentLength
   const modulus = numberAt(data, modulusStart, modulusLength)
-  if (modulus === 0n) return { executionGasUsed, returnValue }
+  if (modulus === 0n)
+    return { executionGasUsed, returnValue: new Uint8Array(Number(modulusLength)) }
   // The modulus comes last, so the input holds the whole of the other two.
   const exponent = data.subarray(Number(exponentStart), Number(modulusStart))
-  const result = power(numberAt(data, 96n, baseLength) % modulus, exponent, modulus)
-  returnValue.set(fromHex(`0x${result.toString(16).padStart(2 * returnValue.length, '0')}`))
-  return { executionGasUsed, returnValue }
+  const result = power(numberAt(data, 96n, baseLength), exponent, modulus)
+  return { executionGasUsed, returnValue: toSizedBytes(result, Number(modulusLength)) }
 }

@@ -1,19 +1,16 @@
-import type { Common } from '@ethereumjs/common'
-import { type EVM, type ExecResult, getActivePrecompiles, NobleBLS } from '@ethereumjs/evm'
-import { loadKzg } from '../crypto/kzg.ts'
+import { type EVM, type ExecResult, getActivePrecompiles } from '@ethereumjs/evm'
 import type { EngineContext } from '../engine/engine.ts'
-import { stockHardfork } from '../engine/options.ts'
 import { halt } from '../engine/results.ts'
-import { type Hardfork, opStackBase } from '../hardfork.ts'
+import { type Hardfork, isAtLeast, opStackBase } from '../hardfork.ts'
 import { andThen, type MaybePromise } from '../maybe-promise.ts'
+import { blsAdd, blsMap, blsMultiply, blsPairing, evaluatePoint } from './bls12381.ts'
+import { bnAdd, bnMultiply, bnPairing } from './bn254.ts'
 import type { PrecompileFields } from './custom.ts'
+import { blake2f, identity, ripemd160, sha256 } from './hashes.ts'
 import { modexp } from './modexp.ts'
 import { ecrecover, p256Verify } from './signatures.ts'
 
-type Input = Parameters<NonNullable<ReturnType<EVM['getPrecompile']>>>[0]
-type Run = (input: Input) => MaybePromise<ExecResult>
-
-const [ECRECOVER, MODEXP, KZG, P256] = [0x01, 0x05, 0x0a, 0x100]
+type Run = (data: Uint8Array, gasLimit: bigint) => ExecResult
 
 /**
  * The most bytes of input for the pairings and multi-scalar multiplications, in the OP Stack's
@@ -25,46 +22,54 @@ const OP_STACK_LIMITS: Partial<Record<Hardfork, Record<number, number>>> = {
 }
 
 /** Work of this price is soon over. For more it is worth starting a timer. */
-const QUICK_GAS = 100_000n
+const QUICK_GAS = 500_000n
 
-/** Runs a precompile so that the timeout holds, and so that each of its failures is a halt. */
-function paced(run: Run, context: EngineContext, maxSize: number): Run {
-  return (input) => {
-    const { heartbeat, bound } = context
-    const { data, gasLimit } = input
+/** Each with its address, and the hardfork that brought it. */
+function precompilesAt(hardfork: Hardfork, hasOpP256: boolean): [number, Hardfork, Run][] {
+  return [
+    [0x01, 'homestead', ecrecover],
+    [0x02, 'homestead', sha256],
+    [0x03, 'homestead', ripemd160],
+    [0x04, 'homestead', identity],
+    [0x05, 'byzantium', (data, gas) => modexp(hardfork, data, gas)],
+    [0x06, 'byzantium', (data, gas) => bnAdd(hardfork, data, gas)],
+    [0x07, 'byzantium', (data, gas) => bnMultiply(hardfork, data, gas)],
+    [0x08, 'byzantium', (data, gas) => bnPairing(hardfork, data, gas)],
+    [0x09, 'istanbul', blake2f],
+    [0x0a, 'cancun', evaluatePoint],
+    [0x0b, 'prague', (data, gas) => blsAdd(1, data, gas)],
+    [0x0c, 'prague', (data, gas) => blsMultiply(1, data, gas)],
+    [0x0d, 'prague', (data, gas) => blsAdd(2, data, gas)],
+    [0x0e, 'prague', (data, gas) => blsMultiply(2, data, gas)],
+    [0x0f, 'prague', blsPairing],
+    [0x10, 'prague', (data, gas) => blsMap(1, data, gas)],
+    [0x11, 'prague', (data, gas) => blsMap(2, data, gas)],
+    hasOpP256
+      ? [0x100, 'prague', (data, gas) => p256Verify(3450, data, gas)]
+      : [0x100, 'osaka', (data, gas) => p256Verify(6900, data, gas)],
+  ]
+}
+
+/** Runs a precompile so that the timeout holds. */
+function paced(
+  run: Run,
+  context: EngineContext,
+  maxSize: number,
+): (input: { data: Uint8Array; gasLimit: bigint }) => MaybePromise<ExecResult> {
+  return ({ data, gasLimit }) => {
     if (data.length > maxSize) return halt('PrecompileError', gasLimit)
-    const quick = gasLimit > QUICK_GAS ? { ...input, gasLimit: QUICK_GAS } : input
-    const first = andThen(heartbeat?.(), () => run(quick))
-    const final = andThen(first, (result) => {
-      if (quick === input || !isOutOfGas(result)) return result
-      return bound ? bound(() => run(input)) : run(input)
+    const { heartbeat, bound } = context
+    return andThen(heartbeat?.(), () => {
+      if (!bound || gasLimit <= QUICK_GAS) return run(data, gasLimit)
+      const result = run(data, QUICK_GAS)
+      if (!result.exceptionError) return result
+      const isDear = result.exceptionError.error === 'out of gas'
+      return isDear ? bound(() => run(data, gasLimit)) : halt('PrecompileError', gasLimit)
     })
-    // ethereumjs reports an invalid point as a revert.
-    return andThen(final, (result) =>
-      result.exceptionError
-        ? halt(isOutOfGas(result) ? 'PrecompileOOG' : 'PrecompileError', gasLimit)
-        : result,
-    )
   }
 }
 
-function isOutOfGas({ exceptionError }: ExecResult): boolean {
-  return exceptionError?.error === 'out of gas'
-}
-
-const knownRules = new Map<Hardfork, Common>()
-
-/** ethereumjs's precompiles read their prices from this, and the EVM's own may be at another hardfork. */
-function rulesOf({ common }: EVM, hardfork: Hardfork): Common {
-  if (common.hardfork() === stockHardfork(hardfork)) return common
-  if (!knownRules.has(hardfork)) {
-    knownRules.set(hardfork, common.copy())
-    knownRules.get(hardfork)!.setHardfork(stockHardfork(hardfork))
-  }
-  return knownRules.get(hardfork)!
-}
-
-/** Gives an EVM the precompiles of a hardfork, mostly ethereumjs's, beside its custom ones. */
+/** Gives an EVM the precompiles of a hardfork, which may not be its own, beside its custom ones. */
 export function usePrecompiles(
   evm: EVM,
   evmVersion: Hardfork,
@@ -73,32 +78,14 @@ export function usePrecompiles(
 ): void {
   const hardfork = isOpStack ? opStackBase(evmVersion) : evmVersion
   const fields = evm as unknown as PrecompileFields
-  // ethereumjs makes this only for an EVM that starts at Prague or later.
-  fields._bls ??= new NobleBLS()
-  const common = rulesOf(evm, hardfork)
-  const runs = new Map<number, Run>()
-  for (const [key, run] of getActivePrecompiles(common))
-    runs.set(Number.parseInt(key, 16), (input) => run({ ...input, common }))
-  const replace = (address: number, run: Run): unknown =>
-    runs.has(address) && runs.set(address, run)
-  replace(ECRECOVER, ({ data, gasLimit }) => ecrecover(data, gasLimit))
-  replace(MODEXP, ({ data, gasLimit }) => modexp(hardfork, data, gasLimit))
-  replace(P256, ({ data, gasLimit }) => p256Verify(6900n, data, gasLimit))
-  const evaluatePoint = runs.get(KZG)!
-  replace(KZG, (input) => {
-    // ethereumjs would take a failure to load for an invalid proof.
-    common.customCrypto.kzg ??= loadKzg()
-    return evaluatePoint(input)
-  })
   const limits = isOpStack ? OP_STACK_LIMITS[evmVersion] : undefined
-  if (limits) runs.set(P256, ({ data, gasLimit }) => p256Verify(3450n, data, gasLimit))
-
-  const standard = Array.from(runs, ([address, run]) => ({
+  const standard = precompilesAt(hardfork, limits !== undefined).map(([address, since, run]) => ({
     address: `0x${address.toString(16)}` as const,
-    function: paced(run, context, limits?.[address] ?? Infinity),
+    ...(isAtLeast(hardfork, since) && {
+      function: paced(run, context, limits?.[address] ?? Infinity),
+    }),
   }))
-  fields._precompiles = getActivePrecompiles(common, [
-    ...standard,
-    ...(fields._customPrecompiles ?? []),
-  ])
+  const all = getActivePrecompiles(evm.common, [...standard, ...(fields._customPrecompiles ?? [])])
+  // An entry without a function hides ethereumjs's own, but leaves its key.
+  fields._precompiles = new Map([...all].filter(([, run]) => run))
 }
