@@ -52,6 +52,8 @@ export class Dispatcher implements CheatService {
   readonly tape = new Tape()
   /** How often a cheatcode has been called that may reach outside the EVM. */
   externalCalls = 0
+  /** How often one has been called whose answer may depend on more than its arguments. */
+  impureCalls = 0
   private inspectorCount = 0
   private readonly host: Host
   private readonly drafts = new Drafts()
@@ -98,6 +100,11 @@ export class Dispatcher implements CheatService {
   /** A family's state as it is now, for reading only. */
   stateOf<State>(family: Family<State>): Readonly<State> {
     return this.find(family).state.forReading as State
+  }
+
+  /** The families whose hooks are on, less those built-in ones whose state has never changed. */
+  watchingFamilies(): Family[] {
+    return [...this.used, ...this.taped].flatMap((each) => (each.isWatching ? each.family : []))
   }
 
   /** Changes a family's state from outside a cheatcode. */
@@ -160,6 +167,7 @@ export class Dispatcher implements CheatService {
     }
     const selector = selectorOf(call.data)
     const entry = selector !== undefined && this.table.find(call.codeAddress, selector)
+    if (entry ? !this.isPure(entry) : call.codeAddress !== CONSOLE_ADDRESS) this.impureCalls++
     if (!entry) return this.answerUnknown(call, selector, cost)
     const user = call.kind === 'delegatecall' ? call.target : call.caller
     if (call.depth > 0 && this.host.forks?.mayCallCheatcodes(user) === false) {
@@ -173,6 +181,11 @@ export class Dispatcher implements CheatService {
       this.tape.perform(() => this.run(installed, entry, call, cost)) ??
       failure(`${qualifiedName(entry)} has no recorded answer to replay`, cost)
     )
+  }
+
+  /** Being declared `pure` is not enough: `vm.getEvmVersion` is. */
+  private isPure({ family, name }: TableEntry): boolean {
+    return (family.name === 'assertions' || name === 'toString') && !this.find(family).isTaped
   }
 
   private answerUnknown(call: Call, selector: number | undefined, cost: bigint): Answer {

@@ -24,7 +24,10 @@ export {
   type Unmet,
   unmetExpectation,
 } from './families/evm/index.ts'
+export { mockCall } from './families/evm/mock-call.ts'
+export { mockFunction } from './families/evm/mock-function.ts'
 export * from './families/evm/outside-calls.ts'
+export { pranks } from './families/evm/prank.ts'
 export { remoteChainAt } from './families/fork/index.ts'
 export { labels } from './families/utility/labels.ts'
 export { random } from './families/utility/random.ts'

@@ -89,6 +89,12 @@ export class InstalledFamily {
     this.updateActivity()
   }
 
+  /** A user's `isActive` is not asked, since its answers are recorded. */
+  get isWatching(): boolean {
+    const { enter, exit, log, storage, step } = this.family
+    return !!(enter ?? exit ?? log ?? storage ?? step) && (this.isTaped || this.isActive())
+  }
+
   contextFor(call: Call): CheatContext<unknown> {
     return new Context(this.state, this.surroundings, call)
   }

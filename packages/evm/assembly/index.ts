@@ -1,3 +1,4 @@
+export { countBranches, identifyCode, resetBranches, setBranchLogging } from './branches'
 export { countDiscoveries, startCoverage } from './coverage'
 // The host does not call these. Exporting keeps them from being inlined into the opcode loop.
 export { addModulo, multiplyModulo, signedDivide, signedModulo } from './division'

@@ -7,6 +7,7 @@ import {
   HALT_STACK_UNDERFLOW,
 } from '../src/engine/wasm/protocol'
 import { Block } from './block'
+import { noteBranch } from './branches'
 import { note } from './coverage'
 import { addModulo, divide, modulo, multiplyModulo, signedDivide, signedModulo } from './division'
 import { observe } from './feedback'
@@ -340,6 +341,9 @@ export function run(frame: Frame, isStepping: bool): i32 {
           continue
         case Op.NoteEntry:
           note(instruction, 1)
+          continue
+        case Op.NoteBranch:
+          noteBranch(instruction.operand + u32(top.isZero))
           continue
         case Op.NoteCondition:
           note(instruction, top.isZero ? 1 : 2)

@@ -9,6 +9,7 @@ import {
   HALT_UNKNOWN_OPCODE,
 } from '../src/engine/wasm/protocol'
 import { Block, INSTRUCTION_SIZE, Instruction } from './block'
+import { branchesOf, isNotingBranches } from './branches'
 import { constantsStart, dropConstants, keepConstant } from './constants'
 import { isCovering, isMarker } from './coverage'
 import { isInstrumenting, observation, Watch } from './feedback'
@@ -136,6 +137,8 @@ function append(frame: Frame, opcode: i32, position: u32): u32 {
     if (isNegated) takeOperand()
     else if (isInstrumenting) observeCondition(frame, position)
     if (isCovering) emit(Op.NoteCondition, 0, position)
+    const branches = isNotingBranches ? branchesOf(frame.code, frame.codeSize, position) : -1
+    if (branches >= 0) emit(Op.NoteBranch, branches, position)
     emit(Op.GotoIfZero, 0, destination)
     if (!isNegated) last.negate()
   } else if (opcode === Op.Add && follows(Op.PushSmall)) {

@@ -1,6 +1,7 @@
 import type { EVMResult } from '@ethereumjs/evm'
 import type { Backend } from './backends/service.ts'
 import { type Address, toHex } from './bytes.ts'
+import type { Branches } from './engine/branches.ts'
 import type { EngineContext, Limits } from './engine/engine.ts'
 import type { Feedback } from './engine/feedback.ts'
 import { GasHold } from './engine/gas-hold.ts'
@@ -16,7 +17,9 @@ import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { usePrecompiles } from './precompiles/standard.ts'
+import { TOUCHED } from './state/account.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
+import { Footprint } from './state/footprint.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
 import { InvalidTransaction } from './transaction/fault.ts'
@@ -83,6 +86,7 @@ export class Chain extends Host {
   readonly engineName: EngineName
   /** Those of `transact`. */
   testTerms: Terms
+  declare protected readonly context: EngineContext<StoreLedger>
   private readonly store: Store
   private isOpStack = false
   private evmVersion: Hardfork
@@ -170,6 +174,25 @@ export class Chain extends Host {
     return this.engine instanceof WasmEngine ? this.engine.feedback : undefined
   }
 
+  /** Which ways conditional jumps have gone. The reference engine cannot tell. */
+  get branches(): Branches | undefined {
+    return this.engine instanceof WasmEngine ? this.engine.branches : undefined
+  }
+
+  /** In `onEnd`: what the transaction has used. The reference engine cannot tell. */
+  footprint(): Footprint | undefined {
+    const { hasReadClock } = this.context.ledger
+    return this.engine instanceof WasmEngine ? new Footprint(this.store, hasReadClock) : undefined
+  }
+
+  /** In `onEnd`: the accounts with code that the transaction has created, called or written to. */
+  touchedContracts(): Address[] {
+    return this.store
+      .loadedAccounts()
+      .filter(({ flags, code }) => flags & TOUCHED && code.bytes.length > 0)
+      .map(({ hex }) => hex)
+  }
+
   /** From now on, reports each `markerLiteral` that code pushes, and keeps track of paths. */
   watchMarkers(onMarker: OnMarker): Paths {
     if (this.engine instanceof WasmEngine) return this.engine.watchMarkers(onMarker)
@@ -219,6 +242,7 @@ export class Chain extends Host {
     if (fault instanceof Promise) return fault.then(() => this.execute(transaction, terms))
     if (fault) throw new InvalidTransaction(fault)
     this.forks.outermost = transaction
+    this.context.ledger.hasReadClock = false
     const dropRest = terms.keepsOnlyAccounts ? this.forks.setAside() : undefined
     run.begin()
     const { caller, target, data, value, salt } = transaction
@@ -234,6 +258,7 @@ export class Chain extends Host {
         const { gasUsed, gasRefund } = run.settle(outcome)
         const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
         const intrinsicGas = run.gas.intrinsic + this.closeLists(call, transaction)
+        terms.onEnd?.()
         dropRest?.(!this.forks.isBorrowed)
         store.endTransaction()
         const { gasPrice } = run

@@ -23,6 +23,8 @@ export class StoreLedger implements Ledger {
   readonly transaction = defaultTransactionValues()
   readonly forks: Forks
   readonly store: Store
+  /** Whether the transaction has run TIMESTAMP, NUMBER or BLOCKHASH. */
+  hasReadClock = false
   draftOutsideState: Ledger['draftOutsideState']
 
   constructor(store: Store) {

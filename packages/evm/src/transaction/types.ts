@@ -47,6 +47,8 @@ export interface Terms {
   readonly keepsOnlyAccounts?: boolean
   /** Comes between a revert of its first message and its settling. */
   readonly onRevert?: () => void
+  /** Comes after its settling, while what it has used can still be asked for. */
+  readonly onEnd?: () => void
   /** Takes the place of the block's coinbase in EIP-3651. */
   readonly warmCoinbase?: Address
   /** EIP-3607. */

@@ -153,6 +153,8 @@ export class Callbacks {
   private environmentValue(opcode: number, inputAt: number): bigint {
     const { ledger } = this.context
     const { block, transaction } = ledger
+    ledger.hasReadClock ||=
+      opcode === Opcode.Timestamp || opcode === Opcode.Number || opcode === Opcode.BlockHash
     switch (opcode) {
       case Opcode.Timestamp:
         return block.timestamp

@@ -13,6 +13,7 @@ import { Code } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { loadingOf, whenLoaded } from '../../world.ts'
+import { Branches } from '../branches.ts'
 import { type Engine, type EngineContext, MAX_CALL_DEPTH } from '../engine.ts'
 import { Feedback } from '../feedback.ts'
 import type { GasFigures } from '../gas-hold.ts'
@@ -77,6 +78,7 @@ export class WasmEngine extends EVM implements Engine {
   private readonly callbacks: Callbacks
   private readonly activations: Activation[] = []
   private knownFeedback: Feedback | undefined
+  private knownBranches: Branches | undefined
   private onMarker: OnMarker | undefined
   private height = 0
   private ticks = 0
@@ -109,6 +111,11 @@ export class WasmEngine extends EVM implements Engine {
   get feedback(): Feedback {
     this.knownFeedback ??= new Feedback(this.heap, this.core.exports, () => this.core.discardCode())
     return this.knownFeedback
+  }
+
+  get branches(): Branches {
+    this.knownBranches ??= new Branches(this.heap, this.core.exports, () => this.core.discardCode())
+    return this.knownBranches
   }
 
   watchMarkers(onMarker: OnMarker): Paths {

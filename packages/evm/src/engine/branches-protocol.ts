@@ -1,0 +1,20 @@
+// What the host and the core agree on about branches. Both compilers read this file, so it holds
+// nothing but plain numbers. The tables lie between those of feedback and the blocks.
+
+/** A hash table of conditional jumps. A key is the identity of the code, and then the position. */
+export const JUMP_KEYS_START = 57 << 16
+export const JUMP_COUNT = 1 << 15
+
+/** One byte for each of a jump's two branches. */
+export const BRANCH_STATES_START = JUMP_KEYS_START + JUMP_COUNT * 8
+export const BRANCH_TAKEN = 1
+/** It has been taken, and the host wants to know whether it is taken again. */
+export const BRANCH_AWAITED = 2
+
+/** The branches in the order that they were first taken: 2 bytes each. */
+export const BRANCH_LOG_START = BRANCH_STATES_START + JUMP_COUNT * 2
+
+/** Code is known by its first bytes, which hold neither immutables nor constructor arguments. */
+export const CODE_HEAD_SIZE = 128
+/** Where the host puts them to learn their identity. */
+export const CODE_HEAD_START = JUMP_KEYS_START - CODE_HEAD_SIZE
