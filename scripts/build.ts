@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
-import { bundle } from './bundle.ts'
+import { bundle, bundleLibrary } from './bundle.ts'
 
 function filesIn(folder: string): string[] {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -30,7 +30,7 @@ function publish(draft: string, folder: string): void {
   }
 }
 
-/** A name such as `#evm` leads to the sources, which do not ship, so built files use paths. */
+/** A name such as `#evm` leads to the sources, which do not ship, so declarations use paths. */
 function linkPackages(folder: string): void {
   const { imports } = JSON.parse(readFileSync('package.json', 'utf8'))
   for (const file of filesIn(folder)) {
@@ -56,9 +56,10 @@ try {
   renameSync(`${draft}/bundle.cjs`, 'dist/bundle.cjs')
   publish(`${draft}/bin`, 'dist/bin')
   for (const name of readdirSync('dist')) if (name.endsWith('.cache')) rmSync(`dist/${name}`)
-  run(`npx tsc --noCheck --outDir ${draft}/lib`)
+  run(`npx tsc --noCheck --emitDeclarationOnly --outDir ${draft}/lib`)
   rmSync(`${draft}/lib/cli`, { recursive: true })
   linkPackages(`${draft}/lib`)
+  await bundleLibrary(`${draft}/lib`)
   publish(`${draft}/lib`, 'dist/lib')
 } finally {
   rmSync(draft, { recursive: true })

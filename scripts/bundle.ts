@@ -13,19 +13,41 @@ const EXTERNAL = [
   'undici',
 ]
 
-/** CommonJS, since Node 20 can give V8 a code cache only for scripts. */
-const SCRIPT: BuildOptions = {
+const COMMON: BuildOptions = {
   absWorkingDir: join(import.meta.dirname, '..'),
   bundle: true,
-  format: 'cjs',
   platform: 'node',
   target: 'node20',
+  logLevel: 'warning',
+}
+
+/** CommonJS, since Node 20 can give V8 a code cache only for scripts. */
+const SCRIPT: BuildOptions = {
+  ...COMMON,
+  format: 'cjs',
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': 'moduleUrl', 'import.meta.resolve': 'require.resolve' },
   banner: {
     js: `'use strict';const moduleUrl=require('node:url').pathToFileURL(__filename).href;`,
   },
-  logLevel: 'warning',
+}
+
+/** ES modules, so that they share ethers and chai with the tests that import them. */
+export const LIBRARY: BuildOptions = {
+  ...COMMON,
+  format: 'esm',
+  splitting: true,
+  external: [...EXTERNAL, 'chai', 'chai-as-promised'],
+  banner: {
+    js: `import{createRequire as makeRequire}from'node:module';const require=makeRequire(import.meta.url);`,
+  },
+}
+
+/** Writes the public entries and the chunks that they share, since Node is slow to load many modules. */
+export async function bundleLibrary(outdir: string): Promise<void> {
+  const entries = ['api/src', 'mocha/src', 'mocha/src/chai', 'hardhat/src']
+  const entryPoints = entries.map((entry) => `packages/${entry}/index.ts`)
+  await build({ ...LIBRARY, entryPoints, outbase: 'packages', outdir, legalComments: 'eof' })
 }
 
 /** Writes the CLI, as `bundle.cjs` and its launcher `bin/cheatvm.js`, to a folder of this package. */
