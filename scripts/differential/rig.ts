@@ -3,6 +3,7 @@
 import { hash } from 'node:crypto'
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { writeAtomically } from '#compiler'
 import { compilerFlags, foundryBinary } from '../../bench/forge.ts'
 import { cheatvm, REPOSITORY, start, testsIn } from '../../test/cli/cheatvm.ts'
 import { type Chain, startChain } from './chain.ts'
@@ -99,7 +100,7 @@ export class Rig {
     )
     for (const program of programs) {
       const [file, fresh] = [fileOf(program), results.get(program)]
-      if (fresh) writeFileSync(file, JSON.stringify([...fresh]))
+      if (fresh) writeAtomically(file, JSON.stringify([...fresh]))
       else results.set(program, new Map(JSON.parse(readFileSync(file, 'utf8'))))
     }
     return results

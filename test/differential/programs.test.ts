@@ -7,25 +7,14 @@ import { stepsOf } from '../../scripts/differential/program.ts'
 import { describeComparison } from '../../scripts/differential/report.ts'
 import { CRASH, Rig } from '../../scripts/differential/rig.ts'
 import { shrink } from '../../scripts/differential/shrink.ts'
+import { CASES, callTo, cheat, programOf } from './cases.ts'
 
 /** Programs in which a frame changes forks and reverts, which undoes entries of another journal. */
 const ACROSS_JOURNALS = [1590, 1776, 5123, 5317]
+/** A constructor that has selected a fork goes on while gas is paused. */
+const FORK_IN_CONSTRUCTOR = 4177
 
-const cheat = (signature, ...args) => ({ op: 'cheat', signature, args })
-const call = (...body) => ({
-  op: 'call',
-  to: 'test',
-  value: 0,
-  gas: 1e6,
-  selector: '0x11111111',
-  body,
-})
-const programOf = (...steps) => ({
-  seed: 0,
-  isolate: false,
-  startsOnFork: false,
-  stages: [[], steps],
-})
+const call = (...body) => callTo('test', body)
 
 describe('generated programs, beside forge', () => {
   let rig
@@ -35,7 +24,11 @@ describe('generated programs, beside forge', () => {
   after(() => rig?.stop())
 
   it('give the same verdicts, gas and values', async () => {
-    const seeds = [...Array.from({ length: 150 }, (_, at) => at + 1), ...ACROSS_JOURNALS]
+    const seeds = [
+      ...Array.from({ length: 150 }, (_, at) => at + 1),
+      ...ACROSS_JOURNALS,
+      FORK_IN_CONSTRUCTOR,
+    ]
     const compared = await compare(
       rig,
       seeds.map((seed) => generate(seed)),
@@ -43,6 +36,21 @@ describe('generated programs, beside forge', () => {
     const different = compared.filter(({ difference }) => difference)
     expect(different.map(describeComparison).join('\n')).to.equal('')
     expect(compared.filter(({ listedAs }) => listedAs).length).to.be.below(10)
+  })
+
+  describe('agree on', () => {
+    let compared
+    before(async () => {
+      compared = await compare(rig, Object.values(CASES).flat())
+    })
+
+    for (const [name, programs] of Object.entries(CASES)) {
+      it(name, () => {
+        const own = compared.filter(({ program }) => programs.includes(program))
+        const different = own.filter(({ difference, listedAs }) => difference || listedAs)
+        expect(different.map(describeComparison).join('\n')).to.equal('')
+      })
+    }
   })
 
   it('lose only the program that crashes forge', async () => {

@@ -59,6 +59,7 @@ const PARAMETERS: Readonly<Record<string, Readers>> = {
   setSlotState: SLOT,
   touch: ACCOUNT,
   untouch: ACCOUNT,
+  isCodeUnset: ACCOUNT,
   isSlotWarm: SLOT,
   accessedSlots: ACCOUNT,
   isPrecompile: ACCOUNT,

@@ -102,7 +102,7 @@ export function tapedWorld(tape: Tape, machine: Machine): World {
   }
   return watch<World>(tape, () => machine.world, {
     ...all('reads', 'balance', 'nonce', 'code', 'storage', 'originalStorage', 'transientStorage'),
-    ...all('reads', 'isSlotWarm', 'accessedAccounts', 'accessedSlots'),
+    ...all('reads', 'isCodeUnset', 'isSlotWarm', 'accessedAccounts', 'accessedSlots'),
     ...all('changes', 'setBalance', 'setNonce', 'setCode', 'setStorage', 'setTransientStorage'),
     ...all('changes', 'setSlotState', 'touch', 'untouch', 'warm', 'warmSlot'),
     block: () => block,

@@ -20,14 +20,17 @@ export declare function storeTransient(key: usize): void
 /** Replaces the address at `word` with what BALANCE, EXTCODESIZE or EXTCODEHASH gives. */
 export declare function readAccount(opcode: i32, word: usize): u32
 
-/** Warms an account, and selects it for `copyCode`. */
+/** Selects an account for `copyCode`. */
 export declare function selectAccount(word: usize): u32
 
 /** Copies from the selected account's code, which reads as zeros past its end. */
 export declare function copyCode(destination: usize, offset: u32, size: u32): void
 
-/** Warms and selects the account that is about to be called. */
+/** Selects the account that is about to be called. */
 export declare function selectCallee(word: usize, mayCreateAccount: bool): u32
+
+/** Warms the selected account if the gas left covers that, once a warm access has been paid. */
+export declare function loadSelected(): void
 
 /** Writes a value of the block or transaction to `word`, which holds the input if there is one. */
 export declare function readEnvironment(opcode: i32, word: usize): void

@@ -16,6 +16,11 @@ import { CONTINUE, handOver, reserveRange, wordCount } from './memory'
 import { Op } from './opcodes'
 import { revision } from './translator'
 
+/** What reaching another account costs at least. */
+export function baseAccessCost(): u32 {
+  return revision < REVISION_BERLIN ? Gas.FlatCall : Gas.WarmAccess
+}
+
 export function prepareCall(frame: Frame, opcode: i32): i32 {
   const requestedGas = frame.top
   const callee = requestedGas.below(1)
@@ -28,15 +33,14 @@ export function prepareCall(frame: Frame, opcode: i32): i32 {
 
   const accessCost = host.selectCallee(callee.address, sendsValue && opcode === Op.Call)
   // The gas left at a halt shows when expectRevert catches it, and forge has paid this much by then.
-  const baseCost: i32 = revision < REVISION_BERLIN ? Gas.FlatCall : Gas.WarmAccess
-  if (!frame.pay(baseCost)) return HALT_OUT_OF_GAS
+  if (!frame.pay(baseAccessCost())) return HALT_OUT_OF_GAS
   if (sendsValue && opcode === Op.Call && frame.isStatic) return HALT_STATIC_TRANSFER
   let failure = handOver(frame, input, 0)
   if (failure === CONTINUE) failure = reserveRange(frame, output, output.below(1), 0)
   if (failure !== CONTINUE) return failure
-  if (!frame.pay(accessCost - baseCost + (sendsValue ? Gas.CallValue : 0))) {
-    return HALT_OUT_OF_GAS
-  }
+  if (sendsValue && !frame.pay(Gas.CallValue)) return HALT_OUT_OF_GAS
+  host.loadSelected()
+  if (!frame.pay(accessCost - baseAccessCost())) return HALT_OUT_OF_GAS
 
   frame.outputStart = frame.memoryAt(output)
   frame.outputSize = u32(output.below(1).limb0)

@@ -15,7 +15,7 @@ import * as host from './host'
 import { keccak } from './keccak'
 import { SCRATCH_WORD, WORD_SIZE } from './layout'
 import { CONTINUE, copyPadded, handOver, reserve, reserveRange } from './memory'
-import { prepareCall, prepareCreation } from './messages'
+import { baseAccessCost, prepareCall, prepareCreation } from './messages'
 import { Op } from './opcodes'
 import { keccakOfPair } from './recent-hashes'
 import { Word } from './word'
@@ -176,16 +176,20 @@ function copyToMemory(frame: Frame, inputs: Word, source: usize, sourceSize: u32
 }
 
 function copyExternalCode(frame: Frame, account: Word): i32 {
-  if (!frame.pay(host.selectAccount(account.address))) return HALT_OUT_OF_GAS
+  const accessCost = host.selectAccount(account.address)
+  if (!frame.pay(baseAccessCost())) return HALT_OUT_OF_GAS
   frame.drop(4)
   const destination = account.below(1)
   const size = account.below(3)
   const failure = reserveRange(frame, destination, size, Gas.CopyWord)
-  if (failure === CONTINUE && !size.isZero) {
+  if (failure !== CONTINUE) return failure
+  host.loadSelected()
+  if (!frame.pay(accessCost - baseAccessCost())) return HALT_OUT_OF_GAS
+  if (!size.isZero) {
     const offset = u32(min(account.below(2).saturated, u64(i32.MAX_VALUE)))
     host.copyCode(frame.memoryAt(destination), offset, u32(size.limb0))
   }
-  return failure
+  return CONTINUE
 }
 
 function copyReturnData(frame: Frame, destination: Word, offset: Word, size: Word): i32 {

@@ -57,6 +57,8 @@ export interface BlockValues {
 /** What contracts read about their transaction. */
 export interface TransactionValues {
   origin: Address
+  /** Undefined for a creation, and on an attached VM. */
+  target?: Address
   gasPrice: bigint
   blobHashes: readonly bigint[]
   /** Calls that run as transactions of their own pay for it too, and are warmed by it. */
@@ -81,7 +83,7 @@ export function defaultBlockValues(): BlockValues {
 }
 
 export function defaultTransactionValues(): TransactionValues {
-  return { origin: ZERO_ADDRESS, gasPrice: 0n, blobHashes: [], accessList: [] }
+  return { origin: ZERO_ADDRESS, target: undefined, gasPrice: 0n, blobHashes: [], accessList: [] }
 }
 
 // Every fuzz run restores these, and `Object.assign` takes ten times as long.
@@ -101,6 +103,7 @@ export function assignBlockValues(to: BlockValues, from: BlockValues): void {
 
 export function assignTransactionValues(to: TransactionValues, from: TransactionValues): void {
   to.origin = from.origin
+  to.target = from.target
   to.gasPrice = from.gasPrice
   to.blobHashes = from.blobHashes
   to.accessList = from.accessList

@@ -37,6 +37,8 @@ export interface World {
   nonce(address: Address): bigint
   /** Shared with the state: do not change the bytes. */
   code(address: Address): Uint8Array
+  /** Whether it is being created or has had its code undone, and nothing has used the code since. */
+  isCodeUnset(address: Address): boolean
   storage(address: Address, slot: bigint): bigint
   /** What the slot held when it was last warmed, by which an SSTORE is priced (EIP-2200). */
   originalStorage(address: Address, slot: bigint): bigint

@@ -170,6 +170,10 @@ export class AttachedLedger implements Ledger, StateOwner {
     return this.evm.journal.isWarmedStorage(fromHex(address), slotKey(slot))
   }
 
+  isCodeUnset(): boolean {
+    return false
+  }
+
   accessedAccounts(): Address[] {
     const { journal, alwaysWarmJournal } = this.warmth
     return [...new Set([...alwaysWarmJournal.keys(), ...journal.keys()])].map(

@@ -1,8 +1,6 @@
-import { type Address, ZERO_ADDRESS } from '../bytes.ts'
+import type { Address } from '../bytes.ts'
 import { assignBlockValues, type BlockValues } from '../environment.ts'
-import type { Call } from '../inspector.ts'
 import { type Account, CREATED, EMPTY_ACCOUNT, LOADED, TOUCHED, WARM } from '../state/account.ts'
-import { Code } from '../state/code.ts'
 import type { Store } from '../state/store.ts'
 import type { View } from '../state/stored-state.ts'
 import { KNOWN, STATUS, STORED, VALUE } from '../state/tables.ts'
@@ -17,8 +15,8 @@ import {
   resume,
   type WorkingSet,
 } from '../state/working-set.ts'
-import type { CallRequest } from '../transaction/types.ts'
 import { type Snapshot, type World, whenLoaded } from '../world.ts'
+import { Privileges } from './privileges.ts'
 import type { RemoteState } from './remote-chain.ts'
 
 /** Rolling a fork gives it a new space. */
@@ -37,39 +35,28 @@ interface Table {
   readonly activeId: number | undefined
   /** The working set with which a transaction left the local chain. Every fork starts from it. */
   readonly initial: WorkingSet
-  readonly persistent: ReadonlySet<Address>
-  /** After `setUp`, forge lends each call its backend, and copies that when a cheatcode needs it. */
-  readonly isBorrowed: boolean
 }
 
 /**
  * The forks of one chain. Each has its own stored state and working set. As in forge, persistent
  * accounts are copied from one to the next.
  */
-export class Forks {
+export class Forks extends Privileges {
   /** That of the active fork, or else of the local chain. */
   readonly state: WholeState
   private readonly store: Store
   private readonly world: World
   private table: Table
   private lastSpace = 0
-  /** The running transaction, and not one inside it. */
-  outermost: Pick<CallRequest, 'caller' | 'target'> = { caller: ZERO_ADDRESS }
-  /** The contracts that may call cheatcodes on a fork, as a set and in the order of their adding. */
-  private readonly trusted = new Set<Address>()
-  private readonly trustedInOrder: Address[] = []
+  /** forge replays on a backend of one fork, whose id is 0 there. */
+  isReplaying = false
 
   constructor(store: Store, world: World) {
+    super()
     this.store = store
     this.state = new WholeState(store)
     this.world = world
-    this.table = {
-      forks: [],
-      activeId: undefined,
-      initial: capture(store),
-      persistent: new Set(),
-      isBorrowed: false,
-    }
+    this.table = { forks: [], activeId: undefined, initial: capture(store) }
   }
 
   get activeId(): number | undefined {
@@ -78,24 +65,6 @@ export class Forks {
 
   get count(): number {
     return this.table.forks.length
-  }
-
-  get isBorrowed(): boolean {
-    return this.table.isBorrowed
-  }
-
-  /** Comes after `setUp`. */
-  lend(): void {
-    this.update({ isBorrowed: true })
-  }
-
-  /** Takes forge's copy of the backend, which makes the transaction's target persistent. */
-  own(): void {
-    if (!this.isBorrowed) return
-    const { caller, target = caller } = this.outermost
-    this.update({ isBorrowed: false })
-    this.setPersistent(target)
-    for (const address of [caller, target]) this.trust(address)
   }
 
   remoteOf(id: number): RemoteState {
@@ -126,7 +95,7 @@ export class Forks {
       // A persistent account that nothing has read yet comes from the fork that is being left.
       const fetch = (address: Address): unknown =>
         whenLoaded(() => store.fetchAccount(from, store.localAccount(address)))
-      await Promise.all([...this.table.persistent].map(fetch))
+      await Promise.all([...this.persistent].map(fetch))
       // Of the block values that cheatcodes have changed, a fork keeps these.
       const { number, timestamp, hashes } = this.world.block
       const block = { ...this.table.forks[activeId]!.block, number, timestamp, hashes }
@@ -191,7 +160,13 @@ export class Forks {
     const { store } = this
     const fork = this.table.forks[id]!
     const isOwn = ({ hex }: Account): boolean => !this.isPersistent(hex)
-    await this.runApart(fork, runs, false, (account) => !isLeftAlone && isOwn(account))
+    const { isReplaying } = this
+    this.isReplaying = true
+    try {
+      await this.runApart(fork, runs, false, (account) => !isLeftAlone && isOwn(account))
+    } finally {
+      this.isReplaying = isReplaying
+    }
     this.change(id, { workingSet: await reread(store, fork.workingSet, fork, isOwn) })
   }
 
@@ -231,29 +206,7 @@ export class Forks {
     const fork = this.table.forks[id]!
     const loaded = [...fork.workingSet.accounts].find(([{ hex }]) => hex === address)?.[1]
     const stored = store.fetchAccount(fork, store.localAccount(address))
-    return [stored, loaded ?? stored].some(({ code }) => code !== Code.EMPTY)
-  }
-
-  isPersistent(address: Address): boolean {
-    return this.table.persistent.has(address)
-  }
-
-  setPersistent(address: Address, isPersistent = true): void {
-    if (isPersistent === this.isPersistent(address)) return
-    const persistent = new Set(this.table.persistent).add(address)
-    if (!isPersistent) persistent.delete(address)
-    this.update({ persistent })
-  }
-
-  trust(address: Address): void {
-    if (this.trusted.has(address)) return
-    this.trusted.add(address)
-    this.trustedInOrder.push(address)
-  }
-
-  /** Contracts that tests deploy may call cheatcodes, and so may those that these deploy. */
-  noteCreation(call: Call): void {
-    if (call.depth <= 1 || this.trusted.has(call.caller)) this.trust(call.target)
+    return [stored, loaded ?? stored].some(({ code }) => !code.isEmpty)
   }
 
   /** Code from a live chain must not reach the files and programs of whoever tests against it. */
@@ -263,12 +216,12 @@ export class Forks {
   }
 
   /** Returns a function that goes back to how all forks stand now. Their accounts are the Store's to undo. */
-  save(): () => void {
+  override save(): () => void {
     const { table } = this
-    const { length } = this.trustedInOrder
+    const restorePrivileges = super.save()
     return () => {
       this.table = table
-      while (this.trustedInOrder.length > length) this.trusted.delete(this.trustedInOrder.pop()!)
+      restorePrivileges()
     }
   }
 
@@ -312,7 +265,7 @@ export class Forks {
 
   private copyPersistent(from: View, to: View, copiesAll: boolean): void {
     const { store } = this
-    for (const address of this.table.persistent) {
+    for (const address of this.persistent) {
       const source = store.accountIn(from.space, store.localAccount(address))
       const target = store.accountIn(to.space, source)
       if (source.stored && (copiesAll || !target.stored)) store.storeAccount(target, source.stored)

@@ -33,7 +33,7 @@ export function isSystemTransaction(transaction: RpcObject): boolean {
   )
 }
 
-/** A mined transaction, to be run again whatever the fork's nonce and chain id are. */
+/** A mined transaction, to be run again whatever the fork's chain id is. */
 export function transactionOf(mined: RpcObject): Transaction {
   if (typeOf(mined) > LAST_ETHEREUM_TYPE) {
     throw new ForkError(
@@ -44,7 +44,7 @@ export function transactionOf(mined: RpcObject): Transaction {
     const fields = readTransactionFields(mined, 'transaction')
     const from = readAddress(fields.from, 'transaction.from')
     const gas = readQuantity(fields.gas, 'transaction.gas')
-    return toTransaction({ ...fields, from, gas, nonce: undefined, chainId: undefined })
+    return toTransaction({ ...fields, from, gas, chainId: undefined })
   } catch (error) {
     if (!(error instanceof InputError)) throw error
     throw new ForkError(`${WHAT} failed: in the RPC endpoint's reply, ${error.message}`)

@@ -89,7 +89,7 @@ export class Account implements AccountValues {
 
   /** In the sense of EIP-161. */
   get isEmpty(): boolean {
-    return this.code === Code.EMPTY && this.nonce === 0n && this.balance === 0n
+    return this.code.isEmpty && this.nonce === 0n && this.balance === 0n
   }
 
   values(): AccountValues {

@@ -21,6 +21,8 @@ export function delegateOf(code: Uint8Array): Address | undefined {
 /** A contract's code, with what is worth working out only once. */
 export class Code {
   static readonly EMPTY = new Code(NO_BYTES)
+  /** Empty too. forge has it during a creation and after undoing code, until the code is next used. */
+  static readonly UNSET = new Code(NO_BYTES)
 
   readonly bytes: Uint8Array
   readonly delegate: Address | undefined
@@ -46,6 +48,10 @@ export class Code {
     const code = new Code(new Uint8Array(bytes))
     interned.set(checksum, code)
     return code
+  }
+
+  get isEmpty(): boolean {
+    return this.bytes.length === 0
   }
 
   get hash(): Uint8Array {

@@ -71,11 +71,11 @@ export class StoreStateManager implements StateManagerInterface {
   }
 
   async getCode(address: StockAddress): Promise<Uint8Array> {
-    return this.store.accountOf(address).code.bytes
+    return this.store.useCode(this.store.accountOf(address)).bytes
   }
 
   async getCodeSize(address: StockAddress): Promise<number> {
-    return this.store.accountOf(address).code.bytes.length
+    return (await this.getCode(address)).length
   }
 
   async putCode(address: StockAddress, code: Uint8Array): Promise<void> {

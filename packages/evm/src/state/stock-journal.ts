@@ -1,6 +1,8 @@
 import type { StateManagerInterface } from '@ethereumjs/common'
+import { EVMError } from '@ethereumjs/evm'
 import { type Account as StockAccount, Address as StockAddress } from '@ethereumjs/util'
 import { type Address, fromHex, toBigInt, toHex, toWordHex } from '../bytes.ts'
+import { LOADED } from './account.ts'
 import { slotRow } from './state-manager.ts'
 import type { Store } from './store.ts'
 import type { StoreLedger } from './store-ledger.ts'
@@ -50,6 +52,10 @@ export class StockJournal {
   }
 
   isWarmedStorage(address: Uint8Array, slot: Uint8Array): boolean {
+    // forge's answer in a contract that a fork or snapshot has left unloaded.
+    if (!(this.store.account(toHex(address)).flags & LOADED)) {
+      throw new EVMError(EVMError.errorMessages.OUT_OF_GAS)
+    }
     const row = slotRow(this.store, new StockAddress(address), slot)
     return this.store.isSlotWarm(row) && !this.store.warmSlot(row)
   }

@@ -48,6 +48,10 @@ export class StoreLedger implements Ledger {
     return this.store.account(address).code.bytes
   }
 
+  isCodeUnset(address: Address): boolean {
+    return this.store.account(address).code === Code.UNSET
+  }
+
   storage(address: Address, slot: bigint): bigint {
     const row = this.rowOf(address, slot)
     return readWord(this.store.slots.cells, row + VALUE)
@@ -75,7 +79,7 @@ export class StoreLedger implements Ledger {
 
   setCode(address: Address, bytes: Uint8Array, options?: WriteOptions): void {
     const account = this.store.account(address)
-    const afterRevert = options?.onRevert === 'clear' ? Code.EMPTY : account.code
+    const afterRevert = options?.onRevert === 'clear' ? Code.UNSET : account.code
     this.store.setFields(account, { code: Code.of(bytes) }, { code: afterRevert })
   }
 

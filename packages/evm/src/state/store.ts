@@ -10,7 +10,7 @@ import {
   TOUCHED,
   WARM,
 } from './account.ts'
-import type { Code } from './code.ts'
+import { Code } from './code.ts'
 import { JOINED, Journal, type JournalPosition } from './journal.ts'
 import { StoredState, type View } from './stored-state.ts'
 import { ORIGINAL, STATUS, type TableSizes, VALUE } from './tables.ts'
@@ -143,6 +143,14 @@ export class Store extends StoredState {
     Object.assign(account, fields)
   }
 
+  /** Reads code to run it, copy it or measure it. */
+  useCode(account: Account): Code {
+    if (account.code !== Code.UNSET) return account.code
+    this.load(account)
+    account.code = Code.EMPTY
+    return Code.EMPTY
+  }
+
   setCode(account: Account, code: Code): void {
     this.setFields(account, { code }, { code: account.code })
   }
@@ -152,6 +160,7 @@ export class Store extends StoredState {
     const { length } = this.journal
     this.noteUntouched(account, Change.Fields, NO_NONCE)
     this.raiseFlags(account, CREATED | JUST_CREATED)
+    if (account.code.isEmpty) account.code = Code.UNSET
     const { cells } = this.slots
     for (const row of this.slotsOf(account)) {
       if (cells[row + STATUS]! & LOADED || isZeroWord(cells, row + VALUE)) continue

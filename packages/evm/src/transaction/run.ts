@@ -1,7 +1,7 @@
 // Every transaction takes this path: a test's call, an isolated call, a raw transaction, a fork's
 // replay and a provider's request. It is validated, begins, runs its messages, and is settled.
 
-import { type Address, ZERO_ADDRESS } from '../bytes.ts'
+import { type Address, NO_BYTES, ZERO_ADDRESS } from '../bytes.ts'
 import { followsDelegations, type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { Outcome } from '../inspector.ts'
 import { delegateOf } from '../state/code.ts'
@@ -73,8 +73,10 @@ export class TransactionRun {
   begin(): void {
     const { ledger, hardfork, terms } = this
     const { caller, target, accessList = NONE, authorizations = NONE } = this.transaction
+    ledger.transaction.target = target
     ledger.warm(caller)
     ledger.touch(caller)
+    if (ledger.isCodeUnset(caller)) ledger.setCode(caller, NO_BYTES)
     if (terms.paysFees) this.chargeFees()
     // A creation raises the nonce itself.
     if (target && (terms.hasRealSender || terms.settlesAsCheated)) {

@@ -54,8 +54,9 @@ const INSTRUCTION_KINDS = new Map<number, bigint>([
 type Identity = Pick<AccountAccess, 'kind' | 'account' | 'accessor' | 'depth'>
 
 function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity): AccountAccess {
+  const forkId = evm.forks?.isReplaying ? 0n : BigInt(evm.forks?.activeId ?? 0)
   return {
-    chainInfo: { forkId: BigInt(evm.forks?.activeId ?? 0), chainId: evm.world.block.chainId },
+    chainInfo: { forkId, chainId: evm.world.block.chainId },
     kind,
     account,
     accessor,

@@ -13,12 +13,12 @@ const TEST_CONTRACT: Address = '0x7fa9385be102ac3eac297483dd6233d62b3e1496'
 const NEVER_DUMPED = [VM_ADDRESS, CHEATS_ADDRESS, CONSOLE_ADDRESS, DEFAULT_SENDER, TEST_CONTRACT]
 
 /** Like forge, it knows only the slots that this transaction has used. */
-function readAccount(world: World, address: Address): Required<GenesisAccount> {
+function readAccount(world: World, address: Address): GenesisAccount {
   const slots = world.accessedSlots(address).sort((left, right) => (left < right ? -1 : 1))
   return {
     nonce: world.nonce(address),
     balance: world.balance(address),
-    code: toHex(world.code(address)),
+    code: world.isCodeUnset(address) ? undefined : toHex(world.code(address)),
     storage: slots.map((slot) => [slot, world.storage(address, slot)]),
   }
 }
@@ -59,7 +59,7 @@ function dumpState({ world, settings, call }: CheatContext<undefined>, path: str
   for (const address of world.accessedAccounts().sort()) {
     if (skipped.includes(address)) continue
     const { nonce, balance, code, storage } = readAccount(world, address)
-    if (nonce === 0n && balance === 0n && code === '0x') continue
+    if (nonce === 0n && balance === 0n && world.code(address).length === 0) continue
     allocs[address] = {
       nonce: `0x${nonce.toString(16)}`,
       balance: `0x${balance.toString(16)}`,

@@ -16,7 +16,7 @@ import { stateSnapshots } from './state-snapshots.ts'
 import { FORGE_TERMS, runOrFail } from './transaction-faults.ts'
 
 interface State {
-  /** Set during `executeTransaction`, whose checks hold for the transactions inside it too. */
+  /** The checks of `executeTransaction` hold for the transactions inside it, until it enters a fork. */
   isStrict: boolean
 }
 
@@ -34,12 +34,23 @@ const HALT_NAMES: Partial<Record<FailureReason, string>> = {
   ReentrancySentryOOG: 'OutOfGas(ReentrancySentry)',
 }
 
+/** Runs a transaction for a cheatcode. Its nonce, gas cap and init code count only if `isStrict`. */
+export function runInside(
+  { evm, call }: CheatContext<unknown>,
+  transaction: Transaction,
+  { isStrict, prefix, ...terms }: State & Terms & { prefix?: string },
+): Promise<Outcome> {
+  const nonce = isStrict ? transaction.nonce : undefined
+  const request = { ...transaction, nonce, depth: call.depth + 1 }
+  return runOrFail(evm, request, { ...(isStrict ? STRICT_TERMS : FORGE_TERMS), ...terms }, prefix)
+}
+
 /** forge keeps only the accounts that it leaves: no block values, snapshots or forks. */
-async function broadcast({ evm, block, call, state, stateOf }: Context, raw: Hex): Promise<void> {
-  const request = { ...(await decodeTransaction(raw)), depth: call.depth + 1 }
-  if (!state.isStrict) request.nonce = undefined
-  const run = (): Promise<Outcome> =>
-    runOrFail(evm, request, state.isStrict ? STRICT_TERMS : FORGE_TERMS)
+async function broadcast(context: Context, raw: Hex): Promise<void> {
+  const { evm, block, state, stateOf } = context
+  const transaction = await decodeTransaction(raw)
+  const { isStrict } = state
+  const run = (): Promise<Outcome> => runInside(context, transaction, { isStrict })
   const outer = { ...block }
   const { snapshots, nextId } = stateOf(stateSnapshots)
   stateOf(stateSnapshots).snapshots = snapshots.copy()
@@ -47,6 +58,7 @@ async function broadcast({ evm, block, call, state, stateOf }: Context, raw: Hex
     await (evm.forks ? evm.forks.runAfterStoring(run) : run())
   } finally {
     Object.assign(block, outer)
+    state.isStrict = isStrict
     Object.assign(stateOf(stateSnapshots), { snapshots, nextId })
   }
 }

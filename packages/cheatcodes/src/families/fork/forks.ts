@@ -3,6 +3,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { broadcasts } from '../evm/broadcast.ts'
+import { rawTransactions } from '../evm/raw-transactions.ts'
 import { forkIdOf, forksOf, remoteChainAt } from './endpoints.ts'
 import { missingContracts } from './missing-contracts.ts'
 import { rollToTransaction, transact } from './replay.ts'
@@ -35,6 +36,7 @@ async function roll(
   const forks = forksOf(context.evm)
   forks.setPersistent(context.call.caller)
   const id = ownFork(context, forkId)
+  if (id === forks.activeId) context.stateOf(rawTransactions).isStrict = false
   const { chain } = forks.remoteOf(id)
   if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
   else await forks.roll(id, await context.settings.recorded(() => chain.stateAt(point)))
@@ -45,7 +47,8 @@ function refuseDuringBroadcast({ stateOf }: Context): void {
 }
 
 /** From TypeScript each cheatcode is a transaction of its own, which has loaded no account. */
-function select({ evm, call }: Context, id: number): Promise<void> {
+function select({ evm, call, stateOf }: Context, id: number): Promise<void> {
+  if (id !== evm.forks?.activeId) stateOf(rawTransactions).isStrict = false
   return forksOf(evm).select(id, call.depth === 0)
 }
 

@@ -37,8 +37,11 @@ export const missingContracts = defineCheatcodes({
     if (call.isCheat || call.isCreation || evm.forks?.activeId === undefined) return undefined
     if (outcome.isFinal || evm.forks.count === 1) return undefined
     const { missing } = state
+    const { target = call.target } = world.transaction
     const isMissing =
       outcome.status === 'success' &&
+      call.target !== target &&
+      !evm.forks.isReplaying &&
       world.code(call.codeAddress).length === 0 &&
       !evm.isPrecompile(call.codeAddress) &&
       world.code(call.target).length === 0 &&

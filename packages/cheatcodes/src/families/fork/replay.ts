@@ -3,7 +3,7 @@
 import { type BlockValues, type Hex, type RemoteChain, remoteTransactions, replies } from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatContext } from '../../define.ts'
-import { FORGE_TERMS, runOrFail } from '../evm/transaction-faults.ts'
+import { rawTransactions, runInside } from '../evm/raw-transactions.ts'
 import { forksOf } from './endpoints.ts'
 
 type Context = CheatContext<unknown>
@@ -25,18 +25,20 @@ async function findMined(chain: RemoteChain, hash: Hex): Promise<Mined> {
 
 /** Runs transactions on a fork, active or not, under the values of their own block. */
 async function runOn(
-  { evm, world, call }: Context,
+  context: Context,
   id: number,
   block: BlockValues,
   transactions: readonly replies.RpcObject[],
   isNewFork = false,
 ): Promise<void> {
+  const { evm, world, stateOf } = context
   const outer = { ...world.block }
   const prefix = 'backend: failed committing transaction; '
-  const terms = { ...FORGE_TERMS, ignoresBlockGasLimit: true }
-  const runs = transactions.map(remoteTransactions.transactionOf).map((transaction) => {
-    return () => runOrFail(evm, { ...transaction, depth: call.depth + 1 }, terms, prefix)
-  })
+  const isStrict = !isNewFork && stateOf(rawTransactions).isStrict
+  const terms = { isStrict, prefix, ignoresBlockGasLimit: true }
+  const runs = transactions
+    .map(remoteTransactions.transactionOf)
+    .map((transaction) => () => runInside(context, transaction, terms))
   Object.assign(world.block, block, { hashes: outer.hashes })
   try {
     if (runs.length > 0) await forksOf(evm).replay(id, runs, isNewFork)

@@ -2,7 +2,7 @@ import type { Log as StockLog } from '@ethereumjs/evm'
 import { NO_BYTES } from '../../bytes.ts'
 import { isRecentBlock } from '../../environment.ts'
 import { followsDelegations, type Hardfork, isAtLeast } from '../../hardfork.ts'
-import { type Account, JUST_CREATED, JUST_DESTROYED } from '../../state/account.ts'
+import { type Account, JUST_CREATED, JUST_DESTROYED, LOADED, WARM } from '../../state/account.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { VALUE } from '../../state/tables.ts'
@@ -25,6 +25,8 @@ export class Callbacks {
   frame!: CoreFrame
   /** The account that the last CALL or EXTCODECOPY named. */
   selected!: Account
+  /** The account whose code runs in its place (EIP-7702). */
+  private delegate: Account | undefined
   /** What a `log` hook has reverted the frame with. */
   revertData = NO_BYTES
   /** The logs of the transaction so far, if they are being kept. */
@@ -54,6 +56,7 @@ export class Callbacks {
       selectAccount: (word: number) => this.select(word >> 2),
       selectCallee: (word: number, mayCreate: number) =>
         this.selectCallee(word >> 2, mayCreate !== 0),
+      loadSelected: () => this.loadSelected(),
       copyCode: (to: number, offset: number, size: number) =>
         this.copy(this.selected.code.bytes, to, offset, size),
       copyReturnData: (to: number, offset: number, size: number) =>
@@ -72,6 +75,10 @@ export class Callbacks {
     const { words } = this.heap
     const row = store.slot(this.frame.account, words, at)
     if (this.context.inspectors.storageWatchers > 0) this.announceAccess(row, undefined)
+    if (!(this.frame.account.flags & LOADED)) return this.exhaustGas()
+    // As with accounts, forge loads nothing that the frame cannot pay for.
+    if (!store.isSlotWarm(row) && this.frame.gasLeft < this.prices.coldSlot)
+      return this.exhaustGas()
     const wasCold = store.warmSlot(row)
     copyWord(store.slots.cells, row + VALUE, words, at)
     return wasCold ? this.prices.coldSlot : this.prices.warmSlot
@@ -85,11 +92,18 @@ export class Callbacks {
     if (this.context.inspectors.storageWatchers > 0) {
       this.announceAccess(row, readWord(words, valueAt))
     }
+    if (!(this.frame.account.flags & LOADED)) return this.exhaustGas()
     store.touch(this.frame.account)
     const accessGas = store.warmSlot(row) ? this.prices.coldWrite : 0
     const writeGas = priceWrite(store, row, words, valueAt, this.frame, this.prices)
     store.setSlot(row, words, valueAt)
     return accessGas + writeGas
+  }
+
+  /** Also forge's answer to storage access in a contract that a fork or snapshot has left unloaded. */
+  private exhaustGas(): number {
+    this.frame.gasLeft = 0n
+    return 1
   }
 
   private refuseWrite(keyAt: number): void {
@@ -112,29 +126,47 @@ export class Callbacks {
 
   private select(at: number): number {
     this.selected = this.store.accountAtWord(this.heap.words, at)
+    this.delegate = undefined
     return this.accessGas(this.selected)
   }
 
   private accessGas(account: Account): number {
-    return this.store.warm(account) ? this.prices.coldAccount : this.prices.warmAccount
+    return this.store.isWarm(account) ? this.prices.warmAccount : this.prices.coldAccount
+  }
+
+  /** forge loads no account that the frame cannot pay for, which `rollFork` shows by warming the rest. */
+  private loadSelected(): void {
+    const { store, selected, delegate } = this
+    if (selected.flags & WARM && !delegate) return void store.useCode(selected)
+    let gasLeft = Number(this.frame.gasLeft) + this.prices.warmAccount
+    for (const account of delegate ? [selected, delegate] : [selected]) {
+      gasLeft -= this.accessGas(account)
+      if (gasLeft < 0) return
+      store.warm(account)
+      store.useCode(account)
+    }
   }
 
   private selectCallee(at: number, mayCreateAccount: boolean): number {
     const callee = this.store.accountAtWord(this.heap.words, at)
     const { delegate } = callee.code
-    // Both are found before either is warmed, since finding one may have to wait for a fork.
-    const source = delegate && followsDelegations(this.hardfork) && this.store.account(delegate)
+    const source =
+      delegate && followsDelegations(this.hardfork) ? this.store.account(delegate) : undefined
+    this.delegate = source
     this.selected = callee
     const creationGas = mayCreateAccount && callee.isEmpty ? NEW_ACCOUNT_GAS : 0
-    return this.accessGas(callee) + creationGas + (source ? this.accessGas(source) : 0)
+    const sourceGas = source === callee ? this.prices.warmAccount : source && this.accessGas(source)
+    return this.accessGas(callee) + creationGas + (sourceGas ?? 0)
   }
 
   private readAccount(opcode: number, at: number): number {
     const gas = this.select(at)
     const { selected } = this
     const { words, bytes } = this.heap
+    if (this.frame.gasLeft < gas) return gas
+    this.store.warm(selected)
     clearWord(words, at)
-    if (opcode === Opcode.ExtCodeSize) words[at] = selected.code.bytes.length
+    if (opcode === Opcode.ExtCodeSize) words[at] = this.store.useCode(selected).bytes.length
     else if (opcode === Opcode.Balance) writeWord(words, at, selected.balance)
     else if (!selected.isEmpty) {
       const { hash } = selected.code
@@ -211,7 +243,9 @@ export class Callbacks {
     const { account } = this.frame
     const { balance } = account
     const beneficiary = store.accountAtWord(this.heap.words, beneficiaryAt)
-    const accessGas = store.warm(beneficiary) ? this.prices.coldBeneficiary : 0
+    const accessGas = store.isWarm(beneficiary) ? 0 : this.prices.coldBeneficiary
+    if (this.frame.gasLeft < accessGas) return accessGas
+    store.warm(beneficiary)
     const creationGas = balance > 0n && beneficiary.isEmpty ? NEW_ACCOUNT_GAS : 0
     const isRemoved = !isAtLeast(this.hardfork, 'cancun') || (account.flags & JUST_CREATED) !== 0
     if (beneficiary !== account) store.touch(beneficiary)

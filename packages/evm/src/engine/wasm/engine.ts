@@ -270,9 +270,11 @@ export class WasmEngine extends EVM implements Engine {
     return this.conclude(top, result)
   }
 
-  private codeOf({ code }: Account): Code {
+  private codeOf(account: Account): Code {
+    const { store } = this
+    const code = store.useCode(account)
     const isDelegated = code.delegate && followsDelegations(this.callbacks.hardfork)
-    return isDelegated ? this.store.account(code.delegate).code : code
+    return isDelegated ? store.useCode(store.account(code.delegate)) : code
   }
 
   private openFrame(top: Activation, account: Account, code: Code): undefined {

@@ -55,8 +55,7 @@ export function openAccount(
   call: MessageCall,
   account: Account,
 ): ExecResult | undefined {
-  if (account.nonce > 0n || account.code !== Code.EMPTY)
-    return halt('CreateCollision', call.gasLimit)
+  if (account.nonce > 0n || !account.code.isEmpty) return halt('CreateCollision', call.gasLimit)
   call.createdAddress = account.hex
   store.markCreated(account)
   // The entry for the creation undoes this too.
@@ -80,7 +79,7 @@ export function depositCode(
   }
   const depositGas = BigInt(bytes.length * CODE_BYTE_GAS)
   if (depositGas > gasLeft) return halt('OutOfGas', gasLimit, gasLeft)
-  store.setFields(frame.account, { code: Code.of(bytes) }, { code: Code.EMPTY })
+  store.setFields(frame.account, { code: Code.of(bytes) }, { code: Code.UNSET })
   result.executionGasUsed += depositGas
   return result
 }
