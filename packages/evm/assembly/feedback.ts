@@ -10,19 +10,24 @@ import {
   ENTRY_SIZE,
   EQUAL,
   GREATER,
+  IS_WIDE,
   KIND_EQUALITY,
   KIND_SIGNED,
+  KIND_UNSIGNED,
   LESS,
   NEWS_CLOSER,
   NEWS_OUTCOME,
   NEWS_PROBE,
+  NEWS_SITE,
   PREIMAGE_CAPACITY,
   PREIMAGE_SIZE,
   PREIMAGES_START,
   PROBE_COUNT,
   PROBE_SIZE,
   PROBES_START,
+  REACHED_START,
   SITE_COUNT,
+  SITE_OUTCOMES_START,
   SITES_START,
   TRACE_CAPACITY,
   TRACE_START,
@@ -50,6 +55,10 @@ const WATCH_BITS: u32 = 3
 const MAX_VISITS: u32 = 40
 /** A search through a list tests each element for equality. */
 const MAX_EQUALITY_VISITS: u32 = 128
+/** Later turns of a loop bring news, but only their equalities are worth solving. */
+const MAX_LISTED_VISITS: u32 = 12
+/** Lengths, offsets and counters are narrower than this. */
+const WIDE_BITS: u64 = 20
 /** Code is known by its first bytes, which hold neither immutables nor constructor arguments. */
 const IDENTIFYING_BYTES: u32 = 96
 const SELECTOR_SIZE: u32 = 4
@@ -93,9 +102,13 @@ let context: u32 = 0
 let entryCount: i32 = 0
 let preimageCount: i32 = 0
 let allNews: u32 = 0
+let reachedCount: u32 = 0
 
 export function resetProbes(comparingCalls: u32): void {
-  memory.fill(PROBES_START, 0, PROBE_COUNT * PROBE_SIZE)
+  while (reachedCount > 0) {
+    store<u64>(load<u32>(REACHED_START + (--reachedCount << 2)), 0)
+  }
+  memory.fill(SITE_OUTCOMES_START, 0, PROBE_COUNT)
   comparingCallCount = comparingCalls
 }
 
@@ -212,12 +225,20 @@ function leadingBits(high: u64, low: u64, width: u64): u32 {
   return u32(((width - zeros) << MAGNITUDE_BITS) | (leading >> (64 - MAGNITUDE_BITS)))
 }
 
+/** Solidity checks each length, offset and allocation against 2^64 - 1, which none comes near. */
+function isSizeCheck(size: Word, limit: Word): bool {
+  return limit.limb0 === u64.MAX_VALUE && limit.upperLimbs === 0 && size.fitsIn(WIDE_BITS)
+}
+
 function compare(site: u32, kind: i32, left: Word, right: Word): void {
   const counter = SITES_START + ((site & (SITE_COUNT - 1)) << 2)
   let visit = load<u32>(counter) - stamp
   if (visit > MAX_EQUALITY_VISITS) visit = 0
   else if (visit >= (kind === KIND_EQUALITY ? MAX_EQUALITY_VISITS : MAX_VISITS)) return
   store<u32>(counter, stamp + visit + 1)
+  const isWide = !left.fitsIn(WIDE_BITS) || !right.fitsIn(WIDE_BITS)
+  if (isWide && kind === KIND_UNSIGNED && (isSizeCheck(left, right) || isSizeCheck(right, left)))
+    return
 
   const isLess = kind === KIND_SIGNED ? left.isSignedLessThan(right) : left.isLessThan(right)
   const gap = Word.at(SCRATCH_WORD)
@@ -229,11 +250,13 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
   const fingerprint = u16(mix(mix(distance, u32(gap.limb0)), u32(gap.limb0 >> 32)))
 
   // The turns of a loop lie side by side, for the processor's cache.
-  const index = (mix(site, context) + visit) & (PROBE_COUNT - 1)
+  const first = mix(site, context) & (PROBE_COUNT - 1)
+  const index = (first + visit) & (PROBE_COUNT - 1)
   const probe = changetype<Probe>(PROBES_START + index * PROBE_SIZE)
   let news: u32 = 0
   if (probe.visits === 0) {
     news = NEWS_PROBE
+    store<u32>(REACHED_START + (reachedCount++ << 2), changetype<usize>(probe))
     probe.distance = distance
     probe.fingerprint = fingerprint
   } else if ((probe.outcomes & outcome) === 0) {
@@ -243,6 +266,11 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
     probe.outcomes |= u8(VARIES)
   }
   probe.outcomes |= u8(outcome)
+  if (news !== 0) {
+    const known = load<u8>(SITE_OUTCOMES_START + first)
+    if ((known & outcome) === 0) news |= NEWS_SITE
+    store<u8>(SITE_OUTCOMES_START + first, known | outcome)
+  }
   if (distance < probe.distance) {
     probe.distance = distance
     news |= NEWS_CLOSER
@@ -252,8 +280,9 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
   if (i32(probe.visits) < VISITS_TO_SETTLE) probe.visits++
   else if ((probe.outcomes & VARIES) === 0) return
   if (entryCount === TRACE_CAPACITY) return
+  if (visit >= MAX_LISTED_VISITS && kind !== KIND_EQUALITY) return
   const entry = changetype<Entry>(TRACE_START + entryCount++ * ENTRY_SIZE)
   entry.left.set(left)
   entry.right.set(right)
-  entry.describe(index, kind, outcome, news, visit)
+  entry.describe(index, kind, isWide ? outcome | IS_WIDE : outcome, news, visit)
 }

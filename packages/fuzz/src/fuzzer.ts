@@ -11,6 +11,7 @@ import type { Address, Chain, Subscription } from '#evm'
 import { Dictionary } from './dictionary.ts'
 import { Generator } from './generator.ts'
 import { comparingAssertions } from './guidance/assertions.ts'
+import type { Extent } from './guidance/attention.ts'
 import { Guide } from './guidance/guide.ts'
 import type { Point } from './guidance/point.ts'
 import { Solver } from './guidance/solver.ts'
@@ -58,6 +59,12 @@ export interface FuzzerOptions {
   /** Whether contracts are kept out of arguments. Libraries and the environment always are. */
   avoidsContracts: boolean
   isSender?: (address: bigint) => boolean
+}
+
+function extentOf(settings: FuzzConfig | InvariantConfig): Extent {
+  const hasState = 'depth' in settings
+  const runs = hasState ? settings.runs * settings.depth : settings.runs
+  return { runs: settings.timeout === undefined ? runs : Infinity, hasState }
 }
 
 /** What one campaign draws its inputs from. It depends only on the seed, the test and the part. */
@@ -109,7 +116,7 @@ export class Fuzzer {
     const feedback = subject.isGuided ? chain.feedback : undefined
     feedback?.start(comparingAssertions())
     const solver = new Solver(this.generator, (knob, value, from) => this.admits(knob, value, from))
-    this.guide = feedback && new Guide(feedback, solver, this.random)
+    this.guide = feedback && new Guide(feedback, solver, this.random, extentOf(settings))
 
     // Each run seeds the random cheatcodes anew, even if `setUp` has drawn from them.
     cheats.update(randomCheatcodes, (state) => {
@@ -132,7 +139,7 @@ export class Fuzzer {
     if (this.isClosed) return
     this.isClosed = true
     this.harvesting.remove()
-    if (this.guide) this.subject.chain.feedback?.setRecording(false)
+    if (this.guide) this.subject.chain.feedback?.endTrace()
   }
 
   private isReserved(value: bigint): boolean {

@@ -144,6 +144,8 @@ export function fromWord(shape: Scalar, word: bigint): bigint | undefined {
 }
 
 export function bitLength(value: bigint): number {
+  const magnitude = Math.abs(Number(value))
+  if (magnitude < 2 ** 32) return 32 - Math.clz32(magnitude)
   const digits = absolute(value).toString(16)
   return digits.length * 4 + 28 - Math.clz32(Number.parseInt(digits[0] as string, 16))
 }

@@ -5,12 +5,18 @@
 export const SITES_START = 1 << 16
 export const SITE_COUNT = 1 << 16
 
+/** The outcomes that each place has shown in any of its visits: a byte for each probe. */
+export const SITE_OUTCOMES_START = 3 << 17
+
 /** What is known of each probe: its least distance, a fingerprint, its outcomes and its visits. */
 export const PROBES_START = 1 << 19
 export const PROBE_COUNT = 1 << 17
 export const PROBE_SIZE = 8
 export const PROBE_OUTCOMES = 6
 export const PROBE_VISITS = 7
+
+/** The probes that the campaign has reached, so that the next one clears only those: 4 bytes each. */
+export const REACHED_START = 3 << 19
 
 /** A trace entry is two operands, then the probe, its kind, outcome, news and visit. */
 export const TRACE_START = 1 << 21
@@ -40,6 +46,8 @@ export const EQUAL = 2
 export const GREATER = 4
 /** Kept with the outcomes: the difference between the operands has not always been the same. */
 export const VARIES = 8
+/** Kept with an entry's outcome: an operand is too large to be a length, an offset or a counter. */
+export const IS_WIDE = 16
 
 /** A probe that has not varied in this many visits is left out of traces until it does. */
 export const VISITS_TO_SETTLE = 8
@@ -48,3 +56,5 @@ export const VISITS_TO_SETTLE = 8
 export const NEWS_PROBE = 1
 export const NEWS_OUTCOME = 2
 export const NEWS_CLOSER = 4
+/** The outcome is new to the place in the code, and not only to this turn of a loop. */
+export const NEWS_SITE = 8

@@ -10,6 +10,7 @@ import {
   ENTRY_VISIT,
   EQUAL,
   GREATER,
+  IS_WIDE,
   KIND_EQUALITY,
   KIND_SIGNED,
   KIND_UNSIGNED,
@@ -17,8 +18,10 @@ import {
   NEWS_CLOSER,
   NEWS_OUTCOME,
   NEWS_PROBE,
+  NEWS_SITE,
   PREIMAGE_SIZE,
   PREIMAGES_START,
+  PROBE_COUNT,
   PROBE_OUTCOMES,
   PROBE_SIZE,
   PROBE_VISITS,
@@ -39,7 +42,12 @@ export const ComparisonKind = {
 export const Order = { less: LESS, equal: EQUAL, greater: GREATER } as const
 
 /** What a comparison showed for the first time, as bits. */
-export const News = { probe: NEWS_PROBE, outcome: NEWS_OUTCOME, closer: NEWS_CLOSER } as const
+export const News = {
+  probe: NEWS_PROBE,
+  outcome: NEWS_OUTCOME,
+  closer: NEWS_CLOSER,
+  site: NEWS_SITE,
+} as const
 
 /** A function that compares its first two arguments outside the EVM. */
 export interface ComparingCall {
@@ -57,6 +65,9 @@ interface FeedbackExports {
   countEntries(): number
   countPreimages(): number
 }
+
+/** All zeros between uses. */
+let ordersByProbe: Uint8Array | undefined
 
 /**
  * The comparisons of one trace that may depend on its input, by their order. Each belongs to a
@@ -84,7 +95,12 @@ export class Comparisons {
   }
 
   order(index: number): number {
-    return this.bytes[index * ENTRY_SIZE + ENTRY_OUTCOME]!
+    return this.bytes[index * ENTRY_SIZE + ENTRY_OUTCOME]! & ~IS_WIDE
+  }
+
+  /** Whether an operand is too large to be a length, an offset or a counter. */
+  isWide(index: number): boolean {
+    return (this.bytes[index * ENTRY_SIZE + ENTRY_OUTCOME]! & IS_WIDE) !== 0
   }
 
   news(index: number): number {
@@ -94,6 +110,11 @@ export class Comparisons {
   /** How often the trace had been at the same place in the code before. */
   visit(index: number): number {
     return this.bytes[index * ENTRY_SIZE + ENTRY_VISIT]!
+  }
+
+  /** A number that all visits to its place in the code share. */
+  site(index: number): number {
+    return (this.probe(index) - this.visit(index)) & (PROBE_COUNT - 1)
   }
 
   left(index: number): bigint {
@@ -108,6 +129,17 @@ export class Comparisons {
   indexOf(probe: number): number {
     for (let index = 0; index < this.count; index++) if (this.probe(index) === probe) return index
     return -1
+  }
+
+  /** The first comparison before `end` that went another way in the other trace, or -1. */
+  firstTurned(other: Comparisons, end: number): number {
+    ordersByProbe ??= new Uint8Array(PROBE_COUNT)
+    const orders = ordersByProbe
+    for (let at = 0; at < other.count; at++) orders[other.probe(at)] = other.order(at)
+    let index = 0
+    while (index < end && (orders[this.probe(index)]! & ~this.order(index)) === 0) index++
+    for (let at = 0; at < other.count; at++) orders[other.probe(at)] = 0
+    return index < end ? index : -1
   }
 
   /** What KECCAK256 was given last. */
@@ -125,6 +157,7 @@ export class Feedback {
   private readonly heap: Heap
   private readonly core: FeedbackExports
   private readonly forgetBlocks: () => void
+  private isRecording = false
 
   constructor(heap: Heap, core: CoreExports, forgetBlocks: () => void) {
     this.heap = heap
@@ -143,8 +176,13 @@ export class Feedback {
     this.setRecording(true)
   }
 
-  /** Code is translated anew after this, and runs at full speed while recording is off. */
+  /**
+   * Code is translated anew after a change, and runs at full speed while recording is off. Between
+   * traces it is only a little slower, so it pays to leave recording on from one campaign to the next.
+   */
   setRecording(isOn: boolean): void {
+    if (isOn === this.isRecording) return
+    this.isRecording = isOn
     this.core.setInstrumenting(isOn)
     this.forgetBlocks()
   }

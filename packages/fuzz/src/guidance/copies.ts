@@ -7,30 +7,22 @@ import type { Change } from './changes.ts'
 import { type Goal, offsetOf } from './point.ts'
 
 /** A shorter pattern turns up in random bits by chance. */
-const TELLING_BITS = 20
+const LEAST_TELLING = 1n << 19n
+const LEAST_LEFT_ALIGNED = 1n << 248n
 const MAX_PLACES = 3
 const MAX_SEARCHED_KNOBS = 24
 
 /** One operand, and what it would have to be. */
-class Swap {
+interface Swap {
   readonly found: bigint
   readonly wanted: bigint
-  /** The same two without the zero bytes that both end in, and the bits that they then take. */
+}
+
+/** The same two without the zero bytes that both end in, and the bits that they then take. */
+interface FieldSwap extends Swap {
   readonly foundField: bigint
   readonly wantedField: bigint
   readonly width: number
-  readonly isLeftAligned: boolean
-
-  constructor(found: bigint, other: bigint, offset: bigint) {
-    this.found = found
-    this.wanted = BigInt.asUintN(256, other + offset)
-    const both = found | other
-    const shift = BigInt(Math.max(0, bitLength(both & -both) - 1) & ~7)
-    this.foundField = found >> shift
-    this.wantedField = BigInt.asUintN(256, (other >> shift) + offset)
-    this.width = bitLength(this.foundField | this.wantedField)
-    this.isLeftAligned = both >> 248n !== 0n
-  }
 }
 
 function* placesOf(find: (from: number) => number): Iterable<number> {
@@ -50,7 +42,7 @@ function wholeValue(knob: Knob, { found, wanted }: Swap): bigint | undefined {
 const bitsByKnob = new WeakMap<Knob, string>()
 
 /** A field that the code has shifted or masked out of a scalar. */
-function* bitField(knob: Knob & { kind: 'scalar' }, swap: Swap): Iterable<Change> {
+function* bitField(knob: Knob & { kind: 'scalar' }, swap: FieldSwap): Iterable<Change> {
   const { value, shape } = knob
   const { found, wanted, foundField, wantedField, width } = swap
   if (value === found || width > shape.bits) return
@@ -73,7 +65,7 @@ function* bitField(knob: Knob & { kind: 'scalar' }, swap: Swap): Iterable<Change
 }
 
 /** Bytes that the code has read out of a blob, which reads as zeros past its end. */
-function* byteField(knob: Knob & { kind: 'blob' }, swap: Swap): Iterable<Change> {
+function* byteField(knob: Knob & { kind: 'blob' }, swap: FieldSwap): Iterable<Change> {
   const size = Math.ceil(swap.width / 8)
   const bytesOf = (field: bigint): Uint8Array =>
     fromHex(toWordHex(field)).subarray(WORD_SIZE - size)
@@ -99,24 +91,42 @@ export function* copies(
   goal: Goal,
   areRelevant: boolean,
 ): Iterable<Change> {
-  const swaps = [new Swap(left, right, offsetOf(goal)), new Swap(right, left, -offsetOf(goal))]
   const isEquality = goal.kind === ComparisonKind.equality
-  for (const swap of swaps) {
-    if (!areRelevant && swap.found === 0n && !isEquality) continue
+  const sides = [
+    { found: left, other: right, offset: offsetOf(goal) },
+    { found: right, other: left, offset: -offsetOf(goal) },
+  ]
+  for (const { found, other, offset } of sides) {
+    if (!areRelevant && found === 0n && !isEquality) continue
+    const swap = { found, wanted: BigInt.asUintN(256, other + offset) }
     for (const knob of knobs) {
       const value = wholeValue(knob, swap)
       if (value !== undefined) yield { knob, value }
     }
   }
-  for (const swap of swaps) {
-    const isTelling = areRelevant || bitLength(swap.foundField) >= TELLING_BITS
-    const isByte = swap.found !== 0n && (swap.isLeftAligned || isEquality)
-    if (!isTelling && !isByte) continue
+  const both = left | right
+  const hasBytes =
+    (isEquality || both >= LEAST_LEFT_ALIGNED) && knobs.some(({ kind }) => kind === 'blob')
+  if (!areRelevant && !hasBytes && both < LEAST_TELLING) return
+  const shift = BigInt(Math.max(0, bitLength(both & -both) - 1) & ~7)
+  for (const { found, other, offset } of sides) {
+    const foundField = found >> shift
+    const isTelling = areRelevant || foundField >= LEAST_TELLING
+    if (!isTelling && !(hasBytes && found !== 0n)) continue
+    const wanted = BigInt.asUintN(256, other + offset)
+    const wantedField = BigInt.asUintN(256, (other >> shift) + offset)
+    const swap = {
+      found,
+      wanted,
+      foundField,
+      wantedField,
+      width: bitLength(foundField | wantedField),
+    }
     for (const knob of knobs) {
       // Long arrays hold plain amounts, and searching the bits of each would take longer than a run.
       const isSearched = isTelling && (knobs.length <= MAX_SEARCHED_KNOBS || knob.path.length === 1)
       if (knob.kind === 'scalar' && isSearched) yield* bitField(knob, swap)
-      if (knob.kind === 'blob' && (isTelling || isByte)) yield* byteField(knob, swap)
+      if (knob.kind === 'blob') yield* byteField(knob, swap)
     }
   }
 }

@@ -1,17 +1,18 @@
 import { absolute } from '#cheatcodes'
-import { ComparisonKind, type Feedback, News, Order } from '#evm'
+import { ComparisonKind, type Feedback, Order } from '#evm'
 import { valueAt } from '../knobs.ts'
 import type { Random } from '../random.ts'
 import type { Input, Tuple } from '../shapes.ts'
 import { Agenda, type Scope } from './agenda.ts'
-import { Attention } from './attention.ts'
+import { Attention, DISCOVERY, type Extent } from './attention.ts'
 import { type Goal, Point } from './point.ts'
 import type { Search, Solver } from './solver.ts'
 
-/** The news of a run that has gone where none went before. */
-export const DISCOVERY = News.probe | News.outcome
+export { DISCOVERY }
 
 const MAX_RUNS_PER_GOAL = 40
+/** What looking at a goal costs, in runs. */
+const GOAL_COST = 1 / 8
 /** Copying is cheaper than probing and goes first, until it has taken this many runs more. */
 const COPYING_LEAD = 16
 const MAX_FAILED_UNLOCKS = 3
@@ -44,6 +45,7 @@ export class Guide {
   solvedCount = 0
   /** Whether it has seen the last run. */
   isWatching = false
+  readonly extent: Extent
   private readonly feedback: Feedback
   private readonly solver: Solver
   private readonly random: Random
@@ -61,11 +63,12 @@ export class Guide {
   private runs = 0
   private nextForgiveness = FIRST_FORGIVENESS
 
-  constructor(feedback: Feedback, solver: Solver, random: Random) {
+  constructor(feedback: Feedback, solver: Solver, random: Random, extent: Extent) {
+    this.extent = extent
     this.feedback = feedback
     this.solver = solver
     this.random = random
-    this.attention = new Attention(feedback)
+    this.attention = new Attention(feedback, extent)
     this.toCopy = new Agenda(feedback, { attempts: 3, visits: 12 })
     this.toProbe = new Agenda(feedback, { attempts: 2, visits: 4 })
   }
@@ -79,7 +82,7 @@ export class Guide {
   /** Call it after that run. Returns its news. */
   learn(shape: Tuple, input: Input): number {
     const news = this.isWatching ? this.feedback.endTrace() : 0
-    this.attention.note((news & DISCOVERY) !== 0)
+    this.attention.note(news, this.awaitsReply)
     if (!this.isWatching) return news
     if (++this.runs === this.nextForgiveness) {
       this.nextForgiveness *= FORGIVENESS_FACTOR
@@ -87,7 +90,7 @@ export class Guide {
       this.toProbe.forgetAttempts()
       this.unlocks.clear()
     }
-    if (news === 0 && !this.awaitsReply) return news
+    if (!this.awaitsReply && (news === 0 || !this.attention.isHopeful)) return news
     const point = this.lastPoint(shape, input)
     // A search makes its own use of coming closer.
     if (news & DISCOVERY) this.study(point, 'all')
@@ -99,6 +102,7 @@ export class Guide {
 
   /** Has the last run studied although it showed nothing new: its state or path may suit better. */
   revisit(shape: Tuple, input: Input): void {
+    if (!this.attention.isHopeful) return
     this.unlock(shape, input, false)
     this.study(this.lastPoint(shape, input), 'all')
   }
@@ -109,26 +113,30 @@ export class Guide {
 
   /** Makes the last run pass an equality that other runs have passed, with today's operands. */
   unlock(shape: Tuple, input: Input, onlyKeys: boolean): void {
-    this.pursuit ??= this.unlocking(this.lastPoint(shape, input), onlyKeys, 0)
+    if (this.attention.isHopeful)
+      this.pursuit ??= this.unlocking(this.lastPoint(shape, input), onlyKeys, 0)
   }
 
   /** Has the last run studied with no regard to earlier attempts, which had other knobs to turn. */
   studyAfresh(shape: Tuple, input: Input): void {
+    if (!this.attention.isHopeful) return
     this.afresh = new Agenda(this.feedback, { attempts: 1, visits: 2 })
     this.afresh.add(this.lastPoint(shape, input), 'all')
   }
 
   /** The input to run next, which must then be watched and learnt from. Undefined if it has none. */
   next(): Input | undefined {
-    if (!this.attention.isAlert) return undefined
+    if (!this.attention.isHopeful) return undefined
     for (this.pursuit ??= this.nextPursuit(); this.pursuit; ) {
       const { search, agenda, reply } = this.pursuit
       const step = search.next(reply as Point)
       if (!step.done && ++this.pursuit.runs <= MAX_RUNS_PER_GOAL) {
         if (agenda) agenda.runs++
+        this.attention.spend(1)
         this.awaitsReply = true
         return step.value
       }
+      this.attention.spend(GOAL_COST)
       const end = step.done ? step.value : undefined
       this.pursuit = (end && this.conclude(this.pursuit, end)) ?? this.nextPursuit()
     }
@@ -175,6 +183,7 @@ export class Guide {
   /** An old lock that has been opened again may have more behind it. Returns the work on the next. */
   private conclude({ start, goal, agenda }: Pursuit, end: Point): Pursuit | undefined {
     const { probe, kind, order } = goal
+    agenda?.noteSuccess()
     if (order !== Order.equal) return undefined
     this.solvedCount++
     const isKey = kind === ComparisonKind.equality && hasUnlikelyChange(start, end)
@@ -187,6 +196,7 @@ export class Guide {
 
   private nextPursuit(): Pursuit | undefined {
     const { toCopy, toProbe, solver } = this
+    if (!this.attention.isHopeful) return undefined
     const fresh = this.afresh?.take()
     if (fresh)
       return {

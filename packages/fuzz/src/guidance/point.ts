@@ -20,7 +20,6 @@ export class Point {
   /** Where small changes have led. One run serves all goals. */
   readonly neighbours = new Map<string, Point | undefined>()
   private knownKnobs: Knob[] | undefined
-  private indices: Map<number, number> | undefined
   private preimages: Map<bigint, Uint8Array> | undefined
 
   constructor(shape: Tuple, input: Input, comparisons: Comparisons) {
@@ -38,12 +37,8 @@ export class Point {
 
   /** Undefined if the run did not reach the probe. */
   indexOf(probe: number): number | undefined {
-    if (!this.indices) {
-      this.indices = new Map()
-      const { comparisons } = this
-      for (let at = 0; at < comparisons.count; at++) this.indices.set(comparisons.probe(at), at)
-    }
-    return this.indices.get(probe)
+    const index = this.comparisons.indexOf(probe)
+    return index < 0 ? undefined : index
   }
 
   meets({ probe, order }: Goal): boolean {

@@ -43,15 +43,13 @@ function knobAt({ input }: Point, knob: Knob): Knob | undefined {
 /** The first comparison on the way to a goal that a change has turned, and how it went before. */
 function brokenCheck(before: Point, after: Point, { probe }: Goal): Goal | undefined {
   const { comparisons } = before
-  for (let index = 0; index < (before.indexOf(probe) ?? 0); index++) {
-    const check = {
-      probe: comparisons.probe(index),
-      kind: comparisons.kind(index),
-      order: comparisons.order(index),
-    }
-    if (after.indexOf(check.probe) !== undefined && !after.meets(check)) return check
+  const index = comparisons.firstTurned(after.comparisons, comparisons.indexOf(probe))
+  if (index < 0) return undefined
+  return {
+    probe: comparisons.probe(index),
+    kind: comparisons.kind(index),
+    order: comparisons.order(index),
   }
-  return undefined
 }
 
 /** Works out inputs that make a comparison go another way. */

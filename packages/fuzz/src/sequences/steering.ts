@@ -13,14 +13,17 @@ const MAX_PREPARATIONS = 4
 /** One call in this many is worked on although it showed nothing new. */
 const REVISIT_INTERVAL = 24
 const MAX_FRUITLESS_SCOUTS = 64
+const MAX_ADVANCE = 256
 
 /** Calls that are taken back are extra work. They may add a share of those that are kept. */
 class Budget {
-  private left = 256
+  private left: number
   private readonly share: number
 
-  constructor(share: number) {
+  constructor(share: number, plannedCalls: number) {
     this.share = share
+    // It starts ahead, since a campaign's first calls have the most to show.
+    this.left = Math.min(MAX_ADVANCE, (plannedCalls * share) / 2)
   }
 
   get isSpent(): boolean {
@@ -70,8 +73,8 @@ function scoreOf({ ending, news }: Attempt, isSolution = false): number {
 
 export class Steering<Trial extends Attempt> {
   private readonly parts: SteeringParts<Trial>
-  private readonly solving = new Budget(0.2)
-  private readonly searching = new Budget(0.15)
+  private readonly solving: Budget
+  private readonly searching: Budget
   /** Steps that showed their news while scouted, before the sequence got to them. */
   private readonly scouted = new WeakSet<Step>()
   private isAtFrontier = false
@@ -79,6 +82,8 @@ export class Steering<Trial extends Attempt> {
 
   constructor(parts: SteeringParts<Trial>) {
     this.parts = parts
+    this.solving = new Budget(0.2, parts.guide.extent.runs)
+    this.searching = new Budget(0.15, parts.guide.extent.runs)
   }
 
   /** Takes a call that was made from `before`. Returns the one to keep, and leaves the chain after it. */

@@ -20,14 +20,15 @@ export class AccountWatcher implements Inspector {
 
 /** Runs a suite's set-up, and watches it if one of the tests is fuzzed. */
 export async function watchSetUp<Result>(
-  { chain }: Executor,
+  { chain, settings }: Executor,
   tests: readonly Test[],
   setUp: () => Promise<Result>,
 ): Promise<[Result, SetUpFindings]> {
   const mappingKeys = new Set<bigint>()
-  if (!tests.some(({ kind }) => kind === 'fuzz' || kind === 'invariant')) {
-    return [await setUp(), { contracts: new Map(), mappingKeys }]
-  }
+  const isFuzzed = tests.some(({ kind }) => kind === 'fuzz' || kind === 'invariant')
+  // Its campaigns then find the code translated as they need it.
+  chain.feedback?.setRecording(isFuzzed && settings.guidance !== false)
+  if (!isFuzzed) return [await setUp(), { contracts: new Map(), mappingKeys }]
   const watcher = new AccountWatcher()
   const accounts = chain.inspectors.watch(watcher)
   let writes = 0
