@@ -43,6 +43,18 @@ describe('the build cache', () => {
     expect(json('out/Dep.sol/Dep.json').metadata.content).to.equal('contract Dep {}')
   })
 
+  it('compiles only what a rewrite changes, and its importers, for each version of it', async () => {
+    const { compile, recompiled } = await built()
+    const rewritten = async (version) => {
+      const apply = (source, text) => (source === 'src/A.sol' ? `${text} // ${version}` : text)
+      return (await compile({ rewrite: { id: 'note', version, apply }, publishes: false })).compiled
+    }
+    expect(await rewritten('1')).to.deep.equal(['src/A.sol', 'test/A.t.sol'])
+    expect(await rewritten('2')).to.deep.equal(['src/A.sol', 'test/A.t.sol'])
+    expect(await rewritten('1')).to.deep.equal([])
+    expect(await recompiled()).to.deep.equal([])
+  })
+
   it('sees an edit that keeps the size and the modification time', async () => {
     const { write, recompiled, path } = await built()
     const now = Date.now

@@ -7,6 +7,8 @@ export {
   type HitCount,
 } from './coverage/coverage.ts'
 export { CoverageMeter } from './coverage/coverage-meter.ts'
+export { groupOf } from './coverage/hits.ts'
+export { Marking } from './coverage/outline.ts'
 export { GasMeter, type GasSample, sampleCalls } from './gas/gas-meter.ts'
 export { type ContractGas, tabulateGas } from './gas/report.ts'
 export { type GasSummary, GasTally } from './gas/tally.ts'
@@ -30,7 +32,9 @@ export {
   type Send,
   unwatched,
 } from './trace/replay.ts'
+export { findDeclarations } from './trace/source/declarations.ts'
 export { callTreeLines, endingOf, stackLine } from './trace/text.ts'
+export { compileTwin, PIPELINES } from './trace/twin-build.ts'
 export type {
   Findings,
   Flame,

@@ -9,6 +9,8 @@ export interface Diagnostic {
   code?: number
   /** The source unit that it points at. */
   source?: string
+  /** Where in that unit, in bytes. */
+  offset?: number
   /** solc's rendering: message, file, line and an excerpt of the source. */
   text: string
 }

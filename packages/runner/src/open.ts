@@ -23,6 +23,8 @@ export interface RunSettings {
   command?: CheatSettings['command']
   /** Neither tries saved fuzz failures nor saves new ones. */
   ignoresSavedFailures?: boolean
+  /** Neither shrinks nor explains a failure. */
+  givesOnlyVerdicts?: boolean
   /** Whether fuzz inputs are steered by what earlier runs did. Defaults to true. */
   guidance?: boolean
   /** Takes the samples for `gasReport`, with each of a test's calls a transaction of its own. */

@@ -48,7 +48,7 @@ function parallelism({ threads }: Config): number {
   )
 }
 
-async function findProgram(
+export async function findProgram(
   { version, program }: Compiler,
   { config, options }: Request,
 ): Promise<NonNullable<Compiler['program']>> {
@@ -75,7 +75,7 @@ function planJobs(targets: readonly Target[], lanes: number): Job[] {
   })
 }
 
-function solcInput(
+export function solcInput(
   { compiler, profile, language }: Group,
   texts: ReadonlyMap<string, string>,
   selected: readonly string[],
@@ -91,7 +91,7 @@ function solcInput(
   }
 }
 
-/** Compiles the targets on all cores, stores them and fills in their units. Gives the warnings. */
+/** Compiles the targets on all cores, stores them and fills in their units. `texts` go by name. */
 export async function compileTargets(
   request: Request,
   targets: readonly Target[],
@@ -130,12 +130,7 @@ export async function compileTargets(
   }
 
   async function prepare({ group, sources }: Job): Promise<LinkedSources> {
-    const own = new Map(
-      sources.map(({ name, path }) => {
-        const text = texts.get(path) as string
-        return [name, options.rewrite?.apply(name, text) ?? text]
-      }),
-    )
+    const own = new Map(sources.map(({ name }) => [name, texts.get(name) as string]))
     if (!config.dynamicTestLinking || group.language === 'Yul') {
       return { texts: own, edits: new Map() }
     }

@@ -11,8 +11,15 @@ import { makeIndex } from './make-index.ts'
 import { indexName, type Request, type Target } from './request.ts'
 import { fileOf, type Index, prune, readUnit } from './store.ts'
 
-function unitName(request: Request, { compiler, profile }: Group, source: Source): string {
-  const { config, outputs, toleratedWarnings } = request
+/** `rewritten` has the hash of each source that the rewrite changes. Other units are the usual ones. */
+function unitName(
+  request: Request,
+  { compiler, profile }: Group,
+  source: Source,
+  rewritten: ReadonlyMap<Source, string>,
+): string {
+  const { config, options, outputs, toleratedWarnings } = request
+  const parts = withImports([source])
   const slot = [
     source.name,
     compiler.version,
@@ -21,10 +28,11 @@ function unitName(request: Request, { compiler, profile }: Group, source: Source
     outputs,
     config.extraOutputFiles,
     toleratedWarnings,
-    ...request.rewriting,
+    ...(parts.some((part) => rewritten.has(part)) ? [options.rewrite?.id] : []),
+    ...request.linking,
   ]
-  const content = withImports([source])
-    .map(({ name, file }) => `${name} ${file.hash}`)
+  const content = parts
+    .map((part) => `${part.name} ${rewritten.get(part) ?? part.file.hash}`)
     .sort(compareText)
   return `${digest(slot)}.${digest(content)}`
 }
@@ -35,14 +43,22 @@ export async function rebuild(
 ): Promise<{ name: string; index: Index; compiled: string[]; warnings: Diagnostic[] }> {
   const { config, directory, pinned } = request
   // Everything is read afresh, so that what is stored under a hash is what had that hash.
+  const files = new Map<string, string>()
+  const graph = resolveGraph(config, request.remappings, fullReader(files), request.options)
   const texts = new Map<string, string>()
-  const graph = resolveGraph(config, request.remappings, fullReader(texts), request.options)
+  const rewritten = new Map<Source, string>()
+  for (const source of graph.sources) {
+    const original = files.get(source.path) as string
+    const text = request.options.rewrite?.apply(source.name, original) ?? original
+    texts.set(source.name, text)
+    if (text !== original) rewritten.set(source, digest(text))
+  }
   const installed = installedCompilers(config.root)
   const groups = await groupEntries(config, graph.entries, request.profiles, { pinned, installed })
 
   const targets = groups.flatMap((group) =>
     withImports(group.entries).map((source): Target => {
-      const name = unitName(request, group, source)
+      const name = unitName(request, group, source, rewritten)
       return {
         group,
         source,

@@ -21,8 +21,8 @@ export interface Request {
   outputs: string[]
   /** Set under `deny`: only what compiled without other warnings than these may be reused. */
   toleratedWarnings: unknown
-  /** Tells apart the ways in which sources are changed on their way to solc. */
-  rewriting: unknown[]
+  /** The folders that decide what `dynamic_test_linking` does, if it is on. */
+  linking: string[]
 }
 
 /** A source, as one group needs it. */
@@ -74,12 +74,9 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
       config.deny === 'never'
         ? undefined
         : [config.ignoredErrorCodes, config.ignoredErrorCodesFrom, config.ignoredWarningsFrom],
-    rewriting: [
-      ...(options.rewrite ? [options.rewrite.id] : []),
-      ...(config.dynamicTestLinking
-        ? [config.src, config.test, config.script].map((folder) => fromRoot(config.root, folder))
-        : []),
-    ],
+    linking: config.dynamicTestLinking
+      ? [config.src, config.test, config.script].map((folder) => fromRoot(config.root, folder))
+      : [],
   }
 }
 
@@ -87,13 +84,15 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
 export function indexName(request: Request, { entries, sources }: Graph): string {
   const { config, options, pinned } = request
   const compilers = pinned ?? installedCompilers(config.root).map(({ version }) => version)
-  // Builds of different entries do not supersede each other.
-  return `index${options.entries ? digest(options.entries) : ''}.${digest([
+  const { rewrite } = options
+  // Builds of different entries or rewrites do not supersede each other.
+  const slot = [...(options.entries ?? []), ...(rewrite ? [rewrite.id] : [])]
+  return `index${slot.length > 0 ? digest(slot) : ''}.${digest([
     compilers,
     request.profiles,
     request.outputs,
     request.toleratedWarnings,
-    request.rewriting,
+    [...(rewrite ? [rewrite.version] : []), ...request.linking],
     config.compilationRestrictions,
     config.extraOutputFiles,
     entries.map(({ name }) => name),

@@ -124,8 +124,11 @@ export interface CompileOptions {
   isSelected?: (contract: Contract) => boolean
   /** Compiles only these source units of a build, with what they import. */
   entries?: readonly string[]
-  /** Changes what solc gets, but for imports and pragmas. Equal ids must mean equal changes. */
-  rewrite?: { id: string; apply(source: string, text: string): string }
+  /**
+   * Changes what solc gets, but for imports and pragmas. An equal id and version must mean equal
+   * changes. In the cache, later versions supersede earlier ones.
+   */
+  rewrite?: { id: string; version?: string; apply(source: string, text: string): string }
   /** Set to false to leave `out` alone. */
   publishes?: boolean
   onProgress?: (progress: Progress) => void

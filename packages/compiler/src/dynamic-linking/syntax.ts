@@ -24,7 +24,7 @@ export interface Node {
   stateMutability?: string
 }
 
-export function rangeOf({ src }: Node): { start: number; end: number } {
+export function rangeOf({ src }: Pick<Node, 'src'>): { start: number; end: number } {
   const [start = 0, length = 0] = src.split(':').map(Number)
   return { start, end: start + length }
 }

@@ -27,6 +27,7 @@ export function reportable(messages: readonly SolcMessage[], config: Config): Di
       severity,
       code: errorCode === undefined ? undefined : Number(errorCode),
       source: sourceLocation?.file,
+      offset: sourceLocation?.start,
       // The excerpt is the user's text, and goes to a terminal.
       text: stripVTControlCharacters(formattedMessage ?? message)
         .replace(/(?![\n\t])\p{Cc}/gu, ' ')

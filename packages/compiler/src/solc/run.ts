@@ -31,7 +31,7 @@ export interface SolcMessage {
   errorCode?: string
   message: string
   formattedMessage?: string
-  sourceLocation?: { file: string }
+  sourceLocation?: { file: string; start?: number }
 }
 
 export interface SolcOutput {
@@ -49,7 +49,7 @@ export async function runSolc(
   { kind, path }: NonNullable<Compiler['program']>,
   input: object,
   extraArgs: readonly string[],
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<SolcOutput> {
   // A run with a warm cache starts sooner without these.
   const { spawn } = await import('node:child_process')

@@ -41,6 +41,7 @@ export async function explain(
   result: TransactionResult,
   { phase = 'test', hasFailed }: { phase?: Trace['phase']; hasFailed?: boolean } = {},
 ): Promise<Explanation> {
+  if (executor.settings.givesOnlyVerdicts) return {}
   const { fault } = executor
   if (phase === 'setUp') executor.witness?.countRun()
   const stack = hasFailed ?? !(await executor.hasPassed(result))
