@@ -52,6 +52,19 @@ for (const engine of ['wasm', 'reference']) {
       expect(chain.firstReverter).to.equal(CONTRACT)
     })
 
+    it('lets a hook give a delegatecall the storage of an account that nothing has used', async () => {
+      const zeros = Array(4).fill(push(0n))
+      etch(op(0xf4, push(50_000n), push(BigInt(OTHER)), ...zeros))
+      etch(op(0x55, push(1n), push(7n)), OTHER)
+      chain.inspectors.append('redirect', {
+        enter(call) {
+          if (call.kind === 'delegatecall') call.target = COINBASE.replace('c0', 'd0')
+        },
+      })
+      await call()
+      expect(chain.world.storage(COINBASE.replace('c0', 'd0'), 1n)).to.equal(7n)
+    })
+
     it('charges fees, an access list and the calldata floor', async () => {
       etch(op(0x54, push(1n)))
       const listed = await chain.execute(

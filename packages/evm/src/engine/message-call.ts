@@ -91,6 +91,8 @@ export class MessageCall implements Call {
       this.fixedTarget = address
       return
     }
+    // Storage needs a loaded account. Under a prank, which makes it the caller too, forge loads none.
+    if (this.message.delegatecall && address !== this.caller) this.ledger.touch(address)
     this.message._codeAddress = this.message.codeAddress
     this.message.to = this.ledger.stockAddress(address)
   }

@@ -70,8 +70,8 @@ function start(
 function apply(pranks: Pranks, prank: Prank, world: World, call: Call): void {
   const isAtDepth = call.depth === prank.depth
   if (isAtDepth && prank.coversDelegatecall && call.kind === 'delegatecall') {
-    call.target = prank.sender
     call.caller = prank.sender
+    call.target = prank.sender
     if (prank.origin) world.transaction.origin = prank.origin
   }
   if (call.caller !== prank.prankster) return
