@@ -73,6 +73,8 @@ describe('forks, beside forge on one anvil', function () {
       '--nmc',
       'Mining',
     ],
+    'replays under the cap on gas': () =>
+      '--mc Capped --enable-tx-gas-limit --gas-limit 16777216'.split(' '),
     '--fork-url': () => [
       '--match-contract',
       'Launched',

@@ -65,7 +65,8 @@ export async function startNode() {
   const calls = new Interface(['function relay(address, bytes)', 'function setEnv(string, string)'])
   const cheat = calls.encodeFunctionData('setEnv', ['SET_BY_THE_CHAIN', 'yes'])
   const [, from] = await request('eth_accounts')
-  await submit({ from, to: REGISTRY, data: calls.encodeFunctionData('relay', [VM, cheat]) })
+  const data = calls.encodeFunctionData('relay', [VM, cheat])
+  env.PAST_THE_CAP = await submit({ from, to: REGISTRY, data, gas: '0x1000001' })
   env.AFTER_A_CHEAT = await submit({ from, to: from })
   await mine(4)
   return { url, env, request, stop }

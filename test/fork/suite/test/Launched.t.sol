@@ -23,3 +23,21 @@ contract LaunchedTest is Base {
         vm.assertEq(address(local).code.length, 0);
     }
 }
+
+/// Run with `--enable-tx-gas-limit`. Block 4 starts with a transaction that is past Osaka's cap.
+contract CappedTest is Base {
+    function test_transactBelowTheCap() public {
+        vm.createSelectFork("node", 2);
+        vm.transact(setting("20"));
+        vm.assertEq(registry.values(1), 20);
+    }
+
+    function test_mustFail_transactPastTheCap() public {
+        vm.createSelectFork("node", 3);
+        vm.transact(vm.envBytes32("PAST_THE_CAP"));
+    }
+
+    function test_mustFail_forkAfterATransactionPastTheCap() public {
+        vm.createSelectFork("node", vm.envBytes32("AFTER_A_CHEAT"));
+    }
+}
