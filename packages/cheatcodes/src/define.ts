@@ -86,8 +86,20 @@ export interface FamilyHooks<State> {
   step?(context: HookContext<State>, frame: Frame): Optional<Uint8Array>
 }
 
+/** What lets the calls and instructions that a family does not need stay in the core. */
+interface Sparing<State> {
+  /**
+   * @internal How deep the calls are that `enter` and `exit` need, by default all. They also hear of
+   * cheat calls, creations, failures, and calls to an address given to `evm.watchCallsTo`.
+   */
+  watchedDepth?(state: State): number
+  /** @internal The opcodes that `step` needs, by default all. */
+  readonly stepsOn?: readonly number[]
+}
+
 export interface FamilyDefinition<State, Types extends string, Signature extends string>
-  extends FamilyHooks<State> {
+  extends FamilyHooks<State>,
+    Sparing<State> {
   name: string
   /** Where the cheatcodes answer. Defaults to the `Cheats` address. */
   address?: Address
@@ -112,7 +124,8 @@ export interface Family<
   State = unknown,
   Types extends string = string,
   Signature extends string = string,
-> extends FamilyHooks<State> {
+> extends FamilyHooks<State>,
+    Sparing<State> {
   readonly name: string
   readonly address: Address
   readonly types: readonly Types[]

@@ -82,7 +82,7 @@ export class Dispatcher implements CheatService {
       used: this.used,
       settings,
       stateOf: (family) => this.borrow(family),
-      updateActivity: (installed) => this.updateActivity(installed),
+      updateBorrowed: () => this.updateBorrowed(),
     }
     const taped = { ...surroundings, evm: tapedMachine(this.tape, host), tape: this.tape }
     this.families = families.map(
@@ -263,6 +263,10 @@ export class Dispatcher implements CheatService {
 
   private updateActivity(installed: InstalledFamily): void {
     installed.updateActivity()
+    this.updateBorrowed()
+  }
+
+  private updateBorrowed(): void {
     while (this.borrowed.length > 0) this.borrowed.pop()?.updateActivity()
   }
 

@@ -19,8 +19,8 @@ export interface Surroundings {
   readonly used: InstalledFamily[]
   readonly settings: CheatSettings
   readonly stateOf: <State>(family: Family<State>) => State
-  /** Asks again whether a family is active, and those whose state it has reached. */
-  readonly updateActivity: (installed: InstalledFamily) => void
+  /** Asks again whether the families are active whose state has been reached through `stateOf`. */
+  readonly updateBorrowed: () => void
 }
 
 class Context implements CheatContext<unknown> {
@@ -73,7 +73,7 @@ export class InstalledFamily {
     const { host, evm, tape, drafts, used } = surroundings
     const events = {
       onFirstUse: () => used.push(this),
-      onRevert: () => this.subscription.setActive(this.isActive()),
+      onRevert: () => this.subscribe(),
     }
     this.state = new FamilyState(family.state(), drafts, events, tape && copyGraph)
     const context = new Context(this.state, surroundings)
@@ -109,22 +109,32 @@ export class InstalledFamily {
     const { tape } = this.surroundings
     if (tape && this.family.isActive)
       tape.perform(() => this.recordActivity(tape), `${this.family.name} activity`)
-    else this.subscription.setActive(this.isActive())
+    else this.subscribe()
+  }
+
+  private subscribe(): void {
+    const { family, subscription } = this
+    const isActive = this.isActive()
+    subscription.setActive(isActive)
+    if (isActive && family.watchedDepth && !this.isTaped) {
+      subscription.watchDownTo(family.watchedDepth(this.state.forReading))
+    }
   }
 
   /** Hooks use up pranks and expectations, which should cost nothing from then on. */
   private withIdleCheck(hooks: Inspector): Inspector {
-    const { enter, exit } = hooks
+    const { enter, exit, step } = hooks
     if (!this.family.isActive) return hooks
-    const checked = <Result>(call: Call, result: Result): Result => {
-      // After a cheatcode the dispatcher has already asked.
-      if (!call.isCheat) this.surroundings.updateActivity(this)
+    const checked = <Result>(result: Result): Result => {
+      this.subscribe()
+      this.surroundings.updateBorrowed()
       return result
     }
     return {
       ...hooks,
-      enter: enter && ((call) => checked(call, enter(call))),
-      exit: exit && ((call, outcome) => checked(call, exit(call, outcome))),
+      enter: enter && ((call) => checked(enter(call))),
+      exit: exit && ((call, outcome) => checked(exit(call, outcome))),
+      step: step && !hooks.stepsOn ? (frame) => checked(step(frame)) : step,
     }
   }
 
@@ -140,7 +150,7 @@ export class InstalledFamily {
 
 /** The precompile backend refuses the built-in cheatcodes that watch calls, but serves users' hooks. */
 function asInspector(family: Family, context: HookContext<unknown>, seesCalls: boolean): Inspector {
-  const { enter, exit, log, storage, step } = family
+  const { enter, exit, log, storage, step, stepsOn } = family
   return {
     enter: enter && seesCalls ? (call) => enter(context, call) ?? undefined : undefined,
     exit:
@@ -148,5 +158,6 @@ function asInspector(family: Family, context: HookContext<unknown>, seesCalls: b
     log: log && ((entry) => log(context, entry) ?? undefined),
     storage: storage && ((access) => storage(context, access)),
     step: step && ((frame) => step(context, frame) ?? undefined),
+    stepsOn,
   }
 }

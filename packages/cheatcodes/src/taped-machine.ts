@@ -124,7 +124,7 @@ export function tapedMachine(tape: Tape, machine: Machine): Machine {
   return watch<Machine>(tape, () => machine, {
     ...all('reads', 'hardfork', 'isGasPaused', 'lastCall', 'firstReverter', 'isPrecompile'),
     ...all('reads', 'create2Factory', 'staysWarm'),
-    ...all('changes', 'call', 'callAsTransaction'),
+    ...all('changes', 'call', 'callAsTransaction', 'watchCallsTo'),
     world: () => world,
     frame: () => machine.frame && frame,
     forks: () => machine.forks && forks,

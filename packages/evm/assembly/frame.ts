@@ -1,5 +1,7 @@
 import { FRAME_HEADER_SIZE, STACK_SIZE } from '../src/engine/wasm/protocol'
 import { WORD_SIZE } from './layout'
+import { StateRecord } from './state/record'
+import { Region } from './state/region'
 import { Word } from './word'
 
 /** A view of one call's header. The host's CoreFrame reads these fields by offset: keep their order. */
@@ -8,6 +10,10 @@ export class Frame {
   gasLeft!: u64
   /** What the call or creation that the frame has just asked for may spend. */
   childGas!: u64
+  /** While gas is paused, what every instruction starts with. Otherwise zero. */
+  heldGas!: u64
+  gasLimit!: u64
+  refund!: i64
   programCounter!: u32
   stackTop!: usize
   code!: usize
@@ -18,6 +24,8 @@ export class Frame {
   callDataSize!: u32
   memorySize!: u32
   returnDataSize!: u32
+  /** Its offset in the region of return data. */
+  returnDataAt!: u32
   isStatic!: u32
   /** The bytes that the frame hands over: return data, calldata or init code. */
   dataStart!: usize
@@ -27,33 +35,63 @@ export class Frame {
   outputSize!: u32
   /** What is left of the memory limit after the frames further out. */
   memoryLimit!: u32
-  initCodeSizeLimit!: u32
-  /** While gas is paused, what every instruction starts with. Otherwise zero. */
-  heldGas!: u64
+  parent!: usize
+  /** How many frames there are further out. A hook's own call may have any depth. */
+  level!: u32
+  depth!: i32
+  /** The instruction that made it, while it is a plain call of which the host knows nothing. */
+  plainOpcode!: u32
+  /** For a plain call, the length of the journal and the count of logs at its start. */
+  checkpoint!: u32
+  logCount!: u32
+  // These name records. The account is the one whose storage and balance it works on.
+  accountId!: u32
+  callerId!: u32
+  codeAccountId!: u32
+  codeId!: u32
+  /** The account that it has just asked to call, and the one whose code that has (EIP-7702). */
+  calleeId!: u32
+  codeSourceId!: u32
+  /** The translator's generation in which its code was last placed. */
+  generation!: u32
+  /** The opcodes that it started with. */
+  revision!: i32
+
+  @inline get address(): usize {
+    return changetype<usize>(this)
+  }
+
+  @inline get account(): StateRecord {
+    return StateRecord.at(this.accountId)
+  }
+
+  @inline get returnData(): usize {
+    return Region.returnData.start + this.returnDataAt
+  }
 
   @inline get recipient(): Word {
-    return Word.at(changetype<usize>(this) + 96)
+    return Word.at(this.address + 160)
   }
 
   @inline get caller(): Word {
-    return Word.at(changetype<usize>(this) + 128)
+    return Word.at(this.address + 192)
   }
 
   @inline get value(): Word {
-    return Word.at(changetype<usize>(this) + 160)
+    return Word.at(this.address + 224)
   }
 
   @inline get childValue(): Word {
-    return Word.at(changetype<usize>(this) + 192)
+    return Word.at(this.address + 256)
   }
 
   @inline get childSalt(): Word {
-    return Word.at(changetype<usize>(this) + 224)
+    return Word.at(this.address + 288)
   }
 
   /** Where the top of a full stack is. */
   @inline get stackLimit(): usize {
-    return changetype<usize>(this) + FRAME_HEADER_SIZE
+    return this.address + FRAME_HEADER_SIZE
   }
 
   /** Where the top of an empty stack is, and where EVM memory starts. */

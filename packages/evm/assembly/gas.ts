@@ -1,4 +1,4 @@
-/** Gas costs from Istanbul on, under the Yellow Paper's names. The host prices access to state. */
+/** Gas costs from Istanbul on, under the Yellow Paper's names. rules.ts has those that have changed since. */
 export enum Gas {
   JumpDest = 1,
   Base = 2,
@@ -24,5 +24,7 @@ export enum Gas {
   CallValue = 9000,
   /** Added to a call that sends value. SSTORE fails on this much gas or less (EIP-2200). */
   CallStipend = 2300,
+  NewAccount = 25000,
   SelfDestruct = 5000,
+  SetSlot = 20000,
 }

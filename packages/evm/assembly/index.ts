@@ -1,4 +1,5 @@
 export { countBranches, identifyCode, resetBranches, setBranchLogging } from './branches'
+export { openFrame, reserveReturnData, resume, run } from './calls'
 export { countDiscoveries, startCoverage } from './coverage'
 // The host does not call these. Exporting keeps them from being inlined into the opcode loop.
 export { addModulo, multiplyModulo, signedDivide, signedModulo } from './division'
@@ -11,7 +12,9 @@ export {
   setInstrumenting,
   setTracing,
 } from './feedback'
-export { run } from './interpreter'
+export { interpret } from './interpreter'
 export { keccak } from './keccak'
 export { runMetered } from './metered'
+export { setRevision } from './rules'
+export * from './state/index'
 export { discardBlocks, markJumpDestinations, translateBlock, translateOpcode } from './translator'

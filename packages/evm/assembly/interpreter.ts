@@ -43,7 +43,7 @@ function heldGasAfter(frame: Frame, opcode: i32): u64 {
  * A block is paid for on entry even if that takes `gas` below zero. The true amount at any
  * instruction is `gas + prepaid`, which is checked before anything happens that could be seen.
  */
-export function run(frame: Frame, isStepping: bool): i32 {
+export function interpret(frame: Frame, isStepping: bool): i32 {
   const uncountedGas = frame.gasLeft - min(frame.gasLeft, MAX_COUNTED_GAS)
   // While gas is held, the count only times the pauses.
   let gas = i64(frame.heldGas === 0 ? frame.gasLeft - uncountedGas : MAX_COUNTED_GAS)

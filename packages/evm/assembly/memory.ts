@@ -1,6 +1,7 @@
 // EVM memory. The functions that can fail return a reason to halt, or CONTINUE.
 
 import {
+  FRAMES_START,
   HALT_MEMORY_LIMIT,
   HALT_MEMORY_OUT_OF_GAS,
   HALT_OPERAND_TOO_LARGE,
@@ -8,14 +9,15 @@ import {
 } from '../src/engine/wasm/protocol'
 import { Frame } from './frame'
 import { Gas } from './gas'
-import * as host from './host'
 import { WORD_SIZE } from './layout'
+import { Region } from './state/region'
 import { Word } from './word'
 
 export const CONTINUE: i32 = -1
 
 const QUADRATIC_DIVISOR: u64 = 512
-const PAGE_BITS: u64 = 16
+/** `memory.copy` calls out of WebAssembly, which takes longer than a loop over this much. */
+const SHORT_COPY: u32 = 256
 
 export function wordCount(size: u64): u64 {
   return (size >> 5) + u64((size & 31) !== 0)
@@ -37,7 +39,7 @@ export function reserve(frame: Frame, offset: Word, size: u64): i32 {
     return HALT_MEMORY_OUT_OF_GAS
   }
   const limit = frame.stackBase + usize(words * WORD_SIZE)
-  if (u64(limit) > u64(memory.size()) << PAGE_BITS) host.grow(limit)
+  Region.frames.reach(u32(limit - FRAMES_START))
   // An earlier frame may have used these bytes.
   for (let word = frame.stackBase + frame.memorySize; word < limit; word += WORD_SIZE) {
     Word.at(word).setSmall(0)
@@ -72,6 +74,17 @@ export function copyPadded(
 ): void {
   const start = u32(min(offset.saturated, u64(sourceSize)))
   const available = min(sourceSize - start, size)
-  if (available > 0) memory.copy(destination, source + start, available)
+  copyBytes(destination, source + start, available)
   if (available < size) memory.fill(destination + available, 0, size - available)
+}
+
+/** The two ranges must not overlap. */
+export function copyBytes(destination: usize, source: usize, size: u32): void {
+  if (size > SHORT_COPY) {
+    memory.copy(destination, source, size)
+    return
+  }
+  let at: u32 = 0
+  for (; at + 16 <= size; at += 16) v128.store(destination + at, v128.load(source + at))
+  for (; at < size; at++) store<u8>(destination + at, load<u8>(source + at))
 }

@@ -1,25 +1,23 @@
-// CALL and CREATE, up to the point where the host runs the new frame. Each leaves a zero in the
-// stack slot of its result, and returns its opcode or a reason to halt.
+// CALL and CREATE, up to the point where the new frame starts. Each leaves a zero in the stack
+// slot of its result, and returns its opcode or a reason to halt.
 
 import {
   HALT_INIT_CODE_SIZE,
   HALT_OUT_OF_GAS,
   HALT_STATIC_TRANSFER,
   HALT_STATIC_WRITE,
+  INIT_CODE_SIZE_LIMIT,
   REVISION_BERLIN,
   REVISION_SHANGHAI,
 } from '../src/engine/wasm/protocol'
+import { accountAt, baseAccessGas, payForCode } from './accounts'
 import { Frame } from './frame'
 import { Gas } from './gas'
-import * as host from './host'
 import { CONTINUE, handOver, reserveRange, wordCount } from './memory'
 import { Op } from './opcodes'
+import { presentRevision } from './rules'
+import { StateRecord } from './state/record'
 import { revision } from './translator'
-
-/** What reaching another account costs at least. */
-export function baseAccessCost(): u32 {
-  return revision < REVISION_BERLIN ? Gas.FlatCall : Gas.WarmAccess
-}
 
 export function prepareCall(frame: Frame, opcode: i32): i32 {
   const requestedGas = frame.top
@@ -31,16 +29,27 @@ export function prepareCall(frame: Frame, opcode: i32): i32 {
   const input = callee.below(takesValue ? 2 : 1)
   const output = input.below(2)
 
-  const accessCost = host.selectCallee(callee.address, sendsValue && opcode === Op.Call)
+  // Both are found before anything is paid, since finding one may have to wait for a fork.
+  const account = accountAt(callee)
+  const mayCreate = sendsValue && opcode === Op.Call && account.isEmpty
+  // forge runs a delegate's code before Prague too, where a fork or `etch` can provide one.
+  const isDelegated = account.code.isDelegation !== 0 && presentRevision >= REVISION_BERLIN
+  frame.calleeId = account.id
+  frame.codeSourceId = isDelegated ? accountAt(account.code.delegate).id : account.id
   // The gas left at a halt shows when expectRevert catches it, and forge has paid this much by then.
-  if (!frame.pay(baseAccessCost())) return HALT_OUT_OF_GAS
+  if (!frame.pay(baseAccessGas())) return HALT_OUT_OF_GAS
   if (sendsValue && opcode === Op.Call && frame.isStatic) return HALT_STATIC_TRANSFER
   let failure = handOver(frame, input, 0)
   if (failure === CONTINUE) failure = reserveRange(frame, output, output.below(1), 0)
   if (failure !== CONTINUE) return failure
   if (sendsValue && !frame.pay(Gas.CallValue)) return HALT_OUT_OF_GAS
-  host.loadSelected()
-  if (!frame.pay(accessCost - baseAccessCost())) return HALT_OUT_OF_GAS
+  if (
+    !payForCode(frame, StateRecord.at(frame.calleeId), baseAccessGas()) ||
+    (isDelegated && !payForCode(frame, StateRecord.at(frame.codeSourceId), 0)) ||
+    (mayCreate && !frame.pay(Gas.NewAccount))
+  ) {
+    return HALT_OUT_OF_GAS
+  }
 
   frame.outputStart = frame.memoryAt(output)
   frame.outputSize = u32(output.below(1).limb0)
@@ -56,7 +65,7 @@ export function prepareCreation(frame: Frame, opcode: i32): i32 {
   const value = frame.top
   const size = value.below(2)
   const isMetered = revision >= REVISION_SHANGHAI
-  if (isMetered && size.fitsIn(63) && size.limb0 > u64(frame.initCodeSizeLimit)) {
+  if (isMetered && size.fitsIn(63) && size.limb0 > u64(load<u32>(INIT_CODE_SIZE_LIMIT))) {
     return HALT_INIT_CODE_SIZE
   }
   const failure = handOver(frame, value.below(1), isMetered ? Gas.InitCodeWord : 0)
@@ -64,6 +73,7 @@ export function prepareCreation(frame: Frame, opcode: i32): i32 {
   const hashingCost = opcode === Op.Create2 ? wordCount(size.limb0) * Gas.KeccakWord : 0
   if (!frame.pay(hashingCost + Gas.Create)) return HALT_OUT_OF_GAS
 
+  frame.outputSize = 0
   frame.childValue.set(value)
   if (opcode === Op.Create2) frame.childSalt.set(value.below(3))
   forwardGas(frame, u64.MAX_VALUE)
@@ -76,4 +86,5 @@ export function prepareCreation(frame: Frame, opcode: i32): i32 {
 function forwardGas(frame: Frame, requested: u64): void {
   frame.childGas = min(requested, frame.gasLeft - (frame.gasLeft >> 6))
   frame.gasLeft -= frame.childGas
+  frame.returnDataSize = 0
 }

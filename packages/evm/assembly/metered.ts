@@ -1,4 +1,4 @@
-// The instructions whose cost depends on their inputs, or that need the host. They work on the
+// The instructions whose cost depends on their inputs, or that need state or the host. They work on the
 // frame itself, where the opcode loop has put the exact gas and the top of the stack.
 
 import {
@@ -7,21 +7,26 @@ import {
   HALT_OUT_OF_GAS,
   HALT_RETURN_DATA_RANGE,
   HALT_STATIC_WRITE,
-  HALT_STIPEND_SENTRY,
+  WATCHED_OPCODES,
+  WATCHES_LOGS,
 } from '../src/engine/wasm/protocol'
+import { copyExternalCode, readAccount, selfDestruct } from './accounts'
 import { Frame } from './frame'
 import { Gas } from './gas'
 import * as host from './host'
 import { keccak } from './keccak'
 import { SCRATCH_WORD, WORD_SIZE } from './layout'
-import { CONTINUE, copyPadded, handOver, reserve, reserveRange } from './memory'
-import { baseAccessCost, prepareCall, prepareCreation } from './messages'
+import { CONTINUE, copyBytes, copyPadded, handOver, reserve, reserveRange } from './memory'
+import { prepareCall, prepareCreation } from './messages'
 import { Op } from './opcodes'
 import { keccakOfPair } from './recent-hashes'
+import { warmAccount } from './state/access'
+import { loadSlot, loadTransient, storeSlot, storeTransient } from './storage'
 import { Word } from './word'
 
-/** Returns CONTINUE, a reason to halt, or the opcode if the host must take over. */
+/** Returns CONTINUE, a reason to halt, or the opcode if it starts or ends a frame. */
 export function runMetered(frame: Frame, opcode: i32): i32 {
+  if (load<bool>(opcode, WATCHED_OPCODES) && host.announceStep()) return EXIT_REVERTED_BY_HOOK
   const first = frame.top
   switch (opcode) {
     case Op.Exp:
@@ -58,28 +63,22 @@ export function runMetered(frame: Frame, opcode: i32): i32 {
       return copyReturnData(frame, first, first.below(1), first.below(2))
 
     case Op.SLoad:
-      return payHost(frame, host.loadSlot(first.address))
-    case Op.SStore: {
-      if (frame.isStatic || frame.gasLeft <= u64(Gas.CallStipend)) {
-        host.refuseWrite(first.address)
-        return frame.isStatic ? HALT_STATIC_WRITE : HALT_STIPEND_SENTRY
-      }
-      const cost = host.storeSlot(first.address)
-      frame.drop(2)
-      return payHost(frame, cost)
-    }
+      return loadSlot(frame, first)
+    case Op.SStore:
+      return storeSlot(frame, first, first.below(1))
     case Op.TLoad:
-      host.loadTransient(first.address)
-      return CONTINUE
+      return loadTransient(frame, first)
     case Op.TStore:
-      if (frame.isStatic) return HALT_STATIC_WRITE
-      host.storeTransient(first.address)
-      frame.drop(2)
-      return CONTINUE
+      return storeTransient(frame, first, first.below(1))
     case Op.Balance:
     case Op.ExtCodeSize:
     case Op.ExtCodeHash:
-      return payHost(frame, host.readAccount(opcode, first.address))
+      return readAccount(frame, opcode, first)
+    case Op.SelfBalance:
+      // Under `isolate`, a running contract can be cold.
+      warmAccount(frame.account)
+      frame.push().set(frame.account.value)
+      return CONTINUE
     case Op.BlockHash:
     case Op.BlobHash:
       host.readEnvironment(opcode, first.address)
@@ -108,19 +107,14 @@ export function runMetered(frame: Frame, opcode: i32): i32 {
       return failure === CONTINUE ? opcode : failure
     }
     case Op.SelfDestruct:
-      if (frame.isStatic) return HALT_STATIC_WRITE
-      return frame.pay(host.selfDestruct(first.address)) ? Op.Stop : HALT_OUT_OF_GAS
+      return selfDestruct(frame, first)
 
     default:
-      // All that is left are the values of the block and the transaction, and SELFBALANCE.
+      // All that is left are the values of the block and the transaction.
       host.readEnvironment(opcode, first.above.address)
       frame.push()
       return CONTINUE
   }
-}
-
-function payHost(frame: Frame, cost: u32): i32 {
-  return frame.pay(cost) ? CONTINUE : HALT_OUT_OF_GAS
 }
 
 function exponentiate(frame: Frame, base: Word, exponent: Word): i32 {
@@ -132,6 +126,7 @@ function exponentiate(frame: Frame, base: Word, exponent: Word): i32 {
 }
 
 function hash(frame: Frame, offset: Word, size: Word): i32 {
+  if (!frame.pay(Gas.Keccak)) return HALT_OUT_OF_GAS
   const failure = reserveRange(frame, offset, size, Gas.KeccakWord)
   if (failure !== CONTINUE) return failure
   if (size.limb0 === 2 * WORD_SIZE) keccakOfPair(frame.memoryAt(offset), SCRATCH_WORD)
@@ -175,23 +170,6 @@ function copyToMemory(frame: Frame, inputs: Word, source: usize, sourceSize: u32
   return failure
 }
 
-function copyExternalCode(frame: Frame, account: Word): i32 {
-  const accessCost = host.selectAccount(account.address)
-  if (!frame.pay(baseAccessCost())) return HALT_OUT_OF_GAS
-  frame.drop(4)
-  const destination = account.below(1)
-  const size = account.below(3)
-  const failure = reserveRange(frame, destination, size, Gas.CopyWord)
-  if (failure !== CONTINUE) return failure
-  host.loadSelected()
-  if (!frame.pay(accessCost - baseAccessCost())) return HALT_OUT_OF_GAS
-  if (!size.isZero) {
-    const offset = u32(min(account.below(2).saturated, u64(i32.MAX_VALUE)))
-    host.copyCode(frame.memoryAt(destination), offset, u32(size.limb0))
-  }
-  return CONTINUE
-}
-
 function copyReturnData(frame: Frame, destination: Word, offset: Word, size: Word): i32 {
   frame.drop(3)
   if (size.upperLimbs !== 0) return HALT_OPERAND_TOO_LARGE
@@ -201,7 +179,7 @@ function copyReturnData(frame: Frame, destination: Word, offset: Word, size: Wor
   }
   const failure = reserveRange(frame, destination, size, Gas.CopyWord)
   if (failure === CONTINUE && !size.isZero) {
-    host.copyReturnData(frame.memoryAt(destination), u32(offset.limb0), u32(size.limb0))
+    copyBytes(frame.memoryAt(destination), frame.returnData + u32(offset.limb0), u32(size.limb0))
   }
   return failure
 }
@@ -215,6 +193,7 @@ function log(frame: Frame, offset: Word, size: Word, topicCount: u32): i32 {
   const failure = handOver(frame, offset, 0)
   if (failure !== CONTINUE) return failure
   frame.drop(topicCount + 2)
+  if (!load<bool>(WATCHES_LOGS)) return CONTINUE
   const isReverted = host.log(size.below(1).address, topicCount, frame.dataStart, frame.dataSize)
   return isReverted ? EXIT_REVERTED_BY_HOOK : CONTINUE
 }

@@ -26,7 +26,10 @@ const PREFERRED_LENGTH: i32 = 64
 const MAX_LENGTH: i32 = 160
 const MAX_BLOCK_SIZE: usize = usize(MAX_LENGTH + 2) * (INSTRUCTION_SIZE + WORD_SIZE)
 
-export let revision: i32 = 0
+/** What the blocks have been translated for. */
+export let revision: i32 = -1
+/** Rises whenever they are thrown away. */
+export let generation: u32 = 1
 
 let blocksEnd: usize = BLOCKS_START
 
@@ -37,6 +40,7 @@ let last: Instruction = Instruction.at(0)
 /** Forgets all blocks. The host must then make every block table anew. */
 export function discardBlocks(newRevision: i32): void {
   revision = newRevision
+  generation++
   blocksEnd = BLOCKS_START
   dropConstants(CODE_START)
 }

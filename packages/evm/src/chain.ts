@@ -17,9 +17,9 @@ import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
 import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { usePrecompiles } from './precompiles/standard.ts'
-import { TOUCHED } from './state/account.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Footprint } from './state/footprint.ts'
+import { TOUCHED } from './state/protocol.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
 import { InvalidTransaction } from './transaction/fault.ts'
@@ -153,6 +153,7 @@ export class Chain extends Host {
   /** Whether each call that a transaction's target makes is a transaction of its own. */
   set isolatesCalls(isOn: boolean) {
     this.isolation.isolatesCalls = isOn
+    this.context.interceptedDepth = isOn ? 1 : 0
   }
 
   /** Whether such a transaction gets no more gas than the block holds. On by default. */

@@ -132,6 +132,10 @@ export class Host implements Machine {
     return this.precompiles.has(address)
   }
 
+  watchCallsTo(address: Address): void {
+    this.engine.plainCalls?.watch(address, false)
+  }
+
   call(request: NestedCallRequest): MaybePromise<Outcome> {
     return this.runNested(MessageCall.of(request, request.depth, this.ledger))
   }

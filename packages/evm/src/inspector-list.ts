@@ -1,3 +1,4 @@
+import { Opcode } from './engine/opcodes.ts'
 import type {
   Answer,
   Call,
@@ -11,42 +12,69 @@ import type {
 } from './inspector.ts'
 import { StateMiss } from './world.ts'
 
+export const EVERY_DEPTH = 1 << 20
+
+/** An engine can show these without stepping through the others. They have no fixed cost to prepay. */
+const ANNOUNCED: ReadonlySet<number> = new Set([
+  ...[Opcode.Keccak256, Opcode.Balance, Opcode.ExtCodeSize, Opcode.ExtCodeCopy, Opcode.ExtCodeHash],
+  ...[Opcode.Create, Opcode.Create2, Opcode.Call, Opcode.CallCode, Opcode.DelegateCall],
+  ...[Opcode.StaticCall, Opcode.Stop, Opcode.Return, Opcode.Revert, Opcode.SelfDestruct],
+])
+
 /** An inspector's place in the list. */
 export interface Subscription {
   /** While inactive, its hooks are skipped and cost the engine nothing. */
   setActive(isActive: boolean): void
+  /**
+   * Says that `enter` and `exit` can do without the calls that are deeper, and may miss their start.
+   * They still hear of cheat calls, creations, and the end of each call that fails.
+   */
+  watchDownTo(depth: number): void
   remove(): void
 }
+
+type Hook = Exclude<keyof Inspector, 'stepsOn'>
 
 interface Entry {
   readonly name: string
   readonly inspector: Inspector
   readonly seesCheatCalls: boolean
   readonly isFamily: boolean
+  readonly takesEveryStep: boolean
   isActive: boolean
+  depth: number
 }
 
 /** The inspectors of one EVM, in the order that their hooks run. */
 export class InspectorList {
   /** How many active inspectors have each of the hooks that an engine must go out of its way for. */
+  enterWatchers = 0
   exitWatchers = 0
   logWatchers = 0
   storageWatchers = 0
   stepWatchers = 0
+  /** The opcodes that other `step` hooks want, which `stepWatchers` leaves out. It is replaced when it changes. */
+  watchedOpcodes: readonly number[] = []
   /** What has failed the running transaction, or else the last one. */
   fault: HookFault | undefined
   /** While frames are being ended for a fault, what the next one reverts with. */
   private failing: Uint8Array | undefined
   private entries: Entry[] = []
   private withHook = byHook([])
+  private knownDepth: number | undefined
+
+  /** How deep the calls are that an active hook must hear of. */
+  get watchedDepth(): number {
+    this.knownDepth ??= Math.max(deepest(this.withHook.enter), deepest(this.withHook.exit))
+    return this.knownDepth
+  }
 
   /**
    * Adds hooks after the others. `enter` is spared cheat calls. Those of a family, or of a user, take
    * part in the transaction: they stay on in its replays, and hear nothing more after a fault.
    */
   append(name: string, inspector: Inspector, isFamily = false): Subscription {
-    const entry = { name, inspector, seesCheatCalls: false, isFamily, isActive: false }
-    return this.insert(this.entries.length, entry)
+    return this.insert(this.entries.length, entryOf(name, inspector, false, isFamily))
   }
 
   /** Adds hooks that run before those that are appended, and see every call. */
@@ -55,7 +83,7 @@ export class InspectorList {
     // A user's `enter` may answer a call, and a tracer behind it would then hear only of its end.
     const answerer = watchers.findIndex((entry) => entry.isFamily && entry.inspector.enter)
     const place = isFamily || answerer < 0 ? watchers.length : answerer
-    return this.insert(place, { name, inspector, seesCheatCalls: true, isFamily, isActive: false })
+    return this.insert(place, entryOf(name, inspector, true, isFamily))
   }
 
   /**
@@ -93,7 +121,7 @@ export class InspectorList {
       this.fault = undefined
       this.setFailing(undefined)
     }
-    for (const entry of this.withHook.enter) {
+    for (const entry of this.enterWatchers > 0 ? this.withHook.enter : NO_ENTRIES) {
       if (!this.hears(entry) || (call.isCheat && !entry.seesCheatCalls)) continue
       const answer = entry.inspector.enter!(call)
       if (answer && !this.failing) return answer
@@ -150,9 +178,15 @@ export class InspectorList {
   step(frame: Frame): Uint8Array | undefined {
     let revertData: Uint8Array | undefined
     for (const entry of this.withHook.step) {
-      if (this.hears(entry)) revertData = entry.inspector.step!(frame) ?? revertData
+      if (!this.hears(entry) || entry.inspector.stepsOn?.includes(frame.opcode) === false) continue
+      revertData = entry.inspector.step!(frame) ?? revertData
     }
     return this.failing ?? revertData
+  }
+
+  /** Whether `step` must be called before such an instruction. */
+  watchesStep(opcode: number): boolean {
+    return this.stepWatchers > 0 || this.watchedOpcodes.includes(opcode)
   }
 
   private hears({ isActive, isFamily }: Entry): boolean {
@@ -171,6 +205,10 @@ export class InspectorList {
     this.setActive(entry, true)
     return {
       setActive: (isActive) => this.setActive(entry, isActive),
+      watchDownTo: (depth) => {
+        if (depth !== entry.depth) this.knownDepth = undefined
+        entry.depth = depth
+      },
       remove: () => {
         this.setActive(entry, false)
         this.setEntries(this.entries.filter((other) => other !== entry))
@@ -187,20 +225,46 @@ export class InspectorList {
     if (entry.isActive === isActive) return
     entry.isActive = isActive
     const change = isActive ? 1 : -1
+    this.knownDepth = undefined
+    if (entry.inspector.enter) this.enterWatchers += change
     if (entry.inspector.exit) this.exitWatchers += change
     if (entry.inspector.log) this.logWatchers += change
     if (entry.inspector.storage) this.storageWatchers += change
-    if (entry.inspector.step) this.stepWatchers += change
+    if (entry.takesEveryStep) this.stepWatchers += change
+    else if (entry.inspector.step) {
+      this.watchedOpcodes = this.withHook.step.flatMap(({ isActive, inspector }) =>
+        isActive ? (inspector.stepsOn ?? []).filter((opcode) => ANNOUNCED.has(opcode)) : [],
+      )
+    }
   }
+}
+
+const NO_ENTRIES: readonly Entry[] = []
+
+function entryOf(
+  name: string,
+  inspector: Inspector,
+  seesCheatCalls: boolean,
+  isFamily: boolean,
+): Entry {
+  const { step, stepsOn } = inspector
+  const takesEveryStep = step !== undefined && !stepsOn?.every((opcode) => ANNOUNCED.has(opcode))
+  const depth = EVERY_DEPTH
+  return { name, inspector, seesCheatCalls, isFamily, takesEveryStep, isActive: false, depth }
+}
+
+function deepest(entries: readonly Entry[]): number {
+  let depth = 0
+  for (const entry of entries) if (entry.isActive && entry.depth > depth) depth = entry.depth
+  return depth
 }
 
 function reverted(outcome: Outcome, output: Uint8Array): Outcome {
   return { ...outcome, status: 'revert', reason: undefined, output }
 }
 
-function byHook(entries: readonly Entry[]): Record<keyof Inspector, Entry[]> {
-  const having = (hook: keyof Inspector): Entry[] =>
-    entries.filter((entry) => entry.inspector[hook])
+function byHook(entries: readonly Entry[]): Record<Hook, Entry[]> {
+  const having = (hook: Hook): Entry[] => entries.filter((entry) => entry.inspector[hook])
   return {
     enter: having('enter'),
     exit: having('exit'),

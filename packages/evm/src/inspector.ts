@@ -78,6 +78,11 @@ export interface Outcome {
   readonly isFinal: boolean
 }
 
+/** The gas figures of a call that has ended. */
+export interface CallGas extends Pick<Outcome, 'gasUsed' | 'gasRefund'> {
+  readonly gasLimit: bigint
+}
+
 /** A result that a hook puts in place of the real one. */
 export interface Answer {
   status: 'success' | 'revert'
@@ -150,4 +155,6 @@ export interface Inspector {
   storage?(access: StorageAccess): void
   /** Runs before each instruction, and is slow. Returning data reverts the frame. */
   step?(frame: Frame): Uint8Array | undefined
+  /** Makes `step` run only before these opcodes. It is quick if each hashes, reaches an account or ends the frame. */
+  readonly stepsOn?: readonly number[]
 }

@@ -1,7 +1,7 @@
 import type { Address } from './bytes.ts'
 import type { Forks } from './fork/forks.ts'
 import type { Hardfork } from './hardfork.ts'
-import type { Call, Frame, Log, Outcome } from './inspector.ts'
+import type { CallGas, Frame, Log, Outcome } from './inspector.ts'
 import type { MaybePromise } from './maybe-promise.ts'
 import type { CallRequest, Terms, Transaction } from './transaction/types.ts'
 import type { World } from './world.ts'
@@ -28,7 +28,7 @@ export interface Machine {
   /** The innermost frame that runs bytecode. For a cheatcode, the frame that called it. */
   readonly frame: Frame | undefined
   /** The last call that ended, other than a creation, a cheat call or one with a final answer. */
-  readonly lastCall: { readonly call: Call; readonly outcome: Outcome } | undefined
+  readonly lastCall: CallGas | undefined
   /** The target of the first call of this transaction that reverted. */
   readonly firstReverter: Address | undefined
   /** Asked before each CREATE2. Hooks then see a call to the factory that it names instead. */
@@ -37,6 +37,8 @@ export interface Machine {
   staysWarm: ((address: Address) => boolean) | undefined
   /** Whether the hardfork or the user has put a precompile there. Cheat addresses do not count. */
   isPrecompile(address: Address): boolean
+  /** Makes `enter` hooks hear the calls to an address, also those deeper than they watch. */
+  watchCallsTo(address: Address): void
   /** Runs a message inside the current transaction, with all hooks. The caller's frame pays nothing. */
   call(request: NestedCallRequest): MaybePromise<Outcome>
   /**

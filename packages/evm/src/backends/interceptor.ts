@@ -18,7 +18,7 @@ import type { CheatAddress, CheatService } from './service.ts'
  * and `exit` hooks, and answers calls to the cheat addresses unless precompiles do that.
  */
 export class Interceptor {
-  readonly recentCalls = new RecentCalls()
+  readonly recentCalls: RecentCalls
   private readonly machine: Machine
   private readonly engine: Engine
   private readonly ledger: Ledger
@@ -41,13 +41,19 @@ export class Interceptor {
     this.ledger = ledger
     this.inspectors = inspectors
     this.isolation = isolation
+    this.recentCalls = new RecentCalls(engine.plainCalls)
+    engine.plainCalls?.spare(this.onBeforeMessage)
+    engine.plainCalls?.spare(this.onAfterMessage)
     engine.evm.events.on('beforeMessage', this.onBeforeMessage)
     engine.evm.events.on('afterMessage', this.onAfterMessage)
   }
 
   /** Marks calls to these addresses as cheat calls, and answers them if there is a `service`. */
   recognise(addresses: readonly CheatAddress[], service: CheatService | undefined): void {
-    for (const entry of addresses) this.cheatAddresses.set(entry.address, entry)
+    for (const entry of addresses) {
+      this.cheatAddresses.set(entry.address, entry)
+      this.engine.plainCalls?.watch(entry.address, true)
+    }
     this.service = service
   }
 

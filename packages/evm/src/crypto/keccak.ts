@@ -1,5 +1,5 @@
 import { allocateBytes } from '../bytes.ts'
-import { type CoreExports, Heap, instantiateBareCore } from '../engine/wasm/module.ts'
+import { type CoreExports, Heap, instantiateCore } from '../engine/wasm/module.ts'
 
 /** Above the core's own scratch space and tables. */
 const OUTPUT = 1 << 16
@@ -12,7 +12,7 @@ let hasher: { heap: Heap; core: CoreExports } | undefined
 export function keccak256(data: Uint8Array): Uint8Array {
   if (!hasher) {
     const heap = new Heap(INPUT + INITIAL_INPUT_SPACE)
-    hasher = { heap, core: instantiateBareCore(heap) }
+    hasher = { heap, core: instantiateCore(heap) }
   }
   const { heap, core } = hasher
   heap.reach(INPUT + data.length)

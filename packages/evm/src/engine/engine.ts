@@ -1,12 +1,11 @@
 import type { EVM, EVMResult } from '@ethereumjs/evm'
-import type { Frame } from '../inspector.ts'
+import type { Address } from '../bytes.ts'
+import type { CallGas, Frame } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
 import type { GasHold } from './gas-hold.ts'
 import type { MessageCall } from './message-call.ts'
-
-export const MAX_CALL_DEPTH = 1024
 
 export interface Limits {
   /** The bytes of EVM memory that all open frames may hold together. */
@@ -27,6 +26,19 @@ export interface EngineContext<State extends Ledger = Ledger> {
   bound?: <Result>(compute: () => Result) => Result
   /** Whether results must carry their logs. */
   keepsLogs: boolean
+  /** The depth down to which the interceptor needs every message, whatever the hooks want. */
+  interceptedDepth?: number
+}
+
+/** The calls that an engine runs without announcing them, because nothing watches. */
+export interface PlainCalls {
+  /** The figures of the last one to return, until `forgetLast`. */
+  readonly last: CallGas | undefined
+  forgetLast(): void
+  /** Has the calls to an address announced: always, or else while an `enter` hook is active. */
+  watch(address: Address, isAlways: boolean): void
+  /** Says that a listener needs no more messages than those that are watched. */
+  spare(listener: unknown): void
 }
 
 /** Runs bytecode, and gives backends what the EVM's two message events do not. */
@@ -35,6 +47,7 @@ export interface Engine {
   /** The message that the current event or precompile is about. */
   readonly call: MessageCall
   readonly frame: Frame | undefined
+  readonly plainCalls?: PlainCalls
   /** Runs a message, inside the current one if there is one. A throw leaves no checkpoint open. */
   run(call: MessageCall): MaybePromise<EVMResult>
   /** Takes up a change of the EVM's hardfork or precompiles. */

@@ -1,11 +1,11 @@
 import type { Address } from '../bytes.ts'
 import { assignBlockValues, type BlockValues } from '../environment.ts'
-import { type Account, CREATED, EMPTY_ACCOUNT, LOADED, TOUCHED, WARM } from '../state/account.ts'
+import { type Account, EMPTY_ACCOUNT } from '../state/account.ts'
+import { CREATED, KNOWN, LOADED, TOUCHED, WARM } from '../state/protocol.ts'
+import { STORED, VALUE } from '../state/records.ts'
 import type { Store } from '../state/store.ts'
 import type { View } from '../state/stored-state.ts'
-import { KNOWN, STATUS, STORED, VALUE } from '../state/tables.ts'
 import { WholeState } from '../state/whole-state.ts'
-import { copyWord } from '../state/words.ts'
 import {
   capture,
   loadAccount,
@@ -269,12 +269,12 @@ export class Forks extends Privileges {
       const source = store.accountIn(from.space, store.localAccount(address))
       const target = store.accountIn(to.space, source)
       if (source.stored && (copiesAll || !target.stored)) store.storeAccount(target, source.stored)
-      for (const sourceRow of store.slotsOf(source)) {
-        if (!(store.slots.cells[sourceRow + STATUS]! & KNOWN)) continue
-        const row = store.rowIn(to.space, sourceRow)
-        const { cells } = store.slots
-        store.storeRow(row, cells, sourceRow + STORED)
-        if (from.source) copyWord(cells, row + STORED, cells, row + VALUE)
+      for (const sibling of store.slotsOf(source)) {
+        if (!store.has(sibling, KNOWN)) continue
+        const slot = store.recordIn(to.space, sibling)
+        const value = store.word(sibling, STORED)
+        store.storeSlot(slot, value)
+        if (from.source) store.setWord(slot, VALUE, value)
       }
     }
   }

@@ -1,39 +1,33 @@
 import { Address as StockAddress } from '@ethereumjs/util'
 import { type Address, toHex } from '../bytes.ts'
 import { Code } from './code.ts'
-import { NO_ROW } from './word-table.ts'
+import { ALWAYS_WARM, LOADED, PRECOMPILE } from './protocol.ts'
+import {
+  CODE,
+  IS_KNOWN,
+  NONCE,
+  type Records,
+  STORED,
+  STORED_CODE,
+  STORED_FLAGS,
+  STORED_NONCE,
+  TRAITS,
+  VALUE,
+} from './records.ts'
 
-/** In the working set: the running transaction has used it. */
-export const LOADED = 1
-export const WARM = 2
-/** Written or called. Only such accounts are stored when the transaction ends. */
-export const TOUCHED = 4
-/** Created in this transaction, so it had no storage before. */
-export const CREATED = 8
-/** To be removed when this transaction ends. */
-export const DESTROYED = 16
-// An isolated call is a transaction inside another. These two hold only for the inner one.
-/** SELFDESTRUCT may remove it (EIP-6780). */
-export const JUST_CREATED = 32
-export const JUST_DESTROYED = 64
-/** Exists although it may be empty. Only the stock interpreter asks. */
-export const PRESENT = 128
-/** Of a stored account: it was created or removed here, so a fork has none of its storage. */
-export const OWN_STORAGE = 256
-
-/** An ethereumjs address that knows its text and its account, which are slow to work out. */
+/** An ethereumjs address that knows its text and its local record, which are slow to work out. */
 export class KnownAddress extends StockAddress {
   readonly #hex: Address
-  readonly #index: number
+  readonly #record: number
 
-  constructor(bytes: Uint8Array, index: number) {
+  constructor(bytes: Uint8Array, record: number) {
     super(bytes)
     this.#hex = toHex(bytes)
-    this.#index = index
+    this.#record = record
   }
 
-  get index(): number {
-    return this.#index
+  get record(): number {
+    return this.#record
   }
 
   override toString(): Address {
@@ -55,36 +49,74 @@ export const EMPTY_ACCOUNT: Readonly<AccountValues> = {
   flags: 0,
 }
 
-/** The record of an address on the local chain or on one fork. Change it through the Store. */
+/** A view of the record of an address on the local chain or on one fork. Change it through the Store. */
 export class Account implements AccountValues {
-  readonly index: number
+  readonly record: number
   readonly space: number
   readonly hex: Address
   readonly address: KnownAddress
-  balance = 0n
-  nonce = 0n
-  code = Code.EMPTY
-  flags = 0
-  /** What it holds between transactions. Undefined until that has been fetched or written. */
-  stored: Readonly<AccountValues> | undefined = undefined
-  /** Precompiles are warm without being listed in every transaction. */
-  isAlwaysWarm = false
-  /** Set by the WebAssembly engine, which has no time to look it up in every call. */
-  isPrecompile = false
-  /** The epoch of the Timeline in which it was last saved. */
-  stamp = 0
-  isListed = false
-  /** The head of the chain of its storage rows. */
-  newestSlot = NO_ROW
-  /** For a local record, the one that last stood in for it on a fork. */
-  standIn: Account | undefined = undefined
+  private readonly records: Records
 
   /** The records of one address share the `address` of the local one. */
-  constructor(index: number, space: number, address: KnownAddress) {
-    this.index = index
+  constructor(records: Records, record: number, space: number, address: KnownAddress) {
+    this.records = records
+    this.record = record
     this.space = space
     this.hex = address.toString()
     this.address = address
+  }
+
+  get balance(): bigint {
+    return this.records.word(this.record, VALUE)
+  }
+
+  set balance(balance: bigint) {
+    this.records.setWord(this.record, VALUE, balance)
+  }
+
+  get nonce(): bigint {
+    return this.records.heap.longs[this.longAt(NONCE)]!
+  }
+
+  set nonce(nonce: bigint) {
+    this.records.heap.longs[this.longAt(NONCE)] = nonce
+  }
+
+  get code(): Code {
+    return this.records.codeAt(this.records.field(this.record, CODE))
+  }
+
+  set code(code: Code) {
+    this.records.setField(this.record, CODE, this.records.recordOfCode(code))
+  }
+
+  get flags(): number {
+    return this.records.flagsOf(this.record)
+  }
+
+  set flags(flags: number) {
+    this.records.setFlags(this.record, flags)
+  }
+
+  /** What it holds between transactions. Undefined until that has been fetched or written. */
+  get stored(): Readonly<AccountValues> | undefined {
+    const { records, record } = this
+    if (!records.field(record, IS_KNOWN)) return undefined
+    return {
+      balance: records.word(record, STORED),
+      nonce: records.heap.longs[this.longAt(STORED_NONCE)]!,
+      code: records.codeAt(records.field(record, STORED_CODE)),
+      flags: records.field(record, STORED_FLAGS),
+    }
+  }
+
+  /** Precompiles are warm without being listed in every transaction. */
+  get isAlwaysWarm(): boolean {
+    return (this.records.field(this.address.record, TRAITS) & ALWAYS_WARM) !== 0
+  }
+
+  get isPrecompile(): boolean {
+    return (this.records.field(this.address.record, TRAITS) & PRECOMPILE) !== 0
   }
 
   /** In the sense of EIP-161. */
@@ -103,9 +135,18 @@ export class Account implements AccountValues {
     this.flags = flags
   }
 
-  /** Takes it out of the working set, with these as its stored values. */
-  reset(stored: Readonly<AccountValues> | undefined): void {
-    this.stored = stored
-    this.assign(stored ?? EMPTY_ACCOUNT)
+  /** Writes beneath the working set. */
+  store(values: Readonly<AccountValues>): void {
+    const { records, record } = this
+    records.setField(record, IS_KNOWN, 1)
+    records.setWord(record, STORED, values.balance)
+    records.heap.longs[this.longAt(STORED_NONCE)] = values.nonce
+    records.setField(record, STORED_CODE, records.recordOfCode(values.code))
+    records.setField(record, STORED_FLAGS, values.flags)
+    if (!(this.flags & LOADED)) this.assign(values)
+  }
+
+  private longAt(column: number): number {
+    return (this.records.cellOf(this.record) + column) >> 1
   }
 }

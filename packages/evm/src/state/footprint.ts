@@ -1,13 +1,20 @@
-import { type Account, type AccountValues, EMPTY_ACCOUNT } from './account.ts'
+import type { Account } from './account.ts'
+import type { Code } from './code.ts'
+import { KNOWN, OPERANDS } from './protocol.ts'
+import { IS_KNOWN, KEY, STORED, STORED_CODE, STORED_FLAGS, STORED_NONCE } from './records.ts'
 import type { Store } from './store.ts'
-import { KNOWN, STATUS, STORED } from './tables.ts'
-import { NO_ROW } from './word-table.ts'
-import { clearWord, copyWord, equalWords, isZeroWord } from './words.ts'
+import { copyWord, equalWords } from './words.ts'
 
-// The cells of a slot: its key, its value, and its owner's place in the list of accounts.
+// The cells of an entry: a slot's key, the stored value or balance, and its account's place in the list.
 const VALUE_AT = 8
 const OWNER_AT = 16
-const SLOT_SIZE = 17
+const IS_SLOT = 17
+/** On a fork, whether it had been fetched or written. */
+const KNOWN_AT = 18
+/** An account's other stored fields follow, but for its code, whose record a rollback may free. */
+const FIELDS_AT = 19
+const FIELDS = [STORED_NONCE, STORED_NONCE + 1, STORED_FLAGS]
+const ENTRY_SIZE = FIELDS_AT + FIELDS.length
 
 /**
  * The accounts and slots that a transaction has used, reverted frames included. It compares what
@@ -18,87 +25,84 @@ export class Footprint {
   readonly readsClock: boolean
   private readonly store: Store
   private readonly space: number
-  private readonly accounts: Account[]
-  private readonly values: (Readonly<AccountValues> | undefined)[] = []
-  private readonly slots: Int32Array
-  /** On a fork, whether each slot had been fetched or written. */
-  private readonly areKnown: boolean[] = []
+  private readonly accounts: Account[] = []
+  private readonly codes: Code[] = []
+  private readonly entries: Int32Array
 
   /** Make it as the transaction ends, while its working set is there. */
   constructor(store: Store, readsClock: boolean) {
-    const { cells } = store.slots
-    const rows = store.loadedRows().filter((row) => store.ownerOf(row))
+    const records = store.loadedRecords().filter((record) => store.ownerOf(record))
+    const { accounts } = this
     this.store = store
     this.space = store.view.space
     this.readsClock = readsClock
-    this.accounts = store.loadedAccounts()
-    this.slots = new Int32Array(rows.length * SLOT_SIZE)
-    for (const [index, row] of rows.entries()) {
-      const owner = store.ownerOf(row)!
-      const place = this.accounts.indexOf(owner)
-      copyWord(cells, row, this.slots, index * SLOT_SIZE)
-      this.slots[index * SLOT_SIZE + OWNER_AT] = place < 0 ? this.accounts.push(owner) - 1 : place
+    this.entries = new Int32Array(records.length * ENTRY_SIZE)
+    let at = 0
+    for (const record of records) {
+      const owner = store.ownerOf(record)!
+      const place = accounts.indexOf(owner)
+      copyWord(store.heap.words, store.cellOf(record) + KEY, this.entries, at)
+      this.entries[at + OWNER_AT] = place < 0 ? accounts.push(owner) - 1 : place
+      this.entries[at + IS_SLOT] = Number(record !== owner.record)
+      at += ENTRY_SIZE
     }
   }
 
   /** Takes note of what they hold now. Call it between transactions. */
   remember(): void {
-    const { slots } = this
-    for (const index of this.accounts.keys()) this.values[index] = this.account(index).stored
-    for (let at = 0; at < slots.length; at += SLOT_SIZE) {
-      const row = this.rowOf(at)
-      this.areKnown[at / SLOT_SIZE] = this.isKnown(row)
-      if (row === NO_ROW) clearWord(slots, at + VALUE_AT)
-      else copyWord(this.store.slots.cells, row + STORED, slots, at + VALUE_AT)
+    const { store, entries } = this
+    for (let at = 0; at < entries.length; at += ENTRY_SIZE) {
+      const record = this.recordOf(at)
+      copyWord(store.heap.words, store.cellOf(record) + STORED, entries, at + VALUE_AT)
+      entries[at + KNOWN_AT] = this.knownFlag(at, record)
+      if (entries[at + IS_SLOT]) continue
+      this.codes[entries[at + OWNER_AT]!] = store.codeAt(store.field(record, STORED_CODE))
+      for (let index = 0; index < FIELDS.length; index++) {
+        entries[at + FIELDS_AT + index] = store.field(record, FIELDS[index]!)
+      }
     }
   }
 
   /** Whether they all hold what they did at `remember`. */
   isUnchanged(): boolean {
-    const { store, slots, values } = this
-    if (store.view.space !== this.space) return false
-    for (let index = 0; index < values.length; index++) {
-      const { stored } = this.account(index)
-      if (stored !== values[index] && !this.isSame(stored, values[index])) return false
-    }
-    for (let at = 0; at < slots.length; at += SLOT_SIZE) {
-      const row = this.rowOf(at)
-      const isSame =
-        row === NO_ROW
-          ? isZeroWord(slots, at + VALUE_AT)
-          : equalWords(store.slots.cells, row + STORED, slots, at + VALUE_AT)
-      if (!isSame || this.isKnown(row) !== this.areKnown[at / SLOT_SIZE]) return false
-    }
+    if (this.store.view.space !== this.space) return false
+    for (let at = 0; at < this.entries.length; at += ENTRY_SIZE) if (!this.isSame(at)) return false
     return true
   }
 
-  /** A rollback may have freed its record. */
-  private account(index: number): Account {
-    const { store, accounts } = this
-    const account = accounts[index]!
-    if (store.accounts[account.index] === account) return account
-    accounts[index] = store.accountIn(this.space, store.localAccount(account.hex))
-    return accounts[index]
+  private isSame(at: number): boolean {
+    const { store, entries } = this
+    const record = this.recordOf(at)
+    if (!equalWords(store.heap.words, store.cellOf(record) + STORED, entries, at + VALUE_AT)) {
+      return false
+    }
+    if (entries[at + KNOWN_AT] !== this.knownFlag(at, record)) return false
+    if (entries[at + IS_SLOT]) return true
+    for (let index = 0; index < FIELDS.length; index++) {
+      if (entries[at + FIELDS_AT + index] !== store.field(record, FIELDS[index]!)) return false
+    }
+    return this.codes[entries[at + OWNER_AT]!] === store.codeAt(store.field(record, STORED_CODE))
   }
 
-  private rowOf(at: number): number {
-    return this.store.slots.find(this.accounts[this.slots[at + OWNER_AT]!]!.index, this.slots, at)
-  }
-
-  private isKnown(row: number): boolean {
-    const { view, slots } = this.store
-    return !view.source || (row !== NO_ROW && (slots.cells[row + STATUS]! & KNOWN) !== 0)
+  /** A rollback may have freed the record that it had. */
+  private recordOf(at: number): number {
+    const { store, entries, accounts } = this
+    const place = entries[at + OWNER_AT]!
+    if (!store.isLive(accounts[place]!)) {
+      accounts[place] = store.accountIn(this.space, store.localAccount(accounts[place]!.hex))
+    }
+    const { record } = accounts[place]!
+    if (!entries[at + IS_SLOT]) return record
+    copyWord(entries, at, store.heap.words, OPERANDS >> 2)
+    return store.recordAt(store.core.slotOf(store.addressOf(record), OPERANDS))
   }
 
   /** What is missing is empty on the local chain, and unknown on a fork. */
-  private isSame(left?: Readonly<AccountValues>, right?: Readonly<AccountValues>): boolean {
-    if (this.store.view.source && !(left && right)) return false
-    const [one, other] = [left ?? EMPTY_ACCOUNT, right ?? EMPTY_ACCOUNT]
-    return (
-      one.balance === other.balance &&
-      one.nonce === other.nonce &&
-      one.code === other.code &&
-      one.flags === other.flags
-    )
+  private knownFlag(at: number, record: number): number {
+    const { store } = this
+    if (!store.view.source) return 0
+    return this.entries[at + IS_SLOT]
+      ? store.flagsOf(record) & KNOWN
+      : store.field(record, IS_KNOWN)
   }
 }

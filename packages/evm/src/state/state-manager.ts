@@ -10,11 +10,10 @@ import {
   type Address as StockAddress,
 } from '@ethereumjs/util'
 import { toBigInt } from '../bytes.ts'
-import { PRESENT, TOUCHED, WARM } from './account.ts'
 import { Code } from './code.ts'
+import { PRESENT, TOUCHED, WARM } from './protocol.ts'
+import { ORIGINAL, VALUE } from './records.ts'
 import type { Store } from './store.ts'
-import { ORIGINAL, STATUS, VALUE } from './tables.ts'
-import { readWord, toLimbs } from './words.ts'
 
 function unsupported(method: string): never {
   throw new Error(
@@ -23,8 +22,8 @@ function unsupported(method: string): never {
   )
 }
 
-export function slotRow(store: Store, address: StockAddress, key: Uint8Array): number {
-  return store.slot(store.accountOf(address), toLimbs(toBigInt(key)), 0)
+export function stockSlot(store: Store, address: StockAddress, key: Uint8Array): number {
+  return store.slot(store.accountOf(address), toBigInt(key))
 }
 
 /** The Store as ethereumjs expects state to look. */
@@ -34,8 +33,10 @@ export class StoreStateManager implements StateManagerInterface {
 
   readonly originalStorageCache = {
     get: async (address: StockAddress, key: Uint8Array): Promise<Uint8Array> => {
-      const row = slotRow(this.store, address, key)
-      return this.wordAt(row + (this.store.slots.cells[row + STATUS]! & WARM ? ORIGINAL : VALUE))
+      const record = stockSlot(this.store, address, key)
+      return bigIntToUnpaddedBytes(
+        this.store.word(record, this.store.has(record, WARM) ? ORIGINAL : VALUE),
+      )
     },
     // Original values end with the slots' warmth.
     clear: (): void => {},
@@ -83,15 +84,15 @@ export class StoreStateManager implements StateManagerInterface {
   }
 
   async getStorage(address: StockAddress, key: Uint8Array): Promise<Uint8Array> {
-    return this.wordAt(slotRow(this.store, address, key) + VALUE)
+    return bigIntToUnpaddedBytes(this.store.word(stockSlot(this.store, address, key), VALUE))
   }
 
   async putStorage(address: StockAddress, key: Uint8Array, value: Uint8Array): Promise<void> {
-    const row = slotRow(this.store, address, key)
+    const record = stockSlot(this.store, address, key)
     // Warming is what saves the original value, and before Berlin the interpreter does not warm.
-    if (!this.common.gteHardfork(Hardfork.Berlin)) this.store.warmSlot(row)
+    if (!this.common.gteHardfork(Hardfork.Berlin)) this.store.warmSlot(record)
     this.store.touch(this.store.accountOf(address))
-    this.store.setSlot(row, toLimbs(toBigInt(value)), 0)
+    this.store.setSlot(record, toBigInt(value))
   }
 
   async clearStorage(address: StockAddress): Promise<void> {
@@ -126,9 +127,5 @@ export class StoreStateManager implements StateManagerInterface {
 
   shallowCopy(): StateManagerInterface {
     return unsupported('shallowCopy')
-  }
-
-  private wordAt(cell: number): Uint8Array {
-    return bigIntToUnpaddedBytes(readWord(this.store.slots.cells, cell))
   }
 }

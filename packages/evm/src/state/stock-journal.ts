@@ -2,8 +2,8 @@ import type { StateManagerInterface } from '@ethereumjs/common'
 import { EVMError } from '@ethereumjs/evm'
 import { type Account as StockAccount, Address as StockAddress } from '@ethereumjs/util'
 import { type Address, fromHex, toBigInt, toHex, toWordHex } from '../bytes.ts'
-import { LOADED } from './account.ts'
-import { slotRow } from './state-manager.ts'
+import { LOADED } from './protocol.ts'
+import { stockSlot } from './state-manager.ts'
 import type { Store } from './store.ts'
 import type { StoreLedger } from './store-ledger.ts'
 
@@ -44,7 +44,7 @@ export class StockJournal {
   isWarmedAddress(address: Uint8Array): boolean {
     const account = this.store.account(toHex(address))
     // ethereumjs tells us no more of what it finds warm, which may not be loaded yet.
-    return this.store.isWarm(account) && !this.store.warm(account)
+    return this.store.isWarm(account.record) && !this.store.warm(account)
   }
 
   addWarmedAddress(address: Uint8Array): void {
@@ -56,12 +56,12 @@ export class StockJournal {
     if (!(this.store.account(toHex(address)).flags & LOADED)) {
       throw new EVMError(EVMError.errorMessages.OUT_OF_GAS)
     }
-    const row = slotRow(this.store, new StockAddress(address), slot)
-    return this.store.isSlotWarm(row) && !this.store.warmSlot(row)
+    const record = stockSlot(this.store, new StockAddress(address), slot)
+    return this.store.isWarm(record) && !this.store.warmSlot(record)
   }
 
   addWarmedStorage(address: Uint8Array, slot: Uint8Array): void {
-    this.store.warmSlot(slotRow(this.store, new StockAddress(address), slot))
+    this.store.warmSlot(stockSlot(this.store, new StockAddress(address), slot))
   }
 }
 

@@ -7,15 +7,11 @@ import { Forks } from '../fork/forks.ts'
 import { andFinally, type MaybePromise } from '../maybe-promise.ts'
 import type { AccessListItem } from '../transaction/types.ts'
 import { loadingOf, type SlotState, type Snapshot, type WriteOptions } from '../world.ts'
-import { CREATED, LOADED, TOUCHED, WARM } from './account.ts'
 import { Code } from './code.ts'
 import type { Draft, Ledger } from './ledger.ts'
+import { ALWAYS_WARM, CREATED, LOADED, TOUCHED, WARM } from './protocol.ts'
+import { KEY, ORIGINAL, VALUE } from './records.ts'
 import type { Store } from './store.ts'
-import { ORIGINAL, STATUS, VALUE } from './tables.ts'
-import { readWord, writeWord } from './words.ts'
-import { cool, isolate } from './working-set.ts'
-
-const operands = new Int32Array(16)
 
 /** The World over cheatvm's own Store. */
 export class StoreLedger implements Ledger {
@@ -53,20 +49,17 @@ export class StoreLedger implements Ledger {
   }
 
   storage(address: Address, slot: bigint): bigint {
-    const row = this.rowOf(address, slot)
-    return readWord(this.store.slots.cells, row + VALUE)
+    return this.store.word(this.slotAt(address, slot), VALUE)
   }
 
   originalStorage(address: Address, slot: bigint): bigint {
-    const row = this.rowOf(address, slot)
-    const { cells } = this.store.slots
-    return readWord(cells, row + (cells[row + STATUS]! & LOADED ? ORIGINAL : VALUE))
+    const record = this.slotAt(address, slot)
+    return this.store.word(record, this.store.has(record, LOADED) ? ORIGINAL : VALUE)
   }
 
   transientStorage(address: Address, slot: bigint): bigint {
-    writeWord(operands, 0, slot)
-    this.store.loadTransient(this.store.localAccount(address), operands, 0)
-    return readWord(operands, 0)
+    const { store } = this
+    return store.word(store.transientSlotOf(store.localAccount(address), slot), VALUE)
   }
 
   setBalance(address: Address, balance: bigint, options?: WriteOptions): void {
@@ -80,32 +73,29 @@ export class StoreLedger implements Ledger {
   setCode(address: Address, bytes: Uint8Array, options?: WriteOptions): void {
     const account = this.store.account(address)
     const afterRevert = options?.onRevert === 'clear' ? Code.UNSET : account.code
-    this.store.setFields(account, { code: Code.of(bytes) }, { code: afterRevert })
+    this.store.setCode(account, Code.of(bytes), afterRevert)
   }
 
   setStorage(address: Address, slot: bigint, value: bigint): void {
-    const row = this.rowOf(address, slot)
-    writeWord(operands, 8, value)
+    const record = this.slotAt(address, slot)
     this.touch(address)
-    this.store.setSlot(row, operands, 8)
+    this.store.setSlot(record, value)
   }
 
   setTransientStorage(address: Address, slot: bigint, value: bigint): void {
-    writeWord(operands, 0, slot)
-    writeWord(operands, 8, value)
-    this.store.storeTransient(this.store.localAccount(address), operands, 0)
+    const { store } = this
+    store.setSlot(store.transientSlotOf(store.localAccount(address), slot), value)
   }
 
   setSlotState(address: Address, slot: bigint, state: SlotState | undefined): void {
     const { store } = this
-    const row = this.rowOf(address, slot)
-    store.unloadRow(row)
+    const record = this.slotAt(address, slot)
+    store.unloadSlot(record)
     if (!state) return
-    const { cells } = store.slots
     store.load(store.account(address))
-    writeWord(cells, row + VALUE, state.value)
-    writeWord(cells, row + ORIGINAL, state.original)
-    cells[row + STATUS]! |= state.isWarm ? LOADED | WARM : LOADED
+    store.setWord(record, VALUE, state.value)
+    store.setWord(record, ORIGINAL, state.original)
+    store.setFlags(record, store.flagsOf(record) | LOADED | (state.isWarm ? WARM : 0))
   }
 
   touch(address: Address): void {
@@ -115,7 +105,7 @@ export class StoreLedger implements Ledger {
   untouch(address: Address): void {
     const { store } = this
     const account = store.accountIn(store.view.space, store.localAccount(address))
-    store.editAccount(account)
+    store.edit(account.record)
     account.flags &= ~TOUCHED
   }
 
@@ -132,11 +122,11 @@ export class StoreLedger implements Ledger {
   }
 
   warmSlot(address: Address, slot: bigint): void {
-    this.store.warmSlot(this.rowOf(address, slot))
+    this.store.warmSlot(this.slotAt(address, slot))
   }
 
   isSlotWarm(address: Address, slot: bigint): boolean {
-    return this.store.isSlotWarm(this.rowOf(address, slot))
+    return this.store.isWarm(this.slotAt(address, slot))
   }
 
   accessedAccounts(): Address[] {
@@ -145,8 +135,8 @@ export class StoreLedger implements Ledger {
 
   accessedSlots(address: Address): bigint[] {
     const { store } = this
-    const rows = store.loadedRows(store.accountIn(store.view.space, store.localAccount(address)))
-    return rows.map((row) => readWord(store.slots.cells, row))
+    const owner = store.accountIn(store.view.space, store.localAccount(address))
+    return store.loadedSlots(owner).map((slot) => store.word(slot, KEY))
   }
 
   snapshot(): Snapshot {
@@ -167,8 +157,7 @@ export class StoreLedger implements Ledger {
   }
 
   keepWarm(addresses: readonly Address[]): void {
-    const warm = new Set(addresses.map((address) => this.store.localAccount(address).hex))
-    for (const account of this.store.accounts) account.isAlwaysWarm = warm.has(account.hex)
+    this.store.assignTrait(ALWAYS_WARM, addresses)
   }
 
   attempt<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
@@ -199,11 +188,11 @@ export class StoreLedger implements Ledger {
   }
 
   cool(isSpared?: (address: Address) => boolean): void {
-    cool(this.store, isSpared)
+    this.store.cool(isSpared)
   }
 
   isolate(): () => void {
-    return isolate(this.store)
+    return this.store.isolate()
   }
 
   async plantCode(address: Address, hash?: Uint8Array): Promise<() => Promise<void>> {
@@ -227,9 +216,8 @@ export class StoreLedger implements Ledger {
     return { keep, discard }
   }
 
-  private rowOf(address: Address, slot: bigint): number {
-    writeWord(operands, 0, slot)
-    return this.store.slot(this.store.account(address), operands, 0)
+  private slotAt(address: Address, slot: bigint): number {
+    return this.store.slot(this.store.account(address), slot)
   }
 
   private setField(
@@ -245,7 +233,7 @@ export class StoreLedger implements Ledger {
       store.load(account)
       account[field] = value
     } else if (options?.onRevert === 'restore' && value !== account[field]) {
-      store.setFields(account, { [field]: value }, { [field]: account[field] })
+      store.replace(account, field, value)
     } else if (field === 'balance') store.raiseBalance(account, value - account.balance)
     else store.raiseNonce(account, value - account.nonce)
   }

@@ -1,153 +1,145 @@
 import type { Address } from '../bytes.ts'
 import { Account, KnownAddress } from './account.ts'
-import { FIRST_FREE_COLUMN, NO_ROW, OWNER, WordTable } from './word-table.ts'
-import { copyWord, equalWords, toLimbs } from './words.ts'
-
-// The columns of a storage row.
-export const VALUE = FIRST_FREE_COLUMN
-/** What the slot held when it was last warmed, which is what prices SSTORE (EIP-2200). */
-export const ORIGINAL = VALUE + 8
-/** LOADED and WARM, as for an account, and KNOWN. */
-export const STATUS = ORIGINAL + 8
-/** What the slot holds between transactions. Outside the working set, VALUE is the same. */
-export const STORED = STATUS + 1
-/** The epoch of the Timeline in which the row was last saved. */
-export const STAMP = STORED + 8
-export const IS_LISTED = STAMP + 1
-const OLDER_SLOT = IS_LISTED + 1
-
-/** STORED has been fetched or written. */
-export const KNOWN = 4
+import {
+  KIND_ACCOUNT,
+  KIND_SLOT,
+  OWNER_KIND,
+  RECORD_SIZE,
+  RECORDS,
+  UNSET_CODE,
+} from './protocol.ts'
+import { LOCAL, NEXT_SLOT, OWNER, Records, TRAITS } from './records.ts'
 
 export const LOCAL_SPACE = 0
-
-/** How many records there are, which is all that is needed to drop those made later. */
-export interface TableSizes {
-  readonly accountCount: number
-  readonly slotsEnd: number
-}
-
-const RECENT_ACCOUNTS = 64
-
-const addressLimbs = new Int32Array(8)
-const addressBytes = new Uint8Array(addressLimbs.buffer)
 
 /**
  * Finds the record of an account or slot, and makes an empty one the first time. The local chain
  * and each fork have a space of records to themselves.
  */
-export class Tables {
-  readonly accounts: Account[] = []
-  /** A transient slot is a row whose owner is `~index` of the account's local record. */
-  readonly slots = new WordTable(OLDER_SLOT + 1)
-  /** Row `n * rowSize` holds the address of account `n` as a word, and is owned by its space. */
-  private readonly addresses = new WordTable(FIRST_FREE_COLUMN)
-  /** The indexes of accounts that code has named lately, which spare it the table. */
-  private readonly recent = new Int32Array(RECENT_ACCOUNTS)
-  /** The local records. Every address that has been met has one. */
+export abstract class Tables extends Records {
+  /** The accounts that the host has looked at, in the order of their records. */
+  private readonly accounts: Account[] = []
+  private readonly accountsByRecord = new Map<number, Account>()
+  /** The local ones among them. */
   private readonly accountsByHex = new Map<Address, Account>()
+  private readonly assignedTraits = new Map<number, readonly Address[]>()
+  private newestWithTrait = 0
 
   localAccount(address: Address): Account {
-    return this.accountsByHex.get(address) ?? this.localAccountAtWord(toLimbs(BigInt(address)), 0)
+    return (
+      this.accountsByHex.get(address) ??
+      this.accountAt(this.recordAt(this.core.localAccount(this.operand(BigInt(address)))))
+    )
+  }
+
+  accountAt(record: number): Account {
+    return this.accountsByRecord.get(record) ?? this.addView(record)
+  }
+
+  /** Undefined if the record has been freed, or is another Store's. */
+  protected knownAccount(address: KnownAddress): Account | undefined {
+    const local = this.accountsByRecord.get(address.record)
+    return local?.address === address ? local : undefined
+  }
+
+  /** False once a rollback has freed its record. */
+  isLive(account: Account): boolean {
+    return this.accountsByRecord.get(account.record) === account
   }
 
   /** The record of the same address in a space. */
   accountIn(space: number, account: Account): Account {
-    if (account.space === space) return account
-    const local = this.accounts[account.address.index]!
-    if (local.standIn?.space === space) return local.standIn
-    this.writeAddress(local, addressLimbs, 0)
-    const row = this.addresses.find(space, addressLimbs, 0)
-    local.standIn =
-      row === NO_ROW ? this.addAccount(space, local) : this.accounts[row / FIRST_FREE_COLUMN]!
-    return local.standIn
+    return account.space === space ? account : this.accountAt(this.recordIn(space, account.record))
   }
 
-  writeAddress(account: Account, limbs: Int32Array, at: number): void {
-    copyWord(this.addresses.cells, account.index * FIRST_FREE_COLUMN, limbs, at)
+  /** The record of the same account or slot in a space. */
+  recordIn(space: number, sibling: number): number {
+    return this.recordAt(this.core.recordIn(space, this.addressOf(sibling)))
   }
 
-  rowOf(account: Account, key: Int32Array, keyAt: number): number {
-    const found = this.slots.find(account.index, key, keyAt)
-    if (found !== NO_ROW) return found
-    const row = this.slots.add(account.index, key, keyAt)
-    this.slots.cells[row + OLDER_SLOT] = account.newestSlot
-    account.newestSlot = row
-    return row
+  transientSlotOf({ record }: Account, key: bigint): number {
+    return this.recordAt(this.core.transientSlotOf(this.addressOf(record), this.operand(key)))
   }
 
-  /** The row of the same slot in a space. */
-  rowIn(space: number, row: number): number {
-    const owner = this.ownerOf(row)
-    if (!owner || owner.space === space) return row
-    return this.rowOf(this.accountIn(space, owner), this.slots.cells, row)
+  isAccount(record: number): boolean {
+    return (this.field(record, OWNER) & OWNER_KIND) === KIND_ACCOUNT
   }
 
-  /** Undefined for a transient slot. */
-  ownerOf(row: number): Account | undefined {
-    const owner = this.slots.cells[row + OWNER]!
-    return owner < 0 ? undefined : this.accounts[owner]
+  /** The account that a record is, or is a slot of. Undefined for a transient slot. */
+  ownerOf(record: number): Account | undefined {
+    if (this.isAccount(record)) return this.accountAt(record)
+    const owner = this.field(record, OWNER)
+    return (owner & OWNER_KIND) === KIND_SLOT ? this.accountAt(owner) : undefined
   }
 
-  /** The storage rows of an account, oldest first. */
-  slotsOf(account: Account): number[] {
-    const rows: number[] = []
-    for (let row = account.newestSlot; row !== NO_ROW; row = this.slots.cells[row + OLDER_SLOT]!) {
-      rows.push(row)
+  /** The slots of an account, oldest first. */
+  slotsOf({ record }: Account): number[] {
+    const slots: number[] = []
+    for (let slot = this.field(record, NEXT_SLOT); slot; slot = this.field(slot, NEXT_SLOT)) {
+      slots.push(slot)
     }
-    return rows.reverse()
+    return slots.reverse()
   }
 
-  protected truncate({ accountCount, slotsEnd }: TableSizes): void {
-    const { cells, rowSize } = this.slots
-    for (let row = this.slots.end - rowSize; row >= slotsEnd; row -= rowSize) {
-      const owner = this.ownerOf(row)
-      if (owner) owner.newestSlot = cells[row + OLDER_SLOT]!
+  allAccounts(): Account[] {
+    const accounts: Account[] = []
+    for (let record = UNSET_CODE; record < this.sizeOf(RECORDS); record += RECORD_SIZE) {
+      if (this.isAccount(record)) accounts.push(this.accountAt(record))
     }
-    this.slots.truncate(slotsEnd)
-    while (this.accounts.length > accountCount) {
-      const { hex, space, address } = this.accounts.pop()!
+    return accounts
+  }
+
+  /** It lasts as long as the address's record. */
+  addTrait(trait: number, address: Address): void {
+    const { record } = this.localAccount(address)
+    this.setField(record, TRAITS, this.field(record, TRAITS) | trait)
+  }
+
+  /** Gives a trait to these addresses and no others, also after a rollback. */
+  assignTrait(trait: number, addresses: readonly Address[]): void {
+    for (const address of this.assignedTraits.get(trait) ?? []) {
+      const { record } = this.localAccount(address)
+      this.setField(record, TRAITS, this.field(record, TRAITS) & ~trait)
+    }
+    this.assignedTraits.set(trait, addresses)
+    for (const address of addresses) {
+      this.addTrait(trait, address)
+      this.newestWithTrait = Math.max(this.newestWithTrait, this.localAccount(address).record)
+    }
+  }
+
+  protected override truncate(end: number): void {
+    const { accounts } = this
+    super.truncate(end)
+    while (accounts.length > 0 && accounts[accounts.length - 1]!.record >= end) {
+      const { record, space, hex } = accounts.pop()!
+      this.accountsByRecord.delete(record)
       if (space === LOCAL_SPACE) this.accountsByHex.delete(hex)
-      else this.accounts[address.index]!.standIn = undefined
     }
-    this.addresses.truncate(accountCount * FIRST_FREE_COLUMN)
+    if (this.newestWithTrait < end) return
+    this.newestWithTrait = 0
+    for (const [trait, addresses] of this.assignedTraits) this.assignTrait(trait, addresses)
   }
 
-  private addAccount(space: number, local: Account): Account {
-    const account = new Account(this.accounts.length, space, local.address)
-    account.isAlwaysWarm = local.isAlwaysWarm
-    account.isPrecompile = local.isPrecompile
-    this.addresses.add(space, addressLimbs, 0)
-    this.accounts.push(account)
+  private addView(record: number): Account {
+    const { accounts } = this
+    const local = this.field(record, LOCAL)
+    const address = local === record ? this.readAddress(record) : this.accountAt(local).address
+    const account = new Account(this, record, this.field(record, OWNER) >> 2, address)
+    let place = accounts.length
+    for (; place > 0 && accounts[place - 1]!.record > record; place--) {
+      accounts[place] = accounts[place - 1]!
+    }
+    accounts[place] = account
+    this.accountsByRecord.set(record, account)
+    if (local === record) this.accountsByHex.set(account.hex, account)
     return account
   }
 
-  /** Takes the low 160 bits of a word as an address. */
-  protected localAccountAtWord(limbs: Int32Array, at: number): Account {
-    const place = (limbs[at]! ^ limbs[at + 4]!) & (RECENT_ACCOUNTS - 1)
-    const recent = this.accounts[this.recent[place]!]
-    if (
-      recent?.space === LOCAL_SPACE &&
-      equalWords(this.addresses.cells, recent.index * FIRST_FREE_COLUMN, limbs, at)
-    ) {
-      return recent
-    }
-    for (let limb = 0; limb < 5; limb++) addressLimbs[limb] = limbs[at + limb]!
-    const row = this.addresses.find(LOCAL_SPACE, addressLimbs, 0)
-    const account =
-      row === NO_ROW ? this.addLocalAccount() : this.accounts[row / FIRST_FREE_COLUMN]!
-    this.recent[place] = account.index
-    return account
-  }
-
-  private addLocalAccount(): Account {
+  private readAddress(record: number): KnownAddress {
     const bytes = new Uint8Array(20)
-    for (let index = 0; index < 20; index++) bytes[index] = addressBytes[19 - index]!
-    const { length } = this.accounts
-    const account = new Account(length, LOCAL_SPACE, new KnownAddress(bytes, length))
-    this.addresses.add(LOCAL_SPACE, addressLimbs, 0)
-    this.accounts.push(account)
-    this.accountsByHex.set(account.hex, account)
-    return account
+    const last = this.addressOf(record) + 19
+    for (let index = 0; index < 20; index++) bytes[index] = this.heap.bytes[last - index]!
+    return new KnownAddress(bytes, record)
   }
 }

@@ -1,14 +1,7 @@
-import { type Account, type AccountValues, LOADED } from './account.ts'
-import { IS_LISTED, ORIGINAL, STAMP, STATUS, STORED, Tables, VALUE } from './tables.ts'
-import { ENTRY_SIZE, KIND, SUBJECT, UndoLog, WORD } from './undo-log.ts'
-import { copyWord } from './words.ts'
-
-/**
- * The entries that make up the image of a record. One that is outside the working set needs only
- * its stored value. The kind of a row's entry also holds its status.
- */
-const Image = { Account: 0, LoadedAccount: 1, Value: 2, Original: 3, Row: 4 } as const
-const STATUS_SHIFT = 3
+import type { Account } from './account.ts'
+import { EPOCH, OPERANDS, UNDO_LOG } from './protocol.ts'
+import { IMAGE_CELLS } from './records.ts'
+import { Tables } from './tables.ts'
 
 /** A version of all records. */
 export class Point {
@@ -21,7 +14,7 @@ export class Point {
   epoch = 0
   leadsToPresent = true
   /** Otherwise, the images that lead to it from its parent. */
-  redo: UndoLog | undefined = undefined
+  redo: Int32Array | undefined = undefined
   /** Marks, and the points that come from it. */
   holders = 0
 
@@ -42,36 +35,18 @@ export interface Travel {
  * Records that can go back to an earlier version, and forward again. One undo log holds what each
  * record was before its first change after a point, so a point costs only what changes after it.
  */
-export class Timeline extends Tables {
-  /** All of the working set, and perhaps records that have left it. */
-  protected readonly listedAccounts: Account[] = []
-  protected readonly listedRows: number[] = []
+export abstract class Timeline extends Tables {
   protected serial = 0
-  private readonly log = new UndoLog()
   private latest = new Point(undefined, 0)
   private lastEpoch = 0
 
-  /** Must come before any change to an account. */
-  editAccount(account: Account): void {
-    if (account.stamp < this.latest.epoch) {
-      account.stamp = this.latest.epoch
-      this.saveAccount(this.log, account)
-    }
-    this.listAccount(account)
-  }
-
-  /** Must come before any change to a storage row. */
-  editRow(row: number): void {
-    const { cells } = this.slots
-    if (cells[row + STAMP]! < this.latest.epoch) {
-      cells[row + STAMP] = this.latest.epoch
-      this.saveRow(this.log, row)
-    }
-    this.listRow(row)
+  /** Must come before any change to a record. */
+  edit(record: number): void {
+    this.core.edit(this.addressOf(record))
   }
 
   protected hold(): Point {
-    if (this.log.end > this.latest.end || !this.latest.parent) {
+    if (this.sizeOf(UNDO_LOG) > this.latest.end || !this.latest.parent) {
       this.latest.holders++
       this.arriveAt(new Point(this.latest, ++this.serial))
     }
@@ -81,7 +56,7 @@ export class Timeline extends Tables {
 
   protected letGo(point: Point): void {
     if (--point.holders > 0 || point !== this.latest) return
-    this.latest = point.parent!
+    this.setLatest(point.parent!)
     this.latest.holders--
   }
 
@@ -90,137 +65,78 @@ export class Timeline extends Tables {
       this.undoTo(target)
       return
     }
-    const { log } = this
     const ahead: Point[] = []
     let junction = target
     for (; !junction.leadsToPresent; junction = junction.parent!) {
       if (!junction.redo) throw new Error('this snapshot was taken in a call that has been undone')
       ahead.push(junction)
     }
-    const spared = new UndoLog()
-    if (spares) {
-      for (const { redo } of ahead) this.saveNamed(spared, redo!, 0, redo!.end, spares)
-      this.saveNamed(spared, log, junction.end, log.end, spares)
-    }
+    const spared = spares && this.imagesOfSpared(junction, ahead, spares)
     for (let left = this.latest; left !== junction; left = left.parent!) {
       left.leadsToPresent = false
       if (left.serial > lastNeeded) continue
       this.undoTo(left)
-      left.redo = new UndoLog()
-      this.saveNamed(left.redo, log, left.parent!.end, left.end)
+      left.redo = this.imagesOf(this.changedSince(left.parent!))
     }
     this.undoTo(junction)
     for (const point of ahead.reverse()) {
       this.apply(point.redo!)
       this.arriveAt(point)
     }
-    this.apply(spared)
+    if (spared) this.apply(spared)
+  }
+
+  private imagesOfSpared(
+    junction: Point,
+    ahead: readonly Point[],
+    spares: (account: Account) => boolean,
+  ): Int32Array {
+    const changed = [...ahead.flatMap(({ redo }) => namedBy(redo!)), ...this.changedSince(junction)]
+    return this.imagesOf(
+      changed.filter((record) => {
+        const owner = this.ownerOf(record)
+        return owner && spares(owner)
+      }),
+    )
+  }
+
+  private changedSince({ end }: Point): number[] {
+    const start = this.cell(UNDO_LOG)
+    return namedBy(
+      this.heap.words.subarray((start + end) >> 2, (start + this.sizeOf(UNDO_LOG)) >> 2),
+    )
+  }
+
+  private setLatest(point: Point): void {
+    this.latest = point
+    this.setCell(EPOCH, point.epoch)
   }
 
   private arriveAt(point: Point): void {
-    point.end = this.log.end
+    point.end = this.sizeOf(UNDO_LOG)
     point.epoch = ++this.lastEpoch
     point.leadsToPresent = true
     point.redo = undefined
-    this.latest = point
+    this.setLatest(point)
   }
 
   private undoTo(point: Point): void {
-    const { log } = this
-    while (log.end > point.end) {
-      const entry = log.pop()
-      this.write(log, entry)
-      if (log.cells[entry + KIND]! <= Image.LoadedAccount) log.payloads.pop()
-    }
-    this.latest = point
+    this.core.undoTo(point.end)
+    this.setLatest(point)
     // Writing an image clears its stamp, so none is higher than this now.
     this.lastEpoch = point.epoch
   }
 
-  /** Writes images as a change that can itself be undone. */
-  private apply(images: UndoLog): void {
-    this.saveNamed(this.log, images, 0, images.end)
-    for (let entry = images.end - ENTRY_SIZE; entry >= 0; entry -= ENTRY_SIZE) {
-      this.write(images, entry)
+  private apply(images: Int32Array): void {
+    for (let end = images.length; end > 0; end -= IMAGE_CELLS) {
+      this.heap.words.set(images.subarray(end - IMAGE_CELLS, end), OPERANDS >> 2)
+      this.core.overwrite(OPERANDS)
     }
   }
+}
 
-  /** Saves, as they are now, the records that a stretch of `source` names. */
-  private saveNamed(
-    into: UndoLog,
-    source: UndoLog,
-    start: number,
-    end: number,
-    accepts?: (account: Account) => boolean,
-  ): void {
-    for (let entry = start; entry < end; entry += ENTRY_SIZE) {
-      const kind = source.cells[entry + KIND]!
-      const subject = source.cells[entry + SUBJECT]!
-      if (kind === Image.Account) {
-        const account = this.accounts[subject]!
-        if (!accepts || accepts(account)) this.saveAccount(into, account)
-      } else if (kind >= Image.Row) {
-        const owner = this.ownerOf(subject)
-        if (!accepts || (owner && accepts(owner))) this.saveRow(into, subject)
-      }
-    }
-  }
-
-  private saveAccount(log: UndoLog, account: Account): void {
-    const { index, flags, stored } = account
-    if (flags & LOADED) log.pushPayload(Image.LoadedAccount, index, account.values())
-    log.pushPayload(Image.Account, index, stored)
-  }
-
-  private saveRow(log: UndoLog, row: number): void {
-    const { cells } = this.slots
-    const status = cells[row + STATUS]!
-    if (status & LOADED) {
-      log.pushWord(Image.Value, row, cells, row + VALUE)
-      log.pushWord(Image.Original, row, cells, row + ORIGINAL)
-    }
-    log.pushWord(Image.Row | (status << STATUS_SHIFT), row, cells, row + STORED)
-  }
-
-  /** The entries of an image are written last to first. */
-  private write(log: UndoLog, entry: number): void {
-    const { cells } = this.slots
-    const kind = log.cells[entry + KIND]!
-    const subject = log.cells[entry + SUBJECT]!
-    switch (kind) {
-      case Image.Account:
-        this.accounts[subject]!.reset(log.payloadOf<AccountValues | undefined>(entry))
-        this.accounts[subject]!.stamp = 0
-        break
-      case Image.LoadedAccount:
-        this.accounts[subject]!.assign(log.payloadOf<AccountValues>(entry))
-        this.listAccount(this.accounts[subject]!)
-        break
-      case Image.Value:
-        copyWord(log.cells, entry + WORD, cells, subject + VALUE)
-        this.listRow(subject)
-        break
-      case Image.Original:
-        copyWord(log.cells, entry + WORD, cells, subject + ORIGINAL)
-        break
-      default:
-        copyWord(log.cells, entry + WORD, cells, subject + STORED)
-        copyWord(log.cells, entry + WORD, cells, subject + VALUE)
-        cells[subject + STATUS] = kind >> STATUS_SHIFT
-        cells[subject + STAMP] = 0
-    }
-  }
-
-  private listAccount(account: Account): void {
-    if (account.isListed) return
-    account.isListed = true
-    this.listedAccounts.push(account)
-  }
-
-  private listRow(row: number): void {
-    const { cells } = this.slots
-    if (cells[row + IS_LISTED] === 1) return
-    cells[row + IS_LISTED] = 1
-    this.listedRows.push(row)
-  }
+function namedBy(images: Int32Array): number[] {
+  const records: number[] = []
+  for (let at = 0; at < images.length; at += IMAGE_CELLS) records.push(images[at]!)
+  return records
 }

@@ -1,8 +1,8 @@
 import type { Address } from '../bytes.ts'
 import type { Snapshot } from '../world.ts'
+import { KNOWN } from './protocol.ts'
+import { KEY, VALUE } from './records.ts'
 import type { Store, StoreMark } from './store.ts'
-import { KNOWN, STATUS, VALUE } from './tables.ts'
-import { readWord } from './words.ts'
 
 export interface WholeAccount {
   readonly address: Address
@@ -51,9 +51,9 @@ export class WholeState {
   /** Of a fork, those that have been read or written. */
   accounts(): WholeAccount[] {
     const { store } = this
-    const { cells } = store.slots
     store.endTransaction()
-    return store.accounts
+    return store
+      .allAccounts()
       .filter(({ space, stored }) => space === store.view.space && stored)
       .map((account) => ({
         address: account.hex,
@@ -62,8 +62,8 @@ export class WholeState {
         code: account.code.bytes,
         storage: store
           .slotsOf(account)
-          .filter((row) => cells[row + STATUS]! & KNOWN)
-          .map((row) => [readWord(cells, row), readWord(cells, row + VALUE)] as const),
+          .filter((slot) => store.has(slot, KNOWN))
+          .map((slot) => [store.word(slot, KEY), store.word(slot, VALUE)] as const),
       }))
   }
 }

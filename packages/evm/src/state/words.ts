@@ -19,7 +19,7 @@ export function copyWord(from: Int32Array, fromAt: number, to: Int32Array, toAt:
   to[toAt + 7] = from[fromAt + 7]!
 }
 
-export function clearWord(limbs: Int32Array, at: number): void {
+function clearWord(limbs: Int32Array, at: number): void {
   limbs[at] = 0
   limbs[at + 1] = 0
   limbs[at + 2] = 0
@@ -55,10 +55,6 @@ function upperLimbs(limbs: Int32Array, at: number): number {
   )
 }
 
-export function isZeroWord(limbs: Int32Array, at: number): boolean {
-  return (limbs[at]! | upperLimbs(limbs, at)) === 0
-}
-
 export function readWord(limbs: Int32Array, at: number): bigint {
   if (upperLimbs(limbs, at) === 0) return limbs[at] === 0 ? 0n : BigInt(limbs[at]! >>> 0)
   copyWord(limbs, at, scratchLimbs, 0)
@@ -77,10 +73,4 @@ export function writeWord(limbs: Int32Array, at: number, value: bigint): void {
   scratch[2] = isSmall ? 0n : value >> 128n
   scratch[3] = isSmall ? 0n : value >> 192n
   copyWord(scratchLimbs, 0, limbs, at)
-}
-
-export function toLimbs(value: bigint): Int32Array {
-  const limbs = new Int32Array(8)
-  writeWord(limbs, 0, value)
-  return limbs
 }

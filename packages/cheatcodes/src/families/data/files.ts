@@ -198,6 +198,7 @@ export const files = defineCheatcodes({
   ],
   // Each transaction reads from the first line again, whatever `setUp` has read.
   isActive: (readers) => readers.size > 0,
+  watchedDepth: () => 0,
   enter({ state }, call) {
     if (call.depth === 0) state.clear()
   },

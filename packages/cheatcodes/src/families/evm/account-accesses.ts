@@ -179,6 +179,7 @@ export const accountAccesses = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.lists !== undefined,
+  stepsOn: [...INSTRUCTION_KINDS.keys()],
   enter({ state, evm }, call) {
     state.lists?.push([describeCall(evm, call)])
   },

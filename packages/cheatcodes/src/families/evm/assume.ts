@@ -84,6 +84,7 @@ export const assumeNoRevert = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.assumed !== undefined,
+  watchedDepth: (state) => state.assumed?.depth ?? 0,
   exit({ state, settings }, call, outcome) {
     const { assumed } = state
     if (!assumed || call.isCreation) return undefined

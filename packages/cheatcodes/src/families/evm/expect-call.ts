@@ -42,11 +42,12 @@ function put(state: State, callee: Address, data: Hex, expected: ExpectedCall): 
 }
 
 function expect(
-  { state }: CheatContext<State>,
+  { state, evm }: CheatContext<State>,
   callee: Address,
   data: Hex,
   { value, gas, minGas, count }: Constraints,
 ): void {
+  evm.watchCallsTo(callee)
   const existing = state.calls.get(callee)?.get(data)
   if (existing) {
     if (count !== undefined) throw new CheatError('counted expected calls can only bet set once')
@@ -146,6 +147,7 @@ export const expectCall = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.calls.size > 0,
+  watchedDepth: () => 0,
   enter({ state }, call) {
     const calls = call.isCreation ? undefined : state.calls.get(call.codeAddress)
     if (!calls) return

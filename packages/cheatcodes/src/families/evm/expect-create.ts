@@ -30,6 +30,7 @@ export const expectCreate = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.length > 0,
+  watchedDepth: () => 0,
   exit({ state, world }, call, outcome) {
     const [first] = state
     if (!first) return undefined

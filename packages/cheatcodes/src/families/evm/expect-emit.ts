@@ -233,6 +233,7 @@ export const expectEmit = defineCheatcodes({
     ),
   ],
   isActive: ({ open, found }) => open.length + found.length > 0,
+  watchedDepth: ({ countByDepth }) => countByDepth.length - 1,
   log({ state }, log) {
     const fault = observe(state, log)
     return fault === undefined ? undefined : encodeCheatcodeError(fault)

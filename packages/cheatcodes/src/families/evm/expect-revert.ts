@@ -184,6 +184,7 @@ export const expectRevert = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.expected !== undefined,
+  watchedDepth: (state) => state.expected?.depth ?? 0,
   enter({ state: { expected } }, call) {
     if (expected && !call.isCreation && call.depth >= expected.depth) expected.hasGoneDeeper = true
   },

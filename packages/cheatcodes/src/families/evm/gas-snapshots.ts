@@ -1,3 +1,4 @@
+import { type Frame, Opcode } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
@@ -18,7 +19,7 @@ interface State {
 }
 
 interface Meter {
-  isRunning: boolean
+  isStepping: boolean
   depth: number
   gasUsed: bigint
   /**
@@ -33,27 +34,35 @@ type Context = CheatContext<State>
 /** Forge's allowance for the Solidity code that makes the two cheatcode calls. */
 const SECTION_OVERHEAD = 171n
 
-/** A family of its own, so that it can be idle while the calls of a section run at full speed. */
+/**
+ * Forge adds up the rises in a frame's spending from each instruction to the next. It can fall only
+ * across a cheat call, so in the test's own frame it is enough to look before these and after that.
+ */
+const TURNING_POINTS = [
+  ...[Opcode.Call, Opcode.StaticCall, Opcode.DelegateCall, Opcode.CallCode],
+  ...[Opcode.Stop, Opcode.Return, Opcode.Revert, Opcode.SelfDestruct],
+]
+
+function count(meter: Meter, frame: Frame): void {
+  if (frame.depth !== meter.depth) return
+  const spent = frame.gasLimit - frame.gasLeft
+  if (meter.lastSpent !== 0n && spent > meter.lastSpent) meter.gasUsed += spent - meter.lastSpent
+  meter.lastSpent = spent
+  // A deeper frame may halt at any instruction, and the section then goes on in the next one.
+  if (meter.depth === 0 && spent !== 0n) meter.isStepping = false
+}
+
+/** A family of its own, so that it can be idle while most of a section runs at full speed. */
 export const sectionSteps = defineCheatcodes({
   name: 'sectionSteps',
   address: VM_ADDRESS,
-  state: (): Meter => ({ isRunning: false, depth: 0, gasUsed: 0n, lastSpent: 0n }),
-  isActive: (meter) => meter.isRunning,
-  step({ state: meter }, frame) {
-    if (frame.depth !== meter.depth) return
-    const spent = frame.gasLimit - frame.gasLeft
-    if (meter.lastSpent !== 0n && spent > meter.lastSpent) meter.gasUsed += spent - meter.lastSpent
-    meter.lastSpent = spent
-  },
+  state: (): Meter => ({ isStepping: false, depth: 0, gasUsed: 0n, lastSpent: 0n }),
+  isActive: (meter) => meter.isStepping,
+  step: ({ state }, frame) => count(state, frame),
 })
 
 function moveToDepth({ state, stateOf }: HookContext<State>, depth: number): void {
-  stateOf(sectionSteps).isRunning = state.section?.depth === depth
-}
-
-/** For a cheatcode whose own call no hook has seen end. */
-export function resumeSection({ stateOf, call }: CheatContext<unknown>): void {
-  stateOf(sectionSteps).isRunning = stateOf(gasSnapshots).section?.depth === call.depth - 1
+  stateOf(sectionSteps).isStepping = state.section?.depth === depth
 }
 
 function defaultGroup({ settings }: Context): string {
@@ -68,7 +77,7 @@ function save({ state }: Context, group: string, name: string, value: bigint): b
 }
 
 function saveLastCall(context: Context, group: string, name: string): bigint {
-  return save(context, group, name, requireLastCall(context.evm).outcome.gasUsed)
+  return save(context, group, name, requireLastCall(context.evm).gasUsed)
 }
 
 function start({ state, call, stateOf }: Context, group: string, name: string): void {
@@ -79,7 +88,7 @@ function start({ state, call, stateOf }: Context, group: string, name: string): 
     )
   }
   state.section = { group, name, depth: call.depth - 1 }
-  Object.assign(stateOf(sectionSteps), { isRunning: true, depth: call.depth - 1, gasUsed: 0n })
+  Object.assign(stateOf(sectionSteps), { isStepping: true, depth: call.depth - 1, gasUsed: 0n })
 }
 
 function stop(context: Context): bigint {
@@ -87,7 +96,7 @@ function stop(context: Context): bigint {
   if (!section) throw new CheatError('no active gas snapshot; call `startGasSnapshot` first')
   context.state.section = undefined
   const meter = context.stateOf(sectionSteps)
-  meter.isRunning = false
+  meter.isStepping = false
   const gasUsed = meter.gasUsed > SECTION_OVERHEAD ? meter.gasUsed - SECTION_OVERHEAD : 0n
   return save(context, section.group, section.name, gasUsed)
 }
@@ -152,10 +161,17 @@ export const gasSnapshots = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.section !== undefined,
+  watchedDepth: ({ section }) => (section?.depth ? section.depth + 1 : 0),
+  stepsOn: TURNING_POINTS,
+  step({ stateOf }, frame) {
+    if (frame.depth === 0) count(stateOf(sectionSteps), frame)
+  },
   enter: (context, call) => moveToDepth(context, call.depth),
   exit(context, call) {
+    // Spending cannot fall across such a call.
+    if (!call.isCheat && call.depth === 1 && context.state.section?.depth === 0) return
     // After `deployCode`, the frame that goes on is two levels further out.
-    if (!call.isCheat) moveToDepth(context, context.evm.frame?.depth ?? -1)
+    moveToDepth(context, context.evm.frame?.depth ?? -1)
   },
 })
 

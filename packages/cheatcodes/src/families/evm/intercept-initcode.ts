@@ -17,6 +17,7 @@ export const interceptInitcode = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.isPending,
+  watchedDepth: () => 0,
   enter({ state }, call) {
     if (!state.isPending || !call.isCreation) return undefined
     state.isPending = false

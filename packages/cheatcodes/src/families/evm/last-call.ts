@@ -20,13 +20,13 @@ export const lastCall = defineCheatcodes({
       'lastCallGas() view returns (Gas gas)',
       'Reads the gas figures of the last call, as its callee saw them.',
       ({ evm }) => {
-        const { call, outcome } = requireLastCall(evm)
+        const { gasLimit, gasUsed, gasRefund } = requireLastCall(evm)
         return {
-          gasLimit: call.gasLimit,
-          gasTotalUsed: outcome.gasUsed,
+          gasLimit,
+          gasTotalUsed: gasUsed,
           gasMemoryUsed: 0n,
-          gasRefunded: outcome.gasRefund,
-          gasRemaining: call.gasLimit - outcome.gasUsed,
+          gasRefunded: gasRefund,
+          gasRemaining: gasLimit - gasUsed,
         }
       },
     ),

@@ -80,8 +80,8 @@ export const mappingSlots = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.accounts !== undefined,
+  stepsOn: [Opcode.Keccak256],
   step(context, frame) {
-    if (frame.opcode !== Opcode.Keccak256 || frame.stackSize < 2) return
     if (frame.peek(1) !== PAIR_SIZE) return
     const { accounts } = context.state
     const mappings = accounts?.get(frame.address) ?? { entries: new Trie(), children: new Trie() }

@@ -17,11 +17,12 @@ const STOP = Uint8Array.of(0)
 const ANY_VALUE = ''
 
 function mock(
-  { state, world }: CheatContext<State>,
+  { state, world, evm }: CheatContext<State>,
   { callee, value, data }: { callee: Address; value?: bigint; data: Hex },
   status: Answer['status'],
   outputs: readonly Hex[],
 ): void {
+  evm.watchCallsTo(callee)
   world.warm(callee)
   // Solidity refuses to call an account that has no code.
   if (world.code(callee).length === 0) world.setCode(callee, STOP)
@@ -77,6 +78,7 @@ export const mockCall = defineCheatcodes({
     cheat('clearMockedCalls()', 'Removes every mocked call.', ({ state }) => state.clear()),
   ],
   isActive: (state) => state.size > 0,
+  watchedDepth: () => 0,
   enter({ state }, call) {
     const mocks = call.isCreation ? undefined : state.get(call.codeAddress)
     if (!mocks) return undefined

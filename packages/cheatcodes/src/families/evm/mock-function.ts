@@ -11,12 +11,14 @@ export const mockFunction = defineCheatcodes({
     cheat(
       'mockFunction(address callee, address target, bytes data)',
       'Runs the code of `target` for calls to `callee` with exactly this calldata or this selector.',
-      ({ state }, [callee, target, data]) => {
+      ({ state, evm }, [callee, target, data]) => {
+        evm.watchCallsTo(callee)
         state.open(callee).set(data, target)
       },
     ),
   ],
   isActive: (state) => state.size > 0,
+  watchedDepth: () => 0,
   enter({ state, world }, call) {
     const targets = call.isCreation ? undefined : state.get(call.codeAddress)
     if (!targets) return

@@ -1,4 +1,4 @@
-import type { Address, Call, World } from '#evm'
+import { type Address, type Call, EVERY_DEPTH, type World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
@@ -128,6 +128,8 @@ export const pranks = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.some(Boolean),
+  // A prank's origin also applies when the prankster is called back.
+  watchedDepth: (state) => (state.some((prank) => prank?.origin) ? EVERY_DEPTH : state.length - 1),
   enter({ state, world }, call) {
     const prank = prankAt(state, call.depth)
     if (prank) apply(state, prank, world, call)

@@ -10,7 +10,6 @@ import {
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
-import { resumeSection } from './gas-snapshots.ts'
 import { decodeTransaction } from './signed-transaction.ts'
 import { stateSnapshots } from './state-snapshots.ts'
 import { FORGE_TERMS, runOrFail } from './transaction-faults.ts'
@@ -80,7 +79,6 @@ async function runForFree({ evm, block, state }: Context, signed: Transaction): 
 async function execute(context: Context, raw: Hex): Promise<Uint8Array> {
   const transaction = await decodeTransaction(raw)
   const { status, reason = 'OutOfGas', output } = await runForFree(context, transaction)
-  resumeSection(context)
   if (status === 'success') return output
   if (status === 'revert') throw new CheatError(`transaction reverted: ${toHex(output)}`)
   throw new CheatError(`transaction halted: ${HALT_NAMES[reason] ?? reason}`)

@@ -154,14 +154,15 @@ export function instrument(
     private needsLedger(): boolean {
       const { opcode } = this.frame
       const isStorage = opcode === Opcode.SLoad || opcode === Opcode.SStore
-      const isWatched = inspectors.stepWatchers > 0 || (isStorage && inspectors.storageWatchers > 0)
+      const isWatched =
+        inspectors.watchesStep(opcode) || (isStorage && inspectors.storageWatchers > 0)
       return isWatched || opcode === Opcode.BlockHash
     }
 
     private runHooks(): void {
       const { frame } = this
       context.gasHold.apply(frame)
-      const revertData = inspectors.stepWatchers > 0 ? inspectors.step(frame) : undefined
+      const revertData = inspectors.watchesStep(frame.opcode) ? inspectors.step(frame) : undefined
       if (revertData) this.revert(revertData)
       frame.before.gasLeft = this._runState.gasLeft
       const { opcode } = frame

@@ -1,8 +1,9 @@
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import { type Code, MAX_CODE_SIZE } from '../../state/code.ts'
+import type { Store } from '../../state/store.ts'
 import { loadingOf } from '../../world.ts'
 import { Opcode } from '../opcodes.ts'
-import type { CoreFrame } from './frame.ts'
+import { CoreFrame } from './frame.ts'
 import { type CoreExports, type Heap, instantiateCore } from './module.ts'
 import {
   CODE_PADDING,
@@ -15,13 +16,11 @@ import {
   REVISION_LONDON,
   REVISION_OSAKA,
   REVISION_SHANGHAI,
+  RUNNING_FRAME,
 } from './protocol.ts'
 
-/** The instructions that read state and have a fixed cost, which they would otherwise pay twice. */
-const PAID_BEFORE_A_MISS: Readonly<Record<number, bigint>> = {
-  [Opcode.BlockHash]: 20n,
-  [Opcode.SelfDestruct]: 5000n,
-}
+/** BLOCKHASH has paid this by the time of a miss, and will pay it again. */
+const BLOCK_HASH_GAS = 20n
 
 function revisionOf(hardfork: Hardfork): number {
   if (isAtLeast(hardfork, 'osaka')) return REVISION_OSAKA
@@ -35,49 +34,62 @@ function paddedSize(code: Code): number {
   return (code.bytes.length + CODE_PADDING + 31) & ~31
 }
 
-/** An instance of the WebAssembly core, and the code that has been placed in its memory. */
+/** An instance of the WebAssembly core, with its frames and the code that has been placed for them. */
 export class Core {
   readonly exports: CoreExports
   private readonly heap: Heap
+  private readonly store: Store
+  /** By level. */
+  private readonly frames: CoreFrame[] = []
   private readonly placed = new Map<Code, number>()
   private placedEnd = CODE_START
-  /** Rises whenever placed code and its translation are thrown away. */
-  private generation = 0
-  /** What new frames get. */
-  private revision = -1
   /** What the placed code has been translated for. */
   private placedRevision = -1
 
-  constructor(heap: Heap, host: WebAssembly.ModuleImports) {
-    this.heap = heap
-    this.exports = instantiateCore(heap, host)
+  constructor(store: Store, host: WebAssembly.ModuleImports) {
+    this.heap = store.heap
+    this.store = store
+    const placeCode = (): void => this.placeCode(this.frame!)
+    this.exports = instantiateCore(this.heap, { ...store.imports(), ...host, placeCode })
   }
 
   set hardfork(hardfork: Hardfork) {
-    this.revision = revisionOf(hardfork)
+    this.exports.setRevision(revisionOf(hardfork))
   }
 
-  /** Runs a frame until it needs the host, and returns the opcode or reason that it stopped with.
-   * A promise means that a fork must fetch something, and then the frame can run again. */
-  run(frame: CoreFrame, isStepping: boolean): number | Promise<void> {
-    // As in forge, a frame that is open keeps its opcodes when a cheatcode changes the hardfork.
-    if (frame.generation < 0) frame.revision = this.revision
-    if (frame.revision !== this.placedRevision) {
-      this.placedRevision = frame.revision
-      this.discardCode()
-    }
+  /** The address of the innermost open frame, or zero. Setting it closes those further in. */
+  get running(): number {
+    return this.heap.words[RUNNING_FRAME >> 2]!
+  }
+
+  set running(start: number) {
+    this.heap.words[RUNNING_FRAME >> 2] = start
+  }
+
+  /** The innermost open frame. */
+  get frame(): CoreFrame | undefined {
+    const start = this.running
+    if (start === 0) return undefined
+    const level = CoreFrame.levelAt(this.heap, start)
+    while (this.frames.length <= level) this.frames.push(new CoreFrame(this.store, this.exports))
+    const frame = this.frames[level]!
+    frame.cell = start >> 2
+    return frame
+  }
+
+  /**
+   * Runs until the host is needed, and returns the opcode or reason that the innermost frame has
+   * stopped with. A promise means that a fork must fetch something, and then it can run again.
+   */
+  run(isStepping: boolean): number | Promise<void> {
     for (;;) {
-      if (frame.generation !== this.generation) {
-        const code = frame.runningCode
-        const start = this.placed.get(code) ?? this.place(code)
-        frame.pointAtCode(start, start + paddedSize(code), this.generation)
-      }
       try {
-        const exit = this.exports.run(frame.start, isStepping)
+        const exit = this.exports.run(isStepping)
         if (exit !== EXIT_BLOCKS_FULL) return exit
       } catch (error) {
         const loading = loadingOf(error)
-        frame.gasLeft += PAID_BEFORE_A_MISS[frame.opcode] ?? 0n
+        const frame = this.frame!
+        if (frame.opcode === Opcode.BlockHash) frame.gasLeft += BLOCK_HASH_GAS
         return loading
       }
       this.discardCode()
@@ -88,8 +100,17 @@ export class Core {
   discardCode(): void {
     this.placed.clear()
     this.placedEnd = CODE_START
-    this.generation++
     this.exports.discardBlocks(this.placedRevision)
+  }
+
+  private placeCode(frame: CoreFrame): void {
+    if (frame.revision !== this.placedRevision) {
+      this.placedRevision = frame.revision
+      this.discardCode()
+    }
+    const code = frame.runningCode
+    const start = this.placed.get(code) ?? this.place(code)
+    frame.pointAtCode(start, start + paddedSize(code))
   }
 
   /** Code is followed by zeros, and then by its block table of four bytes for each position. */

@@ -1,5 +1,5 @@
 import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
-import { NO_BYTES } from '../../bytes.ts'
+import { type Address, NO_BYTES } from '../../bytes.ts'
 import {
   FIRST_WASM_HARDFORK,
   followsDelegations,
@@ -10,52 +10,41 @@ import type { CallKind } from '../../inspector.ts'
 import type { MaybePromise } from '../../maybe-promise.ts'
 import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
+import { PRECOMPILE } from '../../state/protocol.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { loadingOf, whenLoaded } from '../../world.ts'
 import { Branches } from '../branches.ts'
-import { type Engine, type EngineContext, MAX_CALL_DEPTH } from '../engine.ts'
+import type { Engine, EngineContext } from '../engine.ts'
 import { Feedback } from '../feedback.ts'
-import type { GasFigures } from '../gas-hold.ts'
 import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
-import { readOperands } from '../operands.ts'
 import { evmOptions, hardforkOf } from '../options.ts'
 import { halt, isHalt, REVERTED } from '../results.ts'
 import { Callbacks } from './callbacks.ts'
-import { Core } from './core.ts'
-import { CoreFrame } from './frame.ts'
+import type { Core } from './core.ts'
+import type { CoreFrame } from './frame.ts'
 import { HALT_REASONS } from './halts.ts'
-import { depositCode, messageFrom, openAccount, transfer } from './messages.ts'
-import { Heap } from './module.ts'
-import { pricesOf } from './prices.ts'
-import { EXIT_PAUSE, EXIT_REVERTED_BY_HOOK, FRAMES_START, HALT_OUT_OF_GAS } from './protocol.ts'
+import { depositCode, messageFrom, messageOf, openAccount, transfer } from './messages.ts'
+import { EXIT_PAUSE, EXIT_REVERTED_BY_HOOK, HALT_OUT_OF_GAS, MAX_CALL_DEPTH } from './protocol.ts'
+import { Watch } from './watch.ts'
 
 const TICKS_BETWEEN_BEATS = 1024
-/** Growing the heap makes V8 throw away the optimized code of all that uses a typed array. */
-const INITIAL_FRAME_SPACE = 1 << 23
 
 /** What is to be done next for a message. */
 const Phase = { Start: 0, Run: 1, End: 2 } as const
 
-/** A message in progress. The object is used again for later messages at its place in the stack. */
+/** A message that the host deals with. The object is used again for later ones at its place in the stack. */
 class Activation {
   call!: MessageCall
   phase: number = Phase.Start
-  /** Set once it has a frame of its own. */
-  frame: CoreFrame | undefined = undefined
-  /** The innermost frame further out. */
-  parent: CoreFrame | undefined = undefined
+  /** The address of the innermost frame further out, or zero. */
+  parent = 0
   result!: ExecResult
   /** Set once `afterMessage` has been emitted. */
   ended: EVMResult | undefined = undefined
   logCount = 0
-  readonly spareFrame: CoreFrame
-
-  constructor(spareFrame: CoreFrame) {
-    this.spareFrame = spareFrame
-  }
 }
 
 function admitOnFork(call: MessageCall): ExecResult | Promise<void> | undefined {
@@ -67,19 +56,18 @@ function admitOnFork(call: MessageCall): ExecResult | Promise<void> | undefined 
 }
 
 /**
- * An ethereumjs EVM whose bytecode runs in the WebAssembly core. It keeps its own stack of messages
- * and is synchronous until something returns a promise: awaiting every message costs 1.2 to 1.8 times.
+ * An ethereumjs EVM whose bytecode and plain calls run in the WebAssembly core. It keeps its own
+ * stack of the other messages, and is synchronous until something returns a promise.
  */
 export class WasmEngine extends EVM implements Engine {
+  readonly plainCalls: Watch
   private readonly core: Core
   private readonly context: EngineContext<StoreLedger>
   private readonly store: Store
-  private readonly heap = new Heap(FRAMES_START + INITIAL_FRAME_SPACE)
   private readonly callbacks: Callbacks
   private readonly activations: Activation[] = []
   private knownFeedback: Feedback | undefined
   private knownBranches: Branches | undefined
-  private onMarker: OnMarker | undefined
   private height = 0
   private ticks = 0
   private isInCore = false
@@ -88,11 +76,9 @@ export class WasmEngine extends EVM implements Engine {
     super(evmOptions(context.ledger.store, hardfork, context.limits))
     this.context = context
     this.store = context.ledger.store
-    this.callbacks = new Callbacks(this.heap, context)
-    this.core = new Core(this.heap, {
-      ...this.callbacks.imports(),
-      countMarker: (group: number, index: number) => this.onMarker?.(group >>> 0, index),
-    })
+    this.plainCalls = new Watch(context, this.events)
+    this.callbacks = new Callbacks(context, this.plainCalls)
+    this.core = this.callbacks.core
   }
 
   get evm(): EVM {
@@ -104,23 +90,26 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   get frame(): CoreFrame | undefined {
-    const top = this.height > 0 ? this.activations[this.height - 1] : undefined
-    return top?.frame ?? top?.parent
+    return this.core.frame
   }
 
   get feedback(): Feedback {
-    this.knownFeedback ??= new Feedback(this.heap, this.core.exports, () => this.core.discardCode())
+    this.knownFeedback ??= new Feedback(this.store.heap, this.core.exports, () =>
+      this.core.discardCode(),
+    )
     return this.knownFeedback
   }
 
   get branches(): Branches {
-    this.knownBranches ??= new Branches(this.heap, this.core.exports, () => this.core.discardCode())
+    this.knownBranches ??= new Branches(this.store.heap, this.core.exports, () =>
+      this.core.discardCode(),
+    )
     return this.knownBranches
   }
 
   watchMarkers(onMarker: OnMarker): Paths {
     const { core } = this
-    this.onMarker = onMarker
+    this.callbacks.onMarker = onMarker
     core.exports.startCoverage()
     core.discardCode()
     return {
@@ -150,17 +139,15 @@ export class WasmEngine extends EVM implements Engine {
     }
     this.core.hardfork = hardfork
     this.callbacks.hardfork = hardfork
-    this.callbacks.prices = pricesOf(hardfork)
-    for (const key of this.precompiles.keys()) this.store.localAccount(`0x${key}`)
-    for (const account of this.store.accounts) {
-      account.isPrecompile = this.precompiles.has(account.hex.slice(2))
-    }
+    const precompiles = [...this.precompiles.keys()].map((key): Address => `0x${key}`)
+    this.store.assignTrait(PRECOMPILE, precompiles)
   }
 
   run(call: MessageCall): MaybePromise<EVMResult> {
     if (this.isInCore) throw new Error('a log or storage hook cannot make a call: use a cheatcode')
     const base = this.height
     const { checkpointCount } = this.store
+    if (base === 0) this.plainCalls.findListeners()
     try {
       this.announce(call)
       const ended = this.advance(base)
@@ -189,9 +176,10 @@ export class WasmEngine extends EVM implements Engine {
 
   private unwind(error: unknown, base: number, checkpointCount: number): unknown {
     this.height = base
+    this.core.running = this.activations[base]!.parent
     this.isInCore = false
     this.store.unwind(checkpointCount)
-    if (base === 0) this.callbacks.logs.length = 0
+    if (base === 0) this.callbacks.takeLogs(0)
     return error
   }
 
@@ -200,7 +188,7 @@ export class WasmEngine extends EVM implements Engine {
     for (;;) {
       const top = this.activations[this.height - 1]!
       if (top.phase !== Phase.End) {
-        const wait = top.phase === Phase.Run ? this.runFrame(top) : this.start(top)
+        const wait = top.phase === Phase.Run ? this.runFrame() : this.start(top)
         if (wait) return wait
         continue
       }
@@ -212,26 +200,39 @@ export class WasmEngine extends EVM implements Engine {
         continue
       }
       result.execResult.gasRefund = result.execResult.exceptionError ? 0n : top.call.earnedRefund
-      const { logs } = this.callbacks
       const leavesTransaction = base === 0 || top.call.isSandboxed || top.call.returnsLogs
-      if (logs.length > 0 && leavesTransaction) result.execResult.logs = logs.splice(top.logCount)
+      if (leavesTransaction && this.callbacks.logCount > 0) {
+        result.execResult.logs = this.callbacks.takeLogs(top.logCount)
+      }
       return result
     }
   }
 
-  private announce(call: MessageCall): void {
-    const parent = this.frame
-    if (this.height === this.activations.length) {
-      this.activations.push(new Activation(new CoreFrame(this.heap, this.store)))
-    }
+  private push(call: MessageCall, phase: number, parent: number, logCount: number): Activation {
+    if (this.height === this.activations.length) this.activations.push(new Activation())
     const top = this.activations[this.height++]!
     top.call = call
-    top.phase = Phase.Start
-    top.frame = undefined
+    top.phase = phase
     top.ended = undefined
     top.parent = parent
-    top.logCount = this.callbacks.logs.length
+    top.logCount = logCount
+    return top
+  }
+
+  private announce(call: MessageCall): void {
+    this.push(call, Phase.Start, this.core.running, this.callbacks.logCount)
     this.events.emit('beforeMessage', call.message)
+  }
+
+  /** The message of the innermost frame. If the core has started it, the host takes it over now. */
+  private activationOf(frame: CoreFrame): Activation {
+    const kind = callKindOf(frame.plainOpcode)
+    if (!kind) return this.activations[this.height - 1]!
+    const call = new MessageCall(kind, messageOf(frame, kind), this.context.ledger)
+    call.hasStarted = true
+    frame.takeOver(call)
+    this.store.checkpoint(frame.checkpoint)
+    return this.push(call, Phase.Run, frame.parent, frame.logCount)
   }
 
   private start(top: Activation): Promise<unknown> | undefined {
@@ -260,9 +261,11 @@ export class WasmEngine extends EVM implements Engine {
       (creates ? openAccount(store, call, account) : transfer(store, message, account))
     if (failure) return this.conclude(top, failure)
 
-    if (creates) return this.openFrame(top, account!, Code.of(message.data))
+    if (creates) return this.openFrame(top, account!, account!, Code.of(message.data))
     const source = isAnswered ? undefined : store.accountOf(message.codeAddress)
-    if (source && !source.isPrecompile) return this.openFrame(top, account!, this.codeOf(source))
+    if (source && !source.isPrecompile) {
+      return this.openFrame(top, account!, source, this.codeOf(source))
+    }
     if (source) message.code = this.getPrecompile(source.hex)
     message.isCompiled = true
     const result = this.runPrecompile(message.code as never, message.data, message.gasLimit)
@@ -277,123 +280,114 @@ export class WasmEngine extends EVM implements Engine {
     return isDelegated ? store.useCode(store.account(code.delegate)) : code
   }
 
-  private openFrame(top: Activation, account: Account, code: Code): undefined {
-    if (code === Code.EMPTY)
-      return this.conclude(top, { executionGasUsed: 0n, returnValue: NO_BYTES })
-    const { parent, spareFrame } = top
-    spareFrame.open(
-      top.call,
-      account,
-      code,
-      parent?.end ?? FRAMES_START,
-      this.context.limits,
-      parent,
-    )
-    top.frame = spareFrame
+  private openFrame(top: Activation, account: Account, source: Account, code: Code): undefined {
+    if (code.isEmpty) return this.conclude(top, { executionGasUsed: 0n, returnValue: NO_BYTES })
+    const { call } = top
+    const data = call.isCreation ? NO_BYTES : call.message.data
+    const caller = this.store.accountOf(call.message.caller)
+    this.core.exports.openFrame(account.record, caller.record, data.length)
+    this.core.frame!.fill(call, source, code, data, this.context.limits)
     top.phase = Phase.Run
     return undefined
   }
 
-  private runFrame(top: Activation): Promise<unknown> | undefined {
-    const frame = top.frame!
+  private runFrame(): Promise<unknown> | undefined {
+    const { core, callbacks } = this
+    const frame = core.frame!
     const { inspectors, heartbeat, gasHold } = this.context
     if (++this.ticks > TICKS_BETWEEN_BEATS) {
       this.ticks = 0
       const beat = heartbeat?.()
       if (beat) return beat
     }
-    if (frame.account.space !== this.store.view.space) {
+    if (frame.space !== this.store.view.space) {
       // A call that it made has selected another fork.
       const loading = whenLoaded(() => {
         frame.account = this.store.accountOf(frame.account.address)
       })
       if (loading) return loading
     }
+    if (gasHold.isOn) this.activationOf(frame)
     const held = gasHold.apply(frame)
     const isStepping = inspectors.stepWatchers > 0
     const revertData = isStepping ? this.step(frame) : undefined
     if (revertData instanceof Promise) return revertData
-    if (revertData) return this.closeFrame(top, revertData, true)
+    if (revertData) return this.closeFrame(frame, revertData, true)
 
-    this.callbacks.frame = frame
+    this.plainCalls.update(isStepping || held !== undefined)
+    callbacks.isStepping = isStepping
+    // The core holds the gas itself: stepping for it took five times as long as forge.
+    if (held) frame.heldGas = held.gasLeft
     this.isInCore = true
-    const exit = held ? this.runHeld(frame, isStepping, held) : this.core.run(frame, isStepping)
+    const exit = core.run(isStepping)
     this.isInCore = false
-    if (typeof exit !== 'number') return exit
+    if (held) {
+      frame.heldGas = 0n
+      frame.gasRefund = held.gasRefund
+    }
+    return typeof exit === 'number' ? this.answerExit(core.frame!, exit, isStepping) : exit
+  }
 
+  private answerExit(frame: CoreFrame, exit: number, isStepping: boolean): undefined {
     const kind = callKindOf(exit)
     if (kind) return this.send(frame, kind)
     switch (exit) {
       case Opcode.Stop:
-        return this.closeFrame(top, NO_BYTES, false)
+        return this.closeFrame(frame, NO_BYTES, false)
       case Opcode.Return:
       case Opcode.Revert:
-        return this.closeFrame(top, frame.takeData(), exit === Opcode.Revert)
+        return this.closeFrame(frame, frame.takeData(), exit === Opcode.Revert)
       case EXIT_REVERTED_BY_HOOK:
-        return this.closeFrame(top, this.callbacks.revertData, true)
+        return this.closeFrame(frame, this.callbacks.revertData, true)
       case EXIT_PAUSE:
         if (!isStepping) this.ticks = TICKS_BETWEEN_BEATS
         return undefined
       default: {
         const gasLeft = exit === HALT_OUT_OF_GAS ? 0n : frame.gasLeft
-        return this.conclude(top, halt(HALT_REASONS[exit]!, frame.gasLimit, gasLeft))
+        return this.leaveFrame(frame, halt(HALT_REASONS[exit]!, frame.gasLimit, gasLeft))
       }
     }
   }
 
   private step(frame: CoreFrame): Uint8Array | Promise<void> | undefined {
-    const { ledger, inspectors } = this.context
     try {
-      // Loading now spares the hooks from seeing the instruction twice.
-      if (ledger.loadsLazily) readOperands(ledger, frame)
-      return inspectors.step(frame)
+      return this.callbacks.step(frame)
     } catch (error) {
       return loadingOf(error)
     }
-  }
-
-  /** The core holds the gas itself: stepping for it took five times as long as forge. */
-  private runHeld(
-    frame: CoreFrame,
-    isStepping: boolean,
-    held: GasFigures,
-  ): ReturnType<Core['run']> {
-    frame.heldGas = held.gasLeft
-    const exit = this.core.run(frame, isStepping)
-    frame.heldGas = 0n
-    frame.gasRefund = held.gasRefund
-    return exit
   }
 
   private send(frame: CoreFrame, kind: CallKind): undefined {
     if (frame.depth >= MAX_CALL_DEPTH) {
       frame.resume(frame.childGas, NO_BYTES, false)
     } else {
-      const message = messageFrom(frame, kind, this.callbacks.selected)
+      const message = messageFrom(frame, kind)
       this.announce(new MessageCall(kind, message, this.context.ledger))
     }
     return undefined
   }
 
-  private closeFrame(top: Activation, returnValue: Uint8Array, isRevert: boolean): undefined {
-    const frame = top.frame!
+  private closeFrame(frame: CoreFrame, returnValue: Uint8Array, isRevert: boolean): undefined {
     const executionGasUsed = frame.gasLimit - frame.gasLeft
     const result = {
       executionGasUsed,
       returnValue,
       exceptionError: isRevert ? REVERTED : undefined,
     }
-    if (isRevert || !top.call.isCreation) return this.conclude(top, result)
+    if (isRevert || !this.activationOf(frame).call.isCreation) return this.leaveFrame(frame, result)
     const { codeSize } = this.context.limits
-    return this.conclude(
-      top,
-      depositCode(this.store, frame, result, codeSize, this.callbacks.hardfork),
-    )
+    const deposit = depositCode(this.store, frame, result, codeSize, this.callbacks.hardfork)
+    return this.leaveFrame(frame, deposit)
+  }
+
+  private leaveFrame(frame: CoreFrame, result: ExecResult): undefined {
+    const top = this.activationOf(frame)
+    top.call.earnedRefund = frame.gasRefund
+    this.core.running = top.parent
+    return this.conclude(top, result)
   }
 
   private conclude(top: Activation, result: ExecResult): undefined {
-    if (top.frame) top.call.earnedRefund = top.frame.gasRefund
-    top.frame = undefined
     top.result = result
     top.phase = Phase.End
     return undefined
@@ -403,12 +397,12 @@ export class WasmEngine extends EVM implements Engine {
     const { call, result: execResult } = top
     if (execResult.exceptionError) {
       this.store.revert()
-      if (this.callbacks.logs.length > top.logCount) this.callbacks.logs.length = top.logCount
+      if (this.callbacks.logCount > top.logCount) this.callbacks.takeLogs(top.logCount)
     } else {
       this.store.commit()
       // Only a user's precompile brings its logs in its result.
       if (execResult.logs && this.context.keepsLogs)
-        for (const log of execResult.logs) this.callbacks.logs.push(log)
+        for (const log of execResult.logs) this.callbacks.keepLog(log)
     }
     const createdAddress =
       call.createdAddress && this.store.localAccount(call.createdAddress).address
@@ -417,19 +411,13 @@ export class WasmEngine extends EVM implements Engine {
     return result
   }
 
-  private resumeParent({ call, parent }: Activation, result: ExecResult): void {
-    const frame = parent!
+  private resumeParent({ call }: Activation, result: ExecResult): void {
+    const frame = this.core.frame!
     const hasSucceeded = result.exceptionError === undefined
-    const output = isHalt(result.exceptionError) ? NO_BYTES : result.returnValue
+    const hasOutput = !isHalt(result.exceptionError) && !(call.isCreation && hasSucceeded)
+    if (hasSucceeded && call.earnedRefund !== 0n) frame.gasRefund += call.earnedRefund
     const unusedGas = call.grantedGas - call.gasCharged(result)
-    if (hasSucceeded && call.earnedRefund !== 0n) frame.refund += Number(call.earnedRefund)
-    if (call.isCreation) {
-      const created =
-        hasSucceeded && call.createdAddress ? this.store.localAccount(call.createdAddress) : false
-      frame.resume(unusedGas, hasSucceeded ? NO_BYTES : output, created)
-    } else {
-      frame.writeOutput(output)
-      frame.resume(unusedGas, output, hasSucceeded)
-    }
+    frame.resume(unusedGas, hasOutput ? result.returnValue : NO_BYTES, hasSucceeded)
+    if (call.isCreation && hasSucceeded) frame.setResult(BigInt(call.createdAddress ?? 0))
   }
 }

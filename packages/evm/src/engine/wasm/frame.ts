@@ -2,147 +2,109 @@ import { type Address, allocateBytes, NO_BYTES } from '../../bytes.ts'
 import type { Frame } from '../../inspector.ts'
 import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
+import { OWNER } from '../../state/records.ts'
 import type { Store } from '../../state/store.ts'
 import { readWord, writeWord } from '../../state/words.ts'
 import type { Limits } from '../engine.ts'
 import type { MessageCall } from '../message-call.ts'
-import type { Heap } from './module.ts'
+import type { CoreExports, Heap } from './module.ts'
 import { FRAME_HEADER_SIZE, STACK_SIZE } from './protocol.ts'
 
 // The fields of assembly/frame.ts, as indexes of 64-bit cells...
 const GAS_LEFT = 0
 const CHILD_GAS = 1
-const HELD_GAS = 10
+const HELD_GAS = 2
+const GAS_LIMIT = 3
+const REFUND = 4
 // ...and of 32-bit cells.
-const PROGRAM_COUNTER = 4
-const STACK_TOP = 5
-const CODE = 6
-const CODE_SIZE = 7
-const BLOCK_TABLE = 8
-const CALL_DATA = 9
-const CALL_DATA_SIZE = 10
-const MEMORY_SIZE = 11
-const RETURN_DATA_SIZE = 12
-const IS_STATIC = 13
-const DATA_START = 14
-const DATA_SIZE = 15
-const OUTPUT_START = 16
-const OUTPUT_SIZE = 17
-const MEMORY_LIMIT = 18
-const INIT_CODE_SIZE_LIMIT = 19
-const RECIPIENT = 24
-const CALLER = 32
-const VALUE = 40
-const CHILD_VALUE = 48
-const CHILD_SALT = 56
+const PROGRAM_COUNTER = 10
+const STACK_TOP = 11
+const CODE = 12
+const CODE_SIZE = 13
+const BLOCK_TABLE = 14
+const CALL_DATA = 15
+const CALL_DATA_SIZE = 16
+const MEMORY_SIZE = 17
+const IS_STATIC = 20
+const DATA_START = 21
+const DATA_SIZE = 22
+const MEMORY_LIMIT = 25
+const PARENT = 26
+const LEVEL = 27
+const DEPTH = 28
+const PLAIN_OPCODE = 29
+const CHECKPOINT = 30
+const LOG_COUNT = 31
+const ACCOUNT = 32
+const CALLER = 33
+const CODE_ACCOUNT = 34
+const CODE_RECORD = 35
+const CALLEE = 36
+const REVISION = 39
+const VALUE = 56
+const CHILD_VALUE = 64
+const CHILD_SALT = 72
 
 const STACK_BASE = FRAME_HEADER_SIZE + STACK_SIZE
 /** Up to this size a loop beats making a view to copy from. */
 const SHORT_COPY = 48
 
-/** One frame in the core's memory. The object is used again for later frames at its depth. */
+/** A view of one frame in the core's memory. It is used again for later frames at its level. */
 export class CoreFrame implements Frame {
+  /** The index of its header's first cell. */
+  cell = 0
+  /** Out of date while the frame has a `plainOpcode`. */
   call!: MessageCall
-  /** The account whose storage and balance it works on. */
-  account!: Account
-  runningCode = Code.EMPTY
-  /** The address of its header. */
-  start = 0
-  refund = 0
-  returnData = NO_BYTES
-  /** The core's generation in which its code was last placed. */
-  generation = -1
-  /** The opcodes that it started with. */
-  revision = -1
+  /** What a creation runs, which is not worth a record. */
+  private initCode = Code.EMPTY
   private readonly heap: Heap
   private readonly store: Store
-  private cell = 0
-  /** The bytes of the call that it is making, which are still in its memory. */
-  private handedOver: Uint8Array | undefined = undefined
+  private readonly core: CoreExports
 
-  constructor(heap: Heap, store: Store) {
-    this.heap = heap
+  constructor(store: Store, core: CoreExports) {
+    this.heap = store.heap
     this.store = store
+    this.core = core
   }
 
-  /** Lays the frame out from `free` on, above `parent`. */
-  open(
-    call: MessageCall,
-    account: Account,
-    code: Code,
-    free: number,
-    limits: Limits,
-    parent?: CoreFrame,
-  ): void {
-    const { heap } = this
-    const { message } = call
-    const data = call.isCreation ? NO_BYTES : message.data
-    // A call reads its data straight from its caller's memory.
-    const isShared = parent?.handedOver === data
-    const start = isShared ? free : free + ((data.length + 31) & ~31)
-    heap.reach(start + STACK_BASE)
-    if (!isShared && data.length > 0) heap.bytes.set(data, free)
+  static levelAt(heap: Heap, start: number): number {
+    return heap.words[(start >> 2) + LEVEL]!
+  }
 
+  /** Completes a frame that has just been opened for a message. */
+  fill(call: MessageCall, source: Account, code: Code, data: Uint8Array, limits: Limits): void {
+    const codeRecord = call.isCreation ? 0 : this.store.recordOfCode(code)
+    const { words, longs, bytes } = this.heap
+    const { cell } = this
+    const { message } = call
     this.call = call
-    this.account = account
-    this.runningCode = code
-    this.start = start
-    this.refund = 0
-    this.returnData = NO_BYTES
-    this.generation = -1
-    this.handedOver = undefined
-    const cell = start >> 2
-    this.cell = cell
-    const { words } = heap
-    heap.longs[(start >> 3) + GAS_LEFT] = message.gasLimit
-    heap.longs[(start >> 3) + HELD_GAS] = 0n
-    words[cell + PROGRAM_COUNTER] = 0
-    words[cell + STACK_TOP] = start + STACK_BASE
+    this.initCode = code
+    if (data.length > 0) bytes.set(data, words[cell + CALL_DATA])
+    longs[(cell >> 1) + GAS_LEFT] = message.gasLimit
+    longs[(cell >> 1) + GAS_LIMIT] = message.gasLimit
     words[cell + CODE_SIZE] = code.bytes.length
-    words[cell + CALL_DATA] = isShared ? words[parent.cell + DATA_START]! : free
-    words[cell + CALL_DATA_SIZE] = data.length
-    words[cell + MEMORY_SIZE] = 0
-    words[cell + RETURN_DATA_SIZE] = 0
+    words[cell + CODE_RECORD] = codeRecord
+    words[cell + CODE_ACCOUNT] = source.record
+    words[cell + DEPTH] = call.depth
     words[cell + IS_STATIC] = message.isStatic ? 1 : 0
-    words[cell + MEMORY_LIMIT] = parent ? parent.memoryLeft : limits.memory
-    words[cell + INIT_CODE_SIZE_LIMIT] = limits.initCodeSize
-    this.store.writeAddress(account, words, cell + RECIPIENT)
-    this.store.writeAddress(this.store.accountOf(message.caller), words, cell + CALLER)
+    if (words[cell + LEVEL] === 0) words[cell + MEMORY_LIMIT] = limits.memory
     writeWord(words, cell + VALUE, message.value)
   }
 
-  pointAtCode(code: number, blockTable: number, generation: number): void {
+  /** Makes the core leave the end of a plain call to the host. */
+  takeOver(call: MessageCall): void {
+    this.call = call
+    this.heap.words[this.cell + PLAIN_OPCODE] = 0
+  }
+
+  pointAtCode(code: number, blockTable: number): void {
     this.heap.words[this.cell + CODE] = code
     this.heap.words[this.cell + BLOCK_TABLE] = blockTable
-    this.generation = generation
-  }
-
-  /** Where the next frame may go. */
-  get end(): number {
-    return this.start + STACK_BASE + this.field(MEMORY_SIZE)
-  }
-
-  get childGas(): bigint {
-    return this.heap.longs[(this.start >> 3) + CHILD_GAS]!
-  }
-
-  set heldGas(gas: bigint) {
-    this.heap.longs[(this.start >> 3) + HELD_GAS] = gas
-  }
-
-  get childValue(): bigint {
-    return readWord(this.heap.words, this.cell + CHILD_VALUE)
-  }
-
-  get childSalt(): Uint8Array {
-    const start = this.start + CHILD_SALT * 4
-    return this.heap.bytes.slice(start, start + 32).reverse()
   }
 
   /** A copy of the calldata, init code or output that the frame has just handed over. */
   takeData(): Uint8Array {
-    this.handedOver = this.copyOut(this.field(DATA_START), this.field(DATA_SIZE))
-    return this.handedOver
+    return this.copyOut(this.field(DATA_START), this.field(DATA_SIZE))
   }
 
   copyOut(start: number, size: number): Uint8Array {
@@ -154,30 +116,101 @@ export class CoreFrame implements Frame {
     return copy
   }
 
-  /** Goes on after a call or creation. `result` is left on the stack, or zero if there is none. */
-  resume(unusedGas: bigint, returnData: Uint8Array, result: Account | boolean): void {
-    const { words, longs } = this.heap
-    const { cell } = this
-    this.handedOver = undefined
-    this.returnData = returnData
-    words[cell + RETURN_DATA_SIZE] = returnData.length
-    words[cell + PROGRAM_COUNTER]!++
-    longs[(this.start >> 3) + GAS_LEFT]! += unusedGas
-    const top = words[cell + STACK_TOP]! >> 2
-    if (result === true) words[top] = 1
-    else if (result) this.store.writeAddress(result, words, top)
+  /** Makes the innermost frame go on after a call or creation. */
+  resume(unusedGas: bigint, returnData: Uint8Array, hasSucceeded: boolean): void {
+    if (returnData.length > 0) {
+      const start = this.core.reserveReturnData(returnData.length)
+      this.heap.bytes.set(returnData, start)
+    }
+    this.core.resume(unusedGas, hasSucceeded)
   }
 
-  /** Copies what a call returned to where the frame asked for it. */
-  writeOutput(output: Uint8Array): void {
-    const size = Math.min(this.field(OUTPUT_SIZE), output.length)
-    if (size === 0) return
-    const fitting = size === output.length ? output : output.subarray(0, size)
-    this.heap.bytes.set(fitting, this.field(OUTPUT_START))
+  /** Replaces the top of the stack. */
+  setResult(word: bigint): void {
+    writeWord(this.heap.words, this.field(STACK_TOP) >> 2, word)
+  }
+
+  /** The account whose storage and balance it works on. */
+  get account(): Account {
+    return this.store.accountAt(this.field(ACCOUNT))
+  }
+
+  set account({ record }: Account) {
+    this.heap.words[this.cell + ACCOUNT] = record
+  }
+
+  get space(): number {
+    return this.store.field(this.field(ACCOUNT), OWNER) >> 2
+  }
+
+  get caller(): Account {
+    return this.store.accountAt(this.field(CALLER))
+  }
+
+  get codeAccount(): Account {
+    return this.store.accountAt(this.field(CODE_ACCOUNT))
+  }
+
+  /** The account that it has just asked to call. */
+  get callee(): Account {
+    return this.store.accountAt(this.field(CALLEE))
+  }
+
+  get runningCode(): Code {
+    const record = this.field(CODE_RECORD)
+    return record === 0 ? this.initCode : this.store.codeAt(record)
+  }
+
+  get revision(): number {
+    return this.field(REVISION)
+  }
+
+  get parent(): number {
+    return this.field(PARENT)
+  }
+
+  get plainOpcode(): number {
+    return this.field(PLAIN_OPCODE)
+  }
+
+  get checkpoint(): number {
+    return this.field(CHECKPOINT)
+  }
+
+  get logCount(): number {
+    return this.field(LOG_COUNT)
+  }
+
+  get isStatic(): boolean {
+    return this.field(IS_STATIC) !== 0
+  }
+
+  get value(): bigint {
+    return readWord(this.heap.words, this.cell + VALUE)
+  }
+
+  get callData(): Uint8Array {
+    return this.copyOut(this.field(CALL_DATA), this.field(CALL_DATA_SIZE))
+  }
+
+  get childGas(): bigint {
+    return this.heap.longs[(this.cell >> 1) + CHILD_GAS]!
+  }
+
+  set heldGas(gas: bigint) {
+    this.heap.longs[(this.cell >> 1) + HELD_GAS] = gas
+  }
+
+  get childValue(): bigint {
+    return readWord(this.heap.words, this.cell + CHILD_VALUE)
+  }
+
+  get childSalt(): Uint8Array {
+    return this.copyOut((this.cell + CHILD_SALT) * 4, 32).reverse()
   }
 
   get depth(): number {
-    return this.call.depth
+    return this.field(DEPTH)
   }
 
   get address(): Address {
@@ -185,7 +218,7 @@ export class CoreFrame implements Frame {
   }
 
   get codeAddress(): Address {
-    return this.call.codeAddress
+    return this.codeAccount.hex
   }
 
   get code(): Uint8Array {
@@ -201,27 +234,28 @@ export class CoreFrame implements Frame {
   }
 
   get gasLimit(): bigint {
-    return this.call.gasLimit
+    return this.heap.longs[(this.cell >> 1) + GAS_LIMIT]!
   }
 
   get gasLeft(): bigint {
-    return this.heap.longs[(this.start >> 3) + GAS_LEFT]!
+    return this.heap.longs[(this.cell >> 1) + GAS_LEFT]!
   }
 
   set gasLeft(gas: bigint) {
-    this.heap.longs[(this.start >> 3) + GAS_LEFT] = gas
+    this.heap.longs[(this.cell >> 1) + GAS_LEFT] = gas
   }
 
   get gasRefund(): bigint {
-    return this.refund === 0 ? 0n : BigInt(this.refund)
+    if ((this.field(REFUND * 2) | this.field(REFUND * 2 + 1)) === 0) return 0n
+    return BigInt.asIntN(64, this.heap.longs[(this.cell >> 1) + REFUND]!)
   }
 
   set gasRefund(refund: bigint) {
-    this.refund = Number(refund)
+    this.heap.longs[(this.cell >> 1) + REFUND] = refund
   }
 
   get stackSize(): number {
-    return (this.start + STACK_BASE - this.field(STACK_TOP)) >> 5
+    return (this.cell * 4 + STACK_BASE - this.field(STACK_TOP)) >> 5
   }
 
   peek(depth: number): bigint {
@@ -231,11 +265,8 @@ export class CoreFrame implements Frame {
   }
 
   get memory(): Uint8Array {
-    return this.heap.bytes.subarray(this.start + STACK_BASE, this.end)
-  }
-
-  private get memoryLeft(): number {
-    return Math.max(this.field(MEMORY_LIMIT) - this.field(MEMORY_SIZE), 0)
+    const start = this.cell * 4 + STACK_BASE
+    return this.heap.bytes.subarray(start, start + this.field(MEMORY_SIZE))
   }
 
   private field(index: number): number {

@@ -16,23 +16,37 @@ const CODE_BYTE_GAS = 200
 const RESERVED_PREFIX = 0xef
 
 /** The message that a frame has stopped to send. */
-export function messageFrom(frame: CoreFrame, kind: CallKind, callee: Account): Message {
-  const parent = frame.call.message
+export function messageFrom(frame: CoreFrame, kind: CallKind): Message {
   const self = frame.account.address
-  const isCreation = kind === 'create' || kind === 'create2'
+  const callee = kind === 'create' || kind === 'create2' ? undefined : frame.callee.address
   const delegatecall = kind === 'delegatecall'
   const borrowsCode = delegatecall || kind === 'callcode'
   return new Message({
-    caller: delegatecall ? parent.caller : self,
-    to: isCreation ? undefined : borrowsCode ? self : callee.address,
-    codeAddress: borrowsCode ? callee.address : undefined,
-    value: delegatecall ? parent.value : frame.childValue,
+    caller: delegatecall ? frame.caller.address : self,
+    to: borrowsCode ? self : callee,
+    codeAddress: borrowsCode ? callee : undefined,
+    value: delegatecall ? frame.value : frame.childValue,
     data: frame.takeData(),
     gasLimit: frame.childGas,
-    depth: parent.depth + 1,
-    isStatic: parent.isStatic || kind === 'staticcall',
+    depth: frame.depth + 1,
+    isStatic: frame.isStatic || kind === 'staticcall',
     delegatecall,
     salt: kind === 'create2' ? frame.childSalt : undefined,
+  })
+}
+
+/** The message that the core has opened a frame for, without the host. */
+export function messageOf(frame: CoreFrame, kind: CallKind): Message {
+  return new Message({
+    caller: frame.caller.address,
+    to: frame.account.address,
+    codeAddress: frame.codeAccount.address,
+    value: frame.value,
+    data: frame.callData,
+    gasLimit: frame.gasLimit,
+    depth: frame.depth,
+    isStatic: frame.isStatic,
+    delegatecall: kind === 'delegatecall',
   })
 }
 
@@ -79,7 +93,7 @@ export function depositCode(
   }
   const depositGas = BigInt(bytes.length * CODE_BYTE_GAS)
   if (depositGas > gasLeft) return halt('OutOfGas', gasLimit, gasLeft)
-  store.setFields(frame.account, { code: Code.of(bytes) }, { code: Code.UNSET })
+  store.setCode(frame.account, Code.of(bytes), Code.UNSET)
   result.executionGasUsed += depositGas
   return result
 }

@@ -2,10 +2,16 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 
 const PAGE_SIZE = 1 << 16
+/** The host reads addresses as signed numbers. */
+const MAX_HEAP_SIZE = 2 ** 31 - PAGE_SIZE
 
 /** The functions of assembly/index.ts. */
 export interface CoreExports {
-  run(frame: number, isStepping: boolean): number
+  run(isStepping: boolean): number
+  openFrame(account: number, caller: number, dataSize: number): number
+  reserveReturnData(size: number): number
+  resume(unusedGas: bigint, hasSucceeded: boolean): void
+  setRevision(revision: number): void
   keccak(input: number, size: number, output: number): void
   startCoverage(): void
   countDiscoveries(): number
@@ -39,20 +45,24 @@ export class Heap {
 
   reach(end: number): void {
     if (end <= this.bytes.length) return
-    this.memory.grow(Math.ceil((end * 1.25 - this.bytes.length) / PAGE_SIZE))
+    if (end > MAX_HEAP_SIZE) {
+      throw new RangeError(
+        'the state and memory of the EVM have outgrown 2 GiB. Look for an endless loop, or lower gas_limit.',
+      )
+    }
+    this.memory.grow(Math.ceil((end - this.bytes.length) / PAGE_SIZE))
     this.bytes = new Uint8Array(this.memory.buffer)
     this.words = new Int32Array(this.memory.buffer)
     this.longs = new BigUint64Array(this.memory.buffer)
   }
 }
 
-export function instantiateCore(heap: Heap, host: WebAssembly.ModuleImports): CoreExports {
-  const imports = { env: { memory: heap.memory }, host }
-  return new WebAssembly.Instance(coreModule(), imports).exports as unknown as CoreExports
-}
-
-/** An instance for the functions that never call the host. */
-export function instantiateBareCore(heap: Heap): CoreExports {
+/** `host` may leave out the functions that the instance will have no cause to call. */
+export function instantiateCore<Exports = CoreExports>(
+  heap: Heap,
+  host: WebAssembly.ModuleImports = {},
+): Exports {
   const unused = WebAssembly.Module.imports(coreModule()).map(({ name }) => [name, () => 0])
-  return instantiateCore(heap, Object.fromEntries(unused))
+  const imports = { env: { memory: heap.memory }, host: { ...Object.fromEntries(unused), ...host } }
+  return new WebAssembly.Instance(coreModule(), imports).exports as Exports
 }

@@ -1,15 +1,34 @@
 // What the host and the WebAssembly core agree on. Both compilers read this file, so it holds
 // nothing but plain numbers.
 
-// Memory holds scratch space, feedback, translated blocks, contract code, recent hashes, and then
-// the frames.
+// Memory holds shared cells, scratch space, feedback, translated blocks, contract code, recent
+// hashes, and then the regions of state/protocol.ts, of which the frames are the first.
 export const BLOCKS_START = 1 << 22
 export const CODE_START = 1 << 24
-export const FRAMES_START = 3 << 24
+export const FRAMES_START = 38 << 20
 export const HASHES_START = FRAMES_START - (1 << 17)
 
+// The addresses of 32-bit cells.
+/** The innermost open frame, or zero. */
+export const RUNNING_FRAME = 160
+/** How many of the transaction's logs stand, if they are being kept. */
+export const LOG_COUNT = 164
+export const INIT_CODE_SIZE_LIMIT = 168
+/** The core leaves to the host each call that is this deep or less, or whose callee has such a trait. */
+export const WATCHED_DEPTH = 172
+export const WATCHED_TRAITS = 176
+export const WATCHES_STORAGE = 180
+export const WATCHES_LOGS = 184
+/** Set as a plain call returns. Its gas limit, gas left and refund follow, in 64 bits each. */
+export const HAS_LAST_CALL = 188
+export const LAST_CALL = 192
+/** A byte for each opcode, which says whether a hook wants to see it. */
+export const WATCHED_OPCODES = 1792
+
+export const MAX_CALL_DEPTH = 1024
+
 /** A frame is a header, then its stack (growing down), then its EVM memory (growing up). */
-export const FRAME_HEADER_SIZE = 256
+export const FRAME_HEADER_SIZE = 320
 export const STACK_SIZE = 1024 * 32
 
 /** Code is followed by this many zeros, so that a cut PUSH reads zeros and the end reads STOP. */

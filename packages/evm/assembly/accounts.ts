@@ -1,0 +1,121 @@
+// The instructions that reach other accounts. forge loads none that the frame cannot pay for, which
+// `rollFork` shows by warming the rest.
+
+import {
+  HALT_OUT_OF_GAS,
+  HALT_STATIC_WRITE,
+  REVISION_BERLIN,
+  REVISION_CANCUN,
+} from '../src/engine/wasm/protocol'
+import {
+  DESTROYED,
+  JUST_CREATED,
+  JUST_DESTROYED,
+  TOUCHED,
+  UNDO_BALANCE_RAISED,
+} from '../src/state/protocol'
+import { Frame } from './frame'
+import { Gas } from './gas'
+import * as host from './host'
+import { LEFT_OPERAND } from './layout'
+import { CONTINUE, reserveRange } from './memory'
+import { Op } from './opcodes'
+import {
+  coldAccountGas,
+  coldBeneficiaryGas,
+  presentRevision,
+  selfDestructRefund,
+  warmAccountGas,
+} from './rules'
+import {
+  isWarm,
+  loadAccount,
+  raiseFlags,
+  touch,
+  transfer,
+  useCode,
+  visibleAccount,
+  warmAccount,
+} from './state/access'
+import { addEntry, joinSince, journalLength } from './state/journal'
+import { StateRecord } from './state/record'
+import { localAccount } from './state/table'
+import { revision } from './translator'
+import { Word } from './word'
+
+export function accountAt(address: Word): StateRecord {
+  return visibleAccount(localAccount(address))
+}
+
+/** What reaching another account costs at least. */
+export function baseAccessGas(): u32 {
+  return revision < REVISION_BERLIN ? Gas.FlatCall : Gas.WarmAccess
+}
+
+/** Pays for an account whose code is needed, less what has been paid already, and loads it. */
+export function payForCode(frame: Frame, account: StateRecord, paid: u32): bool {
+  if (!frame.pay((isWarm(account) ? warmAccountGas : coldAccountGas) - paid)) return false
+  warmAccount(account)
+  useCode(account)
+  return true
+}
+
+/** Replaces the address with what BALANCE, EXTCODESIZE or EXTCODEHASH gives. */
+export function readAccount(frame: Frame, opcode: i32, word: Word): i32 {
+  const account = accountAt(word)
+  if (!frame.pay(isWarm(account) ? warmAccountGas : coldAccountGas)) return HALT_OUT_OF_GAS
+  warmAccount(account)
+  if (opcode === Op.ExtCodeSize) {
+    useCode(account)
+    word.setSmall(account.code.size)
+  } else if (opcode === Op.Balance) word.set(account.value)
+  else if (account.isEmpty) word.setSmall(0)
+  else host.hashCode(account.codeId, word.address)
+  return CONTINUE
+}
+
+export function copyExternalCode(frame: Frame, address: Word): i32 {
+  const id = accountAt(address).id
+  if (!frame.pay(baseAccessGas())) return HALT_OUT_OF_GAS
+  frame.drop(4)
+  const destination = address.below(1)
+  const size = address.below(3)
+  const failure = reserveRange(frame, destination, size, Gas.CopyWord)
+  if (failure !== CONTINUE) return failure
+  const account = StateRecord.at(id)
+  if (!payForCode(frame, account, baseAccessGas())) return HALT_OUT_OF_GAS
+  if (!size.isZero) {
+    const offset = u32(min(address.below(2).saturated, u64(i32.MAX_VALUE)))
+    host.copyCode(account.codeId, frame.memoryAt(destination), offset, u32(size.limb0))
+  }
+  return CONTINUE
+}
+
+/** Returns STOP or a reason to halt. */
+export function selfDestruct(frame: Frame, address: Word): i32 {
+  if (frame.gasLeft < u64(Gas.SelfDestruct)) return HALT_OUT_OF_GAS
+  const beneficiary = accountAt(address)
+  frame.gasLeft -= Gas.SelfDestruct
+  if (frame.isStatic) return HALT_STATIC_WRITE
+  if (!frame.pay(isWarm(beneficiary) ? 0 : coldBeneficiaryGas)) return HALT_OUT_OF_GAS
+  const account = frame.account
+  const balance = Word.at(LEFT_OPERAND)
+  balance.set(account.value)
+  warmAccount(beneficiary)
+  const creationGas = !balance.isZero && beneficiary.isEmpty ? Gas.NewAccount : 0
+  const isRemoved = presentRevision < REVISION_CANCUN || account.has(JUST_CREATED)
+  if (beneficiary !== account) touch(beneficiary)
+  const length = journalLength()
+  if (beneficiary !== account) transfer(account, beneficiary, balance)
+  else if (isRemoved && !balance.isZero) {
+    touch(account)
+    balance.negate()
+    addEntry(UNDO_BALANCE_RAISED, account).set(balance)
+    loadAccount(account)
+    account.value.setSum(account.value, balance)
+  }
+  if (!account.has(JUST_DESTROYED)) frame.refund += selfDestructRefund
+  if (isRemoved) raiseFlags(account, TOUCHED | DESTROYED | JUST_DESTROYED)
+  joinSince(length)
+  return frame.pay(creationGas) ? Op.Stop : HALT_OUT_OF_GAS
+}

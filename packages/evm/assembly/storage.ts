@@ -1,0 +1,74 @@
+// SLOAD, SSTORE, TLOAD and TSTORE. Each returns CONTINUE or a reason to halt.
+
+import {
+  HALT_OUT_OF_GAS,
+  HALT_STATIC_WRITE,
+  HALT_STIPEND_SENTRY,
+  WATCHES_STORAGE,
+} from '../src/engine/wasm/protocol'
+import { KIND_TRANSIENT, LOADED } from '../src/state/protocol'
+import { Frame } from './frame'
+import { Gas } from './gas'
+import { announceAccess } from './host'
+import { CONTINUE } from './memory'
+import { clearRefund, coldSlotGas, coldWriteGas, resetGas, warmSlotGas } from './rules'
+import { isWarm, setSlot, touch, visibleSlot, warmSlot } from './state/access'
+import { StateRecord } from './state/record'
+import { find, transientSlotOf } from './state/table'
+import { Word } from './word'
+
+export function loadSlot(frame: Frame, key: Word): i32 {
+  const account = frame.account
+  const slot = visibleSlot(account, key)
+  if (load<bool>(WATCHES_STORAGE)) announceAccess(slot.id, 0)
+  // This is also forge's answer in a contract that a fork or snapshot has left unloaded.
+  if (!account.has(LOADED) || !frame.pay(isWarm(slot) ? warmSlotGas : coldSlotGas)) {
+    return HALT_OUT_OF_GAS
+  }
+  warmSlot(slot)
+  key.set(slot.value)
+  return CONTINUE
+}
+
+export function storeSlot(frame: Frame, key: Word, value: Word): i32 {
+  const account = frame.account
+  // forge records a write that halts the frame all the same.
+  if (load<bool>(WATCHES_STORAGE)) announceAccess(visibleSlot(account, key).id, value.address)
+  if (frame.isStatic) return HALT_STATIC_WRITE
+  if (frame.gasLeft <= u64(Gas.CallStipend)) return HALT_STIPEND_SENTRY
+  const slot = visibleSlot(account, key)
+  if (!account.has(LOADED)) return HALT_OUT_OF_GAS
+  touch(account)
+  const accessGas = warmSlot(slot) ? coldWriteGas : 0
+  const writeGas = priceWrite(frame, slot, value)
+  setSlot(slot, value)
+  frame.drop(2)
+  return frame.pay(accessGas + writeGas) ? CONTINUE : HALT_OUT_OF_GAS
+}
+
+/** Prices a write to a warm slot, and adds what it earns or takes back to the refund (EIP-2200). */
+function priceWrite(frame: Frame, slot: StateRecord, value: Word): u32 {
+  if (slot.value.equals(value)) return warmSlotGas
+  const wasZero = slot.original.isZero
+  const firstWriteGas: u32 = wasZero ? Gas.SetSlot : resetGas
+  if (!wasZero && value.isZero) frame.refund += clearRefund
+  if (slot.original.equals(slot.value)) return firstWriteGas
+
+  if (!wasZero && slot.value.isZero) frame.refund -= clearRefund
+  if (slot.original.equals(value)) frame.refund += firstWriteGas - warmSlotGas
+  return warmSlotGas
+}
+
+export function loadTransient(frame: Frame, key: Word): i32 {
+  const id = find(frame.account.localId | KIND_TRANSIENT, key)
+  if (id === 0) key.setSmall(0)
+  else key.set(StateRecord.at(id).value)
+  return CONTINUE
+}
+
+export function storeTransient(frame: Frame, key: Word, value: Word): i32 {
+  if (frame.isStatic) return HALT_STATIC_WRITE
+  setSlot(transientSlotOf(frame.account, key), value)
+  frame.drop(2)
+  return CONTINUE
+}

@@ -1,0 +1,89 @@
+import type { EVM } from '@ethereumjs/evm'
+import type { Address } from '../../bytes.ts'
+import type { CallGas } from '../../inspector.ts'
+import { EVERY_DEPTH } from '../../inspector-list.ts'
+import { CHEAT_ADDRESS, PRECOMPILE, WATCHED } from '../../state/protocol.ts'
+import type { StoreLedger } from '../../state/store-ledger.ts'
+import type { EngineContext, PlainCalls } from '../engine.ts'
+import type { Heap } from './module.ts'
+import {
+  HAS_LAST_CALL,
+  INIT_CODE_SIZE_LIMIT,
+  LAST_CALL,
+  WATCHED_DEPTH,
+  WATCHED_OPCODES,
+  WATCHED_TRAITS,
+  WATCHES_LOGS,
+  WATCHES_STORAGE,
+} from './protocol.ts'
+
+/** Tells the core what is watched, and so which calls it may keep to itself. */
+export class Watch implements PlainCalls {
+  private readonly context: EngineContext<StoreLedger>
+  private readonly heap: Heap
+  private readonly events: EVM['events']
+  private readonly spared = new Set<unknown>()
+  private listenerCount = 0
+  private hasOutsideListener = false
+  private isHosted = false
+  private opcodes: readonly number[] = []
+
+  constructor(context: EngineContext<StoreLedger>, events: EVM['events']) {
+    this.context = context
+    this.heap = context.ledger.store.heap
+    this.events = events
+  }
+
+  get last(): CallGas | undefined {
+    const { words, longs } = this.heap
+    if (words[HAS_LAST_CALL >> 2] === 0) return undefined
+    const at = LAST_CALL >> 3
+    const gasLimit = longs[at]!
+    const gasRefund = BigInt.asIntN(64, longs[at + 2]!)
+    return { gasLimit, gasUsed: gasLimit - longs[at + 1]!, gasRefund }
+  }
+
+  forgetLast(): void {
+    this.heap.words[HAS_LAST_CALL >> 2] = 0
+  }
+
+  watch(address: Address, isAlways: boolean): void {
+    this.context.ledger.store.addTrait(isAlways ? CHEAT_ADDRESS : WATCHED, address)
+  }
+
+  spare(listener: unknown): void {
+    this.spared.add(listener)
+  }
+
+  /** Any other listener on the EVM's events is to hear every message. */
+  findListeners(): void {
+    const { events, spared } = this
+    const listeners = [...events.listeners('beforeMessage'), ...events.listeners('afterMessage')]
+    this.listenerCount = listeners.length
+    this.hasOutsideListener = listeners.some((listener) => !spared.has(listener))
+  }
+
+  /** Comes before the core goes on. `isHosted` says that the host must see each frame start and end. */
+  update(isHosted = this.isHosted): void {
+    const { events, context } = this
+    const { inspectors, gasHold, interceptedDepth = 0 } = context
+    const { words, bytes } = this.heap
+    const count = events.listenerCount('beforeMessage') + events.listenerCount('afterMessage')
+    if (count !== this.listenerCount) this.findListeners()
+    this.isHosted = isHosted
+    const watchesAll =
+      isHosted || this.hasOutsideListener || inspectors.stepWatchers > 0 || gasHold.isOn
+    words[WATCHED_DEPTH >> 2] = watchesAll
+      ? EVERY_DEPTH
+      : Math.max(inspectors.watchedDepth, interceptedDepth)
+    words[WATCHED_TRAITS >> 2] =
+      PRECOMPILE | CHEAT_ADDRESS | (inspectors.enterWatchers > 0 ? WATCHED : 0)
+    words[WATCHES_STORAGE >> 2] = inspectors.storageWatchers > 0 ? 1 : 0
+    words[WATCHES_LOGS >> 2] = inspectors.logWatchers > 0 || context.keepsLogs ? 1 : 0
+    words[INIT_CODE_SIZE_LIMIT >> 2] = context.limits.initCodeSize
+    if (inspectors.watchedOpcodes === this.opcodes) return
+    for (const opcode of this.opcodes) bytes[WATCHED_OPCODES + opcode] = 0
+    this.opcodes = inspectors.watchedOpcodes
+    for (const opcode of this.opcodes) bytes[WATCHED_OPCODES + opcode] = 1
+  }
+}
