@@ -14,10 +14,11 @@ const MAY_IMPORT = {
   fuzz: BENEATH_PROJECT,
   runtime: ['analysis', ...BENEATH_PROJECT],
   runner: ['analysis', 'fuzz', ...BENEATH_PROJECT],
+  mutation: ['runner', 'analysis', ...BENEATH_PROJECT],
   api: ['runner', 'runtime', ...BENEATH_PROJECT],
   mocha: ['api', 'runner', 'runtime', 'analysis', ...BENEATH_PROJECT],
   hardhat: ['mocha', 'api', 'runtime', ...BENEATH_PROJECT],
-  cli: ['api', 'runner', 'analysis', ...BENEATH_PROJECT],
+  cli: ['api', 'mutation', 'runner', 'analysis', ...BENEATH_PROJECT],
 }
 
 const read = (file) => readFileSync(posix.join(REPOSITORY, file), 'utf8')
@@ -81,10 +82,12 @@ describe('the packages', () => {
       [...new Set(names)].filter((name) => !(name in { ...dependencies, ...peerDependencies })),
     ).to.deep.equal([])
     // The compiler finds solc by path, and users' VMs for `attach` must be of this version.
+    // The HTML report of mutants embeds a library's file.
     // The last gives users of `cheatvm/hardhat` the types of `eventually`.
     expect(Object.keys(dependencies).filter((name) => !names.includes(name))).to.have.members([
       'solc',
       '@ethereumjs/vm',
+      'mutation-testing-elements',
       '@types/chai-as-promised',
     ])
   })

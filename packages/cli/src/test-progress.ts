@@ -9,7 +9,7 @@ const LINE_MILLISECONDS = 10_000
 const SHOW_CURSOR = '\x1b[?25h'
 
 /** Ctrl-C may end the process with no chance to tidy up, so the cursor is not left hidden. */
-function startSpinner(text: string): Spinner {
+export function startSpinner(text: string): Spinner {
   const spinner = createSpinner({ text, handleSignals: false }).start()
   // The spinner would pause for a write to the stream that ends no line.
   writeSync(process.stderr.fd, SHOW_CURSOR)

@@ -4,9 +4,10 @@ import { switchByVariable } from '../forge-flags.ts'
 import { openTests, runTests } from '../run-tests.ts'
 import type { GasFlags } from './gas.ts'
 import { listTests } from './list.ts'
+import { addMutationFlags, type MutationFlags } from './mutation-flags.ts'
 import { addTestFlags } from './test-flags.ts'
 
-interface TestCommandFlags extends GasFlags {
+interface TestCommandFlags extends GasFlags, MutationFlags {
   list?: boolean
   /** With the further paths to watch, if any were given. */
   watch?: true | string[]
@@ -19,7 +20,10 @@ async function test({
   flamegraph,
   ...flags
 }: TestCommandFlags): Promise<void> {
-  if (list) {
+  if (flags.mutate) {
+    const { mutate } = await import('../mutation/mutate.ts')
+    await mutate(flags)
+  } else if (list) {
     listTests((await openTests(flags)).project.suites, flags.json)
   } else if (watch) {
     const { watchTests } = await import('./watch.ts')
@@ -57,5 +61,5 @@ export function addTestCommand(program: Command): void {
     )
     .option('-w, --watch [paths...]', 'after each edit, rerun the suites that it affects')
   switchByVariable(command, 'gasReport', 'FORGE_GAS_REPORT')
-  addProjectFlags(addTestFlags(command)).action((_path, flags) => test(flags))
+  addProjectFlags(addMutationFlags(addTestFlags(command))).action((_path, flags) => test(flags))
 }

@@ -91,7 +91,7 @@ function suiteLines(suite: SuiteResult, colors: Colors, isQuietOnSuccess: boolea
   ]
 }
 
-function failureLines(results: readonly SuiteResult[], colors: Colors): string[] {
+export function failureLines(results: readonly SuiteResult[], colors: Colors): string[] {
   const lines = results.flatMap(({ id, tests }) => {
     const failures = withStatus(tests, 'Failure')
     if (failures.length === 0) return []

@@ -186,6 +186,7 @@ class FuzzCampaign extends Campaign {
     const isSame = ({ ending, result }: Run): boolean =>
       ending === 'failed' && isSameFailure(executor.reasonFor(result), reason)
     const original = this.describe(first, this.save(first))
+    if (executor.settings.givesOnlyVerdicts) return original
 
     const budget = new ShrinkBudget(MAX_SHRINK_RUNS)
     try {

@@ -17,7 +17,7 @@ export type WorkerMessage =
   Report | { kind: 'output'; stream: 'stdout' | 'stderr'; chunk: string | Uint8Array }
 
 /** Only the command runs on threads. Its entry serves them too, so that they share its code cache. */
-export function startWorker(workerData: Assignment): Worker {
+export function startWorker(workerData: Assignment | { job: 'mutation' }): Worker {
   // Node would close the pipes of `ffi` a second time, as it does not see a socket close them.
   const options = { workerData, trackUnmanagedFds: false }
   return new Worker(new URL('bin/cheatvm.js', import.meta.url), options)

@@ -1,0 +1,138 @@
+import { compileTwin, PIPELINES } from '#analysis'
+import {
+  type Build,
+  CompileError,
+  type CompileOptions,
+  type Config,
+  compile,
+  type Diagnostic,
+  digest,
+} from '#compiler'
+import type { Project } from '#runner'
+import type { Mutant, Texts } from '../mutants/mutant.ts'
+import { edited } from '../mutants/syntax.ts'
+import { markGasReaders } from './gas-readers.ts'
+import { instrument, markerAround, switchesOf } from './switches.ts'
+
+/** Raise it when the marks on gas readers change, so that builds in caches are made anew. */
+const MARKING_VERSION = 1
+
+export interface BuildOptions extends Pick<CompileOptions, 'onProgress'> {
+  /** Compiles mutants with the optimizer on, for this many runs. */
+  optimizerRuns?: number
+  /** In place of the project's setting. */
+  viaIr?: boolean
+}
+
+/** Who is to blame for a shared build that does not compile. All lists are empty if solc does not say. */
+export interface Refusal {
+  /** These would not compile on their own either. With solc's message. */
+  invalid: Map<Mutant, string>
+  /** These might. */
+  suspects: Set<Mutant>
+}
+
+/** solc's first line. */
+export function summaryOf([first]: readonly Diagnostic[]): string {
+  return first?.text.split('\n')[0] ?? ''
+}
+
+/** Faults in the source have a code, and those of the code generator, such as a deep stack, have none. */
+function isInSource({ code }: Diagnostic): boolean {
+  return code !== undefined
+}
+
+function refused(error: unknown): CompileError {
+  if (error instanceof CompileError) return error
+  throw error
+}
+
+/** Compiles mutants. It changes only what solc is given, and writes only to the cache. */
+export class Builder {
+  private readonly project: Project
+  private readonly texts: Texts
+  private readonly options: BuildOptions
+  private readonly config: Config
+
+  constructor(project: Project, texts: Texts, options: BuildOptions) {
+    const { config } = project
+    const { optimizerRuns, viaIr = config.viaIr } = options
+    this.project = project
+    this.texts = texts
+    this.options = options
+    // A mutant may well leave a variable unused, which is no reason to refuse it.
+    this.config = { ...config, viaIr, deny: 'never' }
+    if (optimizerRuns !== undefined) Object.assign(this.config, { optimizer: true, optimizerRuns })
+  }
+
+  /** The change as a user would make it. */
+  own(mutant: Mutant, entries: string[]): Promise<Build | CompileError> {
+    const text = this.texts.get(mutant.source) as string
+    const mutated = edited(text, { start: 0, end: text.length }, [mutant])
+    const rewrite = {
+      id: 'mutant',
+      version: digest([mutant.source, mutated]),
+      apply: (source: string, original: string) => (source === mutant.source ? mutated : original),
+    }
+    return this.compile({ entries, rewrite }, { ...this.config, force: false })
+  }
+
+  /** One build with a switch for each mutant. */
+  async shared(mutants: readonly Mutant[], entries: string[]): Promise<Build | Refusal> {
+    const texts = new Map<string, string>()
+    for (const source of new Set(mutants.map((mutant) => mutant.source))) {
+      const own = mutants.filter((mutant) => mutant.source === source)
+      texts.set(source, markGasReaders(instrument(this.texts.get(source) as string, own)))
+    }
+    const rewrite = {
+      id: 'mutants',
+      version: digest([MARKING_VERSION, ...texts]),
+      apply: (source: string, text: string) => texts.get(source) ?? markGasReaders(text),
+    }
+    let result = await this.compileQuickly({ entries, rewrite })
+    if (!result || (result instanceof CompileError && !result.diagnostics.some(isInSource))) {
+      result = await this.compile({ entries, rewrite }, this.config)
+    }
+    return result instanceof CompileError ? blame(result, mutants, texts) : result
+  }
+
+  private compile(options: CompileOptions, config: Config): Promise<Build | CompileError> {
+    const { onProgress } = this.options
+    return compile(config, { ...options, onProgress, publishes: false }).then(
+      ({ build }) => build,
+      refused,
+    )
+  }
+
+  /** Without the optimizer. The two code generators differ in meaning, so each source keeps its own. */
+  private async compileQuickly(options: CompileOptions): Promise<Build | CompileError | undefined> {
+    const { config, build } = this.project
+    const { optimizerRuns, onProgress } = this.options
+    const isMixed = build.contracts.some(
+      ({ profile, isViaIr }) => profile !== 'default' && isViaIr !== config.viaIr,
+    )
+    if (isMixed || optimizerRuns !== undefined) return undefined
+    const { plain, bareIr, tidyIr } = PIPELINES
+    const pipelines = this.config.viaIr ? [bareIr, tidyIr] : [plain]
+    return compileTwin(this.config, pipelines, { ...options, onProgress }).catch(refused)
+  }
+}
+
+function blame({ diagnostics }: CompileError, mutants: readonly Mutant[], texts: Texts): Refusal {
+  const refusal: Refusal = { invalid: new Map(), suspects: new Set() }
+  const switches = switchesOf(mutants)
+  for (const diagnostic of diagnostics) {
+    const { source = '', offset = 0 } = diagnostic
+    const marker = markerAround(texts.get(source) ?? '', offset)
+    for (const [mutant, own] of switches) {
+      if (mutant.source !== source || (marker !== own.mutant && marker !== own.site)) continue
+      if (marker === own.mutant && isInSource(diagnostic)) {
+        refusal.invalid.set(mutant, summaryOf([diagnostic]))
+      } else {
+        refusal.suspects.add(mutant)
+      }
+    }
+  }
+  for (const mutant of refusal.invalid.keys()) refusal.suspects.delete(mutant)
+  return refusal
+}

@@ -1,0 +1,198 @@
+import { type Build, CompileError } from '#compiler'
+import type { Project, RunSettings, Suite, SuiteResult } from '#runner'
+import { Builder, type BuildOptions, summaryOf } from './builds/builder.ts'
+import { switchesOf } from './builds/switches.ts'
+import { Inquiry } from './inquiry.ts'
+import type { Mutant } from './mutants/mutant.ts'
+import type { Selection } from './mutants/select.ts'
+import { Baseline, type Candidate, candidatesAt, counterpart, nameOf } from './plan.ts'
+import type { MutantVerdict, MutationResults } from './results.ts'
+import { type Hand, withCrew } from './trials/crew.ts'
+import { hear } from './trials/docket.ts'
+import type { Survey } from './trials/survey.ts'
+
+export interface MutationOptions extends BuildOptions {
+  settings: RunSettings
+  /** The seconds after which a mutant's tests are given up, and it is undecided. */
+  timeout?: number
+  /** Ends the run, which then returns the verdicts that it has. */
+  signal?: AbortSignal
+  onVerdict?: (verdict: MutantVerdict) => void
+}
+
+/** Takes each mutant to its verdict: on a shared build where it can, and else on one of its own. */
+class MutationRun {
+  readonly verdicts = new Map<Mutant, MutantVerdict>()
+  readonly unsound = new Map<string, MutationResults['unsound'][number]>()
+  /** The mutants that need a build of their own, with what a shared one has found. */
+  private readonly loners = new Map<Mutant, Inquiry | undefined>()
+  private readonly baseline: Baseline
+  private readonly builder: Builder
+  private readonly hands: readonly Hand[]
+  private readonly options: MutationOptions
+  private readonly canWriteFiles: boolean
+
+  constructor(
+    project: Project,
+    baseline: Baseline,
+    builder: Builder,
+    hands: Hand[],
+    options: MutationOptions,
+  ) {
+    const { ffi, fsPermissions } = project.config
+    this.baseline = baseline
+    this.builder = builder
+    this.hands = hands
+    this.options = options
+    this.canWriteFiles = ffi || fsPermissions.some(({ access }) => access.includes('write'))
+  }
+
+  async judge({ mutants, excluded }: Selection): Promise<void> {
+    for (const mutant of mutants) {
+      if (excluded.has(mutant)) this.settle(mutant, { status: 'Ignored', coveredBy: [] })
+      else if (!mutant.site) this.loners.set(mutant, undefined)
+    }
+    await this.judgeTogether(mutants.filter((mutant) => mutant.site && !excluded.has(mutant)))
+    for (const [mutant, inquiry] of this.loners) await this.judgeAlone(mutant, inquiry)
+  }
+
+  private settle(mutant: Mutant, verdict: MutantVerdict): void {
+    this.verdicts.set(mutant, verdict)
+    this.options.onVerdict?.(verdict)
+  }
+
+  private conclude(mutant: Mutant, inquiry: Inquiry): void {
+    for (const [candidate, reason] of inquiry.unsound) this.noteUnsound(candidate, reason)
+    this.settle(mutant, inquiry.verdict)
+  }
+
+  private noteUnsound(test: Pick<Candidate, 'suite' | 'test'>, reason: string): void {
+    const name = nameOf(test)
+    this.unsound.set(JSON.stringify(name), { ...name, reason })
+  }
+
+  private inquiryOf(candidates: readonly Candidate[]): Inquiry {
+    const { timeout } = this.options
+    return new Inquiry(candidates, timeout ? timeout * 1000 : Infinity)
+  }
+
+  private async judgeTogether(mutants: readonly Mutant[]): Promise<void> {
+    this.options.signal?.throwIfAborted()
+    const suites = this.baseline.suitesOf(new Set(mutants.map(({ source }) => source)))
+    if (mutants.length === 0 || suites.length === 0) {
+      for (const mutant of mutants) this.conclude(mutant, this.inquiryOf([]))
+      return
+    }
+    const built = await this.builder.shared(mutants, this.baseline.entriesOf(suites))
+    if ('descriptor' in built) return this.trySwitches(mutants, built, suites)
+
+    const { invalid, suspects } = built
+    for (const [mutant, reason] of invalid) {
+      this.settle(mutant, { status: 'CompileError', reason, coveredBy: [] })
+    }
+    for (const mutant of suspects) this.loners.set(mutant, undefined)
+    const others = mutants.filter((mutant) => !invalid.has(mutant) && !suspects.has(mutant))
+    if (others.length < mutants.length) return this.judgeTogether(others)
+    if (mutants.length === 1) return void this.loners.set(mutants[0] as Mutant, undefined)
+    // solc has not said where the fault lies.
+    await this.judgeTogether(mutants.slice(0, mutants.length >> 1))
+    await this.judgeTogether(mutants.slice(mutants.length >> 1))
+  }
+
+  private async survey(build: Build, suites: readonly Suite[]): Promise<Map<Suite, Survey>> {
+    const found = new Map<Suite, Survey>()
+    const queue = suites.values()
+    const serve = async (hand: Hand): Promise<void> => {
+      for (const suite of queue) {
+        found.set(suite, await hand.survey(build.descriptor, counterpart(suite, build)))
+      }
+    }
+    await Promise.all(this.hands.map(serve))
+    const surveys = new Map(suites.map((suite) => [suite, found.get(suite) as Survey]))
+    for (const [suite, { tests }] of surveys) {
+      for (const { test, failure } of tests) if (failure) this.noteUnsound({ suite, test }, failure)
+    }
+    return surveys
+  }
+
+  private async trySwitches(
+    mutants: readonly Mutant[],
+    build: Build,
+    suites: Suite[],
+  ): Promise<void> {
+    const surveys = await this.survey(build, suites)
+    const cases = [...switchesOf(mutants)].map(([mutant, on]) => {
+      const inquiry = this.inquiryOf(candidatesAt(on, surveys))
+      const made = inquiry.caseOn(build, on, inquiry.candidates, () => {
+        if (inquiry.isSettled || inquiry.doubted.size === 0) this.conclude(mutant, inquiry)
+        else this.loners.set(mutant, inquiry)
+      })
+      for (const step of made.steps) step.isExclusive &&= this.canWriteFiles
+      return made
+    })
+    await hear(this.hands, build.descriptor, cases)
+  }
+
+  /** The suite that has killed most mutants of a source. */
+  private keenestSuite(source: string): string | undefined {
+    const kills = new Map<string, number>()
+    for (const [mutant, { killedBy }] of this.verdicts) {
+      if (killedBy && mutant.source === source)
+        kills.set(killedBy.suite, (kills.get(killedBy.suite) ?? 0) + 1)
+    }
+    return [...kills].sort(([, left], [, right]) => right - left)[0]?.[0]
+  }
+
+  private async judgeAlone(mutant: Mutant, earlier: Inquiry | undefined): Promise<void> {
+    const isSound = (candidate: Candidate): boolean =>
+      !this.unsound.has(JSON.stringify(nameOf(candidate)))
+    const inquiry =
+      earlier ?? this.inquiryOf(this.baseline.candidatesFor(mutant.source).filter(isSound))
+    const candidates = earlier ? [...earlier.doubted] : inquiry.candidates
+    // Compiling takes most of the time, so the likeliest killer is compiled first.
+    const keenest = this.keenestSuite(mutant.source)
+    for (const isKeenest of [true, false]) {
+      this.options.signal?.throwIfAborted()
+      const batch = candidates.filter(({ suite }) => (suite.contract.id === keenest) === isKeenest)
+      if (batch.length === 0 || inquiry.isSettled) continue
+      const entries = this.baseline.entriesOf([...new Set(batch.map(({ suite }) => suite))])
+      const build = await this.builder.own(mutant, entries)
+      if (build instanceof CompileError) {
+        const reason = summaryOf(build.diagnostics)
+        return this.settle(mutant, { status: 'CompileError', reason, coveredBy: [] })
+      }
+      await hear(this.hands, build.descriptor, [inquiry.caseOn(build, undefined, batch)])
+    }
+    this.conclude(mutant, inquiry)
+  }
+}
+
+/** Finds out which mutants the tests notice. `passed` are the results of the project as it is. */
+export async function testMutants(
+  project: Project,
+  selection: Selection,
+  passed: readonly SuiteResult[],
+  options: MutationOptions,
+): Promise<MutationResults> {
+  const { texts, mutants } = selection
+  const baseline = new Baseline(project, passed)
+  const builder = new Builder(project, texts, options)
+  const { verdicts, unsound } = await withCrew(project, options, async (hands) => {
+    const run = new MutationRun(project, baseline, builder, hands, options)
+    await run.judge(selection).catch((error) => {
+      if (!options.signal?.aborted) throw error
+    })
+    return run
+  })
+  const files = [...texts].map(([source, text]) => ({
+    source,
+    text,
+    mutants: mutants
+      .filter((mutant) => mutant.source === source)
+      .map((mutant) => ({
+        ...mutant,
+        ...(verdicts.get(mutant) ?? { status: 'Pending' as const, coveredBy: [] }),
+      })),
+  }))
+  return { files: files.filter((file) => file.mutants.length > 0), unsound: [...unsound.values()] }
+}

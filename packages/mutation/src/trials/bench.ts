@@ -1,0 +1,67 @@
+import { gasLimitOf } from '#project'
+import {
+  type Project,
+  type RunSettings,
+  Session,
+  type Suite,
+  type Test,
+  type TestResult,
+} from '#runner'
+import { type Conditions, Observations, Probe } from './probe.ts'
+
+export interface Run {
+  result: TestResult
+  seen: Observations
+}
+
+/** Runs the tests of one build under chosen conditions, and keeps the state after the last `setUp`. */
+export class Bench {
+  readonly gasLimit: number
+  private readonly session: Session
+  private readonly folder: string
+  private current: { suite: Suite; key: string } | undefined
+
+  constructor(project: Project, settings: RunSettings, folder: string) {
+    this.gasLimit = Number(gasLimitOf(project.config))
+    this.session = new Session(project, { ...settings, givesOnlyVerdicts: true })
+    this.folder = folder
+  }
+
+  /** Deploys and sets up a suite, unless it is open under the same conditions. */
+  async open(suite: Suite, conditions: Conditions, seen = new Observations()): Promise<void> {
+    const key = JSON.stringify([suite.contract.id, conditions])
+    if (key === this.current?.key && !conditions.isWatched) return
+    // A session opens anew whatever is not the very object that it has open.
+    this.current = { suite: { ...suite }, key }
+    const { obstacles } = await this.observe(conditions, seen, (own) => this.session.open(own))
+    if (obstacles) this.current.key = ''
+  }
+
+  /** Runs a test of the open suite. `seen` may be that of `open`. */
+  async run(test: Test, conditions: Conditions, seen = new Observations()): Promise<Run> {
+    const { session } = this
+    const result = await this.observe(conditions, seen, (suite) =>
+      conditions.repeatsFailure
+        ? session.runJob(suite, { test, part: { index: 0, count: 1 }, calls: 1 })
+        : session.runTest(suite, test),
+    )
+    // The session drops its chain when something is thrown.
+    if (result.stack !== undefined) this.current = undefined
+    return { result, seen }
+  }
+
+  private async observe<Result>(
+    conditions: Conditions,
+    seen: Observations,
+    work: (suite: Suite) => Promise<Result>,
+  ): Promise<Result> {
+    const { suite } = this.current as { suite: Suite }
+    const executor = await this.session.executorFor(suite)
+    executor.meter ??= new Probe(executor, this.folder)
+    ;(executor.meter as Probe).start(conditions, seen)
+    const { externalCalls } = executor.cheats
+    const result = await work(suite)
+    seen.isExternal ||= executor.cheats.externalCalls !== externalCalls
+    return result
+  }
+}

@@ -1,0 +1,71 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { parentPort, threadId, workerData } from 'node:worker_threads'
+import { type BuildDescriptor, openBuild } from '#compiler'
+import { allocateVariables, loadExtensions } from '#project'
+import type { Project, RunSettings, Suite } from '#runner'
+import { Bench } from './bench.ts'
+import { survey } from './survey.ts'
+import { runTrial, type Trial } from './trial.ts'
+
+/** What a worker starts from. */
+export interface Briefing extends Pick<Project, 'config' | 'fallbackSeed' | 'forkHead'> {
+  job: 'mutation'
+  /** The project's real build. */
+  build: BuildDescriptor
+  settings: RunSettings
+  /** A temporary one, which the threads share. */
+  folder: string
+}
+
+export type Task = { build: BuildDescriptor } & (
+  | { kind: 'survey'; suite: Suite }
+  | { kind: 'trial'; trial: Trial }
+)
+
+/** Makes this thread answer each task that it is sent. */
+export async function serveTrials(): Promise<void> {
+  // What users' cheatcodes print would come once for each mutant.
+  for (const stream of [process.stdout, process.stderr]) stream.write = () => true
+
+  const {
+    build: real,
+    settings,
+    config,
+    fallbackSeed,
+    forkHead,
+    ...briefing
+  } = workerData as Briefing
+  const folder = join(briefing.folder, String(threadId))
+  const extensions = await loadExtensions(config.root, config.cachePath)
+  // Each thread runs the same tests, so they must not see what another has set.
+  const common = { extensions, fallbackSeed, forkHead, variables: allocateVariables(), suites: [] }
+  const benches = new Map<string, Bench>()
+
+  function benchFor(build: BuildDescriptor, isShared: boolean): Bench {
+    const limits = isShared ? { codeSizeLimit: undefined, enableTxGasLimit: false } : {}
+    const bench =
+      benches.get(build.index) ??
+      new Bench(
+        { ...common, config: { ...config, ...limits }, build: openBuild(build) },
+        settings,
+        folder,
+      )
+    benches.set(build.index, bench)
+    return bench
+  }
+
+  async function perform(task: Task): Promise<unknown> {
+    for (const index of benches.keys()) {
+      if (index !== task.build.index && index !== real.index) benches.delete(index)
+    }
+    rmSync(folder, { recursive: true, force: true })
+    if (task.kind === 'survey') return survey(benchFor(task.build, true), task.suite)
+    const mutated = benchFor(task.build, task.trial.on !== undefined)
+    const unmutated = task.trial.on ? mutated : benchFor(real, false)
+    return runTrial({ mutated, unmutated, folder }, task.trial)
+  }
+
+  // A rejection ends the thread, which the crew reports.
+  parentPort?.on('message', async (task: Task) => parentPort?.postMessage(await perform(task)))
+}
