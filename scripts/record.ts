@@ -14,6 +14,7 @@ import {
   readTable,
   TABLES,
   tableOf,
+  WITHOUT_SIGNATURES,
   writeTable,
 } from '../test/cheatcodes/expected.ts'
 import { REPOSITORY, start } from '../test/cli/cheatvm.ts'
@@ -33,6 +34,7 @@ async function record(file: string): Promise<void> {
   forgetFailures()
   const run = await start(foundryBinary('forge'), [...flags, ...TABLES[basename(file)]], {
     cwd: root,
+    env: WITHOUT_SIGNATURES,
   }).ended
   forgetFailures()
 

@@ -1,10 +1,14 @@
 // The tables of forge's results that lie in test projects. `npm run record` rewrites them.
 
 import { readFileSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { testsIn } from '../cli/cheatvm.ts'
 
 /** The name of each table, and the flags of the run that it holds. */
 export const TABLES = { 'expected.tsv': [], 'expected-isolate.tsv': ['--isolate'] }
+
+/** Keeps a run from the signature cache in the home folder, which changes some reasons. */
+export const WITHOUT_SIGNATURES = { HOME: tmpdir() }
 
 /**
  * A row may leave out a gas figure that depends on the machine, and give `*` for such a reason.

@@ -1,10 +1,12 @@
 // Each folder of test/suites is a Foundry project, and its expected.tsv holds forge's results.
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'chai'
-import { cheatvm } from '../cli/cheatvm.ts'
+import { EventFragment } from 'ethers'
+import { cheatvm, testsIn } from '../cli/cheatvm.ts'
+import { useFolder } from './data/vm.ts'
 import { uncalledCheatcodes } from './exercised.ts'
-import { differences, readTable, TABLES, tableOf } from './expected.ts'
+import { differences, readTable, TABLES, tableOf, WITHOUT_SIGNATURES } from './expected.ts'
 
 const SUITES = join(import.meta.dirname, '../suites')
 
@@ -20,7 +22,10 @@ describe("Solidity suites against forge's results", () => {
             rmSync(join(root, 'cache', saved), { recursive: true, force: true })
           }
           const expected = readTable(join(root, table))
-          const run = await cheatvm(['test', '--json', '--engine', engine, ...flags], { cwd: root })
+          const run = await cheatvm(['test', '--json', '--engine', engine, ...flags], {
+            cwd: root,
+            env: WITHOUT_SIGNATURES,
+          })
           expect(differences(expected, tableOf(run)).join('\n')).to.equal('')
           const hasFailure = [...expected.values()].some(({ status }) => status === 'Failure')
           expect(run.code, run.stderr).to.equal(hasFailure ? 1 : 0)
@@ -36,6 +41,59 @@ describe('a failure under dynamic test linking', () => {
       cwd: join(SUITES, 'linking'),
     })
     expect(stdout).to.include('at LinkingTest.test_reverts (test/Linking.t.sol:92)')
+  })
+})
+
+describe("a mismatch in expectEmit, with forge's signature cache", () => {
+  const home = useFolder()
+  // As `forge build` writes them.
+  const SIGNATURES = [
+    'event Paid(address indexed to, uint256 amount, bool isLast)',
+    'event Late(uint256 amount, address indexed to)',
+    'event Noted(string indexed topic, string text)',
+    'event Unnamed(uint256, int8 indexed)',
+    'event Plain(uint256, address who)',
+    'event Paired(tuple(uint256 a, address b) pair)',
+    'event Listed(uint16[] items, bytes2 tag)',
+    'event Hidden(uint256 amount)',
+    'event Empty()',
+  ]
+
+  it("has forge's reasons", async () => {
+    const events = SIGNATURES.map((text) => [EventFragment.from(text).topicHash, text])
+    mkdirSync(join(home.path, '.foundry/cache'), { recursive: true })
+    writeFileSync(
+      join(home.path, '.foundry/cache/signatures'),
+      JSON.stringify({ functions: {}, errors: {}, events: Object.fromEntries(events) }),
+    )
+    const run = await cheatvm(['test', '--json', '--mc', 'EventNames'], {
+      cwd: join(SUITES, 'evm'),
+      env: { HOME: home.path },
+    })
+    const reasons = [...testsIn(run)].map(([id, { reason }]) => [
+      /fails_(\w+)/.exec(id)[1],
+      reason.replaceAll(/0x0{32,}/g, '0x…').replaceAll(/(0x\w{4})\w{60}/g, '$1…'),
+    ])
+    const numbers = 'expected=1, got=20000 [2e4]'
+    const [addresses, words] = ['4E20', '4e20'].map((end) => `expected=0x…1, got=0x…${end}`)
+    expect(Object.fromEntries(reasons)).to.deep.equal({
+      parameters: `Paid param mismatch at to: ${addresses}, amount: ${numbers}`,
+      indexedAfterData: 'Late param mismatch at to: expected=0x…1, got=0x…1',
+      strings:
+        'Noted param mismatch at topic: expected=0x3ac2…, got=0xb555…, ' +
+        'param 2: expected=0x…1, got=0x…2, param 3: expected=0x6300…, got=0x6422…',
+      unnamed: `Unnamed param mismatch at param0: ${numbers}, param1: expected=-1, got=-32`,
+      unnamedWithoutTopics: `Plain param mismatch at param0: ${numbers}, who: ${addresses}`,
+      guessedTopic: `Plain param mismatch at param0: ${numbers}, who: ${addresses}`,
+      struct: `log mismatch at param 0: ${words}, param 1: ${words}`,
+      list: 'Listed param mismatch at tag: expected=0x0001, got=0x4e20',
+      otherLength: 'Listed != expected Listed',
+      anonymous: `anonymous log mismatch at param 0: ${words}`,
+      otherEvent: 'Empty != expected Paid',
+      unknownEvent: 'log != expected Paid',
+      unknownTemplate: 'Paid != expected log',
+      missingTopic: `log mismatch at param 0: ${words}`,
+    })
   })
 })
 

@@ -26,6 +26,7 @@ function defaultSettings(): Omit<CheatSettings, 'recorded'> {
     command: 'test',
     runningArtifact: undefined,
     describeRevert,
+    eventSignature: () => undefined,
     environmentVariables: new Map(Object.entries(process.env as Record<string, string>)),
     filePermissions: [],
     allowsFfi: false,

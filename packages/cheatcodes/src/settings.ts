@@ -50,6 +50,8 @@ export interface CheatSettings {
   runningArtifact: Artifact | undefined
   /** Describes revert data as forge does, with the project's custom errors decoded. */
   describeRevert: (data: Uint8Array) => string
+  /** Such as `event Paid(address indexed to)`, for the message of a mismatch in `expectEmit`. */
+  eventSignature: (topic: Hex) => string | undefined
   /** Starts as the process's variables and `.env`. `setEnv` changes it for later tests too. */
   environmentVariables: Map<string, string>
   filePermissions: readonly FilePermission[]

@@ -2,6 +2,7 @@ import type { Artifact, CheatSettings } from '#cheatcodes'
 import { type Build, type Config, type Contract, findStructs } from '#compiler'
 import { type Address, toHex } from '#evm'
 import { SharedVariables } from './shared-variables.ts'
+import { cachedEventSignature } from './signature-cache.ts'
 
 export function artifactOf(build: Build, contract: Contract): Artifact {
   return {
@@ -51,6 +52,7 @@ export function projectSettings(
     broadcastDirectory: config.broadcast,
     bindingsPath: config.bindJson.out,
     ...(build && buildSettings(build)),
+    eventSignature: cachedEventSignature,
     environmentVariables: shared ? new SharedVariables(variables, shared) : new Map(variables),
     isolatesCalls: config.isolate,
     create2Deployer: config.create2Deployer,

@@ -1,4 +1,5 @@
 import type { Answer, Call, Outcome } from '#evm'
+import { encodeAbi } from '../../abi/encode.ts'
 import { encodeCheatcodeError } from '../../cheat-error.ts'
 
 /** The value that a call moves. A delegatecall only inherits `msg.value`, so it has none. */
@@ -9,6 +10,11 @@ export function transferredValue(call: Call): bigint | undefined {
 /** Fails a call with forge's `CheatcodeError(message)`. */
 export function revertWith(message: string): Answer {
   return { status: 'revert', output: encodeCheatcodeError(message) }
+}
+
+/** Revert data that is a string with no selector, as some of forge's messages are. */
+export function encodeBareText(message: string): Uint8Array {
+  return encodeAbi([{ name: '', type: { kind: 'string' } }], [message])
 }
 
 /** Forge hides a call from the remaining families once an expectation of a revert has judged it. */

@@ -1,10 +1,10 @@
 import type { Address, Answer, Log, Outcome } from '#evm'
-import { encodeAbi } from '../../abi/encode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { encodeCheatcodeError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
-import { isEndOfTest, isJudged, revertWith } from './calls.ts'
-import { describeLogMismatch, GENERIC_MISMATCH, type LogChecks, logsMatch } from './log-matching.ts'
+import type { CheatSettings } from '../../settings.ts'
+import { encodeBareText, isEndOfTest, isJudged, revertWith } from './calls.ts'
+import { describeLogMismatch, type LogChecks, logsMatch } from './log-matching.ts'
 import { noteUnmet } from './unmet.ts'
 
 interface Options {
@@ -105,13 +105,13 @@ function observe(queue: Queue, log: Log): string | undefined {
   return undefined
 }
 
-function describeMissing(expected: ExpectedEmit): string {
+function describeMissing(expected: ExpectedEmit, settings: CheatSettings): string {
   const { checks, template, rejected, emitter, isAnonymous } = expected
-  if (!template || !rejected) return GENERIC_MISMATCH
+  if (!template || !rejected) return 'log != expected log'
   if (logsMatch(checks, template, rejected)) {
     return `log emitter mismatch: expected=${emitter}, got=${rejected.address}`
   }
-  return describeLogMismatch(checks, template, rejected, isAnonymous)
+  return describeLogMismatch(checks, template, rejected, isAnonymous, settings)
 }
 
 function timesSeen({ emitter, seen }: ExpectedEmit): number {
@@ -126,9 +126,7 @@ function judgeCall(context: HookContext<Queue>, outcome: Outcome): Answer | unde
   const missing = queue.open.find(isAwaited)
   if (missing) {
     noteUnmet(context, { kind: 'emit', ...missing })
-    // Forge gives this one message as a bare string, with no selector.
-    const output = encodeAbi([{ name: '', type: { kind: 'string' } }], [describeMissing(missing)])
-    return { status: 'revert', output }
+    return { status: 'revert', output: encodeBareText(describeMissing(missing, context.settings)) }
   }
   const miscounted = [...queue.open, ...queue.found].find(
     (expected) => timesSeen(expected) !== expected.count,

@@ -1,9 +1,10 @@
 import { equalBytes, type Log, toHex } from '#evm'
+import type { CheatSettings } from '../../settings.ts'
+import { identifyEvent } from './known-events.ts'
 
 /** Which parts of a log must be equal: topics 0 to 3, then the data. */
 export type LogChecks = readonly [boolean, boolean, boolean, boolean, boolean]
 
-export const GENERIC_MISMATCH = 'log != expected log'
 const DATA = 4
 const WORD_SIZE = 32
 
@@ -27,13 +28,17 @@ function words(data: Uint8Array): Uint8Array[] {
   )
 }
 
-/** Names the parameters in which two logs of the same event differ. */
+/** Names the two events, or the parameters in which two logs of the same event differ. */
 export function describeLogMismatch(
   checks: LogChecks,
   expected: Log,
   actual: Log,
   isAnonymous: boolean,
+  settings: CheatSettings,
 ): string {
+  const [wanted, found] = isAnonymous
+    ? []
+    : [expected, actual].map((log) => identifyEvent(log, settings))
   const differsInData = checks[DATA] && !equalBytes(expected.data, actual.data)
   const hasSameLayout =
     expected.data.length === actual.data.length && actual.data.length % WORD_SIZE === 0
@@ -41,7 +46,7 @@ export function describeLogMismatch(
     expected.topics.length !== actual.topics.length ||
     (!isAnonymous && differsInTopic(checks, expected, actual, 0)) ||
     (differsInData && !hasSameLayout)
-  if (isOtherEvent) return GENERIC_MISMATCH
+  if (isOtherEvent) return `${found?.name ?? 'log'} != expected ${wanted?.name ?? 'log'}`
 
   const firstTopic = isAnonymous ? 0 : 1
   const parametersOf = (log: Log): string[] =>
@@ -51,7 +56,13 @@ export function describeLogMismatch(
     const topic = index + firstTopic
     const isChecked = topic >= expected.topics.length || checks[topic]
     if (!isChecked || value === actualParameters[index]) return []
-    return `param ${index}: expected=${value}, got=${actualParameters[index]}`
+    // forge takes the place of the word for that of a parameter, even where the two differ.
+    const [left, right] = [wanted?.parameters[index], found?.parameters[index]]
+    return left && right
+      ? `${left.name}: expected=${left.value}, got=${right.value}`
+      : `param ${index}: expected=${value}, got=${actualParameters[index]}`
   })
-  return `${isAnonymous ? 'anonymous log' : 'log'} mismatch at ${differences.join(', ')}`
+  const unnamed = isAnonymous ? 'anonymous log' : 'log'
+  const subject = wanted && found ? `${wanted.name} param` : unnamed
+  return `${subject} mismatch at ${differences.join(', ')}`
 }
