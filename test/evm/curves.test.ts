@@ -155,6 +155,17 @@ describe('the precompiles for curves', () => {
     expect(product.hasFailed).to.equal(true)
   })
 
+  it('map the elements where the formulas divide by 0', async () => {
+    const answer = await besideStock('prague', addressOf(0x10))
+    const { Fp } = bls12_381.fields
+    expect(await answer(bytesOf(Fp.sqrt(Fp.inv(Fp.neg(11n))), 64), GAS)).to.match(
+      /^0x0{32}11a9a037/,
+    )
+    const inKernel =
+      0x146850b3bdc2495ed73bb803dfaa951a88abff0acb5c7aeac52b48f3c808e87ce3885b98ce916e17caef21a6cbc6b598n
+    expect(await answer(bytesOf(inKernel, 64), GAS)).to.match(/^0x0{256}$/)
+  })
+
   it('cost what they do in ethereumjs, by hardfork and by the number of points', async () => {
     const sizes = { 6: [0], 7: [0], 8: [0, 192, 384] }
     for (const hardfork of ['byzantium', 'petersburg', 'istanbul']) {

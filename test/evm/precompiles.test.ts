@@ -5,6 +5,7 @@ import { p256 } from '@noble/curves/nist.js'
 import { expect } from 'chai'
 import fc from 'fast-check'
 import { Chain, fromHex, toWordHex } from '#evm'
+import { SECP256K1_ORDER, signDigest } from '../../packages/evm/src/crypto/secp256k1.ts'
 import { HARDFORKS } from '../../packages/evm/src/hardfork.ts'
 import { Pacer } from '../../packages/project/src/chain/pacer.ts'
 import { rejection } from '../runtime/hosts.ts'
@@ -102,6 +103,31 @@ describe('the precompiles that hash or copy', () => {
     })
     await fc.assert(property, { seed: 1, numRuns: 150 })
     expect(outputs.size).to.be.above(50)
+  })
+})
+
+describe('the ecrecover precompile', () => {
+  it("gives what ethereumjs's does for a signature just made, and for each change to it", async () => {
+    const answer = await besideStock('osaka', addressOf(1))
+    const digests = fc.oneof(
+      fc.bigInt(0n, 2n ** 256n - 1n),
+      fc.constantFrom(0n, SECP256K1_ORDER, 2n ** 256n - 1n),
+    )
+    const property = fc.asyncProperty(
+      fc.bigInt(1n, SECP256K1_ORDER - 1n),
+      digests,
+      async (key, digest) => {
+        const { yParity, r, s } = signDigest(key, toData([digest]))
+        const words = [digest, 27n + BigInt(yParity), BigInt(r), BigInt(s)]
+        const signer = await answer(toData(words), 3000n)
+        expect(signer).to.have.length(66)
+        const changed = words.map((word, index) =>
+          words.with(index, index === 1 ? 55n - word : word ^ 1n),
+        )
+        for (const other of changed) expect(await answer(toData(other), 3000n)).not.to.equal(signer)
+      },
+    )
+    await fc.assert(property, { seed: 1, numRuns: 10 })
   })
 })
 

@@ -1,5 +1,6 @@
 import { allocateBytes, toHex } from '../bytes.ts'
 import { type CURVE_IDS, ELEMENT_SIZE, instantiateMcl, type Mcl } from './mcl.ts'
+import { remember } from './remember.ts'
 
 export type CurveName = keyof typeof CURVE_IDS
 /** G1 or G2, which is also the number of field elements in a coordinate. */
@@ -15,7 +16,6 @@ const SCALAR_SIZE = 32
 const POINT_SIZE = 3 * ELEMENT_SIZE
 /** Pairs that go through the Miller loop together share its squarings. */
 const BATCH = 16
-const MOST_REMEMBERED = 1024
 
 const isZero = (bytes: Uint8Array): boolean => bytes.every((byte) => byte === 0)
 
@@ -27,7 +27,7 @@ export class Curve {
   private readonly heap: Uint8Array
   private readonly at: Record<'bytes' | 'scalar' | 'term' | 'total' | 'g1s' | 'g2s', number>
   /** The check is a third of a BN254 pairing's time, and a verifying key's points come every time. */
-  private readonly knownInG2 = new Set<string>()
+  private readonly isInG2 = new Map<string, boolean>()
 
   constructor(name: CurveName) {
     this.name = name
@@ -145,11 +145,7 @@ export class Curve {
     const { isValidOrder } = this.mcl.groups[group]
     if (group === 1) return this.name === 'bn254' || isValidOrder(target) === 1
     const key = toHex(point)
-    if (this.knownInG2.has(key)) return true
-    if (isValidOrder(target) !== 1) return false
-    if (this.knownInG2.size === MOST_REMEMBERED) this.knownInG2.clear()
-    this.knownInG2.add(key)
-    return true
+    return this.isInG2.get(key) ?? remember(this.isInG2, key, isValidOrder(target) === 1)
   }
 
   private encode(group: Group, point: number): Uint8Array {
