@@ -17,6 +17,8 @@ const bundlesOfRun = () => join(REPOSITORY, 'cache', basename(tmpdir()))
 export function mochaGlobalSetup() {
   const folder = mkdtempSync(join(tmpdir(), 'cheatvm-'))
   Object.assign(process.env, { TMPDIR: folder, TEMP: folder })
+  // A native solc on this machine would change the version of the projects that name none.
+  process.env.CHEATVM_SOLC = 'js'
   process.on('exit', () => {
     for (const path of [folder, bundlesOfRun()]) rmSync(path, { recursive: true, force: true })
   })

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { delimiter } from 'node:path'
 import { expect } from 'chai'
 import { ProjectError } from '#compiler'
 import { makeIndex } from '../../packages/compiler/src/build/make-index.ts'
 import { splitWork } from '../../packages/compiler/src/build/split.ts'
-import { failure, fakeSolc, project, withVariables } from './project.ts'
+import { hasOfficialBuild } from '../../packages/compiler/src/solc/native.ts'
+import { failure, fakeSolc, machine, project, withVariables } from './project.ts'
 
 const artifacts = ({ build }) =>
   build.contracts.map(({ artifactPath }) => artifactPath.slice(build.descriptor.out.length + 1))
@@ -25,20 +25,15 @@ fs.writeFileSync('node_modules/solc/soljson.js', \`module.exports = {
 `
 
 describe('choosing compilers', () => {
-  let home: ReturnType<typeof project>
+  let home: ReturnType<typeof machine>
   withVariables(() => {
-    home = project({
+    home = machine({
       '.svm/0.7.6/solc-0.7.6': fakeSolc('0.7.6'),
       '.svm/0.8.10/solc-0.8.10': fakeSolc('0.8.10'),
       '.svm/0.8.20/solc-0.8.20': fakeSolc('0.8.20'),
       'bin/npm': FAKE_NPM,
     })
-    return {
-      HOME: home.root,
-      XDG_CACHE_HOME: home.path('cache'),
-      XDG_DATA_HOME: home.path('data'),
-      PATH: home.path('bin') + delimiter + process.env.PATH,
-    }
+    return home.variables
   })
 
   it("takes one version for all from forge's store where it can", async () => {
@@ -111,10 +106,11 @@ describe('choosing compilers', () => {
     const events = []
     await project(files).compile({ onProgress: (event) => events.push(event) })
     await project(files).compile({}, { offline: true })
+    const [versions, installable] = [['0.6.12'], ['0.6.12'].filter(hasOfficialBuild)]
     expect(events).to.deep.equal([
       { kind: 'fetching', version: '0.6.12' },
-      { kind: 'compiling', versions: ['0.6.12'], files: 1, done: 0 },
-      { kind: 'compiling', versions: ['0.6.12'], files: 1, done: 1 },
+      { kind: 'compiling', versions, installable, files: 1, done: 0 },
+      { kind: 'compiling', versions, installable, files: 1, done: 1 },
     ])
     const log = readFileSync(home.path('npm.log'), 'utf8')
     expect(log).to.match(/^install solc@0\.6\.12 .*--ignore-scripts.*\n$/)

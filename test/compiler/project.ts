@@ -7,7 +7,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { compile, loadConfig } from '#compiler'
 
 /** A scratch project with these files, in a folder whose name has a space and an accent. */
@@ -31,6 +31,21 @@ export function project(files = {}) {
     json: (path) => JSON.parse(readFileSync(join(root, path), 'utf8')),
     compile: (options, overrides) => compile(config({ overrides }), options),
   }
+}
+
+/** A user's home with these files, and the variables under which only its native compilers count. */
+export function machine(files = {}) {
+  // This hides any solc further along PATH.
+  const home = project({ 'bin/solc': '#!/bin/sh', ...files })
+  const variables = {
+    CHEATVM_SOLC: '',
+    HOME: home.root,
+    XDG_CACHE_HOME: home.path('cache'),
+    XDG_DATA_HOME: home.path('data'),
+    VIRTUAL_ENV: home.path('venv'),
+    PATH: home.path('bin') + delimiter + process.env.PATH,
+  }
+  return { ...home, variables }
 }
 
 export async function failure(promise) {

@@ -10,6 +10,7 @@ import { addGasReportCommand } from './commands/gas-report.ts'
 import { addGenerateCommand } from './commands/generate.ts'
 import { addInitCommand } from './commands/init.ts'
 import { addSnapshotCommand } from './commands/snapshot.ts'
+import { addSolcCommand } from './commands/solc.ts'
 import { addTestCommand } from './commands/test.ts'
 import { ownArguments } from './commands/trailing-command.ts'
 import { isExpected } from './errors.ts'
@@ -37,6 +38,7 @@ addGasReportCommand(program)
 addCompareCommand(program)
 addInitCommand(program)
 addGenerateCommand(program)
+addSolcCommand(program)
 program.command('compile-for-trace', { hidden: true }).action(async () => {
   const build = await serveCompileRequest()
   if (build) printJson(build)

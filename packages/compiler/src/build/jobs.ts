@@ -5,9 +5,11 @@ import { CompileError, type Diagnostic, ProjectError } from '../errors.ts'
 import { memoize } from '../memoize.ts'
 import type { Group } from '../solc/choose.ts'
 import { reportable } from '../solc/diagnostics.ts'
-import { type Compiler, compilerStore, installedCompilers } from '../solc/installed.ts'
+import { type Compiler, installedProgram, type Program } from '../solc/installed.ts'
+import { isInstallable } from '../solc/native.ts'
 import { runSolc, type SolcOutput } from '../solc/run.ts'
 import { solcSettings } from '../solc/settings.ts'
+import { compilerStore } from '../solc/user-store.ts'
 import { type Source, withImports } from '../sources/graph.ts'
 import type { Request, Target } from './request.ts'
 import { saveUnits } from './save-units.ts'
@@ -51,9 +53,8 @@ function parallelism({ threads }: Config): number {
 export async function findProgram(
   { version, program }: Compiler,
   { config, options }: Request,
-): Promise<NonNullable<Compiler['program']>> {
-  const found =
-    program ?? installedCompilers(config.root).find((one) => one.version === version)?.program
+): Promise<Program> {
+  const found = program ?? installedProgram(version, config.root)
   if (found) return found
   if (config.offline) {
     throw new ProjectError(
@@ -100,14 +101,17 @@ export async function compileTargets(
   const { config, options, outputs } = request
   const lanes = parallelism(config)
   const jobs = planJobs(targets, lanes)
-  const programs = new Map<Compiler, NonNullable<Compiler['program']>>()
+  const programs = new Map<Compiler, Program>()
   for (const compiler of new Set(jobs.map(({ group }) => group.compiler))) {
     programs.set(compiler, await findProgram(compiler, request))
   }
   const versions = [...programs.keys()].map(({ version }) => version)
+  const installable = [...programs]
+    .filter(([{ version }, { kind }]) => kind === 'js' && isInstallable(version))
+    .map(([{ version }]) => version)
   const report = (): void => {
     const done = targets.filter(({ unit }) => unit).length
-    options.onProgress?.({ kind: 'compiling', versions, files: targets.length, done })
+    options.onProgress?.({ kind: 'compiling', versions, installable, files: targets.length, done })
   }
   const warnings = new Map<string, Diagnostic>()
   const abort = new AbortController()
@@ -115,14 +119,14 @@ export async function compileTargets(
   const fetchAgain = memoize((version) => fetchCompiler(version, config.root))
 
   async function solc({ compiler }: Group, input: object): Promise<SolcOutput> {
-    const program = programs.get(compiler) as NonNullable<Compiler['program']>
+    const program = programs.get(compiler) as Program
     const attempt = (): Promise<SolcOutput> =>
       runSolc(compiler.version, program, input, config.extraArgs, abort.signal)
     try {
       return await attempt()
     } catch (error) {
-      // A compiler in our own store may have been damaged since it was fetched.
-      const isOurs = program.path.startsWith(compilerStore())
+      // A solc-js in our own store may have been damaged since it was fetched.
+      const isOurs = program.kind === 'js' && program.path.startsWith(compilerStore())
       if (!isOurs || config.offline || abort.signal.aborted) throw error
       await fetchAgain(compiler.version)
       return attempt()

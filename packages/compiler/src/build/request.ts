@@ -2,7 +2,7 @@ import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
 import { digest, fromRoot } from '../files.ts'
 import type { Group } from '../solc/choose.ts'
-import { type Compiler, installedCompilers, requestedCompiler } from '../solc/installed.ts'
+import { type Compiler, installedStamp, requestedCompiler } from '../solc/installed.ts'
 import { compilerProfiles, type Profile } from '../solc/settings.ts'
 import type { Graph, Source } from '../sources/graph.ts'
 import { type Remapping, resolveRemappings } from '../sources/remappings.ts'
@@ -83,7 +83,7 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
 /** The name under which the index of this build is stored. */
 export function indexName(request: Request, { entries, sources }: Graph): string {
   const { config, options, pinned } = request
-  const compilers = pinned ?? installedCompilers(config.root).map(({ version }) => version)
+  const compilers = pinned ?? installedStamp(config.root)
   const { rewrite } = options
   // Builds of different entries or rewrites do not supersede each other.
   const slot = [...(options.entries ?? []), ...(rewrite ? [rewrite.id] : [])]

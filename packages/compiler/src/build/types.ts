@@ -100,7 +100,14 @@ export interface Build {
 export type Progress =
   | { kind: 'fetching'; version: string }
   /** Sent at the start, and whenever a part of the work ends. Never sent for a warm cache. */
-  | { kind: 'compiling'; versions: string[]; files: number; done: number }
+  | {
+      kind: 'compiling'
+      versions: string[]
+      /** Those that run as solc-js, although `cheatvm solc install` has a native build of them. */
+      installable: string[]
+      files: number
+      done: number
+    }
 
 export interface CompileOptions {
   /**

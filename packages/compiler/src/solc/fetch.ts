@@ -5,7 +5,7 @@ import { promisify } from 'node:util'
 import { ProjectError } from '../errors.ts'
 import { isFile } from '../files.ts'
 import { writeAtomically } from '../write.ts'
-import { compilerStore } from './installed.ts'
+import { compilerStore } from './user-store.ts'
 
 /** Versions that were published again as `-fixed`. The first 0.8.7 holds solc 0.7.5. */
 const REPUBLISHED = ['0.8.7', '0.8.14', '0.8.23']

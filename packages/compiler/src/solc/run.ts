@@ -3,7 +3,7 @@ import { createRequire } from 'node:module'
 import type { Abi } from 'abitype'
 import type { ByteRange, LinkReferences } from '../build/types.ts'
 import { type Diagnostic, ProjectError } from '../errors.ts'
-import type { Compiler } from './installed.ts'
+import type { Program } from './installed.ts'
 
 export interface SolcBytecode {
   /** Hex, with a placeholder for each library that is not linked. */
@@ -46,7 +46,7 @@ export interface SolcOutput {
  */
 export async function runSolc(
   version: string,
-  { kind, path }: NonNullable<Compiler['program']>,
+  { kind, path }: Program,
   input: object,
   extraArgs: readonly string[],
   signal?: AbortSignal,
