@@ -82,12 +82,13 @@ describe('the packages', () => {
       [...new Set(names)].filter((name) => !(name in { ...dependencies, ...peerDependencies })),
     ).to.deep.equal([])
     // The compiler finds solc by path, and users' VMs for `attach` must be of this version.
-    // The HTML report of mutants embeds a library's file.
+    // The HTML report of mutants embeds a library's file, and the curves read mcl's WebAssembly.
     // The last gives users of `cheatvm/hardhat` the types of `eventually`.
     expect(Object.keys(dependencies).filter((name) => !names.includes(name))).to.have.members([
       'solc',
       '@ethereumjs/vm',
       'mutation-testing-elements',
+      'mcl-wasm',
       '@types/chai-as-promised',
     ])
   })
