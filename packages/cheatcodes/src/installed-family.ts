@@ -125,15 +125,16 @@ export class InstalledFamily {
   private withIdleCheck(hooks: Inspector): Inspector {
     const { enter, exit, step } = hooks
     if (!this.family.isActive) return hooks
-    const checked = <Result>(result: Result): Result => {
-      this.subscribe()
+    const checked = <Result>(result: Result, mayHaveEnded = true): Result => {
+      // After a cheatcode the dispatcher has already asked.
+      if (mayHaveEnded) this.subscribe()
       this.surroundings.updateBorrowed()
       return result
     }
     return {
       ...hooks,
       enter: enter && ((call) => checked(enter(call))),
-      exit: exit && ((call, outcome) => checked(exit(call, outcome))),
+      exit: exit && ((call, outcome) => checked(exit(call, outcome), !call.isCheat)),
       step: step && !hooks.stepsOn ? (frame) => checked(step(frame)) : step,
     }
   }

@@ -13,8 +13,10 @@ const SHORT_SIZE = 64
 const DIGITS = Buffer.from('0123456789abcdef')
 const shortText = Buffer.alloc(2 + SHORT_SIZE * 2, '0x')
 
+const SHORT_COPY = 256
 const SLAB_SIZE = 1 << 15
 let slab = new ArrayBuffer(SLAB_SIZE)
+let slabView = new DataView(slab)
 let slabUsed = 0
 
 /** Zeroed bytes cut from a shared slab: a buffer of their own costs several times as much. */
@@ -22,11 +24,35 @@ export function allocateBytes(size: number): Uint8Array {
   if (size > SLAB_SIZE / 8) return new Uint8Array(size)
   if (slabUsed + size > SLAB_SIZE) {
     slab = new ArrayBuffer(SLAB_SIZE)
+    slabView = new DataView(slab)
     slabUsed = 0
   }
   const bytes = new Uint8Array(slab, slabUsed, size)
   slabUsed += (size + 7) & ~7
   return bytes
+}
+
+/** Up to `SHORT_COPY` bytes, a loop beats making a view to copy from. It may read three bytes too many. */
+export function copyBytes(source: DataView, start: number, size: number): Uint8Array {
+  if (size === 0) return NO_BYTES
+  const copy = allocateBytes(size)
+  if (size > SHORT_COPY) copy.set(new Uint8Array(source.buffer, start, size))
+  else {
+    const target = slabUsed - ((size + 7) & ~7)
+    for (let at = 0; at < size; at += 4) {
+      slabView.setInt32(target + at, source.getInt32(start + at, true), true)
+    }
+  }
+  return copy
+}
+
+/** The 32 bytes of a little-endian word, in big-endian order. */
+export function copyReversedWord(source: DataView, start: number): Uint8Array {
+  const copy = allocateBytes(32)
+  for (let at = 0; at < 32; at += 4) {
+    slabView.setInt32(slabUsed - 4 - at, source.getInt32(start + at, true))
+  }
+  return copy
 }
 
 /** A Buffer over the same memory. */

@@ -21,7 +21,8 @@ const listings = new WeakMap<object, unknown[]>()
 
 function childOf<Value>({ children, end }: Node<Value>, key: string): Node<Value> | undefined {
   const branch = key.length > end ? key.charCodeAt(end) : -1
-  return children.find((child) => child.branch === branch)
+  for (const child of children) if (child.branch === branch) return child
+  return undefined
 }
 
 function copyOf<Value>({ key, end, entry, children }: Node<Value>, branch: number): Node<Value> {

@@ -122,15 +122,19 @@ export class Interceptor {
     const real = outcomeOf(call, result)
     // An isolated call can be settled only once, however often the hooks must be tried.
     const settling = this.isolation.exit(call, real)
-    const conclude = (settled: Outcome): void => {
-      const outcome = hasHooks ? this.inspectors.exit(call, settled) : settled
-      if (outcome !== real) replaceResult(call, result, outcome)
-      this.recentCalls.noteEnd(call, result)
-    }
     if (settling instanceof Promise) {
-      call.pending = settling.then((settled) => this.ledger.attempt(() => conclude(settled)))
-    } else if (hasHooks && this.ledger.loadsLazily) this.attempt(call, () => conclude(settling))
-    else conclude(settling)
+      call.pending = settling.then((settled) =>
+        this.ledger.attempt(() => this.conclude(call, result, real, settled, hasHooks)),
+      )
+    } else if (hasHooks && this.ledger.loadsLazily) {
+      this.attempt(call, () => this.conclude(call, result, real, settling, hasHooks))
+    } else this.conclude(call, result, real, settling, hasHooks)
+  }
+
+  private conclude(call: MessageCall, result: EVMResult, real: Outcome, settled: Outcome, hasHooks: boolean): void {
+    const outcome = hasHooks ? this.inspectors.exit(call, settled) : settled
+    if (outcome !== real) replaceResult(call, result, outcome)
+    this.recentCalls.noteEnd(call, result)
   }
 
   private isCheat(call: MessageCall): boolean {

@@ -22,6 +22,12 @@ interface Inner {
   readonly end: () => void
 }
 
+/** Spreading the outcome takes several times as long. */
+function withGas(outcome: Outcome, gasUsed: bigint, gasRefund: bigint): Outcome {
+  const { status, reason, output, createdAddress, replacedBy, isFinal } = outcome
+  return { status, reason, output, gasUsed, gasRefund, createdAddress, replacedBy, isFinal }
+}
+
 /** Runs transactions inside the current one, as forge's `isolate` and some cheatcodes do. */
 export class Isolation {
   /** Whether every call and CREATE that the test contract makes is such a transaction. */
@@ -64,14 +70,14 @@ export class Isolation {
   }
 
   exit(call: MessageCall, outcome: Outcome): MaybePromise<Outcome> {
-    const inner = this.open.at(-1)
+    const inner = call.isTransaction ? this.open.at(-1) : undefined
     if (inner?.call !== call) return outcome
     return this.onceLoaded(() => {
       const { gasUsed, gasRefund } = inner.run.settle(outcome)
       inner.end()
       call.gasLimit = inner.gasLimit
       // forge charges nothing for a transaction that used more than the call was given.
-      return { ...outcome, gasUsed: gasUsed > inner.gasLimit ? 0n : gasUsed, gasRefund }
+      return withGas(outcome, gasUsed > inner.gasLimit ? 0n : gasUsed, gasRefund)
     })
   }
 

@@ -18,16 +18,16 @@ import {
 /** An ethereumjs address that knows its text and its local record, which are slow to work out. */
 export class KnownAddress extends StockAddress {
   readonly #hex: Address
-  readonly #record: number
+  readonly #local: Account
 
-  constructor(bytes: Uint8Array, record: number) {
+  constructor(bytes: Uint8Array, local: Account) {
     super(bytes)
     this.#hex = toHex(bytes)
-    this.#record = record
+    this.#local = local
   }
 
-  get record(): number {
-    return this.#record
+  get local(): Account {
+    return this.#local
   }
 
   override toString(): Address {
@@ -55,15 +55,17 @@ export class Account implements AccountValues {
   readonly space: number
   readonly hex: Address
   readonly address: KnownAddress
-  private readonly records: Records
+  readonly records: Records
+  /** False once a rollback has freed its record. */
+  isLive = true
 
-  /** The records of one address share the `address` of the local one. */
-  constructor(records: Records, record: number, space: number, address: KnownAddress) {
+  /** The records of one address share the `address` that the local one makes from its bytes. */
+  constructor(records: Records, record: number, space: number, address: KnownAddress | Uint8Array) {
     this.records = records
     this.record = record
     this.space = space
-    this.hex = address.toString()
-    this.address = address
+    this.address = address instanceof KnownAddress ? address : new KnownAddress(address, this)
+    this.hex = this.address.toString()
   }
 
   get balance(): bigint {
@@ -112,11 +114,11 @@ export class Account implements AccountValues {
 
   /** Precompiles are warm without being listed in every transaction. */
   get isAlwaysWarm(): boolean {
-    return (this.records.field(this.address.record, TRAITS) & ALWAYS_WARM) !== 0
+    return (this.records.field(this.address.local.record, TRAITS) & ALWAYS_WARM) !== 0
   }
 
   get isPrecompile(): boolean {
-    return (this.records.field(this.address.record, TRAITS) & PRECOMPILE) !== 0
+    return (this.records.field(this.address.local.record, TRAITS) & PRECOMPILE) !== 0
   }
 
   /** In the sense of EIP-161. */

@@ -88,7 +88,7 @@ export class Footprint {
   private recordOf(at: number): number {
     const { store, entries, accounts } = this
     const place = entries[at + OWNER_AT]!
-    if (!store.isLive(accounts[place]!)) {
+    if (!accounts[place]!.isLive) {
       accounts[place] = store.accountIn(this.space, store.localAccount(accounts[place]!.hex))
     }
     const { record } = accounts[place]!

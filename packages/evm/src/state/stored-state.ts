@@ -43,8 +43,8 @@ export abstract class StoredState extends Timeline {
   }
 
   accountOf(address: StockAddress): Account {
-    const local = address instanceof KnownAddress ? this.knownAccount(address) : undefined
-    return this.visible(local ?? this.localAccount(address.toString()))
+    const local = address instanceof KnownAddress ? address.local : undefined
+    return local?.records === this && local.isLive ? this.visible(local) : this.account(address.toString())
   }
 
   slot({ record }: Account, key: bigint): number {

@@ -1,5 +1,5 @@
 import type { Address } from '../bytes.ts'
-import { Account, KnownAddress } from './account.ts'
+import { Account } from './account.ts'
 import {
   KIND_ACCOUNT,
   KIND_SLOT,
@@ -12,6 +12,13 @@ import { LOCAL, NEXT_SLOT, OWNER, Records, TRAITS } from './records.ts'
 
 export const LOCAL_SPACE = 0
 
+const RECENT_COUNT = 64
+
+/** Each message looks several accounts up, and an array takes a fifth of a Map's time. */
+function recentPlaceOf(record: number): number {
+  return (record >> 5) & (RECENT_COUNT - 1)
+}
+
 /**
  * Finds the record of an account or slot, and makes an empty one the first time. The local chain
  * and each fork have a space of records to themselves.
@@ -22,6 +29,7 @@ export abstract class Tables extends Records {
   private readonly accountsByRecord = new Map<number, Account>()
   /** The local ones among them. */
   private readonly accountsByHex = new Map<Address, Account>()
+  private readonly recentAccounts = new Array<Account | undefined>(RECENT_COUNT).fill(undefined)
   private readonly assignedTraits = new Map<number, readonly Address[]>()
   private newestWithTrait = 0
 
@@ -33,18 +41,12 @@ export abstract class Tables extends Records {
   }
 
   accountAt(record: number): Account {
-    return this.accountsByRecord.get(record) ?? this.addView(record)
-  }
-
-  /** Undefined if the record has been freed, or is another Store's. */
-  protected knownAccount(address: KnownAddress): Account | undefined {
-    const local = this.accountsByRecord.get(address.record)
-    return local?.address === address ? local : undefined
-  }
-
-  /** False once a rollback has freed its record. */
-  isLive(account: Account): boolean {
-    return this.accountsByRecord.get(account.record) === account
+    const place = recentPlaceOf(record)
+    const recent = this.recentAccounts[place]
+    if (recent?.record === record && recent.isLive) return recent
+    const account = this.accountsByRecord.get(record) ?? this.addView(record)
+    this.recentAccounts[place] = account
+    return account
   }
 
   /** The record of the same address in a space. */
@@ -112,7 +114,9 @@ export abstract class Tables extends Records {
     const { accounts } = this
     super.truncate(end)
     while (accounts.length > 0 && accounts[accounts.length - 1]!.record >= end) {
-      const { record, space, hex } = accounts.pop()!
+      const account = accounts.pop()!
+      const { record, space, hex } = account
+      account.isLive = false
       this.accountsByRecord.delete(record)
       if (space === LOCAL_SPACE) this.accountsByHex.delete(hex)
     }
@@ -136,10 +140,10 @@ export abstract class Tables extends Records {
     return account
   }
 
-  private readAddress(record: number): KnownAddress {
+  private readAddress(record: number): Uint8Array {
     const bytes = new Uint8Array(20)
     const last = this.addressOf(record) + 19
     for (let index = 0; index < 20; index++) bytes[index] = this.heap.bytes[last - index]!
-    return new KnownAddress(bytes, record)
+    return bytes
   }
 }

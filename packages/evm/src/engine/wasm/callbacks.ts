@@ -1,5 +1,5 @@
 import type { Log as StockLog } from '@ethereumjs/evm'
-import { NO_BYTES } from '../../bytes.ts'
+import { copyBytes, copyReversedWord, NO_BYTES } from '../../bytes.ts'
 import { isRecentBlock } from '../../environment.ts'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import { KEY, VALUE } from '../../state/records.ts'
@@ -147,11 +147,12 @@ export class Callbacks {
   private log(topicsAt: number, topicCount: number, dataAt: number, size: number): boolean {
     const { inspectors, keepsLogs } = this.context
     const frame = this.core.frame!
-    const topics: Uint8Array[] = []
+    const { view } = this.heap
+    const topics = new Array<Uint8Array>(topicCount)
     for (let index = 0; index < topicCount; index++) {
-      topics.push(frame.copyOut(topicsAt + index * 32, 32).reverse())
+      topics[index] = copyReversedWord(view, topicsAt + index * 32)
     }
-    const data = frame.copyOut(dataAt, size)
+    const data = copyBytes(view, dataAt, size)
     if (keepsLogs) this.keepLog([frame.account.address.bytes, topics, data])
     return this.isReverted(inspectors.log({ address: frame.address, topics, data }))
   }

@@ -147,7 +147,6 @@ export class WasmEngine extends EVM implements Engine {
     if (this.isInCore) throw new Error('a log or storage hook cannot make a call: use a cheatcode')
     const base = this.height
     const { checkpointCount } = this.store
-    if (base === 0) this.plainCalls.findListeners()
     try {
       this.announce(call)
       const ended = this.advance(base)

@@ -1,4 +1,4 @@
-import { type Address, allocateBytes, NO_BYTES } from '../../bytes.ts'
+import { type Address, copyBytes, copyReversedWord } from '../../bytes.ts'
 import type { Frame } from '../../inspector.ts'
 import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
@@ -46,8 +46,6 @@ const CHILD_VALUE = 64
 const CHILD_SALT = 72
 
 const STACK_BASE = FRAME_HEADER_SIZE + STACK_SIZE
-/** Up to this size a loop beats making a view to copy from. */
-const SHORT_COPY = 48
 
 /** A view of one frame in the core's memory. It is used again for later frames at its level. */
 export class CoreFrame implements Frame {
@@ -104,16 +102,7 @@ export class CoreFrame implements Frame {
 
   /** A copy of the calldata, init code or output that the frame has just handed over. */
   takeData(): Uint8Array {
-    return this.copyOut(this.field(DATA_START), this.field(DATA_SIZE))
-  }
-
-  copyOut(start: number, size: number): Uint8Array {
-    if (size === 0) return NO_BYTES
-    const { bytes } = this.heap
-    const copy = allocateBytes(size)
-    if (size > SHORT_COPY) copy.set(bytes.subarray(start, start + size))
-    else for (let index = 0; index < size; index++) copy[index] = bytes[start + index]!
-    return copy
+    return copyBytes(this.heap.view, this.field(DATA_START), this.field(DATA_SIZE))
   }
 
   /** Makes the innermost frame go on after a call or creation. */
@@ -190,7 +179,7 @@ export class CoreFrame implements Frame {
   }
 
   get callData(): Uint8Array {
-    return this.copyOut(this.field(CALL_DATA), this.field(CALL_DATA_SIZE))
+    return copyBytes(this.heap.view, this.field(CALL_DATA), this.field(CALL_DATA_SIZE))
   }
 
   get childGas(): bigint {
@@ -206,7 +195,7 @@ export class CoreFrame implements Frame {
   }
 
   get childSalt(): Uint8Array {
-    return this.copyOut((this.cell + CHILD_SALT) * 4, 32).reverse()
+    return copyReversedWord(this.heap.view, (this.cell + CHILD_SALT) * 4)
   }
 
   get depth(): number {

@@ -34,6 +34,7 @@ export class Heap {
   bytes: Uint8Array
   words: Int32Array
   longs: BigUint64Array
+  view: DataView
 
   /** Pages that are never touched cost nothing, but past 64 MB in all V8 starts a full collection. */
   constructor(size: number) {
@@ -41,6 +42,7 @@ export class Heap {
     this.bytes = new Uint8Array(this.memory.buffer)
     this.words = new Int32Array(this.memory.buffer)
     this.longs = new BigUint64Array(this.memory.buffer)
+    this.view = new DataView(this.memory.buffer)
   }
 
   reach(end: number): void {
@@ -54,6 +56,7 @@ export class Heap {
     this.bytes = new Uint8Array(this.memory.buffer)
     this.words = new Int32Array(this.memory.buffer)
     this.longs = new BigUint64Array(this.memory.buffer)
+    this.view = new DataView(this.memory.buffer)
   }
 }
 

@@ -17,14 +17,16 @@ import {
   WATCHES_STORAGE,
 } from './protocol.ts'
 
+const LISTENER_CHANGES = ['on', 'addListener', 'once', 'off', 'removeListener', 'removeAllListeners'] as const
+
 /** Tells the core what is watched, and so which calls it may keep to itself. */
 export class Watch implements PlainCalls {
   private readonly context: EngineContext<StoreLedger>
   private readonly heap: Heap
   private readonly events: EVM['events']
   private readonly spared = new Set<unknown>()
-  private listenerCount = 0
-  private hasOutsideListener = false
+  /** Undefined once listeners have come or gone. */
+  private hasOutsideListener: boolean | undefined
   private isHosted = false
   private opcodes: readonly number[] = []
 
@@ -32,6 +34,14 @@ export class Watch implements PlainCalls {
     this.context = context
     this.heap = context.ledger.store.heap
     this.events = events
+    // The emitter tells nobody of such changes, and asking it before each message is slow.
+    for (const name of LISTENER_CHANGES) {
+      const change = events[name]
+      events[name] = (...args: unknown[]) => {
+        this.hasOutsideListener = undefined
+        return Reflect.apply(change, events, args)
+      }
+    }
   }
 
   get last(): CallGas | undefined {
@@ -55,21 +65,12 @@ export class Watch implements PlainCalls {
     this.spared.add(listener)
   }
 
-  /** Any other listener on the EVM's events is to hear every message. */
-  findListeners(): void {
-    const { events, spared } = this
-    const listeners = [...events.listeners('beforeMessage'), ...events.listeners('afterMessage')]
-    this.listenerCount = listeners.length
-    this.hasOutsideListener = listeners.some((listener) => !spared.has(listener))
-  }
-
   /** Comes before the core goes on. `isHosted` says that the host must see each frame start and end. */
   update(isHosted = this.isHosted): void {
-    const { events, context } = this
+    const { context } = this
     const { inspectors, gasHold, interceptedDepth = 0 } = context
     const { words, bytes } = this.heap
-    const count = events.listenerCount('beforeMessage') + events.listenerCount('afterMessage')
-    if (count !== this.listenerCount) this.findListeners()
+    this.hasOutsideListener ??= this.findOutsideListener()
     this.isHosted = isHosted
     const watchesAll =
       isHosted || this.hasOutsideListener || inspectors.stepWatchers > 0 || gasHold.isOn
@@ -85,5 +86,12 @@ export class Watch implements PlainCalls {
     for (const opcode of this.opcodes) bytes[WATCHED_OPCODES + opcode] = 0
     this.opcodes = inspectors.watchedOpcodes
     for (const opcode of this.opcodes) bytes[WATCHED_OPCODES + opcode] = 1
+  }
+
+  /** It is to hear every message. */
+  private findOutsideListener(): boolean {
+    const { events, spared } = this
+    const listeners = [...events.listeners('beforeMessage'), ...events.listeners('afterMessage')]
+    return listeners.some((listener) => !spared.has(listener))
   }
 }
