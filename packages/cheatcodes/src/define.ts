@@ -70,7 +70,7 @@ export type DeclareCheat<State, Types extends string = never> = <
 ) => Cheat<State, Signature>
 
 // biome-ignore lint/suspicious/noConfusingVoidType: lets a hook end with no return statement
-type Optional<Value> = Value | undefined | void
+export type Optional<Value> = Value | undefined | void
 
 /** The hooks of an Inspector, with the family's context first. `enter` is spared cheat calls. */
 export interface FamilyHooks<State> {

@@ -20,7 +20,7 @@ import { AbiError, type AbiValue } from './abi/types.ts'
 import { CONSOLE_ADDRESS, callCostAt, VM_ADDRESS } from './addresses.ts'
 import { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 import { withDeadline } from './deadline.ts'
-import type { CheatContext, Family } from './define.ts'
+import type { Cheat, CheatContext, Family } from './define.ts'
 import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
 import { Drafts } from './state/family-state.ts'
@@ -44,6 +44,18 @@ function handlerFault(entry: TableEntry, fault: string, Kind: ErrorConstructor =
   return error
 }
 
+/** What each call of a cheatcode needs to know. */
+interface Route {
+  readonly address: Address
+  readonly entry: TableEntry
+  readonly installed: InstalledFamily
+  readonly handle: Cheat['handle']
+  /** Whether its answer depends on its arguments alone. */
+  readonly isPure: boolean
+  readonly isExternal: boolean
+  readonly isRefused: boolean
+}
+
 /** Answers calls to the cheat addresses of one EVM, and holds the state of its families. */
 export class Dispatcher implements CheatService {
   readonly addresses: readonly CheatAddress[]
@@ -61,6 +73,8 @@ export class Dispatcher implements CheatService {
   private readonly taped: readonly InstalledFamily[]
   private readonly used: InstalledFamily[] = []
   private readonly installed = new Map<Family, InstalledFamily>()
+  /** By selector, for the address that it was last sent to. */
+  private readonly routes = new Map<number, Route>()
   /** Families whose state the running handler has reached through `stateOf`. */
   private readonly borrowed: InstalledFamily[] = []
 
@@ -160,32 +174,49 @@ export class Dispatcher implements CheatService {
   }
 
   answer(call: Call): MaybePromise<Answer> {
-    const cost = callCostAt(call.codeAddress)
+    const address = call.codeAddress
+    const cost = callCostAt(address)
     if (call.gasLimit < cost) {
       const message = `a cheatcode call costs ${cost} gas, but was given ${call.gasLimit}`
       return failure(message, call.gasLimit)
     }
     const selector = selectorOf(call.data)
-    const entry = selector !== undefined && this.table.find(call.codeAddress, selector)
-    if (entry ? !this.isPure(entry) : call.codeAddress !== CONSOLE_ADDRESS) this.impureCalls++
-    if (!entry) return this.answerUnknown(call, selector, cost)
+    const route = selector === undefined ? undefined : this.routeOf(address, selector)
+    if (route ? !route.isPure : address !== CONSOLE_ADDRESS) this.impureCalls++
+    if (!route) return this.answerUnknown(call, selector, cost)
     const user = call.kind === 'delegatecall' ? call.target : call.caller
     if (call.depth > 0 && this.host.forks?.mayCallCheatcodes(user) === false) {
       const remedy = 'see `vm.allowCheatcodes(address)`'
       return failure(`cheatcodes are not enabled for ${checksumAddress(user)}; ${remedy}`, cost)
     }
-    const installed = this.find(entry.family)
-    if (!entry.cheat.isExternal && !installed.isTaped) return this.run(installed, entry, call, cost)
+    if (!route.isExternal) return this.run(route, call, cost)
     this.externalCalls++
     return (
-      this.tape.perform(() => this.run(installed, entry, call, cost)) ??
-      failure(`${qualifiedName(entry)} has no recorded answer to replay`, cost)
+      this.tape.perform(() => this.run(route, call, cost)) ??
+      failure(`${qualifiedName(route.entry)} has no recorded answer to replay`, cost)
     )
   }
 
-  /** Being declared `pure` is not enough: `vm.getEvmVersion` is. */
-  private isPure({ family, name }: TableEntry): boolean {
-    return (family.name === 'assertions' || name === 'toString') && !this.find(family).isTaped
+  private routeOf(address: Address, selector: number): Route | undefined {
+    // As a signed number it needs no allocation.
+    const known = this.routes.get(selector | 0)
+    if (known?.address === address) return known
+    const entry = this.table.find(address, selector)
+    if (!entry) return undefined
+    const { family, name, cheat } = entry
+    const installed = this.find(family)
+    const route = {
+      address,
+      entry,
+      installed,
+      handle: cheat.handle,
+      // Being declared `pure` is not enough: `vm.getEvmVersion` is.
+      isPure: (family.name === 'assertions' || name === 'toString') && !installed.isTaped,
+      isExternal: cheat.isExternal === true || installed.isTaped,
+      isRefused: cheat.needsInterceptor === true && this.host.backend === 'precompile',
+    }
+    this.routes.set(selector | 0, route)
+    return route
   }
 
   private answerUnknown(call: Call, selector: number | undefined, cost: bigint): Answer {
@@ -205,12 +236,11 @@ export class Dispatcher implements CheatService {
   }
 
   private run(
-    installed: InstalledFamily,
-    entry: TableEntry,
+    { installed, entry, handle, isRefused }: Route,
     call: Call,
     cost: bigint,
   ): MaybePromise<Answer> {
-    if (entry.cheat.needsInterceptor && this.host.backend === 'precompile') {
+    if (isRefused) {
       const reason = 'it must see other calls, and a precompile sees only its own'
       const message = `${qualifiedName(entry)} needs the interceptor backend: ${reason}`
       this.host.refusals.add(qualifiedName(entry))
@@ -226,7 +256,7 @@ export class Dispatcher implements CheatService {
     }
     let result: unknown
     try {
-      result = entry.cheat.handle(installed.contextFor(call), args)
+      result = handle(installed.contextFor(call), args)
     } catch (error) {
       return this.fail(installed, entry, error, cost)
     }

@@ -1,6 +1,6 @@
 import type { Answer, BlockValues, Call, Host, Inspector, Machine, Subscription, World } from '#evm'
 import { checkedHooks } from './checked-hooks.ts'
-import type { CheatContext, Family, HookContext } from './define.ts'
+import type { CheatContext, Family, HookContext, Optional } from './define.ts'
 import type { CheatSettings } from './settings.ts'
 import { copyGraph } from './state/copy-graph.ts'
 import { type Drafts, FamilyState } from './state/family-state.ts'
@@ -66,6 +66,9 @@ export class InstalledFamily {
   readonly isTaped: boolean
   private readonly surroundings: Surroundings
   private readonly subscription: Subscription
+  /** Families have many shapes, which makes their own fields slow to read. */
+  private readonly isActiveIn: Family['isActive']
+  private readonly watchedDepthIn: Family['watchedDepth']
 
   constructor(family: Family, surroundings: Surroundings) {
     this.family = family
@@ -77,11 +80,14 @@ export class InstalledFamily {
     }
     this.state = new FamilyState(family.state(), drafts, events, tape && copyGraph)
     const context = new Context(this.state, surroundings)
-    const hooks = asInspector(family, context, host.backend === 'interceptor' || tape !== undefined)
     this.isTaped = tape !== undefined
+    this.isActiveIn = family.isActive?.bind(family)
+    this.watchedDepthIn = tape ? undefined : family.watchedDepth
+    // The precompile backend refuses the built-in cheatcodes that watch calls, but serves users' hooks.
+    const hooks = this.asInspector(context, host.backend === 'interceptor' || this.isTaped)
     const inspector = tape
       ? tapedInspector(tape, host, evm, family.name, checkedHooks(hooks))
-      : this.withIdleCheck(hooks)
+      : hooks
     const { exit, ...others } = inspector
     const { name, seesRealOutcomes } = family
     if (seesRealOutcomes) host.inspectors.watch({ exit }, name, true)
@@ -107,58 +113,50 @@ export class InstalledFamily {
 
   updateActivity(): void {
     const { tape } = this.surroundings
-    if (tape && this.family.isActive)
+    if (tape && this.isActiveIn)
       tape.perform(() => this.recordActivity(tape), `${this.family.name} activity`)
     else this.subscribe()
   }
 
   private subscribe(): void {
-    const { family, subscription } = this
+    const { subscription, watchedDepthIn } = this
     const isActive = this.isActive()
     subscription.setActive(isActive)
-    if (isActive && family.watchedDepth && !this.isTaped) {
-      subscription.watchDownTo(family.watchedDepth(this.state.forReading))
+    if (isActive && watchedDepthIn) subscription.watchDownTo(watchedDepthIn(this.state.forReading))
+  }
+
+  private asInspector(context: HookContext<unknown>, seesCalls: boolean): Inspector {
+    const { enter, exit, log, storage, step, stepsOn } = this.family
+    const callHooks: Inspector = {
+      enter: enter && ((call) => this.afterHook(enter(context, call), true)),
+      // After a cheatcode the dispatcher has already asked.
+      exit:
+        exit && ((call, outcome) => this.afterHook(exit(context, call, outcome), !call.isCheat)),
+    }
+    return {
+      ...(seesCalls && callHooks),
+      log: log && ((entry) => log(context, entry) ?? undefined),
+      storage: storage && ((access) => storage(context, access)),
+      step: step && ((frame) => this.afterHook(step(context, frame), !stepsOn)),
+      stepsOn,
     }
   }
 
   /** Hooks use up pranks and expectations, which should cost nothing from then on. */
-  private withIdleCheck(hooks: Inspector): Inspector {
-    const { enter, exit, step } = hooks
-    if (!this.family.isActive) return hooks
-    const checked = <Result>(result: Result, mayHaveEnded = true): Result => {
-      // After a cheatcode the dispatcher has already asked.
-      if (mayHaveEnded) this.subscribe()
+  private afterHook<Result>(result: Optional<Result>, mayBeIdle: boolean): Result | undefined {
+    if (this.isActiveIn && !this.isTaped) {
+      if (mayBeIdle) this.subscribe()
       this.surroundings.updateBorrowed()
-      return result
     }
-    return {
-      ...hooks,
-      enter: enter && ((call) => checked(enter(call))),
-      exit: exit && ((call, outcome) => checked(exit(call, outcome), !call.isCheat)),
-      step: step && !hooks.stepsOn ? (frame) => checked(step(frame)) : step,
-    }
+    return result ?? undefined
   }
 
   private isActive(): boolean {
-    return this.family.isActive?.(this.state.forReading) ?? true
+    return this.isActiveIn?.(this.state.forReading) ?? true
   }
 
   private recordActivity(tape: Tape): void {
     const isActive = this.isActive()
     tape.affect(() => this.subscription.setActive(isActive))
-  }
-}
-
-/** The precompile backend refuses the built-in cheatcodes that watch calls, but serves users' hooks. */
-function asInspector(family: Family, context: HookContext<unknown>, seesCalls: boolean): Inspector {
-  const { enter, exit, log, storage, step, stepsOn } = family
-  return {
-    enter: enter && seesCalls ? (call) => enter(context, call) ?? undefined : undefined,
-    exit:
-      exit && seesCalls ? (call, outcome) => exit(context, call, outcome) ?? undefined : undefined,
-    log: log && ((entry) => log(context, entry) ?? undefined),
-    storage: storage && ((access) => storage(context, access)),
-    step: step && ((frame) => step(context, frame) ?? undefined),
-    stepsOn,
   }
 }

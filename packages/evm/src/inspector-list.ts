@@ -35,9 +35,9 @@ export interface Subscription {
 
 type Hook = Exclude<keyof Inspector, 'stepsOn'>
 
-interface Entry {
+/** It has the inspector's hooks in one shape, whatever the inspector's own. */
+interface Entry extends Inspector {
   readonly name: string
-  readonly inspector: Inspector
   readonly seesCheatCalls: boolean
   readonly isFamily: boolean
   readonly takesEveryStep: boolean
@@ -61,12 +61,14 @@ export class InspectorList {
   private failing: Uint8Array | undefined
   private entries: Entry[] = []
   private withHook = byHook([])
-  private knownDepth: number | undefined
+  /** The active ones with an `enter` or `exit` hook, in no order. */
+  private readonly messageWatchers: Entry[] = []
 
   /** How deep the calls are that an active hook must hear of. */
   get watchedDepth(): number {
-    this.knownDepth ??= Math.max(deepest(this.withHook.enter), deepest(this.withHook.exit))
-    return this.knownDepth
+    let deepest = 0
+    for (const { depth } of this.messageWatchers) if (depth > deepest) deepest = depth
+    return deepest
   }
 
   /**
@@ -81,7 +83,7 @@ export class InspectorList {
   watch(inspector: Inspector, name = 'inspector', isFamily = false): Subscription {
     const watchers = this.entries.filter((entry) => entry.seesCheatCalls)
     // A user's `enter` may answer a call, and a tracer behind it would then hear only of its end.
-    const answerer = watchers.findIndex((entry) => entry.isFamily && entry.inspector.enter)
+    const answerer = watchers.findIndex((entry) => entry.isFamily && entry.enter)
     const place = isFamily || answerer < 0 ? watchers.length : answerer
     return this.insert(place, entryOf(name, inspector, true, isFamily))
   }
@@ -123,7 +125,7 @@ export class InspectorList {
     }
     for (const entry of this.enterWatchers > 0 ? this.withHook.enter : NO_ENTRIES) {
       if (!this.hears(entry) || (call.isCheat && !entry.seesCheatCalls)) continue
-      const answer = entry.inspector.enter!(call)
+      const answer = entry.enter!(call)
       if (answer && !this.failing) return answer
     }
     return this.failing && { status: 'revert', output: this.failing }
@@ -133,7 +135,7 @@ export class InspectorList {
   exit(call: Call, outcome: Outcome): Outcome {
     let current = this.failing ? reverted(outcome, this.failing) : outcome
     for (const entry of this.withHook.exit) {
-      const answer = this.hears(entry) ? entry.inspector.exit!(call, current) : undefined
+      const answer = this.hears(entry) ? entry.exit!(call, current) : undefined
       if (this.failing) {
         // A replay alters the data, to see which frames pass it on.
         if (answer) this.failing = answer.output
@@ -159,7 +161,7 @@ export class InspectorList {
     let revertData: Uint8Array | undefined
     try {
       for (const entry of this.withHook.log) {
-        if (this.hears(entry)) revertData = entry.inspector.log!(log) ?? revertData
+        if (this.hears(entry)) revertData = entry.log!(log) ?? revertData
       }
     } catch (error) {
       // The instruction has used up its operands by now, so an engine must not try it again.
@@ -170,16 +172,15 @@ export class InspectorList {
 
   /** Returns whether the frame must go no further without a `step`. */
   storage(access: StorageAccess): boolean {
-    for (const entry of this.withHook.storage)
-      if (this.hears(entry)) entry.inspector.storage!(access)
+    for (const entry of this.withHook.storage) if (this.hears(entry)) entry.storage!(access)
     return this.failing !== undefined
   }
 
   step(frame: Frame): Uint8Array | undefined {
     let revertData: Uint8Array | undefined
     for (const entry of this.withHook.step) {
-      if (!this.hears(entry) || entry.inspector.stepsOn?.includes(frame.opcode) === false) continue
-      revertData = entry.inspector.step!(frame) ?? revertData
+      if (!this.hears(entry) || entry.stepsOn?.includes(frame.opcode) === false) continue
+      revertData = entry.step!(frame) ?? revertData
     }
     return this.failing ?? revertData
   }
@@ -206,7 +207,6 @@ export class InspectorList {
     return {
       setActive: (isActive) => this.setActive(entry, isActive),
       watchDownTo: (depth) => {
-        if (depth !== entry.depth) this.knownDepth = undefined
         entry.depth = depth
       },
       remove: () => {
@@ -225,15 +225,23 @@ export class InspectorList {
     if (entry.isActive === isActive) return
     entry.isActive = isActive
     const change = isActive ? 1 : -1
-    this.knownDepth = undefined
-    if (entry.inspector.enter) this.enterWatchers += change
-    if (entry.inspector.exit) this.exitWatchers += change
-    if (entry.inspector.log) this.logWatchers += change
-    if (entry.inspector.storage) this.storageWatchers += change
+    const { enter, exit, log, storage } = entry
+    if (enter) this.enterWatchers += change
+    if (exit) this.exitWatchers += change
+    if (log) this.logWatchers += change
+    if (storage) this.storageWatchers += change
+    if (enter || exit) {
+      const watchers = this.messageWatchers
+      if (isActive) watchers.push(entry)
+      else {
+        watchers[watchers.indexOf(entry)] = watchers[watchers.length - 1]!
+        watchers.pop()
+      }
+    }
     if (entry.takesEveryStep) this.stepWatchers += change
-    else if (entry.inspector.step) {
-      this.watchedOpcodes = this.withHook.step.flatMap(({ isActive, inspector }) =>
-        isActive ? (inspector.stepsOn ?? []).filter((opcode) => ANNOUNCED.has(opcode)) : [],
+    else if (entry.step) {
+      this.watchedOpcodes = this.withHook.step.flatMap(({ isActive, stepsOn }) =>
+        isActive ? (stepsOn ?? []).filter((opcode) => ANNOUNCED.has(opcode)) : [],
       )
     }
   }
@@ -249,14 +257,20 @@ function entryOf(
 ): Entry {
   const { step, stepsOn } = inspector
   const takesEveryStep = step !== undefined && !stepsOn?.every((opcode) => ANNOUNCED.has(opcode))
-  const depth = EVERY_DEPTH
-  return { name, inspector, seesCheatCalls, isFamily, takesEveryStep, isActive: false, depth }
-}
-
-function deepest(entries: readonly Entry[]): number {
-  let depth = 0
-  for (const entry of entries) if (entry.isActive && entry.depth > depth) depth = entry.depth
-  return depth
+  return {
+    name,
+    enter: inspector.enter?.bind(inspector),
+    exit: inspector.exit?.bind(inspector),
+    log: inspector.log?.bind(inspector),
+    storage: inspector.storage?.bind(inspector),
+    step: step?.bind(inspector),
+    stepsOn,
+    seesCheatCalls,
+    isFamily,
+    takesEveryStep,
+    isActive: false,
+    depth: EVERY_DEPTH,
+  }
 }
 
 function reverted(outcome: Outcome, output: Uint8Array): Outcome {
@@ -264,7 +278,7 @@ function reverted(outcome: Outcome, output: Uint8Array): Outcome {
 }
 
 function byHook(entries: readonly Entry[]): Record<Hook, Entry[]> {
-  const having = (hook: Hook): Entry[] => entries.filter((entry) => entry.inspector[hook])
+  const having = (hook: Hook): Entry[] => entries.filter((entry) => entry[hook])
   return {
     enter: having('enter'),
     exit: having('exit'),

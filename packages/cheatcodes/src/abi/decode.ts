@@ -157,7 +157,7 @@ class Decoder {
 
 /** Decodes a parameter list that begins at `start`. Throws an AbiError for malformed data. */
 export function decodeAbi(fields: readonly AbiField[], data: Uint8Array, start = 0): AbiValue[] {
-  return new Decoder(data).fields(fields, start)
+  return fields.length === 0 ? [] : new Decoder(data).fields(fields, start)
 }
 
 /** The first four bytes as an unsigned number, or undefined when there are fewer. */

@@ -131,7 +131,13 @@ export class Interceptor {
     } else this.conclude(call, result, real, settling, hasHooks)
   }
 
-  private conclude(call: MessageCall, result: EVMResult, real: Outcome, settled: Outcome, hasHooks: boolean): void {
+  private conclude(
+    call: MessageCall,
+    result: EVMResult,
+    real: Outcome,
+    settled: Outcome,
+    hasHooks: boolean,
+  ): void {
     const outcome = hasHooks ? this.inspectors.exit(call, settled) : settled
     if (outcome !== real) replaceResult(call, result, outcome)
     this.recentCalls.noteEnd(call, result)

@@ -44,7 +44,9 @@ export abstract class StoredState extends Timeline {
 
   accountOf(address: StockAddress): Account {
     const local = address instanceof KnownAddress ? address.local : undefined
-    return local?.records === this && local.isLive ? this.visible(local) : this.account(address.toString())
+    return local?.records === this && local.isLive
+      ? this.visible(local)
+      : this.account(address.toString())
   }
 
   slot({ record }: Account, key: bigint): number {

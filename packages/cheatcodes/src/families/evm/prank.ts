@@ -86,6 +86,10 @@ function apply(pranks: Pranks, prank: Prank, world: World, call: Call): void {
   }
 }
 
+function setsOrigin(prank: Prank | undefined): boolean {
+  return prank?.origin !== undefined
+}
+
 const FORMS = [
   { name: 'prank', isSingle: true, calls: 'the next call' },
   { name: 'startPrank', isSingle: false, calls: 'every call until `stopPrank`' },
@@ -129,7 +133,7 @@ export const pranks = defineCheatcodes({
   ],
   isActive: (state) => state.some(Boolean),
   // A prank's origin also applies when the prankster is called back.
-  watchedDepth: (state) => (state.some((prank) => prank?.origin) ? EVERY_DEPTH : state.length - 1),
+  watchedDepth: (state) => (state.some(setsOrigin) ? EVERY_DEPTH : state.length - 1),
   enter({ state, world }, call) {
     const prank = prankAt(state, call.depth)
     if (prank) apply(state, prank, world, call)

@@ -17,7 +17,14 @@ import {
   WATCHES_STORAGE,
 } from './protocol.ts'
 
-const LISTENER_CHANGES = ['on', 'addListener', 'once', 'off', 'removeListener', 'removeAllListeners'] as const
+const LISTENER_CHANGES = [
+  'on',
+  'addListener',
+  'once',
+  'off',
+  'removeListener',
+  'removeAllListeners',
+] as const
 
 /** Tells the core what is watched, and so which calls it may keep to itself. */
 export class Watch implements PlainCalls {
