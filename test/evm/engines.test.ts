@@ -31,14 +31,15 @@ function lay(chain, { programs, storage }) {
 }
 
 /** Runs a scenario and returns all that can be seen of it. */
-async function observe(chain, genesis, world, watchesSteps) {
+async function observe(chain, genesis, world, { watchesSteps, watchesCalls = true } = {}) {
   genesis.rollBack()
   lay(chain, world)
   chain.mark()
   const events = []
-  const addresses = new Set([SENDER, ...CONTRACTS])
+  const addresses = new Set([SENDER, ...CONTRACTS, DELEGATOR])
   const subscription = chain.inspectors.watch({
     exit(call, outcome) {
+      if (!watchesCalls && !call.isCreation && outcome.status === 'success') return
       addresses.add(call.target)
       const { kind, depth, caller, target, codeAddress, value, gasLimit } = call
       const { status, output, gasUsed, gasRefund } = outcome
@@ -61,7 +62,9 @@ async function observe(chain, genesis, world, watchesSteps) {
       )
     },
     log: ({ address, topics, data }) =>
-      void events.push([address, ...topics.map(toHex), toHex(data)].join()),
+      void events.push(
+        [address, ...topics.map(toHex), toHex(data), chain.lastCall?.gasLimit].join(),
+      ),
     step: watchesSteps
       ? (frame) => {
           if (frame.programCounter >= frame.code.length) return
@@ -77,6 +80,7 @@ async function observe(chain, genesis, world, watchesSteps) {
         }
       : undefined,
   })
+  if (!watchesCalls) subscription.watchDownTo(0)
   const request = {
     caller: SENDER,
     target: CONTRACTS[0],
@@ -111,7 +115,7 @@ function pair(hardfork) {
     chain.keepsLogs = true
     chain.world.block.number = 3n
     const genesis = chain.mark()
-    return (world, watchesSteps = false) => observe(chain, genesis, world, watchesSteps)
+    return (world, options) => observe(chain, genesis, world, options)
   })
 }
 
@@ -131,12 +135,14 @@ describe(`the wasm engine beside the reference engine (PROPERTY_SEED=${seed})`, 
     it(`gives the same result, gas, logs and state at ${hardfork}`, async () => {
       const [wasm, reference] = pair(hardfork)
       const statuses = new Set()
-      const agree = fc.asyncProperty(scenario, async (world) => {
-        const expected = await reference(world)
+      const agree = fc.asyncProperty(scenario, fc.boolean(), async (world, watchesCalls) => {
+        // Calls that no hook watches stay in the core.
+        const options = { watchesCalls }
+        const expected = await reference(world, options)
         statuses.add(expected.status)
-        expect(await wasm(world)).to.deep.equal(expected)
+        expect(await wasm(world, options)).to.deep.equal(expected)
       })
-      await fc.assert(agree, { seed, numRuns: 120 * scale })
+      await fc.assert(agree, { seed, numRuns: 160 * scale })
       expect([...statuses]).to.have.members(['success', 'revert', 'halt'])
     })
   }
@@ -144,7 +150,9 @@ describe(`the wasm engine beside the reference engine (PROPERTY_SEED=${seed})`, 
   it('shows a step hook the same frames', async () => {
     const [wasm, reference] = pair('osaka')
     const agree = fc.asyncProperty(scenario, async (world) => {
-      expect(await wasm(world, true)).to.deep.equal(await reference(world, true))
+      expect(await wasm(world, { watchesSteps: true })).to.deep.equal(
+        await reference(world, { watchesSteps: true }),
+      )
     })
     await fc.assert(agree, { seed, numRuns: 60 * scale })
   })
@@ -153,7 +161,7 @@ describe(`the wasm engine beside the reference engine (PROPERTY_SEED=${seed})`, 
     const [wasm, reference] = pair('osaka')
     const agree = fc.asyncProperty(scenario, async (generated) => {
       const world = { ...generated, data: new Uint8Array(), gasLimit: 200_000n }
-      const { events } = await wasm(world, true)
+      const { events } = await wasm(world, { watchesSteps: true })
       const gasAtSteps = events
         .filter((event) => /^\d+,\d+,\d+,\d+,\d+$/.test(event))
         .map((event) => BigInt(event.split(',')[1]))

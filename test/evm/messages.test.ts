@@ -1,0 +1,72 @@
+import { expect } from 'chai'
+import { installCheatcodes, VM_ADDRESS } from '#cheatcodes'
+import { Chain, fromHex, NO_BYTES, toBigInt } from '#evm'
+import { CONTRACTS, op, push, SENDER } from './programs.ts'
+
+const [OUTER, MIDDLE, INNER] = CONTRACTS
+const WARP = 0xe5d6bf02n
+const ZERO = push(0n)
+
+const callTo = (address, inputSize = 0n) =>
+  `${op(0xf1, '5a', push(BigInt(address)), ZERO, ZERO, push(inputSize), ZERO, ZERO)}50`
+const warpTo = (time) =>
+  op(0x52, ZERO, push(WARP << 224n)) + op(0x52, push(4n), push(time)) + callTo(VM_ADDRESS, 36n)
+const RETURNS_TIME = op(0x52, ZERO, '42') + op(0xf3, ZERO, push(32n))
+
+for (const engine of ['wasm', 'reference']) {
+  describe(`the messages of the ${engine} engine`, () => {
+    let chain
+    let events
+    const etch = (address, code) => chain.world.setCode(address, fromHex(`0x${code}`))
+    const run = () =>
+      chain.transact({ caller: SENDER, target: OUTER, data: NO_BYTES, gasLimit: 1_000_000n })
+
+    function listen() {
+      const heard = []
+      events.on('beforeMessage', ({ depth, to }) => void heard.push(`${depth} ${to}`))
+      events.on('afterMessage', () => void heard.push('end'))
+      return heard
+    }
+
+    beforeEach(async () => {
+      chain = new Chain({ engine })
+      await installCheatcodes(chain)
+      events = chain.engine.evm.events
+      etch(OUTER, callTo(MIDDLE) + RETURNS_TIME)
+      etch(MIDDLE, callTo(INNER) + warpTo(77n) + callTo(INNER))
+      etch(INNER, '00')
+    })
+
+    it("all reach a listener on the EVM's events", async () => {
+      await run()
+      const heard = listen()
+      await run()
+      expect(heard).to.deep.equal([
+        ...[`0 ${OUTER}`, `1 ${MIDDLE}`],
+        ...[`2 ${INNER}`, 'end', `2 ${VM_ADDRESS}`, 'end', `2 ${INNER}`, 'end'],
+        ...['end', 'end'],
+      ])
+    })
+
+    it('reach a listener that is added in the middle of a transaction', async () => {
+      let heard
+      const subscription = chain.inspectors.watch({
+        exit({ isCheat }) {
+          if (isCheat) heard = listen()
+        },
+      })
+      subscription.watchDownTo(0)
+      await run()
+      expect(heard).to.deep.equal([`2 ${INNER}`, 'end', 'end', 'end'])
+    })
+
+    it("are cheat calls only through the interceptor's listener", async () => {
+      const mark = chain.mark()
+      expect(toBigInt((await run()).output)).to.equal(77n)
+      mark.rollBack()
+      expect(events.listenerCount('beforeMessage')).to.equal(1)
+      events.removeAllListeners('beforeMessage')
+      expect(toBigInt((await run()).output)).to.equal(1n)
+    })
+  })
+}
