@@ -1,11 +1,11 @@
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { expect } from 'chai'
 import { unmeasured } from '../../packages/runner/src/results/results.ts'
 import { joinParts } from '../../packages/runner/src/schedule/jobs.ts'
-import { REPOSITORY, start, testsIn } from '../cli/cheatvm.ts'
+import { REPOSITORY, testsIn } from '../cli/cheatvm.ts'
 import { scratch } from '../cli/fixtures.ts'
+import { entryUrl, MOCHA, node } from '../runtime/bundled.ts'
 
 const KEY = `0x${'5eed'.repeat(16)}`
 const env = { DEPLOYER_PRIVATE_KEY: KEY }
@@ -111,17 +111,15 @@ describe('inspectors in Solidity tests', () => {
   })
 
   it('fail tests and print findings under cheatvm/mocha too', async () => {
-    const entry = pathToFileURL(join(REPOSITORY, 'packages/mocha/src/index.ts'))
+    const entry = await entryUrl('cheatvm/mocha')
     const options = JSON.stringify({ root: project.root, matchTest: 'test_log|test_moreFlows' })
     project.write({ 'all.mjs': `await (await import('${entry}')).describeSolidity(${options})` })
-    const mocha = ['node_modules/mocha/bin/mocha.js', '--no-config', '--no-package', '-t', '0']
-    const args = ['--import=tsx', ...mocha, project.path('all.mjs')]
-    const { stdout, stderr, code } = await start(process.execPath, args, { cwd: REPOSITORY }).ended
+    const { stdout, stderr, status } = node(project.root, MOCHA, '-t', '0', 'all.mjs')
     expect(stdout)
       .to.match(/strict: Poked\(alice, 3\)\n\s+at Box.announce .*Box.sol:16:/)
       .and.include('::poke(3)')
     expect(stderr).to.include('to Passing\n  Bank: 12 from Passing to alice\n')
-    expect(code).to.equal(1)
+    expect(status).to.equal(1)
   })
 
   it('put findings inside the suites of --json, where readers of the format pass over them', async () => {

@@ -1,7 +1,8 @@
+import { join } from 'node:path'
 import { expect } from 'chai'
 import { BrowserProvider } from 'ethers'
 import { attach, createRuntime, defineCheatcodes, defineInspector, verifyTest } from '#api'
-import { REPOSITORY, start } from '../cli/cheatvm.ts'
+import { bundled, MOCHA, node } from '../runtime/bundled.ts'
 import { calldata, ENGINES, HOSTS, rejection, root } from '../runtime/hosts.ts'
 import { serve } from '../runtime/serve.ts'
 
@@ -109,23 +110,19 @@ describe('inspectors in TypeScript tests', () => {
   })
 
   for (const [framework, args] of Object.entries({
-    mocha: ['node_modules/mocha/bin/mocha.js', '--no-config', '--no-package'],
+    mocha: [MOCHA, '--no-config'],
     'node:test': [],
   })) {
     it(`hear each test under ${framework}, can fail it, and print at the end`, async () => {
-      const command = ['--import=tsx', ...args, 'test/fixtures/runtime/inspected.ts']
-      const env = { NODE_OPTIONS: '--import=tsx' }
-      const { stdout, stderr, code } = await start(process.execPath, command, {
-        cwd: REPOSITORY,
-        env,
-      }).ended
+      const file = join(await bundled([join(root, 'inspected.ts')]), 'inspected.mjs')
+      const { stdout, stderr, status } = node(root, ...args, file)
       expect(stderr).to.equal(
         '\nFindings of diary:\n  outer > is quiet: passed\n  outer > is noisy: passed\n  outer > throws: failed\n',
       )
       expect(stdout)
         .to.include('diary: 2 calls')
         .and.match(/1 passing|pass 1/)
-      expect(code).to.be.above(0)
+      expect(status).to.be.above(0)
     })
   }
 

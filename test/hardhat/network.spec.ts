@@ -1,8 +1,8 @@
 // The figures and messages here are those that Hardhat 3.9 gives.
 
 import { expect } from 'chai'
+import hre, { anyUint, artifacts, network } from 'cheatvm/hardhat'
 import { ContractFactory } from 'ethers'
-import hre, { anyUint, artifacts, network } from '../../packages/hardhat/src/index.ts'
 
 const STRANGER = `0x${'11'.repeat(20)}`
 const EXCEPTION = 'VM Exception while processing transaction: reverted with '
@@ -50,6 +50,8 @@ it('takes the settings of a network, and refuses those that it would ignore', as
 
   await expect(network.create('sepolia')).to.be.rejectedWith('no network named "sepolia"')
   await expect(network.create({ override: { gas: 1 } })).to.be.rejectedWith('override.gas is not')
+  const keys = network.create({ override: { accounts: [{ privateKey: '0x01' }] } })
+  await expect(keys).to.be.rejectedWith('cannot list keys')
   await expect(network.create({ chainType: 'op' })).to.be.rejectedWith('chainType must be')
   expect(await network.getOrCreate()).to.equal(await network.getOrCreate('default'))
 })
@@ -87,6 +89,7 @@ it('deploys and finds contracts in every form', async () => {
   expect(await artifacts.artifactExists('Token')).to.equal(true)
   expect(await artifacts.artifactExists('oken')).to.equal(false)
   await expect(ethers.deployContract('Unfinished')).to.be.rejectedWith('abstract or an interface')
+  await expect(ethers.deployContract('Token')).to.be.rejectedWith("the constructor's arguments")
 })
 
 it('links the libraries that it is given, and no others', async () => {
@@ -104,7 +107,10 @@ it('mines a failed transaction only if it names a gas limit', async () => {
   await time.setNextBlockTimestamp(soon)
   await expect(probe.failSilently()).to.be.revertedWithoutReason(ethers)
   expect([await time.latestBlock(), await alice.getNonce()]).to.deep.equal([2, 2])
-  await expect(probe.failSilently({ gasLimit: 99_000 })).to.revert(ethers)
+  const mining = probe.failSilently({ gasLimit: 99_000 })
+  await expect(mining).to.revert(ethers)
+  const { transactions } = await ethers.provider.getBlock('latest')
+  expect(transactions).to.deep.equal([await mining.catch((error) => error.transactionHash)])
   expect([await time.latestBlock(), await alice.getNonce()]).to.deep.equal([3, 3])
   expect(await time.latest()).to.equal(soon)
 })

@@ -1,19 +1,13 @@
-import { createRequire } from 'node:module'
-import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { expect } from 'chai'
-import { REPOSITORY, start } from '../cli/cheatvm.ts'
+import { start } from '../cli/cheatvm.ts'
 import { fixture } from '../cli/fixtures.ts'
+import { entryUrl, MOCHA } from '../runtime/bundled.ts'
 
-const { resolve } = createRequire(import.meta.url)
-const MOCHA = resolve('mocha/bin/mocha.js')
-const ENTRY = pathToFileURL(join(REPOSITORY, 'packages/mocha/src/index.ts'))
-const IMPORT = `import { describeSolidity } from '${ENTRY}'\n`
+let IMPORT
 
-function startMocha(project, files, flags, variables = {}) {
+function startMocha(project, files, flags, env = {}) {
   for (const [name, source] of Object.entries(files)) project.write({ [name]: IMPORT + source })
   const args = [MOCHA, ...Object.keys(files), ...flags.split(' ')]
-  const env = { ...variables, NODE_OPTIONS: `--import=${pathToFileURL(resolve('tsx'))}` }
   return start(process.execPath, args, { cwd: project.root, env })
 }
 
@@ -34,6 +28,9 @@ const spec = (options) => `await describeSolidity(${JSON.stringify(options)})`
 
 describe('describeSolidity', () => {
   let project
+  before(async () => {
+    IMPORT = `import { describeSolidity } from '${await entryUrl('cheatvm/mocha')}'\n`
+  })
   beforeEach(async () => {
     project = await fixture('everyday')
   })

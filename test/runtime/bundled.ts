@@ -4,30 +4,54 @@ import { spawnSync } from 'node:child_process'
 import { mkdirSync, mkdtempSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 import { build } from 'esbuild'
-import { LIBRARY } from '../../scripts/bundle.ts'
+import { bundleLibrary, LIBRARY } from '../../scripts/bundle.ts'
 import { REPOSITORY } from '../cli/cheatvm.ts'
 
 export const MOCHA = fileURLToPath(import.meta.resolve('mocha/bin/mocha.js'))
 
-/** Bundles modules that import `cheatvm`, and returns the folder of the `.mjs` files. */
-export async function bundled(entryPoints) {
-  // It has to lie in the repository, where it finds its dependencies.
+const ENTRIES = {
+  cheatvm: 'api/src',
+  'cheatvm/chai': 'mocha/src/chai',
+  'cheatvm/hardhat': 'hardhat/src',
+  'cheatvm/mocha': 'mocha/src',
+}
+
+let library
+
+/** It has to lie in the repository, where its modules find their dependencies. */
+function newFolder() {
   const parent = join(REPOSITORY, 'cache', basename(tmpdir()))
   mkdirSync(parent, { recursive: true })
-  const outdir = mkdtempSync(join(parent, 'tests-'))
+  return mkdtempSync(join(parent, 'tests-'))
+}
+
+/** The URL of an entry such as `cheatvm/chai` as it ships, bundled once for all tests. */
+export async function entryUrl(name) {
+  library ??= (async (folder) => {
+    await bundleLibrary(folder)
+    return folder
+  })(newFolder())
+  return pathToFileURL(join(await library, ENTRIES[name], 'index.js')).href
+}
+
+const linkEntries = ({ onResolve }) =>
+  onResolve({ filter: /^cheatvm/ }, async ({ path }) => ({
+    path: await entryUrl(path),
+    external: true,
+  }))
+
+/** Bundles modules that import `cheatvm`, and returns the folder of the `.mjs` files. */
+export async function bundled(entryPoints) {
+  const outdir = newFolder()
   await build({
     ...LIBRARY,
     entryPoints,
     outdir,
     outExtension: { '.js': '.mjs' },
     nodePaths: [join(REPOSITORY, 'node_modules')],
-    alias: {
-      cheatvm: './packages/api/src/index.ts',
-      'cheatvm/chai': './packages/mocha/src/chai/index.ts',
-      'cheatvm/hardhat': './packages/hardhat/src/index.ts',
-    },
+    plugins: [{ name: 'cheatvm', setup: linkEntries }],
   })
   return outdir
 }

@@ -30,8 +30,11 @@ export function fixtureRoot(name) {
 
 export const root = fixtureRoot('runtime')
 
+const compiled = {}
+
 export async function artifact(project, name) {
-  const { build } = await compile(loadConfig({ root: fixtureRoot(project) }))
+  compiled[project] ??= compile(loadConfig({ root: fixtureRoot(project) }))
+  const { build } = await compiled[project]
   const { abi, creation } = build.details(build.contracts.find((one) => one.name === name))
   return { abi: new Interface(abi), code: bytesToHex(creation.bytes) }
 }

@@ -40,6 +40,14 @@ describe('what a test leaves unfinished', () => {
     expect(status).to.equal(3)
   })
 
+  it("fails a mocha worker's file when an `after` hook leaves it", () => {
+    const file = `${IMPORT}it('a', () => {})\nafter(cases['no call followed prank'])`
+    const files = { 'a.mjs': file, 'b.mjs': "it('b', () => {})" }
+    const { stdout, status } = node(files, MOCHA, '-p', '--jobs=2', '*.mjs')
+    expect(stdout).to.include('no call followed prank')
+    expect(status).to.equal(1)
+  })
+
   it('fails that test under node:test', () => {
     const reporter = `export default async function* (events) {
       for await (const { type, data } of events) {

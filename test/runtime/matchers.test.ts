@@ -1,10 +1,10 @@
-import { spawnSync } from 'node:child_process'
-import { fileURLToPath } from 'node:url'
+import { join } from 'node:path'
 import { BrowserProvider, keccak256 } from 'ethers'
 import { createWalletClient, custom } from 'viem'
 import { createRuntime } from '#api'
 import { defineCheatcodes } from '#cheatcodes'
 import { anyUint, anyValue, PANIC_CODES } from '../../packages/mocha/src/chai/index.ts'
+import { bundled, MOCHA, node } from './bundled.ts'
 import { CHEATS, calldata, rejection, root } from './hosts.ts'
 import { ownChai } from './own-chai.ts'
 
@@ -21,11 +21,9 @@ async function failure(assertion) {
   return error.message
 }
 
-function mocha(file, flag) {
-  const fixture = fileURLToPath(new URL(`../fixtures/runtime/${file}`, import.meta.url))
-  const program = fileURLToPath(new URL('../../node_modules/mocha/bin/mocha.js', import.meta.url))
-  const args = ['--import=tsx', program, '--no-config', flag, fixture]
-  return spawnSync(process.execPath, args, { encoding: 'utf8' })
+async function mocha(name, flag) {
+  const folder = await bundled([join(root, `${name}.ts`)])
+  return node(root, MOCHA, '--no-config', flag, join(folder, `${name}.mjs`))
 }
 
 /** The assertion is refused for the same reason with and without `not`. */
@@ -365,15 +363,35 @@ describe('the chai matchers', () => {
     )
   })
 
-  it('fail the run when an await is missing, even in the last test and under --exit', () => {
-    const { status, stdout } = mocha('missing-await.ts', '--exit')
+  it("refuse a contract of another chain, and a contract's function as a value", async () => {
+    const other = await (await createRuntime({ root })).deploy('Token', [10n])
+    expect(other.target).to.equal(token.target)
+    const sent = await token.transfer(bob, 2)
+    await refusal(sent, (to) => to.emit(other, 'Transfer'), 'on another chain')
+    await refusal(sent, (to) => to.changeTokenBalance(other, bob, 2), 'on another chain')
+    const same = token.connect(new BrowserProvider(runtime.provider))
+    await expect(sent).to.emit(same, 'Transfer')
+    await refusal(token.owner, (to) => to.equal('bob'), 'Call it')
+  })
+
+  it("lead from a failure, and from a revert, to the test's own line", async () => {
+    const failed = await rejection(Promise.resolve(expect(probe.record()).to.be.reverted))
+    expect(failed.stack.split('\n')[1]).to.include('matchers.test.ts')
+    const send = async function sendFromTest() {
+      await probe.failSilently()
+    }
+    expect((await rejection(send())).stack).to.include('sendFromTest')
+  })
+
+  it('fail the run when an await is missing, even in the last test and under --exit', async () => {
+    const { status, stdout } = await mocha('missing-await', '--exit')
     expect(stdout).to.match(/1\) forgets:\s+Uncaught Error: missing await[^)]+\)\.to\.be\.reverted/)
-    expect(stdout).to.include('missing-await.ts:')
+    expect(stdout).to.include('missing-await.mjs:')
     expect(status).to.equal(1)
   })
 
-  it('keep the JSON report when an error holds a bigint', () => {
-    const { status, stdout } = mocha('bigint-errors.ts', '--reporter=json')
+  it('keep the JSON report when an error holds a bigint', async () => {
+    const { status, stdout } = await mocha('bigint-errors', '--reporter=json')
     expect([status, JSON.parse(stdout).stats.failures]).to.deep.equal([2, 2])
   })
 })

@@ -266,6 +266,11 @@ describe('runtime.provider', () => {
     )
   })
 
+  it('hashes, and has no log to turn off', async () => {
+    expect(await request('web3_sha3', '0x6869')).to.equal(id('hi'))
+    expect(await request('hardhat_setLoggingEnabled', false)).to.equal(null)
+  })
+
   it('refuses bad requests with the usual codes', async () => {
     const cases = [
       [['eth_mine'], -32601, 'the method eth_mine does not exist'],

@@ -1,12 +1,10 @@
 import { readdirSync } from 'node:fs'
-import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { expect } from 'chai'
 import { id, Wallet } from 'ethers'
 import { createRuntime } from '#api'
-import { REPOSITORY, start, testsIn } from '../cli/cheatvm.ts'
+import { start, testsIn } from '../cli/cheatvm.ts'
 import { fixture } from '../cli/fixtures.ts'
-import { bundled, MOCHA } from '../runtime/bundled.ts'
+import { entryUrl, MOCHA } from '../runtime/bundled.ts'
 import { rejection } from '../runtime/hosts.ts'
 
 const env = {
@@ -54,9 +52,8 @@ describe('secrets', () => {
   })
 
   it('are in no report of mocha', async () => {
-    const folder = await bundled([join(REPOSITORY, 'packages/mocha/src/index.ts')])
     project.write({
-      'a.mjs': `import { describeSolidity } from '${pathToFileURL(join(folder, 'index.mjs'))}'
+      'a.mjs': `import { describeSolidity } from '${await entryUrl('cheatvm/mocha')}'
         await describeSolidity({ matchContract: 'SecretsTest', verbosity: 2 })`,
     })
     const args = [MOCHA, '--timeout=60000', '-R', 'json', 'a.mjs']

@@ -1,6 +1,5 @@
 import type { Family } from '#cheatcodes'
 import { type Runtime, startInDialect } from '#runtime'
-import { type Artifact, readArtifact } from './artifacts.ts'
 import { createEthers, type HardhatEthers } from './ethers.ts'
 import { createNetworkHelpers, type NetworkHelpers } from './network-helpers.ts'
 import { type NetworkParameters, readParameters } from './parameters.ts'
@@ -32,22 +31,16 @@ export async function connect<Families extends Family>(
   parameters: NetworkParameters<Families>,
 ): Promise<NetworkConnection<Families>> {
   const { options, adjust, minesAutomatically } = readParameters(parameters)
-  const runtime = (await startInDialect(options, {
+  const { runtime, findArtifact } = await startInDialect(options, {
     adjust,
     describeFailure,
     describeFault,
     limitsRemedy: LIMITS_REMEDY,
     refusesFailures: true,
-  })) as Runtime<Families>
+  })
   const provider = extendProvider(runtime.provider)
   if (!minesAutomatically) await provider.send('evm_setAutomine', [false])
 
-  const artifacts = new Map<string, Artifact>()
-  const findArtifact = async (name: string): Promise<Artifact> => {
-    const artifact = artifacts.get(name) ?? (await readArtifact(runtime, name))
-    artifacts.set(name, artifact)
-    return artifact
-  }
   const connection: NetworkConnection<Families> = {
     id: nextId++,
     networkName: parameters.network ?? 'default',

@@ -1,6 +1,7 @@
 import * as ethers from 'ethers'
 import { InputError } from '#evm'
 import {
+  type Artifact,
   type ConstructorArguments,
   type ContractName,
   type ContractOf,
@@ -8,10 +9,8 @@ import {
   type FactoryOf,
   loadClient,
 } from '#runtime'
-import type { Artifact } from './artifacts.ts'
 import { type Libraries, link } from './link.ts'
 import type { EthereumProvider } from './provider.ts'
-import { learnErrors } from './wording.ts'
 
 export type HardhatEthersSigner = ethers.JsonRpcSigner
 export type HardhatEthersProvider = ethers.JsonRpcApiProvider
@@ -66,31 +65,6 @@ function toOptions(given: Deployer = {}): FactoryOptions & ethers.Overrides {
   return 'getAddress' in given ? { signer: given } : given
 }
 
-/** ethers formats and hashes a signature each time that these are read. */
-function keepHashes(fragment: ethers.Fragment): void {
-  for (const key of ['selector', 'topicHash'].filter((name) => name in fragment)) {
-    let value: unknown
-    const get = (): unknown => {
-      value ??= Reflect.get(Object.getPrototypeOf(fragment), key, fragment)
-      return value
-    }
-    Object.defineProperty(fragment, key, { get })
-  }
-}
-
-const interfaces = new WeakMap<Abi, ethers.Interface>()
-
-/** Parsing an ABI takes longer than deploying its contract. */
-function interfaceOf({ abi }: Artifact): ethers.Interface {
-  let parsed = interfaces.get(abi)
-  if (parsed) return parsed
-  parsed = new ethers.Interface(abi)
-  interfaces.set(abi, parsed)
-  parsed.fragments.forEach(keepHashes)
-  learnErrors(parsed)
-  return parsed
-}
-
 /** ethers derives a contract's address from the sender, which is wrong under a prank. */
 class PrankableFactory extends ethers.ContractFactory<unknown[], ethers.Contract> {
   override async deploy(...args: unknown[]): ReturnType<Factory['deploy']> {
@@ -110,7 +84,7 @@ export async function createEthers(
   source: EthereumProvider,
   readArtifact: (name: string) => Promise<Artifact>,
 ): Promise<HardhatEthers> {
-  const { DirectProvider } = await loadClient()
+  const { DirectProvider, checkConstructorArguments, interfaceOf } = await loadClient()
   const provider = new DirectProvider(source, { translatesErrors: false })
   const getSigner = (address: string): Promise<HardhatEthersSigner> => provider.getSigner(address)
   const first = await provider.getSigner()
@@ -122,7 +96,7 @@ export async function createEthers(
         `${artifact.contractName} cannot be deployed: it is abstract or an interface. To call one, use getContractAt.`,
       )
     }
-    return new PrankableFactory(interfaceOf(artifact), await link(artifact, libraries), signer)
+    return new PrankableFactory(interfaceOf(artifact.abi), await link(artifact, libraries), signer)
   }
 
   const getContractAt = async (
@@ -130,7 +104,7 @@ export async function createEthers(
     address: Place,
     signer: ethers.Signer = first,
   ): Promise<ethers.Contract> => {
-    const abi = typeof name === 'string' ? interfaceOf(await readArtifact(name)) : name
+    const abi = typeof name === 'string' ? interfaceOf((await readArtifact(name)).abi) : name
     const target = ethers.isAddressable(address) ? await address.getAddress() : address
     return new ethers.Contract(target, abi, signer)
   }
@@ -150,6 +124,7 @@ export async function createEthers(
       ]
       const { signer, libraries, ...overrides } = toOptions(deployer)
       const factory = await fromArtifact(await readArtifact(name), { signer, libraries })
+      checkConstructorArguments(factory.interface, args)
       return factory.deploy(...args, overrides) as never
     },
     getContractFactory: async (
@@ -160,7 +135,11 @@ export async function createEthers(
       typeof name === 'string'
         ? fromArtifact(await readArtifact(name), second as Maker)
         : new PrankableFactory(name, second as ethers.BytesLike, signer),
-    getContractFactoryFromArtifact: fromArtifact,
+    async getContractFactoryFromArtifact(artifact: Artifact, maker?: Maker) {
+      // If it is one of the project's, the messages of its reverts can then name its errors.
+      await readArtifact(`${artifact.sourceName}:${artifact.contractName}`).catch(() => {})
+      return fromArtifact(artifact, maker)
+    },
     getContractAt,
     getContractAtFromArtifact: ({ abi }: Artifact, address: Place, signer?: ethers.Signer) =>
       getContractAt(abi, address, signer),

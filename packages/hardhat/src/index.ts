@@ -8,7 +8,7 @@ import { artifacts } from './artifacts.ts'
 import { network } from './network.ts'
 
 export { anyUint, anyValue, PANIC_CODES } from '#chai'
-export type { Artifact } from './artifacts.ts'
+export type { Artifact } from '#runtime'
 export type { NetworkConnection } from './connection.ts'
 export type { HardhatEthers, HardhatEthersProvider, HardhatEthersSigner } from './ethers.ts'
 export type { NetworkHelpers, SnapshotRestorer, Time } from './network-helpers.ts'

@@ -1,6 +1,6 @@
 import { type AddressLike, resolveAddress } from 'ethers'
 import { InputError } from '#evm'
-import type { Artifact } from './artifacts.ts'
+import type { Artifact } from '#runtime'
 
 /** Addresses by the name of each library, such as `Math` or `contracts/Math.sol:Math`. */
 export type Libraries = Readonly<Record<string, AddressLike>>

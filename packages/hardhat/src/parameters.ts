@@ -56,13 +56,15 @@ function secondsOf(date: Date | string): number {
 }
 
 /** Hardhat's defaults, beneath the settings that foundry.toml shares with Hardhat. */
-export interface Network {
-  readonly options: RuntimeOptions
+interface Network<Families extends Family> {
+  readonly options: RuntimeOptions<Families>
   readonly minesAutomatically: boolean
   adjust(config: Config): Config
 }
 
-export function readParameters(parameters: NetworkParameters): Network {
+export function readParameters<Families extends Family>(
+  parameters: NetworkParameters<Families>,
+): Network<Families> {
   const { network = 'default', chainType = 'generic', override = {}, ...ours } = parameters
   if (!SIMULATED_NETWORKS.includes(network)) {
     throw new InputError(
@@ -71,6 +73,11 @@ export function readParameters(parameters: NetworkParameters): Network {
   }
   if (!['generic', 'l1'].includes(chainType))
     throw mismatch('chainType', 'generic or l1', chainType)
+  if (Array.isArray(override.accounts)) {
+    throw new InputError(
+      'override.accounts cannot list keys. Make each an ethers Wallet, and fund it with setBalance.',
+    )
+  }
   const {
     accounts: { count = 20, accountsBalance, ...otherAccounts } = {},
     mining: { auto = true, ...otherMining } = {},

@@ -1,12 +1,10 @@
 // Tests compare these messages, as in `rejectedWith("reverted with custom error 'Locked()'")`.
 
-import type { Interface } from 'ethers'
 import {
   type AbiField,
   type AbiType,
   type AbiValue,
-  parseAbiFields,
-  tryDecode,
+  type RevertDecoder,
   tupleMembers,
 } from '#cheatcodes'
 import {
@@ -19,8 +17,6 @@ import {
 } from '#evm'
 
 const EXCEPTION = 'VM Exception while processing transaction: '
-const ERROR = '0x08c379a0'
-const PANIC = '0x4e487b71'
 
 const PANICS: Record<string, string> = {
   '0x1': 'Assertion error',
@@ -55,28 +51,13 @@ function format(type: AbiType, value: AbiValue): string {
   return typeof value === 'string' ? `"${value}"` : String(value)
 }
 
-/** By selector: Solidity's own, and those of the contracts that any connection has asked for. */
-const errors = new Map([
-  [ERROR, { name: 'Error', fields: parseAbiFields([{ type: 'string' }]) }],
-  [PANIC, { name: 'Panic', fields: parseAbiFields([{ type: 'uint256' }]) }],
-])
-
-export function learnErrors(abi: Interface): void {
-  abi.forEachError(({ selector, name, inputs }) => {
-    if (errors.has(selector)) return
-    const parameters = inputs.map((input) => JSON.parse(input.format('json')))
-    errors.set(selector, { name, fields: parseAbiFields(parameters) })
-  })
-}
-
-/** Undefined for data that is no known error. ethers' decoder took a tenth of a caught revert. */
-function describeRevert(output: Uint8Array): string | undefined {
-  const selector = toHex(output.subarray(0, 4))
-  const error = errors.get(selector)
-  const values = error && tryDecode(error.fields, output, 4)
-  if (!error || !values) return undefined
-  if (selector === ERROR) return `reason string '${values[0]}'`
-  if (selector !== PANIC) return `custom error '${error.name}(${formatAll(error.fields, values)})'`
+/** Undefined for data that is no known error, and for a cheatcode's, which Hardhat does not have. */
+function describeRevert(output: Uint8Array, decoder: RevertDecoder): string | undefined {
+  const error = decoder.decode(output)
+  if (!error || error.name === 'CheatcodeError') return undefined
+  const { name, inputs, values } = error
+  if (name === 'Error') return `reason string '${values[0]}'`
+  if (name !== 'Panic') return `custom error '${name}(${formatAll(inputs, values)})'`
   const code = `0x${(values[0] as bigint).toString(16)}`
   return `panic code ${code} (${PANICS[code] ?? 'Unknown panic code'})`
 }
@@ -84,12 +65,13 @@ function describeRevert(output: Uint8Array): string | undefined {
 /** `explain` gives the runtime's own words, which know cheatcodes' errors and the remedy for a limit. */
 export function describeFailure(
   { reason, output }: TransactionResult,
+  decoder: RevertDecoder,
   explain: () => string,
 ): string {
   if (reason) return `${describeHalt(reason)} (${explain()})`
-  const data = toHex(output)
-  const known = describeRevert(output)
+  const known = describeRevert(output, decoder)
   if (known) return `${EXCEPTION}reverted with ${known}`
+  const data = toHex(output)
   if (data === '0x') return `Transaction reverted without a reason string (${explain()})`
   const unknown = `${EXCEPTION}reverted with an unrecognized custom error (return data: ${data})`
   return output.length % 32 === 4 ? `${unknown}: ${explain()}` : unknown

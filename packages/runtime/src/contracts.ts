@@ -1,4 +1,5 @@
 import { normalize, sep } from 'node:path'
+import type { JsonFragment } from 'ethers'
 import { RevertDecoder } from '#cheatcodes'
 import {
   type Build,
@@ -7,16 +8,28 @@ import {
   type ContractDetails,
   findStructs,
   joinBuilds,
+  type LinkReferences,
   openSources,
   ProjectError,
   type ProjectSource,
   readText,
 } from '#compiler'
 import { buildSettings } from '#project'
-import type { Artifact } from './artifacts.ts'
 import { Libraries, unlinkedCode } from './libraries.ts'
 import type { LocalNode } from './local-node.ts'
 import { untimed } from './untimed.ts'
+
+/** A compiled contract, interface or library, in Hardhat's format. */
+export interface Artifact {
+  readonly contractName: string
+  readonly sourceName: string
+  readonly abi: readonly JsonFragment[]
+  /** With solc's placeholders where library addresses go. It is `0x` for an interface. */
+  readonly bytecode: string
+  readonly deployedBytecode: string
+  readonly linkReferences: LinkReferences
+  readonly deployedLinkReferences: LinkReferences
+}
 
 /** The contracts of a project. A file is compiled when the first of its contracts is needed. */
 export class Contracts {
@@ -49,10 +62,13 @@ export class Contracts {
     const [build, contract] = await this.locate(name)
     const details = build.details(contract)
     return {
-      contract,
-      details,
+      contractName: contract.name,
+      sourceName: contract.source,
+      abi: details.abi as readonly JsonFragment[],
       bytecode: unlinkedCode(details, 'bytecode'),
       deployedBytecode: unlinkedCode(details, 'deployedBytecode'),
+      linkReferences: details.creation.linkReferences,
+      deployedLinkReferences: details.deployed.linkReferences,
     }
   }
 

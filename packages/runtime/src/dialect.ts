@@ -1,3 +1,4 @@
+import type { RevertDecoder } from '#cheatcodes'
 import type { Config } from '#compiler'
 import type { Fault, TransactionResult } from '#evm'
 
@@ -6,7 +7,7 @@ export interface Dialect {
   /** Gives the settings that the chain starts from. */
   adjust?(config: Config): Config
   /** The message of a failed call. `explain` gives the usual reason. */
-  describeFailure?(result: TransactionResult, explain: () => string): string
+  describeFailure?(result: TransactionResult, decoder: RevertDecoder, explain: () => string): string
   /** The message of a refused transaction, or undefined for the usual one. */
   describeFault?(fault: Fault): string | undefined
   readonly limitsRemedy?: string

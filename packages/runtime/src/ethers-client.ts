@@ -4,7 +4,7 @@ import {
   BrowserProvider,
   type Contract,
   ContractFactory,
-  type InterfaceAbi,
+  type Interface,
   type JsonRpcPayload,
   type JsonRpcSigner,
   keccak256,
@@ -15,12 +15,13 @@ import {
 } from 'ethers'
 import type { ContractDetails } from '#compiler'
 import { keccak256 as fastKeccak256, mismatch } from '#evm'
+import { interfaceOf } from './ethers-interface.ts'
 import { DirectSigner } from './ethers-signer.ts'
 import { inheritRun } from './explain/stacks.ts'
 import type { RpcError } from './rpc/errors.ts'
 import type { Requests } from './rpc/provider.ts'
 
-export { DirectSigner }
+export { DirectSigner, interfaceOf }
 
 const POLLING_MILLISECONDS = 50
 
@@ -88,6 +89,13 @@ export class DirectProvider extends BrowserProvider {
   }
 }
 
+/** ethers would take the overrides for an argument that is missing. */
+export function checkConstructorArguments({ deploy }: Interface, args: unknown): void {
+  if (Array.isArray(args) && args.length === deploy.inputs.length) return
+  const types = deploy.inputs.map((input) => input.format('full')).join(', ')
+  throw mismatch('args', `an array of the constructor's arguments (${types})`, args)
+}
+
 export async function deployContract(
   { abi, creation }: ContractDetails,
   args: readonly unknown[],
@@ -95,12 +103,8 @@ export async function deployContract(
   getSigner: (account?: string) => Promise<JsonRpcSigner>,
 ): Promise<Contract> {
   const signer = await getSigner(overrides.from ? await resolveAddress(overrides.from) : undefined)
-  const factory = new ContractFactory(abi as InterfaceAbi, creation.bytes, signer)
-  const { inputs } = factory.interface.deploy
-  if (!Array.isArray(args) || args.length !== inputs.length) {
-    const types = inputs.map((input) => input.format('full')).join(', ')
-    throw mismatch('args', `an array of the constructor's arguments (${types})`, args)
-  }
+  const factory = new ContractFactory(interfaceOf(abi), creation.bytes, signer)
+  checkConstructorArguments(factory.interface, args)
   const response = await signer.sendTransaction(
     await factory.getDeployTransaction(...args, overrides),
   )

@@ -2,7 +2,6 @@ import {
   type Authorization,
   type AuthorizationRequest,
   authorizationify,
-  getAddress,
   type JsonRpcApiProvider,
   JsonRpcSigner,
   type Provider,
@@ -13,19 +12,9 @@ import {
   TransactionResponse,
   toQuantity,
 } from 'ethers'
+import { checked } from './ethers-interface.ts'
 
-const MOST_ADDRESSES = 1000
-
-const checksums = new Map<string, string>()
 let standInSignature: Signature | undefined
-
-/** `getAddress`, which also refuses a wrong checksum, without its cost. */
-function checked(address: string): string {
-  if (checksums.size > MOST_ADDRESSES) checksums.clear()
-  const known = checksums.get(address) ?? getAddress(address)
-  checksums.set(address, known)
-  return known
-}
 
 /** What a contract's method sends when it has no overrides. */
 function isPlain(request: TransactionRequest): request is { to: string; data: string } {

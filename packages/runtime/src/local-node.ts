@@ -59,7 +59,7 @@ export class LocalNode {
   /** Whether it has handlers of a user's, which may loop for ever. */
   runsUsersCode = false
   inspectors: RuntimeInspectors | undefined
-  private lastWork: Promise<unknown> = Promise.resolve()
+  private lastWork = Promise.resolve()
   /** How many calls of `run` have yet to end. */
   private unfinished = 0
   private readonly pacer: Pacer
@@ -101,36 +101,37 @@ export class LocalNode {
   }
 
   /** Gives `work` the chain to itself, once all earlier work has ended. */
-  run<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+  async run<Result>(work: () => MaybePromise<Result>): Promise<Result> {
+    // Only the caller may wait for the result: V8 leads a stack through no promise that two wait for.
+    const earlier = this.lastWork
+    let release!: () => void
+    this.lastWork = new Promise((resolve) => (release = resolve))
+    noteRequest(this.lastWork)
     this.unfinished++
-    const turn = this.lastWork.then(async () => {
+    await earlier
+    try {
       hookIntoMocha()
       this.pacer.startCall()
       this.halts.clear()
-      try {
-        this.inspectors?.startRequest()
-        return await (this.runsUsersCode ? containLoops(this.pacer, work) : work())
-      } catch (error) {
-        const hasRun = error instanceof UnmetExpectation || error === this.dispatcher.fault?.error
-        if (hasRun) dropWaitingCheats(this.dispatcher)
-        if (error instanceof InvalidTransaction && error.fault) {
-          error.message = this.dialect.describeFault?.(error.fault) ?? error.message
-        }
-        this.limits.explainRefusal(error)
-        throw error
-      } finally {
-        this.unfinished--
-        this.history.follow()
-        this.next.follow()
-        this.expectations.report()
-        this.executor.flushLogs()
-        this.inspectors?.endRequest()
+      this.inspectors?.startRequest()
+      return await (this.runsUsersCode ? containLoops(this.pacer, work) : work())
+    } catch (error) {
+      const hasRun = error instanceof UnmetExpectation || error === this.dispatcher.fault?.error
+      if (hasRun) dropWaitingCheats(this.dispatcher)
+      if (error instanceof InvalidTransaction && error.fault) {
+        error.message = this.dialect.describeFault?.(error.fault) ?? error.message
       }
-    })
-    this.lastWork = turn.catch(() => undefined)
-    noteRequest(this.lastWork)
-    // The queue has handled `turn`, and Node must see it if the caller handles nothing.
-    return turn.then()
+      this.limits.explainRefusal(error)
+      throw error
+    } finally {
+      release()
+      this.unfinished--
+      this.history.follow()
+      this.next.follow()
+      this.expectations.report()
+      this.executor.flushLogs()
+      this.inspectors?.endRequest()
+    }
   }
 
   /** As `run` for a replay, but if the chain is free it starts at once, and never pauses for timers. */

@@ -1,15 +1,12 @@
 import { checkedHooks, type Family, HOOK_NAMES } from '#cheatcodes'
 import {
   checksumAddress,
-  decodeSigned,
   InputError,
   readAddress,
-  readData,
   readTransactionFields,
   type TransactionResult,
   toHex,
 } from '#evm'
-import { offerArtifacts } from './artifacts.ts'
 import { createCheats } from './cheats.ts'
 import type { Contracts } from './contracts.ts'
 import type { DirectProvider } from './ethers-client.ts'
@@ -19,6 +16,7 @@ import type { LocalNode } from './local-node.ts'
 import { missingAwait, setLooseEnd, whenAwaited } from './loose-ends.ts'
 import { traceOf } from './rpc/debug.ts'
 import { createProvider, forOtherClients } from './rpc/provider.ts'
+import { readSignedOrNot } from './transaction.ts'
 import type { Execution, Runtime } from './types.ts'
 
 function toExecution(node: LocalNode, result: TransactionResult): Execution {
@@ -44,10 +42,7 @@ function send(node: LocalNode, transaction: unknown): Promise<Execution> {
   let isAwaited = false
   const sending: Promise<Execution> = node.run(async () => {
     const given = Object(transaction).serialize?.() ?? transaction
-    const { fields, seal } =
-      typeof given === 'string' || given instanceof Uint8Array
-        ? await decodeSigned(readData(given, 'the transaction'))
-        : { fields: readTransactionFields(given, 'message'), seal: undefined }
+    const { fields, seal } = await readSignedOrNot(given, 'message')
     const { result } = await node.miner.send(fields, seal)
     const execution = toExecution(node, result)
     if (execution.reason !== undefined && !isAwaited) {
@@ -92,7 +87,7 @@ export function toRuntime(
     return new DirectSigner(ethersProvider, address)
   }
 
-  const runtime: Runtime = {
+  return {
     accounts: accounts as unknown as Runtime['accounts'],
     cheats: createCheats(node, custom) as unknown as Runtime['cheats'],
     provider: forOtherClients(provider),
@@ -116,9 +111,4 @@ export function toRuntime(
       throw new InputError(`inspect needs a hook: ${HOOK_NAMES.join(', ')}`)
     },
   }
-  offerArtifacts(runtime, {
-    find: (name) => node.run(() => contracts.find(name)),
-    link: (name) => node.run(() => contracts.prepare(name)),
-  })
-  return runtime
 }

@@ -1,12 +1,12 @@
 import { fileURLToPath } from 'node:url'
 import { Inspection } from '#analysis'
-import { DEFAULT_HANDLER_TIMEOUT_SECONDS } from '#cheatcodes'
+import { DEFAULT_HANDLER_TIMEOUT_SECONDS, type Family } from '#cheatcodes'
 import { loadConfig } from '#compiler'
 import { ForkError, HARDFORKS, mismatch } from '#evm'
 import { type CheatvmConfig, checkSettings, hardforkOf, loadExtensions, openChain } from '#project'
 import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
-import { Contracts } from './contracts.ts'
+import { type Artifact, Contracts } from './contracts.ts'
 import type { Dialect } from './dialect.ts'
 import { Explainer } from './explain/explainer.ts'
 import { explainHookFailure } from './explain/hook-failures.ts'
@@ -15,6 +15,7 @@ import { RuntimeInspectors } from './inspectors.ts'
 import { LocalNode } from './local-node.ts'
 import { toRuntime } from './runtime.ts'
 import type { Runtime, RuntimeOptions } from './types.ts'
+import { untimed } from './untimed.ts'
 
 async function withProjectDefaults(given: CheatvmConfig, root: string): Promise<CheatvmConfig> {
   checkSettings('createRuntime', given)
@@ -40,7 +41,14 @@ function forkOverrides(fork: RuntimeOptions['fork']): object {
   }
 }
 
-export async function startRuntime(
+/** A runtime, and what the packages that build on one need besides. */
+export interface Started<Families = never> {
+  readonly runtime: Runtime<Families>
+  /** Takes a name such as `Token` or `src/Token.sol:Token`, and compiles what it needs. */
+  findArtifact(name: string): Promise<Artifact>
+}
+
+async function startRuntime(
   {
     root,
     hardfork,
@@ -54,7 +62,7 @@ export async function startRuntime(
     ...given
   }: RuntimeOptions,
   dialect: Dialect,
-): Promise<Runtime> {
+): Promise<Started> {
   if (hardfork !== undefined && !HARDFORKS.includes(hardfork)) {
     throw mismatch('hardfork', `one of ${HARDFORKS.join(', ')}`, hardfork)
   }
@@ -111,5 +119,29 @@ export async function startRuntime(
   node.recorder.onFault = (result, error) => explainHookFailure(node, result, error)
   inspection?.open({ chain, cheats: dispatcher, config, build: () => Explainer.of(node).build })
   node.inspectors = inspection && new RuntimeInspectors(inspection, inspectors)
-  return toRuntime(node, contracts, cheatcodes)
+  return {
+    runtime: toRuntime(node, contracts, cheatcodes),
+    findArtifact: (name) => node.run(() => contracts.find(name)),
+  }
+}
+
+export function startInDialect<Families extends Family = never>(
+  options: RuntimeOptions<Families>,
+  dialect: Dialect,
+): Promise<Started<Families>> {
+  return untimed(() => startRuntime(options, dialect)) as Promise<Started<Families>>
+}
+
+/**
+ * Starts a chain with funded accounts and the cheatcodes installed.
+ *
+ * @example
+ * const runtime = await createRuntime()
+ * const counter = await runtime.deploy('Counter')
+ * await runtime.cheats.warp(1_700_000_000n)
+ */
+export async function createRuntime<Families extends Family = never>(
+  options: RuntimeOptions<Families> = {},
+): Promise<Runtime<Families>> {
+  return (await startInDialect(options, {})).runtime
 }

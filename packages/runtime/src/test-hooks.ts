@@ -18,6 +18,7 @@ interface MochaSuite {
   suites: MochaSuite[]
   tests: { err?: object }[]
   getHooks(kind: string): { err?: object }[]
+  afterAll(title: string, hook: () => unknown): void
 }
 
 interface MochaContext {
@@ -81,16 +82,29 @@ async function verifyAfterTest(this: MochaContext): Promise<void> {
 }
 
 /** A bigint on an error, as ethers puts there, makes mocha's JSON reporter exit with 0 and no report. */
+function makeWritable(error: object = {}): object {
+  for (const key of Object.getOwnPropertyNames(error)) {
+    const value = Reflect.get(error, key)
+    const text = inspect(value, { depth: 8 })
+    if (typeof value !== 'string' && /\dn\b/.test(text)) Reflect.set(error, key, text)
+  }
+  return error
+}
+
 function makeErrorsWritable(suite: MochaSuite): void {
   const hooks = HOOK_KINDS.flatMap((kind) => suite.getHooks(kind))
-  for (const { err = {} } of [...suite.tests, ...hooks]) {
-    for (const key of Object.getOwnPropertyNames(err)) {
-      const value = Reflect.get(err, key)
-      const text = inspect(value, { depth: 8 })
-      if (typeof value !== 'string' && /\dn\b/.test(text)) Reflect.set(err, key, text)
-    }
-  }
+  for (const { err } of [...suite.tests, ...hooks]) makeWritable(err)
   suite.suites.forEach(makeErrorsWritable)
+}
+
+function finishRun(this: MochaContext): void {
+  const root = this.test.parent
+  makeErrorsWritable(root)
+  printFindings()
+  // It comes after the user's own. Under `--parallel`, nobody would read this process's exit code.
+  root.afterAll('what the `after` hooks have left', () =>
+    verifyTest().catch((error) => Promise.reject(makeWritable(error))),
+  )
 }
 
 /** mocha takes hooks at any time, and `--parallel` gives each file new ones. */
@@ -106,10 +120,7 @@ function addMochaHooks(): boolean {
     hookedSuites.add(suite)
     beforeEach(verifyWithinTest)
     afterEach(verifyAfterTest)
-    ;(globals.after ?? globals.suiteTeardown)?.(function () {
-      makeErrorsWritable(this.test.parent)
-      printFindings()
-    })
+    ;(globals.after ?? globals.suiteTeardown)?.(finishRun)
   }
   return true
 }

@@ -1,9 +1,12 @@
 import {
   type Address,
   type Chain,
+  decodeSigned,
   type Hex,
   isAtLeast,
   type MaybePromise,
+  readData,
+  readTransactionFields,
   type Seal,
   type TransactionFields,
   toHex,
@@ -36,6 +39,16 @@ export interface Prices {
   readonly baseFee: bigint
   readonly tip: bigint
   readonly maxFee: bigint
+}
+
+/** Reads the bytes of a signed transaction, or the fields of an unsigned one. */
+export function readSignedOrNot(
+  given: unknown,
+  name: string,
+): MaybePromise<{ fields: Request; seal?: Seal }> {
+  return typeof given === 'string' || given instanceof Uint8Array
+    ? decodeSigned(readData(given, 'the transaction'))
+    : { fields: readTransactionFields(given, name) }
 }
 
 export function smallest(left: bigint, right: bigint): bigint {

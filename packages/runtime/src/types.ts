@@ -1,12 +1,12 @@
 import type { TypedTransaction } from '@ethereumjs/tx'
 import type { JsonRpcSigner } from 'ethers'
+import type { TraceCall } from '#analysis'
 import type { Family } from '#cheatcodes'
 import type { Address, Hardfork, Hex, Inspector } from '#evm'
 import type { CheatvmConfig } from '#project'
 import type { BuiltInCheats } from './built-in-cheats.generated.ts'
 import type { BytesLike, CheatsOf, IntegerLike } from './cheat-types.ts'
 import type { ContractOf, DeployableName, DeployParameters } from './contract-types.ts'
-import type { CallTrace, Traceable } from './explain/call-trace.ts'
 
 /** Each option beats what the project's cheatvm.config.ts and foundry.toml say. */
 export interface RuntimeOptions<Families extends Family = Family> extends CheatvmConfig {
@@ -83,6 +83,13 @@ export interface Execution {
   createdAddress: Address | undefined
 }
 
+/** The calls and logs of a transaction, decoded with the project's ABIs and labels. */
+export interface CallTrace {
+  root: TraceCall
+  /** In the layout of `cheatvm test -vvvv`. */
+  text: string
+}
+
 /** A chain with cheatcodes. Requests run one at a time, in the order in which they are made. */
 export interface Runtime<Families = never> {
   /** The funded accounts: those of anvil and Hardhat. */
@@ -107,8 +114,8 @@ export interface Runtime<Families = never> {
   call(message: Message): Promise<Execution>
   /** Mines a message, or a signed transaction: one of `@ethereumjs/tx`, or its bytes. */
   send(transaction: Message | Pick<TypedTransaction, 'serialize'> | BytesLike): Promise<Execution>
-  /** The call tree of a transaction or a call, as data and as text. */
-  trace(transaction: Traceable): Promise<CallTrace>
+  /** Takes a transaction's hash, response or receipt, a revert's error, or what `call` or `send` gives. */
+  trace(transaction: string | object): Promise<CallTrace>
   /**
    * Returns a function that runs `setUp` the first time, and afterwards puts the chain back to
    * where that left it.

@@ -13,7 +13,7 @@ import {
 import type { RecordedCall } from '../trace/call-recorder.ts'
 import { Catalog } from '../trace/catalog.ts'
 import type { Scene, Send } from '../trace/replay.ts'
-import { catchAllOf, ownSignature, Signatures } from '../trace/signatures.ts'
+import { catchAllOf, ownSignature } from '../trace/signatures.ts'
 
 /** A call or creation that counts in the gas report. */
 export type GasSample = { contract: string } & (
@@ -32,7 +32,7 @@ function signatureOf(build: Build, contract: Contract, data: Uint8Array): string
   return (
     ownSignature(contract, data) ??
     catchAllOf(build, contract, data) ??
-    Signatures.of(build).function(data)?.text
+    Catalog.of(build).signatures.function(data)?.text
   )
 }
 

@@ -4,9 +4,7 @@ import {
   canonicalSignature,
   fieldsOf,
   formatValue,
-  hashSignature,
   labels,
-  parseAbiFields,
   tryDecode,
 } from '#cheatcodes'
 import type { Build, Contract } from '#compiler'
@@ -14,23 +12,13 @@ import { type Address, type Call, checksumAddress, type Log, type Outcome, toHex
 import { type DecodedItem, functionName } from '#project'
 import { Catalog, codeAt, codeOf } from '../trace/catalog.ts'
 import type { Scene } from '../trace/replay.ts'
-import { type FunctionSignature, Signatures } from '../trace/signatures.ts'
+import type { FunctionSignature } from '../trace/signatures.ts'
 
 /** A scene whose build may grow. */
 export interface Stage extends Omit<Scene, 'build'> {
   build(): Build
 }
 
-interface Declaration {
-  readonly name: string
-  readonly inputs: readonly AbiField[]
-}
-
-const BUILT_IN_ERRORS: Declaration[] = [
-  { name: 'Error', inputs: fieldsOf('string') },
-  { name: 'Panic', inputs: fieldsOf('uint256') },
-  { name: 'CheatcodeError', inputs: fieldsOf('string') },
-]
 /** An indexed value of such a type is only a hash. */
 const HASHED = ['array', 'tuple', 'string', 'bytes']
 const [HASH] = fieldsOf('bytes32') as [AbiField]
@@ -38,14 +26,13 @@ const [HASH] = fieldsOf('bytes32') as [AbiField]
 /** Decodes for inspectors, with the ABIs of a project and the labels of its chain. */
 export class Reader {
   private readonly stage: Stage
-  private errors: { build: Build; bySelector: Map<string, Declaration> } | undefined
 
   constructor(stage: Stage) {
     this.stage = stage
   }
 
   contractAt(address: Address): string | undefined {
-    return this.identify(codeAt(this.stage.chain.world, address))?.name
+    return this.catalog.identify(codeAt(this.stage.chain.world, address))?.contract.name
   }
 
   nameOf(address: Address): string {
@@ -76,7 +63,7 @@ export class Reader {
   }
 
   log(log: Log): DecodedItem | undefined {
-    const event = Signatures.of(this.stage.build()).event(log)
+    const event = this.catalog.signatures.event(log)
     if (!event) return undefined
     const inData = tryDecode(
       event.inputs.filter(({ isIndexed }) => !isIndexed),
@@ -94,40 +81,22 @@ export class Reader {
   }
 
   error(data: Uint8Array): DecodedItem | undefined {
-    const error = this.errorsBySelector().get(toHex(data.subarray(0, 4)))
-    const args = error && tryDecode(error.inputs, data, 4)
-    if (!error || !args) return undefined
-    return this.decoded(canonicalSignature(error.name, error.inputs), error.inputs, args)
+    const error = this.catalog.errors.decode(data)
+    if (!error) return undefined
+    return this.decoded(canonicalSignature(error.name, error.inputs), error.inputs, error.values)
   }
 
-  private identify(code: Uint8Array): Contract | undefined {
-    return Catalog.of(this.stage.build()).identify(code)?.contract
+  private get catalog(): Catalog {
+    return Catalog.of(this.stage.build())
   }
 
   private contractOf(call: Call): Contract | undefined {
-    return this.identify(codeOf(this.stage.chain.world, call))
+    return this.catalog.identify(codeOf(this.stage.chain.world, call))?.contract
   }
 
   private signatureOf(call: Call): FunctionSignature | undefined {
     if (call.isCreation) return undefined
-    return Signatures.of(this.stage.build()).function(call.data, this.contractOf(call))
-  }
-
-  private errorsBySelector(): Map<string, Declaration> {
-    const build = this.stage.build()
-    if (this.errors?.build === build) return this.errors.bySelector
-    const declared = build.errorsAndEvents().errors.map(({ name, inputs }) => ({
-      name,
-      inputs: parseAbiFields(inputs),
-    }))
-    const bySelector = new Map(
-      [...declared, ...BUILT_IN_ERRORS].map((error) => [
-        toHex(hashSignature(error.name, error.inputs).subarray(0, 4)),
-        error,
-      ]),
-    )
-    this.errors = { build, bySelector }
-    return bySelector
+    return this.catalog.signatures.function(call.data, this.contractOf(call))
   }
 
   private decoded(signature: string, fields: readonly AbiField[], args: AbiValue[]): DecodedItem {

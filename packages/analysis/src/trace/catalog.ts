@@ -1,5 +1,7 @@
+import { RevertDecoder } from '#cheatcodes'
 import type { Build, ByteRange, Code, Contract } from '#compiler'
 import { type Address, type Call, delegateOf, NO_BYTES, Opcode, StateMiss, type World } from '#evm'
+import { Signatures } from './signatures.ts'
 import { type Program, readProgram } from './source/program.ts'
 import { SourceFile } from './source/source-file.ts'
 
@@ -73,6 +75,8 @@ const catalogs = new WeakMap<Build, Catalog>()
 /** Tells which of a build's contracts some bytecode is, and where its instructions come from. */
 export class Catalog {
   readonly build: Build
+  readonly errors = new RevertDecoder(() => this.build.errorsAndEvents().errors)
+  private index: Signatures | undefined
   private candidates: Candidate[] | undefined
   private readonly identified = new WeakMap<Uint8Array, KnownCode | undefined>()
   private readonly programs = new Map<KnownCode, Program>()
@@ -86,6 +90,11 @@ export class Catalog {
 
   private constructor(build: Build) {
     this.build = build
+  }
+
+  get signatures(): Signatures {
+    this.index ??= new Signatures(this.build)
+    return this.index
   }
 
   identify(code: Uint8Array): KnownCode | undefined {

@@ -7,7 +7,7 @@ import {
   DEFAULT_SENDER,
   formatValue,
   labels,
-  RevertDecoder,
+  type RevertDecoder,
   tryDecode,
   VM_ADDRESS,
 } from '#cheatcodes'
@@ -24,7 +24,6 @@ import {
   type FunctionSignature,
   ownSignature,
   precompileSignature,
-  Signatures,
 } from './signatures.ts'
 import type { TraceCall, TraceLog } from './types.ts'
 
@@ -52,8 +51,8 @@ export class TraceDecoder {
   constructor(scene: Scene, calls: readonly RecordedCall[]) {
     const { cheats, build, config } = scene
     this.scene = scene
-    this.errors = new RevertDecoder(() => build.errorsAndEvents().errors)
     this.catalog = Catalog.of(build)
+    this.errors = this.catalog.errors
     this.showsEverything = config.verbosity >= EVERYTHING
     const named = calls.flatMap((call): [Address, string][] => {
       const name = this.contractOf(call)?.name
@@ -97,14 +96,14 @@ export class TraceDecoder {
 
   /** Such as `transfer(Vault: [0x…], 5)`. Undefined for calldata that cannot be decoded. */
   describeCalldata(data: Uint8Array): string | undefined {
-    const signature = this.signatures.function(data)
+    const signature = this.catalog.signatures.function(data)
     const args = signature && this.format(signature.inputs, data, 4)
     return signature && args && `${functionName(signature.text)}(${args.join(', ')})`
   }
 
   decodeLog(log: Log): TraceLog {
     const raw = { kind: 'log', topics: log.topics.map(toHex), data: toHex(log.data) } as const
-    const event = this.signatures.event(log)
+    const event = this.catalog.signatures.event(log)
     const inData =
       event &&
       this.format(
@@ -146,10 +145,6 @@ export class TraceDecoder {
     return call.isCheat && signature ? maskCheat(decoded, signature, this.showsEverything) : decoded
   }
 
-  private get signatures(): Signatures {
-    return Signatures.of(this.catalog.build)
-  }
-
   private contractOf({ code, isCheat }: RecordedCall): Contract | undefined {
     return isCheat ? undefined : this.catalog.identify(code)?.contract
   }
@@ -162,7 +157,7 @@ export class TraceDecoder {
     if (call.isCreation) return undefined
     if (call.isCheat) return cheatSignature(this.scene.cheats, call.address, call.data)
     if (this.isPrecompile(call)) return precompileSignature(call.address)
-    return this.signatures.function(call.data, this.contractOf(call))
+    return this.catalog.signatures.function(call.data, this.contractOf(call))
   }
 
   /** Leaves out what lies between `pauseTracing` and `resumeTracing`. */
@@ -197,13 +192,10 @@ export class TraceDecoder {
   }
 
   private tidyCheat({ text, inputs }: FunctionSignature, args: string[]): string[] {
-    return args.map((shown, index) => {
-      const field = inputs[index] as AbiField
-      if (text.startsWith('expectRevert') && field.name === 'revertData') {
-        return this.errors.describe(fromHex(shown as Hex))
-      }
-      return shown
-    })
+    if (!text.startsWith('expectRevert')) return args
+    return args.map((shown, at) =>
+      inputs[at]?.name === 'revertData' ? this.errors.describe(fromHex(shown as Hex)) : shown,
+    )
   }
 
   private decodeResult(call: RecordedCall, signature?: FunctionSignature): string | undefined {

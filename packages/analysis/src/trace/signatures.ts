@@ -78,21 +78,13 @@ export function catchAllOf(build: Build, contract: Contract, data: Uint8Array): 
   return kind && `${kind}()`
 }
 
-const indexes = new WeakMap<Build, Signatures>()
-
 /** The functions and events of all of a build's contracts. */
 export class Signatures {
   private readonly build: Build
   private readonly functions = new Map<Hex, { contract: Contract; text: string }>()
   private readonly events = new Map<string, EventSignature>()
 
-  static of(build: Build): Signatures {
-    const signatures = indexes.get(build) ?? new Signatures(build)
-    indexes.set(build, signatures)
-    return signatures
-  }
-
-  private constructor(build: Build) {
+  constructor(build: Build) {
     this.build = build
     for (const contract of build.contracts) {
       for (const [text, selector] of Object.entries(contract.selectors)) {

@@ -1,7 +1,7 @@
 import { Buffer, isAscii, isUtf8 } from 'node:buffer'
 import { asBuffer, type Outcome, startsWith, toHex } from '#evm'
 import { selectorOf } from '../abi/decode.ts'
-import { type AbiField, type AbiParameter, parseAbiFields } from '../abi/types.ts'
+import { type AbiField, type AbiParameter, type AbiValue, parseAbiFields } from '../abi/types.ts'
 import { fieldsOf, hashSignature, tryDecode } from './decoding.ts'
 import { formatValues } from './values.ts'
 
@@ -25,6 +25,12 @@ export const CHEATCODE_ERROR_SELECTOR = 0xeeaa9e6f
 const STRING = fieldsOf('string')
 const WORD = fieldsOf('uint256')
 export const SKIP_PREFIX = Buffer.from('FOUNDRY::SKIP')
+
+const BUILT_IN: AbiItem[] = [
+  { type: 'error', name: 'Error', inputs: [{ type: 'string' }] },
+  { type: 'error', name: 'CheatcodeError', inputs: [{ type: 'string' }] },
+  { type: 'error', name: 'Panic', inputs: [{ type: 'uint256' }] },
+]
 
 const PANICS = new Map([
   [0x00n, 'generic/unspecified error'],
@@ -105,14 +111,20 @@ export class RevertDecoder {
     return data.length === 0 ? '<empty revert data>' : `custom error bytes ${toHex(data)}`
   }
 
-  private describeCustomError(data: Uint8Array): string | undefined {
+  /** Undefined for data that is neither a built-in error nor one of the project's. */
+  decode(data: Uint8Array): (CustomError & { values: AbiValue[] }) | undefined {
     if (data.length < 4) return undefined
-    this.errors ??= indexErrors(this.abiItems())
+    this.errors ??= indexErrors([...BUILT_IN, ...this.abiItems()])
     for (const { name, inputs } of this.errors.get(selectorOf(data)) ?? []) {
       const values = tryDecode(inputs, data, 4)
-      if (values) return `${name}(${formatValues(inputs, values)})`
+      if (values) return { name, inputs, values }
     }
     return undefined
+  }
+
+  private describeCustomError(data: Uint8Array): string | undefined {
+    const error = this.decode(data)
+    return error && `${error.name}(${formatValues(error.inputs, error.values)})`
   }
 }
 

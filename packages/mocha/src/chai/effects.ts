@@ -28,7 +28,7 @@ export function emit(
   args: ExpectedArguments,
 ): Check {
   return async (subject) => {
-    const { logs } = await receiptOf(subject, [contract])
+    const { logs } = await receiptOf(subject, contract)
     const emitter = (await contract.getAddress()).toLowerCase()
     const emitted = logs
       .filter(
@@ -36,11 +36,13 @@ export function emit(
           address.toLowerCase() === emitter && topics[0] === fragment.topicHash,
       )
       .map(({ data, topics }) => contract.interface.decodeEventLog(fragment, data, topics))
-    const seen = emitted.map((values) => args.describe(values)).join(' and ')
     return {
       holds: await args.matchOneOf(emitted),
-      expected: `emit ${args.describe()}`,
-      actual: seen ? `it emitted ${seen}` : `${emitter} emitted no ${fragment.name}`,
+      describe() {
+        const seen = emitted.map((values) => args.describe(values)).join(' and ')
+        const actual = seen ? `it emitted ${seen}` : `${emitter} emitted no ${fragment.name}`
+        return [`emit ${args.describe()}`, actual]
+      },
     }
   }
 }
@@ -101,7 +103,7 @@ function changeBalances(
     throw new TypeError(`expected an amount for each account, but got ${show(changes)}`)
   }
   return async (subject) => {
-    const receipt = await receiptOf(subject, [token, ...accounts])
+    const receipt = await receiptOf(subject, token, accounts)
     const sides = await sidesOf(receipt)
     const addresses = await Promise.all(accounts.map((account) => resolveAddress(account)))
     const actual = await Promise.all(addresses.map((address) => read(receipt, address, sides)))
@@ -109,8 +111,10 @@ function changeBalances(
     const amounts = isPredicate ? show(changes) : (expected as unknown[]).join(', ')
     return {
       holds: await matches(CHANGES, expected, actual),
-      expected: `change the ${kind} balance of ${addresses.join(', ')} by ${amounts}`,
-      actual: `it changed by ${actual.join(', ')}`,
+      describe: () => [
+        `change the ${kind} balance of ${addresses.join(', ')} by ${amounts}`,
+        `it changed by ${actual.join(', ')}`,
+      ],
     }
   }
 }

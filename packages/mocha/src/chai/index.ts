@@ -16,7 +16,7 @@ import { compareValues } from './equality.ts'
 import { describeHex } from './hex.ts'
 import { compareOrder } from './ordering.ts'
 import { guardVerdicts } from './overwrite.ts'
-import { addCheck, type Check, keepAwaitable, link } from './pending.ts'
+import { addCheck, type Check, link, makeAwaitable } from './pending.ts'
 import { providerOf } from './receipt.ts'
 import * as reverts from './reverts.ts'
 
@@ -180,6 +180,6 @@ export function matchers(chai: Chai.ChaiStatic): void {
       throw new TypeError('withArgs cannot be negated. Put the `not` before the event or error.')
     }
     expected.set(values)
-    return keepAwaitable(chai, assertion)
+    return makeAwaitable(util, assertion)
   })
 }

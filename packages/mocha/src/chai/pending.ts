@@ -4,12 +4,11 @@ import { adoptCheck, solidityFramesOf } from '#runtime'
 /** How the subject of an assertion ended. `provider` is there if the matcher was given one. */
 export type Settled = { value: unknown; provider?: Provider } | { error: unknown }
 
-/** What a matcher found. The texts follow "expected the transaction". */
+/** What a matcher found. */
 export interface Finding {
   holds: boolean
-  expected: string
-  /** What happened, for the message of a failure. */
-  actual: string
+  /** The words of a failure: those that follow "expected the transaction to", and what happened. */
+  describe(): [expected: string, actual: string]
 }
 
 export type Check = (subject: Settled) => Promise<Finding>
@@ -17,6 +16,9 @@ export type Check = (subject: Settled) => Promise<Finding>
 interface Pending {
   readonly subject: Promise<Settled>
   readonly steps: ((subject: Settled) => Promise<void>)[]
+  /** Of the first matcher. */
+  readonly name: string
+  callSite(): string[]
   isAwaited: boolean
   /** The name of the last matcher, if it had a `not`. */
   negated?: string
@@ -47,18 +49,31 @@ function settle(subject: unknown): Promise<Settled> {
   )
 }
 
+/** The lines of a stack from the test's own, which V8 formats only if they are asked for. */
+function captureCallSite(util: Chai.ChaiUtils, assertion: object): () => string[] {
+  const site: { stack?: string } = {}
+  Error.captureStackTrace(site, util.flag(assertion, 'ssfi'))
+  return () => site.stack?.split('\n').slice(1) ?? []
+}
+
 /**
  * A test that does not wait for its assertion could end, and pass, before the result is in. `await`
  * and `return` ask for it before the next tick, so that is when a missing one becomes an error.
  */
-function demandAwait(pending: Pending, error: Error, isPatient: boolean): void {
-  queueMicrotask(() =>
-    process.nextTick(() => {
-      if (pending.isAwaited) return
-      if (!isPatient) throw error
-      adoptCheck(runSteps(pending), error)
-    }),
-  )
+function demandAwait(pending: Pending, isPatient: boolean): void {
+  pending.isAwaited = false
+  const check = (): void => {
+    if (pending.isAwaited) return
+    pending.isAwaited = true
+    const error = new Error(`missing await: write \`await expect(…).to.${pending.name}\``)
+    error.stack = [String(error), ...pending.callSite()].join('\n')
+    if (!isPatient) throw error
+    adoptCheck(runSteps(pending), error)
+  }
+  // An `await` on the spot has asked within two microtasks, which cost less than a tick.
+  void Promise.resolve()
+    .then()
+    .then(() => pending.isAwaited || process.nextTick(check))
 }
 
 /** Adds a check to the chain of an assertion, and makes the assertion wait for all of its checks. */
@@ -68,14 +83,15 @@ export function addCheck(
   name: string,
   check: Check,
 ): object {
-  // It also records the call site, whose stack is formatted only after a failure.
-  const unawaited = new Error(`missing await: write \`await expect(…).to.${name}\``)
-  let pending: Pending | undefined = util.flag(assertion, FLAG)
-  if (!pending) {
-    pending = { subject: settle(util.flag(assertion, 'object')), steps: [], isAwaited: false }
-    util.flag(assertion, FLAG, pending)
-    demandAwait(pending, unawaited, patient.has(util))
+  const callSite = captureCallSite(util, assertion)
+  const pending: Pending = util.flag(assertion, FLAG) ?? {
+    subject: settle(util.flag(assertion, 'object')),
+    steps: [],
+    isAwaited: true,
+    name,
+    callSite,
   }
+  util.flag(assertion, FLAG, pending)
   const isNegated = Boolean(util.flag(assertion, 'negate'))
   // Only `not.be.reverted.and.…` has one reading. Elsewhere chai carries a `not` along the chain.
   if (pending.negated && !['be.reverted', 'revert(…)'].includes(pending.negated) && !isNegated) {
@@ -88,19 +104,22 @@ export function addCheck(
   util.flag(assertion, 'negate', false)
   const label = util.flag(assertion, 'message')
   pending.steps.push(async (subject) => {
-    const { holds, expected, actual } = await check(subject)
+    const { holds, describe } = await check(subject)
     if (holds !== isNegated) return
+    const [expected, actual] = describe()
     const sentence = `expected the transaction ${isNegated ? 'not ' : ''}to ${expected}, but ${actual}`
     const error = new AssertionError(label ? `${label}: ${sentence}` : sentence)
     const frames = await solidityFramesOf('error' in subject ? subject.error : subject.value)
-    const callSite = unawaited.stack?.split('\n').slice(1) ?? []
-    error.stack = [`AssertionError: ${error.message}`, ...frames, ...callSite].join('\n')
+    error.stack = [`AssertionError: ${error.message}`, ...frames, ...callSite()].join('\n')
     throw error
   })
-  return makeAwaitable(assertion, pending)
+  return makeAwaitable(util, assertion)
 }
 
-function makeAwaitable(assertion: object, pending: Pending): object {
+/** Lets a link of a chain be awaited, and demands that it is, even if earlier links have been. */
+export function makeAwaitable(util: Chai.ChaiUtils, assertion: object): object {
+  const pending: Pending = util.flag(assertion, FLAG)
+  if (pending.isAwaited) demandAwait(pending, patient.has(util))
   const run = (): Promise<void> => {
     pending.isAwaited = true
     return runSteps(pending)
@@ -123,9 +142,4 @@ export function link({ util }: Chai.ChaiStatic, assertion: object, add: () => ob
     Promise.resolve(util.flag(assertion, 'object')).catch(() => {})
     throw error
   }
-}
-
-/** Gives a later link of a chain, such as `withArgs`, the power to be awaited. */
-export function keepAwaitable({ util }: Chai.ChaiStatic, assertion: object): object {
-  return makeAwaitable(assertion, util.flag(assertion, FLAG))
 }

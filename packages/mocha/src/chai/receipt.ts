@@ -30,16 +30,28 @@ export async function receiptByHash(
 }
 
 /** A subject that has failed fails the assertion with its own error, also under `not`. */
-export async function receiptOf(subject: Settled, parties: unknown[]): Promise<TransactionReceipt> {
+export async function receiptOf(
+  subject: Settled,
+  contract: unknown,
+  accounts: readonly unknown[] = [],
+): Promise<TransactionReceipt> {
   if ('error' in subject) throw subject.error
   const { value } = subject
+  const home = providerOf(contract)
   const receipt = await findReceipt(value)
+  // Chains that start alike have their contracts at the same addresses.
+  if (receipt && home && home !== receipt.provider) {
+    const there = await home.getTransactionReceipt(receipt.hash)
+    if (there?.blockHash !== receipt.blockHash) {
+      throw new TypeError(`${show(contract)} is on another chain than the transaction`)
+    }
+  }
   if (receipt) return receipt
   const hash = Object(value).transactionHash ?? value
   if (!isHexString(hash, 32)) {
     throw new TypeError(`expected a transaction or its hash, but the subject is ${show(value)}`)
   }
-  const provider = subject.provider ?? parties.map(providerOf).find(Boolean)
+  const provider = subject.provider ?? home ?? accounts.map(providerOf).find(Boolean)
   const remedy = 'Give a signer or contract, not only its address.'
   const found = await receiptByHash(hash, provider, remedy)
   if (found) return found

@@ -38,21 +38,26 @@ interface Revert {
  */
 function findRevertData(error: unknown, depth = 0): Revert | undefined {
   if (typeof error !== 'object' || error === null || depth > MAX_NESTING) return undefined
-  const { code, data, message, receipt, ...rest } = error as Record<string, unknown>
+  const { code, data, message, receipt, cause, error: own, info } = error as Record<string, unknown>
   const description = String(message)
   if (code === 'CALL_EXCEPTION' && receipt) return { data: undefined, description }
-  const wrapped = [(error as Error).cause, rest.error, Object(rest.info).error]
-  const inner = ('shortMessage' in error ? wrapped : [])
-    .map((one) => findRevertData(one, depth + 1))
-    .find(Boolean)
+  const wrapped = 'shortMessage' in error ? [cause, own, Object(info).error] : []
+  const inner = wrapped.map((one) => findRevertData(one, depth + 1)).find(Boolean)
   const isRevert = (code === 3 || code === 'CALL_EXCEPTION') && isHexString(data)
   return inner ?? (isRevert ? { data, description } : undefined)
 }
 
-/** Undefined for a success. An error that is no revert is thrown again, so that it cannot pass. */
+/** An error that is no revert is thrown again, so that it cannot pass. */
+function revertIn(error: unknown): Revert {
+  const revert = findRevertData(error)
+  if (revert) return revert
+  throw error
+}
+
+/** Undefined for a success. */
 async function revertOf(subject: Settled): Promise<Revert | undefined> {
+  if ('error' in subject) return revertIn(subject.error)
   try {
-    if ('error' in subject) throw subject.error
     const { value, provider } = subject
     const receipt = isHexString(value, 32)
       ? await receiptByHash(value, provider, 'Write `revert(provider)`, with an ethers provider.')
@@ -66,9 +71,7 @@ async function revertOf(subject: Settled): Promise<Revert | undefined> {
     const hasFailed = FAILED.includes(status) && 'cumulativeGasUsed' in fields
     return hasFailed ? { data: undefined, description: 'its receipt has the status 0' } : undefined
   } catch (error) {
-    const revert = findRevertData(error)
-    if (revert) return revert
-    throw error
+    return revertIn(error)
   }
 }
 
@@ -84,8 +87,7 @@ function revertCheck(
     }
     return {
       holds: accepts ? await accepts(revert?.data) : revert !== undefined,
-      expected: expected(),
-      actual: revert ? `got: ${revert.description}` : 'it succeeded',
+      describe: () => [expected(), revert ? `got: ${revert.description}` : 'it succeeded'],
     }
   }
 }

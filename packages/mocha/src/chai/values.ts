@@ -65,6 +65,10 @@ export function isSameValue(actual: unknown, expected: unknown): boolean | undef
   const pair = [untyped(actual), untyped(expected)]
   pair.forEach(refusePromise)
   if (pair.includes(null)) return undefined
+  const isMethod = pair.some((value) => typeof value === 'function' && 'staticCall' in value)
+  if (isMethod && pair.some((value) => value !== undefined && typeof value !== 'function')) {
+    throw new TypeError("a contract's function is used as a value. Call it, and await the result.")
+  }
   const compareAs = (read: (value: unknown) => unknown): boolean => {
     const [left, right] = pair.map(read)
     if (left === undefined || right === undefined) throw new KindError(actual, expected)

@@ -16,7 +16,7 @@ import { type Build, type Config, joinBuilds } from '#compiler'
 import { andThen, type MaybePromise, type TransactionResult } from '#evm'
 import { printable } from '#project'
 import type { LocalNode } from '../local-node.ts'
-import type { CallTrace } from './call-trace.ts'
+import type { CallTrace } from '../types.ts'
 import { noteRun, type Run } from './stacks.ts'
 
 type Lines = MaybePromise<string[]>
@@ -115,7 +115,8 @@ export class Explainer {
     }
   }
 
-  private examine(
+  /** Call it from inside `node.run`. Secrets are masked in what it finds. */
+  examine(
     result: TransactionResult,
     wishes: Parameters<typeof examine>[1],
   ): ReturnType<typeof examine> {

@@ -1,4 +1,4 @@
-import { examine, stackLine } from '#analysis'
+import { callTreeLines, stackLine } from '#analysis'
 import { Secrets } from '#cheatcodes'
 import type { TransactionResult } from '#evm'
 import { printableLines } from '#project'
@@ -17,11 +17,13 @@ export async function explainHookFailure(
   if (!(error instanceof Error)) return
   const frames = ownFrames.get(error) ?? error.stack?.match(/^ +at .*/gm) ?? []
   ownFrames.set(error, frames)
-  const explainer = Explainer.of(node)
   const find = async (): Promise<string[]> => {
-    const { text } = await explainer.trace(result)
-    const { stackTrace } = await explainer.revisit(result, (run) => examine(run, { stack: true }))
-    return [...(stackTrace?.frames.map(stackLine) ?? []), ...frames, '', text]
+    const { tree, stackTrace } = await Explainer.of(node).examine(result, {
+      tree: true,
+      stack: true,
+    })
+    if (!tree) return frames
+    return [...(stackTrace?.frames.map(stackLine) ?? []), ...frames, '', ...callTreeLines(tree)]
   }
   // Whatever goes wrong here must not hide the failure that is being shown.
   const found = await find().catch(() => frames)

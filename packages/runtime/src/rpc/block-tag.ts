@@ -1,4 +1,5 @@
 import { type Hex, InputError, type MaybePromise, readHash, readQuantity } from '#evm'
+import type { MinedTransaction } from '../chain/block.ts'
 import type { History } from '../chain/history.ts'
 import type { Moment } from '../local-node.ts'
 import { findRemote } from './endpoint.ts'
@@ -30,6 +31,12 @@ export async function readBlockTag(history: History, tag: unknown): Promise<bigi
   return number
 }
 
+export function minedWith(history: History, hash: unknown): MinedTransaction {
+  const mined = history.transaction(readHash(hash, 'the hash'))
+  if (mined) return mined
+  throw new InputError(`this runtime has mined no transaction with the hash ${hash}`)
+}
+
 /** Also takes `{ beforeTransaction: hash }` and `{ afterTransaction: hash }`. */
 export function readMoment(history: History, tag: unknown): MaybePromise<Moment> {
   if (tag === 'pending') return tag
@@ -37,7 +44,8 @@ export function readMoment(history: History, tag: unknown): MaybePromise<Moment>
   const { beforeTransaction, afterTransaction } = Object(tag)
   const given = beforeTransaction ?? afterTransaction
   if (given === undefined) return readBlockTag(history, tag)
-  const mined = history.transaction(readHash(given, 'the transaction'))
-  if (!mined) throw new InputError(`this runtime has mined no transaction with the hash ${given}`)
-  return { mined, side: beforeTransaction ? 'stateBefore' : 'stateAfter' }
+  return {
+    mined: minedWith(history, given),
+    side: beforeTransaction ? 'stateBefore' : 'stateAfter',
+  }
 }

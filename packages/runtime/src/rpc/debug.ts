@@ -1,35 +1,25 @@
 import {
-  InputError,
-  mismatch,
   objectOf,
+  oneOf,
   optional,
-  type Reader,
-  readHash,
+  readBoolean,
   readTransactionFields,
   type TransactionResult,
 } from '#evm'
 import { traceCallFrames } from '../explain/call-frames.ts'
-import type { CallTrace, Traceable } from '../explain/call-trace.ts'
 import { Explainer } from '../explain/explainer.ts'
 import { findRun, forgetRecent, noteRecent } from '../explain/stacks.ts'
 import { traceInstructions } from '../explain/struct-logs.ts'
 import type { LocalNode } from '../local-node.ts'
-import { readMoment } from './block-tag.ts'
+import type { CallTrace } from '../types.ts'
+import { minedWith, readMoment } from './block-tag.ts'
 import type { Methods } from './method.ts'
 import { override } from './overrides.ts'
 
-const flag = optional<boolean>((value, name) => {
-  if (typeof value === 'boolean') return value
-  throw mismatch(name, 'true or false', value)
-})
-
-const readTracer: Reader<'callTracer'> = (value, name) => {
-  if (value === 'callTracer') return value
-  throw mismatch(name, '"callTracer", or left out for the list of instructions', value)
-}
+const flag = optional(readBoolean)
 
 const readOptions = objectOf({
-  tracer: optional(readTracer),
+  tracer: optional(oneOf('callTracer')),
   tracerConfig: optional(objectOf({ onlyTopCall: flag, withLog: flag })),
   disableStack: flag,
   disableStorage: flag,
@@ -38,13 +28,6 @@ const readOptions = objectOf({
   enableMemory: flag,
   enableReturnData: flag,
 })
-
-function resultOf({ history }: LocalNode, value: unknown): TransactionResult {
-  const hash = readHash(value, 'the hash')
-  const mined = history.transaction(hash)
-  if (mined) return mined.result
-  throw new InputError(`this runtime has mined no transaction with the hash ${hash}`)
-}
 
 /** A transaction that has waited in the pool fails in its receipt, of which a client makes an error. */
 export function noteReceipt(node: LocalNode, answer: unknown): void {
@@ -56,11 +39,12 @@ export function noteReceipt(node: LocalNode, answer: unknown): void {
 }
 
 /** `runtime.trace`. */
-export function traceOf(node: LocalNode, subject: Traceable): Promise<CallTrace> {
+export function traceOf(node: LocalNode, subject: string | object): Promise<CallTrace> {
   const { hash, transactionHash } = Object(subject)
   const given = transactionHash ?? hash ?? subject
-  const result = typeof given === 'object' ? findRun(given)?.result : undefined
-  return node.run(() => Explainer.of(node).trace(result ?? resultOf(node, given)))
+  const result =
+    subject instanceof Error || given === subject ? findRun(subject)?.result : undefined
+  return node.run(() => Explainer.of(node).trace(result ?? minedWith(node.history, given).result))
 }
 
 /** geth's tracing methods. */
@@ -74,7 +58,7 @@ export function debugMethods(node: LocalNode): Methods {
     )
   }
   return {
-    debug_traceTransaction: (hash, options) => trace(resultOf(node, hash), options),
+    debug_traceTransaction: (hash, options) => trace(minedWith(node.history, hash).result, options),
     async debug_traceCall(value, tag, options) {
       const request = readTransactionFields(value, 'transaction')
       const { stateOverrides, blockOverrides } = Object(options)

@@ -10,14 +10,19 @@ export const ERROR_CODES = {
   invalidParams: -32602,
 } as const
 
-/** An error as EIP-1193 describes it. Only a failed call has `data`. */
+/** An error as EIP-1193 describes it. Only a failed call has `data`. The provider gives it its stack. */
 export class RpcError extends Error {
   override readonly name = 'RpcError'
   readonly code: number
   readonly data: Hex | undefined
+  /** Of a transaction that has been mined though it failed. */
+  declare transactionHash?: Hex
 
   constructor(code: number, message: string, details: { data?: Hex; cause?: unknown } = {}) {
+    const { stackTraceLimit } = Error
+    Reflect.set(Error, 'stackTraceLimit', 0)
     super(message, 'cause' in details ? { cause: details.cause } : undefined)
+    Reflect.set(Error, 'stackTraceLimit', stackTraceLimit)
     this.code = code
     this.data = details.data
   }
@@ -29,7 +34,8 @@ export function revertError(node: LocalNode, result: TransactionResult): RpcErro
   }
   const explain = (): string => node.describe(result)
   const message =
-    node.dialect.describeFailure?.(result, explain) ?? `execution reverted: ${explain()}`
+    node.dialect.describeFailure?.(result, node.decoder, explain) ??
+    `execution reverted: ${explain()}`
   const error = new RpcError(ERROR_CODES.reverted, message, { data: toHex(result.output) })
   return Explainer.of(node).note(error, result)
 }

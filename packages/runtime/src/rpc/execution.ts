@@ -71,14 +71,16 @@ export function executionMethods(node: LocalNode): Methods {
   /** A failed transaction rejects even if it is mined, so that no test overlooks it. */
   async function submit(request: Request, seal?: Seal): Promise<Hex> {
     const mustSucceed = Boolean(node.dialect.refusesFailures) && request.gas === undefined
-    if (mustSucceed && !miner.isAutomatic) {
-      const estimate = await node.at('pending', () => trials.estimateGas(request))
-      if (typeof estimate !== 'bigint') outputOf(estimate)
+    if (!miner.isAutomatic) {
+      const estimate = mustSucceed && (await node.at('pending', () => trials.estimateGas(request)))
+      if (typeof estimate === 'object') throw revertError(node, estimate)
+      return (await miner.enqueue(request, seal)).hash
     }
-    if (!miner.isAutomatic) return (await miner.enqueue(request, seal)).hash
     const { transaction, result } = await miner.send(request, seal, !mustSucceed)
-    outputOf(result)
-    return transaction.hash
+    if (result.status === 'success') return transaction.hash
+    const error = revertError(node, result)
+    if (!mustSucceed) error.transactionHash = transaction.hash
+    throw error
   }
 
   const send = (request: unknown): Promise<Hex> =>

@@ -1,7 +1,7 @@
 // What the node and its chain are called.
 
 import { randomBytes } from 'node:crypto'
-import { readQuantity, whenLoaded } from '#evm'
+import { fromHex, keccak256, readBoolean, readData, readQuantity, whenLoaded } from '#evm'
 import { useCheat } from '../cheats.ts'
 import type { LocalNode } from '../local-node.ts'
 import { forBothNodes, type Methods } from './method.ts'
@@ -34,10 +34,13 @@ export function identityMethods(node: LocalNode): Methods {
     net_version: () => String(block.chainId),
     net_listening: () => true,
     web3_clientVersion: () => CLIENT,
+    web3_sha3: (data) => keccak256(fromHex(readData(data, 'the data'))),
     eth_syncing: () => false,
     eth_coinbase: () => block.coinbase,
     ...forBothNodes({
       metadata: () => whenLoaded(metadata),
+      // There is no log to turn on or off.
+      setLoggingEnabled: (isOn) => void readBoolean(isOn, 'the setting'),
       setChainId: (chainId) => useCheat(node, 'chainId', [readQuantity(chainId, 'the chain id')]),
     }),
   }

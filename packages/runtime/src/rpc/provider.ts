@@ -58,6 +58,8 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
       return result
     } catch (error) {
       const rejection = toRpcError(error)
+      // Node keeps ten frames, and from any deeper place they would not reach the test's line.
+      Error.captureStackTrace(rejection)
       noteRejection(rejection, params)
       throw rejection
     }

@@ -1,17 +1,9 @@
 // The methods of Hardhat and anvil that take the chain back.
 
-import {
-  decodeSigned,
-  InputError,
-  listOf,
-  mismatch,
-  optional,
-  readData,
-  readQuantity,
-  readTransactionFields,
-} from '#evm'
+import { InputError, listOf, mismatch, optional, readQuantity } from '#evm'
 import { useCheat } from '../cheats.ts'
 import type { LocalNode } from '../local-node.ts'
+import { readSignedOrNot } from '../transaction.ts'
 import { forBothNodes, type Methods } from './method.ts'
 
 const readPlaced = listOf((value, name) => {
@@ -80,10 +72,7 @@ export function rewindMethods(node: LocalNode): Methods {
     for (const { given, index } of placed.sort((left, right) => Number(left.index - right.index))) {
       await miner.mine(index - mined)
       mined = index
-      const { fields, seal } =
-        typeof given === 'string'
-          ? await decodeSigned(readData(given, 'the transaction'))
-          : { fields: readTransactionFields(given, 'transaction'), seal: undefined }
+      const { fields, seal } = await readSignedOrNot(given, 'transaction')
       await miner.enqueue(fields, seal)
     }
     await miner.mine(depth - mined)
