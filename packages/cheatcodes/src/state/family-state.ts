@@ -1,9 +1,11 @@
 import type { Draft } from '#evm'
+import { Link } from './trail.ts'
 import { Trie } from './trie.ts'
 
 /** A deep copy of a tree, as built-in states are. Frozen objects are shared, which is how large constant values stay cheap. */
 function copy<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value
+  if (value instanceof Link) return value
   if (value instanceof Trie) return value.copy() as Value
   if (Array.isArray(value)) return value.map(copy) as Value
   if (value instanceof Map) {

@@ -1,8 +1,19 @@
-/** A list for family state that only grows. It is frozen, so copies of the state share it. */
-export type Trail<Item> = { readonly last: Item; readonly earlier: Trail<Item> } | null
+/** Never changed. A class tells `copy` so, since freezing each one takes longer than the rest of a hook. */
+export class Link<Item> {
+  readonly last: Item
+  readonly earlier: Trail<Item>
+
+  constructor(earlier: Trail<Item>, last: Item) {
+    this.last = last
+    this.earlier = earlier
+  }
+}
+
+/** A list for family state that only grows. Copies of the state share it. */
+export type Trail<Item> = Link<Item> | null
 
 export function append<Item>(earlier: Trail<Item>, last: Item): Trail<Item> {
-  return Object.freeze({ last, earlier })
+  return new Link(earlier, last)
 }
 
 export function itemsOf<Item>(trail: Trail<Item>): Item[] {

@@ -6,6 +6,11 @@ const MAX_PART = 2n ** 64n - 1n
 const scratch = new BigUint64Array(4)
 const scratchLimbs = new Int32Array(scratch.buffer)
 
+// The same slots and balances are read over and over, and a large bigint takes ten allocations.
+const RECENT_COUNT = 256
+const recentLimbs = new Int32Array(RECENT_COUNT * 8)
+const recentWords = new Array<bigint>(RECENT_COUNT).fill(0n)
+
 // V8 does not unroll loops, and these take half as long without them.
 
 export function copyWord(from: Int32Array, fromAt: number, to: Int32Array, toAt: number): void {
@@ -57,8 +62,14 @@ function upperLimbs(limbs: Int32Array, at: number): number {
 
 export function readWord(limbs: Int32Array, at: number): bigint {
   if (upperLimbs(limbs, at) === 0) return limbs[at] === 0 ? 0n : BigInt(limbs[at]! >>> 0)
-  copyWord(limbs, at, scratchLimbs, 0)
-  return (((((scratch[3]! << 64n) | scratch[2]!) << 64n) | scratch[1]!) << 64n) | scratch[0]!
+  const place = limbs[at]! & (RECENT_COUNT - 1)
+  if (!equalWords(limbs, at, recentLimbs, place * 8)) {
+    copyWord(limbs, at, recentLimbs, place * 8)
+    copyWord(limbs, at, scratchLimbs, 0)
+    recentWords[place] =
+      (((((scratch[3]! << 64n) | scratch[2]!) << 64n) | scratch[1]!) << 64n) | scratch[0]!
+  }
+  return recentWords[place]!
 }
 
 /** Keeps the low 256 bits of a non-negative value. */

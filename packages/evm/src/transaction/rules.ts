@@ -76,7 +76,8 @@ function findSenderFault(transaction: Transaction, terms: Terms, world: World): 
   }
   const nonce = world.nonce(sender)
   if (terms.paysFees && nonce >= MAX_NONCE) return { rule: 'nonceOverflow', sender }
-  const cost = gasLimit * maxFeePerGas + blobGasOf(transaction) * maxFeePerBlobGas + value
+  const blobCost = transaction.blobHashes ? blobGasOf(transaction) * maxFeePerBlobGas : 0n
+  const cost = gasLimit * maxFeePerGas + blobCost + value
   return exactly('nonce', transaction.nonce, nonce) ?? atLeast('funds', world.balance(sender), cost)
 }
 

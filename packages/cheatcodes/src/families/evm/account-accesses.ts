@@ -5,6 +5,7 @@ import {
   type Machine,
   Opcode,
   type Outcome,
+  type StorageAccess,
   toAddress,
   toHex,
   toWordHex,
@@ -13,6 +14,7 @@ import {
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { SolidityValue } from '../../signature-types.ts'
+import { append, itemsOf, type Trail } from '../../state/trail.ts'
 import { isJudged } from './calls.ts'
 import { mappingSlots } from './mapping-slots.ts'
 
@@ -23,7 +25,14 @@ const TYPES = [
   'struct AccountAccess { ChainInfo chainInfo; AccountAccessKind kind; address account; address accessor; bool initialized; uint256 oldBalance; uint256 newBalance; bytes deployedCode; uint256 value; bytes data; bool reverted; StorageAccess[] storageAccesses; uint64 depth; uint64 oldNonce; uint64 newNonce; }',
 ] as const
 
-export type AccountAccess = SolidityValue<'AccountAccess', (typeof TYPES)[number]>
+type Struct<Name extends string> = SolidityValue<Name, (typeof TYPES)[number]>
+
+/** A recording can be long, so its slots become structs only when they are asked for. */
+export interface AccountAccess extends Omit<Struct<'AccountAccess'>, 'storageAccesses'> {
+  slots: Trail<StorageAccess>
+  /** Those of its first slots that a revert has undone. */
+  revertedSlots: Trail<StorageAccess>
+}
 
 interface State {
   /**
@@ -67,7 +76,8 @@ function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity)
     value: 0n,
     data: '0x',
     reverted: false,
-    storageAccesses: [],
+    slots: null,
+    revertedSlots: null,
     depth,
     oldNonce: 0n,
     newNonce: 0n,
@@ -75,14 +85,12 @@ function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity)
 }
 
 /** Recording an account warms it, so forge charges less for the instruction that follows. */
-function loadAccount(
-  world: World,
-  address: Address,
-): Pick<AccountAccess, 'initialized' | 'oldBalance' | 'oldNonce'> {
+function loadAccount(world: World, address: Address, access: AccountAccess): void {
   world.warm(address)
-  const [oldBalance, oldNonce] = [world.balance(address), world.nonce(address)]
-  const initialized = oldBalance > 0n || oldNonce > 0n || world.code(address).length > 0
-  return { initialized, oldBalance, oldNonce }
+  access.oldBalance = world.balance(address)
+  access.oldNonce = world.nonce(address)
+  access.initialized =
+    access.oldBalance > 0n || access.oldNonce > 0n || world.code(address).length > 0
 }
 
 function describeCall(evm: Machine, call: Call): AccountAccess {
@@ -92,32 +100,32 @@ function describeCall(evm: Machine, call: Call): AccountAccess {
     accessor: call.caller,
     depth: BigInt(call.depth),
   }
-  return {
-    ...blankAccess(evm, identity),
-    ...(call.isCreation ? { newNonce: 1n } : loadAccount(evm.world, call.target)),
-    value: call.value,
-    data: toHex(call.data),
-  }
+  const access = blankAccess(evm, identity)
+  if (call.isCreation) access.newNonce = 1n
+  else loadAccount(evm.world, call.target, access)
+  access.value = call.value
+  access.data = toHex(call.data)
+  return access
 }
 
 function describeInstruction(evm: Machine, frame: Frame, kind: bigint): AccountAccess {
   const { world } = evm
   const account = toAddress(frame.peek(0))
-  const before = loadAccount(world, account)
-  const value = kind === SELF_DESTRUCT ? world.balance(frame.address) : 0n
   const depth = BigInt(frame.depth + 1)
-  return {
-    ...blankAccess(evm, { kind, account, accessor: frame.address, depth }),
-    ...before,
-    value,
-    newBalance: BigInt.asUintN(256, before.oldBalance + value),
-    newNonce: before.oldNonce,
+  const access = blankAccess(evm, { kind, account, accessor: frame.address, depth })
+  loadAccount(world, account, access)
+  access.newBalance = access.oldBalance
+  access.newNonce = access.oldNonce
+  if (kind === SELF_DESTRUCT) {
+    access.value = world.balance(frame.address)
+    access.newBalance = BigInt.asUintN(256, access.oldBalance + access.value)
   }
+  return access
 }
 
 /** The records of finished calls are frozen, so that a copy of the state can share them. */
 function thaw(list: AccountAccess[], index: number): AccountAccess {
-  if (Object.isFrozen(list[index])) list[index] = structuredClone(list[index] as AccountAccess)
+  if (Object.isFrozen(list[index])) list[index] = { ...(list[index] as AccountAccess) }
   return list[index] as AccountAccess
 }
 
@@ -126,7 +134,7 @@ function completeCall(world: World, list: AccountAccess[], call: Call, outcome: 
     for (const index of list.keys()) {
       const access = thaw(list, index)
       access.reverted = true
-      for (const storageAccess of access.storageAccesses) storageAccess.reverted = true
+      access.revertedSlots = access.slots
     }
   }
   const address = call.isCreation ? outcome.createdAddress : call.target
@@ -137,6 +145,21 @@ function completeCall(world: World, list: AccountAccess[], call: Call, outcome: 
   own.newBalance = world.balance(address)
   own.newNonce = world.nonce(address)
   if (call.isCreation) own.deployedCode = toHex(world.code(address))
+}
+
+export function storageAccessesOf({
+  slots,
+  revertedSlots,
+}: AccountAccess): Struct<'StorageAccess'>[] {
+  const revertedCount = itemsOf(revertedSlots).length
+  return itemsOf(slots).map(({ address, slot, value, newValue }, index) => ({
+    account: address,
+    slot: toWordHex(slot),
+    isWrite: newValue !== undefined,
+    previousValue: toWordHex(value),
+    newValue: toWordHex(newValue ?? value),
+    reverted: index < revertedCount,
+  }))
 }
 
 /** The record that takes a frame's storage accesses: its own, or a new one after an interruption. */
@@ -169,13 +192,13 @@ export const accountAccesses = defineCheatcodes({
       ({ state }) => {
         const accesses = state.lists?.flat() ?? []
         state.lists = []
-        return accesses
+        return accesses.map((access) => ({ ...access, storageAccesses: storageAccessesOf(access) }))
       },
     ),
     cheat(
       'getStorageAccesses() view returns (StorageAccess[] storageAccesses)',
       'Lists the storage accesses recorded so far.',
-      ({ state }) => state.lists?.flat().flatMap((access) => access.storageAccesses) ?? [],
+      ({ state }) => state.lists?.flat().flatMap(storageAccessesOf) ?? [],
     ),
   ],
   isActive: (state) => state.lists !== undefined,
@@ -192,21 +215,16 @@ export const accountAccesses = defineCheatcodes({
     if (!outer) lists.push(finished)
     else for (const access of finished) outer.push(Object.freeze(access))
   },
-  storage({ state, world, evm }, { address, slot, value, newValue }) {
+  storage({ state, world, evm }, access) {
+    const { address, slot } = access
     const list = state.lists?.at(-1)
     const own = list?.[0]
     if (!own) return
     world.warm(address)
     world.warmSlot(address, slot)
     if (own.depth > (evm.frame?.depth ?? 0)) return
-    currentRecord(evm, list, own).storageAccesses.push({
-      account: address,
-      slot: toWordHex(slot),
-      isWrite: newValue !== undefined,
-      previousValue: toWordHex(value),
-      newValue: toWordHex(newValue ?? value),
-      reverted: false,
-    })
+    const record = currentRecord(evm, list, own)
+    record.slots = append(record.slots, access)
   },
   step(context, frame) {
     const kind = INSTRUCTION_KINDS.get(frame.opcode)

@@ -1,4 +1,4 @@
-import { type Address, keccak256, Opcode, toBigInt, toWordHex } from '#evm'
+import { type Address, type Hex, keccak256, Opcode, toBigInt, toHex, toWordHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { Trie } from '../../state/trie.ts'
@@ -14,9 +14,11 @@ export interface MappingEntry {
 
 export interface AccountMappings {
   /** By slot: every hash of two words that the account has computed. */
-  readonly entries: Trie<`${bigint}`, MappingEntry>
+  readonly entries: Trie<string, MappingEntry>
+  /** Those two words, which spares hashing them again. */
+  readonly pairs: Trie<Hex, true>
   /** The written entries of each mapping, by their order. */
-  readonly children: Trie<`${bigint}`, Trie<string, bigint>>
+  readonly children: Trie<string, Trie<string, bigint>>
 }
 
 interface State {
@@ -26,17 +28,29 @@ interface State {
 
 const PAIR_SIZE = 64n
 
+/** Decimal digits take several times as long to work out. */
+function keyOf(slot: bigint): string {
+  return slot.toString(16)
+}
+
+export function entryAt(
+  mappings: AccountMappings | undefined,
+  slot: bigint,
+): MappingEntry | undefined {
+  return mappings?.entries.get(keyOf(slot))
+}
+
 function markWritten(mappings: AccountMappings, slot: bigint): void {
-  const entry = mappings.entries.get(`${slot}`)
+  const entry = entryAt(mappings, slot)
   if (!entry || entry.isWritten) return
-  mappings.entries.set(`${slot}`, { ...entry, isWritten: true })
-  const siblings = mappings.children.open(`${entry.parent}`)
+  mappings.entries.set(keyOf(slot), { ...entry, isWritten: true })
+  const siblings = mappings.children.open(keyOf(entry.parent))
   siblings.set(`${siblings.size}`, slot)
   markWritten(mappings, entry.parent)
 }
 
 function childrenOf({ accounts }: State, target: Address, slot: bigint): Trie<string, bigint> {
-  return accounts?.get(target)?.children.get(`${slot}`) ?? new Trie()
+  return accounts?.get(target)?.children.get(keyOf(slot)) ?? new Trie()
 }
 
 export const mappingSlots = defineCheatcodes({
@@ -73,7 +87,7 @@ export const mappingSlots = defineCheatcodes({
       'getMappingKeyAndParentOf(address target, bytes32 elementSlot) view returns (bool found, bytes32 key, bytes32 parent)',
       'Gives the key of the entry at a slot, and the slot of its mapping.',
       ({ state }, [target, slot]) => {
-        const entry = state.accounts?.get(target)?.entries.get(`${BigInt(slot)}`)
+        const entry = entryAt(state.accounts?.get(target), BigInt(slot))
         const { key = 0n, parent = 0n } = entry ?? {}
         return [entry !== undefined, toWordHex(key), toWordHex(parent)]
       },
@@ -84,13 +98,18 @@ export const mappingSlots = defineCheatcodes({
   step(context, frame) {
     if (frame.peek(1) !== PAIR_SIZE) return
     const { accounts } = context.state
-    const mappings = accounts?.get(frame.address) ?? { entries: new Trie(), children: new Trie() }
-    accounts?.set(frame.address, mappings)
+    if (!accounts) return
+    const { address } = frame
+    if (!accounts.has(address)) {
+      accounts.set(address, { entries: new Trie(), pairs: new Trie(), children: new Trie() })
+    }
+    const { entries, pairs } = accounts.get(address) as AccountMappings
     const pair = readMemory(frame, { offset: frame.peek(0), size: PAIR_SIZE })
-    const slot = toBigInt(keccak256(pair))
-    if (mappings.entries.get(`${slot}`)) return
+    const text = toHex(pair)
+    if (pairs.get(text)) return
+    pairs.set(text, true)
     const [key, parent] = [toBigInt(pair.subarray(0, 32)), toBigInt(pair.subarray(32))]
-    mappings.entries.set(`${slot}`, { key, parent, isWritten: false })
+    entries.set(keyOf(toBigInt(keccak256(pair))), { key, parent, isWritten: false })
   },
   storage({ state }, { address, slot, newValue }) {
     const mappings = state.accounts?.get(address)

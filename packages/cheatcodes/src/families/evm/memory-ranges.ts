@@ -1,4 +1,4 @@
-import { type Frame, Opcode } from '#evm'
+import { allocateBytes, type Frame, Opcode } from '#evm'
 
 /** Where an instruction finds a range of memory: places on the stack, or a size that is fixed. */
 export type RangeOperands =
@@ -31,7 +31,7 @@ export function rangeOf(frame: Frame, operands: RangeOperands): MemoryRange | un
 
 /** A copy of a range of memory, with zeroes for what is not allocated yet. */
 export function readMemory(frame: Frame, { offset, size }: MemoryRange): Uint8Array {
-  const bytes = new Uint8Array(Number(size))
+  const bytes = allocateBytes(Number(size))
   bytes.set(frame.memory.subarray(Number(offset), Number(offset + size)))
   return bytes
 }

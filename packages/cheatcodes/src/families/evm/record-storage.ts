@@ -31,8 +31,11 @@ export const recordStorage = defineCheatcodes({
   ],
   isActive: (state) => state.isRecording,
   storage({ state }, { address, slot, newValue }) {
-    const slots = state.slots.get(address) ?? { reads: null, writes: null }
-    state.slots.set(address, slots)
+    let slots = state.slots.get(address)
+    if (!slots) {
+      slots = { reads: null, writes: null }
+      state.slots.set(address, slots)
+    }
     slots.reads = append(slots.reads, slot)
     if (newValue !== undefined) slots.writes = append(slots.writes, slot)
   },

@@ -5,7 +5,7 @@ import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import type { Artifact } from '../../settings.ts'
 import { labelOf } from '../utility/labels.ts'
-import { type AccountAccess, accountAccesses } from './account-accesses.ts'
+import { type AccountAccess, accountAccesses, storageAccessesOf } from './account-accesses.ts'
 import { identifyContract } from './identify-contract.ts'
 import { mappingSlots } from './mapping-slots.ts'
 import { type Change, type DecodedSlot, decodeSlot } from './slot-values.ts'
@@ -51,7 +51,7 @@ function addWrites(
   access: AccountAccess,
   diffOf: (address: Address) => AccountDiff,
 ): void {
-  const writes = access.storageAccesses
+  const writes = storageAccessesOf(access)
     .filter(({ isWrite, reverted }) => isWrite && !reverted)
     .map(({ account, slot, previousValue, newValue }) => ({
       account,
@@ -105,7 +105,8 @@ function collectDiffs(context: Context): [Address, AccountDiff][] {
 }
 
 function touchesMoreThanNonce(access: AccountAccess, address: Address): boolean {
-  const { account, storageAccesses, oldBalance, newBalance } = access
+  const { account, oldBalance, newBalance } = access
+  const storageAccesses = storageAccessesOf(access)
   if (account === address) return storageAccesses.length > 0 || oldBalance !== newBalance
   return storageAccesses.some((slot) => slot.account === address && slot.isWrite && !slot.reverted)
 }

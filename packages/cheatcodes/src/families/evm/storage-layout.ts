@@ -2,7 +2,7 @@ import { fromHex, keccak256, toBigInt, toWordHex } from '#evm'
 import { type AbiType, parseAbiType } from '../../abi/types.ts'
 import { tryDecode } from '../../format/decoding.ts'
 import { formatRawValue } from '../../format/values.ts'
-import type { AccountMappings } from './mapping-slots.ts'
+import { type AccountMappings, entryAt } from './mapping-slots.ts'
 
 /** A state variable or struct member in solc's `storageLayout` output. */
 export interface StorageVariable {
@@ -155,11 +155,11 @@ function findInMapping(
   layout: StorageLayout,
   mapping: StorageVariable,
   slot: bigint,
-  { entries }: AccountMappings,
+  mappings: AccountMappings,
 ): SlotRole | undefined {
   const words: bigint[] = []
   for (let current = slot; current !== BigInt(mapping.slot); ) {
-    const entry = entries.get(`${current}`)
+    const entry = entryAt(mappings, current)
     if (!entry?.isWritten) return undefined
     words.unshift(entry.key)
     current = entry.parent
