@@ -224,7 +224,7 @@ export class Host implements Machine {
       assignBlockValues(ledger.block, block)
       assignTransactionValues(ledger.transaction, transaction)
       restoreForks?.()
-      this.hardfork = hardfork
+      if (this.hardfork !== hardfork) this.hardfork = hardfork
       this.isGasPaused = isGasPaused
       restoreRecentCalls()
     }
