@@ -60,6 +60,19 @@ for (const engine of ['wasm', 'reference']) {
       expect(heard).to.deep.equal([`2 ${INNER}`, 'end', 'end', 'end'])
     })
 
+    it('reach a hook that has asked for their callee, also after a rollback', async () => {
+      const callee = `0x${'e1'.repeat(20)}`
+      etch(INNER, callTo(callee))
+      const mark = chain.mark()
+      chain.watchCallsTo(callee)
+      await run()
+      mark.rollBack()
+      const targets = []
+      chain.inspectors.watch({ enter: ({ target }) => void targets.push(target) }).watchDownTo(0)
+      await run()
+      expect(targets.filter((target) => target === callee)).to.have.length(2)
+    })
+
     it("are cheat calls only through the interceptor's listener", async () => {
       const mark = chain.mark()
       expect(toBigInt((await run()).output)).to.equal(77n)

@@ -2,6 +2,7 @@
 // with every other message, and with the end of every frame that fails.
 
 import {
+  CALLEE_MASK,
   EXIT_PAUSE,
   FRAMES_START,
   HAS_LAST_CALL,
@@ -9,10 +10,11 @@ import {
   LOG_COUNT,
   MAX_CALL_DEPTH,
   RUNNING_FRAME,
+  WATCHED_CALLEES,
   WATCHED_DEPTH,
-  WATCHED_TRAITS,
+  WATCHES_CALLEES,
 } from '../src/engine/wasm/protocol'
-import { SPACE } from '../src/state/protocol'
+import { CHEAT_ADDRESS, PRECOMPILE, SPACE } from '../src/state/protocol'
 import { Frame } from './frame'
 import { placeCode } from './host'
 import { interpret } from './interpreter'
@@ -111,13 +113,20 @@ function canSend(from: StateRecord, to: StateRecord, value: Word): bool {
   return !from.value.isLessThan(value) && !sum.isLessThan(value)
 }
 
+function isWatched(callee: StateRecord): bool {
+  if ((callee.local.traits & (PRECOMPILE | CHEAT_ADDRESS)) !== 0) return true
+  const bit = u32(callee.key.limb0) & CALLEE_MASK
+  const bits = u32(load<u8>(bit >> 3, WATCHED_CALLEES))
+  return load<bool>(WATCHES_CALLEES) && (bits & (1 << (bit & 7))) !== 0
+}
+
 function startPlainCall(parent: Frame, opcode: i32): bool {
   const callee = StateRecord.at(parent.calleeId)
   const value = parent.childValue
   if (
     parent.depth < load<i32>(WATCHED_DEPTH) ||
     parent.depth >= MAX_CALL_DEPTH ||
-    (callee.local.traits & load<u32>(WATCHED_TRAITS)) !== 0 ||
+    isWatched(callee) ||
     !(value.isZero || canSend(parent.account, callee, value))
   ) {
     return false

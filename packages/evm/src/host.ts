@@ -133,7 +133,7 @@ export class Host implements Machine {
   }
 
   watchCallsTo(address: Address): void {
-    this.engine.plainCalls?.watch(address, false)
+    this.engine.plainCalls?.watchCallsTo(address)
   }
 
   call(request: NestedCallRequest): MaybePromise<Outcome> {

@@ -85,7 +85,7 @@ export class LocalNode {
     this.trials = new Trials(this.executor, this.next, limits)
     chain.keepsLogs = true
     this.expectations = new Expectations(dispatcher)
-    chain.inspectors.append('expectations', {
+    const judging = chain.inspectors.append('expectations', {
       exit: (call, outcome) => {
         if (this.recorder.isReplaying) return undefined
         if (outcome.reason) this.halts.add(outcome.reason)
@@ -94,6 +94,8 @@ export class LocalNode {
         return undefined
       },
     })
+    // Deeper calls concern it only if they fail, or if an expectation watches them.
+    judging.watchDownTo(0)
     dispatcher.settings.describeRevert = (data) => this.decoder.describe(data)
     dispatcher.update(testLogs, (state) => {
       state.isCollecting = true

@@ -50,10 +50,8 @@ export class Interceptor {
 
   /** Marks calls to these addresses as cheat calls, and answers them if there is a `service`. */
   recognise(addresses: readonly CheatAddress[], service: CheatService | undefined): void {
-    for (const entry of addresses) {
-      this.cheatAddresses.set(entry.address, entry)
-      this.engine.plainCalls?.watch(entry.address, true)
-    }
+    for (const entry of addresses) this.cheatAddresses.set(entry.address, entry)
+    this.engine.plainCalls?.announceCheatCalls([...this.cheatAddresses.keys()])
     this.service = service
   }
 

@@ -35,8 +35,9 @@ export interface PlainCalls {
   /** The figures of the last one to return, until `forgetLast`. */
   readonly last: CallGas | undefined
   forgetLast(): void
-  /** Has the calls to an address announced: always, or else while an `enter` hook is active. */
-  watch(address: Address, isAlways: boolean): void
+  announceCheatCalls(addresses: readonly Address[]): void
+  /** Has the calls to an address announced while an `enter` hook is active. */
+  watchCallsTo(address: Address): void
   /** Says that a listener needs no more messages than those that are watched. */
   spare(listener: unknown): void
 }

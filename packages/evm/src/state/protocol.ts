@@ -70,8 +70,6 @@ export const KNOWN = 512
 export const ALWAYS_WARM = 1
 export const PRECOMPILE = 2
 export const CHEAT_ADDRESS = 4
-/** A hook wants the calls to it, at any depth. */
-export const WATCHED = 8
 
 // What undoing an entry of the journal does with the entry's word.
 export const UNDO_SLOT = 0

@@ -91,12 +91,6 @@ export abstract class Tables extends Records {
     return accounts
   }
 
-  /** It lasts as long as the address's record. */
-  addTrait(trait: number, address: Address): void {
-    const { record } = this.localAccount(address)
-    this.setField(record, TRAITS, this.field(record, TRAITS) | trait)
-  }
-
   /** Gives a trait to these addresses and no others, also after a rollback. */
   assignTrait(trait: number, addresses: readonly Address[]): void {
     for (const address of this.assignedTraits.get(trait) ?? []) {
@@ -105,8 +99,9 @@ export abstract class Tables extends Records {
     }
     this.assignedTraits.set(trait, addresses)
     for (const address of addresses) {
-      this.addTrait(trait, address)
-      this.newestWithTrait = Math.max(this.newestWithTrait, this.localAccount(address).record)
+      const { record } = this.localAccount(address)
+      this.setField(record, TRAITS, this.field(record, TRAITS) | trait)
+      this.newestWithTrait = Math.max(this.newestWithTrait, record)
     }
   }
 

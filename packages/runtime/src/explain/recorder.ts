@@ -48,7 +48,7 @@ export class Recorder {
     this.chain = chain
     this.dispatcher = dispatcher
     // A hook's failure must never pass for a revert, also in a run that is not recorded.
-    chain.inspectors.append('faults', {
+    const faults = chain.inspectors.append('faults', {
       exit: ({ depth }) => {
         const { fault } = dispatcher
         if (!fault || depth > 0) return undefined
@@ -57,6 +57,7 @@ export class Recorder {
         return undefined
       },
     })
+    faults.watchDownTo(0)
   }
 
   /** `send` is called again for each replay, so it must do nothing but run the transaction. */

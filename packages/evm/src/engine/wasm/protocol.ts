@@ -14,14 +14,21 @@ export const RUNNING_FRAME = 160
 /** How many of the transaction's logs stand, if they are being kept. */
 export const LOG_COUNT = 164
 export const INIT_CODE_SIZE_LIMIT = 168
-/** The core leaves to the host each call that is this deep or less, or whose callee has such a trait. */
+/** The core leaves to the host each call that is this deep or less. */
 export const WATCHED_DEPTH = 172
-export const WATCHED_TRAITS = 176
+/** Whether it also leaves those to `WATCHED_CALLEES`. */
+export const WATCHES_CALLEES = 176
 export const WATCHES_STORAGE = 180
 export const WATCHES_LOGS = 184
 /** Set as a plain call returns. Its gas limit, gas left and refund follow, in 64 bits each. */
 export const HAS_LAST_CALL = 188
 export const LAST_CALL = 192
+/**
+ * A bit for each value of an address's last eleven bits. No bit is ever cleared, since a mock can
+ * outlast any rollback, and one too many costs only time.
+ */
+export const WATCHED_CALLEES = 1024
+export const CALLEE_MASK = 2047
 /** A byte for each opcode, which says whether a hook wants to see it. */
 export const WATCHED_OPCODES = 1792
 

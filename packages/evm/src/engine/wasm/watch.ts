@@ -2,17 +2,19 @@ import type { EVM } from '@ethereumjs/evm'
 import type { Address } from '../../bytes.ts'
 import type { CallGas } from '../../inspector.ts'
 import { EVERY_DEPTH } from '../../inspector-list.ts'
-import { CHEAT_ADDRESS, PRECOMPILE, WATCHED } from '../../state/protocol.ts'
+import { CHEAT_ADDRESS } from '../../state/protocol.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import type { EngineContext, PlainCalls } from '../engine.ts'
 import type { Heap } from './module.ts'
 import {
+  CALLEE_MASK,
   HAS_LAST_CALL,
   INIT_CODE_SIZE_LIMIT,
   LAST_CALL,
+  WATCHED_CALLEES,
   WATCHED_DEPTH,
   WATCHED_OPCODES,
-  WATCHED_TRAITS,
+  WATCHES_CALLEES,
   WATCHES_LOGS,
   WATCHES_STORAGE,
 } from './protocol.ts'
@@ -64,8 +66,13 @@ export class Watch implements PlainCalls {
     this.heap.words[HAS_LAST_CALL >> 2] = 0
   }
 
-  watch(address: Address, isAlways: boolean): void {
-    this.context.ledger.store.addTrait(isAlways ? CHEAT_ADDRESS : WATCHED, address)
+  announceCheatCalls(addresses: readonly Address[]): void {
+    this.context.ledger.store.assignTrait(CHEAT_ADDRESS, addresses)
+  }
+
+  watchCallsTo(address: Address): void {
+    const bit = Number.parseInt(address.slice(-3), 16) & CALLEE_MASK
+    this.heap.bytes[WATCHED_CALLEES + (bit >> 3)]! |= 1 << (bit & 7)
   }
 
   spare(listener: unknown): void {
@@ -84,8 +91,7 @@ export class Watch implements PlainCalls {
     words[WATCHED_DEPTH >> 2] = watchesAll
       ? EVERY_DEPTH
       : Math.max(inspectors.watchedDepth, interceptedDepth)
-    words[WATCHED_TRAITS >> 2] =
-      PRECOMPILE | CHEAT_ADDRESS | (inspectors.enterWatchers > 0 ? WATCHED : 0)
+    words[WATCHES_CALLEES >> 2] = inspectors.enterWatchers > 0 ? 1 : 0
     words[WATCHES_STORAGE >> 2] = inspectors.storageWatchers > 0 ? 1 : 0
     words[WATCHES_LOGS >> 2] = inspectors.logWatchers > 0 || context.keepsLogs ? 1 : 0
     words[INIT_CODE_SIZE_LIMIT >> 2] = context.limits.initCodeSize
