@@ -119,13 +119,17 @@ export function setInstrumenting(isOn: bool): void {
 }
 
 /** Traces with different contexts have different probes. */
-export function beginTrace(newContext: u32): void {
+export function switchContext(newContext: u32): void {
   stamp += 1 << 8
   if (stamp === 0) {
     memory.fill(SITES_START, 0, SITE_COUNT << 2)
     stamp = 1 << 8
   }
   context = newContext
+}
+
+export function beginTrace(newContext: u32): void {
+  switchContext(newContext)
   entryCount = 0
   preimageCount = 0
   allNews = 0

@@ -11,6 +11,7 @@ export {
   resetProbes,
   setInstrumenting,
   setTracing,
+  switchContext,
 } from './feedback'
 export { interpret } from './interpreter'
 export { keccak } from './keccak'

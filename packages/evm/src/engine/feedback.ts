@@ -60,6 +60,7 @@ interface FeedbackExports {
   resetProbes(comparingCalls: number): void
   setInstrumenting(isOn: boolean): void
   beginTrace(context: number): void
+  switchContext(context: number): void
   endTrace(): number
   setTracing(isOn: number): number
   countEntries(): number
@@ -190,6 +191,11 @@ export class Feedback {
   /** Traces with different contexts have different probes. */
   beginTrace(context: number): void {
     this.core.beginTrace(context)
+  }
+
+  /** Goes on with the same trace in another context, and counts visits from zero again. */
+  switchContext(context: number): void {
+    this.core.switchContext(context)
   }
 
   /** Returns the news of all its comparisons. */

@@ -79,6 +79,11 @@ export class Guide {
     if (this.isWatching) this.feedback.beginTrace(context)
   }
 
+  /** What the run goes on to do has probes of its own, whatever came before it. */
+  switchContext(context: number): void {
+    if (this.isWatching) this.feedback.switchContext(context)
+  }
+
   /** Call it after that run. Returns its news. */
   learn(shape: Tuple, input: Input): number {
     const news = this.isWatching ? this.feedback.endTrace() : 0
