@@ -184,7 +184,6 @@ describe('loadConfig', () => {
       'live_logs',
       'optimizer_details.constant_optimizer',
       'fuzz.run',
-      'invariant.corpus_dir',
     ])
     expect(config.optimizerDetails).to.include({ constantOptimizer: undefined, yul: true })
   })

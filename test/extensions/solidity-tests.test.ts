@@ -80,8 +80,8 @@ describe('inspectors in Solidity tests', () => {
       expect(sequences.counterexample.Sequence[1]).to.have.length(1)
       expect(fuzzed.findings.pokes[0].count).to.equal(fuzzed.kind.Fuzz.runs + 1)
     }
-    const { kind, findings } = replayed.get('invariant_limit()')
-    expect([kind.Invariant.calls, findings.pokes[0].count]).to.deep.equal([1, 1])
+    const stopped = byName(await project.run('test --mt invariant_limit --json --fail-fast'))
+    expect(stopped.get('invariant_limit()').findings.pokes[0].count).to.equal(1)
   })
 
   it('print what they find as text, without secrets, the same on any number of threads', async () => {

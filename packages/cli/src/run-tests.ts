@@ -96,7 +96,7 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
   project.suites = options.select?.(project) ?? project.suites
   Object.assign(settings, await options.prepare?.(project))
   const reporters = options.reporters ?? reportersFor(flags, project)
-  const { onProgress, stop } = new CampaignProgress(project.config.showProgress)
+  const { onProgress, onFailure, onSuite, stop } = new CampaignProgress(project.config.showProgress)
   const start = performance.now()
   const { result: results, isInterrupted } = await untilInterrupt(project, (signal) =>
     runProject(project, {
@@ -104,8 +104,9 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
       failFast: flags.failFast,
       signal,
       onProgress,
+      onFailure,
       onSuite(result) {
-        stop()
+        onSuite(result.id)
         for (const reporter of reporters) reporter.onSuite?.(result)
       },
     }).finally(stop),

@@ -32,10 +32,11 @@ export class Inputs {
     this.fixtures = fixtures
   }
 
-  /** Run it, and then call `learn`. */
-  next(): Input {
+  /** Run it, and then call `learn`. One that is `given` is learnt from like any other. */
+  next(given?: Input): Input {
     const { fuzzer, count } = this
-    this.last = this.choose()
+    if (given) this.isFresh = this.isGuided = false
+    this.last = given ?? this.choose()
     const isHarvested = count < HARVESTED_RUNS || (count & (count - 1)) === 0
     fuzzer.isHarvesting = isHarvested
     if (isHarvested) fuzzer.harvester.startRun()

@@ -1,31 +1,17 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join, relative } from 'node:path'
-import { Secrets } from '#cheatcodes'
 import { digest, listDirectory, ProjectError, readText, writeAtomically } from '#compiler'
-import type { Address, Hex } from '#evm'
 import { functionName } from '#project'
 import type { Subject } from './fuzzer.ts'
+import { folderOf, holdsSecret, isDecimal, isRecording, type Recording } from './recordings.ts'
 
 const HOLDS_A_SECRET = 'An input that holds a secret was not saved. Its seed finds it again.'
 const FORMAT = 'cheatvm-failure'
 const VERSION = 1
 
-/** A fuzz test's call has only calldata. Numbers are decimal text. */
-export interface SavedCall {
-  calldata: Hex
-  sender?: Address
-  target?: Address
-  warp?: string
-  roll?: string
-  reentrySeed?: string
-}
-
-export interface SavedFailure {
+export interface SavedFailure extends Recording {
   /** The `--fuzz-seed` that found it. */
   seed: string
-  /** The seed of the random cheatcodes in the failing run. */
-  cheatSeed: string
-  calls: SavedCall[]
   /** Set if the sequence failed before `afterInvariant`, which expects a whole one. */
   isCutShort?: true
 }
@@ -36,31 +22,20 @@ export type FoundFailure = SavedFailure & { file: string }
 type Loaded = SavedFailure & { test: string }
 type Json = Record<string, unknown> | null
 
-const DECIMAL = /^\d{1,78}$/
-const ADDRESS = /^0x[\da-f]{40}$/
-const CALLDATA = /^0x([\da-f]{2}){4,}$/
-
-function isText(value: unknown, pattern: RegExp): boolean {
-  return typeof value === 'string' && pattern.test(value)
-}
-
-function isCall(call: Partial<Record<keyof SavedCall, unknown>> | null): boolean {
-  if (!isText(call?.calldata, CALLDATA)) return false
-  return (
-    [call?.sender, call?.target].every((each) => each === undefined || isText(each, ADDRESS)) &&
-    [call?.warp, call?.roll, call?.reentrySeed].every(
-      (each) => each === undefined || isText(each, DECIMAL),
-    )
-  )
-}
-
 /** forge saves one call for a fuzz test and a list for an invariant, with numbers in hex. */
 function fromForge(saved: Json, { contract, signature, seed }: Subject): Json {
   const decimal = (hex: unknown): unknown => (hex ? String(BigInt(hex as string)) : undefined)
   const calls = [saved?.call_sequence ?? saved].flat().map((call) => {
-    const { calldata, sender, addr, warp, roll } = (call ?? {}) as NonNullable<Json>
+    const { calldata, sender, addr, warp, roll, value } = (call ?? {}) as NonNullable<Json>
     const [from, target] = [sender, addr].map((each) => each?.toString().toLowerCase())
-    return { calldata, sender: from, target, warp: decimal(warp), roll: decimal(roll) }
+    return {
+      calldata,
+      sender: from,
+      target,
+      warp: decimal(warp),
+      roll: decimal(roll),
+      value: decimal(value),
+    }
   })
   // Overloads share the file.
   const selector = calls[0]?.target ? undefined : String(calls[0]?.calldata).slice(0, 10)
@@ -79,13 +54,9 @@ function readFailure(path: string, forgeSubject?: Subject): Loaded | string {
     return error instanceof SyntaxError ? 'it is damaged' : (error as Error).message
   }
   if (saved?.format !== FORMAT) return 'it is not a failure that cheatvm saved'
-  const { version, test, seed, cheatSeed, calls } = saved
+  const { version, test, seed } = saved
   if (version !== VERSION) return `its format has version ${version}, and cheatvm reads ${VERSION}`
-  const isWhole =
-    typeof test === 'string' &&
-    [seed, cheatSeed].every((each) => isText(each, DECIMAL)) &&
-    Array.isArray(calls) &&
-    calls.every(isCall)
+  const isWhole = typeof test === 'string' && isDecimal(seed) && isRecording(saved)
   return isWhole ? (saved as unknown as Loaded) : 'it is damaged'
 }
 
@@ -97,16 +68,16 @@ export class SavedFailures {
   private readonly folder: string | undefined
   private readonly forgeFile: string
   private readonly ignored = new Set<string>()
-  private draft: string | undefined
+  /** The path that each of this campaign's failures has. */
+  private readonly drafts = new Map<unknown, string>()
 
   /** Without a `directory`, nothing is loaded or saved. Paths are shown from `root`. */
   constructor(subject: Subject, root: string, directory: string | undefined) {
     const { contract, signature } = subject
-    const suite = `${contract.name}-${digest(contract.source).slice(0, 8)}`
     const name = functionName(signature)
     this.subject = subject
     this.root = root
-    this.folder = directory && join(directory, 'cheatvm', suite, name)
+    this.folder = directory && folderOf(directory, contract, name)
     this.forgeFile = join(directory ?? '', 'failures', contract.name, name)
   }
 
@@ -137,12 +108,11 @@ export class SavedFailures {
     )
   }
 
-  /** Takes the place of what this campaign has saved before. Returns the file, if it was written. */
-  save(failure: SavedFailure): string | undefined {
+  /** Takes the place of what has been saved under the same key. Returns the file, if it was written. */
+  save(failure: SavedFailure, key?: unknown): string | undefined {
     if (!this.folder) return undefined
     const content = { format: FORMAT, version: VERSION, test: this.subject.signature, ...failure }
-    const calls = JSON.stringify(failure.calls)
-    if (Secrets.of(this.subject.cheats.settings).mask(calls, calls) !== calls) {
+    if (holdsSecret(this.subject.cheats, failure)) {
       if (!this.warnings.includes(HOLDS_A_SECRET)) this.warnings.push(HOLDS_A_SECRET)
       return undefined
     }
@@ -154,13 +124,20 @@ export class SavedFailures {
       writeAtomically(path, `${JSON.stringify(content, undefined, 2)}\n`)
     } catch (error) {
       if (!(error instanceof ProjectError)) throw error
-      if (!this.draft) this.warnings.push(`The failure was not saved. ${error.message}`)
-      this.draft ??= path
+      if (this.drafts.size === 0) this.warnings.push(`The failure was not saved. ${error.message}`)
+      if (!this.drafts.has(key)) this.drafts.set(key, path)
       return undefined
     }
-    if (this.draft && this.draft !== path) rmSync(this.draft, { force: true })
-    this.draft = path
+    if (this.drafts.get(key) !== path) this.discard(key)
+    this.drafts.set(key, path)
     return this.shown(path)
+  }
+
+  /** Deletes what has been saved under the key. */
+  discard(key: unknown): void {
+    const path = this.drafts.get(key)
+    if (path && existsSync(path)) rmSync(path, { force: true })
+    this.drafts.delete(key)
   }
 
   private shown(path: string): string {

@@ -29,13 +29,15 @@ export class ShrinkBudget {
   }
 }
 
-/** Whether two reasons differ only in the values that they quote. */
+/** A reason without the values that it quotes. */
+export function outlineOf(reason = ''): string {
+  return reason
+    .replace(/^(assertion failed)[\s\S]*|^([\w$]+)\([\s\S]*/, '$1$2')
+    .replace(/(?<!^panic.*)(0x[\da-f]*|-?\d[\d.e]*)( \[\S+\])?/gi, '')
+}
+
 export function isSameFailure(left: string | undefined, right: string | undefined): boolean {
-  const outline = (reason = ''): string =>
-    reason
-      .replace(/^(assertion failed)[\s\S]*|^([\w$]+)\([\s\S]*/, '$1$2')
-      .replace(/(?<!^panic.*)(0x[\da-f]*|-?\d[\d.e]*)( \[\S+\])?/gi, '')
-  return outline(left) === outline(right)
+  return outlineOf(left) === outlineOf(right)
 }
 
 /** Removes what it can, in ever smaller pieces. */

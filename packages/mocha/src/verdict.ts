@@ -10,6 +10,12 @@ function describeFailure(test: Test, result: TestResult): string {
   if (mismatch) lines.push(`expected: ${mismatch.expected}`, `nearest:  ${mismatch.actual}`)
   if (counterexample) lines.push(`counterexample: ${counterexample.args}`)
   if (sequence) lines.push('sequence:', ...sequence.calls.flatMap(({ solidity }) => solidity))
+  for (const other of result.failures?.slice(1) ?? []) {
+    lines.push(
+      `also: ${other.reason}`,
+      ...(other.sequence?.calls.flatMap(({ solidity }) => solidity) ?? []),
+    )
+  }
   if (replay) lines.push(`fuzzSeed: ${replay.seed}n`)
   if (stackTrace?.note) lines.push(stackTrace.note)
   return lines.join('\n')

@@ -1,3 +1,4 @@
+import type { AbiParameter } from 'abitype'
 import { type AbiField, canonicalSignature, parseAbiFields } from '#cheatcodes'
 import type { Build, Contract } from '#compiler'
 import { fromHex } from '#evm'
@@ -7,6 +8,8 @@ export interface ContractFunction {
   selector: Uint8Array
   inputs: readonly AbiField[]
   outputs: readonly AbiField[]
+  /** The inputs as a contract's ABI has them, with the names of their enums. */
+  parameters?: readonly AbiParameter[]
 }
 
 export function functionName(signature: string): string {
@@ -24,7 +27,8 @@ export function tryFindFunction(
     if (item.type !== 'function' || item.name !== name) continue
     const inputs = parseAbiFields(item.inputs)
     if (selector && canonicalSignature(name, inputs) === signature) {
-      return { selector: fromHex(selector), inputs, outputs: parseAbiFields(item.outputs) }
+      const outputs = parseAbiFields(item.outputs)
+      return { selector: fromHex(selector), inputs, outputs, parameters: item.inputs }
     }
   }
   return undefined

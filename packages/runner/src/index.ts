@@ -13,11 +13,13 @@ export { settleGasSnapshots } from './results/gas-snapshots.ts'
 export {
   type CallSequence,
   type Counterexample,
+  type Failure,
   type FunctionCounts,
   findingsOf,
   gasOf,
   hasFailure,
   type Measurement,
+  type SearchStatus,
   type SequenceCall,
   type SuiteResult,
   splitSuiteId,
@@ -25,6 +27,7 @@ export {
   type TestStatus,
   type Trace,
 } from './results/results.ts'
+export { countBranches, hasAlwaysReverted, unturnedConditions } from './results/search.ts'
 export { runProject, type TestProgress } from './run.ts'
 export type { Suite, Test, TestKind } from './selection/discovery.ts'
 export { isPartialRun } from './selection/partial-run.ts'

@@ -21,10 +21,12 @@ export interface RunSettings {
   timeout?: number
   /** What `vm.isContext` is told. */
   command?: CheatSettings['command']
-  /** Neither tries saved fuzz failures nor saves new ones. */
+  /** Neither reads nor writes saved failures and corpora. */
   ignoresSavedFailures?: boolean
   /** Neither shrinks nor explains a failure. */
   givesOnlyVerdicts?: boolean
+  /** Ends an invariant campaign at its first failure. */
+  failFast?: boolean
   /** Whether fuzz inputs are steered by what earlier runs did. Defaults to true. */
   guidance?: boolean
   /** Takes the samples for `gasReport`, with each of a test's calls a transaction of its own. */

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os'
 import type { Project, RunSettings } from './open.ts'
-import { hasFailure, type SuiteResult } from './results/results.ts'
+import { type Failure, hasFailure, type SearchStatus, type SuiteResult } from './results/results.ts'
 import { JobBoard } from './schedule/board.ts'
 import { SuiteCollector } from './schedule/collector.ts'
 import {
@@ -21,9 +21,13 @@ const GROWTH_MILLISECONDS = 50
 /** How far a long test has come. */
 export interface TestProgress {
   suite: string
-  signature: string
+  /** Those of the tests that share the campaign. */
+  signatures: string[]
+  /** The index of the part that reports. */
+  part: number
   /** From 0 to 1. */
   fraction: number
+  status: SearchStatus
 }
 
 export interface RunOptions {
@@ -35,6 +39,8 @@ export interface RunOptions {
   /** Called as each suite finishes. If it throws, the run ends with that error. */
   onSuite?: (result: SuiteResult) => void
   onProgress?: (progress: TestProgress) => void
+  /** Called for each failure of an invariant campaign, which then goes on. */
+  onFailure?: (suite: string, failure: Failure) => void
 }
 
 /** The main thread's view of a run: it takes in the reports of all threads. */
@@ -95,13 +101,23 @@ class Run {
       collector.addSetUp(report.setUp, report.milliseconds)
       hasFailed = hasFailure(collector.result)
     } else if (report.kind === 'progress') {
-      const { test, part } = jobs[report.job] as PlannedJob
-      const fraction = (part.index + Math.min(1, report.done / report.total)) / part.count
-      this.options.onProgress?.({ suite: suite.contract.id, signature: test.signature, fraction })
+      const { tests, part, timeout } = jobs[report.job] as PlannedJob
+      this.options.onProgress?.({
+        suite: suite.contract.id,
+        signatures: tests.map(({ signature }) => signature),
+        part: part.index,
+        fraction: timeout ? report.fraction : (part.index + report.fraction) / part.count,
+        status: report.status,
+      })
+    } else if (report.kind === 'notice') {
+      if (collector.addNotice(report.notice))
+        this.options.onFailure?.(suite.contract.id, report.notice.failure)
     } else if (report.kind === 'finished') {
       const job = jobs[report.job] as PlannedJob
-      this.timings.set(timingKey(suite, job.test), report.result.milliseconds / job.calls)
-      hasFailed = collector.addPart(job, report.result)?.status === 'Failure'
+      const milliseconds = report.results.reduce((sum, result) => sum + result.milliseconds, 0)
+      for (const test of job.timeout === undefined ? job.tests : [])
+        this.timings.set(timingKey(suite, test), milliseconds / job.calls)
+      hasFailed = collector.addPart(job, report.results)
     }
     if (collector.isComplete) {
       this.unfinished.delete(report.suite)
@@ -121,11 +137,11 @@ export async function runProject(
   project: Project,
   options: RunOptions = {},
 ): Promise<SuiteResult[]> {
-  const { settings = {} } = options
+  const settings = { ...options.settings, failFast: options.failFast }
   const { config, build, fallbackSeed, forkHead, variables } = project
   const threads = config.threads || availableParallelism()
   const timings: Timings = threads > 1 ? readTimings(config) : new Map()
-  const inOrder = makePlan(project, timings)
+  const inOrder = makePlan(project, timings, threads)
   const plan = threads > 1 ? longestFirst(inOrder) : inOrder
   const board = new JobBoard(plan)
   const run = new Run(plan, timings, options)

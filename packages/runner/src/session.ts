@@ -3,9 +3,10 @@ import { applyInlineConfig } from '#compiler'
 import { type EngineName, FIRST_WASM_HARDFORK, isAtLeast } from '#evm'
 import { hardforkOf, Pacer } from '#project'
 import type { Project, RunSettings } from './open.ts'
-import type { SetUpReport, TestResult } from './results/results.ts'
+import type { SetUpReport, TestResult, Verdict } from './results/results.ts'
 import { type Job, jobsOf, joinParts } from './schedule/jobs.ts'
 import type { Suite, Test } from './selection/discovery.ts'
+import type { Listener } from './suite/context.ts'
 import { Executor } from './suite/executor.ts'
 import { meterFor } from './suite/meters.ts'
 import { type OpenSuite, openSuite } from './suite/open.ts'
@@ -15,7 +16,11 @@ import { withInspectors, witnessed } from './suite/witness.ts'
 const DEFAULT_TIMEOUT: Record<EngineName, number> = { wasm: 120, reference: 1200 }
 const PROGRESS_MILLISECONDS = 250
 
-export type OnProgress = (done: number, total: number) => void
+/** The calldata that a failure shows. A key that the fuzzer has made up is no secret. */
+function inputsOf(shown: Pick<Verdict, 'sequence' | 'counterexample' | 'failures'>): string {
+  const own = shown.sequence?.calls ?? [shown.counterexample]
+  return [...own.map((input) => input?.calldata), ...(shown.failures ?? []).map(inputsOf)].join()
+}
 
 /**
  * Runs tests in one thread, one at a time. Suites take turns on a chain, which is costly to make.
@@ -28,6 +33,9 @@ export class Session {
   private readonly settings: RunSettings
   private readonly signal: AbortSignal | undefined
   private readonly executors = new Map<EngineName, Executor>()
+  private readonly waiting: { suite?: Suite; results: Map<Test, TestResult> } = {
+    results: new Map(),
+  }
   private progressDue = performance.now() + PROGRESS_MILLISECONDS
   private current: { suite: Suite; executor: Executor; opened: OpenSuite } | undefined
 
@@ -50,35 +58,50 @@ export class Session {
     return Secrets.of(executor.cheats.settings).mask(opened.report)
   }
 
-  /** The test's result, or that of the step which keeps the suite from running. */
-  async runTest(suite: Suite, test: Test): Promise<TestResult> {
-    const jobs = jobsOf(test, suite, this.project.config)
-    const parts: (TestResult | undefined)[] = jobs.map(() => undefined)
-    for (let index = 0; ; index++) {
-      const result = await this.runJob(suite, jobs[index] as Job)
-      if (result.signature !== test.signature) return result
-      parts[index] = result
-      const joined = joinParts(parts)
-      if (joined) return joined
+  /**
+   * The test's result, or that of the step which keeps the suite from running. The invariants
+   * among `companions` that share its campaign keep their results until they are asked for.
+   */
+  async runTest(suite: Suite, test: Test, companions = suite.tests): Promise<TestResult> {
+    const { waiting } = this
+    if (waiting.suite !== suite) Object.assign(waiting, { suite, results: new Map() })
+    while (!waiting.results.has(test)) {
+      const tests = test.kind === 'invariant' ? companions : [test]
+      const unjudged = tests.filter((each) => each.kind === test.kind && !waiting.results.has(each))
+      const jobs = jobsOf(this.project, { ...suite, tests: unjudged })
+      await this.runParts(
+        suite,
+        jobs.filter((job) => job.tests.includes(test)),
+      )
     }
+    const result = waiting.results.get(test) as TestResult
+    waiting.results.delete(test)
+    return result
   }
 
-  async runJob(suite: Suite, job: Job, onProgress?: OnProgress): Promise<TestResult> {
+  /** Has a result for each test, unless `failFast` has cut a campaign short. */
+  async runJob(suite: Suite, job: Job, listener?: Listener): Promise<TestResult[]> {
     const { executor, opened } = await this.enter(suite)
-    executor.reportProgress = (done, total) => {
-      if (!onProgress || performance.now() < this.progressDue) return
-      this.progressDue = performance.now() + PROGRESS_MILLISECONDS
-      onProgress(done, total)
-    }
     const secrets = Secrets.of(executor.cheats.settings)
     secrets.forget()
-    const result = await opened.run(job)
-    if (result.stack !== undefined && !opened.report.obstacles) {
-      this.retire(executor)
-      this.current = undefined
-    }
-    const inputs = result.sequence?.calls ?? [result.counterexample]
-    return secrets.mask(result, inputs.map((input) => input?.calldata).join())
+    const results = await opened.run(job, {
+      onProgress: (fraction, status) => {
+        if (performance.now() < this.progressDue) return
+        this.progressDue = performance.now() + PROGRESS_MILLISECONDS
+        listener?.onProgress(fraction, status)
+      },
+      onNotice: (notice) => listener?.onNotice(secrets.mask(notice, inputsOf(notice.failure))),
+    })
+    const masked = results.map((result) => secrets.mask(result, inputsOf(result)))
+    if (opened.report.obstacles || results.every(({ stack }) => stack === undefined)) return masked
+    this.retire(executor)
+    this.current = undefined
+    // What was thrown in one invariant says nothing about the others.
+    const tests = job.tests.filter(
+      (test) => !masked.some((one) => one.signature === test.signature),
+    )
+    if (tests.length === 0 || this.settings.failFast || this.signal?.aborted) return masked
+    return [...masked, ...(await this.runJob(suite, { ...job, tests }, listener))]
   }
 
   /** Loads the engine that a suite needs. */
@@ -96,6 +119,31 @@ export class Session {
       this.executors.set(engine, executor)
     }
     return executor
+  }
+
+  /** Runs the parts of one campaign, until each of its tests has a result or one cuts it short. */
+  private async runParts(suite: Suite, jobs: readonly Job[]): Promise<void> {
+    const { results } = this.waiting
+    const parts = new Map<Test, (TestResult | undefined)[]>()
+    for (const job of jobs) {
+      const tests = job.tests.filter((test) => !results.has(test))
+      if (tests.length === 0) return
+      const found = await this.runJob(suite, { ...job, tests })
+      const isBlocked = this.current?.opened.report.obstacles !== undefined
+      const isCutShort = this.settings.failFast || this.signal?.aborted
+      for (const [index, test] of tests.entries()) {
+        const result = isBlocked
+          ? found[index]
+          : found.find((one) => one.signature === test.signature)
+        if (!result) continue
+        const own = (parts.get(test) ?? jobs.map(() => undefined)).with(job.part.index, result)
+        const isFinal = isBlocked || (isCutShort && result.status === 'Failure')
+        const joined = isFinal ? result : joinParts(own)
+        parts.set(test, own)
+        if (joined) results.set(test, joined)
+      }
+      if (found.length < tests.length) return
+    }
   }
 
   private async enter(suite: Suite): Promise<NonNullable<Session['current']>> {

@@ -13,6 +13,9 @@ export function callTableLines(measurement: Measurement): string[] {
 /** The `metrics` of `forge test --json`. */
 export function callTableJson(functions: readonly FunctionCounts[] = []): object {
   return Object.fromEntries(
-    functions.map(({ contract, name, ...counts }) => [`${contract}.${name}`, counts]),
+    functions.map(({ contract, name, calls, reverts, discards }) => [
+      `${contract}.${name}`,
+      { calls, reverts, discards },
+    ]),
   )
 }

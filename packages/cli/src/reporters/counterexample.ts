@@ -14,26 +14,27 @@ function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 }
 
-/** A failing or best sequence, as statements to paste into a test of the same suite. */
-export function sequenceLines({ status, sequence }: TestResult): string[] {
+/** What to paste into a test of the same suite. */
+export function statementsOf({ calls, failedIn }: CallSequence): string[] {
+  return [...calls.flatMap(({ solidity }) => solidity), ...(failedIn ? [`this.${failedIn};`] : [])]
+}
+
+export function sequenceLines(sequence: CallSequence | undefined, title = 'Sequence'): string[] {
   if (!sequence) return []
-  const { originalLength, calls, failedIn } = sequence
-  const title = status === 'Success' ? 'Best sequence' : 'Sequence'
-  const statements = [
-    ...calls.flatMap(({ solidity }) => solidity),
-    ...(failedIn ? [`this.${failedIn};`] : []),
-  ]
   return [
-    `\t[${title}] (original: ${originalLength}, shrunk: ${calls.length})`,
-    ...statements.map((statement) => `\t\t${printable(statement)}`),
+    `\t[${title}] (original: ${sequence.originalLength}, shrunk: ${sequence.calls.length})`,
+    ...statementsOf(sequence).map((statement) => `\t\t${printable(statement)}`),
   ]
 }
 
 /** Where a failure is saved, and the command that finds it again. */
-export function replayLines(suiteId: string, { signature, replay }: TestResult): string[] {
+export function replayLines(
+  suiteId: string,
+  { signature, replay }: Pick<TestResult, 'signature' | 'replay'>,
+): string[] {
   if (!replay) return []
   const { source, name } = splitSuiteId(suiteId)
-  const { seed, fuzzRuns = DEFAULT_FUZZ_RUNS, isGuided, file, isFromFile } = replay
+  const { seed, fuzzRuns = DEFAULT_FUZZ_RUNS, isGuided, matchTest, file, isFromFile } = replay
   const escaped = (text: string): string => text.replace(/[$(]/g, '\\$&')
   const command = [
     ...['cheatvm', 'test', source.replace(/[*?[\]{}()!]/g, '\\$&')],
@@ -41,7 +42,7 @@ export function replayLines(suiteId: string, { signature, replay }: TestResult):
       '--mc',
       `^${escaped(name.replace(/\..*/, ''))}$`,
       '--mt',
-      `^${escaped(signature.replace(/\(.*/, '('))}`,
+      matchTest ?? `^${escaped(signature.replace(/\(.*/, '('))}`,
     ],
     ...['--fuzz-seed', `0x${seed.toString(16)}`],
     ...(fuzzRuns === DEFAULT_FUZZ_RUNS ? [] : ['--fuzz-runs', String(fuzzRuns)]),
@@ -54,10 +55,11 @@ export function replayLines(suiteId: string, { signature, replay }: TestResult):
 }
 
 function callJson({ calldata, args, rawArgs }: Counterexample, call?: SequenceCall): object {
-  const delay = (amount = 0n): string | null => (amount > 0n ? `0x${amount.toString(16)}` : null)
+  const quantity = (amount = 0n): string | null => (amount > 0n ? `0x${amount.toString(16)}` : null)
   return {
-    warp: delay(call?.warp),
-    roll: delay(call?.roll),
+    warp: quantity(call?.warp),
+    roll: quantity(call?.roll),
+    ...(call?.value ? { value: quantity(call.value) } : {}),
     sender: call?.sender ?? null,
     addr: call?.target ?? null,
     calldata,
@@ -74,7 +76,10 @@ function sequenceJson({ originalLength, calls }: CallSequence): object {
 }
 
 /** The `counterexample` of `forge test --json`. */
-export function counterexampleJson({ counterexample, sequence }: TestResult): object | null {
+export function counterexampleJson({
+  counterexample,
+  sequence,
+}: Pick<TestResult, 'counterexample' | 'sequence'>): object | null {
   if (sequence) return sequenceJson(sequence)
   return counterexample ? { Single: callJson(counterexample) } : null
 }

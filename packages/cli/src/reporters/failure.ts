@@ -3,6 +3,8 @@ import { printable } from '#project'
 import type { TestResult } from '#runner'
 import type { Colors } from '../terminal.ts'
 
+type Explanation = Pick<TestResult, 'mismatch' | 'stackTrace' | 'traces'>
+
 /** Of a deep recursion, so many frames are shown at each end. */
 const FRAMES_AT_EACH_END = 15
 
@@ -35,20 +37,20 @@ function stackLines({ frames, note }: StackTrace, colors: Colors): string[] {
 }
 
 /** The innermost frame of the project's own, for the list of failures at the end. */
-export function failurePlace({ stackTrace }: TestResult, colors: Colors): string[] {
+export function failurePlace({ stackTrace }: Explanation, colors: Colors): string[] {
   const frame = stackTrace?.frames.find(({ location, isDependency }) => location && !isDependency)
   return frame ? [frameLine(frame, colors)] : []
 }
 
 /** Where and why a test failed. */
-export function failureDetails({ mismatch, stackTrace }: TestResult, colors: Colors): string[] {
+export function failureDetails({ mismatch, stackTrace }: Explanation, colors: Colors): string[] {
   return [
     ...(mismatch ? mismatchLines(mismatch, colors) : []),
     ...(stackTrace ? stackLines(stackTrace, colors) : []),
   ]
 }
 
-export function traceLines({ traces = [] }: TestResult, colors: Colors): string[] {
+export function traceLines({ traces = [] }: Explanation, colors: Colors): string[] {
   if (traces.length === 0) return []
   return ['Traces:', ...traces.flatMap(({ root }) => [...callTreeLines(root, colors), ''])]
 }

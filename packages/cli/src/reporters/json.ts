@@ -1,6 +1,7 @@
 import type { GasSummary } from '#analysis'
 import type { Inspector } from '#project'
 import {
+  type Failure,
   findingsOf,
   hasFailure,
   type Measurement,
@@ -9,9 +10,10 @@ import {
 } from '#runner'
 import { printJson } from '../output.ts'
 import { callTableJson } from './call-table.ts'
-import { counterexampleJson } from './counterexample.ts'
+import { counterexampleJson, statementsOf } from './counterexample.ts'
 import { findingsField } from './findings.ts'
 import type { Reporter } from './reporter.ts'
+import { searchJson } from './search.ts'
 import { explanationFields } from './trace-json.ts'
 
 /** As in `1s 20ms 300µs`. */
@@ -53,12 +55,25 @@ function kind(measurement: Measurement): object {
   }
 }
 
+function failureJson(failure: Failure): object {
+  const { reason, sequence, replay } = failure
+  return {
+    reason,
+    counterexample: counterexampleJson(failure),
+    solidity: sequence ? statementsOf(sequence) : [],
+    file: replay?.file ?? null,
+    ...explanationFields(failure),
+  }
+}
+
 function testResult(test: TestResult, inspectors: readonly Inspector[]): object {
   const { logs = [], labels = [], gasSnapshots = [] } = test
   return {
     status: test.status,
     reason: test.reason ?? null,
     counterexample: counterexampleJson(test),
+    failures: test.failures?.map(failureJson),
+    search: searchJson(test.measurement),
     logs: logs.map(({ address, topics, data }) => ({ address, topics, data })),
     decoded_logs: logs.flatMap(({ text }) => text ?? []),
     kind: kind(test.measurement),

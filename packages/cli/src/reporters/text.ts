@@ -1,11 +1,12 @@
 import { printable, printableLines } from '#project'
-import type { Measurement, SuiteResult, TestResult, TestStatus } from '#runner'
+import type { Failure, Measurement, SuiteResult, TestResult, TestStatus } from '#runner'
 import { print } from '../output.ts'
 import { type Colors, counted, formatDuration } from '../terminal.ts'
 import { callTableLines } from './call-table.ts'
 import { replayLines, sequenceLines } from './counterexample.ts'
 import { failureDetails, failurePlace, traceLines } from './failure.ts'
 import type { Reporter } from './reporter.ts'
+import { searchLines } from './search.ts'
 
 export function describeMeasurement(measurement: Measurement): string {
   switch (measurement.kind) {
@@ -35,7 +36,12 @@ function headline(test: TestResult, colors: Colors): string {
   return `${describeStatus(test, colors)} ${test.signature} ${describeMeasurement(test.measurement)}`
 }
 
-function details({ logs = [], hookStack, stack = hookStack, reason }: TestResult): string[] {
+function details({
+  logs = [],
+  hookStack,
+  stack = hookStack,
+  reason,
+}: TestResult | Failure): string[] {
   const indented = (text: string): string => `  ${printableLines(text, '  ')}`
   const texts = logs.flatMap(({ text }) => text ?? [])
   return [
@@ -48,14 +54,50 @@ function warningLine(warning: string, colors: Colors): string {
   return `${colors.yellow('Warning:')} ${printable(warning)}`
 }
 
-export function testLines(test: TestResult, colors: Colors, isQuiet = false): string[] {
+/**
+ * The failures of a test that no test before it has shown, each with the line that introduces it.
+ * A failed assertion in a handler fails all the invariants of its campaign.
+ */
+function unshownFailures(
+  test: TestResult,
+  shown: Set<string>,
+  colors: Colors,
+): { title: string[]; failure: TestResult | Failure }[] {
+  const { failures = [], measurement } = test
+  if (failures.length === 0) return [{ title: [], failure: test }]
+  const campaign = measurement.kind === 'invariant' && measurement.search?.tests[0]
+  return failures.flatMap((failure, index) => {
+    const key = `${campaign || failure.replay?.file || test.signature} ${failure.id}`
+    if (shown.has(key)) return []
+    shown.add(key)
+    const title = colors.red(`[ALSO: ${printableLines(failure.reason, '  ')}]`)
+    return index === 0 ? { title: [], failure: test } : { title: [title], failure }
+  })
+}
+
+/** The tests of a campaign have its table in common, and the last one shows it. */
+function campaignLines({ signature, measurement }: TestResult): string[] {
+  const tests = measurement.kind === 'invariant' ? measurement.search?.tests : undefined
+  if (tests && tests.at(-1) !== signature) return []
+  return [...callTableLines(measurement), ...searchLines(measurement)]
+}
+
+export function testLines(
+  test: TestResult,
+  colors: Colors,
+  isQuiet = false,
+  shown = new Set<string>(),
+): string[] {
   return [
     headline(test, colors),
-    ...sequenceLines(test),
+    ...unshownFailures(test, shown, colors).flatMap(({ title, failure }) => [
+      ...title,
+      ...sequenceLines(failure.sequence, test.status === 'Success' ? 'Best sequence' : undefined),
+      ...failureDetails(failure, colors),
+      ...(isQuiet ? [] : [...details(failure), ...traceLines(failure, colors)]),
+    ]),
     ...(test.warnings ?? []).map((warning) => warningLine(warning, colors)),
-    ...callTableLines(test.measurement),
-    ...failureDetails(test, colors),
-    ...(isQuiet ? [] : [...details(test), ...traceLines(test, colors)]),
+    ...campaignLines(test),
   ]
 }
 
@@ -80,12 +122,13 @@ export function suiteFooter({ tests, milliseconds }: SuiteResult, colors: Colors
 
 function suiteLines(suite: SuiteResult, colors: Colors, isQuietOnSuccess: boolean): string[] {
   const { id, tests, warnings } = suite
+  const shown = new Set<string>()
   return [
     '',
     ...warnings.map((warning) => warningLine(warning, colors)),
     `Ran ${counted(tests.length, 'test')} for ${printable(id)}`,
     ...tests.flatMap((test) =>
-      testLines(test, colors, isQuietOnSuccess && test.status !== 'Failure'),
+      testLines(test, colors, isQuietOnSuccess && test.status !== 'Failure', shown),
     ),
     suiteFooter(suite, colors),
   ]
@@ -95,13 +138,17 @@ export function failureLines(results: readonly SuiteResult[], colors: Colors): s
   const lines = results.flatMap(({ id, tests }) => {
     const failures = withStatus(tests, 'Failure')
     if (failures.length === 0) return []
+    const shown = new Set<string>()
     return [
       `Encountered ${counted(failures.length, 'failing test')} in ${printable(id)}`,
       ...failures.flatMap((test) => [
         headline(test, colors),
-        ...failurePlace(test, colors),
-        ...sequenceLines(test),
-        ...replayLines(id, test),
+        ...unshownFailures(test, shown, colors).flatMap(({ title, failure }) => [
+          ...title,
+          ...failurePlace(failure, colors),
+          ...sequenceLines(failure.sequence),
+          ...replayLines(id, { signature: test.signature, replay: failure.replay }),
+        ]),
       ]),
       '',
     ]

@@ -55,7 +55,11 @@ function stackFields({ frames, note }: StackTrace): object {
 }
 
 /** forge's `traces`, and for a failure the fields that cheatvm adds. */
-export function explanationFields({ traces = [], stackTrace, mismatch }: TestResult): object {
+export function explanationFields({
+  traces = [],
+  stackTrace,
+  mismatch,
+}: Pick<TestResult, 'traces' | 'stackTrace' | 'mismatch'>): object {
   return {
     traces: traces.map(({ phase, root }) => {
       const arena: object[] = []

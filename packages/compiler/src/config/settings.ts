@@ -51,10 +51,10 @@ const campaign = {
   gasReportSamples: or(u32, 256),
   /** In seconds. When set, it replaces `runs`. */
   timeout: optional(u32),
+  corpusDir: optional(path),
 }
 
 const corpusTuning = [
-  'corpus_dir',
   'corpus_gzip',
   'corpus_min_mutations',
   'corpus_min_size',

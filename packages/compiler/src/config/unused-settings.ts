@@ -1,10 +1,6 @@
-const NO_CORPUS = 'no corpus is read or kept between runs'
-
 /** Settings that decide no result, with what happens instead. Turning one on gives a warning. */
 export const NOT_HONOURED = {
   model_checker: 'the SMT checker does not run',
-  'fuzz.corpus_dir': NO_CORPUS,
-  'invariant.corpus_dir': NO_CORPUS,
   live_logs: 'logs are shown when a test ends',
   build_info: 'no build-info files are written',
 }

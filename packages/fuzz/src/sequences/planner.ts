@@ -2,8 +2,11 @@ import type { Fuzzer } from '../fuzzer.ts'
 import { DISCOVERY } from '../guidance/guide.ts'
 import { mutate } from '../mutation.ts'
 import { type Scalar, wrap } from '../shapes.ts'
+import type { Leads } from './leads.ts'
+import { withReturnedValue } from './returned.ts'
 import type { Senders } from './senders.ts'
-import { type Action, type PlayedStep, SENDER, type Step, type StepInput } from './steps.ts'
+import type { Checkpoint } from './stage.ts'
+import { type Action, SENDER, type Step, type StepInput } from './steps.ts'
 
 const MAX_ACTORS = 5
 const MAX_CORPUS = 32
@@ -11,6 +14,9 @@ const MAX_OPENINGS = 24
 const OPENING_PERCENT = 40
 /** An opening leaves at least a quarter of a sequence for what is new. */
 const MAX_OPENING_SHARE = 0.75
+const LEAD_PERCENT = 30
+const RETURNED_PERCENT = 20
+const PAYING_PERCENT = 75
 const SWARM_PERCENT = 40
 const CORPUS_PERCENT = 20
 const REPEAT_PERCENT = 10
@@ -18,8 +24,18 @@ const MAX_DRAWS = 32
 const MAX_DISCARDS_IN_A_ROW = 64
 
 /** A step that a sequence has kept. It is notable if it, or a step like it, showed something new. */
-export interface Entry extends PlayedStep {
+export interface Entry extends Step {
   readonly isNotable: boolean
+}
+
+export interface PlannerParts {
+  fuzzer: Fuzzer
+  senders: Senders
+  player: { readonly here: Checkpoint }
+  leads: Leads | undefined
+  depth: number
+  /** If set, no sequence is held to only some of the functions. */
+  usesAllActions: boolean
 }
 
 /** Chooses the calls of sequences, and learns from those that showed something new. */
@@ -30,6 +46,8 @@ export class Planner {
   isFollowingPlan = false
   private readonly fuzzer: Fuzzer
   private readonly senders: Senders
+  private readonly player: PlannerParts['player']
+  private readonly leads: Leads | undefined
   private readonly depth: number
   private readonly usesAllActions: boolean
   /** Starts of sequences that led somewhere new. */
@@ -41,10 +59,11 @@ export class Planner {
   private last: Action | undefined
   private discardsInARow = 0
 
-  /** With `usesAllActions`, no sequence is held to only some of the functions. */
-  constructor(fuzzer: Fuzzer, senders: Senders, depth: number, usesAllActions: boolean) {
+  constructor({ fuzzer, senders, player, leads, depth, usesAllActions }: PlannerParts) {
     this.fuzzer = fuzzer
     this.senders = senders
+    this.player = player
+    this.leads = leads
     this.depth = depth
     this.usesAllActions = usesAllActions
   }
@@ -53,7 +72,7 @@ export class Planner {
     const { random, generator, dictionary, guide } = this.fuzzer
     dictionary.forgetRecent()
     this.last = undefined
-    const opening = this.openings.length > 0 && random.chance(OPENING_PERCENT) ? this.opening() : []
+    const opening = guide && random.chance(OPENING_PERCENT) ? this.opening() : []
     this.queue = opening.toReversed()
     // Leaving functions out lets the others pile up state that those would keep undoing.
     const isSwarm = guide && !this.usesAllActions && random.chance(SWARM_PERCENT)
@@ -66,7 +85,8 @@ export class Planner {
     generator.actors = [...actors]
   }
 
-  next(actions: readonly Action[]): Step {
+  next(): Step {
+    const { actions } = this.player.here
     this.isFresh = false
     this.isFollowingPlan = true
     for (let step = this.queue.pop(); step; step = this.queue.pop()) {
@@ -86,6 +106,26 @@ export class Planner {
 
   stepFor(action: Action): Step {
     return this.fromCorpus(action) ?? this.fresh(action)
+  }
+
+  fresh(action: Action): Step {
+    const { random, generator } = this.fuzzer
+    const { returned } = this.player.here
+    const shapes = action.shape.members as readonly Scalar[]
+    const uniform = (index: number): bigint => {
+      const shape = shapes[index] as Scalar
+      return shape.max > 0n ? wrap(shape, random.bits(48)) : 0n
+    }
+    const ether = shapes[5] as Scalar
+    let args = generator.input(action.parameters, action.fixtures)
+    if (returned && random.chance(RETURNED_PERCENT))
+      args = withReturnedValue(generator, action, args, returned)
+    const value =
+      ether.max > 0n && random.chance(PAYING_PERCENT) ? (generator.value(ether) as bigint) : 0n
+    return {
+      action,
+      input: [args, this.sender(), uniform(2), uniform(3), uniform(4), value],
+    }
   }
 
   /** Takes note of a call that was made, whether or not the sequence keeps it. */
@@ -109,14 +149,15 @@ export class Planner {
 
   keepOpening(entries: readonly Entry[]): void {
     const { openings } = this
-    openings.push(entries.filter(({ hasReverted }) => !hasReverted))
+    openings.push(entries)
     if (openings.length > MAX_OPENINGS)
       openings.splice(this.fuzzer.random.below(MAX_OPENINGS / 2), 1)
   }
 
   /** Most calls of an opening played no part in where it led, so some are left out. */
-  private opening(): readonly Entry[] {
+  private opening(): readonly Step[] {
     const { random } = this.fuzzer
+    if (random.chance(LEAD_PERCENT)) return this.leads?.pick(random)?.steps ?? []
     const { length } = this.openings
     let entries = this.openings[Math.max(random.below(length), random.below(length))] ?? []
     const choice = random.below(4)
@@ -135,15 +176,6 @@ export class Planner {
     const [args, sender, ...rest] = random.pick(action.corpus)
     const changed = random.chance(30) ? mutate(generator, action.parameters, args) : args
     return { action, input: [changed, random.chance(50) ? sender : this.sender(), ...rest] }
-  }
-
-  private fresh(action: Action): Step {
-    const args = this.fuzzer.generator.input(action.parameters, action.fixtures)
-    const uniform = (index: number): bigint => {
-      const shape = action.shape.members[index] as Scalar
-      return shape.max > 0n ? wrap(shape, this.fuzzer.random.bits(48)) : 0n
-    }
-    return { action, input: [args, this.sender(), uniform(2), uniform(3), uniform(4)] }
   }
 
   private action(actions: readonly Action[]): Action {

@@ -1,6 +1,6 @@
 import { fits, type Input, type Shape } from '../shapes.ts'
 import { type Fails, type ShrinkBudget, shrinkInput, shrinkList } from '../shrink.ts'
-import type { Step, StepInput } from './steps.ts'
+import { inputWith, type Step, type StepInput } from './steps.ts'
 
 /** Moves that try every pair of calls are for sequences no longer than this. */
 const MAX_PAIRED_LENGTH = 16
@@ -12,10 +12,13 @@ function without(steps: Steps, at: number, count: number): Step[] {
   const kept = steps.toSpliced(at, count)
   const next = kept[at]
   if (!next) return kept
-  let [args, sender, warp, roll, reentrySeed] = next.input
+  let [, , warp, roll] = next.input
   for (const { input } of steps.slice(at, at + count))
     [warp, roll] = [warp + input[2], roll + input[3]]
-  return kept.with(at, { action: next.action, input: [args, sender, warp, roll, reentrySeed] })
+  return kept.with(at, {
+    action: next.action,
+    input: inputWith(inputWith(next.input, 2, warp), 3, roll),
+  })
 }
 
 /** The ways for one call to do the work of two: its arguments, with one of them added up. */
@@ -47,8 +50,7 @@ function* senderMoves(steps: Steps): Iterable<Steps> {
   for (const replaced of others) {
     yield steps.map(({ action, input }) => ({
       action,
-      input:
-        input[1] === replaced ? (input.with(1, first as bigint) as unknown as StepInput) : input,
+      input: input[1] === replaced ? inputWith(input, 1, first as bigint) : input,
     }))
   }
 }

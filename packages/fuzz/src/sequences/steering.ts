@@ -1,9 +1,10 @@
 // Guidance for sequences. It tries calls and takes them back, so that a sequence keeps its depth.
 
-import { type Mark, type MaybePromise, News } from '#evm'
+import { type MaybePromise, News } from '#evm'
 import { DISCOVERY, type Guide } from '../guidance/guide.ts'
 import type { Random } from '../random.ts'
 import type { Planner } from './planner.ts'
+import type { Attempt, Checkpoint, Stage } from './stage.ts'
 import type { Action, Step, StepInput } from './steps.ts'
 
 const MAX_TRIES_PER_CALL = 48
@@ -39,29 +40,11 @@ class Budget {
   }
 }
 
-/** A place in a sequence to come back to. */
-export interface Checkpoint {
-  readonly mark: Mark
-  readonly actions: readonly Action[]
-}
-
-/** A call that has been made. */
-export interface Attempt {
-  step: Step
-  ending: 'succeeded' | 'reverted' | 'discarded'
-  news: number
-  /** Set if the call has found what the campaign looks for. */
-  breach: object | undefined
-}
-
-export interface SteeringParts<Trial> {
+export interface SteeringParts<Trial extends Attempt> {
   guide: Guide
   random: Random
   planner: Planner
-  pacer: { beat(): MaybePromise<void> }
-  player: { here: Checkpoint; goTo(place: Checkpoint): void; play(step: Step): unknown }
-  /** Plays a step with the guide watching, which takes what it sees for the work of `cause`. */
-  trials: { run(step: Step, cause?: Step): MaybePromise<Trial> }
+  stage: Stage<Trial>
 }
 
 /** New code counts most, then a solved equality, a new way out of a comparison, and coming closer. */
@@ -90,7 +73,7 @@ export class Steering<Trial extends Attempt> {
   steer(before: Checkpoint, first: Trial): MaybePromise<Trial> {
     const { guide, planner, random } = this.parts
     if (this.scouted.has(first.step)) first.news |= News.outcome
-    if (!guide.isWatching || first.breach) return first
+    if (!guide.isWatching) return first
     this.solving.earn()
     this.searching.earn()
     const proposal = this.propose(first)
@@ -112,9 +95,8 @@ export class Steering<Trial extends Attempt> {
     scouts: number,
   ): Promise<Trial> {
     let kept = proposal ? await this.solve(before, first, proposal) : first
-    if (looksAround && !kept.breach && !(kept.news & DISCOVERY))
-      kept = await this.lookAround(before, kept)
-    if (scouts > 0 && !kept.breach) await this.scout(kept.step, scouts)
+    if (looksAround && !(kept.news & DISCOVERY)) kept = await this.lookAround(before, kept)
+    if (scouts > 0) await this.scout(kept.step, scouts)
     this.isAtFrontier ||= kept.news !== 0
     return kept
   }
@@ -146,8 +128,8 @@ export class Steering<Trial extends Attempt> {
       const step = { action, input }
       const trial = { ...(await run(step)), step }
       const { solvedCount } = guide
-      input = trial.breach ? undefined : (guide.next() as StepInput | undefined)
-      const score = trial.breach ? Infinity : scoreOf(trial, guide.solvedCount > solvedCount)
+      input = guide.next() as StepInput | undefined
+      const score = scoreOf(trial, guide.solvedCount > solvedCount)
       if (score >= bestScore) [best, bestScore] = [trial, score]
     }
     guide.abandon()
@@ -155,16 +137,15 @@ export class Steering<Trial extends Attempt> {
   }
 
   private async tryFrom(start: Checkpoint, step: Step, budget: Budget): Promise<Trial> {
-    const { pacer, player, trials } = this.parts
-    await pacer.beat()
+    const { stage } = this.parts
+    await stage.beat()
     budget.spend()
-    player.goTo(start)
-    return trials.run(step)
+    stage.goTo(start)
+    return stage.run(step)
   }
 
-  /** A breach is always the last thing that was run. Any other call must be made again. */
+  /** Makes the call again that the sequence is to keep. */
   private async settle(before: Checkpoint, trial: Trial, budget: Budget): Promise<Trial> {
-    if (trial.breach) return trial
     const again = await this.tryFrom(before, trial.step, budget)
     this.parts.guide.abandon()
     return { ...again, news: trial.news }
@@ -184,18 +165,18 @@ export class Steering<Trial extends Attempt> {
     let best = first
     for (const action of random.sample(others, MAX_ALTERNATIVES)) {
       let trial = await this.tryFrom(before, planner.stepFor(action), this.searching)
-      const proposal = !trial.breach && this.propose(trial)
+      const proposal = this.propose(trial)
       if (proposal) trial = await this.solve(before, trial, proposal)
-      if (trial.breach || scoreOf(trial) > scoreOf(best)) best = trial
-      if (best.breach || best.news & DISCOVERY) break
+      if (scoreOf(trial) > scoreOf(best)) best = trial
+      if (best.news & DISCOVERY) break
     }
     return this.settle(before, best, this.searching)
   }
 
   /** A call's comparisons may turn on what another call stores. It plans any such calls that it finds. */
   private async scout(target: Step, scouts: number): Promise<void> {
-    const { guide, planner, player, random } = this.parts
-    const start = player.here
+    const { guide, planner, stage, random } = this.parts
+    const start = stage.here
     const plan: Step[] = []
     let from = start
     const run = (step: Step): Promise<Trial> => this.tryAfter(from, step, target)
@@ -209,22 +190,18 @@ export class Steering<Trial extends Attempt> {
       const step = planner.stepFor(action)
       const trial = await run(step)
       if (guide.isWatching) guide.studyAfresh(action.shape, step.input)
-      const isFound = trial.breach || trial.news & DISCOVERY
-      const solved = await this.follow(
-        action,
-        trial.breach ? undefined : (guide.next() as StepInput),
-        run,
-      )
+      const isFound = trial.news & DISCOVERY
+      const solved = await this.follow(action, guide.next() as StepInput, run)
       const found = solved?.step ?? (isFound ? step : undefined)
       this.fruitlessScouts = found ? 0 : this.fruitlessScouts + 1
       if (!found) continue
-      if (plan.push(found) === MAX_PREPARATIONS || (solved ?? trial).breach) break
-      player.goTo(from)
-      await player.play(found)
-      from = player.here
+      if (plan.push(found) === MAX_PREPARATIONS) break
+      stage.goTo(from)
+      await stage.play(found)
+      from = stage.here
       candidates = random.sample(preparers, SCOUTS_AFTER_DISCOVERY)
     }
-    player.goTo(start)
+    stage.goTo(start)
     if (plan.length === 0) return
     const last = { ...target }
     this.scouted.add(last)
@@ -232,12 +209,12 @@ export class Steering<Trial extends Attempt> {
   }
 
   private async tryAfter(start: Checkpoint, preparation: Step, target: Step): Promise<Trial> {
-    const { pacer, player, trials } = this.parts
-    await pacer.beat()
+    const { stage } = this.parts
+    await stage.beat()
     this.searching.spend()
     this.searching.spend()
-    player.goTo(start)
-    await player.play(preparation)
-    return trials.run(target, preparation)
+    stage.goTo(start)
+    await stage.play(preparation)
+    return stage.run(target, preparation)
   }
 }

@@ -1,12 +1,11 @@
 import type { AbiFunction } from 'abitype'
-import { type AbiField, selectorOf, tryDecode } from '#cheatcodes'
-import type { Contract, InvariantConfig } from '#compiler'
-import { type Address, fromHex, type Hex, toAddress, toHex } from '#evm'
+import { type AbiField, selectorOf } from '#cheatcodes'
+import type { Build, Contract, InvariantConfig } from '#compiler'
+import { type Address, fromHex, type Hex } from '#evm'
 import { encodeCall } from '../calldata.ts'
+import { withEnums } from '../enums.ts'
 import { type Fixtures, fixtureValues } from '../fixture-values.ts'
-import type { SavedCall } from '../saved-failures.ts'
 import {
-  fromAbiValues,
   type Input,
   type Scalar,
   scalar,
@@ -20,6 +19,7 @@ export interface Method {
   signature: string
   selector: Hex
   inputs: AbiField[]
+  outputs: AbiField[]
   abi: AbiFunction
 }
 
@@ -41,6 +41,7 @@ export type StepInput = readonly [
   warp: bigint,
   roll: bigint,
   reentrySeed: bigint,
+  value: bigint,
 ]
 
 /** One call of a sequence. */
@@ -49,55 +50,75 @@ export interface Step {
   readonly input: StepInput
 }
 
+/** The ether that a call was really sent. */
+export interface Payment {
+  readonly value: bigint
+  /** Whether the sender was given it first. */
+  readonly isMinted: boolean
+}
+
 export interface PlayedStep extends Step {
   readonly hasReverted: boolean
   /** The calls that `call_override` made during it, as people read them. */
   readonly reentries: readonly string[]
+  readonly payment: Payment | undefined
+}
+
+/** Calls from the state after `setUp`, and the seed that the random cheatcodes have in them. */
+export interface Sequence<Kind extends Step = Step> {
+  readonly steps: readonly Kind[]
+  readonly cheatSeed: bigint
 }
 
 export const SENDER = scalar('sender', 160)
+/** About all the ether that there is. */
+const VALUE = scalar('number', 87)
 
 /** A limit of 10 allows delays up to 9, as in forge. */
 function below(limit = 0): Scalar {
   return { ...scalar('number', 32), max: BigInt(Math.max(0, limit - 1)) }
 }
 
+export interface ActionSources {
+  build: Build
+  config: InvariantConfig
+  fixtures: Fixtures
+}
+
 /** A target, made ready for drawing and sending calls. */
 export class Action {
   readonly target: Target
+  /** Such as `Pool.put`. */
+  readonly name: string
   readonly parameters: Tuple
-  /** The shape of a StepInput, so that guidance and shrinking work on senders and delays too. */
+  /** The shape of a StepInput, so that guidance and shrinking work on senders, delays and ether too. */
   readonly shape: Tuple
   /** Whether it has more to choose than a sender. */
   readonly hasChoices: boolean
   readonly fixtures: readonly (readonly Value[])[]
-  readonly counts: Record<'calls' | 'reverts' | 'discards', number>
   /** Keeps its comparisons apart from those of other functions. */
   readonly context: number
   /** Inputs that showed something new. */
   readonly corpus: StepInput[] = []
   private readonly selector: Uint8Array
 
-  constructor(
-    target: Target,
-    config: InvariantConfig,
-    fixtures: Fixtures,
-    counts: Action['counts'],
-  ) {
-    const { method } = target
+  constructor(target: Target, { build, config, fixtures }: ActionSources) {
+    const { contract, method } = target
+    const isPayable = method.abi.stateMutability === 'payable'
     this.target = target
-    this.parameters = shapeOfFields(method.inputs)
+    this.name = `${contract.name}.${method.abi.name}`
+    this.parameters = withEnums(build, shapeOfFields(method.inputs), method.abi.inputs)
     this.shape = tuple([
       this.parameters,
       SENDER,
       below(config.maxTimeDelay),
       below(config.maxBlockDelay),
       below(config.callOverride ? 2 ** 32 : 0),
+      isPayable ? VALUE : below(0),
     ])
     this.hasChoices =
-      method.inputs.length > 0 || Boolean(config.maxTimeDelay || config.maxBlockDelay)
+      method.inputs.length > 0 || isPayable || Boolean(config.maxTimeDelay || config.maxBlockDelay)
     this.fixtures = fixtureValues(method.inputs, fixtures)
-    this.counts = counts
     this.selector = fromHex(method.selector)
     this.context = selectorOf(this.selector) as number
   }
@@ -107,35 +128,11 @@ export class Action {
   }
 }
 
-export function toSavedCall({ action, input }: Step): SavedCall {
-  const [args, sender, warp, roll, reentrySeed] = input
-  return {
-    sender: toAddress(sender),
-    target: action.target.address,
-    calldata: toHex(action.calldata(args)),
-    ...(warp > 0n && { warp: String(warp) }),
-    ...(roll > 0n && { roll: String(roll) }),
-    ...(reentrySeed > 0n && { reentrySeed: String(reentrySeed) }),
-  }
-}
-
-/** Undefined unless the call is to one of these actions. */
-export function fromSavedCall(call: SavedCall, actions: readonly Action[]): Step | undefined {
-  const { sender, target, calldata, warp = 0, roll = 0, reentrySeed = 0 } = call
-  const action = actions.find(
-    ({ target: { address, method } }) => address === target && calldata.startsWith(method.selector),
-  )
-  const inputs = action?.target.method.inputs ?? []
-  const args = tryDecode(inputs, fromHex(calldata), 4)
-  if (!action || !args || !sender) return undefined
-  return {
-    action,
-    input: [
-      fromAbiValues(inputs, args),
-      BigInt(sender),
-      BigInt(warp),
-      BigInt(roll),
-      BigInt(reentrySeed),
-    ],
-  }
+/** The same input with one member replaced. */
+export function inputWith<Index extends number>(
+  input: StepInput,
+  index: Index,
+  member: StepInput[Index],
+): StepInput {
+  return (input as Input).with(index, member) as unknown as StepInput
 }

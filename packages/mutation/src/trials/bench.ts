@@ -40,11 +40,11 @@ export class Bench {
   /** Runs a test of the open suite. `seen` may be that of `open`. */
   async run(test: Test, conditions: Conditions, seen = new Observations()): Promise<Run> {
     const { session } = this
-    const result = await this.observe(conditions, seen, (suite) =>
-      conditions.repeatsFailure
-        ? session.runJob(suite, { test, part: { index: 0, count: 1 }, calls: 1 })
-        : session.runTest(suite, test),
-    )
+    const result = await this.observe(conditions, seen, async (suite) => {
+      if (!conditions.repeatsFailure) return session.runTest(suite, test, [test])
+      const job = { tests: [test], part: { index: 0, count: 1 }, calls: 1 }
+      return (await session.runJob(suite, job))[0] as TestResult
+    })
     // The session drops its chain when something is thrown.
     if (result.stack !== undefined) this.current = undefined
     return { result, seen }

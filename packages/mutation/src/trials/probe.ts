@@ -88,6 +88,7 @@ export class Probe implements Meter {
     const { config } = this.executor
     const overrides = {
       failurePersistDir: this.folder,
+      corpusDir: undefined,
       ...(this.conditions.repeatsFailure && { runs: 1, timeout: undefined }),
     }
     this.executor.config = {

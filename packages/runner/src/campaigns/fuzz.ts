@@ -11,14 +11,17 @@ import {
 } from '#evm'
 import {
   encodeCall,
+  Fuzzer,
   fixtureValues,
   type Input,
   Inputs,
   isSameFailure,
+  type SavedFailures,
   ShrinkBudget,
   shapeOfFields,
   shrinkInput,
   type Tuple,
+  withEnums,
 } from '#fuzz'
 import { type ContractFunction, findFunction } from '#project'
 import { describeCounterexample } from '../results/counterexample.ts'
@@ -27,7 +30,15 @@ import { crashed, type Replay, type Verdict } from '../results/results.ts'
 import type { TestContext } from '../suite/context.ts'
 import { testGas } from '../suite/executor.ts'
 import { explain } from '../suite/explain.ts'
-import { Campaign, type Conclusion } from './campaign.ts'
+import {
+  type Conclusion,
+  NOT_SHRUNK,
+  nothingChecked,
+  savedFailuresOf,
+  subjectOf,
+  tooManyRejects,
+} from './campaign.ts'
+import { FuzzCorpus } from './fuzz-corpus.ts'
 import { Allowance } from './parts.ts'
 
 const MAX_SHRINK_RUNS = 5000
@@ -38,13 +49,20 @@ interface Run {
   ending: 'passed' | 'rejected' | 'failed'
 }
 
-class FuzzCampaign extends Campaign {
+class FuzzCampaign {
+  private readonly context: TestContext
+  private readonly fuzzer: Fuzzer
+  private readonly saved: SavedFailures
+  /** How to come by the same failure again. */
+  private readonly replay: Replay
+  private readonly allowance: Allowance
+  private corpus: FuzzCorpus | undefined
   private readonly test: ContractFunction
   private readonly shape: Tuple
   private readonly start: Mark
   private readonly tally = new GasTally()
   private readonly log: LogOfRuns | undefined
-  private readonly earlierAssertion = this.context.executor.cheats.stateOf(testLogs).failedAssertion
+  private readonly earlierAssertion: object | undefined
   private lastCalldata: Uint8Array | undefined
   private firstCase = { gasUsed: 0n, intrinsicGas: 0n }
 
@@ -52,8 +70,15 @@ class FuzzCampaign extends Campaign {
     const { executor, project, contract, test } = context
     // These may throw, so they come before the fuzzer's hooks go on the chain.
     const found = findFunction(project.build, contract, test.signature)
-    const shape = shapeOfFields(found.inputs)
-    super(context, { settings: executor.config.fuzz, avoidsContracts: true })
+    const shape = withEnums(project.build, shapeOfFields(found.inputs), found.parameters ?? [])
+    const settings = executor.config.fuzz
+    const subject = subjectOf(context, test.signature)
+    this.context = context
+    this.fuzzer = new Fuzzer(subject, { settings, avoidsContracts: true })
+    this.saved = savedFailuresOf(context, settings, test.signature)
+    this.replay = { seed: subject.seed, fuzzRuns: settings.runs, isGuided: subject.isGuided }
+    this.allowance = new Allowance(settings, context.part)
+    this.earlierAssertion = executor.cheats.stateOf(testLogs).failedAssertion
     this.test = found
     this.shape = shape
     this.start = executor.chain.mark()
@@ -61,7 +86,8 @@ class FuzzCampaign extends Campaign {
   }
 
   async verdict(): Promise<Verdict> {
-    const conclusion = await this.conclude().finally(() => this.fuzzer.close())
+    const conclusion = await this.conclude().finally(() => this.endSearch())
+    if (conclusion.status !== 'Success') this.allowance.end()
     const { firstCase, tally, log } = this
     const gasCounts = this.context.part.count > 1 ? tally.counts : undefined
     return {
@@ -70,6 +96,12 @@ class FuzzCampaign extends Campaign {
       warnings: this.saved.warnings,
       measurement: { kind: 'fuzz', firstCase, gasCounts, ...tally.summarize() },
     }
+  }
+
+  private endSearch(): void {
+    this.fuzzer.close()
+    this.saved.warnings.push(...(this.corpus?.close() ?? []))
+    this.corpus = undefined
   }
 
   /** An input on which a handler throws, or the test never ends, is a counterexample too. */
@@ -131,45 +163,57 @@ class FuzzCampaign extends Campaign {
 
   // The loop awaits only what is pending: an await costs as much as a small run.
   private async search(): Promise<Conclusion> {
-    const { fuzzer, shape, tally, test } = this
-    const { executor, fixtures, part } = this.context
+    const { fuzzer, shape, tally, test, allowance } = this
+    const { executor, fixtures, part, listener } = this.context
     const { fuzz } = executor.config
-    const allowance = new Allowance(fuzz, part)
     const maxRejects = Math.ceil(fuzz.maxTestRejects / part.count) || Infinity
     const inputs = new Inputs(fuzzer, shape, fixtureValues(test.inputs, fixtures))
+    const corpus = FuzzCorpus.open(this.context, test.inputs, shape)
+    this.corpus = corpus
 
     let last: Run | undefined
     for (let count = 0, rejects = 0; allowance.allows(tally.runs); count++) {
       const pause = executor.pacer.beat()
       if (pause) {
-        executor.reportProgress(tally.runs, allowance.runs)
+        const status = { calls: count, failures: 0, ...corpus?.status }
+        listener.onProgress(allowance.fractionDone(tally.runs), status)
         await pause
       }
-      executor.cheats.settings.seed = fuzzer.cheatSeed(count)
-      const input = inputs.next()
+      const recalled = corpus?.next()
+      const cheatSeed = recalled?.cheatSeed ?? fuzzer.cheatSeed(count)
+      executor.cheats.settings.seed = cheatSeed
+      const input = inputs.next(recalled?.input)
       const pending = this.run(encodeCall(test.selector, shape, input))
       const run = pending instanceof Promise ? await pending : pending
       inputs.learn()
       last = run
+      if (run.ending !== 'failed') corpus?.note(run.calldata, cheatSeed, recalled)
 
       if (run.ending === 'rejected') {
         // Guidance seeks out the edges of assumptions, which the test is not to blame for.
         if (!inputs.isFresh || ++rejects <= maxRejects) continue
-        return this.tooManyRejects(fuzz.maxTestRejects)
+        const reason = tooManyRejects(fuzz.maxTestRejects)
+        return { status: 'Failure', reason, ...recordsOf(executor.cheats) }
       }
       if (run.ending === 'failed') {
         const skip = executor.skipOf(run.result)
         if (!skip) return this.shrink(input, run)
         return { status: 'Skipped', reason: skip.reason, ...recordsOf(executor.cheats) }
       }
+      // The corpus comes on top of the runs, or a large one would leave none for what is new.
+      if (recalled) continue
       this.log?.keepRun()
       executor.witness?.countRun()
       const { gasUsed, intrinsicGas } = run.result
       if (tally.runs === 0) this.firstCase = { gasUsed, intrinsicGas }
       tally.add(testGas(run.result))
     }
-    fuzzer.close()
-    if (!last || tally.runs === 0) return this.nothingChecked('fuzz', last !== undefined)
+    this.endSearch()
+    if (!last || tally.runs === 0) {
+      if (allowance.isHelping) return { status: 'Success' }
+      const reason = nothingChecked(executor.config, 'fuzz', last !== undefined)
+      return { status: 'Failure', reason }
+    }
     return {
       status: 'Success',
       ...recordsOf(executor.cheats),
@@ -180,8 +224,9 @@ class FuzzCampaign extends Campaign {
   /** The failure is saved first, so that an interrupt loses nothing. */
   private async shrink(input: Input, first: Run): Promise<Conclusion> {
     const { executor } = this.context
-    const { fuzzer, shape, test } = this
-    fuzzer.close()
+    const { shape, test } = this
+    this.endSearch()
+    this.allowance.end()
     const reason = executor.reasonFor(first.result)
     const isSame = ({ ending, result }: Run): boolean =>
       ending === 'failed' && isSameFailure(executor.reasonFor(result), reason)
@@ -201,13 +246,18 @@ class FuzzCampaign extends Campaign {
       // A test that reads files, the clock or a program need not fail twice.
       return isSame(last) ? await this.failure(last, this.save(last)) : original
     } catch (error) {
-      return this.unshrunk(original, error)
+      this.saved.warnings.push(NOT_SHRUNK)
+      return { ...original, stack: crashed(error).stack }
     }
   }
 
   private save({ calldata }: Run): Replay {
-    const { seed } = this.context.executor.cheats.settings
-    return this.saveCalls(seed, { calls: [{ calldata: toHex(calldata) }] })
+    const { replay, saved, context } = this
+    const seeds = {
+      seed: String(replay.seed),
+      cheatSeed: String(context.executor.cheats.settings.seed),
+    }
+    return { ...replay, file: saved.save({ ...seeds, calls: [{ calldata: toHex(calldata) }] }) }
   }
 
   private describe({ calldata, result }: Run, replay: Replay): Conclusion {

@@ -1,9 +1,13 @@
-// A long campaign is cut into parts with seeds and corpora of their own. The cut depends on the
-// settings alone, so that the result is the same however many threads take parts.
+// A long campaign is cut into parts with seeds of their own. Bounded by runs, the cut depends on the
+// settings alone and the parts keep their discoveries to themselves, so that the result is the same
+// however many threads take parts. A timed campaign has a part for each thread, and they share.
 
 import { GasTally } from '#analysis'
 import type { Config } from '#compiler'
-import type { Measurement, Verdict } from '../results/results.ts'
+import { Bulletin } from '#fuzz'
+import { failuresOf, verdictWith } from '../results/failures.ts'
+import type { Measurement, TestResult, Verdict } from '../results/results.ts'
+import { mergeSearches } from '../results/search.ts'
 import type { Test } from '../selection/discovery.ts'
 import { CallCounts } from './invariant/call-counts.ts'
 
@@ -17,36 +21,64 @@ const MAX_PARTS = 32
 export interface Part {
   index: number
   count: number
+  /** The Bulletin of a campaign that has several. */
+  memory?: SharedArrayBuffer
 }
 
-/** How many parts a test's runs are split into, each of which any thread may take. */
-export function countParts({ kind }: Test, { fuzz, invariant }: Config): number {
+function countParts({ kind }: Test, { fuzz, invariant }: Config, threads: number): number {
   const { runs, depth, timeout } = invariant
-  let count = 1
-  if (kind === 'fuzz' && fuzz.timeout === undefined) count = fuzz.runs / MIN_FUZZ_RUNS
-  if (kind === 'invariant' && timeout === undefined) {
-    count = Math.min(runs / MIN_INVARIANT_RUNS, (runs * depth) / MIN_INVARIANT_CALLS)
-  }
-  return Math.min(MAX_PARTS, Math.max(1, Math.floor(count)))
+  if (kind === 'fuzz') return fuzz.timeout === undefined ? fuzz.runs / MIN_FUZZ_RUNS : threads
+  if (kind !== 'invariant') return 1
+  if (timeout !== undefined) return threads
+  return Math.min(runs / MIN_INVARIANT_RUNS, (runs * depth) / MIN_INVARIANT_CALLS)
+}
+
+/** The parts that a test's runs are split into, each of which any thread may take. */
+export function partsOf(test: Test, config: Config, threads: number): Part[] {
+  const count = Math.min(MAX_PARTS, Math.max(1, Math.floor(countParts(test, config, threads))))
+  const memory = count > 1 ? Bulletin.allocate() : undefined
+  return Array.from({ length: count }, (_, index) => ({ index, count, memory }))
 }
 
 /** When a part ends. As in forge, a timeout takes the place of the number of runs. */
 export class Allowance {
+  /** Whether it belongs to a thread that helps with a timed campaign, and may come too late to. */
+  readonly isHelping: boolean
   /** Infinite under a timeout. */
-  readonly runs: number
+  private readonly runs: number
+  private readonly milliseconds: number
   private readonly deadline: number | undefined
+  private readonly bulletin: Bulletin<never> | undefined
 
-  constructor({ runs, timeout }: { runs: number; timeout?: number }, { index, count }: Part) {
-    this.deadline = timeout === undefined ? undefined : performance.now() + timeout * 1000
-    this.runs = this.deadline ? Infinity : Math.floor(runs / count) + Number(index < runs % count)
+  constructor({ runs, timeout }: { runs: number; timeout?: number }, part: Part) {
+    const { index, count, memory } = part
+    const isTimed = timeout !== undefined
+    this.isHelping = isTimed && index > 0
+    this.runs = isTimed ? Infinity : Math.floor(runs / count) + Number(index < runs % count)
+    this.milliseconds = (timeout ?? 0) * 1000
+    this.bulletin = isTimed && memory ? new Bulletin(memory) : undefined
+    const timeLeft = this.bulletin?.timeLeft(this.milliseconds) ?? this.milliseconds
+    this.deadline = isTimed ? performance.now() + timeLeft : undefined
   }
 
   get isTimeUp(): boolean {
-    return this.deadline !== undefined && performance.now() >= this.deadline
+    if (this.deadline === undefined) return false
+    return performance.now() >= this.deadline || this.bulletin?.hasEnded === true
   }
 
   allows(done: number): boolean {
     return done < this.runs && !this.isTimeUp
+  }
+
+  /** From 0 to 1. */
+  fractionDone(done: number): number {
+    const { deadline, milliseconds, runs } = this
+    return Math.min(1, deadline ? 1 - (deadline - performance.now()) / milliseconds : done / runs)
+  }
+
+  /** Stops the other threads of a timed campaign. */
+  end(): void {
+    this.bulletin?.endTime()
   }
 }
 
@@ -61,7 +93,12 @@ function mergeMeasurements(measurements: readonly Measurement[]): Measurement {
     for (const key of ['runs', 'calls', 'reverts'] as const) totals[key] += measurement[key]
     counts.addAll(measurement.functions ?? [])
   }
-  if (first.kind === 'invariant') return { ...first, ...totals, functions: counts.list() }
+  if (first.kind === 'invariant') {
+    const searches = measurements.flatMap(
+      (each) => (each.kind === 'invariant' && each.search) || [],
+    )
+    return { ...first, ...totals, functions: counts.list(), search: mergeSearches(searches) }
+  }
   return first.kind === 'fuzz' ? { ...first, ...tally.summarize(), gasCounts: undefined } : first
 }
 
@@ -69,15 +106,23 @@ function bestValueOf({ measurement }: Verdict): bigint | undefined {
   return measurement.kind === 'invariant' ? measurement.bestValue : undefined
 }
 
-/** Takes the verdicts of the parts in order, up to the first that is not a success. */
-export function mergeParts(verdicts: readonly Verdict[]): Verdict {
-  const decisive = verdicts.reduce((kept, verdict) => {
-    const [keptValue, value] = [bestValueOf(kept), bestValueOf(verdict)]
-    const isWorse = keptValue !== undefined && (value === undefined || value <= keptValue)
-    return verdict.status === 'Success' && isWorse ? kept : verdict
+/** Takes the results of the parts in order, up to the first that is decisive. */
+export function mergeParts(results: readonly TestResult[]): Verdict {
+  const decisive = results.reduce((kept, result) => {
+    if (kept.status !== 'Success' && result.measurement.kind === 'invariant') return kept
+    const [keptValue, value] = [bestValueOf(kept), bestValueOf(result)]
+    const isBetter = value !== undefined && (keptValue === undefined || value > keptValue)
+    return result.status !== 'Success' || isBetter ? result : kept
   })
-  const measurement = mergeMeasurements(verdicts.map((verdict) => verdict.measurement))
+  const measurement = mergeMeasurements(results.map((result) => result.measurement))
   if (measurement.kind === 'invariant') measurement.bestValue = bestValueOf(decisive)
-  const warnings = [...new Set(verdicts.flatMap((verdict) => verdict.warnings ?? []))]
+  const warnings = [...new Set(results.flatMap((result) => result.warnings ?? []))]
+  const failures = failuresOf(
+    decisive.signature,
+    results.flatMap((result) => result.failures ?? []),
+  )
+  // The first failure may come from another part, and none of this one's details may stay.
+  if (failures.length > 0)
+    return verdictWith({ status: 'Failure', measurement, warnings }, failures)
   return { ...decisive, measurement, warnings }
 }

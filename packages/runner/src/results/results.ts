@@ -22,7 +22,27 @@ export type Measurement =
       functions?: FunctionCounts[]
       /** The highest value of an invariant that returns an `int256`. */
       bestValue?: bigint
+      search?: SearchReport
     }
+
+/** Where an invariant campaign has been. Each value is the ways that a jump has gone, as two bits. */
+export interface SearchReport {
+  /** The signatures of the tests that shared it. */
+  tests: string[]
+  corpusSize: number
+  branches: Map<string, number>
+  /** The project's own, by `path:line start end`. */
+  conditions: Map<string, number>
+}
+
+/** How a running campaign is doing. */
+export interface SearchStatus {
+  /** Those that guidance takes back included. */
+  calls: number
+  branches?: number
+  corpusSize?: number
+  failures: number
+}
 
 /** A row of an invariant campaign's table of calls. */
 export interface FunctionCounts {
@@ -32,6 +52,8 @@ export interface FunctionCounts {
   calls: number
   reverts: number
   discards: number
+  /** Of the reverts before its first success. */
+  commonestReason?: string
 }
 
 /** The input that made a fuzz or table test fail. */
@@ -52,6 +74,8 @@ export interface SequenceCall extends Counterexample {
   /** What is added to the block's time and number first. */
   warp: bigint
   roll: bigint
+  value: bigint
+  hasReverted: boolean
   /** The statements that make the call. */
   solidity: string[]
 }
@@ -70,6 +94,8 @@ export interface Replay {
   seed: bigint
   fuzzRuns?: number
   isGuided: boolean
+  /** Selects the invariants that shared its campaign, since each has a say in the inputs. */
+  matchTest?: string
   /** Where it is saved, from the project's root. */
   file?: string
   /** Whether this run took it from that file. */
@@ -99,6 +125,25 @@ export interface Explanation extends Omit<Findings, 'tree'> {
   hookStack?: string
 }
 
+/** One of the things that an invariant campaign has found. */
+export interface Failure
+  extends Explanation,
+    Pick<Verdict, 'sequence' | 'replay' | 'logs' | 'labels' | 'stack'> {
+  /** The same for the same invariant, or for the same place in the same function. */
+  id: string
+  /** The signature of the one test that it fails. Without it, it fails all of its campaign. */
+  invariant?: string
+  reason: string
+}
+
+/** A failure in a campaign that is still running. */
+export interface Notice {
+  failure: Failure
+  /** The signatures of the campaign's tests. */
+  tests: string[]
+  measurement: Measurement
+}
+
 /** How a test ended, as plain data that a worker can send. */
 export interface Verdict extends Explanation {
   status: TestStatus
@@ -108,6 +153,8 @@ export interface Verdict extends Explanation {
   counterexample?: Counterexample
   sequence?: CallSequence
   replay?: Replay
+  /** All those of an invariant test. The fields above are those of the first. */
+  failures?: Failure[]
   warnings?: string[]
   /** Those of `setUp` come first. They are kept from verbosity 2 on. */
   logs?: TestLog[]

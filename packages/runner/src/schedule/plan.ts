@@ -1,5 +1,5 @@
 import type { Project } from '../open.ts'
-import type { Suite, TestKind } from '../selection/discovery.ts'
+import type { Suite, Test, TestKind } from '../selection/discovery.ts'
 import { type Job, jobsOf } from './jobs.ts'
 import { type Timings, timingKey } from './timings.ts'
 
@@ -23,12 +23,14 @@ export function totalEstimate(jobs: readonly PlannedJob[]): number {
   return jobs.reduce((total, { estimate }) => total + estimate, 0)
 }
 
-export function makePlan({ suites, config }: Project, timings: Timings): Plan {
-  return suites.map((suite) => ({
+export function makePlan(project: Project, timings: Timings, threads: number): Plan {
+  return project.suites.map((suite) => ({
     suite,
-    jobs: suite.tests.flatMap((test) => {
+    jobs: jobsOf(project, suite, threads).map((job) => {
+      const test = job.tests[0] as Test
       const perCall = timings.get(timingKey(suite, test)) ?? TYPICAL_CALL[test.kind]
-      return jobsOf(test, suite, config).map((job) => ({ ...job, estimate: job.calls * perCall }))
+      const { calls, timeout } = job
+      return { ...job, estimate: timeout === undefined ? calls * perCall : timeout * 1000 }
     }),
   }))
 }

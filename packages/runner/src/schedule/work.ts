@@ -1,7 +1,8 @@
 import type { Project, RunSettings } from '../open.ts'
-import type { SetUpReport, TestResult } from '../results/results.ts'
+import type { Notice, SearchStatus, SetUpReport, TestResult } from '../results/results.ts'
 import { Session } from '../session.ts'
 import type { Claim, JobBoard } from './board.ts'
+import { isDecisive } from './jobs.ts'
 import type { Plan, PlannedSuite } from './plan.ts'
 
 /** What a thread tells the main one. Suites and jobs go by their index in the plan. */
@@ -9,8 +10,9 @@ export type Report =
   | { kind: 'opening'; suite: number }
   | { kind: 'opened'; suite: number; setUp: SetUpReport; milliseconds: number }
   | { kind: 'started'; suite: number; job: number }
-  | { kind: 'progress'; suite: number; job: number; done: number; total: number }
-  | { kind: 'finished'; suite: number; job: number; result: TestResult }
+  | { kind: 'progress'; suite: number; job: number; fraction: number; status: SearchStatus }
+  | { kind: 'notice'; suite: number; job: number; notice: Notice }
+  | { kind: 'finished'; suite: number; job: number; results: TestResult[] }
   | { kind: 'idle' }
 
 export interface Workload {
@@ -40,12 +42,14 @@ async function workOnSuite(workload: Workload, session: Session, claim: Claim): 
     const job = jobs[place.job]
     if (!job) return
     send({ kind: 'started', ...place })
-    const result = await session.runJob(suite, job, (done, total) =>
-      send({ kind: 'progress', ...place, done, total }),
-    )
-    if (result.status !== 'Success')
+    const results = await session.runJob(suite, job, {
+      onProgress: (fraction, status) => send({ kind: 'progress', ...place, fraction, status }),
+      onNotice: (notice) => send({ kind: 'notice', ...place, notice }),
+    })
+    // The parts of a timed campaign do not follow one another, and stop by themselves.
+    if (job.timeout === undefined && results.every(isDecisive))
       board.skipTo(index, place.job - job.part.index + job.part.count)
-    send({ kind: 'finished', ...place, result })
+    send({ kind: 'finished', ...place, results })
   }
 }
 

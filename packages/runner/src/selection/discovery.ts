@@ -29,12 +29,12 @@ export function isCalledByRunner(name: string): boolean {
   return !!kindOf(name) || name.startsWith('fixture') || /^(setUp|afterInvariant)$/i.test(name)
 }
 
-function testsOf(contract: Contract, filter: Filter): Test[] {
+/** Whatever the filter. */
+export function allTestsOf(contract: Contract): Test[] {
   return Object.entries(contract.selectors)
     .flatMap(([signature, selector]) => {
       const kind = kindOf(signature)
-      if (!kind || contract.outsideAbi.includes(signature) || !filter.acceptsTest(signature))
-        return []
+      if (!kind || contract.outsideAbi.includes(signature)) return []
       return [{ name: functionName(signature), signature, selector, kind }]
     })
     .sort((left, right) => (left.signature < right.signature ? -1 : 1))
@@ -45,6 +45,9 @@ export function discoverSuites(contracts: readonly Contract[], filter: Filter): 
   return contracts
     .filter(({ hasCode, constructorTakesArguments }) => hasCode && !constructorTakesArguments)
     .filter(({ source, name }) => filter.acceptsPath(source) && filter.acceptsContract(name))
-    .map((contract) => ({ contract, tests: testsOf(contract, filter) }))
+    .map((contract) => ({
+      contract,
+      tests: allTestsOf(contract).filter(({ signature }) => filter.acceptsTest(signature)),
+    }))
     .filter(({ tests }) => tests.length > 0)
 }

@@ -77,8 +77,6 @@ export class Executor {
   readonly cheats: Dispatcher
   readonly pacer: Pacer
   readonly settings: RunSettings
-  /** Tells the user how far a long test has come. It is throttled, so call it freely. */
-  reportProgress: (done: number, total: number) => void = () => {}
   /** Whether a cheatcode has looked at the project's artifacts since the suite was deployed. */
   readsArtifacts = false
   /** The config in force, with the `forge-config:` comments of the running test. */
@@ -194,8 +192,13 @@ export class Executor {
   }
 
   /** Calls any account, and keeps what that changes. */
-  send(caller: Address, target: Address, data: Uint8Array): MaybePromise<TransactionResult> {
-    return this.transact({ caller, target, data, gasLimit: this.gasLimit })
+  send(
+    caller: Address,
+    target: Address,
+    data: Uint8Array,
+    value?: bigint,
+  ): MaybePromise<TransactionResult> {
+    return this.transact({ caller, target, data, value, gasLimit: this.gasLimit })
   }
 
   /** Calls the test contract and leaves no trace. Undefined if the call fails. */

@@ -33,21 +33,27 @@ export function meterFor(executor: Executor): Meter | undefined {
   const meter = coverageBuild ? new CoverageMeter(scene, coverageBuild) : new GasMeter(scene)
   const clear = meter.save()
   let backToSetUp: typeof clear | undefined
-  /** The selector of an invariant, whose checks are no part of a gas report. */
-  let check: string | undefined
+  /** The checks of invariants are no part of a gas report. */
+  let sparesChecks = false
+  const tests = executor.project.suites.flatMap((suite) => suite.tests)
+  const invariants = new Set(
+    tests.flatMap((test) => (test.kind === 'invariant' ? test.selector : [])),
+  )
   return {
     startSuite() {
       clear(Infinity)
-      backToSetUp = check = undefined
+      backToSetUp = undefined
+      sparesChecks = false
     },
     startTest(test) {
       backToSetUp ??= meter.save()
       backToSetUp(limitOf(executor, test))
-      check = test.kind === 'invariant' && !coverageBuild ? test.selector : undefined
+      sparesChecks = test.kind === 'invariant' && !coverageBuild
     },
     transact(request) {
       const send = senderOf(executor, request)
-      const isCheck = check && request.target === executor.target && toHex(request.data) === check
+      const isCheck =
+        sparesChecks && request.target === executor.target && invariants.has(toHex(request.data))
       return isCheck ? send() : meter.measure(send)
     },
     read: () => meter.read(),

@@ -15,11 +15,12 @@ import {
 } from '../results/results.ts'
 import type { Job } from '../schedule/jobs.ts'
 import type { Suite } from '../selection/discovery.ts'
+import type { Listener } from './context.ts'
 import { deploy } from './deploy.ts'
 import type { Executor } from './executor.ts'
 import { explain, traceAlong } from './explain.ts'
 import { readFixtures } from './fixtures.ts'
-import { runTest } from './run-test.ts'
+import { runJob } from './run-test.ts'
 
 /** The functions that forge calls around tests, and warns about when their case is wrong. */
 const HOOKS = ['setUp', 'afterInvariant']
@@ -29,8 +30,8 @@ const TEST_FAIL_REMOVED =
 
 export interface OpenSuite {
   report: SetUpReport
-  /** If the report has obstacles, the result is one of them. */
-  run(job: Job): Promise<TestResult>
+  /** If the report has obstacles, the results are among them. */
+  run(job: Job, listener: Listener): Promise<TestResult[]>
 }
 
 function obstacle(signature: string, verdict: Verdict): TestResult {
@@ -98,7 +99,8 @@ export async function openSuite(
   const warnings = misspeltHooks(contract)
   const blockedBy = (first: TestResult, ...others: TestResult[]): OpenSuite => ({
     report: { warnings, obstacles: [first, ...others] },
-    run: async ({ test }) => others.find(({ signature }) => signature === test.signature) ?? first,
+    run: async ({ tests }) =>
+      tests.map((test) => others.find(({ signature }) => signature === test.signature) ?? first),
   })
   const overloaded = HOOKS.find((hook) => signaturesNamed(contract, hook).length > 1)
   if (overloaded) {
@@ -135,7 +137,10 @@ export async function openSuite(
       afterSetUp: executor.chain.mark(),
     }
     const isRepeatable = executor.cheats.externalCalls === externalCalls
-    return { report: { warnings, isRepeatable }, run: (job) => runTest(ready, job) }
+    return {
+      report: { warnings, isRepeatable },
+      run: (job, listener) => runJob(ready, job, listener),
+    }
   } catch (cause) {
     return blockedBy(obstacle('setUp()', crashed(cause)))
   }

@@ -3,12 +3,12 @@ import { applyInlineConfig } from '#compiler'
 import { fromHex, type Hex } from '#evm'
 import { containUsersCode, hardforkOf } from '#project'
 import { runFuzzTest } from '../campaigns/fuzz.ts'
-import { runInvariantTest } from '../campaigns/invariant/campaign.ts'
+import { runInvariantTests, type Verdicts } from '../campaigns/invariant/campaign.ts'
 import { recordsOf } from '../results/records.ts'
 import { crashed, type TestResult, unmeasured, type Verdict } from '../results/results.ts'
 import type { Job } from '../schedule/jobs.ts'
-import type { TestKind } from '../selection/discovery.ts'
-import type { ReadySuite, TestContext } from './context.ts'
+import type { Test, TestKind } from '../selection/discovery.ts'
+import type { Listener, ReadySuite, TestContext } from './context.ts'
 import { withSetUpTrace } from './explain.ts'
 import { runTableTest } from './table-test.ts'
 import { runUnitTest } from './unit-test.ts'
@@ -19,18 +19,18 @@ const BEFORE_TEST_SETUP = {
   outputs: parseAbiFields([{ type: 'bytes[]' }]),
 }
 
-const RUNNERS: Record<TestKind, (context: TestContext) => Promise<Verdict>> = {
+const RUNNERS: Record<
+  Exclude<TestKind, 'invariant'>,
+  (context: TestContext) => Promise<Verdict>
+> = {
   unit: runUnitTest,
   fuzz: runFuzzTest,
   table: runTableTest,
-  invariant: runInvariantTest,
 }
 
 /** Makes the calls that `beforeTestSetup` lists for the test. Returns whether all went through. */
 async function prepare({ executor, contract, test }: TestContext): Promise<boolean> {
-  if (test.kind === 'invariant' || !contract.selectors['beforeTestSetup(bytes4)']) {
-    return true
-  }
+  if (!contract.selectors['beforeTestSetup(bytes4)']) return true
   const [calls = []] = (await executor.query(BEFORE_TEST_SETUP, [test.selector])) ?? []
   for (const calldata of calls as readonly AbiValue[]) {
     const { status } = await executor.call(fromHex(calldata as Hex))
@@ -40,8 +40,10 @@ async function prepare({ executor, contract, test }: TestContext): Promise<boole
   return true
 }
 
-async function judge(context: TestContext): Promise<Verdict> {
-  const { executor, project, contract, test, afterSetUp } = context
+async function judge(context: TestContext): Promise<Verdicts> {
+  const { executor, project, contract, test, tests, afterSetUp } = context
+  const forAll = (verdict: Verdict): Verdicts =>
+    new Map(tests.map(({ signature }) => [signature, verdict]))
   try {
     afterSetUp.rollBack()
     const config = applyInlineConfig(project.config, contract, test.name)
@@ -51,12 +53,12 @@ async function judge(context: TestContext): Promise<Verdict> {
       executor.chain.hardfork = hardforkOf(config)
     return await containUsersCode(project.extensions, executor.pacer, async () => {
       executor.witness?.startTest(test)
-      return (await prepare(context))
-        ? RUNNERS[test.kind](context)
-        : { ...unmeasured('Failure'), ...recordsOf(executor.cheats) }
+      if (test.kind === 'invariant') return runInvariantTests(context)
+      if (await prepare(context)) return forAll(await RUNNERS[test.kind](context))
+      return forAll({ ...unmeasured('Failure'), ...recordsOf(executor.cheats) })
     })
   } catch (cause) {
-    return crashed(cause)
+    return forAll(crashed(cause))
   }
 }
 
@@ -78,18 +80,28 @@ async function conclude({ executor, project }: ReadySuite, verdict: Verdict): Pr
   return { ...concluded, findings }
 }
 
-/** Runs one test from the state after `setUp`. Whatever is thrown fails that test alone. */
-export async function runTest(suite: ReadySuite, { test, part }: Job): Promise<TestResult> {
+/**
+ * Runs a job from the state after `setUp`. Whatever is thrown fails its tests alone. Invariants
+ * have no result if their campaign was cut short for the sake of another.
+ */
+export async function runJob(
+  suite: ReadySuite,
+  { tests, part }: Job,
+  listener: Listener,
+): Promise<TestResult[]> {
+  const { executor } = suite
   const start = performance.now()
-  const verdict = await conclude(suite, await judge({ ...suite, test, part }))
-  const { readsArtifacts, meter } = suite.executor
-  const milliseconds = performance.now() - start
-  const readings = meter && [meter.read()]
-  return {
-    ...withSetUpTrace(suite.executor, verdict, suite.setUpTrace),
-    readings,
-    signature: test.signature,
-    readsArtifacts,
-    milliseconds,
+  const verdicts = await judge({ ...suite, test: tests[0] as Test, tests, part, listener })
+  const results: TestResult[] = []
+  for (const [signature, judged] of verdicts) {
+    const verdict = await conclude(suite, judged)
+    results.push({
+      ...withSetUpTrace(executor, verdict, suite.setUpTrace),
+      readings: executor.meter && [executor.meter.read()],
+      signature,
+      readsArtifacts: executor.readsArtifacts,
+      milliseconds: (performance.now() - start) / verdicts.size,
+    })
   }
+  return results
 }

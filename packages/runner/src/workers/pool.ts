@@ -67,7 +67,7 @@ export class Pool {
   private describeActivity(report: Report | undefined): string {
     if (!report || report.kind === 'idle') return ''
     const planned = this.assignment.plan[report.suite]
-    const test = 'job' in report ? planned?.jobs[report.job]?.test.signature : 'setUp()'
+    const test = 'job' in report ? planned?.jobs[report.job]?.tests[0]?.signature : 'setUp()'
     return ` in ${test} of ${planned?.suite.contract.id}`
   }
 }

@@ -157,7 +157,10 @@ contract AfterHalt is Lasting(Ending.Halt) {}
 contract AfterDiscard is Lasting(Ending.Discard) {}
 
 contract Till {
+    address immutable spender = msg.sender;
+
     function pay() external payable {
+        require(msg.sender == spender, "stranger");
         require(msg.value % 2 == 0, "odd");
     }
 }

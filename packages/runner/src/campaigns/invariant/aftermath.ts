@@ -13,7 +13,7 @@ export class Aftermath {
   private snapshots: object
 
   /** Make it in the state after `setUp`, once that has been marked. */
-  constructor(chain: Chain, cheats: Dispatcher) {
+  constructor(chain: Chain, cheats: Dispatcher, onEnd: Terms['onEnd']) {
     const { chainId, hashes, coinbase } = chain.world.block
     this.chain = chain
     this.cheats = cheats
@@ -25,6 +25,7 @@ export class Aftermath {
       warmCoinbase: coinbase,
       keepsOnlyAccounts: true,
       onRevert: () => takeBackDeals(cheats, chain.world),
+      onEnd,
     }
   }
 

@@ -11,17 +11,19 @@ export class SetUpError extends Error {}
 export function methodsOf(build: Build, contract: Contract): Method[] {
   return build.details(contract).abi.flatMap((abi) => {
     if (abi.type !== 'function') return []
-    const inputs = tryParse(abi)
+    const inputs = tryParse(abi.inputs)
     const signature = inputs && canonicalSignature(abi.name, inputs)
     const selector = signature && contract.selectors[signature]
-    return selector ? { signature, selector, inputs, abi } : []
+    return selector
+      ? { signature, selector, inputs, outputs: tryParse(abi.outputs) ?? [], abi }
+      : []
   })
 }
 
 /** A library's ABI names enums and contracts by their own types. No transaction calls those. */
-function tryParse({ inputs }: AbiFunction): AbiField[] | undefined {
+function tryParse(parameters: AbiFunction['inputs']): AbiField[] | undefined {
   try {
-    return parseAbiFields(inputs)
+    return parseAbiFields(parameters)
   } catch (error) {
     if (!(error instanceof TypeError)) throw error
     return undefined

@@ -27,6 +27,7 @@ function typedCall(
   build: Build,
   { address, contract, method }: Target,
   calldata: Uint8Array,
+  options: string,
 ): string | undefined {
   const { abi } = build.details(contract)
   const { name, inputs } = method.abi
@@ -38,7 +39,7 @@ function typedCall(
   if (isOverloaded || args.includes(undefined)) return undefined
   const takesEther = abi.some(({ type }) => type === 'receive' || type === 'fallback')
   const at = takesEther ? `payable(${checksumAddress(address)})` : checksumAddress(address)
-  return `${contract.name}(${at}).${name}(${args.join(', ')});`
+  return `${contract.name}(${at}).${name}${options}(${args.join(', ')});`
 }
 
 /** A call that reverts without ending the sequence must not end the test either. */
@@ -47,19 +48,23 @@ function toSolidity(build: Build, step: PlayedStep, args: string, isTolerated: b
   const { target } = step.action
   const from = checksumAddress(toAddress(sender))
   const calldata = step.action.calldata(step.input[0])
+  const { value = 0n, isMinted = false } = step.payment ?? {}
+  const options = value > 0n ? `{value: ${value}}` : ''
   const lines = [
     ...step.reentries.map((call) => `// During the next call, a callee calls ${call}`),
     ...(warp > 0n ? [`vm.warp(vm.getBlockTimestamp() + ${warp});`] : []),
     ...(roll > 0n ? [`vm.roll(vm.getBlockNumber() + ${roll});`] : []),
+    ...(isMinted ? [`vm.deal(${from}, ${from}.balance + ${value});`] : []),
     `vm.prank(${from}, ${from});`,
   ]
-  const typed = isTolerated ? undefined : typedCall(build, target, calldata)
+  const typed = isTolerated ? undefined : typedCall(build, target, calldata, options)
   if (typed) return [...lines, typed]
-  const send = `${checksumAddress(target.address)}.call(${hexLiteral(toHex(calldata))})`
+  const send = `${checksumAddress(target.address)}.call${options}(${hexLiteral(toHex(calldata))})`
   return [
     `// ${target.contract.name}.${target.method.abi.name}(${args})`,
     ...lines,
     `{ (bool ok,) = ${send}; require(${isTolerated ? '!ok' : 'ok'}); }`,
+    ...(isMinted && isTolerated ? [`vm.deal(${from}, ${from}.balance - ${value});`] : []),
   ]
 }
 
@@ -82,6 +87,8 @@ export function describeSequence(
       signature: method.signature,
       warp,
       roll,
+      value: step.payment?.value ?? 0n,
+      hasReverted: step.hasReverted,
       solidity: toSolidity(build, step, call.args, step.hasReverted && step !== failedStep),
     }
   })

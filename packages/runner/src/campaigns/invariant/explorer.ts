@@ -1,177 +1,208 @@
 import type { InvariantConfig } from '#compiler'
-import { andThen, type MaybePromise, toBigInt } from '#evm'
+import { andThen, type MaybePromise } from '#evm'
 import {
-  type Checkpoint,
+  type Corpus,
+  Digger,
   type Entry,
-  type Fuzzer,
-  type Planner,
-  type PlayedStep,
+  nearestStep,
+  type Recording,
+  type Senders,
   Steering,
-  WORD_SIZE,
+  type StoredEntry,
+  toRecording,
 } from '#fuzz'
+import type { Listener } from '../../suite/context.ts'
 import type { Executor } from '../../suite/executor.ts'
-import type { Allowance } from '../parts.ts'
-import type { Breach, Player } from './player.ts'
-import { type Trial, Trials } from './trials.ts'
+import { CallCounts } from './call-counts.ts'
+import { type Trial, type TrialParts, Trials } from './trials.ts'
 
 const HARVESTED_RUNS = 2
 const HARVEST_INTERVAL = 8
+/** The calls that digging may make for each call of a sequence. Bounded by runs, they add to the time. */
+const DIGGING_SHARE = { timed: 1.5, bounded: 0.15 }
+/** In a campaign that is bounded by runs, a lead gets this many visits, and one more for so many calls. */
+const LEAST_VISITS = 3
+const CALLS_PER_VISIT = 20_000
 
-export interface Explored {
-  steps: readonly PlayedStep[]
-  cheatSeed: bigint
+export interface ExplorerParts extends TrialParts {
+  senders: Senders
+  corpus: Corpus
+  listener: Listener
 }
 
-export type Finding = ({ kind: 'breach'; breach: Breach } & Explored) | { kind: 'tooManyRejects' }
-
-export interface ExplorerParts {
-  executor: Executor
-  fuzzer: Fuzzer
-  player: Player
-  planner: Planner
-  allowance: Allowance
-}
-
-/** What an invariant that is being maximised has returned. */
-export function objectiveOf(output: Uint8Array | undefined): bigint | undefined {
-  if (!output || output.length < WORD_SIZE) return undefined
-  return BigInt.asIntN(256, toBigInt(output.subarray(0, WORD_SIZE)))
-}
-
-/** Runs one sequence after another, each from the state after `setUp`. */
+/** Runs one sequence after another from the state after `setUp`, and digs at leads between them. */
 export class Explorer {
   readonly totals = { runs: 0, calls: 0, reverts: 0 }
+  readonly counts = new CallCounts()
   /** Whether any call has been made that `vm.assume` did not reject. */
   hasCalled = false
-  best: (Explored & { value: bigint }) | undefined
+  hasRejectedTooMany = false
   private readonly parts: ExplorerParts
+  private readonly executor: Executor
   private readonly config: InvariantConfig
   private readonly trials: Trials
   private readonly steering: Steering<Trial> | undefined
-  private entries: Entry[] = []
-  private cheatSeed = 0n
-  /** The state after the last call that succeeded, unless the invariant was checked there. */
-  private unchecked: { checkpoint: Checkpoint; length: number } | undefined
+  private readonly digger: Digger | undefined
+  private readonly spares: StoredEntry[] = []
+  private diggingCredit = 0
 
   constructor(parts: ExplorerParts) {
-    const { executor, fuzzer, player, planner } = parts
+    const { fuzzer, player, planner, leads, branches, allowance, failures } = parts
     const { guide, random } = fuzzer
-    const { pacer } = executor
-    const trials = new Trials(fuzzer, player, planner)
+    const stage = new Trials(parts)
     this.parts = parts
-    this.config = executor.config.invariant
-    this.trials = trials
-    this.steering = guide && new Steering({ pacer, guide, random, player, planner, trials })
+    this.executor = player.executor
+    this.config = player.executor.config.invariant
+    this.trials = stage
+    this.steering = guide && new Steering({ stage, guide, random, planner })
+    const { depth } = this.config
+    this.digger =
+      leads && branches && new Digger({ fuzzer, planner, stage, leads, branches, depth })
+    stage.onPause = () =>
+      parts.listener.onProgress(allowance.fractionDone(this.totals.runs), {
+        calls: stage.callCount,
+        branches: branches?.count,
+        corpusSize: leads?.all.length,
+        failures: failures.count,
+      })
   }
 
-  /** Without a finding, the chain is left at the end of the last sequence. */
-  async explore(): Promise<Finding | undefined> {
-    while (this.config.depth > 0 && this.parts.allowance.allows(this.totals.runs)) {
-      const finding = await this.runSequence()
-      if (finding) return finding
+  /** Starts from the corpus, and then from `seeds`. The chain is left at the end of the last sequence. */
+  async explore(seeds: readonly Recording[]): Promise<void> {
+    const { corpus, failures, allowance } = this.parts
+    const goesOn = (): boolean =>
+      allowance.allows(this.totals.runs) && !failures.endSearch && !this.hasRejectedTooMany
+    if (this.config.depth === 0 || !goesOn()) return
+    for (const entry of corpus.load()) {
+      if (!(await this.recall(entry, true)) && goesOn()) this.spares.push(entry)
     }
-    return undefined
+    for (const seed of seeds) await this.recall(seed, false)
+    while (goesOn()) {
+      for (const entry of corpus.receive()) await this.recall(entry, true)
+      await failures.settle()
+      await this.keepLeads()
+      await this.dig()
+      await this.runSequence()
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.keepLeads()
+    this.parts.corpus.close(this.spares)
+  }
+
+  /** Makes as many of a recording's calls as the suite would. Returns whether they took a new branch. */
+  private async recall({ calls, cheatSeed }: Recording, isKept: boolean): Promise<boolean> {
+    const { fuzzer, player, senders, leads } = this.parts
+    const { trials } = this
+    const count = leads?.all.length
+    player.restart(BigInt(cheatSeed))
+    if (leads) leads.isRecalling = isKept
+    for (const call of calls) {
+      if (player.here.length === this.config.depth || trials.isOver) break
+      const step = nearestStep(call, player.here.actions, senders)
+      await trials.beat()
+      if (step) await trials.run(step)
+      fuzzer.guide?.abandon()
+    }
+    if (leads) leads.isRecalling = false
+    return !leads || leads.all.length !== count
+  }
+
+  private async keepLeads(): Promise<void> {
+    const { leads, corpus } = this.parts
+    if (!corpus.isWanted) return void leads?.unsaved.splice(0)
+    for (let lead = leads?.unsaved.shift(); lead; lead = leads?.unsaved.shift()) {
+      await this.digger?.trim(lead)
+      corpus.add(toRecording(lead))
+    }
+  }
+
+  private async dig(): Promise<void> {
+    const { fuzzer, leads } = this.parts
+    const { trials, digger } = this
+    if (!digger || !leads || !fuzzer.guide || this.totals.runs === 0) return
+    const isTimed = this.config.timeout !== undefined
+    const maxVisits = isTimed ? Infinity : LEAST_VISITS + this.totals.calls / CALLS_PER_VISIT
+    this.diggingCredit += this.config.depth * DIGGING_SHARE[isTimed ? 'timed' : 'bounded']
+    while (this.diggingCredit > 0 && !trials.isOver) {
+      const { callCount } = trials
+      const lead = leads.next(fuzzer.random)
+      const isWorthIt = lead && (isTimed || leads.openBranches(lead).length > 0)
+      if (isWorthIt && lead.visits < maxVisits) await digger.visit(lead)
+      this.diggingCredit -= trials.callCount - callCount || this.config.depth
+    }
   }
 
   // The loop awaits only what is pending: an await costs as much as a small call.
-  private async runSequence(): Promise<Finding | undefined> {
-    const { executor, fuzzer, player, planner, allowance } = this.parts
-    const { totals } = this
-    const entries = this.startSequence()
-    let rejects = 0
-    // How many calls it took to get to the last thing that was new.
-    let promising = 0
+  private async runSequence(): Promise<void> {
+    const { fuzzer, player, planner, invariants } = this.parts
+    const { totals, trials, counts, config, executor } = this
+    const entries: Entry[] = []
+    const { runs } = totals
+    player.restart(fuzzer.cheatSeed(runs))
+    planner.startSequence()
+    fuzzer.harvester.startRun()
+    trials.isHarvested = runs < HARVESTED_RUNS || runs % HARVEST_INTERVAL === 0
+    // `promising` is how many entries it took to get to the last thing that was new.
+    let [rejects, failures, promising] = [0, 0, 0]
 
-    while (entries.length < this.config.depth) {
-      if (allowance.isTimeUp) return this.catchUp()
-      const pause = executor.pacer.beat()
-      if (pause) {
-        executor.reportProgress(totals.runs, allowance.runs)
-        await pause
-      }
-      const pending = this.call(entries.length + 1)
-      const trial = pending instanceof Promise ? await pending : pending
-      const { step, ending, breach, news, reentries } = trial
-      step.action.counts.calls++
+    while (player.here.length < config.depth && failures < config.depth && !trials.isOver) {
+      const pause = trials.beat()
+      if (pause) await pause
+      const { records } = invariants
+      const pending = this.call()
+      const { step, ending, result, news } = pending instanceof Promise ? await pending : pending
+      const row = counts.of(step.action)
+      row.calls++
       planner.noteEnding(ending === 'discarded')
       if (ending === 'discarded') {
-        step.action.counts.discards++
-        if (planner.isFresh && ++rejects > this.config.maxAssumeRejects)
-          return { kind: 'tooManyRejects' }
+        row.discards++
+        this.hasRejectedTooMany = planner.isFresh && ++rejects > config.maxAssumeRejects
+        if (this.hasRejectedTooMany) break
         continue
       }
-      const hasReverted = ending === 'reverted'
-      const isNotable = news !== 0 || !planner.isFresh
-      entries.push({ action: step.action, input: step.input, hasReverted, reentries, isNotable })
       this.hasCalled = true
-      if (hasReverted) {
-        step.action.counts.reverts++
+      totals.calls++
+      if (ending === 'failed') failures++
+      if (result.status !== 'success') {
         totals.reverts++
-      } else {
-        if (this.note(trial) || news !== 0) promising = entries.length
-        const isChecked = this.trials.isCheckDue || player.isOptimizing
-        this.unchecked = isChecked ? undefined : { checkpoint: player.here, length: entries.length }
-        this.trials.isCheckDue = false
+        counts.addRevert(row, () => executor.reasonFor(result))
+      } else if (ending === 'succeeded') {
+        const { action, input } = step
+        entries.push({ action, input, isNotable: news !== 0 || !planner.isFresh })
+        planner.remember(input)
+        fuzzer.harvester.addData(result.output)
+        if (news !== 0 || invariants.records !== records) promising = entries.length
       }
-      if (breach) return this.finding(breach)
     }
 
-    executor.witness?.countRun()
-    totals.runs++
-    totals.calls += entries.length
+    trials.isHarvested = false
     if (fuzzer.guide && promising > 0) planner.keepOpening(entries.slice(0, promising))
-    const breach = await player.finish()
-    return breach ? this.finding(breach) : this.catchUp()
+    player.tidy()
+    const isWhole = player.here.length === config.depth
+    if (isWhole || failures === config.depth) totals.runs++
+    if (isWhole) {
+      executor.witness?.countRun()
+      await trials.finish()
+    }
+    await this.catchUp()
   }
 
-  /** Makes the check that the last calls of a sequence have put off by reverting. */
-  private async catchUp(): Promise<Finding | undefined> {
-    const { player } = this.parts
-    if (!this.unchecked) return undefined
-    player.goTo(this.unchecked.checkpoint)
-    this.entries.length = this.unchecked.length
-    const breach = await player.check()
-    return breach && this.finding(breach)
-  }
-
-  /** `place` counts from 1. */
-  private call(place: number): MaybePromise<Trial> {
-    const { player, planner } = this.parts
-    const { checkInterval, depth } = this.config
+  private call(): MaybePromise<Trial> {
     const { trials, steering } = this
-    const before = player.here
-    trials.isCheckDue ||= place === depth || place % checkInterval === 0
-    const trial = trials.run(planner.next(before.actions))
+    const before = trials.here
+    const trial = trials.run(this.parts.planner.next())
     return steering ? andThen(trial, (first) => steering.steer(before, first)) : trial
   }
 
-  private startSequence(): Entry[] {
-    const { executor, fuzzer, player, planner } = this.parts
-    const { runs } = this.totals
-    player.goTo(player.origin)
-    planner.startSequence()
-    fuzzer.harvester.startRun()
-    this.trials.isHarvested = runs < HARVESTED_RUNS || runs % HARVEST_INTERVAL === 0
-    this.cheatSeed = fuzzer.cheatSeed(runs)
-    executor.cheats.settings.seed = this.cheatSeed
-    this.trials.isCheckDue = false
-    this.unchecked = undefined
-    this.entries = []
-    return this.entries
-  }
-
-  private finding(breach: Breach): Finding {
-    return { kind: 'breach', breach, steps: this.entries, cheatSeed: this.cheatSeed }
-  }
-
-  /** Learns from a call that succeeded and is kept. Returns whether it set a new best value. */
-  private note({ step, result }: Trial): boolean {
-    const { fuzzer, planner, player } = this.parts
-    planner.remember(step.input)
-    fuzzer.harvester.addData(result.output)
-    const value = player.isOptimizing ? objectiveOf(player.output) : undefined
-    if (value === undefined || (this.best && value <= this.best.value)) return false
-    this.best = { value, steps: [...this.entries], cheatSeed: this.cheatSeed }
-    return true
+  /** Checks the last call that succeeded, if the calls after it have put that off by reverting. */
+  private async catchUp(): Promise<void> {
+    const { trials } = this
+    let last = trials.here
+    while (last.step?.hasReverted && last.previous) last = last.previous
+    if (last.dueAt === last.length) return
+    trials.goTo(last)
+    await trials.check(true)
   }
 }

@@ -13,7 +13,7 @@ export class Identifier {
     this.suite = suite
   }
 
-  identify(address: Address, initCode: Uint8Array | undefined): Contract | undefined {
+  identify(address: Address, initCode?: Uint8Array): Contract | undefined {
     const { executor, project } = this.suite
     const code = codeAt(executor.chain.world, address)
     if (code.length === 0) return undefined

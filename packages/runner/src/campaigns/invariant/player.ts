@@ -1,4 +1,3 @@
-import { codeAt } from '#analysis'
 import {
   DEFAULT_SENDER,
   hasFailedAssertion,
@@ -10,176 +9,238 @@ import {
 import {
   type Address,
   andThen,
-  equalBytes,
-  fromHex,
+  type Footprint,
   type Mark,
   type MaybePromise,
   type Subscription,
   type TransactionResult,
   toAddress,
 } from '#evm'
-import { Action, type Checkpoint, Reentry, type Step, type Target } from '#fuzz'
-import { findFunction } from '#project'
-import type { TestContext } from '../../suite/context.ts'
+import {
+  type Checkpoint,
+  type Ending,
+  type Payment,
+  type PlayedStep,
+  Reentry,
+  Returned,
+  type Sequence,
+  type Step,
+  stepsTo,
+} from '#fuzz'
 import type { Executor } from '../../suite/executor.ts'
-import { AccountWatcher } from '../set-up.ts'
 import { Aftermath } from './aftermath.ts'
 import { isAssertionFailure } from './assertion-failure.ts'
-import type { CallCounts } from './call-counts.ts'
-import type { TargetSelection } from './targets.ts'
+import type { Purse } from './purse.ts'
+import type { Repertoire } from './repertoire.ts'
 
-export const AFTER_INVARIANT = 'afterInvariant()'
 /** What forge says of a failure that did not revert. */
 export const SILENT_FAILURE = 'assertion failed'
-/** Bounds memory when every run creates contracts at new addresses. */
-const MAX_REMEMBERED_CONTRACTS = 1024
 const MAX_CACHED_ADDRESSES = 256
-const NO_REENTRIES: readonly string[] = []
+const MAX_KEPT_OUTPUT = 2048
+const NONE: readonly never[] = []
 
-/** Something that ends the campaign. */
+/** A function of the test contract: an invariant, or `afterInvariant`. */
+export interface Question {
+  readonly signature: string
+  readonly calldata: Uint8Array
+}
+
+/** A transaction that has failed. The chain is as it left it until the player's next move. */
 export interface Breach {
   reason: string
   /** The test's function that failed. Undefined if a call of the sequence did. */
   failedIn: string | undefined
-  /** The failing transaction, and the state just before it. */
   result: TransactionResult
+  /** The state just before it. */
   before: Mark
 }
 
 export interface Played {
-  ending: 'succeeded' | 'reverted' | 'discarded'
+  step: PlayedStep
+  ending: Ending
   result: TransactionResult
+  /** Set if it has `failed`. */
   breach: Breach | undefined
-  reentries: readonly string[]
 }
 
-/** Makes the calls of a sequence and checks the invariant between them. */
+export interface Answer {
+  result: TransactionResult
+  breach: Breach | undefined
+  footprint: Footprint | undefined
+}
+
+/** Makes the calls of sequences, and calls the test contract between them. */
 export class Player {
-  /** The state after `setUp`. */
-  readonly origin: Checkpoint
-  /** The present state. */
-  here: Checkpoint
-  readonly hasAfterInvariant: boolean
-  /** Whether the invariant returns an `int256` to maximise, and cannot fail. */
-  readonly isOptimizing: boolean
   readonly executor: Executor
-  /** What the invariant returned when it last held. */
-  output: Uint8Array | undefined
-  private readonly context: TestContext
-  private readonly selection: TargetSelection
-  private readonly counts: CallCounts
-  private readonly invariant: Uint8Array
-  private readonly watcher = new AccountWatcher()
-  private readonly watching: Subscription
+  /** The present state, but for what a call that takes no place in the sequence has left. */
+  here: Checkpoint
+  private readonly origin: Checkpoint
+  private readonly repertoire: Repertoire
+  private readonly purse: Purse
   private readonly aftermath: Aftermath
   private readonly reentry: Reentry
   private readonly reentering: Subscription
-  private readonly discoveries = new Map<Address, { code: Uint8Array; actions: Action[] }>()
   private readonly addresses = new Map<bigint, Address>()
+  private hasStrayed = false
+  /** What to ask the chain as the next transaction ends, and then the answers. */
+  private wanted: 'contracts' | 'footprint' | undefined
+  private contracts: readonly Address[] = NONE
+  private footprint: Footprint | undefined
 
-  constructor(context: TestContext, selection: TargetSelection, counts: CallCounts) {
-    const { executor, project, contract, test } = context
-    const [only, ...others] = findFunction(project.build, contract, test.signature).outputs
-    this.isOptimizing = others.length === 0 && only?.type.kind === 'int' && only.type.bits === 256
-    this.context = context
+  /** Make it in the state after `setUp`. */
+  constructor(executor: Executor, repertoire: Repertoire, purse: Purse) {
+    const { chain, cheats, target, config } = executor
     this.executor = executor
-    this.selection = selection
-    this.counts = counts
-    this.invariant = fromHex(test.selector)
-    this.hasAfterInvariant = AFTER_INVARIANT in contract.selectors
-    this.origin = { mark: executor.chain.mark(), actions: this.actionsFor(selection.initial) }
+    this.repertoire = repertoire
+    this.purse = purse
+    this.origin = {
+      mark: chain.mark(),
+      actions: repertoire.initial,
+      length: 0,
+      step: undefined,
+      previous: undefined,
+      dueAt: 0,
+      returned: undefined,
+    }
     this.here = this.origin
-    this.aftermath = new Aftermath(executor.chain, executor.cheats)
-    this.watching = executor.chain.inspectors.watch(this.watcher)
-    this.watching.setActive(false)
-    this.reentry = new Reentry(executor.chain, executor.target, executor.config.invariant)
-    this.reentering = executor.chain.inspectors.append('call_override', this.reentry)
+    this.aftermath = new Aftermath(chain, cheats, () => this.noteUse())
+    this.reentry = new Reentry(chain, target, config.invariant)
+    this.reentering = chain.inspectors.append('call_override', this.reentry)
     this.reentering.setActive(false)
+  }
+
+  /** The calls that lead here. */
+  get sequence(): Sequence<PlayedStep> {
+    return { steps: stepsTo(this.here), cheatSeed: this.executor.cheats.settings.seed }
   }
 
   close(): void {
     this.aftermath.close()
-    this.watching.remove()
     this.reentering.remove()
   }
 
+  /** Only back: the checkpoints after it are freed. */
   goTo(checkpoint: Checkpoint): void {
     checkpoint.mark.rollBack()
     this.here = checkpoint
+    this.hasStrayed = false
   }
 
-  /** A discarded call leaves no trace. `Aftermath` decides what any other leaves. */
-  play({ action, input }: Step): MaybePromise<Played> {
-    const { executor } = this
-    const [args, sender, warp, roll, reentrySeed] = input
-    const { block } = executor.chain.world
-    let before = this.here.mark
-    if (warp > 0n || roll > 0n) {
-      block.timestamp += warp
-      block.number += roll
-      before = executor.chain.mark()
+  /** Undoes the last call if it takes no place in the sequence. */
+  tidy(): void {
+    if (this.hasStrayed) this.goTo(this.here)
+  }
+
+  restart(cheatSeed: bigint): void {
+    this.goTo(this.origin)
+    this.executor.cheats.settings.seed = cheatSeed
+  }
+
+  /** Goes back to the last place that the present sequence has in common with another. */
+  rewind({ steps, cheatSeed }: Sequence): void {
+    let common = cheatSeed === this.executor.cheats.settings.seed ? this.here : this.origin
+    for (let at = common; at.previous; at = at.previous) {
+      const step = steps[at.length - 1]
+      if (step?.input !== at.step?.input || step?.action !== at.step?.action) common = at.previous
     }
-    this.watching.setActive(this.selection.isOpen)
-    this.reentry.prepare(reentrySeed, this.here.actions)
-    this.reentering.setActive(reentrySeed > 0n)
-    this.aftermath.startCall()
-    const { failedAssertion } = executor.cheats.stateOf(testLogs)
-    // What a reverted call has left waiting says nothing about this one.
-    const isExcused = isExpecting(executor.cheats)
-    const earlierUnmet = unmetExpectation(executor.cheats)
-    const sent = executor.send(this.addressOf(sender), action.target.address, action.calldata(args))
-    return andThen(sent, (result) => {
-      this.watching.setActive(false)
-      const actions = this.withDiscovered(result.status === 'success')
-      const reentries = reentrySeed > 0n ? this.reentry.made : NO_REENTRIES
-      if (isAssumeRejection(result.output)) {
-        this.goTo(this.here)
-        return { ending: 'discarded', result, breach: undefined, reentries }
-      }
-      const ending = result.status === 'success' ? 'succeeded' : 'reverted'
-      const unmet = unmetExpectation(executor.cheats)
-      const hasMissed = !isExcused && unmet !== earlierUnmet && unmet?.kind !== 'revert'
-      const breach =
-        (hasMissed && ending === 'reverted') || this.breaks(result, failedAssertion)
-          ? this.breach(undefined, result, before)
-          : undefined
-      this.aftermath.endCall()
-      this.here = { mark: executor.chain.mark(), actions }
-      return { ending, result, breach, reentries }
-    })
+    this.goTo(common)
+    this.executor.cheats.settings.seed = cheatSeed
   }
 
-  /** Calls the invariant. That leaves no trace unless it fails. `onReturn` sees what it leaves. */
-  check(onReturn?: () => void): MaybePromise<Breach | undefined> {
-    return this.ask(this.context.test.signature, this.invariant, onReturn)
+  /** `Aftermath` decides what a call leaves, unless it is discarded or fails. */
+  play(step: Step): MaybePromise<Played> {
+    const { input } = step
+    const sender = this.addressOf(input[1])
+    this.tidy()
+    if (input[5] === 0n) return this.send(step, sender, undefined)
+    return andThen(this.purse.fund(sender, input[5]), (payment) => this.send(step, sender, payment))
   }
 
-  /** Calls `afterInvariant`, if there is one. */
-  finish(onReturn?: () => void): MaybePromise<Breach | undefined> {
-    const selector = this.context.contract.selectors[AFTER_INVARIANT]
-    return selector && this.ask(AFTER_INVARIANT, fromHex(selector), onReturn)
-  }
-
-  private ask(
-    signature: string,
-    data: Uint8Array,
-    onReturn?: () => void,
-  ): MaybePromise<Breach | undefined> {
+  ask({ signature, calldata }: Question, wantsFootprint = false): MaybePromise<Answer> {
     const { executor } = this
-    const { mark } = this.here
+    this.tidy()
+    this.hasStrayed = true
     this.reentering.setActive(false)
-    return andThen(executor.call(data, DEFAULT_SENDER), (result) =>
-      andThen(executor.hasPassed(result), (hasPassed) => {
-        onReturn?.()
-        if (!hasPassed) return this.breach(signature, result, mark)
-        this.output = result.output
-        mark.rollBack()
-        return undefined
-      }),
+    this.footprint = undefined
+    this.wanted = wantsFootprint ? 'footprint' : undefined
+    return andThen(executor.call(calldata, DEFAULT_SENDER), (result) =>
+      andThen(executor.hasPassed(result), (hasPassed) => ({
+        result,
+        breach: hasPassed ? undefined : this.breach(signature, result, this.here.mark),
+        footprint: this.footprint,
+      })),
     )
   }
 
-  /** A failed assertion in a target ends the campaign whatever `fail_on_revert` says. */
+  private send(
+    { action, input }: Step,
+    sender: Address,
+    payment: Payment | undefined,
+  ): MaybePromise<Played> {
+    const { executor, here } = this
+    const { chain, cheats } = executor
+    const [args, , warp, roll, reentrySeed] = input
+    let before = here.mark
+    if (warp > 0n || roll > 0n || payment) {
+      chain.world.block.timestamp += warp
+      chain.world.block.number += roll
+      before = chain.mark()
+    }
+    this.hasStrayed = true
+    this.contracts = NONE
+    this.wanted = this.repertoire.isOpen ? 'contracts' : undefined
+    this.reentry.prepare(reentrySeed, here.actions)
+    this.reentering.setActive(reentrySeed > 0n)
+    this.aftermath.startCall()
+    const { failedAssertion } = cheats.stateOf(testLogs)
+    // What a reverted call has left waiting says nothing about this one.
+    const isExcused = isExpecting(cheats)
+    const earlierUnmet = unmetExpectation(cheats)
+    const sent = executor.send(sender, action.target.address, action.calldata(args), payment?.value)
+    return andThen(sent, (result): Played => {
+      const hasReverted = result.status !== 'success'
+      const reentries = reentrySeed > 0n ? this.reentry.made : NONE
+      const step = { action, input, hasReverted, reentries, payment }
+      if (isAssumeRejection(result.output))
+        return { step, ending: 'discarded', result, breach: undefined }
+      const unmet = unmetExpectation(cheats)
+      const hasMissed = !isExcused && unmet !== earlierUnmet && unmet?.kind !== 'revert'
+      if ((hasMissed && hasReverted) || this.breaks(result, failedAssertion))
+        return { step, ending: 'failed', result, breach: this.breach(undefined, result, before) }
+      if (payment && hasReverted) this.purse.takeBack(sender, payment)
+      this.advance(step, result.output)
+      return { step, ending: hasReverted ? 'reverted' : 'succeeded', result, breach: undefined }
+    })
+  }
+
+  /** A check that falls on a call that reverts is due after the next one that succeeds. */
+  private advance(step: PlayedStep, output: Uint8Array): void {
+    const { here, executor } = this
+    const { depth, checkInterval } = executor.config.invariant
+    const length = here.length + 1
+    let { actions, dueAt, returned } = here
+    if (!step.hasReverted) {
+      const isPastCheck = checkInterval > 0 && length - (length % checkInterval) > dueAt
+      if (isPastCheck || length === depth) dueAt = length
+      actions = this.repertoire.extend(actions, this.contracts)
+      if (output.length > 0 && output.length <= MAX_KEPT_OUTPUT)
+        returned = new Returned(step.action, output, returned)
+    }
+    this.aftermath.endCall()
+    const mark = executor.chain.mark()
+    this.here = { mark, actions, length, step, previous: here, dueAt, returned }
+    this.hasStrayed = false
+  }
+
+  /** A meter's replay may follow the transaction, and is not asked. */
+  private noteUse(): void {
+    const { chain } = this.executor
+    if (this.wanted === 'contracts') this.contracts = chain.touchedContracts()
+    if (this.wanted === 'footprint') this.footprint = chain.footprint()
+    this.wanted = undefined
+  }
+
+  /** A failed assertion in a target is a failure whatever `fail_on_revert` says. */
   private breaks(result: TransactionResult, earlier: object | undefined): boolean {
     const { cheats, chain, config } = this.executor
     if (hasFailedAssertion(cheats, chain.world)) return true
@@ -196,44 +257,12 @@ export class Player {
   }
 
   private addressOf(sender: bigint): Address {
-    if (this.addresses.size === MAX_CACHED_ADDRESSES) this.addresses.clear()
-    const address = this.addresses.get(sender) ?? toAddress(sender)
-    this.addresses.set(sender, address)
-    return address
-  }
-
-  private actionsFor(targets: readonly Target[]): Action[] {
-    const { executor, fixtures } = this.context
-    return targets.map((target) => {
-      const counts = this.counts.row(target.contract.id, target.method.abi.name)
-      return new Action(target, executor.config.invariant, fixtures, counts)
-    })
-  }
-
-  /** The present actions, and those of the contracts that the last call came upon. */
-  private withDiscovered(hasSucceeded: boolean): readonly Action[] {
-    const { seen } = this.watcher
-    let { actions } = this.here
-    if (seen.size === 0) return actions
-    for (const [address, initCode] of hasSucceeded ? seen : []) {
-      const found = this.actionsAt(address, initCode)
-      if (found.length > 0 && !actions.some(({ target }) => target.address === address)) {
-        actions = [...actions, ...found]
-      }
+    let address = this.addresses.get(sender)
+    if (!address) {
+      if (this.addresses.size === MAX_CACHED_ADDRESSES) this.addresses.clear()
+      address = toAddress(sender)
+      this.addresses.set(sender, address)
     }
-    seen.clear()
-    return actions
-  }
-
-  /** The same code at the same address has the same actions in every run. */
-  private actionsAt(address: Address, initCode: Uint8Array | undefined): readonly Action[] {
-    const { discoveries } = this
-    const code = codeAt(this.executor.chain.world, address)
-    const known = discoveries.get(address)
-    if (known && (known.code === code || equalBytes(known.code, code))) return known.actions
-    const actions = this.actionsFor(this.selection.discovered(address, initCode))
-    if (discoveries.size === MAX_REMEMBERED_CONTRACTS) discoveries.clear()
-    if (code.length > 0) discoveries.set(address, { code, actions })
-    return actions
+    return address
   }
 }

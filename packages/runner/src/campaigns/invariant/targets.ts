@@ -81,11 +81,14 @@ export class TargetSelection {
     if (this.initial.length === 0) throw new SetUpError('No contracts to fuzz.')
   }
 
-  /** The targets in a contract that a sequence has created, or is the first to reach. */
-  discovered(address: Address, initCode: Uint8Array | undefined): Target[] {
-    const contract = this.known.has(address)
-      ? undefined
-      : this.identifier.identify(address, initCode)
+  /** Whether the set-up has created it, and so settled whether it is a target. */
+  knows(address: Address): boolean {
+    return this.known.has(address)
+  }
+
+  /** The targets in any other contract, which a sequence has created or is the first to reach. */
+  discovered(address: Address): Target[] {
+    const contract = this.identifier.identify(address)
     if (!contract) return []
     const targeted = this.filter.selectorsOf(contract)
     if (targeted.length === 0 && !this.filter.accepts(contract)) return []

@@ -1,0 +1,39 @@
+import type { Fuzzer } from '../fuzzer.ts'
+import { knobsOf, replaceAt } from '../knobs.ts'
+import { mutate } from '../mutation.ts'
+import { type Input, wrap } from '../shapes.ts'
+import type { Planner } from './planner.ts'
+import { inputWith, type Step } from './steps.ts'
+
+const MAX_ELEMENTS = 8
+
+/** Code compares its arguments with each other and with small numbers. */
+function relate({ random, generator }: Fuzzer, { action, input: [args] }: Step): Input {
+  const numbers = knobsOf(action.parameters, args, MAX_ELEMENTS).flatMap((knob) =>
+    knob.kind === 'scalar' && knob.shape.role === 'number' ? knob : [],
+  )
+  if (numbers.length === 0) return mutate(generator, action.parameters, args)
+  let related = args
+  do {
+    const { shape, path } = random.pick(numbers)
+    const near = random.chance(40) ? random.pick(numbers).value : 0n
+    const distance = random.bits(random.below(near === 0n ? 8 : 4))
+    const value = wrap(shape, near + (random.chance(near === 0n ? 90 : 50) ? distance : -distance))
+    if (!generator.sources.isReserved(value)) related = replaceAt(related, path, value)
+  } while (random.chance(40))
+  return related
+}
+
+/** A call of the same function that differs in a place or two. */
+export function varyStep(fuzzer: Fuzzer, planner: Planner, step: Step): Step {
+  const { random, generator } = fuzzer
+  const { action, input } = step
+  if (action.parameters.members.length === 0 || random.chance(10)) {
+    const fresh = planner.fresh(action).input
+    return { action, input: random.chance(30) ? fresh : inputWith(fresh, 0, input[0]) }
+  }
+  const args = random.chance(50)
+    ? relate(fuzzer, step)
+    : mutate(generator, action.parameters, input[0])
+  return { action, input: inputWith(input, 0, args) }
+}

@@ -1,0 +1,156 @@
+import { cpSync, readdirSync, rmSync } from 'node:fs'
+import { expect } from 'chai'
+import { bundledCommand, start } from '../cli/cheatvm.ts'
+import { fixture, shown } from '../cli/fixtures.ts'
+import { callsOf, campaigns, forgetFailures, resultsOf, savedFiles } from './campaigns.ts'
+
+const SOURCE = 'test/Search.t.sol'
+
+function reasonsOf(results) {
+  return Object.values(results).map(({ reason }) => reason)
+}
+
+function lineOf(project, text) {
+  const index = project
+    .read(SOURCE)
+    .split('\n')
+    .findIndex((line) => line.includes(text))
+  return `${SOURCE}:${index + 1}`
+}
+
+describe('the invariants of a suite', () => {
+  let project
+  before(async () => {
+    project = await fixture('fuzzing')
+  })
+
+  it('share a campaign that outlasts their failures, and have verdicts of their own', async () => {
+    const results = await campaigns(project, '--mc Several --fuzz-seed 1')
+    expect(reasonsOf(results)).to.deep.equal(['hot', 'wet', null])
+    expect(callsOf(results['Several.invariant_cool'])).to.deep.equal(Array(2).fill('stoke()'))
+    expect(callsOf(results['Several.invariant_dry'])).to.deep.equal(Array(5).fill('fill()'))
+    const { kind, search } = results['Several.invariant_sound']
+    expect([kind.Invariant.calls, search.tests.length]).to.deep.equal([80, 3])
+    expect(savedFiles(project, 'invariant')).to.have.length(2)
+  })
+
+  it('come with a command that makes the same campaign again', async () => {
+    forgetFailures(project)
+    const first = await project.run('test --mc Several --nmt cool')
+    const [failure] = first.stdout.match(/^\[FAIL.*\n(\t.*\n)+/m)
+    const [, flags] = first.stdout.match(/Replay: cheatvm (.*)/)
+    forgetFailures(project)
+    const command = ['-c', `"$0" "$1" ${flags}`, process.execPath, await bundledCommand()]
+    const { stdout } = await start('sh', command, { cwd: project.root }).ended
+    expect(stdout).to.include(failure).and.include('2 total tests')
+  })
+
+  it('stop at the first failure under --fail-fast, and pass nothing unchecked', async () => {
+    forgetFailures(project)
+    const run = await project.run('test --mc Several --fuzz-seed 1 --fail-fast')
+    expect([shown(run, 'FAIL').length, shown(run, 'PASS'), run.code]).to.deep.equal([1, [], 1])
+  })
+
+  it('are checked again after any change that they can see', async () => {
+    const results = await campaigns(project, '--mc Watchful --fuzz-seed 1')
+    expect(reasonsOf(results)).to.deep.equal(['paid', 'late', 'created', 'exported', 'mocked'])
+  })
+
+  it('tell failed assertions in one function apart by their place, and replay each', async () => {
+    const found = await campaigns(project, '--mc Vented --fuzz-seed 1')
+    const replayed = resultsOf(await project.run('test --json --mc Vented --fuzz-seed 2'))
+    for (const results of [found, replayed]) {
+      const { failures } = results['Vented.invariant_nothing']
+      expect(failures.map(callsOf)).to.have.deep.members([
+        ['stoke()', 'vent(7)'],
+        ['fill()', 'vent(9)'],
+      ])
+      expect(failures.map(({ file }) => file)).to.have.members(savedFiles(project, 'invariant'))
+    }
+  })
+
+  it('get ether, members of enums and returned values, and print them as Solidity', async () => {
+    const results = await campaigns(project, '--mc Rich --fuzz-seed 1')
+    expect(reasonsOf(results)).to.deep.equal(['high', 'tipped', 'redeemed', null])
+    const { metrics } = results['Rich.invariant_low'].kind.Invariant
+    expect(metrics[`${SOURCE}:Cloakroom.hang`].reverts).to.equal(0)
+    const [{ solidity }] = results['Rich.invariant_poor'].failures
+    expect(solidity.join('\n')).to.include('.tip{value: 5}();')
+    const pasted = `function test_pasted() public {\n${solidity.join('\n')}}`
+    project.edit(SOURCE, '// The pasted test goes here.', pasted)
+    expect((await project.run('test --mt test_pasted')).stdout).to.include('[FAIL: tipped]')
+  })
+
+  it('name what always reverted, and the conditions that never turned', async () => {
+    const { stdout } = await project.run('test --mc Remembering --mt invariant --fuzz-seed 1')
+    expect(stdout).to.include('commonest reason:\n  Vault.force: too shallow\n')
+    const [, places] = stdout.match(/never turned:\n((?: {2}.*\n)+)/)
+    expect(places.trim().split(/\s+/))
+      .to.include.members([lineOf(project, 'depth = 9'), lineOf(project, 'too shallow')])
+      .and.not.include(lineOf(project, 'depth = 1'))
+  })
+})
+
+describe('a corpus', () => {
+  const CORPUS = { FOUNDRY_FUZZ_CORPUS_DIR: 'corpus', FOUNDRY_INVARIANT_CORPUS_DIR: 'corpus' }
+  let project
+  let files
+
+  const entries = () =>
+    readdirSync(project.path('corpus'), { recursive: true })
+      .filter((file) => file.endsWith('.json'))
+      .map((file) => `corpus/${file}`)
+
+  /** Without guidance, only what is in the corpus gets past the vault's codes. */
+  async function unguided(env) {
+    forgetFailures(project)
+    const command = 'test --json --mc Remembering --nmt whisper --no-guidance --fuzz-seed 2'
+    return project.run(command, { env: { ...CORPUS, ...env } })
+  }
+
+  before(async () => {
+    project = await fixture('fuzzing')
+    const env = { ...CORPUS, FOUNDRY_INVARIANT_RUNS: '32' }
+    // Two runs at once share the folder.
+    const runs = await Promise.all(
+      [1, 3].map((seed) => project.run(`test --mc Remembering --fuzz-seed ${seed}`, { env })),
+    )
+    expect(runs.map(({ code }) => code)).to.deep.equal([0, 0])
+    files = entries()
+  })
+
+  it('takes the next run to where the last one got', async () => {
+    expect(reasonsOf(resultsOf(await unguided({ DEPTH: '2' })))).to.eql(['reached', 'recalled'])
+    const elsewhere = { FOUNDRY_FUZZ_CORPUS_DIR: 'other', FOUNDRY_INVARIANT_CORPUS_DIR: 'other' }
+    expect((await unguided({ DEPTH: '2', ...elsewhere })).code).to.equal(0)
+  })
+
+  it('is seeded with the calls of unit tests', async () => {
+    const env = { DEPTH: '9', FOUNDRY_INVARIANT_CORPUS_DIR: 'seeded' }
+    const { 'Remembering.invariant_depth': result } = resultsOf(await unguided(env))
+    expect(callsOf(result).join()).to.match(/^whisper\(\d{70,}\)$/)
+  })
+
+  it('keeps a file that it cannot use, and says so', async () => {
+    const file = files.find((each) => each.includes('invariants')).replace('.json', '_.json')
+    const text = '{"format":"cheatvm-corpus","version":2}'
+    project.write({ [file]: text })
+    expect((await unguided()).stdout).to.include(`${file} has version 2, and cheatvm reads 1`)
+    expect(project.read(file)).to.equal(text)
+    rmSync(project.path(file))
+  })
+
+  it('is pruned of entries that reach nothing of their own', async () => {
+    const file = files.find((each) => each.includes('test_remembered'))
+    for (let copy = 0; copy < 300; copy++)
+      cpSync(project.path(file), project.path(file.replace('.json', `${copy}.json`)))
+    await unguided()
+    expect(entries().length).to.be.within(128, 128 + 2 * files.length)
+  })
+
+  it('still serves after a target has moved and its function has another parameter', async () => {
+    project.edit(SOURCE, 'descend(uint256 code)', 'descend(uint256 code, bool)')
+    project.edit(SOURCE, 'Vault vault =', 'Dial dial = new Dial();\n    Vault vault =')
+    expect(reasonsOf(resultsOf(await unguided({ DEPTH: '2' })))).to.eql(['reached', 'recalled'])
+  })
+})
