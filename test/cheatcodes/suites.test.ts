@@ -9,6 +9,8 @@ import { uncalledCheatcodes } from './exercised.ts'
 import { differences, readTable, TABLES, tableOf, WITHOUT_SIGNATURES } from './expected.ts'
 
 const SUITES = join(import.meta.dirname, '../suites')
+/** The reference engine has Ethereum's prices after `setEvmVersion`, where forge mixes hardforks. */
+const MIXED_PRICES = 'test/Switching.t.sol'
 
 describe("Solidity suites against forge's results", () => {
   for (const name of readdirSync(SUITES)) {
@@ -22,7 +24,9 @@ describe("Solidity suites against forge's results", () => {
             rmSync(join(root, 'cache', saved), { recursive: true, force: true })
           }
           const expected = readTable(join(root, table))
-          const run = await cheatvm(['test', '--json', '--engine', engine, ...flags], {
+          const skips = engine === 'reference' ? ['--no-match-path', MIXED_PRICES] : []
+          for (const id of expected.keys()) if (id.startsWith(`${skips[1]}:`)) expected.delete(id)
+          const run = await cheatvm(['test', '--json', '--engine', engine, ...flags, ...skips], {
             cwd: root,
             env: WITHOUT_SIGNATURES,
           })

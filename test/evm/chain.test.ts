@@ -197,8 +197,4 @@ describe('the wasm engine', () => {
     })
     expect(toBigInt(output)).to.equal(callees.reduce((sum, callee) => sum + callee))
   })
-
-  it('leaves hardforks before Istanbul to the reference engine', () => {
-    expect(new Chain({ hardfork: 'petersburg' }).engineName).to.equal('reference')
-  })
 })

@@ -123,6 +123,9 @@ describe(`the wasm engine beside the reference engine (PROPERTY_SEED=${seed})`, 
   this.timeout(0)
 
   for (const hardfork of [
+    'spuriousDragon',
+    'byzantium',
+    'petersburg',
     'istanbul',
     'berlin',
     'london',
@@ -143,7 +146,8 @@ describe(`the wasm engine beside the reference engine (PROPERTY_SEED=${seed})`, 
         expect(await wasm(world, options)).to.deep.equal(expected)
       })
       await fc.assert(agree, { seed, numRuns: 160 * scale })
-      expect([...statuses]).to.have.members(['success', 'revert', 'halt'])
+      const reverts = hardfork === 'spuriousDragon' ? [] : ['revert']
+      expect([...statuses]).to.have.members(['success', ...reverts, 'halt'])
     })
   }
 

@@ -4,7 +4,6 @@ import { Common, Mainnet } from '@ethereumjs/common'
 import { createEVM } from '@ethereumjs/evm'
 import { expect } from 'chai'
 import { Chain, fromHex, toHex, toWordHex } from '#evm'
-import { isAtLeast } from '../../packages/evm/src/hardfork.ts'
 import { SENDER } from './programs.ts'
 
 export const toData = (words) =>
@@ -19,10 +18,7 @@ export async function call(chain, target, data, gasLimit) {
 
 /** Gives a function that calls a precompile, and holds the result against that of ethereumjs's own. */
 export async function besideStock(hardfork, target, customCrypto = {}) {
-  const chain = new Chain({
-    hardfork,
-    engine: isAtLeast(hardfork, 'istanbul') ? 'wasm' : 'reference',
-  })
+  const chain = new Chain({ hardfork })
   const evm = await createEVM({ common: new Common({ chain: Mainnet, hardfork, customCrypto }) })
   return async (data, gasLimit) => {
     const stock = await evm.getPrecompile(target)({ data, gasLimit, common: evm.common, _EVM: evm })

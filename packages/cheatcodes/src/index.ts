@@ -14,6 +14,7 @@ export { DEFAULT_HANDLER_TIMEOUT_SECONDS } from './deadline.ts'
 export * from './define.ts'
 export type { Dispatcher } from './dispatcher.ts'
 export { findSimilarCode } from './families/data/similar-code.ts'
+export { encodeBareText } from './families/evm/calls.ts'
 export {
   hasFailedAssertion,
   isAssumeRejection,

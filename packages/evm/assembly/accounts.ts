@@ -4,8 +4,8 @@
 import {
   HALT_OUT_OF_GAS,
   HALT_STATIC_WRITE,
-  REVISION_BERLIN,
   REVISION_CANCUN,
+  REVISION_SPURIOUS_DRAGON,
 } from '../src/engine/wasm/protocol'
 import {
   DESTROYED,
@@ -21,11 +21,16 @@ import { LEFT_OPERAND } from './layout'
 import { CONTINUE, reserveRange } from './memory'
 import { Op } from './opcodes'
 import {
+  balanceGas,
+  codeGas,
+  codeHashGas,
   coldAccountGas,
   coldBeneficiaryGas,
-  presentRevision,
+  firstRevision,
+  newBeneficiaryGas,
+  revision,
+  selfDestructGas,
   selfDestructRefund,
-  warmAccountGas,
 } from './rules'
 import {
   isWarm,
@@ -40,21 +45,22 @@ import {
 import { addEntry, joinSince, journalLength } from './state/journal'
 import { StateRecord } from './state/record'
 import { localAccount } from './state/table'
-import { revision } from './translator'
 import { Word } from './word'
 
 export function accountAt(address: Word): StateRecord {
   return visibleAccount(localAccount(address))
 }
 
-/** What reaching another account costs at least. */
-export function baseAccessGas(): u32 {
-  return revision < REVISION_BERLIN ? Gas.FlatCall : Gas.WarmAccess
+/** Whether reaching an account counts as creating it, which since EIP-161 takes value. */
+export function isNew(account: StateRecord, getsValue: bool): bool {
+  // Before that, an empty account can exist. In forge all of them do.
+  if (firstRevision < REVISION_SPURIOUS_DRAGON) return false
+  return (getsValue || revision < REVISION_SPURIOUS_DRAGON) && account.isEmpty
 }
 
-/** Pays for an account whose code is needed, less what has been paid already, and loads it. */
-export function payForCode(frame: Frame, account: StateRecord, paid: u32): bool {
-  if (!frame.pay((isWarm(account) ? warmAccountGas : coldAccountGas) - paid)) return false
+/** Pays for an account whose code is needed, and loads it. `gas` is what is due if it is warm. */
+export function payForCode(frame: Frame, account: StateRecord, gas: u32): bool {
+  if (!frame.pay(isWarm(account) ? gas : gas + coldAccountGas)) return false
   warmAccount(account)
   useCode(account)
   return true
@@ -63,7 +69,8 @@ export function payForCode(frame: Frame, account: StateRecord, paid: u32): bool 
 /** Replaces the address with what BALANCE, EXTCODESIZE or EXTCODEHASH gives. */
 export function readAccount(frame: Frame, opcode: i32, word: Word): i32 {
   const account = accountAt(word)
-  if (!frame.pay(isWarm(account) ? warmAccountGas : coldAccountGas)) return HALT_OUT_OF_GAS
+  const gas = opcode === Op.ExtCodeSize ? codeGas : opcode === Op.Balance ? balanceGas : codeHashGas
+  if (!frame.pay(isWarm(account) ? gas : gas + coldAccountGas)) return HALT_OUT_OF_GAS
   warmAccount(account)
   if (opcode === Op.ExtCodeSize) {
     useCode(account)
@@ -76,14 +83,14 @@ export function readAccount(frame: Frame, opcode: i32, word: Word): i32 {
 
 export function copyExternalCode(frame: Frame, address: Word): i32 {
   const id = accountAt(address).id
-  if (!frame.pay(baseAccessGas())) return HALT_OUT_OF_GAS
+  if (!frame.pay(codeGas)) return HALT_OUT_OF_GAS
   frame.drop(4)
   const destination = address.below(1)
   const size = address.below(3)
   const failure = reserveRange(frame, destination, size, Gas.CopyWord)
   if (failure !== CONTINUE) return failure
   const account = StateRecord.at(id)
-  if (!payForCode(frame, account, baseAccessGas())) return HALT_OUT_OF_GAS
+  if (!payForCode(frame, account, 0)) return HALT_OUT_OF_GAS
   if (!size.isZero) {
     const offset = u32(min(address.below(2).saturated, u64(i32.MAX_VALUE)))
     host.copyCode(account.codeId, frame.memoryAt(destination), offset, u32(size.limb0))
@@ -93,17 +100,17 @@ export function copyExternalCode(frame: Frame, address: Word): i32 {
 
 /** Returns STOP or a reason to halt. */
 export function selfDestruct(frame: Frame, address: Word): i32 {
-  if (frame.gasLeft < u64(Gas.SelfDestruct)) return HALT_OUT_OF_GAS
+  if (frame.gasLeft < u64(selfDestructGas)) return HALT_OUT_OF_GAS
   const beneficiary = accountAt(address)
-  frame.gasLeft -= Gas.SelfDestruct
+  frame.gasLeft -= selfDestructGas
   if (frame.isStatic) return HALT_STATIC_WRITE
   if (!frame.pay(isWarm(beneficiary) ? 0 : coldBeneficiaryGas)) return HALT_OUT_OF_GAS
   const account = frame.account
   const balance = Word.at(LEFT_OPERAND)
   balance.set(account.value)
   warmAccount(beneficiary)
-  const creationGas = !balance.isZero && beneficiary.isEmpty ? Gas.NewAccount : 0
-  const isRemoved = presentRevision < REVISION_CANCUN || account.has(JUST_CREATED)
+  const creationGas = isNew(beneficiary, !balance.isZero) ? newBeneficiaryGas : 0
+  const isRemoved = firstRevision < REVISION_CANCUN || account.has(JUST_CREATED)
   if (beneficiary !== account) touch(beneficiary)
   const length = journalLength()
   if (beneficiary !== account) transfer(account, beneficiary, balance)

@@ -21,12 +21,12 @@ import { interpret } from './interpreter'
 import { SCRATCH_WORD } from './layout'
 import { copyBytes } from './memory'
 import { Op } from './opcodes'
-import { presentRevision } from './rules'
+import { presentRevision, revision } from './rules'
 import { touch, transfer } from './state/access'
 import { journalLength } from './state/journal'
 import { CodeRecord, StateRecord } from './state/record'
 import { Region } from './state/region'
-import { generation, revision } from './translator'
+import { generation } from './translator'
 import { Word } from './word'
 
 /** Returning to the host lets deadlines be checked, also in a loop of short calls. */
@@ -124,6 +124,7 @@ function startPlainCall(parent: Frame, opcode: i32): bool {
   const callee = StateRecord.at(parent.calleeId)
   const value = parent.childValue
   if (
+    (parent.dataSize !== 0 && callee.code.size === 0) ||
     parent.depth < load<i32>(WATCHED_DEPTH) ||
     parent.depth >= MAX_CALL_DEPTH ||
     isWatched(callee) ||

@@ -1,4 +1,4 @@
-/** Gas costs from Istanbul on, under the Yellow Paper's names. rules.ts has those that have changed since. */
+/** Gas costs, under the Yellow Paper's names. rules.ts has those that a hardfork has changed. */
 export enum Gas {
   JumpDest = 1,
   Base = 2,
@@ -7,15 +7,12 @@ export enum Gas {
   Mid = 8,
   High = 10,
   Exp = 10,
-  ExpByte = 50,
   Keccak = 30,
   KeccakWord = 6,
   CopyWord = 3,
   MemoryWord = 3,
   BlockHash = 20,
   WarmAccess = 100,
-  /** Before EIP-2929. */
-  FlatCall = 700,
   Log = 375,
   LogTopic = 375,
   LogByte = 8,
@@ -25,6 +22,5 @@ export enum Gas {
   /** Added to a call that sends value. SSTORE fails on this much gas or less (EIP-2200). */
   CallStipend = 2300,
   NewAccount = 25000,
-  SelfDestruct = 5000,
   SetSlot = 20000,
 }

@@ -9,15 +9,15 @@ import {
   INIT_CODE_SIZE_LIMIT,
   REVISION_BERLIN,
   REVISION_SHANGHAI,
+  REVISION_TANGERINE,
 } from '../src/engine/wasm/protocol'
-import { accountAt, baseAccessGas, payForCode } from './accounts'
+import { accountAt, isNew, payForCode } from './accounts'
 import { Frame } from './frame'
 import { Gas } from './gas'
 import { CONTINUE, handOver, reserveRange, wordCount } from './memory'
 import { Op } from './opcodes'
-import { presentRevision } from './rules'
+import { callGas, presentRevision, revision, takeUpPrices } from './rules'
 import { StateRecord } from './state/record'
-import { revision } from './translator'
 
 export function prepareCall(frame: Frame, opcode: i32): i32 {
   const requestedGas = frame.top
@@ -31,22 +31,23 @@ export function prepareCall(frame: Frame, opcode: i32): i32 {
 
   // Both are found before anything is paid, since finding one may have to wait for a fork.
   const account = accountAt(callee)
-  const mayCreate = sendsValue && opcode === Op.Call && account.isEmpty
+  const mayCreate = opcode === Op.Call && isNew(account, sendsValue)
   // forge runs a delegate's code before Prague too, where a fork or `etch` can provide one.
   const isDelegated = account.code.isDelegation !== 0 && presentRevision >= REVISION_BERLIN
   frame.calleeId = account.id
   frame.codeSourceId = isDelegated ? accountAt(account.code.delegate).id : account.id
   // The gas left at a halt shows when expectRevert catches it, and forge has paid this much by then.
-  if (!frame.pay(baseAccessGas())) return HALT_OUT_OF_GAS
+  if (!frame.pay(callGas)) return HALT_OUT_OF_GAS
   if (sendsValue && opcode === Op.Call && frame.isStatic) return HALT_STATIC_TRANSFER
   let failure = handOver(frame, input, 0)
   if (failure === CONTINUE) failure = reserveRange(frame, output, output.below(1), 0)
   if (failure !== CONTINUE) return failure
   if (sendsValue && !frame.pay(Gas.CallValue)) return HALT_OUT_OF_GAS
   if (
-    !payForCode(frame, StateRecord.at(frame.calleeId), baseAccessGas()) ||
-    (isDelegated && !payForCode(frame, StateRecord.at(frame.codeSourceId), 0)) ||
-    (mayCreate && !frame.pay(Gas.NewAccount))
+    !payForCode(frame, StateRecord.at(frame.calleeId), 0) ||
+    (isDelegated && !payForCode(frame, StateRecord.at(frame.codeSourceId), Gas.WarmAccess)) ||
+    (mayCreate && !frame.pay(Gas.NewAccount)) ||
+    (revision < REVISION_TANGERINE && requestedGas.saturated > frame.gasLeft)
   ) {
     return HALT_OUT_OF_GAS
   }
@@ -84,7 +85,9 @@ export function prepareCreation(frame: Frame, opcode: i32): i32 {
 
 /** A frame keeps at least a 64th of its gas (EIP-150). */
 function forwardGas(frame: Frame, requested: u64): void {
-  frame.childGas = min(requested, frame.gasLeft - (frame.gasLeft >> 6))
+  const kept: u64 = revision < REVISION_TANGERINE ? 0 : frame.gasLeft >> 6
+  frame.childGas = min(requested, frame.gasLeft - kept)
   frame.gasLeft -= frame.childGas
   frame.returnDataSize = 0
+  takeUpPrices()
 }

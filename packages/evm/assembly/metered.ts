@@ -20,6 +20,7 @@ import { CONTINUE, copyBytes, copyPadded, handOver, reserve, reserveRange } from
 import { prepareCall, prepareCreation } from './messages'
 import { Op } from './opcodes'
 import { keccakOfPair } from './recent-hashes'
+import { exponentByteGas } from './rules'
 import { warmAccount } from './state/access'
 import { loadSlot, loadTransient, storeSlot, storeTransient } from './storage'
 import { Word } from './word'
@@ -118,7 +119,7 @@ export function runMetered(frame: Frame, opcode: i32): i32 {
 }
 
 function exponentiate(frame: Frame, base: Word, exponent: Word): i32 {
-  if (!frame.pay(Gas.ExpByte * ((exponent.bitLength + 7) >> 3))) return HALT_OUT_OF_GAS
+  if (!frame.pay(exponentByteGas * ((exponent.bitLength + 7) >> 3))) return HALT_OUT_OF_GAS
   Word.at(SCRATCH_WORD).setPower(base, exponent)
   exponent.set(Word.at(SCRATCH_WORD))
   frame.drop(1)

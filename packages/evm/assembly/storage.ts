@@ -4,6 +4,7 @@ import {
   HALT_OUT_OF_GAS,
   HALT_STATIC_WRITE,
   HALT_STIPEND_SENTRY,
+  REVISION_ISTANBUL,
   WATCHES_STORAGE,
 } from '../src/engine/wasm/protocol'
 import { KIND_TRANSIENT, LOADED } from '../src/state/protocol'
@@ -11,7 +12,15 @@ import { Frame } from './frame'
 import { Gas } from './gas'
 import { announceAccess } from './host'
 import { CONTINUE } from './memory'
-import { clearRefund, coldSlotGas, coldWriteGas, resetGas, warmSlotGas } from './rules'
+import {
+  clearRefund,
+  coldReadGas,
+  coldWriteGas,
+  readGas,
+  resetGas,
+  revision,
+  writeGas,
+} from './rules'
 import { isWarm, setSlot, touch, visibleSlot, warmSlot } from './state/access'
 import { StateRecord } from './state/record'
 import { find, transientSlotOf } from './state/table'
@@ -22,7 +31,7 @@ export function loadSlot(frame: Frame, key: Word): i32 {
   const slot = visibleSlot(account, key)
   if (load<bool>(WATCHES_STORAGE)) announceAccess(slot.id, 0)
   // This is also forge's answer in a contract that a fork or snapshot has left unloaded.
-  if (!account.has(LOADED) || !frame.pay(isWarm(slot) ? warmSlotGas : coldSlotGas)) {
+  if (!account.has(LOADED) || !frame.pay(isWarm(slot) ? readGas : readGas + coldReadGas)) {
     return HALT_OUT_OF_GAS
   }
   warmSlot(slot)
@@ -35,28 +44,35 @@ export function storeSlot(frame: Frame, key: Word, value: Word): i32 {
   // forge records a write that halts the frame all the same.
   if (load<bool>(WATCHES_STORAGE)) announceAccess(visibleSlot(account, key).id, value.address)
   if (frame.isStatic) return HALT_STATIC_WRITE
-  if (frame.gasLeft <= u64(Gas.CallStipend)) return HALT_STIPEND_SENTRY
+  const isMetered = revision >= REVISION_ISTANBUL
+  if (isMetered && frame.gasLeft <= u64(Gas.CallStipend)) return HALT_STIPEND_SENTRY
   const slot = visibleSlot(account, key)
   if (!account.has(LOADED)) return HALT_OUT_OF_GAS
   touch(account)
   const accessGas = warmSlot(slot) ? coldWriteGas : 0
-  const writeGas = priceWrite(frame, slot, value)
+  const gas = isMetered ? priceWrite(frame, slot, value) : priceEarlyWrite(frame, slot, value)
   setSlot(slot, value)
   frame.drop(2)
-  return frame.pay(accessGas + writeGas) ? CONTINUE : HALT_OUT_OF_GAS
+  return frame.pay(accessGas + gas) ? CONTINUE : HALT_OUT_OF_GAS
 }
 
 /** Prices a write to a warm slot, and adds what it earns or takes back to the refund (EIP-2200). */
 function priceWrite(frame: Frame, slot: StateRecord, value: Word): u32 {
-  if (slot.value.equals(value)) return warmSlotGas
+  if (slot.value.equals(value)) return writeGas
   const wasZero = slot.original.isZero
   const firstWriteGas: u32 = wasZero ? Gas.SetSlot : resetGas
   if (!wasZero && value.isZero) frame.refund += clearRefund
   if (slot.original.equals(slot.value)) return firstWriteGas
 
   if (!wasZero && slot.value.isZero) frame.refund -= clearRefund
-  if (slot.original.equals(value)) frame.refund += firstWriteGas - warmSlotGas
-  return warmSlotGas
+  if (slot.original.equals(value)) frame.refund += firstWriteGas - writeGas
+  return writeGas
+}
+
+/** Before EIP-2200, the value that the slot had when the transaction began plays no part. */
+function priceEarlyWrite(frame: Frame, slot: StateRecord, value: Word): u32 {
+  if (!slot.value.isZero && value.isZero) frame.refund += clearRefund
+  return slot.value.isZero && !value.isZero ? Gas.SetSlot : resetGas
 }
 
 export function loadTransient(frame: Frame, key: Word): i32 {

@@ -1,8 +1,11 @@
 import {
+  REVISION_BYZANTIUM,
   REVISION_CANCUN,
+  REVISION_CONSTANTINOPLE,
   REVISION_ISTANBUL,
   REVISION_LONDON,
   REVISION_OSAKA,
+  REVISION_PETERSBURG,
   REVISION_SHANGHAI,
 } from '../src/engine/wasm/protocol'
 import { Gas } from './gas'
@@ -32,7 +35,6 @@ function define(first: i32, last: i32, gas: i32, inputs: i32, outputs: i32): voi
     traits.gas = u16(gas)
     traits.inputs = u8(inputs)
     traits.outputs = u8(outputs)
-    traits.since = u8(REVISION_ISTANBUL)
     traits.exists = true
   }
 }
@@ -58,7 +60,7 @@ define(Op.Lt, Op.Eq, Gas.VeryLow, 2, 1)
 defineOne(Op.IsZero, Gas.VeryLow, 1, 1)
 define(Op.And, Op.Xor, Gas.VeryLow, 2, 1)
 defineOne(Op.Not, Gas.VeryLow, 1, 1)
-define(Op.Byte, Op.Sar, Gas.VeryLow, 2, 1)
+defineOne(Op.Byte, Gas.VeryLow, 2, 1)
 defineOne(Op.Keccak256, 0, 2, 1)
 
 defineOne(Op.Address, Gas.Base, 0, 1)
@@ -72,12 +74,8 @@ defineOne(Op.CodeCopy, Gas.VeryLow, 3, 0)
 defineOne(Op.GasPrice, Gas.Base, 0, 1)
 defineOne(Op.ExtCodeSize, 0, 1, 1)
 defineOne(Op.ExtCodeCopy, 0, 4, 0)
-defineOne(Op.ReturnDataSize, Gas.Base, 0, 1)
-defineOne(Op.ReturnDataCopy, Gas.VeryLow, 3, 0)
-defineOne(Op.ExtCodeHash, 0, 1, 1)
 defineOne(Op.BlockHash, Gas.BlockHash, 1, 1)
-define(Op.Coinbase, Op.ChainId, Gas.Base, 0, 1)
-defineOne(Op.SelfBalance, Gas.Low, 0, 1)
+define(Op.Coinbase, Op.GasLimit, Gas.Base, 0, 1)
 
 defineOne(Op.Pop, Gas.Base, 1, 0)
 defineOne(Op.MLoad, Gas.VeryLow, 1, 1)
@@ -99,12 +97,21 @@ defineOne(Op.Create, 0, 3, 1)
 define(Op.Call, Op.CallCode, 0, 7, 1)
 defineOne(Op.Return, 0, 2, 0)
 defineOne(Op.DelegateCall, 0, 6, 1)
-defineOne(Op.Create2, 0, 4, 1)
-defineOne(Op.StaticCall, 0, 6, 1)
-defineOne(Op.Revert, 0, 2, 0)
 defineOne(Op.Invalid, 0, 0, 0)
 defineOne(Op.SelfDestruct, 0, 1, 0)
 
+introduce(REVISION_BYZANTIUM, Op.ReturnDataSize, Gas.Base, 0, 1)
+introduce(REVISION_BYZANTIUM, Op.ReturnDataCopy, Gas.VeryLow, 3, 0)
+introduce(REVISION_BYZANTIUM, Op.StaticCall, 0, 6, 1)
+introduce(REVISION_BYZANTIUM, Op.Revert, 0, 2, 0)
+introduce(REVISION_CONSTANTINOPLE, Op.Shl, Gas.VeryLow, 2, 1)
+introduce(REVISION_CONSTANTINOPLE, Op.Shr, Gas.VeryLow, 2, 1)
+introduce(REVISION_CONSTANTINOPLE, Op.Sar, Gas.VeryLow, 2, 1)
+introduce(REVISION_CONSTANTINOPLE, Op.ExtCodeHash, 0, 1, 1)
+// forge leaves it out of Constantinople, whose place Petersburg took.
+introduce(REVISION_PETERSBURG, Op.Create2, 0, 4, 1)
+introduce(REVISION_ISTANBUL, Op.ChainId, Gas.Base, 0, 1)
+introduce(REVISION_ISTANBUL, Op.SelfBalance, Gas.Low, 0, 1)
 introduce(REVISION_LONDON, Op.BaseFee, Gas.Base, 0, 1)
 introduce(REVISION_SHANGHAI, Op.Push0, Gas.Base, 0, 1)
 introduce(REVISION_CANCUN, Op.BlobHash, Gas.VeryLow, 1, 1)

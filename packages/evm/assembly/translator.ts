@@ -17,6 +17,7 @@ import { Frame } from './frame'
 import { fuse } from './fusion'
 import { SCRATCH_WORD, WORD_SIZE } from './layout'
 import { Op } from './opcodes'
+import { revision, setFrameRevision } from './rules'
 import { Traits } from './traits'
 import { Word } from './word'
 
@@ -26,9 +27,7 @@ const PREFERRED_LENGTH: i32 = 64
 const MAX_LENGTH: i32 = 160
 const MAX_BLOCK_SIZE: usize = usize(MAX_LENGTH + 2) * (INSTRUCTION_SIZE + WORD_SIZE)
 
-/** What the blocks have been translated for. */
-export let revision: i32 = -1
-/** Rises whenever they are thrown away. */
+/** Rises whenever the blocks are thrown away. */
 export let generation: u32 = 1
 
 let blocksEnd: usize = BLOCKS_START
@@ -39,7 +38,7 @@ let last: Instruction = Instruction.at(0)
 
 /** Forgets all blocks. The host must then make every block table anew. */
 export function discardBlocks(newRevision: i32): void {
-  revision = newRevision
+  setFrameRevision(newRevision)
   generation++
   blocksEnd = BLOCKS_START
   dropConstants(CODE_START)

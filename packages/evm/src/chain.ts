@@ -11,7 +11,7 @@ import { createReferenceEngine } from './engine/reference/create.ts'
 import { outcomeOf } from './engine/results.ts'
 import { WasmEngine } from './engine/wasm/engine.ts'
 import type { Forks } from './fork/forks.ts'
-import { FIRST_WASM_HARDFORK, type Hardfork, isAtLeast, opStackBase } from './hardfork.ts'
+import { type Hardfork, opStackBase } from './hardfork.ts'
 import { Host } from './host.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
@@ -23,7 +23,7 @@ import { TOUCHED } from './state/protocol.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
 import { InvalidTransaction } from './transaction/fault.ts'
-import { accessListGas, type SettledGas } from './transaction/gas.ts'
+import { accessListGas, intrinsicGasOf, type SettledGas } from './transaction/gas.ts'
 import { TransactionRun } from './transaction/run.ts'
 import { type CallRequest, MINED, type Terms, type Transaction } from './transaction/types.ts'
 import { whenLoaded } from './world.ts'
@@ -35,7 +35,7 @@ const MAX_MEMORY_LIMIT = 1 << 30
 export type EngineName = 'wasm' | 'reference'
 
 export interface ChainOptions {
-  /** Defaults to `wasm`. Hardforks before Istanbul run on `reference` whatever is asked. */
+  /** Defaults to `wasm`. */
   engine?: EngineName
   /** Defaults to `interceptor`. */
   backend?: Backend
@@ -83,7 +83,6 @@ function limitsOf({ memoryLimit, codeSizeLimit = MAX_CODE_SIZE }: ChainOptions):
 
 /** An EVM over cheatvm's own state. It runs one transaction at a time. */
 export class Chain extends Host {
-  readonly engineName: EngineName
   /** Those of `transact`. */
   testTerms: Terms
   declare protected readonly context: EngineContext<StoreLedger>
@@ -93,9 +92,6 @@ export class Chain extends Host {
 
   constructor(options: ChainOptions = {}) {
     const { hardfork = 'osaka', backend = 'interceptor' } = options
-    const engineName = isAtLeast(hardfork, FIRST_WASM_HARDFORK)
-      ? (options.engine ?? 'wasm')
-      : 'reference'
     const context: EngineContext<StoreLedger> = {
       ledger: new StoreLedger(new Store()),
       inspectors: new InspectorList(),
@@ -104,12 +100,11 @@ export class Chain extends Host {
       keepsLogs: false,
       gasHold: new GasHold(),
     }
-    const isWasm = engineName === 'wasm'
+    const isWasm = options.engine !== 'reference'
     const engine = isWasm
       ? new WasmEngine(context, hardfork)
       : createReferenceEngine(context, hardfork)
     super(engine, context, backend)
-    this.engineName = engineName
     this.evmVersion = hardfork
     this.store = context.ledger.store
     this.testTerms = { initCodeSize: context.limits.initCodeSize }
@@ -140,7 +135,7 @@ export class Chain extends Host {
   }
 
   override set hardfork(name: Hardfork) {
-    super.hardfork = this.isOpStack ? opStackBase(name) : name
+    super.hardfork = this.rulesOf(name)
   }
 
   /** Makes the cap on a transaction's gas (EIP-7825) hold for tests, and for what they send. */
@@ -238,13 +233,15 @@ export class Chain extends Host {
     const { ledger } = this.context
     // What has been written since the last transaction is no part of this one.
     store.endTransaction()
-    const run = new TransactionRun(ledger, this.hardfork, transaction, terms)
+    const first = terms.beginsAsConfigured ? this.rulesOf(this.evmVersion) : this.hardfork
+    const run = new TransactionRun(ledger, first, transaction, terms)
     const fault = ledger.loadsLazily ? whenLoaded(() => run.validate()) : run.validate()
     if (fault instanceof Promise) return fault.then(() => this.execute(transaction, terms))
     if (fault) throw new InvalidTransaction(fault)
     this.forks.outermost = transaction
     this.context.ledger.hasReadClock = false
     const dropRest = terms.keepsOnlyAccounts ? this.forks.setAside() : undefined
+    this.beginUnder(first)
     run.begin()
     const { caller, target, data, value, salt } = transaction
     const gasLimit = run.callGasLimit
@@ -256,9 +253,11 @@ export class Chain extends Host {
       // No journal undoes isolated calls, so forge drops all that a reverted transaction did.
       if (status === 'revert' && this.isolation.isolatesCalls) store.endTransaction(false)
       const conclude = (): TransactionResult => {
-        const { gasUsed, gasRefund } = run.settle(outcome)
+        const { hardfork } = this
+        const { gasUsed, gasRefund } = run.settle(outcome, hardfork)
         const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
-        const intrinsicGas = run.gas.intrinsic + this.closeLists(call, transaction)
+        const { intrinsic } = hardfork === first ? run.gas : intrinsicGasOf(hardfork, transaction)
+        const intrinsicGas = intrinsic + this.closeLists(call, transaction)
         terms.onEnd?.()
         dropRest?.(!this.forks.isBorrowed)
         store.endTransaction()
@@ -282,6 +281,10 @@ export class Chain extends Host {
   protected override refresh(): void {
     usePrecompiles(this.engine.evm, this.evmVersion, this.isOpStack, this.context)
     super.refresh()
+  }
+
+  private rulesOf(evmVersion: Hardfork): Hardfork {
+    return this.isOpStack ? opStackBase(evmVersion) : evmVersion
   }
 
   /**

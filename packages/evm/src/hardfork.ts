@@ -18,9 +18,6 @@ export const HARDFORKS = [
 
 export type Hardfork = (typeof HARDFORKS)[number]
 
-/** Earlier hardforks need the reference engine. */
-export const FIRST_WASM_HARDFORK: Hardfork = 'istanbul'
-
 const ORDER = Object.fromEntries(HARDFORKS.map((name, index) => [name, index]))
 
 /** forge runs a delegate's code (EIP-7702) before Prague too, where a fork or `etch` can provide one. */

@@ -47,7 +47,7 @@ export class Host implements Machine {
     this.backend = backend
     this.ledger = context.ledger
     this.inspectors = context.inspectors
-    this.isolation = new Isolation(this.ledger, this)
+    this.isolation = new Isolation(this.ledger, this, (hardfork) => this.beginUnder(hardfork))
     this.interceptor = new Interceptor(engine, context, this, this.isolation)
     this.removers.push(() => this.interceptor.stopListening())
   }
@@ -199,7 +199,15 @@ export class Host implements Machine {
     const cheats = this.service?.addresses.filter((entry) => entry.actsAsPrecompile) ?? []
     this.precompiles = new Set(precompiles.filter((address) => !this.isCheatAddress(address)))
     this.ledger.keepWarm([...this.precompiles, ...cheats.map((entry) => entry.address)])
-    this.engine.refresh()
+    this.engine.refresh(this.hardfork)
+  }
+
+  /** Says which hardfork a transaction begins under. Returns that of the one around it. */
+  protected beginUnder(hardfork: Hardfork | undefined): Hardfork | undefined {
+    const outer = this.context.firstHardfork
+    this.context.firstHardfork = hardfork
+    if (hardfork !== outer) this.engine.refresh(this.hardfork)
+    return outer
   }
 
   private draftSurroundings(service: CheatService): Draft {

@@ -27,7 +27,8 @@ export interface Subscription {
   setActive(isActive: boolean): void
   /**
    * Says that `enter` and `exit` can do without the calls that are deeper, and may miss their start.
-   * They still hear of cheat calls, creations, and the end of each call that fails.
+   * They still hear of cheat calls, creations, calls with data to an account with no code, and the
+   * end of each call that fails.
    */
   watchDownTo(depth: number): void
   remove(): void

@@ -36,7 +36,7 @@ export class TestDriver {
 
   /** Loads the engines, which would otherwise count against the first test's timeout. */
   async load(): Promise<void> {
-    for (const suite of this.project.suites) await this.session.executorFor(suite)
+    await this.session.load()
   }
 
   /** The test's result, or that of the step which keeps the suite from running. */

@@ -1,7 +1,6 @@
 import { Secrets } from '#cheatcodes'
-import { applyInlineConfig } from '#compiler'
-import { type EngineName, FIRST_WASM_HARDFORK, isAtLeast } from '#evm'
-import { hardforkOf, Pacer } from '#project'
+import type { EngineName } from '#evm'
+import { Pacer } from '#project'
 import type { Project, RunSettings } from './open.ts'
 import type { SetUpReport, TestResult, Verdict } from './results/results.ts'
 import { type Job, jobsOf, joinParts } from './schedule/jobs.ts'
@@ -32,7 +31,7 @@ export class Session {
   private readonly project: Project
   private readonly settings: RunSettings
   private readonly signal: AbortSignal | undefined
-  private readonly executors = new Map<EngineName, Executor>()
+  private executor: Executor | undefined
   private readonly waiting: { suite?: Suite; results: Map<Test, TestResult> } = {
     results: new Map(),
   }
@@ -94,7 +93,7 @@ export class Session {
     })
     const masked = results.map((result) => secrets.mask(result, inputsOf(result)))
     if (opened.report.obstacles || results.every(({ stack }) => stack === undefined)) return masked
-    this.retire(executor)
+    this.retire()
     this.current = undefined
     // What was thrown in one invariant says nothing about the others.
     const tests = job.tests.filter(
@@ -104,10 +103,10 @@ export class Session {
     return [...masked, ...(await this.runJob(suite, { ...job, tests }, listener))]
   }
 
-  /** Loads the engine that a suite needs. */
-  async executorFor(suite: Suite): Promise<Executor> {
-    const engine = this.engineFor(suite)
-    let executor = this.executors.get(engine)
+  /** Loads the engine. */
+  async load(): Promise<Executor> {
+    const { engine = 'wasm' } = this.settings
+    let { executor } = this
     if (!executor) {
       const timeout = this.settings.timeout ?? DEFAULT_TIMEOUT[engine]
       const pacer = new Pacer(timeout, this.signal)
@@ -116,7 +115,7 @@ export class Session {
       )
       executor.meter = meterFor(executor)
       executor.onFailure = () => this.onFailure()
-      this.executors.set(engine, executor)
+      this.executor = executor
     }
     return executor
   }
@@ -148,28 +147,21 @@ export class Session {
 
   private async enter(suite: Suite): Promise<NonNullable<Session['current']>> {
     if (this.current?.suite !== suite) {
-      const executor = await this.executorFor(suite)
+      const executor = await this.load()
       const secrets = Secrets.of(executor.cheats.settings)
       secrets.forget()
       const opened = await witnessed(executor, suite, () =>
         openSuite(executor, this.project, suite),
       )
       secrets.keep()
-      if (opened.report.obstacles?.[0].stack !== undefined) this.retire(executor)
+      if (opened.report.obstacles?.[0].stack !== undefined) this.retire()
       this.current = { suite, executor, opened }
     }
     return this.current
   }
 
   /** A handler that threw or timed out may still be at work, and must not reach later tests. */
-  private retire({ chain }: Executor): void {
-    this.executors.delete(chain.engineName)
-  }
-
-  private engineFor({ contract, tests }: Suite): EngineName {
-    const needsReference = [undefined, ...tests.map(({ name }) => name)]
-      .map((name) => hardforkOf(applyInlineConfig(this.project.config, contract, name)))
-      .some((hardfork) => !isAtLeast(hardfork, FIRST_WASM_HARDFORK))
-    return needsReference ? 'reference' : (this.settings.engine ?? 'wasm')
+  private retire(): void {
+    this.executor = undefined
   }
 }

@@ -1,6 +1,7 @@
 import { NO_BYTES } from '../bytes.ts'
 import type { MessageCall } from '../engine/message-call.ts'
 import { assignTransactionValues } from '../environment.ts'
+import type { Hardfork } from '../hardfork.ts'
 import type { Answer, Outcome } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
 import { andFinally, andThen, type MaybePromise } from '../maybe-promise.ts'
@@ -12,6 +13,8 @@ import type { Terms, Transaction } from '../transaction/types.ts'
 import { whenLoaded } from '../world.ts'
 
 const INVALID_TRANSACTION: Answer = { status: 'revert', output: NO_BYTES }
+
+type BeginUnder = (hardfork: Hardfork | undefined) => Hardfork | undefined
 
 interface Inner {
   readonly run: TransactionRun
@@ -36,11 +39,13 @@ export class Isolation {
   terms: Terms = { hasRealSender: true, settlesAsCheated: true }
   private readonly ledger: Ledger
   private readonly machine: Machine
+  private readonly beginUnder: BeginUnder
   private readonly open: Inner[] = []
 
-  constructor(ledger: Ledger, machine: Machine) {
+  constructor(ledger: Ledger, machine: Machine, beginUnder: BeginUnder) {
     this.ledger = ledger
     this.machine = machine
+    this.beginUnder = beginUnder
   }
 
   /** Returns an answer for a call that would not be a valid transaction. */
@@ -73,7 +78,7 @@ export class Isolation {
     const inner = call.isTransaction ? this.open.at(-1) : undefined
     if (inner?.call !== call) return outcome
     return this.onceLoaded(() => {
-      const { gasUsed, gasRefund } = inner.run.settle(outcome)
+      const { gasUsed, gasRefund } = inner.run.settle(outcome, this.machine.hardfork)
       inner.end()
       call.gasLimit = inner.gasLimit
       // forge charges nothing for a transaction that used more than the call was given.
@@ -93,7 +98,7 @@ export class Isolation {
     return andThen(validation, (fault) => {
       if (fault) throw new InvalidTransaction(fault)
       const settle = (outcome: Outcome): MaybePromise<Outcome> =>
-        this.onceLoaded(() => ({ ...outcome, ...run.settle(outcome) }))
+        this.onceLoaded(() => ({ ...outcome, ...run.settle(outcome, this.machine.hardfork) }))
       const { end } = this.begin(run, undefined)
       return andFinally(() => andThen(send(run.callGasLimit), settle), end)
     })
@@ -115,8 +120,10 @@ export class Isolation {
     const { baseFee } = block
     const outer = { ...transaction }
     const merge = this.ledger.isolate()
+    const outerHardfork = this.beginUnder(this.machine.hardfork)
     const end = (): void => {
       this.open.pop()
+      this.beginUnder(outerHardfork)
       merge()
       block.baseFee = baseFee
       assignTransactionValues(transaction, outer)

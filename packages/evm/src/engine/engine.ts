@@ -1,5 +1,6 @@
 import type { EVM, EVMResult } from '@ethereumjs/evm'
 import type { Address } from '../bytes.ts'
+import type { Hardfork } from '../hardfork.ts'
 import type { CallGas, Frame } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
@@ -24,6 +25,8 @@ export interface EngineContext<State extends Ledger = Ledger> {
   heartbeat: (() => MaybePromise<void>) | undefined
   /** Runs a computation that has no heartbeat. It may cut it off, and throw. */
   bound?: <Result>(compute: () => Result) => Result
+  /** The hardfork that the running transaction began under. A cheatcode may have set another since. */
+  firstHardfork?: Hardfork
   /** Whether results must carry their logs. */
   keepsLogs: boolean
   /** The depth down to which the interceptor needs every message, whatever the hooks want. */
@@ -51,6 +54,6 @@ export interface Engine {
   readonly plainCalls?: PlainCalls
   /** Runs a message, inside the current one if there is one. A throw leaves no checkpoint open. */
   run(call: MessageCall): MaybePromise<EVMResult>
-  /** Takes up a change of the EVM's hardfork or precompiles. */
-  refresh(): void
+  /** Takes up a change of the precompiles, or of the hardfork if one is given. */
+  refresh(hardfork?: Hardfork): void
 }

@@ -94,9 +94,12 @@ export class TransactionRun {
     if (delegate && followsDelegations(hardfork)) ledger.warm(delegate)
   }
 
-  /** Gives the sender back what was not used, and pays the tip. It can be tried again after a StateMiss. */
-  settle(outcome: Outcome): SettledGas {
-    const settled = settleGas(this.hardfork, this.gas, this.callGasLimit, outcome, this.refund)
+  /**
+   * Gives the sender back what was not used, and pays the tip. It can be tried again after a StateMiss.
+   * The refund is capped by the hardfork that cheatcodes have left.
+   */
+  settle(outcome: Outcome, hardfork: Hardfork): SettledGas {
+    const settled = settleGas(hardfork, this.gas, this.callGasLimit, outcome, this.refund)
     const { ledger, terms } = this
     if (terms.settlesAsCheated) {
       this.payOut(ledger.transaction.origin, ledger.transaction.gasPrice, settled.gasUsed)

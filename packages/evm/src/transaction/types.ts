@@ -43,6 +43,8 @@ export interface Terms {
   readonly hasRealSender?: boolean
   /** As in forge, its unused gas goes to `tx.origin` at the price that cheatcodes have left. */
   readonly settlesAsCheated?: boolean
+  /** As in forge, it begins under the configured hardfork, whichever a cheatcode has set for its code. */
+  readonly beginsAsConfigured?: boolean
   /** It is undone but for the accounts that it leaves, if cheatcodes have changed forks or snapshots. */
   readonly keepsOnlyAccounts?: boolean
   /** Comes between a revert of its first message and its settling. */

@@ -56,7 +56,7 @@ export class Bench {
     work: (suite: Suite) => Promise<Result>,
   ): Promise<Result> {
     const { suite } = this.current as { suite: Suite }
-    const executor = await this.session.executorFor(suite)
+    const executor = await this.session.load()
     executor.meter ??= new Probe(executor, this.folder)
     ;(executor.meter as Probe).start(conditions, seen)
     const { externalCalls } = executor.cheats

@@ -84,14 +84,14 @@ class Side {
   }
 
   async open(suite: Suite): Promise<void> {
-    const { refusals } = (await this.session.executorFor(suite)).chain
+    const { refusals } = (await this.session.load()).chain
     refusals.clear()
     await this.session.open(suite)
     this.refusedInSetUp = [...refusals]
   }
 
   async run(suite: Suite, test: Test): Promise<{ result: TestResult; refused: string[] }> {
-    const { refusals } = (await this.session.executorFor(suite)).chain
+    const { refusals } = (await this.session.load()).chain
     refusals.clear()
     const result = await this.session.runTest(suite, test)
     return { result, refused: [...new Set([...this.refusedInSetUp, ...refusals])] }
@@ -101,7 +101,7 @@ class Side {
   async record(suite: Suite, test: Test): Promise<CallRecorder> {
     const session = new Session(this.project, this.settings)
     const recorder = new CallRecorder()
-    ;(await session.executorFor(suite)).chain.inspectors.watch(recorder)
+    ;(await session.load()).chain.inspectors.watch(recorder)
     await session.runTest(suite, test)
     return recorder
   }

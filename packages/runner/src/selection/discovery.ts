@@ -18,7 +18,7 @@ export interface Suite {
   tests: Test[]
 }
 
-function kindOf(signature: string): TestKind | undefined {
+export function kindOf(signature: string): TestKind | undefined {
   if (signature.startsWith('test')) return signature.endsWith('()') ? 'unit' : 'fuzz'
   if (signature.startsWith('invariant') || signature.startsWith('statefulFuzz')) return 'invariant'
   return signature.startsWith('table') ? 'table' : undefined

@@ -37,6 +37,7 @@ import {
 import type { Project, RunSettings } from '../open.ts'
 import type { TestStatus } from '../results/results.ts'
 import type { Test } from '../selection/discovery.ts'
+import { NonContractCalls } from './non-contract-calls.ts'
 
 /** ds-test's `failed()`. */
 const FAILED: ContractFunction = {
@@ -90,6 +91,7 @@ export class Executor {
   meter: Meter | undefined
   witness: Witness | undefined
   readonly project: Project
+  readonly nonContractCalls: NonContractCalls
   private readonly decoder: RevertDecoder
   private readonly gasLimit: bigint
   private readonly genesis: Mark
@@ -113,7 +115,7 @@ export class Executor {
       shared: project,
       settings: { command, handlerTimeoutSeconds: timeout },
     })
-    chain.testTerms = { ...chain.testTerms, settlesAsCheated: true }
+    chain.testTerms = { ...chain.testTerms, settlesAsCheated: true, beginsAsConfigured: true }
     if (config.enableTxGasLimit) chain.capGas()
     return new Executor(chain, cheats, project, settings, pacer)
   }
@@ -143,6 +145,8 @@ export class Executor {
       return artifacts()
     }
     chain.pace(pacer)
+    const isTracing = project.config.verbosity >= 3 || settings.reportsGas || settings.drawsFlames
+    this.nonContractCalls = new NonContractCalls(chain, isTracing === true)
     this.genesis = chain.mark()
   }
 

@@ -1,5 +1,5 @@
 import { EVM, type EVMResult } from '@ethereumjs/evm'
-import type { Hardfork } from '../../hardfork.ts'
+import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import { StockJournal, StockTransientStorage } from '../../state/stock-journal.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import type { EngineContext } from '../engine.ts'
@@ -21,8 +21,11 @@ export function createReferenceEngine(
 
   const { common } = evm
   const { isActivatedEIP } = common
-  // See `followsDelegations`. EIP-2929 came with Berlin. Copies of `common` get this method too.
+  // As in forge, `setEvmVersion` does not change what SELFDESTRUCT removes. For EIP-7702 see
+  // `followsDelegations`: EIP-2929 came with Berlin. Copies of `common` get this method too.
   common.isActivatedEIP = function (eip) {
+    const { firstHardfork } = context
+    if (eip === 6780 && firstHardfork) return isAtLeast(firstHardfork, 'cancun')
     return isActivatedEIP.call(this, eip === 7702 ? 2929 : eip)
   }
 

@@ -1,4 +1,4 @@
-import { type Hardfork, isAtLeast } from '../../hardfork.ts'
+import { HARDFORKS, type Hardfork } from '../../hardfork.ts'
 import { type Code, MAX_CODE_SIZE } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
 import { loadingOf } from '../../world.ts'
@@ -10,25 +10,11 @@ import {
   CODE_START,
   EXIT_BLOCKS_FULL,
   HASHES_START,
-  REVISION_BERLIN,
-  REVISION_CANCUN,
-  REVISION_ISTANBUL,
-  REVISION_LONDON,
-  REVISION_OSAKA,
-  REVISION_SHANGHAI,
   RUNNING_FRAME,
 } from './protocol.ts'
 
 /** BLOCKHASH has paid this by the time of a miss, and will pay it again. */
 const BLOCK_HASH_GAS = 20n
-
-function revisionOf(hardfork: Hardfork): number {
-  if (isAtLeast(hardfork, 'osaka')) return REVISION_OSAKA
-  if (isAtLeast(hardfork, 'cancun')) return REVISION_CANCUN
-  if (isAtLeast(hardfork, 'shanghai')) return REVISION_SHANGHAI
-  if (isAtLeast(hardfork, 'london')) return REVISION_LONDON
-  return hardfork === 'berlin' ? REVISION_BERLIN : REVISION_ISTANBUL
-}
 
 function paddedSize(code: Code): number {
   return (code.bytes.length + CODE_PADDING + 31) & ~31
@@ -53,8 +39,8 @@ export class Core {
     this.exports = instantiateCore(this.heap, { ...store.imports(), ...host, placeCode })
   }
 
-  set hardfork(hardfork: Hardfork) {
-    this.exports.setRevision(revisionOf(hardfork))
+  setHardforks(present: Hardfork, first: Hardfork): void {
+    this.exports.setRevisions(HARDFORKS.indexOf(present), HARDFORKS.indexOf(first))
   }
 
   /** The address of the innermost open frame, or zero. Setting it closes those further in. */

@@ -1,11 +1,6 @@
 import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
 import { type Address, NO_BYTES } from '../../bytes.ts'
-import {
-  FIRST_WASM_HARDFORK,
-  followsDelegations,
-  type Hardfork,
-  isAtLeast,
-} from '../../hardfork.ts'
+import { followsDelegations, type Hardfork } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import type { MaybePromise } from '../../maybe-promise.ts'
 import type { Account } from '../../state/account.ts'
@@ -20,7 +15,7 @@ import { Feedback } from '../feedback.ts'
 import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
-import { evmOptions, hardforkOf } from '../options.ts'
+import { evmOptions } from '../options.ts'
 import { halt, isHalt, REVERTED } from '../results.ts'
 import { Callbacks } from './callbacks.ts'
 import type { Core } from './core.ts'
@@ -130,14 +125,8 @@ export class WasmEngine extends EVM implements Engine {
     return this.run(new MessageCall(kindOf(message), message, this.context.ledger))
   }
 
-  refresh(): void {
-    const hardfork = hardforkOf(this.common)
-    if (!isAtLeast(hardfork, FIRST_WASM_HARDFORK)) {
-      throw new RangeError(
-        `the wasm engine starts at ${FIRST_WASM_HARDFORK}: run ${hardfork} with --engine reference`,
-      )
-    }
-    this.core.hardfork = hardfork
+  refresh(hardfork = this.callbacks.hardfork): void {
+    this.core.setHardforks(hardfork, this.context.firstHardfork ?? hardfork)
     this.callbacks.hardfork = hardfork
     const precompiles = [...this.precompiles.keys()].map((key): Address => `0x${key}`)
     this.store.assignTrait(PRECOMPILE, precompiles)
@@ -257,7 +246,9 @@ export class WasmEngine extends EVM implements Engine {
     const failure =
       account &&
       !(call.isCheat && message.value === 0n) &&
-      (creates ? openAccount(store, call, account) : transfer(store, message, account))
+      (creates
+        ? openAccount(store, call, account, this.callbacks.hardfork)
+        : transfer(store, message, account))
     if (failure) return this.conclude(top, failure)
 
     if (creates) return this.openFrame(top, account!, account!, Code.of(message.data))

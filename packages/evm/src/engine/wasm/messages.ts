@@ -4,7 +4,7 @@ import { type ExecResult, Message } from '@ethereumjs/evm'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import type { Account } from '../../state/account.ts'
-import { Code } from '../../state/code.ts'
+import { Code, MAX_CODE_SIZE } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
 import { MAX_BALANCE } from '../../transaction/types.ts'
 import type { MessageCall } from '../message-call.ts'
@@ -68,12 +68,13 @@ export function openAccount(
   store: Store,
   call: MessageCall,
   account: Account,
+  hardfork: Hardfork,
 ): ExecResult | undefined {
   if (account.nonce > 0n || !account.code.isEmpty) return halt('CreateCollision', call.gasLimit)
   call.createdAddress = account.hex
   store.markCreated(account)
   // The entry for the creation undoes this too.
-  account.nonce = 1n
+  if (isAtLeast(hardfork, 'spuriousDragon')) account.nonce = 1n
   return transfer(store, call.message, account)
 }
 
@@ -87,7 +88,9 @@ export function depositCode(
 ): ExecResult {
   const { gasLimit, gasLeft } = frame
   const bytes = result.returnValue
-  if (bytes.length > sizeLimit) return halt('CreateContractSizeLimit', gasLimit, gasLeft)
+  if (bytes.length > (isAtLeast(hardfork, 'spuriousDragon') ? sizeLimit : MAX_CODE_SIZE)) {
+    return halt('CreateContractSizeLimit', gasLimit, gasLeft)
+  }
   if (bytes[0] === RESERVED_PREFIX && isAtLeast(hardfork, 'london')) {
     return halt('CreateContractStartingWithEF', gasLimit, gasLeft)
   }

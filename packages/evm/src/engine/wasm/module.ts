@@ -11,7 +11,7 @@ export interface CoreExports {
   openFrame(account: number, caller: number, dataSize: number): number
   reserveReturnData(size: number): number
   resume(unusedGas: bigint, hasSucceeded: boolean): void
-  setRevision(revision: number): void
+  setRevisions(present: number, first: number): void
   keccak(input: number, size: number, output: number): void
   startCoverage(): void
   countDiscoveries(): number

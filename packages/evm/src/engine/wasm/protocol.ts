@@ -44,13 +44,18 @@ export const CODE_PADDING = 36
 /** The top four bytes of the twelve-byte constants that coverage counts. */
 export const MARKER_PREFIX = 0x7c0e4a9e
 
-// The hardforks that change what the core does.
-export const REVISION_ISTANBUL = 0
-export const REVISION_BERLIN = 1
-export const REVISION_LONDON = 2
-export const REVISION_SHANGHAI = 3
-export const REVISION_CANCUN = 4
-export const REVISION_OSAKA = 5
+// The hardforks that change what the core does, by their places in HARDFORKS.
+export const REVISION_TANGERINE = 1
+export const REVISION_SPURIOUS_DRAGON = 2
+export const REVISION_BYZANTIUM = 3
+export const REVISION_CONSTANTINOPLE = 4
+export const REVISION_PETERSBURG = 5
+export const REVISION_ISTANBUL = 6
+export const REVISION_BERLIN = 7
+export const REVISION_LONDON = 8
+export const REVISION_SHANGHAI = 10
+export const REVISION_CANCUN = 11
+export const REVISION_OSAKA = 13
 
 // Why the core returned, when it was not with an opcode that ends or starts a frame.
 export const EXIT_PAUSE = 256
