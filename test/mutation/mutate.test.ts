@@ -1,5 +1,6 @@
 import { expect } from 'chai'
-import { fixture } from '../cli/fixtures.ts'
+import { fixture, scratch } from '../cli/fixtures.ts'
+import { commitAll } from './git.ts'
 
 const SOURCE = 'src/Vault.sol'
 
@@ -47,4 +48,120 @@ describe('cheatvm test --mutate', () => {
       expect(['snapshots', 'cache/fuzz', 'cache/test-failures'].filter(project.has)).to.be.empty
     })
   }
+
+  it('refuses flags that do not go together', async () => {
+    for (const [flags, message] of [
+      ['--since main', '--since needs --mutate'],
+      ['--mutate --watch', 'cannot be used with'],
+      ['--mutate --min-score 101', 'from 0 to 100'],
+    ]) {
+      const { code, stderr } = await project.run(`test ${flags}`)
+      expect([code, stderr.includes(message)], stderr).to.deep.equal([2, true])
+    }
+  })
+
+  it('refuses a path with nothing to mutate', async () => {
+    const { code, stderr } = await project.run('test --mutate test')
+    expect(stderr).to.include('there is nothing to mutate in test')
+    expect(code).to.equal(1)
+  })
+})
+
+const ODD = `library Odd {
+  struct Box { uint value; }
+  function old(uint x) internal pure returns (uint) { return x + 1; }
+  function box() internal pure returns (Box storage b) { assembly { b.slot := 7 } }
+  function shifted(int x, uint by) internal pure returns (int y) { y = x; y <<= by; }
+  function left(uint x) internal pure returns (uint) { return x & x; } // </script><b>\x1b[2J
+  function right(uint x) internal pure returns (uint) { return x & x; }
+}`
+
+const ODD_TEST = `import "../src/Odd.sol";
+interface Vm {
+  function envOr(string calldata, bool) external returns (bool);
+  function toString(uint) external returns (string memory);
+  function writeFile(string calldata, string calldata) external;
+  function createDir(string calldata, bool) external;
+  function removeDir(string calldata, bool) external;
+}
+contract OddTest {
+  Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+  function test_values() external {
+    require(!vm.envOr("BROKEN", false), "broken");
+    require(Odd.left(3) == 3 && Odd.right(3) == 3 && Odd.shifted(3, 1) == 6);
+  }
+  function test_sameGas() external view {
+    uint start = gasleft();
+    Odd.left(3);
+    uint middle = gasleft();
+    Odd.right(3);
+    uint end = gasleft();
+    require(start - middle < middle - end + 30 && middle - end < start - middle + 30);
+  }
+  function test_files() external {
+    Odd.Box storage box = Odd.box();
+    uint slot;
+    assembly { slot := box.slot }
+    vm.writeFile("data/slot", vm.toString(slot));
+    if (slot == 7) return;
+    vm.createDir("data/new/deep", true);
+    vm.removeDir("data/kept", true);
+  }
+}`
+
+describe('mutating the lines that have changed', () => {
+  let project
+  let run
+  before(async () => {
+    project = scratch({
+      'foundry.toml': '[profile.default]\nfs_permissions = [{ access = "write", path = "data" }]',
+      'src/Odd.sol': ODD.replace(/ {2}function (?!old).*\n/g, ''),
+      'test/Odd.t.sol': ODD_TEST,
+      'data/kept/file': 'precious',
+    })
+    commitAll(project.root)
+    project.write({ 'src/Odd.sol': `\ufeff${ODD.replaceAll('\n', '\r\n')}` })
+    run = await project.run('test --mutate --since HEAD --min-score 60 --html report.html -j 2')
+  })
+
+  it('shows each survivor, and lets no test kill one for the gas of its switch', () => {
+    expect(run.stdout.match(/^\[.*/gm), run.stderr).to.deep.equal([
+      '[SURVIVED] src/Odd.sol:4 (Assignment)',
+      '[SURVIVED] src/Odd.sol:6 (Bitwise)',
+      '[SURVIVED] src/Odd.sol:7 (Bitwise)',
+    ])
+    expect(run.stdout).to.include(
+      [
+        '  - function right(uint x) internal pure returns (uint) { return x & x; }',
+        '  + function right(uint x) internal pure returns (uint) { return x | x; }',
+        '  Passed OddTest.test_sameGas(), OddTest.test_values()',
+      ].join('\n'),
+    )
+  })
+
+  it('counts a mutant that does not compile outside the score, and gates on the score', () => {
+    expect(run.stdout).to.match(/Total +\| 57\.14% \| 4 +\| 0 +\| 3 /)
+    expect(run.stdout).to.include('Outside the score: 1 did not compile.')
+    expect(run.stderr).to.include('the mutation score is 57.14%, below --min-score 60')
+    expect(run.code).to.equal(1)
+  })
+
+  it('puts back the files that tests change under a mutant', () => {
+    expect(['data/slot', 'data/kept/file'].map(project.read)).to.deep.equal(['7', 'precious'])
+    expect(project.has('data/new')).to.equal(false)
+  })
+
+  it('keeps the source as text in the terminal and in the page', () => {
+    expect(run.stdout).to.include('</script><b>\\u{1b}[2J')
+    const page = project.read('report.html')
+    const [, json] = /<script id="report"[^>]*>(.*?)<\/script>/s.exec(page)
+    expect(JSON.parse(json).files['src/Odd.sol'].source).to.equal(ODD)
+    expect(page).to.include("default-src 'none'")
+  })
+
+  it('needs the tests to pass first', async () => {
+    const { code, stdout, stderr } = await project.run('test --mutate', { env: { BROKEN: 'true' } })
+    expect(stderr).to.match(/broken.*test_values[\s\S]*the tests must pass/)
+    expect([code, stdout]).to.deep.equal([1, ''])
+  })
 })

@@ -55,6 +55,8 @@ export interface CheatSettings {
   /** Starts as the process's variables and `.env`. `setEnv` changes it for later tests too. */
   environmentVariables: Map<string, string>
   filePermissions: readonly FilePermission[]
+  /** Hears the real path of what a cheatcode is about to write, make or remove. */
+  beforeFileChange?: (path: string) => void
   allowsFfi: boolean
   /** How long a user's handler may take to settle. 0 is no limit. */
   handlerTimeoutSeconds: number

@@ -1,4 +1,5 @@
 export { compile } from './build/compile.ts'
+export { parallelism } from './build/jobs.ts'
 export { neededCompilers } from './build/needed.ts'
 export { joinBuilds, openSources, type ProjectSource } from './build/on-demand.ts'
 export { openBuild } from './build/open.ts'

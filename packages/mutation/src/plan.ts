@@ -17,7 +17,8 @@ export interface Candidate extends PlannedTest {
   suite: Suite
   /** In gas, which gives the same order in every run. */
   cost: number
-  isExternal: boolean
+  /** Whether it may change files or run programs. */
+  isExclusive: boolean
   /** The usual gas of `setUp`, if that reaches the mutant. */
   setUpGas?: number
 }
@@ -40,6 +41,11 @@ export class Baseline {
   constructor(project: Project, results: readonly SuiteResult[]) {
     this.project = project
     this.results = new Map(results.map((result) => [result.id, result]))
+  }
+
+  private get mayChangeFiles(): boolean {
+    const { ffi, fsPermissions } = this.project.config
+    return ffi || fsPermissions.some(({ access }) => access.includes('write'))
   }
 
   /** The suites that import one of these sources, or that can get its code from a cheatcode. */
@@ -68,7 +74,7 @@ export class Baseline {
         const test = suite.tests.find(({ signature }) => signature === result.signature)
         if (!test || result.status !== 'Success') return []
         const usualGas = Number(gasOf(result.measurement))
-        return { suite, test, usualGas, cost: usualGas, isExternal: false }
+        return { suite, test, usualGas, cost: usualGas, isExclusive: this.mayChangeFiles }
       }),
     )
     return cheapestFirst(candidates)
@@ -104,7 +110,7 @@ export function candidatesAt(
         test,
         usualGas: seen.mostGas,
         cost: seen.totalGas,
-        isExternal: setUp.isExternal || seen.isExternal,
+        isExclusive: setUp.isExclusive || seen.isExclusive,
         setUpGas,
       }))
   })
@@ -118,7 +124,7 @@ export function stepsOf(
   on: Switch | undefined,
 ): Step[] {
   const steps = new Map<string, Step>()
-  for (const { suite, test, usualGas, setUpGas, isExternal } of candidates) {
+  for (const { suite, test, usualGas, setUpGas, isExclusive } of candidates) {
     const key = `${TIERS[test.kind]} ${suite.contract.id}`
     const step = steps.get(key) ?? {
       suite: counterpart(suite, build),
@@ -129,7 +135,7 @@ export function stepsOf(
       isExclusive: false,
     }
     step.tests.push({ test, usualGas })
-    step.isExclusive ||= isExternal
+    step.isExclusive ||= isExclusive
     steps.set(key, step)
   }
   return [...steps.values()]

@@ -1,6 +1,7 @@
-import { type Build, CompileError } from '#compiler'
+import { type Build, CompileError, type CompileOptions, parallelism } from '#compiler'
 import type { Project, RunSettings, Suite, SuiteResult } from '#runner'
-import { Builder, type BuildOptions, summaryOf } from './builds/builder.ts'
+import { partsOf, summaryOf } from './builds/blame.ts'
+import { Builder } from './builds/builder.ts'
 import { switchesOf } from './builds/switches.ts'
 import { Inquiry } from './inquiry.ts'
 import type { Mutant } from './mutants/mutant.ts'
@@ -11,10 +12,8 @@ import { type Hand, withCrew } from './trials/crew.ts'
 import { hear } from './trials/docket.ts'
 import type { Survey } from './trials/survey.ts'
 
-export interface MutationOptions extends BuildOptions {
+export interface MutationOptions extends Pick<CompileOptions, 'onProgress'> {
   settings: RunSettings
-  /** The seconds after which a mutant's tests are given up, and it is undecided. */
-  timeout?: number
   /** Ends the run, which then returns the verdicts that it has. */
   signal?: AbortSignal
   onVerdict?: (verdict: MutantVerdict) => void
@@ -30,7 +29,8 @@ class MutationRun {
   private readonly builder: Builder
   private readonly hands: readonly Hand[]
   private readonly options: MutationOptions
-  private readonly canWriteFiles: boolean
+  private readonly milliseconds: number
+  private readonly compilers: number
 
   constructor(
     project: Project,
@@ -39,12 +39,12 @@ class MutationRun {
     hands: Hand[],
     options: MutationOptions,
   ) {
-    const { ffi, fsPermissions } = project.config
     this.baseline = baseline
     this.builder = builder
     this.hands = hands
     this.options = options
-    this.canWriteFiles = ffi || fsPermissions.some(({ access }) => access.includes('write'))
+    this.compilers = parallelism(project.config)
+    this.milliseconds = (project.config.mutation.timeout || Infinity) * 1000
   }
 
   async judge({ mutants, excluded }: Selection): Promise<void> {
@@ -53,7 +53,14 @@ class MutationRun {
       else if (!mutant.site) this.loners.set(mutant, undefined)
     }
     await this.judgeTogether(mutants.filter((mutant) => mutant.site && !excluded.has(mutant)))
-    for (const [mutant, inquiry] of this.loners) await this.judgeAlone(mutant, inquiry)
+    // Each lane compiles and tests one mutant at a time, on its share of the threads.
+    const count = Math.min(this.loners.size, this.compilers)
+    const queue = this.loners.entries()
+    const serve = async (_: unknown, lane: number): Promise<void> => {
+      const hands = this.hands.filter((_, index) => index % count === lane)
+      for (const [mutant, inquiry] of queue) await this.judgeAlone(mutant, inquiry, hands)
+    }
+    await Promise.all(Array.from({ length: count }, serve))
   }
 
   private settle(mutant: Mutant, verdict: MutantVerdict): void {
@@ -72,8 +79,7 @@ class MutationRun {
   }
 
   private inquiryOf(candidates: readonly Candidate[]): Inquiry {
-    const { timeout } = this.options
-    return new Inquiry(candidates, timeout ? timeout * 1000 : Infinity)
+    return new Inquiry(candidates, this.milliseconds)
   }
 
   private async judgeTogether(mutants: readonly Mutant[]): Promise<void> {
@@ -93,10 +99,9 @@ class MutationRun {
     for (const mutant of suspects) this.loners.set(mutant, undefined)
     const others = mutants.filter((mutant) => !invalid.has(mutant) && !suspects.has(mutant))
     if (others.length < mutants.length) return this.judgeTogether(others)
-    if (mutants.length === 1) return void this.loners.set(mutants[0] as Mutant, undefined)
-    // solc has not said where the fault lies.
-    await this.judgeTogether(mutants.slice(0, mutants.length >> 1))
-    await this.judgeTogether(mutants.slice(mutants.length >> 1))
+    const parts = partsOf(mutants, built)
+    if (parts.length === 0) for (const mutant of mutants) this.loners.set(mutant, undefined)
+    for (const part of parts) await this.judgeTogether(part)
   }
 
   private async survey(build: Build, suites: readonly Suite[]): Promise<Map<Suite, Survey>> {
@@ -123,12 +128,10 @@ class MutationRun {
     const surveys = await this.survey(build, suites)
     const cases = [...switchesOf(mutants)].map(([mutant, on]) => {
       const inquiry = this.inquiryOf(candidatesAt(on, surveys))
-      const made = inquiry.caseOn(build, on, inquiry.candidates, () => {
+      return inquiry.caseOn(build, on, inquiry.candidates, () => {
         if (inquiry.isSettled || inquiry.doubted.size === 0) this.conclude(mutant, inquiry)
         else this.loners.set(mutant, inquiry)
       })
-      for (const step of made.steps) step.isExclusive &&= this.canWriteFiles
-      return made
     })
     await hear(this.hands, build.descriptor, cases)
   }
@@ -143,7 +146,11 @@ class MutationRun {
     return [...kills].sort(([, left], [, right]) => right - left)[0]?.[0]
   }
 
-  private async judgeAlone(mutant: Mutant, earlier: Inquiry | undefined): Promise<void> {
+  private async judgeAlone(
+    mutant: Mutant,
+    earlier: Inquiry | undefined,
+    hands: readonly Hand[],
+  ): Promise<void> {
     const isSound = (candidate: Candidate): boolean =>
       !this.unsound.has(JSON.stringify(nameOf(candidate)))
     const inquiry =
@@ -156,12 +163,12 @@ class MutationRun {
       const batch = candidates.filter(({ suite }) => (suite.contract.id === keenest) === isKeenest)
       if (batch.length === 0 || inquiry.isSettled) continue
       const entries = this.baseline.entriesOf([...new Set(batch.map(({ suite }) => suite))])
-      const build = await this.builder.own(mutant, entries)
+      const build = await this.builder.own(mutant, entries, hands.length)
       if (build instanceof CompileError) {
         const reason = summaryOf(build.diagnostics)
         return this.settle(mutant, { status: 'CompileError', reason, coveredBy: [] })
       }
-      await hear(this.hands, build.descriptor, [inquiry.caseOn(build, undefined, batch)])
+      await hear(hands, build.descriptor, [inquiry.caseOn(build, undefined, batch)])
     }
     this.conclude(mutant, inquiry)
   }
@@ -176,7 +183,7 @@ export async function testMutants(
 ): Promise<MutationResults> {
   const { texts, mutants } = selection
   const baseline = new Baseline(project, passed)
-  const builder = new Builder(project, texts, options)
+  const builder = new Builder(project, texts, options.onProgress)
   const { verdicts, unsound } = await withCrew(project, options, async (hands) => {
     const run = new MutationRun(project, baseline, builder, hands, options)
     await run.judge(selection).catch((error) => {

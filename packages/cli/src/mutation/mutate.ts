@@ -63,6 +63,12 @@ export async function mutate(allFlags: TestFlags & MutationFlags): Promise<void>
     threads: mutationJobs ?? flags.threads,
   })
   project.fallbackSeed = SEED
+  const { mutation } = project.config
+  project.config.mutation = {
+    timeout: mutationTimeout ?? mutation.timeout,
+    optimizerRuns: mutationOptimizerRuns ?? mutation.optimizerRuns,
+    viaIr: mutationViaIr ?? mutation.viaIr,
+  }
   const selection = await selectMutants(project, {
     paths: Array.isArray(paths) ? paths : [],
     pathPattern: mutatePath,
@@ -75,12 +81,10 @@ export async function mutate(allFlags: TestFlags & MutationFlags): Promise<void>
   const start = performance.now()
   const { onProgress, onVerdict, stop } = new MutationProgress(selection.mutants.length)
   const interrupt = new AbortController()
-  process.once('SIGINT', () => interrupt.abort())
+  // Files that a test has changed are put back before the process ends.
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interrupt.abort())
   const results = await testMutants(project, selection, passed, {
     settings,
-    timeout: mutationTimeout,
-    optimizerRuns: mutationOptimizerRuns,
-    viaIr: mutationViaIr,
     signal: interrupt.signal,
     onProgress,
     onVerdict,

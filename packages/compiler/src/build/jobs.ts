@@ -42,7 +42,8 @@ const USUAL_OUTPUTS = [
 
 const MEMORY_PER_COMPILER = 1.5 * 2 ** 30
 
-function parallelism({ threads }: Config): number {
+/** How many compilers may run at once. */
+export function parallelism({ threads }: Config): number {
   const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
   return Math.max(
     1,

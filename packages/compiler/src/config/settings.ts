@@ -193,6 +193,11 @@ export const SETTINGS = {
   snapshots: or(path, 'snapshots'),
   gasSnapshotCheck: off,
   gasSnapshotEmit: on,
+  /** `timeout` is in seconds, for the tests of one mutant. */
+  mutation: section(
+    { timeout: optional(u32), optimizerRuns: optional(u32), viaIr: optional(flag) },
+    ['include_operators', 'exclude_operators'],
+  ),
   broadcast: or(path, 'broadcast'),
   fuzz: section(fuzz, [...corpusTuning, 'failure_persist_file']),
   invariant: section(invariant, [...corpusTuning, 'show_solidity']),

@@ -19,6 +19,7 @@ export const STANDALONE_SECTIONS = [
   'soldeer',
   'vyper',
   'bind_json',
+  'mutation',
 ]
 
 const OLD_NAMES = new Map([

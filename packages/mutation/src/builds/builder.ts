@@ -5,42 +5,19 @@ import {
   type CompileOptions,
   type Config,
   compile,
-  type Diagnostic,
   digest,
 } from '#compiler'
 import type { Project } from '#runner'
 import type { Mutant, Texts } from '../mutants/mutant.ts'
 import { edited } from '../mutants/syntax.ts'
+import { blame, isInSource, type Refusal } from './blame.ts'
 import { markGasReaders } from './gas-readers.ts'
-import { instrument, markerAround, switchesOf } from './switches.ts'
+import { instrument } from './switches.ts'
 
 /** Raise it when the marks on gas readers change, so that builds in caches are made anew. */
 const MARKING_VERSION = 1
 
-export interface BuildOptions extends Pick<CompileOptions, 'onProgress'> {
-  /** Compiles mutants with the optimizer on, for this many runs. */
-  optimizerRuns?: number
-  /** In place of the project's setting. */
-  viaIr?: boolean
-}
-
-/** Who is to blame for a shared build that does not compile. All lists are empty if solc does not say. */
-export interface Refusal {
-  /** These would not compile on their own either. With solc's message. */
-  invalid: Map<Mutant, string>
-  /** These might. */
-  suspects: Set<Mutant>
-}
-
-/** solc's first line. */
-export function summaryOf([first]: readonly Diagnostic[]): string {
-  return first?.text.split('\n')[0] ?? ''
-}
-
-/** Faults in the source have a code, and those of the code generator, such as a deep stack, have none. */
-function isInSource({ code }: Diagnostic): boolean {
-  return code !== undefined
-}
+type OnProgress = CompileOptions['onProgress']
 
 function refused(error: unknown): CompileError {
   if (error instanceof CompileError) return error
@@ -51,22 +28,22 @@ function refused(error: unknown): CompileError {
 export class Builder {
   private readonly project: Project
   private readonly texts: Texts
-  private readonly options: BuildOptions
+  private readonly onProgress: OnProgress
   private readonly config: Config
 
-  constructor(project: Project, texts: Texts, options: BuildOptions) {
+  constructor(project: Project, texts: Texts, onProgress: OnProgress) {
     const { config } = project
-    const { optimizerRuns, viaIr = config.viaIr } = options
+    const { optimizerRuns, viaIr = config.viaIr } = config.mutation
     this.project = project
     this.texts = texts
-    this.options = options
+    this.onProgress = onProgress
     // A mutant may well leave a variable unused, which is no reason to refuse it.
     this.config = { ...config, viaIr, deny: 'never' }
     if (optimizerRuns !== undefined) Object.assign(this.config, { optimizer: true, optimizerRuns })
   }
 
-  /** The change as a user would make it. */
-  own(mutant: Mutant, entries: string[]): Promise<Build | CompileError> {
+  /** The change as a user would make it, compiled on this many cores. */
+  own(mutant: Mutant, entries: string[], threads: number): Promise<Build | CompileError> {
     const text = this.texts.get(mutant.source) as string
     const mutated = edited(text, { start: 0, end: text.length }, [mutant])
     const rewrite = {
@@ -74,7 +51,7 @@ export class Builder {
       version: digest([mutant.source, mutated]),
       apply: (source: string, original: string) => (source === mutant.source ? mutated : original),
     }
-    return this.compile({ entries, rewrite }, { ...this.config, force: false })
+    return this.compile({ entries, rewrite }, { ...this.config, force: false, threads })
   }
 
   /** One build with a switch for each mutant. */
@@ -97,7 +74,7 @@ export class Builder {
   }
 
   private compile(options: CompileOptions, config: Config): Promise<Build | CompileError> {
-    const { onProgress } = this.options
+    const { onProgress } = this
     return compile(config, { ...options, onProgress, publishes: false }).then(
       ({ build }) => build,
       refused,
@@ -107,32 +84,13 @@ export class Builder {
   /** Without the optimizer. The two code generators differ in meaning, so each source keeps its own. */
   private async compileQuickly(options: CompileOptions): Promise<Build | CompileError | undefined> {
     const { config, build } = this.project
-    const { optimizerRuns, onProgress } = this.options
+    const { onProgress } = this
     const isMixed = build.contracts.some(
       ({ profile, isViaIr }) => profile !== 'default' && isViaIr !== config.viaIr,
     )
-    if (isMixed || optimizerRuns !== undefined) return undefined
+    if (isMixed || config.mutation.optimizerRuns !== undefined) return undefined
     const { plain, bareIr, tidyIr } = PIPELINES
     const pipelines = this.config.viaIr ? [bareIr, tidyIr] : [plain]
     return compileTwin(this.config, pipelines, { ...options, onProgress }).catch(refused)
   }
-}
-
-function blame({ diagnostics }: CompileError, mutants: readonly Mutant[], texts: Texts): Refusal {
-  const refusal: Refusal = { invalid: new Map(), suspects: new Set() }
-  const switches = switchesOf(mutants)
-  for (const diagnostic of diagnostics) {
-    const { source = '', offset = 0 } = diagnostic
-    const marker = markerAround(texts.get(source) ?? '', offset)
-    for (const [mutant, own] of switches) {
-      if (mutant.source !== source || (marker !== own.mutant && marker !== own.site)) continue
-      if (marker === own.mutant && isInSource(diagnostic)) {
-        refusal.invalid.set(mutant, summaryOf([diagnostic]))
-      } else {
-        refusal.suspects.add(mutant)
-      }
-    }
-  }
-  for (const mutant of refusal.invalid.keys()) refusal.suspects.delete(mutant)
-  return refusal
 }

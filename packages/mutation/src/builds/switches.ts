@@ -38,12 +38,16 @@ function bracketed(marker: number, code: string): string {
 /** The marker of the innermost mutant or site around an offset in an instrumented text. */
 export function markerAround(text: string, offset: number): number | undefined {
   const open: number[] = []
-  const before = Buffer.from(text).toString('utf8', 0, offset)
-  for (const [, opened] of before.matchAll(/\/\*(?:<\$(\d+)|\$\d+>)\*\//g)) {
+  for (const [, opened] of text.slice(0, offset).matchAll(/\/\*(?:<\$(\d+)|\$\d+>)\*\//g)) {
     if (opened) open.push(Number(opened))
     else open.pop()
   }
   return open.at(-1)
+}
+
+/** The markers of the mutants and sites that start in a part of an instrumented text. */
+export function markersIn(text: string): number[] {
+  return Array.from(text.matchAll(/\/\*<\$(\d+)\*\//g), ([, marker]) => Number(marker))
 }
 
 /** One version of a site's code. */
@@ -113,6 +117,9 @@ library ${this.library}{function on(uint256 $marker) internal pure returns (bool
       site.form === 'yul' && site.declared ? code.slice('let'.length) : code
     const original = { marker, code: shape(this.within(site)) }
     const arms = armsOf((mutant, own) => bracketed(own, shape(edited(this.text, site, [mutant]))))
+    if (site.form === 'yul' && site.setsPointer) {
+      return bracketed(marker, this.yulSwitch(original, arms))
+    }
     if (site.form === 'yul') return bracketed(marker, this.yul(original, arms, site.declared))
     if (site.form === 'statement') return bracketed(marker, this.statement(original, arms))
     return bracketed(marker, this.expression(original, arms, site.cast))
@@ -144,6 +151,19 @@ library ${this.library}{function on(uint256 $marker) internal pure returns (bool
     const choice = arms.map(({ marker, code }) => `if iszero(${off(marker)}){${code}}`).join(' ')
     const test = off(original.marker)
     return `${declared} if iszero(${test}){${choice}} if ${test}{${original.code}}`
+  }
+
+  /** solc has to see that exactly one arm runs. */
+  private yulSwitch(original: Arm, arms: readonly Arm[]): string {
+    const choose = (marker: number, ifOn: string, ifOff: string): string =>
+      `switch ${isOff(markerLiteral(this.group, marker))} case 0 {${ifOn}} default {${ifOff}}`
+    const choice = arms
+      .slice(0, -1)
+      .reduceRight(
+        (rest, { marker, code }) => choose(marker, code, rest),
+        (arms.at(-1) as Arm).code,
+      )
+    return choose(original.marker, choice, original.code)
   }
 
   /** All of a private copy but its name. It lacks the modifier that starts at `dropped`. */

@@ -29,7 +29,8 @@ class Finder {
     } else if (YUL_STATEMENT.test(nodeType)) {
       const names = node.variables?.map(({ name }) => name)
       const site = { ...this.source.range(node), declared: names && `let ${names.join(', ')}` }
-      this.add({ ...site, form: 'yul' }, yulChanges(this.source, node))
+      const setsPointer = node.variableNames?.some(({ name }) => name.includes('.'))
+      this.add({ ...site, form: 'yul', setsPointer }, yulChanges(this.source, node))
     } else if (nodeType === 'VariableDeclarationStatement' && node.initialValue) {
       const [only, ...others] = node.declarations
       this.assigned(node.initialValue, others.length === 0 ? typeOf(only) : '')

@@ -36,8 +36,8 @@ export type Site =
   | (Range & { form: 'statement' })
   /** `cast` is the type that its value must have, where a literal would give it another. */
   | (Range & { form: 'expression'; cast?: string })
-  /** `declared` is the start of a declaration, such as `let a, b`. */
-  | (Range & { form: 'yul'; declared?: string })
+  /** `declared` is the start of a declaration, such as `let a, b`. `a.slot := b` sets a pointer. */
+  | (Range & { form: 'yul'; declared?: string; setsPointer?: boolean })
   | FunctionSite
 
 export interface Mutant extends Change {

@@ -7,7 +7,8 @@ import {
   type Test,
   type TestResult,
 } from '#runner'
-import { type Conditions, Observations, Probe } from './probe.ts'
+import type { FileKeeper } from './file-keeper.ts'
+import { type Conditions, DEFAULT_GAS_LIMIT, Observations, Probe } from './probe.ts'
 
 export interface Run {
   result: TestResult
@@ -17,19 +18,25 @@ export interface Run {
 /** Runs the tests of one build under chosen conditions, and keeps the state after the last `setUp`. */
 export class Bench {
   readonly gasLimit: number
+  /** A loop that uses up this much counts as endless. */
+  readonly plentyOfGas: number
   private readonly session: Session
   private readonly folder: string
+  private readonly files: FileKeeper
   private current: { suite: Suite; key: string } | undefined
 
-  constructor(project: Project, settings: RunSettings, folder: string) {
+  constructor(project: Project, settings: RunSettings, folder: string, files: FileKeeper) {
     this.gasLimit = Number(gasLimitOf(project.config))
+    this.plentyOfGas = Math.min(10 * this.gasLimit, DEFAULT_GAS_LIMIT)
     this.session = new Session(project, { ...settings, givesOnlyVerdicts: true })
     this.folder = folder
+    this.files = files
   }
 
   /** Deploys and sets up a suite, unless it is open under the same conditions. */
   async open(suite: Suite, conditions: Conditions, seen = new Observations()): Promise<void> {
-    const key = JSON.stringify([suite.contract.id, conditions])
+    this.files.restore()
+    const key = JSON.stringify([suite.contract.id, conditions, this.files.restorations])
     if (key === this.current?.key && !conditions.isWatched) return
     // A session opens anew whatever is not the very object that it has open.
     this.current = { suite: { ...suite }, key }
@@ -57,11 +64,13 @@ export class Bench {
   ): Promise<Result> {
     const { suite } = this.current as { suite: Suite }
     const executor = await this.session.load()
-    executor.meter ??= new Probe(executor, this.folder)
+    executor.meter ??= new Probe(executor, this.folder, this.plentyOfGas)
     ;(executor.meter as Probe).start(conditions, seen)
+    executor.cheats.settings.beforeFileChange = this.files.keep
     const { externalCalls } = executor.cheats
     const result = await work(suite)
-    seen.isExternal ||= executor.cheats.externalCalls !== externalCalls
+    const mayHaveRunProgram = executor.config.ffi && executor.cheats.externalCalls !== externalCalls
+    seen.isExclusive ||= mayHaveRunProgram || this.files.hasChanges
     return result
   }
 }

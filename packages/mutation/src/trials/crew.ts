@@ -3,20 +3,26 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { availableParallelism, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Worker } from 'node:worker_threads'
+import pLimit, { type LimitFunction } from 'p-limit'
 import type { BuildDescriptor } from '#compiler'
 import { usersStack } from '#project'
 import { type Project, type RunSettings, type Suite, startWorker, WorkerError } from '#runner'
+import { restoreFiles } from './file-keeper.ts'
 import type { Survey } from './survey.ts'
 import type { Finding, Trial } from './trial.ts'
 import type { Briefing, Task } from './worker.ts'
 
 /** A thread, which is started when it is first needed. */
 export class Hand {
+  /** Runs one piece of work at a time, among all the hands. */
+  readonly alone: LimitFunction
   private readonly briefing: Briefing
   private readonly signal: AbortSignal | undefined
+  private isStopped = false
   private thread: { worker: Worker; crash: Promise<never> } | undefined
 
-  constructor(briefing: Briefing, signal: AbortSignal | undefined) {
+  constructor(briefing: Briefing, signal: AbortSignal | undefined, alone: LimitFunction) {
+    this.alone = alone
     this.briefing = briefing
     this.signal = signal
   }
@@ -30,10 +36,12 @@ export class Hand {
   }
 
   async stop(): Promise<void> {
+    this.isStopped = true
     await this.thread?.worker.terminate()
   }
 
   private async ask<Answer>(task: Task): Promise<Answer> {
+    if (this.isStopped) throw new Error('the run has ended')
     this.thread ??= this.start()
     const { worker, crash } = this.thread
     worker.postMessage(task)
@@ -71,13 +79,16 @@ export async function withCrew<Result>(
     forkHead,
     settings,
     folder,
+    safe: { folder: join(folder, 'files'), lock: new Int32Array(new SharedArrayBuffer(4)) },
   }
   const length = config.threads || availableParallelism()
-  const hands = Array.from({ length }, () => new Hand(briefing, signal))
+  const alone = pLimit(1)
+  const hands = Array.from({ length }, () => new Hand(briefing, signal, alone))
   try {
     return await work(hands)
   } finally {
     await Promise.all(hands.map((hand) => hand.stop()))
+    restoreFiles(briefing.safe)
     rmSync(folder, { recursive: true, force: true })
   }
 }

@@ -1,10 +1,9 @@
-import pLimit from 'p-limit'
 import type { BuildDescriptor } from '#compiler'
 import type { Hand } from './crew.ts'
 import type { Finding, Trial } from './trial.ts'
 
 export interface Step extends Omit<Trial, 'deadline'> {
-  /** Whether its tests may change files, so that no two such steps may run at once. */
+  /** Whether its tests may change files or run programs, so that no two such steps may run at once. */
   isExclusive: boolean
 }
 
@@ -33,7 +32,6 @@ export async function hear(
     else queues.set(id, [one])
   }
   cases.forEach(advance)
-  const alone = pLimit(1)
 
   async function take(hand: Hand, one: Case, step: Step): Promise<void> {
     const start = Date.now()
@@ -49,7 +47,7 @@ export async function hear(
       const one = queue?.shift()
       if (!one) return
       const step = one.steps.shift() as Step
-      await (step.isExclusive ? alone(take, hand, one, step) : take(hand, one, step))
+      await (step.isExclusive ? hand.alone(take, hand, one, step) : take(hand, one, step))
       advance(one)
     }
   }

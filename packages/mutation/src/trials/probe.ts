@@ -3,8 +3,8 @@ import type { Executor, Meter } from '#runner'
 import { GAS_READERS } from '../builds/gas-readers.ts'
 import type { Switch } from '../builds/switches.ts'
 
-/** What forge gives a test. */
-export const PLENTY_OF_GAS = 2 ** 30
+/** What forge gives a test by default. */
+export const DEFAULT_GAS_LIMIT = 2 ** 30
 /** A test may expect a call to run out of gas. One that goes on doing so would take hours. */
 const MAX_RUNAWAYS = 3
 
@@ -35,8 +35,8 @@ export class Observations {
   dependsOnGas = false
   /** The calls that have run out of plenty. */
   runaways = 0
-  /** Whether a cheatcode has reached outside the EVM. */
-  isExternal = false
+  /** Whether a cheatcode has changed a file, or may have run a program. */
+  isExclusive = false
   /** Why the probe has ended the test, if it has. */
   cutShortBy: 'bound' | 'runaways' | 'deadline' | undefined
 }
@@ -48,13 +48,13 @@ export function siteKey(group: number, site: number): number {
 /** Stands between an executor and its chain: it switches a mutant on, limits gas, and observes. */
 export class Probe implements Meter {
   seen = new Observations()
-  private conditions: Conditions = { gasLimit: PLENTY_OF_GAS }
+  private conditions: Conditions = { gasLimit: DEFAULT_GAS_LIMIT }
   private readonly executor: Executor
   private readonly folder: string
   private readonly watching: { setActive(isActive: boolean): void }
 
   /** Campaigns save their failures in `folder`. */
-  constructor(executor: Executor, folder: string) {
+  constructor(executor: Executor, folder: string, plentyOfGas: number) {
     const { chain } = executor
     this.executor = executor
     this.folder = folder
@@ -69,7 +69,7 @@ export class Probe implements Meter {
       exit: ({ gasLimit }, { reason = '' }): undefined => {
         if (reason !== 'OutOfGas' && !reason.endsWith('OOG')) return
         // With plenty, the switches are not to blame, and only a loop runs out of it slowly.
-        if (gasLimit < PLENTY_OF_GAS / 4) this.seen.dependsOnGas = true
+        if (gasLimit < plentyOfGas / 4) this.seen.dependsOnGas = true
         else if (reason === 'OutOfGas') this.seen.runaways++
       },
     })

@@ -1,6 +1,6 @@
 import type { Suite, Test } from '#runner'
 import type { Bench } from './bench.ts'
-import { Observations, PLENTY_OF_GAS } from './probe.ts'
+import { DEFAULT_GAS_LIMIT, Observations } from './probe.ts'
 
 /** What a suite does on a shared build, with no mutant on. */
 export interface Survey {
@@ -10,7 +10,7 @@ export interface Survey {
 
 /** A shared build needs more gas than a project with a tight limit allows. */
 export function roomyGasLimit({ gasLimit }: Bench): number {
-  return Math.min(Math.max(gasLimit, PLENTY_OF_GAS), Number.MAX_SAFE_INTEGER)
+  return Math.min(Math.max(gasLimit, DEFAULT_GAS_LIMIT), Number.MAX_SAFE_INTEGER)
 }
 
 export async function survey(bench: Bench, suite: Suite): Promise<Survey> {

@@ -5,7 +5,7 @@ import { rmSync } from 'node:fs'
 import type { Suite, Test } from '#runner'
 import type { Switch } from '../builds/switches.ts'
 import type { Bench, Run } from './bench.ts'
-import { type Conditions, Observations, PLENTY_OF_GAS } from './probe.ts'
+import { type Conditions, Observations } from './probe.ts'
 import { roomyGasLimit } from './survey.ts'
 
 export interface PlannedTest {
@@ -66,7 +66,7 @@ function hasFailed({ result }: Run): boolean {
 }
 
 function gasLimitFor(bench: Bench, { on, isUnbounded }: Trial, usualGas: number): number {
-  const wanted = Math.max(boundOf(usualGas), isUnbounded ? PLENTY_OF_GAS : 0)
+  const wanted = Math.max(boundOf(usualGas), isUnbounded ? bench.plentyOfGas : 0)
   return Math.min(wanted, on ? roomyGasLimit(bench) : bench.gasLimit)
 }
 

@@ -5,6 +5,7 @@ import { type BuildDescriptor, openBuild } from '#compiler'
 import { allocateVariables, loadExtensions } from '#project'
 import type { Project, RunSettings, Suite } from '#runner'
 import { Bench } from './bench.ts'
+import { FileKeeper, type Safe } from './file-keeper.ts'
 import { survey } from './survey.ts'
 import { runTrial, type Trial } from './trial.ts'
 
@@ -16,6 +17,7 @@ export interface Briefing extends Pick<Project, 'config' | 'fallbackSeed' | 'for
   settings: RunSettings
   /** A temporary one, which the threads share. */
   folder: string
+  safe: Safe
 }
 
 export type Task = { build: BuildDescriptor } & (
@@ -37,6 +39,7 @@ export async function serveTrials(): Promise<void> {
     ...briefing
   } = workerData as Briefing
   const folder = join(briefing.folder, String(threadId))
+  const files = new FileKeeper(briefing.safe)
   const extensions = await loadExtensions(config.root, config.cachePath)
   // Each thread runs the same tests, so they must not see what another has set.
   const common = { extensions, fallbackSeed, forkHead, variables: allocateVariables(), suites: [] }
@@ -50,6 +53,7 @@ export async function serveTrials(): Promise<void> {
         { ...common, config: { ...config, ...limits }, build: openBuild(build) },
         settings,
         folder,
+        files,
       )
     benches.set(build.index, bench)
     return bench
@@ -67,5 +71,9 @@ export async function serveTrials(): Promise<void> {
   }
 
   // A rejection ends the thread, which the crew reports.
-  parentPort?.on('message', async (task: Task) => parentPort?.postMessage(await perform(task)))
+  parentPort?.on('message', async (task: Task) => {
+    const answer = await perform(task)
+    files.restore()
+    parentPort?.postMessage(answer)
+  })
 }

@@ -105,6 +105,7 @@ export function writeAllowedFile(
   flags: 'w' | 'a' = 'w',
 ): void {
   const real = writablePath(settings, path)
+  settings.beforeFileChange?.(real)
   withOpenFile(real, flags, (descriptor) =>
     attempt(`failed to write to ${quote(real)}`, () => writeFileSync(descriptor, content)),
   )

@@ -173,11 +173,15 @@ export const files = defineCheatcodes({
     cheat(
       'copyFile(string from, string to) returns (uint64 copied)',
       'Copies a file, and returns its size.',
-      ({ settings }, [from, to]) =>
-        copyFile(allowedPath(settings, from, 'read'), writablePath(settings, to)),
+      ({ settings }, [from, to]) => {
+        const [source, target] = [allowedPath(settings, from, 'read'), writablePath(settings, to)]
+        settings.beforeFileChange?.(target)
+        return copyFile(source, target)
+      },
     ),
     cheat('removeFile(string path)', 'Removes a file.', ({ settings, state }, [path]) => {
       const real = removableEntry(settings, path)
+      settings.beforeFileChange?.(real)
       state.delete(real)
       attempt(`failed to remove file ${quote(real)}`, () => unlinkSync(real))
     }),
@@ -186,14 +190,18 @@ export const files = defineCheatcodes({
       'Makes a folder, and with `recursive` any missing parents too.',
       ({ settings }, [path, recursive]) => {
         const real = allowedEntry(settings, path, 'write')
+        if (!existsSync(real)) settings.beforeFileChange?.(real)
         attempt(`failed to create dir ${quote(real)}`, () => mkdirSync(real, { recursive }))
       },
     ),
     cheat(
       'removeDir(string path, bool recursive)',
       'Removes an empty folder, or with `recursive` a folder and all that it holds.',
-      ({ settings }, [path, recursive]) =>
-        removeDirectory(removableTree(settings, path), recursive),
+      ({ settings }, [path, recursive]) => {
+        const real = removableTree(settings, path)
+        settings.beforeFileChange?.(real)
+        removeDirectory(real, recursive)
+      },
     ),
   ],
   // Each transaction reads from the first line again, whatever `setUp` has read.
