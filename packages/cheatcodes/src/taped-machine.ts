@@ -102,7 +102,7 @@ export function tapedWorld(tape: Tape, machine: Machine): World {
   }
   return watch<World>(tape, () => machine.world, {
     ...all('reads', 'balance', 'nonce', 'code', 'storage', 'originalStorage', 'transientStorage'),
-    ...all('reads', 'isCodeUnset', 'isSlotWarm', 'accessedAccounts', 'accessedSlots'),
+    ...all('reads', 'isCodeUnset', 'isSlotWarm', 'accessedAccounts', 'accessedSlots', 'blockHash'),
     ...all('changes', 'setBalance', 'setNonce', 'setCode', 'setStorage', 'setTransientStorage'),
     ...all('changes', 'setSlotState', 'touch', 'untouch', 'warm', 'warmSlot'),
     block: () => block,
@@ -123,6 +123,7 @@ export function tapedMachine(tape: Tape, machine: Machine): Machine {
   const forks = watch(tape, () => machine.forks as Forks)
   return watch<Machine>(tape, () => machine, {
     ...all('reads', 'hardfork', 'isGasPaused', 'lastCall', 'firstReverter', 'isPrecompile'),
+    ...all('reads', 'lastFrame', 'createdAccounts'),
     ...all('reads', 'create2Factory', 'staysWarm'),
     ...all('changes', 'call', 'callAsTransaction', 'watchCallsTo'),
     world: () => world,

@@ -8,9 +8,11 @@ import {
   REVISION_SPURIOUS_DRAGON,
 } from '../src/engine/wasm/protocol'
 import {
+  CREATED,
   DESTROYED,
   JUST_CREATED,
   JUST_DESTROYED,
+  REMEMBERS_CREATIONS,
   TOUCHED,
   UNDO_BALANCE_RAISED,
 } from '../src/state/protocol'
@@ -110,7 +112,8 @@ export function selfDestruct(frame: Frame, address: Word): i32 {
   balance.set(account.value)
   warmAccount(beneficiary)
   const creationGas = isNew(beneficiary, !balance.isZero) ? newBeneficiaryGas : 0
-  const isRemoved = firstRevision < REVISION_CANCUN || account.has(JUST_CREATED)
+  const removable = load<u32>(REMEMBERS_CREATIONS) !== 0 ? CREATED : JUST_CREATED
+  const isRemoved = firstRevision < REVISION_CANCUN || account.has(removable)
   if (beneficiary !== account) touch(beneficiary)
   const length = journalLength()
   if (beneficiary !== account) transfer(account, beneficiary, balance)

@@ -85,6 +85,8 @@ function limitsOf({ memoryLimit, codeSizeLimit = MAX_CODE_SIZE }: ChainOptions):
 export class Chain extends Host {
   /** Those of `transact`. */
   testTerms: Terms
+  /** Whether a transaction that halts loses what cheatcodes and isolation did, as after a revert. */
+  undoesHalts = false
   declare protected readonly context: EngineContext<StoreLedger>
   private readonly store: Store
   private isOpStack = false
@@ -154,6 +156,11 @@ export class Chain extends Host {
   /** Whether such a transaction gets no more gas than the block holds. On by default. */
   set heedsBlockGasLimit(isOn: boolean) {
     this.isolation.heedsBlockGasLimit = isOn
+  }
+
+  /** Whether SELFDESTRUCT removes a contract that an earlier one of them has created. */
+  set remembersCreations(isOn: boolean) {
+    this.store.remembersCreations = isOn
   }
 
   /** Whether results carry their logs. Off by default: tests watch logs through hooks. */
@@ -249,9 +256,10 @@ export class Chain extends Host {
     return andThen(this.engine.run(call), (ended) => {
       const outcome = outcomeOf(call, ended)
       const { status, reason, output, createdAddress } = outcome
-      if (status === 'revert') terms.onRevert?.()
+      const isUndone = status === 'revert' || (status === 'halt' && this.undoesHalts)
+      if (isUndone) terms.onRevert?.()
       // No journal undoes isolated calls, so forge drops all that a reverted transaction did.
-      if (status === 'revert' && this.isolation.isolatesCalls) store.endTransaction(false)
+      if (isUndone && this.isolation.isolatesCalls) store.endTransaction(false)
       const conclude = (): TransactionResult => {
         const { hardfork } = this
         const { gasUsed, gasRefund } = run.settle(outcome, hardfork)
@@ -294,7 +302,7 @@ export class Chain extends Host {
   private closeLists(call: MessageCall, { accessList: paidFor = NONE }: Transaction): bigint {
     const { transaction } = this.world
     const { accessList } = transaction
-    if (!call.isCheat) transaction.blobHashes = NONE
+    if (!call.isCheat) transaction.blobHashes = this.isolation.cheatedFees?.().blobHashes ?? NONE
     transaction.accessList = NONE
     return accessList === paidFor ? 0n : BigInt(accessListGas(accessList) - accessListGas(paidFor))
   }

@@ -65,6 +65,21 @@ export interface TransactionValues {
   accessList: readonly AccessListItem[]
 }
 
+/** What cheatcodes have put in place of a block's and a transaction's own values. */
+export type CheatedFees = Readonly<
+  Partial<Pick<BlockValues, 'baseFee'> & Pick<TransactionValues, 'gasPrice' | 'blobHashes'>>
+>
+
+/** Makes contracts read those that are given. */
+export function showFees(
+  { block, transaction }: { block: BlockValues; transaction: TransactionValues },
+  { baseFee, gasPrice, blobHashes }: CheatedFees,
+): void {
+  if (baseFee !== undefined) block.baseFee = baseFee
+  if (gasPrice !== undefined) transaction.gasPrice = gasPrice
+  if (blobHashes !== undefined) transaction.blobHashes = blobHashes
+}
+
 /** The block that forge runs tests in. */
 export function defaultBlockValues(): BlockValues {
   return {

@@ -8,7 +8,7 @@ import type { Engine, EngineContext } from './engine/engine.ts'
 import { MessageCall } from './engine/message-call.ts'
 import { hardforkOf, stockHardfork } from './engine/options.ts'
 import { outcomeOf } from './engine/results.ts'
-import { assignBlockValues, assignTransactionValues } from './environment.ts'
+import { assignBlockValues, assignTransactionValues, type CheatedFees } from './environment.ts'
 import type { Hardfork } from './hardfork.ts'
 import type { Frame, Outcome } from './inspector.ts'
 import type { InspectorList } from './inspector-list.ts'
@@ -68,6 +68,14 @@ export class Host implements Machine {
     return this.interceptor.recentCalls.lastCall
   }
 
+  get lastFrame(): Machine['lastFrame'] {
+    return this.interceptor.recentCalls.lastFrame
+  }
+
+  get createdAccounts(): Address[] {
+    return this.interceptor.recentCalls.createdAccounts
+  }
+
   get firstReverter(): Address | undefined {
     return this.interceptor.recentCalls.firstReverter
   }
@@ -78,6 +86,11 @@ export class Host implements Machine {
 
   set isGasPaused(isPaused: boolean) {
     this.context.gasHold.isOn = isPaused
+  }
+
+  /** Makes the fees that `read` gives hold through isolated calls. */
+  keepFees(read: () => CheatedFees): void {
+    this.isolation.cheatedFees = read
   }
 
   get hardfork(): Hardfork {
@@ -140,6 +153,17 @@ export class Host implements Machine {
     return this.runNested(MessageCall.of(request, request.depth, this.ledger))
   }
 
+  /** Makes a call that leaves no trace in warmth or among the last calls. Hooks see only its inner calls. */
+  callAside(request: NestedCallRequest): MaybePromise<Outcome> {
+    const restorers = [this.ledger.saveWarmth(), this.saveRecentCalls()]
+    const call = MessageCall.of(request, request.depth, this.ledger)
+    call.skipsHooks = true
+    return andThen(this.runNested(call), (outcome) => {
+      for (const restore of restorers) restore()
+      return outcome
+    })
+  }
+
   callAsTransaction(request: NestedTransactionRequest, terms: Terms): MaybePromise<Outcome> {
     return this.isolation.run(request, terms, (gasLimit) => {
       const call = MessageCall.of({ ...request, gasLimit }, request.depth, this.ledger)
@@ -151,11 +175,16 @@ export class Host implements Machine {
 
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
     const resume = this.inspectors.suspend()
-    const restoreRecentCalls = this.interceptor.recentCalls.save()
+    const restoreRecentCalls = this.saveRecentCalls()
     return andFinally(work, () => {
       resume()
       restoreRecentCalls()
     })
+  }
+
+  /** The function that it returns makes cheatcodes forget the calls that have ended since. */
+  saveRecentCalls(): () => void {
+    return this.interceptor.recentCalls.save()
   }
 
   /** Lets code of any size be deployed, until the function that it returns is called. */
@@ -227,7 +256,7 @@ export class Host implements Machine {
     const block = { ...ledger.block }
     const transaction = { ...ledger.transaction }
     const restoreForks = ledger.forks?.save()
-    const restoreRecentCalls = this.interceptor.recentCalls.save()
+    const restoreRecentCalls = this.saveRecentCalls()
     return () => {
       assignBlockValues(ledger.block, block)
       assignTransactionValues(ledger.transaction, transaction)

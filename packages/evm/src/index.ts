@@ -20,8 +20,10 @@ export { markerAt, markerLiteral, type Paths } from './engine/markers.ts'
 export { Opcode, pushSize } from './engine/opcodes.ts'
 export {
   type BlockValues,
+  type CheatedFees,
   defaultTransactionValues,
   isRecentBlock,
+  showFees,
   type TransactionValues,
 } from './environment.ts'
 export * from './fork/index.ts'

@@ -10,6 +10,7 @@ import type {
   Outcome,
   StorageAccess,
 } from './inspector.ts'
+import type { MaybePromise } from './maybe-promise.ts'
 import { StateMiss } from './world.ts'
 
 export const EVERY_DEPTH = 1 << 20
@@ -58,6 +59,8 @@ export class InspectorList {
   watchedOpcodes: readonly number[] = []
   /** What has failed the running transaction, or else the last one. */
   fault: HookFault | undefined
+  /** Runs ahead of the `step` hooks, and unlike them can make calls. Data reverts the frame. */
+  interlude: (frame: Frame) => MaybePromise<Uint8Array | undefined> = () => undefined
   /** While frames are being ended for a fault, what the next one reverts with. */
   private failing: Uint8Array | undefined
   private entries: Entry[] = []

@@ -29,6 +29,10 @@ export interface Machine {
   readonly frame: Frame | undefined
   /** The last call that ended, other than a creation, a cheat call or one with a final answer. */
   readonly lastCall: CallGas | undefined
+  /** That call, or a creation that ended after it. A final answer leaves none. */
+  readonly lastFrame: CallGas | undefined
+  /** The addresses at which this transaction has begun a creation, oldest first. */
+  readonly createdAccounts: readonly Address[]
   /** The target of the first call of this transaction that reverted. */
   readonly firstReverter: Address | undefined
   /** Asked before each CREATE2. Hooks then see a call to the factory that it names instead. */

@@ -43,6 +43,8 @@ export interface World {
   /** What the slot held when it was last warmed, by which an SSTORE is priced (EIP-2200). */
   originalStorage(address: Address, slot: bigint): bigint
   transientStorage(address: Address, slot: bigint): bigint
+  /** The hash of an earlier block, however old. */
+  blockHash(number: bigint): bigint
 
   setBalance(address: Address, balance: bigint, options?: WriteOptions): void
   setNonce(address: Address, nonce: bigint, options?: WriteOptions): void

@@ -193,6 +193,13 @@ export class AttachedLedger implements Ledger, StateOwner {
     this.warmth.journal = new Map()
   }
 
+  saveWarmth(): () => void {
+    const saved = structuredClone(this.warmth.journal)
+    return () => {
+      this.warmth.journal = saved
+    }
+  }
+
   isolate(): () => void {
     const { evm, warmth } = this
     const { transientStorage } = evm

@@ -88,7 +88,7 @@ export class Interceptor {
 
   private enter(call: MessageCall): void {
     call.isCheat = !call.isCreation && this.isCheat(call)
-    if (call.depth === 0) this.recentCalls.firstReverter = undefined
+    this.recentCalls.noteStart(call)
     const factory = call.kind === 'create2' && this.machine.create2Factory?.(call.depth)
     if (factory) {
       call.skipsHooks = true

@@ -1,6 +1,6 @@
 import { NO_BYTES } from '../bytes.ts'
 import type { MessageCall } from '../engine/message-call.ts'
-import { assignTransactionValues } from '../environment.ts'
+import { assignTransactionValues, type CheatedFees, showFees } from '../environment.ts'
 import type { Hardfork } from '../hardfork.ts'
 import type { Answer, Outcome } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
@@ -37,6 +37,8 @@ export class Isolation {
   isolatesCalls = false
   heedsBlockGasLimit = true
   terms: Terms = { hasRealSender: true, settlesAsCheated: true }
+  /** If it is set, these fees show in such transactions and after them, but nobody pays them. */
+  cheatedFees: (() => CheatedFees) | undefined
   private readonly ledger: Ledger
   private readonly machine: Machine
   private readonly beginUnder: BeginUnder
@@ -51,6 +53,7 @@ export class Isolation {
   /** Returns an answer for a call that would not be a valid transaction. */
   enter(call: MessageCall): Answer | undefined {
     if (!this.isolatesCalls || call.depth !== 1 || this.open.length > 0) return undefined
+    if (call.skipsHooks) return undefined
     const { ledger } = this
     const { kind, caller, value, data, isCreation } = call
     if (kind === 'staticcall') ledger.cool(this.machine.staysWarm)
@@ -62,13 +65,15 @@ export class Isolation {
     const { accessList } = ledger.transaction
     const transaction = { caller, target, data, value, gasLimit, accessList }
     const run = new TransactionRun(ledger, this.machine.hardfork, transaction, this.terms)
-    // forge makes it a blob transaction that offers nothing for its blobs.
-    if (ledger.transaction.blobHashes.length > 0 || run.validate()) return INVALID_TRANSACTION
+    // Otherwise forge makes it a blob transaction that offers nothing for its blobs.
+    const hasBlobs = !this.cheatedFees && ledger.transaction.blobHashes.length > 0
+    if (hasBlobs || run.validate()) return INVALID_TRANSACTION
     // A transaction names only its target, so forge loses the effect of `mockFunction` here.
     if (target) call.codeAddress = target
     this.begin(run, call)
     block.baseFee = 0n
     ledger.transaction.gasPrice = 0n
+    if (this.cheatedFees) showFees(ledger, this.cheatedFees())
     call.isTransaction = true
     call.gasLimit = run.callGasLimit
     return undefined
@@ -78,6 +83,7 @@ export class Isolation {
     const inner = call.isTransaction ? this.open.at(-1) : undefined
     if (inner?.call !== call) return outcome
     return this.onceLoaded(() => {
+      if (this.cheatedFees) this.ledger.transaction.gasPrice = 0n
       const { gasUsed, gasRefund } = inner.run.settle(outcome, this.machine.hardfork)
       inner.end()
       call.gasLimit = inner.gasLimit
@@ -127,6 +133,7 @@ export class Isolation {
       merge()
       block.baseFee = baseFee
       assignTransactionValues(transaction, outer)
+      if (this.cheatedFees) showFees(this.ledger, this.cheatedFees())
     }
     run.begin()
     const inner = { run, call, gasLimit: call?.gasLimit ?? 0n, end }

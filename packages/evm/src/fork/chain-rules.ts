@@ -4,11 +4,15 @@ import { quantity, type RpcObject } from './replies.ts'
 const BSC_CHAINS = [56n, 97n]
 const ARBITRUM_CHAINS = [42_161n, 42_170n, 421_611n, 421_613n, 421_614n]
 
+export function isArbitrum(chainId: bigint): boolean {
+  return ARBITRUM_CHAINS.includes(chainId)
+}
+
 /** What contracts read on a fork at a block, where forge knows that it is not what the header says. */
 export function withChainRules(block: BlockValues, header: RpcObject): BlockValues {
   const { chainId, difficulty, prevRandao } = block
   if (BSC_CHAINS.includes(chainId)) return { ...block, prevRandao: difficulty }
-  const given = ARBITRUM_CHAINS.includes(chainId) ? header.l1BlockNumber : undefined
+  const given = isArbitrum(chainId) ? header.l1BlockNumber : undefined
   // anvil gives it as a JSON number.
   const l1Number = typeof given === 'number' ? `0x${given.toString(16)}` : given
   return {

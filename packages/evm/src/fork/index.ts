@@ -1,3 +1,4 @@
+export { isArbitrum } from './chain-rules.ts'
 export { ForkError, RpcRefusal } from './errors.ts'
 export { SCRATCH_ACCOUNTS } from './fetched-state.ts'
 export type { Forks } from './forks.ts'

@@ -20,8 +20,6 @@ export interface Ledger extends World {
   /** Tracks what else a failed `attempt` must undo. */
   draftOutsideState: (() => Draft) | undefined
   stockAddress(address: Address): StockAddress
-  /** The hash of one of the 256 blocks before this one. */
-  blockHash(number: bigint): bigint
   /** Sets the accounts that start every transaction warm. */
   keepWarm(addresses: readonly Address[]): void
   /** Sets what else is warm from the start of this transaction (EIP-3651 and EIP-2930). */
@@ -34,6 +32,8 @@ export interface Ledger extends World {
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Makes all accounts and slots cold, but for the accounts that are spared. */
   cool(isSpared?: (address: Address) => boolean): void
+  /** The function that it returns makes cold again whatever has been warmed since. */
+  saveWarmth(): () => void
   /**
    * Starts afresh with warmth and transient storage, as a new transaction would. The function that
    * it returns brings the old ones back, and keeps the changes even if a frame around them reverts.

@@ -27,6 +27,8 @@ export const JOURNAL_TOP = 144
 export const JOURNAL_LENGTH = 148
 /** A saved position may need the entries before this one. */
 export const JOURNAL_PINNED = 152
+/** Whether SELFDESTRUCT may remove every account that is CREATED. */
+export const REMEMBERS_CREATIONS = 156
 
 /** Where the host puts the words, or the image, that it hands to the core. */
 export const OPERANDS = 1680

@@ -12,6 +12,7 @@ import type { Draft, Ledger } from './ledger.ts'
 import { ALWAYS_WARM, CREATED, LOADED, TOUCHED, WARM } from './protocol.ts'
 import { KEY, ORIGINAL, VALUE } from './records.ts'
 import type { Store } from './store.ts'
+import { saveWarmth } from './working-set.ts'
 
 /** The World over cheatvm's own Store. */
 export class StoreLedger implements Ledger {
@@ -189,6 +190,10 @@ export class StoreLedger implements Ledger {
 
   cool(isSpared?: (address: Address) => boolean): void {
     this.store.cool(isSpared)
+  }
+
+  saveWarmth(): () => void {
+    return saveWarmth(this.store)
   }
 
   isolate(): () => void {

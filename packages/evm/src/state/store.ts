@@ -13,6 +13,7 @@ import {
   OUTER_SETS,
   RECORDS,
   REGION_SIZE,
+  REMEMBERS_CREATIONS,
   TOUCHED,
   UNDO_BALANCE,
   UNDO_BALANCE_RAISED,
@@ -73,6 +74,14 @@ export class Store extends StoredState {
     this.presentPrewarmed = prewarmed
     this.setCell(WARM_COINBASE, coinbase ? this.localAccount(coinbase).record : 0)
     this.setCell(HAS_ACCESS_LIST, accessList ? 1 : 0)
+  }
+
+  get remembersCreations(): boolean {
+    return this.cell(REMEMBERS_CREATIONS) !== 0
+  }
+
+  set remembersCreations(isOn: boolean) {
+    this.setCell(REMEMBERS_CREATIONS, Number(isOn))
   }
 
   /** Of an account or a slot. */

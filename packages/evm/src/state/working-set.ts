@@ -5,7 +5,7 @@ import type { Address } from '../bytes.ts'
 import { whenLoaded } from '../world.ts'
 import type { Account, AccountValues } from './account.ts'
 import type { JournalPosition } from './journal.ts'
-import { KNOWN, PRESENT } from './protocol.ts'
+import { KNOWN, PRESENT, WARM } from './protocol.ts'
 import { IMAGE_CELLS, IMAGE_START, ORIGINAL, STORED, VALUE } from './records.ts'
 import type { Prewarmed, Store } from './store.ts'
 import type { View } from './stored-state.ts'
@@ -54,6 +54,22 @@ export function overlay(store: Store, { accounts, slots }: WorkingSet, chooses?:
   }
   for (let at = 0; at < slots.length; at += IMAGE_CELLS) {
     if (!chooses || chosen.has(store.ownerOf(slots[at]!)?.hex)) loadSlot(store, slots, at)
+  }
+}
+
+/** The function that it returns makes cold again whatever has been warmed since. */
+export function saveWarmth(store: Store): () => void {
+  const warmRecords = (): number[] =>
+    [...store.loadedAccounts().map(({ record }) => record), ...store.loadedSlots()].filter(
+      (record) => store.has(record, WARM),
+    )
+  const before = new Set(warmRecords())
+  return () => {
+    for (const record of warmRecords()) {
+      if (before.has(record)) continue
+      store.edit(record)
+      store.setFlags(record, store.flagsOf(record) & ~WARM)
+    }
   }
 }
 

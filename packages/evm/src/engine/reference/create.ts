@@ -39,5 +39,6 @@ export function createReferenceEngine(
     beginMessage: () => {},
     endMessage: async (result) => result && markDestroyed(result),
     endIsolatedCall: markDestroyed,
+    remembersCreations: () => store.remembersCreations,
   })
 }

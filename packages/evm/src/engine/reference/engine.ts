@@ -16,6 +16,8 @@ export interface StateOwner {
   endMessage(result: EVMResult | undefined): Promise<void>
   /** Takes over the self-destructions of a call that ran as a transaction of its own. */
   endIsolatedCall?(result: EVMResult): void
+  /** Whether such a call may destroy what the transaction around it has created. */
+  remembersCreations?(): boolean
 }
 
 /** A message in progress. */
@@ -188,7 +190,7 @@ export class ReferenceEngine implements Engine {
       if (topic === 'afterMessage') this.owner.endIsolatedCall(data as EVMResult)
       // Neither transaction is to know what the other has created and destroyed.
       call.message.selfdestruct?.clear()
-      call.message.createdAddresses?.clear()
+      if (!this.owner.remembersCreations?.()) call.message.createdAddresses?.clear()
     }
     if (topic === 'afterMessage') return
 

@@ -49,6 +49,10 @@ export function instrument(
 
     beforeInstruction(): MaybePromise<void> {
       const state = this._runState
+      const interlude = inspectors.stepWatchers > 0 ? inspectors.interlude(this.frame) : undefined
+      if (interlude) {
+        return andThen(interlude, (data) => (data ? this.revert(data) : this.beforeInstruction()))
+      }
       const { before } = this.frame
       before.programCounter = state.programCounter
       before.memoryWordCount = state.memoryWordCount

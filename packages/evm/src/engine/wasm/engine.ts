@@ -2,7 +2,7 @@ import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } fr
 import { type Address, NO_BYTES } from '../../bytes.ts'
 import { followsDelegations, type Hardfork } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
-import type { MaybePromise } from '../../maybe-promise.ts'
+import { andThen, type MaybePromise } from '../../maybe-promise.ts'
 import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
 import { PRECOMPILE } from '../../state/protocol.ts'
@@ -300,6 +300,8 @@ export class WasmEngine extends EVM implements Engine {
     if (gasHold.isOn) this.activationOf(frame)
     const held = gasHold.apply(frame)
     const isStepping = inspectors.stepWatchers > 0
+    const interlude = isStepping ? inspectors.interlude(frame) : undefined
+    if (interlude) return andThen(interlude, (data) => data && this.closeFrame(frame, data, true))
     const revertData = isStepping ? this.step(frame) : undefined
     if (revertData instanceof Promise) return revertData
     if (revertData) return this.closeFrame(frame, revertData, true)
