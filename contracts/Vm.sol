@@ -196,6 +196,12 @@ interface Vm {
     /// Records the gas of the last call in a group.
     function snapshotGasLastCall(string calldata group, string calldata name) external returns (uint256 gasUsed);
 
+    /// Records the gas of the last call or creation in the group of the test contract.
+    function snapshotGasLastFrame(string calldata name) external returns (uint256 gasUsed);
+
+    /// Records the gas of the last call or creation in a group.
+    function snapshotGasLastFrame(string calldata group, string calldata name) external returns (uint256 gasUsed);
+
     /// Starts measuring a section, for the group of the test contract.
     function startSnapshotGas(string calldata name) external;
 
@@ -307,6 +313,9 @@ interface Vm {
     /// Expects exactly `count` calls with this value and calldata that are given at least `minGas`.
     function expectCallMinGas(address callee, uint256 msgValue, uint64 minGas, bytes calldata data, uint64 count) external;
 
+    /// Expects a delegatecall whose calldata starts with `data` before the test ends.
+    function expectDelegateCall(address callee, bytes calldata data) external;
+
     /// Sets `msg.sender` for the next call.
     function prank(address msgSender) external;
 
@@ -357,6 +366,9 @@ interface Vm {
 
     /// Reverts calls with this value whose calldata starts with `data`.
     function mockCallRevert(address callee, uint256 msgValue, bytes4 data, bytes calldata revertData) external;
+
+    /// Answers calls whose calldata starts with `data`. Without `injectCode`, an empty callee gets no code.
+    function mockCall(address callee, bytes calldata data, bytes calldata returnData, bool injectCode) external;
 
     /// Answers matching calls with each result in turn, and then repeats the last.
     function mockCalls(address callee, bytes calldata data, bytes[] calldata returnData) external;
@@ -414,6 +426,15 @@ interface Vm {
 
     /// Gives the key of the entry at a slot, and the slot of its mapping.
     function getMappingKeyAndParentOf(address target, bytes32 elementSlot) external view returns (bool found, bytes32 key, bytes32 parent);
+
+    /// Calls the caller back, at no cost in gas, after each read of the target's storage, with the account, the slot and its value.
+    function registerSloadHook(address target, bytes4 callback) external;
+
+    /// Calls the caller back, at no cost in gas, after each write to the target's storage, with the account, the slot, and its old and new values.
+    function registerSstoreHook(address target, bytes4 callback) external;
+
+    /// Calls the caller back, at no cost in gas, after each write to an entry of the mapping at `rootSlot`, with the account, the slot, `rootSlot`, the array of keys, and the old and new values.
+    function registerMappingSstoreHook(address target, bytes32 rootSlot, bytes4 callback) external;
 
     /// Reverts if this frame writes or expands memory outside [0, 0x60) and [min, max).
     function expectSafeMemory(uint64 min, uint64 max) external;
@@ -634,6 +655,9 @@ interface Vm {
     /// Reads the gas figures of the last call, as its callee saw them.
     function lastCallGas() external view returns (Gas memory gas);
 
+    /// Reads the gas figures of the last call or creation. An expected revert leaves none.
+    function lastFrameGas() external view returns (Gas memory gas);
+
     /// Runs a signed transaction and charges its fees. Its nonce and its result are not checked.
     function broadcastRawTransaction(bytes calldata data) external;
 
@@ -770,6 +794,12 @@ interface Vm {
 
     /// Sends a JSON-RPC request to an endpoint. Hex comes back as bytes, the rest ABI-encoded.
     function rpc(string calldata urlOrAlias, string calldata method, string calldata params) external returns (bytes memory data);
+
+    /// Sends a JSON-RPC request to the active fork's endpoint, and gives the result as JSON.
+    function rpcJson(string calldata method, string calldata params) external returns (string memory result);
+
+    /// Sends a JSON-RPC request to an endpoint, and gives the result as JSON.
+    function rpcJson(string calldata urlOrAlias, string calldata method, string calldata params) external returns (string memory result);
 
     /// Fetches a contract's logs from the active fork's endpoint.
     function eth_getLogs(uint256 fromBlock, uint256 toBlock, address target, bytes32[] calldata topics) external view returns (EthGetLogs[] memory logs);
@@ -1242,6 +1272,18 @@ interface Vm {
     /// Gives the public key of a private key on the P-256 curve.
     function publicKeyP256(uint256 privateKey) external pure returns (uint256 publicKeyX, uint256 publicKeyY);
 
+    /// Adds two points of secp256k1. The point at infinity is (0, 0).
+    function ecAddAffine(uint256 pointX1, uint256 pointY1, uint256 pointX2, uint256 pointY2) external pure returns (uint256 resultX, uint256 resultY);
+
+    /// Adds two points of secp256k1 in homogeneous coordinates. It gives (x, y, 1), or (0, 1, 0) for infinity.
+    function ecAddProjective(uint256 pointX1, uint256 pointY1, uint256 pointZ1, uint256 pointX2, uint256 pointY2, uint256 pointZ2) external pure returns (uint256 resultX, uint256 resultY, uint256 resultZ);
+
+    /// Multiplies a point of secp256k1 by a scalar, which is taken modulo the curve's order.
+    function ecMulAffine(uint256 pointX, uint256 pointY, uint256 scalar) external pure returns (uint256 resultX, uint256 resultY);
+
+    /// Multiplies a point of secp256k1 in homogeneous coordinates by a scalar.
+    function ecMulProjective(uint256 pointX, uint256 pointY, uint256 pointZ, uint256 scalar) external pure returns (uint256 resultX, uint256 resultY, uint256 resultZ);
+
     /// Makes a key pair whose private key is `salt`.
     function createEd25519Key(bytes32 salt) external pure returns (bytes32 publicKey, bytes32 privateKey);
 
@@ -1298,6 +1340,9 @@ interface Vm {
 
     /// Tells whether that version of forge is `version` or newer.
     function foundryVersionAtLeast(string calldata version) external view returns (bool);
+
+    /// Tells whether the running test is under `isolate`.
+    function isIsolateMode() external view returns (bool);
 
     /// Marks a place for forge's debugger. A test run only checks that `char` is one letter.
     function breakpoint(string calldata char) external pure;
@@ -1557,6 +1602,9 @@ interface Vm {
     /// Gives the deployed code of a contract, named as for `getCode`.
     function getDeployedCode(string calldata artifactPath) external view returns (bytes memory runtimeBytecode);
 
+    /// Lists the selectors of the functions of a contract, named as for `getCode`.
+    function getSelectors(string calldata artifactPath) external view returns (bytes4[] memory selectors);
+
     /// Deploys a contract, named as for `getCode`.
     function deployCode(string calldata artifactPath) external returns (address deployedAddress);
 
@@ -1611,6 +1659,15 @@ interface Vm {
     /// Runs a program with a list of arguments, and returns its output, decoded if it is hex.
     function ffi(string[] calldata commandInput) external returns (bytes memory result);
 
+    /// Runs a program, and returns its trimmed output as text, even if that is hex.
+    function ffiString(string[] calldata commandInput) external returns (string memory result);
+
+    /// Runs a program, and reads its output as `parseUint` does.
+    function ffiUint(string[] calldata commandInput) external returns (uint256 result);
+
+    /// Runs a program whose output must be hex, and decodes that.
+    function ffiBytes(string[] calldata commandInput) external returns (bytes memory result);
+
     /// Runs a program as `ffi` does, and returns its exit code and both outputs.
     function tryFfi(string[] calldata commandInput) external returns (FfiResult memory result);
 
@@ -1647,44 +1704,86 @@ interface Vm {
     /// Reads the value at a key of a JSON text as `bool`.
     function parseJsonBool(string calldata json, string calldata key) external pure returns (bool);
 
+    /// Reads the value at a key of a JSON text as `bool`, or gives `defaultValue` if there is none.
+    function parseJsonBool(string calldata json, string calldata key, bool defaultValue) external pure returns (bool);
+
     /// Reads the value at a key of a JSON text as `bool[]`.
     function parseJsonBoolArray(string calldata json, string calldata key) external pure returns (bool[] memory);
+
+    /// Reads the value at a key of a JSON text as `bool[]`, or gives `defaultValue` if there is none.
+    function parseJsonBoolArray(string calldata json, string calldata key, bool[] calldata defaultValue) external pure returns (bool[] memory);
 
     /// Reads the value at a key of a JSON text as `uint256`.
     function parseJsonUint(string calldata json, string calldata key) external pure returns (uint256);
 
+    /// Reads the value at a key of a JSON text as `uint256`, or gives `defaultValue` if there is none.
+    function parseJsonUint(string calldata json, string calldata key, uint256 defaultValue) external pure returns (uint256);
+
     /// Reads the value at a key of a JSON text as `uint256[]`.
     function parseJsonUintArray(string calldata json, string calldata key) external pure returns (uint256[] memory);
+
+    /// Reads the value at a key of a JSON text as `uint256[]`, or gives `defaultValue` if there is none.
+    function parseJsonUintArray(string calldata json, string calldata key, uint256[] calldata defaultValue) external pure returns (uint256[] memory);
 
     /// Reads the value at a key of a JSON text as `int256`.
     function parseJsonInt(string calldata json, string calldata key) external pure returns (int256);
 
+    /// Reads the value at a key of a JSON text as `int256`, or gives `defaultValue` if there is none.
+    function parseJsonInt(string calldata json, string calldata key, int256 defaultValue) external pure returns (int256);
+
     /// Reads the value at a key of a JSON text as `int256[]`.
     function parseJsonIntArray(string calldata json, string calldata key) external pure returns (int256[] memory);
+
+    /// Reads the value at a key of a JSON text as `int256[]`, or gives `defaultValue` if there is none.
+    function parseJsonIntArray(string calldata json, string calldata key, int256[] calldata defaultValue) external pure returns (int256[] memory);
 
     /// Reads the value at a key of a JSON text as `address`.
     function parseJsonAddress(string calldata json, string calldata key) external pure returns (address);
 
+    /// Reads the value at a key of a JSON text as `address`, or gives `defaultValue` if there is none.
+    function parseJsonAddress(string calldata json, string calldata key, address defaultValue) external pure returns (address);
+
     /// Reads the value at a key of a JSON text as `address[]`.
     function parseJsonAddressArray(string calldata json, string calldata key) external pure returns (address[] memory);
+
+    /// Reads the value at a key of a JSON text as `address[]`, or gives `defaultValue` if there is none.
+    function parseJsonAddressArray(string calldata json, string calldata key, address[] calldata defaultValue) external pure returns (address[] memory);
 
     /// Reads the value at a key of a JSON text as `bytes32`.
     function parseJsonBytes32(string calldata json, string calldata key) external pure returns (bytes32);
 
+    /// Reads the value at a key of a JSON text as `bytes32`, or gives `defaultValue` if there is none.
+    function parseJsonBytes32(string calldata json, string calldata key, bytes32 defaultValue) external pure returns (bytes32);
+
     /// Reads the value at a key of a JSON text as `bytes32[]`.
     function parseJsonBytes32Array(string calldata json, string calldata key) external pure returns (bytes32[] memory);
+
+    /// Reads the value at a key of a JSON text as `bytes32[]`, or gives `defaultValue` if there is none.
+    function parseJsonBytes32Array(string calldata json, string calldata key, bytes32[] calldata defaultValue) external pure returns (bytes32[] memory);
 
     /// Reads the value at a key of a JSON text as `string`.
     function parseJsonString(string calldata json, string calldata key) external pure returns (string memory);
 
+    /// Reads the value at a key of a JSON text as `string`, or gives `defaultValue` if there is none.
+    function parseJsonString(string calldata json, string calldata key, string calldata defaultValue) external pure returns (string memory);
+
     /// Reads the value at a key of a JSON text as `string[]`.
     function parseJsonStringArray(string calldata json, string calldata key) external pure returns (string[] memory);
+
+    /// Reads the value at a key of a JSON text as `string[]`, or gives `defaultValue` if there is none.
+    function parseJsonStringArray(string calldata json, string calldata key, string[] calldata defaultValue) external pure returns (string[] memory);
 
     /// Reads the value at a key of a JSON text as `bytes`.
     function parseJsonBytes(string calldata json, string calldata key) external pure returns (bytes memory);
 
+    /// Reads the value at a key of a JSON text as `bytes`, or gives `defaultValue` if there is none.
+    function parseJsonBytes(string calldata json, string calldata key, bytes calldata defaultValue) external pure returns (bytes memory);
+
     /// Reads the value at a key of a JSON text as `bytes[]`.
     function parseJsonBytesArray(string calldata json, string calldata key) external pure returns (bytes[] memory);
+
+    /// Reads the value at a key of a JSON text as `bytes[]`, or gives `defaultValue` if there is none.
+    function parseJsonBytesArray(string calldata json, string calldata key, bytes[] calldata defaultValue) external pure returns (bytes[] memory);
 
     /// Lists the keys of the object at a key of a JSON text, in their written order.
     function parseJsonKeys(string calldata json, string calldata key) external pure returns (string[] memory keys);
@@ -1703,6 +1802,9 @@ interface Vm {
 
     /// Sets one key of a JSON file to JSON text, and makes the file if need be.
     function writeJson(string calldata json, string calldata path, string calldata valueKey) external;
+
+    /// Counts the elements of the array at a key of a JSON text.
+    function parseJsonArrayLength(string calldata json, string calldata key) external pure returns (uint256 length);
 
     /// Tells whether a key selects anything in a JSON text.
     /// @custom:deprecated Use `keyExistsJson`.
@@ -1774,44 +1876,86 @@ interface Vm {
     /// Reads the value at a key of a TOML text as `bool`.
     function parseTomlBool(string calldata toml, string calldata key) external pure returns (bool);
 
+    /// Reads the value at a key of a TOML text as `bool`, or gives `defaultValue` if there is none.
+    function parseTomlBool(string calldata toml, string calldata key, bool defaultValue) external pure returns (bool);
+
     /// Reads the value at a key of a TOML text as `bool[]`.
     function parseTomlBoolArray(string calldata toml, string calldata key) external pure returns (bool[] memory);
+
+    /// Reads the value at a key of a TOML text as `bool[]`, or gives `defaultValue` if there is none.
+    function parseTomlBoolArray(string calldata toml, string calldata key, bool[] calldata defaultValue) external pure returns (bool[] memory);
 
     /// Reads the value at a key of a TOML text as `uint256`.
     function parseTomlUint(string calldata toml, string calldata key) external pure returns (uint256);
 
+    /// Reads the value at a key of a TOML text as `uint256`, or gives `defaultValue` if there is none.
+    function parseTomlUint(string calldata toml, string calldata key, uint256 defaultValue) external pure returns (uint256);
+
     /// Reads the value at a key of a TOML text as `uint256[]`.
     function parseTomlUintArray(string calldata toml, string calldata key) external pure returns (uint256[] memory);
+
+    /// Reads the value at a key of a TOML text as `uint256[]`, or gives `defaultValue` if there is none.
+    function parseTomlUintArray(string calldata toml, string calldata key, uint256[] calldata defaultValue) external pure returns (uint256[] memory);
 
     /// Reads the value at a key of a TOML text as `int256`.
     function parseTomlInt(string calldata toml, string calldata key) external pure returns (int256);
 
+    /// Reads the value at a key of a TOML text as `int256`, or gives `defaultValue` if there is none.
+    function parseTomlInt(string calldata toml, string calldata key, int256 defaultValue) external pure returns (int256);
+
     /// Reads the value at a key of a TOML text as `int256[]`.
     function parseTomlIntArray(string calldata toml, string calldata key) external pure returns (int256[] memory);
+
+    /// Reads the value at a key of a TOML text as `int256[]`, or gives `defaultValue` if there is none.
+    function parseTomlIntArray(string calldata toml, string calldata key, int256[] calldata defaultValue) external pure returns (int256[] memory);
 
     /// Reads the value at a key of a TOML text as `address`.
     function parseTomlAddress(string calldata toml, string calldata key) external pure returns (address);
 
+    /// Reads the value at a key of a TOML text as `address`, or gives `defaultValue` if there is none.
+    function parseTomlAddress(string calldata toml, string calldata key, address defaultValue) external pure returns (address);
+
     /// Reads the value at a key of a TOML text as `address[]`.
     function parseTomlAddressArray(string calldata toml, string calldata key) external pure returns (address[] memory);
+
+    /// Reads the value at a key of a TOML text as `address[]`, or gives `defaultValue` if there is none.
+    function parseTomlAddressArray(string calldata toml, string calldata key, address[] calldata defaultValue) external pure returns (address[] memory);
 
     /// Reads the value at a key of a TOML text as `bytes32`.
     function parseTomlBytes32(string calldata toml, string calldata key) external pure returns (bytes32);
 
+    /// Reads the value at a key of a TOML text as `bytes32`, or gives `defaultValue` if there is none.
+    function parseTomlBytes32(string calldata toml, string calldata key, bytes32 defaultValue) external pure returns (bytes32);
+
     /// Reads the value at a key of a TOML text as `bytes32[]`.
     function parseTomlBytes32Array(string calldata toml, string calldata key) external pure returns (bytes32[] memory);
+
+    /// Reads the value at a key of a TOML text as `bytes32[]`, or gives `defaultValue` if there is none.
+    function parseTomlBytes32Array(string calldata toml, string calldata key, bytes32[] calldata defaultValue) external pure returns (bytes32[] memory);
 
     /// Reads the value at a key of a TOML text as `string`.
     function parseTomlString(string calldata toml, string calldata key) external pure returns (string memory);
 
+    /// Reads the value at a key of a TOML text as `string`, or gives `defaultValue` if there is none.
+    function parseTomlString(string calldata toml, string calldata key, string calldata defaultValue) external pure returns (string memory);
+
     /// Reads the value at a key of a TOML text as `string[]`.
     function parseTomlStringArray(string calldata toml, string calldata key) external pure returns (string[] memory);
+
+    /// Reads the value at a key of a TOML text as `string[]`, or gives `defaultValue` if there is none.
+    function parseTomlStringArray(string calldata toml, string calldata key, string[] calldata defaultValue) external pure returns (string[] memory);
 
     /// Reads the value at a key of a TOML text as `bytes`.
     function parseTomlBytes(string calldata toml, string calldata key) external pure returns (bytes memory);
 
+    /// Reads the value at a key of a TOML text as `bytes`, or gives `defaultValue` if there is none.
+    function parseTomlBytes(string calldata toml, string calldata key, bytes calldata defaultValue) external pure returns (bytes memory);
+
     /// Reads the value at a key of a TOML text as `bytes[]`.
     function parseTomlBytesArray(string calldata toml, string calldata key) external pure returns (bytes[] memory);
+
+    /// Reads the value at a key of a TOML text as `bytes[]`, or gives `defaultValue` if there is none.
+    function parseTomlBytesArray(string calldata toml, string calldata key, bytes[] calldata defaultValue) external pure returns (bytes[] memory);
 
     /// Lists the keys of the object at a key of a TOML text, in their written order.
     function parseTomlKeys(string calldata toml, string calldata key) external pure returns (string[] memory keys);

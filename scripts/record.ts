@@ -26,6 +26,7 @@ async function record(file: string): Promise<void> {
   const crashing = [...kept.values()].filter(({ differs }) => differs.startsWith('forge crashes'))
   const skipped = `^(${crashing.map(({ test }) => test.split('(')[0]).join('|')})\\(`
   const flags = ['test', '--json', '-j', '1', '--no-match-test', skipped, ...compilerFlags(root)]
+  flags.push('--remappings', `cheatvm/=${join(REPOSITORY, 'contracts')}/`)
   // forge would try a saved failure first, and give it another reason.
   const forgetFailures = (): void => {
     for (const saved of ['fuzz', 'invariant'])

@@ -39,6 +39,29 @@ describe("Solidity suites against forge's results", () => {
   }
 })
 
+describe('the rules of forge 1.8', () => {
+  const cwd = join(SUITES, 'forge-1.8')
+  const EXCEPTIONS = {
+    'test_fails_whenTheCallIsNotDelegated()':
+      /^Failure .* call type DelegateCall to be called 1 time,/,
+    'test_countsMismatchedTopics()':
+      /^Failure Filled indexed topic count mismatch: expected 0, got 1$/,
+    'test_namesMismatchedEvents()': /^Failure Filled param mismatch at amount: expected=1, got=2$/,
+    'test_skipsAfterRevert()': /^Skipped after a revert$/,
+  }
+  for (const engine of ['wasm', 'reference']) {
+    it(`hold on the ${engine} engine`, async () => {
+      rmSync(join(cwd, 'cache/invariant'), { recursive: true, force: true })
+      const flags = ['test', '--json', '--forge', '1.8', '--engine', engine]
+      const results = [...tableOf(await cheatvm(flags, { cwd })).values()]
+      expect(results).to.have.length(readTable(join(cwd, 'expected.tsv')).size)
+      for (const { test, status, reason } of results) {
+        expect(`${status} ${reason}`, test).to.match(EXCEPTIONS[test] ?? /^Success/)
+      }
+    })
+  }
+})
+
 describe('a failure under dynamic test linking', () => {
   it('names the line as it was written', async () => {
     const { stdout } = await cheatvm(['test', '--mt', 'test_reverts'], {

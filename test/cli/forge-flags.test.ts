@@ -27,7 +27,7 @@ describe("forge's rarer flags", () => {
     expect(reasons(await run('--json'))).to.deep.equal(['not mainnet', 'plenty', null])
     const overridden = await run('--json --chain mainnet --gas-limit 1000000 --jobs 1')
     expect(reasons(overridden)).to.deep.equal([null, null, null])
-    expect(overridden.stderr).to.equal('')
+    expect(overridden.stderr).to.match(/^Following forge 1\.7, .*\n$/)
   })
 
   it('reach the compiler, from another folder', async () => {

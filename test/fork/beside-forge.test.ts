@@ -107,6 +107,18 @@ describe('forks, beside forge on one anvil', function () {
     })
   }
 
+  it('serves what forge 1.8 adds', async () => {
+    const flags = ['test', '--json', '-j', '1', '--mc', 'Newer', '--no-storage-caching']
+    const ARBITRUM_URL = proxies.find(({ disguise }) => Number(disguise.eth_chainId) === 42161).url
+    const env = { ...node.env, ARBITRUM_URL, FOUNDRY_DYNAMIC_TEST_LINKING: 'false' }
+    const failures = async (version) =>
+      [...testsIn(await cheatvm([...flags, '--forge', version], { cwd: SUITE, env }))]
+        .filter(([, { status }]) => status !== 'Success')
+        .map(([id]) => id.split(' ')[1])
+    expect(await failures('1.8')).to.deep.equal([])
+    expect(await failures('1.7')).to.deep.equal(['test_answersArbSys()', 'test_keepsCheatedFees()'])
+  })
+
   it('forks at the newest block each time, but at the same one when it traces a failure', async () => {
     const flags = ['test', '--json', '-j', '1', '-vvv', '--mc', 'Mining']
     const tests = testsIn(await cheatvm(flags, { cwd: SUITE, env: node.env }))

@@ -135,6 +135,13 @@ export class Dispatcher implements CheatService {
     installed.updateActivity()
   }
 
+  /** Resets families, until the function that it returns gives them their present state again. */
+  setAside(families: readonly Family[]): () => void {
+    const restore = this.saveState(families.map((family) => this.find(family)))
+    for (const family of families) this.reset(family)
+    return () => restore(true)
+  }
+
   /** Adds a user's hooks ahead of the families, until the function that it returns is called. */
   inspect(hooks: Inspector): () => void {
     const { tape, host } = this

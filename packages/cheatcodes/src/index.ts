@@ -17,10 +17,13 @@ export { findSimilarCode } from './families/data/similar-code.ts'
 export { encodeBareText } from './families/evm/calls.ts'
 export {
   hasFailedAssertion,
+  installBlockHistory,
   isAssumeRejection,
+  recordDeployment,
   recordedSnapshots,
   skipReason,
   stateSnapshots,
+  storageCallbacks,
   takeBackDeals,
   type Unmet,
   unmetExpectation,
@@ -29,10 +32,11 @@ export { mockCall } from './families/evm/mock-call.ts'
 export { mockFunction } from './families/evm/mock-function.ts'
 export * from './families/evm/outside-calls.ts'
 export { pranks } from './families/evm/prank.ts'
-export { remoteChainAt } from './families/fork/index.ts'
+export { arbSys, remoteChainAt, watchArbSys } from './families/fork/index.ts'
 export { labels } from './families/utility/labels.ts'
 export { random } from './families/utility/random.ts'
 export { testLogs } from './families/utility/test-logs.ts'
+export * from './forge-rules.ts'
 export { findConsoleEntry } from './format/console.ts'
 export { fieldsOf, hashSignature, tryDecode } from './format/decoding.ts'
 export { decodeLog, decodeLogs } from './format/logs.ts'

@@ -5,6 +5,7 @@ import type { Family } from './define.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { steerHost } from './families/evm/steer-host.ts'
 import { withBuiltInFamilies } from './families/index.ts'
+import { rulesOf } from './forge-rules.ts'
 import { describeRevert } from './format/revert.ts'
 import { tapedPrecompile } from './precompiles/taped.ts'
 import type { Precompile } from './precompiles/types.ts'
@@ -16,11 +17,15 @@ import { tapedWorld } from './taped-machine.ts'
 function defaultSettings(): Omit<CheatSettings, 'recorded'> {
   const root = process.cwd()
   return {
+    rules: rulesOf(),
     root,
     outDirectory: `${root}/out`,
     broadcastDirectory: `${root}/broadcast`,
     bindingsPath: 'utils/JsonBindings.sol',
     structs: () => [],
+    events: () => [],
+    knowsStateGas: () => false,
+    remap: (_importer, path) => path,
     artifacts: () => [],
     knowsArtifacts: false,
     command: 'test',
@@ -36,6 +41,7 @@ function defaultSettings(): Omit<CheatSettings, 'recorded'> {
     assertionsRevert: true,
     isTracing: true,
     isolatesCalls: false,
+    isolatesTest: false,
     alwaysUsesCreate2Factory: false,
     create2Deployer: DEFAULT_CREATE2_DEPLOYER,
     sender: DEFAULT_SENDER,

@@ -1,4 +1,6 @@
 import type { Address, Endpoint, Hex, RemoteChains } from '#evm'
+import type { ForgeRules } from './forge-rules.ts'
+import type { AbiItem } from './format/revert.ts'
 
 export interface FilePermission {
   /** An absolute path. The permission covers everything below it. */
@@ -25,8 +27,16 @@ export interface Artifact {
   readonly storageLayout: unknown
 }
 
+export type StructDefinition = readonly [
+  qualifiedName: string,
+  fields: readonly string[],
+  types: readonly string[],
+]
+
 /** What cheatcodes know of the project and of the test that is running. */
 export interface CheatSettings {
+  /** Those of the version of forge that the project follows. */
+  rules: ForgeRules
   /** The absolute path that relative paths start from. */
   root: string
   /** The absolute path of the output folder. */
@@ -38,7 +48,13 @@ export interface CheatSettings {
   /** The file that `forge bind-json` writes, from which EIP-712 types are read by name. */
   bindingsPath: string
   /** The structs of the compiled sources, from which JSON objects take the order of their keys. */
-  structs: () => readonly (readonly [qualifiedName: string, fields: readonly string[]])[]
+  structs: () => readonly StructDefinition[]
+  /** The events of the compiled sources, as their ABIs have them. */
+  events: () => readonly AbiItem[]
+  /** Whether a compiled source has the field `gasStateUsed`, which forge-std 1.17 adds to `Vm.Gas`. */
+  knowsStateGas: () => boolean
+  /** Applies the project's remappings to a path, as for an import in the source `importer`. */
+  remap: (importer: string, path: string) => string
   artifacts: () => readonly Artifact[]
   /** When false, `getCode` and its kin read the output folder and not `artifacts`. */
   knowsArtifacts: boolean
@@ -68,6 +84,8 @@ export interface CheatSettings {
   isTracing: boolean
   /** Whether the whole project runs under `isolate`. Forge's cheatcodes ignore the inline setting. */
   isolatesCalls: boolean
+  /** Whether the running test is, by whichever setting. */
+  isolatesTest: boolean
   alwaysUsesCreate2Factory: boolean
   create2Deployer: Address
   /** The account that runs tests, and the default for broadcasts. */

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { type Config, type ConfigOverrides, EVM_VERSIONS, loadConfig } from '#compiler'
+import { FORGE_VERSIONS } from '#project'
 import { addForgeFlags, FORGE_PROJECT_FLAGS } from './forge-flags.ts'
 import { printWarning } from './terminal.ts'
 
@@ -47,6 +48,9 @@ export function addProjectFlags(command: Command): Command {
     .optionsGroup('Project options:')
     .option('--root <folder>', 'the project; by default the nearest folder with a foundry.toml')
     .option('--profile <name>', 'the profile of foundry.toml, in place of FOUNDRY_PROFILE')
+    .addOption(
+      new Option('--forge <version>', 'the version of forge to follow').choices(FORGE_VERSIONS),
+    )
     .option('--use <solc>', 'a solc version, or the path of a native solc')
     .option('--offline', 'never fetch a compiler')
     .option('--force', 'compile everything anew')

@@ -22,6 +22,11 @@ function setting(name: string): Meaning {
   return (value) => ({ [name]: value ?? true })
 }
 
+/** For a setting in a section, such as `fuzz`. */
+function settingIn(section: string, name: string): Meaning {
+  return (value, command) => ({ [section]: { ...command.getOptionValue(section), [name]: value } })
+}
+
 function listedIn(name: string, item?: string): Meaning {
   return (value, command) => ({ [name]: [...(command.getOptionValue(name) ?? []), item ?? value] })
 }
@@ -48,6 +53,12 @@ export const FORGE_PROJECT_FLAGS: Record<string, Meaning> = {
   '--ignored-error-codes <code>': listedIn('ignoredErrorCodes'),
   '--deny-warnings': () => ({ deny: 'warnings' }),
   '--dynamic-test-linking': setting('dynamicTestLinking'),
+  '--no-dynamic-test-linking': () => ({ dynamicTestLinking: false }),
+  '--experimental': setting('experimental'),
+  '--via-ssa-cfg': setting('viaSsaCfg'),
+  '--allow-local-compiler': needless,
+  '--allow-project-env': needless,
+  '--skip-lint, --no-lint': needless,
   // This setting gives its own warning.
   '--build-info': setting('build_info'),
   '--build-info-path <folder>': needless,
@@ -57,7 +68,49 @@ export const FORGE_PROJECT_FLAGS: Record<string, Meaning> = {
 
 const noDebugger = refused('There is no debugger, but -vvvv shows every call.')
 
+const noSymbolicEngine = refused('There is no symbolic engine. Use forge for such tests.')
+
+/** What follows `--fuzz-` and `--invariant-`, and the setting of that section which it stands for. */
+const CAMPAIGN_FLAGS = {
+  'dictionary-weight': 'dictionary_weight',
+  'dictionary-addresses': 'max_fuzz_dictionary_addresses',
+  'dictionary-values': 'max_fuzz_dictionary_values',
+  'dictionary-literals': 'max_fuzz_dictionary_literals',
+  'corpus-dir': 'corpus_dir',
+  'corpus-random-sequence-weight': 'corpus_random_sequence_weight',
+  'payable-value-weight': 'payable_value_weight',
+  ...Object.fromEntries(
+    ['splice', 'repeat', 'interleave', 'prefix', 'suffix', 'abi', 'cmp'].map((kind) => [
+      `mutation-weight-${kind}`,
+      `mutation_weight_${kind}`,
+    ]),
+  ),
+}
+
+const label: Meaning = (value, command, flag) => {
+  const [, address, name] = /^(0x[\da-f]{40}):(.*)$/is.exec(value) ?? []
+  if (!address) return command.error(`error: ${flag} needs an address, a colon and a label`)
+  return { labels: { ...command.getOptionValue('labels'), [address.toLowerCase()]: name } }
+}
+
 export const FORGE_TEST_FLAGS: Record<string, Meaning> = {
+  ...Object.fromEntries(
+    ['fuzz', 'invariant'].flatMap((section) =>
+      Object.entries(CAMPAIGN_FLAGS).map(([flag, name]) => [
+        `--${section}-${flag} <value>`,
+        settingIn(section, name),
+      ]),
+    ),
+  ),
+  '--fuzz-run <number>': settingIn('fuzz', 'run'),
+  '--fuzz-worker <number>': needless,
+  '--fuzz-frontier-dir <folder>': settingIn('fuzz', 'frontier_dir'),
+  '--fuzz-frontier-limit <count>': needless,
+  '--invariant-depth <count>': settingIn('invariant', 'depth'),
+  '--invariant-min-depth <count>': settingIn('invariant', 'min_depth'),
+  '--invariant-depth-mode <mode>': settingIn('invariant', 'depth_mode'),
+  '--invariant-workers <count>': needless,
+  '--label, --labels <address:label>': label,
   '--jobs <count>': setting('threads'),
   '-r, --rpc-url <url>': setting('ethRpcUrl'),
   '--rpc-timeout <seconds>': setting('ethRpcTimeout'),
@@ -73,6 +126,10 @@ export const FORGE_TEST_FLAGS: Record<string, Meaning> = {
   '--md': ignored,
   '--disable-labels': ignored,
   '--decode-internal': ignored,
+  '--compact-labels': ignored,
+  '--opcodes <names>': ignored,
+  '--disable-external-identification': needless,
+  '--no-open': needless,
   '--trace-depth <depth>': ignored,
   '--no-restart': ignored,
   '--run-all': ignored,
@@ -80,6 +137,12 @@ export const FORGE_TEST_FLAGS: Record<string, Meaning> = {
   '--watch-delay <delay>': ignored,
   '--debug': noDebugger,
   '--dump <file>': noDebugger,
+  '--debug-layout <layout>': noDebugger,
+  '--symbolic': noSymbolicEngine,
+  '--replay-symbolic-artifact <file>': noSymbolicEngine,
+  '--brutalize': refused('Use forge for it.'),
+  '--showmap-out <folder>': refused('Use forge for it.'),
+  '--evm-profile [format]': refused('Use --flamegraph.'),
   '--flamechart': refused('Use --flamegraph.'),
   '--fuzz-input-file <file>': refused('Failures are saved and tried again without it.'),
   '-k, --insecure': refused("Name the endpoint's certificate in NODE_EXTRA_CA_CERTS."),
@@ -87,6 +150,7 @@ export const FORGE_TEST_FLAGS: Record<string, Meaning> = {
   '--celo': setting('celo'),
   '--optimism': setting('optimism'),
   '--tempo': setting('tempo'),
+  '--monad': setting('monad'),
 }
 
 /** Adds rarer flags of forge's, which --help leaves out, so that scripts that pass them go on working. */

@@ -1,3 +1,4 @@
+import type { ForgeChoice } from '#project'
 import {
   hasFailure,
   isPartialRun,
@@ -22,7 +23,7 @@ import { junitReporter } from './reporters/junit.ts'
 import type { Reporter } from './reporters/reporter.ts'
 import { summaryReporter } from './reporters/summary.ts'
 import { textReporter } from './reporters/text.ts'
-import { colorsFor } from './terminal.ts'
+import { colorsFor, printNote, printWarning } from './terminal.ts'
 import { CampaignProgress } from './test-progress.ts'
 
 /** The user stopped the run with Ctrl-C. Its results so far have been printed. */
@@ -49,11 +50,16 @@ export interface TestRun {
 /** Compiles the project, and finds the tests that the flags ask for. */
 export async function openTests(
   flags: TestFlags,
+  onForge?: (choice: ForgeChoice) => void,
 ): Promise<{ project: Project; settings: RunSettings }> {
   if (flags.json || flags.junit) reserveStandardOutput()
-  const { config, settings } = readTestFlags(flags)
+  const { config, settings } = readTestFlags(flags, () => {})
   const { onProgress, onCompiled, stop } = new CompileProgress()
-  const options = { onProgress, onCompiled, testScripts: flags.rerun }
+  const onChosen = (choice: ForgeChoice): void => {
+    onForge?.(choice)
+    for (const warning of config.warnings) printWarning(warning)
+  }
+  const options = { onForge: onChosen, onProgress, onCompiled, testScripts: flags.rerun }
   const project = await openProject(config, options).finally(stop)
   if (flags.shard) project.suites = selectShard(project.suites, flags.shard)
   if (flags.rerun) project.suites = selectFailures(project.suites, config)
@@ -92,10 +98,13 @@ async function untilInterrupt<Result>(
 
 /** What all commands that run tests do: compile, run, print and set the exit code. */
 export async function runTests(flags: TestFlags, options: RunTestsOptions = {}): Promise<TestRun> {
-  const { project, settings } = await openTests(flags)
+  const { project, settings } = await openTests(flags, ({ version, reason }) =>
+    printNote(`Following forge ${version}, ${reason}`),
+  )
   project.suites = options.select?.(project) ?? project.suites
   Object.assign(settings, await options.prepare?.(project))
-  const reporters = options.reporters ?? reportersFor(flags, project)
+  const reporters = [...(options.reporters ?? reportersFor(flags, project))]
+  if (flags.jsonFile) reporters.push(jsonReporter(project.extensions.inspectors, flags.jsonFile))
   const { onProgress, onFailure, onSuite, stop } = new CampaignProgress(project.config.showProgress)
   const start = performance.now()
   const { result: results, isInterrupted } = await untilInterrupt(project, (signal) =>

@@ -1,5 +1,6 @@
 // Opens a project: its settings, the user's extensions, and a chain that is set up from them.
 
+export { FORGE_VERSIONS } from '#cheatcodes'
 export { artifactOf, buildSettings, testSettings } from './chain/cheat-settings.ts'
 export { installCreate2Deployer } from './chain/create2-deployer.ts'
 export { gasLimitOf, hardforkOf } from './chain/environment.ts'
@@ -25,6 +26,8 @@ export {
   provideEntry,
 } from './extensions/load.ts'
 export { usersStack } from './extensions/stack.ts'
+export { chooseForge, type ForgeChoice, followForge } from './forge-version.ts'
+export { linkedLibraries, placeLibraries, relink, type SaltedLibrary } from './libraries.ts'
 export { printable, printableLines } from './printable.ts'
 export { patternMatcher } from './rust-regex.ts'
 export { isDependency, isTestFile } from './source-kinds.ts'

@@ -9,7 +9,16 @@ import {
   ProjectError,
 } from '#compiler'
 import type { Backend, EngineName } from '#evm'
-import { allocateVariables, type Extensions, loadExtensions, type SharedMemory } from '#project'
+import {
+  allocateVariables,
+  chooseForge,
+  type Extensions,
+  type ForgeChoice,
+  followForge,
+  loadExtensions,
+  placeLibraries,
+  type SharedMemory,
+} from '#project'
 import { discoverSuites, type Suite } from './selection/discovery.ts'
 import { createFilter, FILTER_SETTINGS, hasFilter } from './selection/filter.ts'
 
@@ -48,6 +57,8 @@ export interface Project extends SharedMemory {
 }
 
 export interface OpenOptions extends Pick<CompileOptions, 'onProgress' | 'testScripts'> {
+  /** Called before anything is compiled, with the version of forge that the run follows. */
+  onForge?: (choice: ForgeChoice) => void
   /** Called once the sources are compiled, with solc's warnings. */
   onCompiled?: (warnings: Diagnostic[]) => void
 }
@@ -73,12 +84,15 @@ function explainNoTests(config: Config): string {
 
 /** Compiles a project and finds its tests. Throws a NoTestsError if there is none. */
 export async function openProject(
-  config: Config,
-  { onCompiled, ...options }: OpenOptions = {},
+  given: Config,
+  { onForge, onCompiled, ...options }: OpenOptions = {},
 ): Promise<Project> {
-  const filter = createFilter(config)
+  const filter = createFilter(given)
   // A fault in the config file should not have to wait for the compiler.
-  const extensions = await loadExtensions(config.root, config.cachePath)
+  const extensions = await loadExtensions(given.root, given.cachePath)
+  const choice = chooseForge(given, extensions)
+  onForge?.(choice)
+  const config = followForge(given, choice.version)
   // forge's choice of files counts contracts that cannot be deployed too.
   const isSelected: CompileOptions['isSelected'] = (contract) =>
     discoverSuites([{ ...contract, hasCode: true, constructorTakesArguments: false }], filter)
@@ -97,7 +111,7 @@ export async function openProject(
   const forkHead = new BigInt64Array(new SharedArrayBuffer(8))
   return {
     config,
-    build,
+    build: placeLibraries(build, config),
     extensions,
     suites,
     fallbackSeed,

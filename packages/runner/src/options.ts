@@ -9,6 +9,8 @@ export interface ProjectOptions extends Pick<RunSettings, 'engine' | 'backend' |
   root?: string | URL
   /** The profile of foundry.toml, in place of `FOUNDRY_PROFILE`. */
   profile?: string
+  /** The version of forge to follow. */
+  forge?: Config['forge']
   /** A regular expression for the signatures of the tests to run. */
   matchTest?: string
   noMatchTest?: string

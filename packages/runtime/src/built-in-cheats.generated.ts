@@ -109,6 +109,14 @@ export interface BuiltInCheats {
   difficulty(newDifficulty: IntegerLike): Promise<void>
   /** Writes the accounts and slots that this transaction has used to a file for `loadAllocs`. */
   dumpState(pathToStateJson: string): Promise<void>
+  /** Adds two points of secp256k1. The point at infinity is (0, 0). */
+  ecAddAffine(pointX1: IntegerLike, pointY1: IntegerLike, pointX2: IntegerLike, pointY2: IntegerLike): Promise<[bigint, bigint]>
+  /** Adds two points of secp256k1 in homogeneous coordinates. It gives (x, y, 1), or (0, 1, 0) for infinity. */
+  ecAddProjective(pointX1: IntegerLike, pointY1: IntegerLike, pointZ1: IntegerLike, pointX2: IntegerLike, pointY2: IntegerLike, pointZ2: IntegerLike): Promise<[bigint, bigint, bigint]>
+  /** Multiplies a point of secp256k1 by a scalar, which is taken modulo the curve's order. */
+  ecMulAffine(pointX: IntegerLike, pointY: IntegerLike, scalar: IntegerLike): Promise<[bigint, bigint]>
+  /** Multiplies a point of secp256k1 in homogeneous coordinates by a scalar. */
+  ecMulProjective(pointX: IntegerLike, pointY: IntegerLike, pointZ: IntegerLike, scalar: IntegerLike): Promise<[bigint, bigint, bigint]>
   /** Hashes an ABI-encoded struct. The type is given as for `eip712HashType`. */
   eip712HashStruct(bindingsPath: string, typeName: string, abiEncodedData: BytesLike): Promise<Hex>
   /** Hashes an ABI-encoded struct. The type is given as for `eip712HashType`. */
@@ -201,6 +209,8 @@ export interface BuiltInCheats {
   expectCallMinGas(callee: AddressLike, msgValue: IntegerLike, minGas: IntegerLike, data: BytesLike): Promise<void>
   /** Expects exactly `count` calls with this value and calldata that are given at least `minGas`. */
   expectCallMinGas(callee: AddressLike, msgValue: IntegerLike, minGas: IntegerLike, data: BytesLike, count: IntegerLike): Promise<void>
+  /** Expects a delegatecall whose calldata starts with `data` before the test ends. */
+  expectDelegateCall(callee: AddressLike, data: BytesLike): Promise<void>
   /** Expects the next call to revert with this selector, whatever the arguments. */
   expectPartialRevert(revertData: BytesLike): Promise<void>
   /** Expects the next call to fail with this selector, in a revert that starts in `reverter`. */
@@ -233,6 +243,12 @@ export interface BuiltInCheats {
   fee(newBasefee: IntegerLike): Promise<void>
   /** Runs a program with a list of arguments, and returns its output, decoded if it is hex. */
   ffi(commandInput: readonly string[]): Promise<Hex>
+  /** Runs a program whose output must be hex, and decodes that. */
+  ffiBytes(commandInput: readonly string[]): Promise<Hex>
+  /** Runs a program, and returns its trimmed output as text, even if that is hex. */
+  ffiString(commandInput: readonly string[]): Promise<string>
+  /** Runs a program, and reads its output as `parseUint` does. */
+  ffiUint(commandInput: readonly string[]): Promise<bigint>
   /** Decodes an RLP list of byte strings. */
   fromRlp(rlp: BytesLike): Promise<Hex[]>
   /** Gives the kind, size and times of what a path leads to. */
@@ -291,6 +307,8 @@ export interface BuiltInCheats {
   getRecordedLogs(): Promise<{ topics: Hex[]; data: Hex; emitter: Address }[]>
   /** Takes the recorded logs, as JSON. */
   getRecordedLogsJson(): Promise<string>
+  /** Lists the selectors of the functions of a contract, named as for `getCode`. */
+  getSelectors(artifactPath: string): Promise<Hex[]>
   /** Describes what the recorded calls have changed, by account. */
   getStateDiff(): Promise<string>
   /** Describes what the recorded calls have changed, as JSON. */
@@ -323,6 +341,8 @@ export interface BuiltInCheats {
   label(account: AddressLike, newLabel: string): Promise<void>
   /** Reads the gas figures of the last call, as its callee saw them. */
   lastCallGas(): Promise<{ gasLimit: bigint; gasTotalUsed: bigint; gasMemoryUsed: bigint; gasRefunded: bigint; gasRemaining: bigint }>
+  /** Reads the gas figures of the last call or creation. An expected revert leaves none. */
+  lastFrameGas(): Promise<{ gasLimit: bigint; gasTotalUsed: bigint; gasMemoryUsed: bigint; gasRefunded: bigint; gasRemaining: bigint }>
   /** Reads a storage slot of any account. */
   load(target: AddressLike, slot: BytesLike): Promise<Hex>
   /** Sets accounts from a genesis file, or from a file that holds only its `alloc`. */
@@ -347,6 +367,8 @@ export interface BuiltInCheats {
   mockCall(callee: AddressLike, data: BytesLike, returnData: BytesLike): Promise<void>
   /** Answers calls with this value whose calldata starts with `data`. */
   mockCall(callee: AddressLike, msgValue: IntegerLike, data: BytesLike, returnData: BytesLike): Promise<void>
+  /** Answers calls whose calldata starts with `data`. Without `injectCode`, an empty callee gets no code. */
+  mockCall(callee: AddressLike, data: BytesLike, returnData: BytesLike, injectCode: boolean): Promise<void>
   /** Reverts calls whose calldata starts with `data`. */
   mockCallRevert(callee: AddressLike, data: BytesLike, revertData: BytesLike): Promise<void>
   /** Reverts calls with this value whose calldata starts with `data`. */
@@ -377,28 +399,54 @@ export interface BuiltInCheats {
   parseJson(json: string): Promise<Hex>
   /** Reads the value at a key of a JSON text as `address`. */
   parseJsonAddress(json: string, key: string): Promise<Address>
+  /** Reads the value at a key of a JSON text as `address`, or gives `defaultValue` if there is none. */
+  parseJsonAddress(json: string, key: string, defaultValue: AddressLike): Promise<Address>
   /** Reads the value at a key of a JSON text as `address[]`. */
   parseJsonAddressArray(json: string, key: string): Promise<Address[]>
+  /** Reads the value at a key of a JSON text as `address[]`, or gives `defaultValue` if there is none. */
+  parseJsonAddressArray(json: string, key: string, defaultValue: readonly AddressLike[]): Promise<Address[]>
+  /** Counts the elements of the array at a key of a JSON text. */
+  parseJsonArrayLength(json: string, key: string): Promise<bigint>
   /** Reads the value at a key of a JSON text as `bool`. */
   parseJsonBool(json: string, key: string): Promise<boolean>
+  /** Reads the value at a key of a JSON text as `bool`, or gives `defaultValue` if there is none. */
+  parseJsonBool(json: string, key: string, defaultValue: boolean): Promise<boolean>
   /** Reads the value at a key of a JSON text as `bool[]`. */
   parseJsonBoolArray(json: string, key: string): Promise<boolean[]>
+  /** Reads the value at a key of a JSON text as `bool[]`, or gives `defaultValue` if there is none. */
+  parseJsonBoolArray(json: string, key: string, defaultValue: readonly boolean[]): Promise<boolean[]>
   /** Reads the value at a key of a JSON text as `bytes`. */
   parseJsonBytes(json: string, key: string): Promise<Hex>
+  /** Reads the value at a key of a JSON text as `bytes`, or gives `defaultValue` if there is none. */
+  parseJsonBytes(json: string, key: string, defaultValue: BytesLike): Promise<Hex>
   /** Reads the value at a key of a JSON text as `bytes32`. */
   parseJsonBytes32(json: string, key: string): Promise<Hex>
+  /** Reads the value at a key of a JSON text as `bytes32`, or gives `defaultValue` if there is none. */
+  parseJsonBytes32(json: string, key: string, defaultValue: BytesLike): Promise<Hex>
   /** Reads the value at a key of a JSON text as `bytes32[]`. */
   parseJsonBytes32Array(json: string, key: string): Promise<Hex[]>
+  /** Reads the value at a key of a JSON text as `bytes32[]`, or gives `defaultValue` if there is none. */
+  parseJsonBytes32Array(json: string, key: string, defaultValue: readonly BytesLike[]): Promise<Hex[]>
   /** Reads the value at a key of a JSON text as `bytes[]`. */
   parseJsonBytesArray(json: string, key: string): Promise<Hex[]>
+  /** Reads the value at a key of a JSON text as `bytes[]`, or gives `defaultValue` if there is none. */
+  parseJsonBytesArray(json: string, key: string, defaultValue: readonly BytesLike[]): Promise<Hex[]>
   /** Reads the value at a key of a JSON text as `int256`. */
   parseJsonInt(json: string, key: string): Promise<bigint>
+  /** Reads the value at a key of a JSON text as `int256`, or gives `defaultValue` if there is none. */
+  parseJsonInt(json: string, key: string, defaultValue: IntegerLike): Promise<bigint>
   /** Reads the value at a key of a JSON text as `int256[]`. */
   parseJsonIntArray(json: string, key: string): Promise<bigint[]>
+  /** Reads the value at a key of a JSON text as `int256[]`, or gives `defaultValue` if there is none. */
+  parseJsonIntArray(json: string, key: string, defaultValue: readonly IntegerLike[]): Promise<bigint[]>
   /** Lists the keys of the object at a key of a JSON text, in their written order. */
   parseJsonKeys(json: string, key: string): Promise<string[]>
+  /** Reads the value at a key of a JSON text as `string`, or gives `defaultValue` if there is none. */
+  parseJsonString(json: string, key: string, defaultValue: string): Promise<string>
   /** Reads the value at a key of a JSON text as `string`. */
   parseJsonString(json: string, key: string): Promise<string>
+  /** Reads the value at a key of a JSON text as `string[]`, or gives `defaultValue` if there is none. */
+  parseJsonStringArray(json: string, key: string, defaultValue: readonly string[]): Promise<string[]>
   /** Reads the value at a key of a JSON text as `string[]`. */
   parseJsonStringArray(json: string, key: string): Promise<string[]>
   /** ABI-encodes the value at a key of a JSON text as a Solidity type or an EIP-712 struct. */
@@ -409,36 +457,64 @@ export interface BuiltInCheats {
   parseJsonTypeArray(json: string, key: string, typeDescription: string): Promise<Hex>
   /** Reads the value at a key of a JSON text as `uint256`. */
   parseJsonUint(json: string, key: string): Promise<bigint>
+  /** Reads the value at a key of a JSON text as `uint256`, or gives `defaultValue` if there is none. */
+  parseJsonUint(json: string, key: string, defaultValue: IntegerLike): Promise<bigint>
   /** Reads the value at a key of a JSON text as `uint256[]`. */
   parseJsonUintArray(json: string, key: string): Promise<bigint[]>
+  /** Reads the value at a key of a JSON text as `uint256[]`, or gives `defaultValue` if there is none. */
+  parseJsonUintArray(json: string, key: string, defaultValue: readonly IntegerLike[]): Promise<bigint[]>
   /** ABI-encodes what a key selects in a TOML text, guessing the type of each value. */
   parseToml(toml: string, key: string): Promise<Hex>
   /** ABI-encodes a TOML text, guessing the type of each value. */
   parseToml(toml: string): Promise<Hex>
   /** Reads the value at a key of a TOML text as `address`. */
   parseTomlAddress(toml: string, key: string): Promise<Address>
+  /** Reads the value at a key of a TOML text as `address`, or gives `defaultValue` if there is none. */
+  parseTomlAddress(toml: string, key: string, defaultValue: AddressLike): Promise<Address>
   /** Reads the value at a key of a TOML text as `address[]`. */
   parseTomlAddressArray(toml: string, key: string): Promise<Address[]>
+  /** Reads the value at a key of a TOML text as `address[]`, or gives `defaultValue` if there is none. */
+  parseTomlAddressArray(toml: string, key: string, defaultValue: readonly AddressLike[]): Promise<Address[]>
   /** Reads the value at a key of a TOML text as `bool`. */
   parseTomlBool(toml: string, key: string): Promise<boolean>
+  /** Reads the value at a key of a TOML text as `bool`, or gives `defaultValue` if there is none. */
+  parseTomlBool(toml: string, key: string, defaultValue: boolean): Promise<boolean>
   /** Reads the value at a key of a TOML text as `bool[]`. */
   parseTomlBoolArray(toml: string, key: string): Promise<boolean[]>
+  /** Reads the value at a key of a TOML text as `bool[]`, or gives `defaultValue` if there is none. */
+  parseTomlBoolArray(toml: string, key: string, defaultValue: readonly boolean[]): Promise<boolean[]>
   /** Reads the value at a key of a TOML text as `bytes`. */
   parseTomlBytes(toml: string, key: string): Promise<Hex>
+  /** Reads the value at a key of a TOML text as `bytes`, or gives `defaultValue` if there is none. */
+  parseTomlBytes(toml: string, key: string, defaultValue: BytesLike): Promise<Hex>
   /** Reads the value at a key of a TOML text as `bytes32`. */
   parseTomlBytes32(toml: string, key: string): Promise<Hex>
+  /** Reads the value at a key of a TOML text as `bytes32`, or gives `defaultValue` if there is none. */
+  parseTomlBytes32(toml: string, key: string, defaultValue: BytesLike): Promise<Hex>
   /** Reads the value at a key of a TOML text as `bytes32[]`. */
   parseTomlBytes32Array(toml: string, key: string): Promise<Hex[]>
+  /** Reads the value at a key of a TOML text as `bytes32[]`, or gives `defaultValue` if there is none. */
+  parseTomlBytes32Array(toml: string, key: string, defaultValue: readonly BytesLike[]): Promise<Hex[]>
   /** Reads the value at a key of a TOML text as `bytes[]`. */
   parseTomlBytesArray(toml: string, key: string): Promise<Hex[]>
+  /** Reads the value at a key of a TOML text as `bytes[]`, or gives `defaultValue` if there is none. */
+  parseTomlBytesArray(toml: string, key: string, defaultValue: readonly BytesLike[]): Promise<Hex[]>
   /** Reads the value at a key of a TOML text as `int256`. */
   parseTomlInt(toml: string, key: string): Promise<bigint>
+  /** Reads the value at a key of a TOML text as `int256`, or gives `defaultValue` if there is none. */
+  parseTomlInt(toml: string, key: string, defaultValue: IntegerLike): Promise<bigint>
   /** Reads the value at a key of a TOML text as `int256[]`. */
   parseTomlIntArray(toml: string, key: string): Promise<bigint[]>
+  /** Reads the value at a key of a TOML text as `int256[]`, or gives `defaultValue` if there is none. */
+  parseTomlIntArray(toml: string, key: string, defaultValue: readonly IntegerLike[]): Promise<bigint[]>
   /** Lists the keys of the object at a key of a TOML text, in their written order. */
   parseTomlKeys(toml: string, key: string): Promise<string[]>
+  /** Reads the value at a key of a TOML text as `string`, or gives `defaultValue` if there is none. */
+  parseTomlString(toml: string, key: string, defaultValue: string): Promise<string>
   /** Reads the value at a key of a TOML text as `string`. */
   parseTomlString(toml: string, key: string): Promise<string>
+  /** Reads the value at a key of a TOML text as `string[]`, or gives `defaultValue` if there is none. */
+  parseTomlStringArray(toml: string, key: string, defaultValue: readonly string[]): Promise<string[]>
   /** Reads the value at a key of a TOML text as `string[]`. */
   parseTomlStringArray(toml: string, key: string): Promise<string[]>
   /** ABI-encodes the value at a key of a TOML text as a Solidity type or an EIP-712 struct. */
@@ -449,8 +525,12 @@ export interface BuiltInCheats {
   parseTomlTypeArray(toml: string, key: string, typeDescription: string): Promise<Hex>
   /** Reads the value at a key of a TOML text as `uint256`. */
   parseTomlUint(toml: string, key: string): Promise<bigint>
+  /** Reads the value at a key of a TOML text as `uint256`, or gives `defaultValue` if there is none. */
+  parseTomlUint(toml: string, key: string, defaultValue: IntegerLike): Promise<bigint>
   /** Reads the value at a key of a TOML text as `uint256[]`. */
   parseTomlUintArray(toml: string, key: string): Promise<bigint[]>
+  /** Reads the value at a key of a TOML text as `uint256[]`, or gives `defaultValue` if there is none. */
+  parseTomlUintArray(toml: string, key: string, defaultValue: readonly IntegerLike[]): Promise<bigint[]>
   /** Reads text as `uint256`. */
   parseUint(stringifiedValue: string): Promise<bigint>
   /** Sets `msg.sender` for the next call. */
@@ -519,6 +599,12 @@ export interface BuiltInCheats {
   record(): Promise<void>
   /** Starts recording logs, those of reverted calls included. */
   recordLogs(): Promise<void>
+  /** Calls the caller back, at no cost in gas, after each write to an entry of the mapping at `rootSlot`, with the account, the slot, `rootSlot`, the array of keys, and the old and new values. */
+  registerMappingSstoreHook(target: AddressLike, rootSlot: BytesLike, callback: BytesLike): Promise<void>
+  /** Calls the caller back, at no cost in gas, after each read of the target's storage, with the account, the slot and its value. */
+  registerSloadHook(target: AddressLike, callback: BytesLike): Promise<void>
+  /** Calls the caller back, at no cost in gas, after each write to the target's storage, with the account, the slot, and its old and new values. */
+  registerSstoreHook(target: AddressLike, callback: BytesLike): Promise<void>
   /** Keeps a key, so that `sign` can find it by its address. */
   rememberKey(privateKey: IntegerLike): Promise<Address>
   /** Keeps the first `count` keys under a path of a mnemonic in a language such as `"french"`. */
@@ -561,6 +647,10 @@ export interface BuiltInCheats {
   rpc(urlOrAlias: string, method: string, params: string): Promise<Hex>
   /** Sends a JSON-RPC request to the active fork's endpoint. Hex comes back as bytes, the rest ABI-encoded. */
   rpc(method: string, params: string): Promise<Hex>
+  /** Sends a JSON-RPC request to an endpoint, and gives the result as JSON. */
+  rpcJson(urlOrAlias: string, method: string, params: string): Promise<string>
+  /** Sends a JSON-RPC request to the active fork's endpoint, and gives the result as JSON. */
+  rpcJson(method: string, params: string): Promise<string>
   /** Gives the URL of an alias in `rpc_endpoints`, with environment variables filled in. */
   rpcUrl(rpcAlias: string): Promise<string>
   /** Lists `rpc_endpoints` as pairs of alias and URL. */

@@ -7,7 +7,8 @@ import {
   LIBRARY_DEPLOYER,
   qualifiedName,
 } from '#compiler'
-import { type Address, createAddress, fromHex, type Hex, whenLoaded } from '#evm'
+import { type Address, createAddress, type Hex, whenLoaded } from '#evm'
+import { relink } from '#project'
 import type { LocalNode } from './local-node.ts'
 
 /**
@@ -61,17 +62,6 @@ export class Libraries {
       restoreCheatState(false)
     }
   }
-}
-
-function relink(code: Code, addressOf: (library: string) => Address): Code {
-  const bytes = code.bytes.slice()
-  for (const [source, libraries] of Object.entries(code.linkReferences)) {
-    for (const [name, places] of Object.entries(libraries)) {
-      const address = fromHex(addressOf(`${source}:${name}`))
-      for (const { start } of places) bytes.set(address, start)
-    }
-  }
-  return { ...code, bytes }
 }
 
 /** As solc gave it, with placeholders for the addresses of libraries. */

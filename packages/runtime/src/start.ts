@@ -3,7 +3,14 @@ import { Inspection } from '#analysis'
 import { DEFAULT_HANDLER_TIMEOUT_SECONDS, type Family } from '#cheatcodes'
 import { loadConfig } from '#compiler'
 import { ForkError, HARDFORKS, mismatch } from '#evm'
-import { type CheatvmConfig, checkSettings, hardforkOf, loadExtensions, openChain } from '#project'
+import {
+  type CheatvmConfig,
+  checkSettings,
+  chooseForge,
+  hardforkOf,
+  loadExtensions,
+  openChain,
+} from '#project'
 import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
 import { type Artifact, Contracts } from './contracts.ts'
@@ -72,8 +79,12 @@ async function startRuntime(
     root: root instanceof URL ? fileURLToPath(root) : root,
     overrides: { evmVersion: hardfork, ...forkOverrides(fork) },
   })
-  const config = dialect.adjust?.(loaded) ?? loaded
-  const settings = await withProjectDefaults(given, config.root)
+  const settings = await withProjectDefaults(given, loaded.root)
+  // The version's rules hold for cheatcodes, but its defaults are for Solidity tests.
+  const config = {
+    ...(dialect.adjust?.(loaded) ?? loaded),
+    forge: chooseForge(loaded, settings).version,
+  }
   const { cheatcodes = [], inspectors = [], precompiles } = settings
   const { timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
   const inspection = inspectors.length > 0 ? new Inspection(inspectors) : undefined

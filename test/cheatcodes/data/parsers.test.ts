@@ -182,8 +182,8 @@ describe('the parsers of the data cheatcodes', () => {
         struct Key { mapping(address => uint) skipped; address payable owner; }
       }`
     expect(findStructs(source)).to.eql([
-      ['Free', ['z', 'a']],
-      ['Pool.Key', ['owner']],
+      ['Free', ['z', 'a'], ['uint', 'Other.Type[2]']],
+      ['Pool.Key', ['owner'], ['addresspayable']],
     ])
   })
 })

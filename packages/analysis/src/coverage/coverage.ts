@@ -5,6 +5,7 @@ import {
   type CompileOptions,
   type Config,
   digest,
+  globMatcher,
   isInside,
   ProjectError,
 } from '#compiler'
@@ -104,8 +105,10 @@ export class Coverage {
   constructor(project: Project, options: CoverageOptions = {}) {
     this.project = project
     this.options = options
-    const { noMatchCoverage } = project.config
-    this.isExcluded = noMatchCoverage === undefined ? () => false : patternMatcher(noMatchCoverage)
+    const { noMatchCoverage, coverage, root } = project.config
+    const matchers = coverage.skipFiles.map((glob) => globMatcher(glob, root))
+    if (noMatchCoverage !== undefined) matchers.push(patternMatcher(noMatchCoverage))
+    this.isExcluded = (source) => matchers.some((matches) => matches(source))
   }
 
   /** Its result is the `coverageBuild` of the run's settings. */

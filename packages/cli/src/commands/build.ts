@@ -1,11 +1,19 @@
 import type { Command } from 'commander'
-import { compile } from '#compiler'
+import { compile, ProjectError } from '#compiler'
+import { chooseForge, followForge, loadExtensions } from '#project'
 import { CompileProgress } from '../compile-progress.ts'
 import { addProjectFlags, count, loadProjectConfig, type ProjectFlags } from '../flags.ts'
-import { printNote } from '../terminal.ts'
+import { printNote, printWarning } from '../terminal.ts'
 
 async function build(flags: ProjectFlags): Promise<void> {
-  const config = loadProjectConfig({ ...flags, purpose: 'build' })
+  const given = loadProjectConfig({ ...flags, purpose: 'build' })
+  // The config file may import what this build is about to write.
+  const extensions = await loadExtensions(given.root, given.cachePath).catch((error) => {
+    if (!(error instanceof ProjectError)) throw error
+    printWarning(error.message)
+    return {}
+  })
+  const config = followForge(given, chooseForge(given, extensions).version)
   const { onProgress, onCompiled, stop } = new CompileProgress()
   const { build, compiled, warnings } = await compile(config, { onProgress }).finally(stop)
   onCompiled(warnings)

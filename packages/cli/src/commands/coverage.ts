@@ -1,10 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import type { CoverageFlags, ReportKind } from '../coverage/measure.ts'
+import type { CoverageFlags } from '../coverage/measure.ts'
+import { REPORT_KINDS, type ReportKind } from '../coverage/report-kinds.ts'
 import { addProjectFlags, plainOption } from '../flags.ts'
 import { addTestFlags } from './test-flags.ts'
 import { TRAILING_USAGE, trailingCommand } from './trailing-command.ts'
-
-const REPORT_KINDS: readonly string[] = ['summary', 'lcov', 'html'] satisfies ReportKind[]
 
 function reportKinds(text: string, earlier: ReportKind[] = []): ReportKind[] {
   const kinds = text.split(',')

@@ -15,6 +15,7 @@ import { COLOR_CHOICES, type ColorChoice, chooseColor } from '../terminal.ts'
 
 export interface TestFlags extends ProjectFlags, RunSettings {
   json?: boolean
+  jsonFile?: string
   junit?: boolean
   summary?: boolean
   detailed?: boolean
@@ -78,6 +79,7 @@ export function addTestFlags(command: Command): Command {
     .addOption(
       new Option('--junit', 'print the results as JUnit XML').conflicts(['json', 'summary']),
     )
+    .option('--json-file <path>', 'write the results to a file as JSON too')
     .option('--summary', 'end with a table of the suites')
     .addOption(
       new Option('--detailed', 'add paths and times to that table').implies({ summary: true }),
@@ -150,6 +152,7 @@ export function addEvmFlags(command: Command): Command {
     )
     .optionsGroup('EVM options:')
     .option('--isolate', "run each of a test's calls as a transaction of its own")
+    .option('--no-isolate', "run a test's calls in the test's own transaction")
     .option('--ffi', 'let tests run programs')
     .option('--sender <address>', 'the account that deploys and calls tests', address)
     .option('--initial-balance <wei>', 'the balance of test contracts', unsigned(256))
@@ -177,11 +180,12 @@ export function readTestFlags(
   flags: TestFlags,
   warn?: (message: string) => void,
 ): { config: Config; settings: RunSettings } {
-  const { json, junit, summary, detailed, color, suppressSuccessfulTraces, ...running } = flags
+  const { json, jsonFile, junit, summary, detailed, color, suppressSuccessfulTraces, ...running } =
+    flags
   const { shard, rerun, failFast, allowFailure, ...others } = running
   const { engine, backend, timeout, guidance, fuzzRuns, fuzzSeed, fuzzTimeout, ...overrides } =
     others
-  const fuzz = { runs: fuzzRuns, seed: fuzzSeed, timeout: fuzzTimeout }
+  const fuzz = { ...overrides.fuzz, runs: fuzzRuns, seed: fuzzSeed, timeout: fuzzTimeout }
   return {
     config: loadProjectConfig({ ...overrides, fuzz }, warn),
     settings: { engine, backend, timeout, guidance },

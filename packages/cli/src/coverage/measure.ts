@@ -1,9 +1,9 @@
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import { Coverage, type CoverageOptions, type FileCoverage } from '#analysis'
 import { type BuildDescriptor, writeAtomically } from '#compiler'
 import { type Project, type RunSettings, readingsOf } from '#runner'
-import type { TestFlags } from '../commands/test-flags.ts'
+import { readTestFlags, type TestFlags } from '../commands/test-flags.ts'
 import { CompileProgress } from '../compile-progress.ts'
 import { compileForCommand, measureCommand, runAnyTests } from '../measured-command.ts'
 import { print } from '../output.ts'
@@ -11,9 +11,8 @@ import { runTests } from '../run-tests.ts'
 import { colorsFor, printNote, printWarning } from '../terminal.ts'
 import { htmlPages } from './html.ts'
 import { lcov } from './lcov.ts'
+import { REPORT_KINDS, type ReportKind } from './report-kinds.ts'
 import { summaryLines, undecidedWarning } from './summary.ts'
-
-export type ReportKind = 'summary' | 'lcov' | 'html'
 
 export interface CoverageFlags extends TestFlags, CoverageOptions {
   report?: ReportKind[]
@@ -71,15 +70,13 @@ export async function measureCoverage(
   allFlags: CoverageFlags,
   command?: readonly string[],
 ): Promise<void> {
-  const {
-    report = ['summary'],
-    reportFile = 'lcov.info',
-    includeLibs,
-    excludeTests,
-    irMinimum: _,
-    ...flags
-  } = allFlags
-  const options = { includeLibs, excludeTests }
+  const { report: kinds, reportFile, includeLibs, excludeTests, irMinimum: _, ...others } = allFlags
+  const flags = { ...others, coverage: { report: kinds, reportFile, includeLibs, excludeTests } }
+  const options = readTestFlags(flags, () => {}).config.coverage
+  const { report } = options
+  for (const kind of report.filter((kind) => !REPORT_KINDS.includes(kind))) {
+    printWarning(`the coverage report \`${kind}\` is not supported, and is left out.`)
+  }
   const { root, files } = await (command
     ? measureWithCommand(command, flags, options)
     : measureTests(flags, options))
@@ -92,9 +89,8 @@ export async function measureCoverage(
     else print(['', ...lines])
   }
   if (report.includes('lcov')) {
-    const path = resolve(root, reportFile)
-    writeAtomically(path, lcov(files))
-    printNote(`Wrote ${path}`)
+    writeAtomically(options.reportFile, lcov(files))
+    printNote(`Wrote ${options.reportFile}`)
   }
   if (report.includes('html')) writeHtml(join(root, 'coverage'), files)
   const warning = undecidedWarning(files)

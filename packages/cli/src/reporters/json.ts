@@ -1,4 +1,6 @@
+import { resolve } from 'node:path'
 import type { GasSummary } from '#analysis'
+import { writeAtomically } from '#compiler'
 import type { Inspector } from '#project'
 import {
   type Failure,
@@ -108,8 +110,8 @@ function suiteResult(suite: SuiteResult, inspectors: readonly Inspector[]): obje
   }
 }
 
-/** Prints one document at the end, in the format of `forge test --json`. */
-export function jsonReporter(inspectors: readonly Inspector[]): Reporter {
+/** Prints one document at the end, or writes it to `file`, in the format of `forge test --json`. */
+export function jsonReporter(inspectors: readonly Inspector[], file?: string): Reporter {
   return {
     onEnd(results) {
       const report: Record<string, object> = {}
@@ -118,7 +120,8 @@ export function jsonReporter(inspectors: readonly Inspector[]): Reporter {
         if (!(suite.id in report) || hasFailure(suite))
           report[suite.id] = suiteResult(suite, inspectors)
       }
-      printJson(report)
+      if (file === undefined) printJson(report)
+      else writeAtomically(resolve(file), JSON.stringify(report))
     },
   }
 }

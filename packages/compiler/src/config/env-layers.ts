@@ -21,6 +21,7 @@ const SPECIAL: Record<string, (value: string) => Table> = {
   DAPP_FORK_BLOCK: (value) => ({ fork_block_number: value }),
   DAPP_BUILD_OPTIMIZE: (value) => ({ optimizer: { 0: false, 1: true }[value] ?? value }),
   DAPP_BUILD_OPTIMIZE_RUNS: (value) => ({ optimizer_runs: value }),
+  FOUNDRY_SYMBOLIC: (value) => ({ symbolic: { enabled: value } }),
   DAPP_LIBRARIES: commaList,
   FOUNDRY_LIBRARIES: commaList,
 }

@@ -23,7 +23,9 @@ import { REFUSED, REFUSED_UNDER_DENY } from './unused-settings.ts'
  * Settings that beat files and variables, as flags do. Undefined ones are passed over. `skip` and
  * `remappings` are added to those that are set.
  */
-export type ConfigOverrides = Partial<Omit<Settings, 'fuzz' | 'invariant'>> & {
+export type ConfigOverrides = Partial<Omit<Settings, 'fuzz' | 'invariant' | 'coverage'>> & {
+  forge?: Config['forge']
+  coverage?: Partial<Settings['coverage']>
   fuzz?: Partial<Settings['fuzz']>
   invariant?: Partial<Settings['invariant']>
 }
@@ -114,7 +116,7 @@ export function readConfig(
     ...files.flatMap((file) => file.layers),
     ...environmentLayers(environment),
   ]
-  const { skip = [], remappings = [], ...replacing } = overrides
+  const { skip = [], remappings = [], forge, ...replacing } = overrides
   const layers = [...stored, { origin: 'options', values: replacing }]
   const settings = resolveLayers(layers, root, warn)
   if (purpose === 'test') refuseSettings(layers, REFUSED)
@@ -133,9 +135,12 @@ export function readConfig(
   return {
     ...settings,
     ...(!hasToml && { hardhatConfig: hardhatConfigIn(root) }),
+    verbosity: Math.max(settings.verbosity, settings.tracing.verbosity),
+    labels: { ...settings.labels, ...settings.tracing.labels },
     skip: [...settings.skip, ...skip.map(skipPattern)],
     remappings: [...remappings, ...listedRemappings(root, environment), ...settings.remappings],
     root,
+    forge,
     profile: selected ?? 'default',
     profiles,
     dotenv: {},

@@ -61,6 +61,15 @@ const corpusTuning = [
   'show_edge_coverage',
   'sancov_edges',
   'sancov_trace_cmp',
+  'corpus_random_sequence_weight',
+  'evm_edge_coverage_collision_free',
+  'evm_edge_coverage_include_call_depth',
+  'frontier_dir',
+  'frontier_limit',
+  'payable_value_weight',
+  ...['splice', 'repeat', 'interleave', 'prefix', 'suffix', 'abi', 'cmp'].map(
+    (kind) => `mutation_weight_${kind}`,
+  ),
 ]
 
 const fuzz = {
@@ -89,6 +98,28 @@ const invariant = {
   maxBlockDelay: optional(u32),
   checkInterval: or(u32, 1),
 }
+
+const coverage = {
+  report: or(list(oneOf('summary', 'lcov', 'html', 'debug', 'bytecode', 'attribution')), [
+    'summary',
+  ]),
+  reportFile: or(path, 'lcov.info'),
+  includeLibs: off,
+  excludeTests: off,
+  /** Globs of sources that are left out of the report. */
+  skipFiles: many(text),
+}
+
+/** These are added to `verbosity` and `labels`. */
+const tracing = { verbosity: or(count, 0), labels: or(dictionary(address, text), {}) }
+
+const traceLayout = [
+  'compact_labels',
+  'decode_internal',
+  'disable_labels',
+  'external_identification_timeout',
+  'trace_depth',
+]
 
 const optimizerDetails = {
   peephole: optional(flag),
@@ -158,10 +189,14 @@ export const SETTINGS = {
   optimizerRuns: or(u32, 200),
   optimizerDetails: optional(section(optimizerDetails)),
   viaIr: off,
+  /** Both need solc 0.8.35. The second implies `viaIr`. */
+  experimental: off,
+  viaSsaCfg: off,
   bytecodeHash: or(bytecodeHash, 'ipfs'),
   cborMetadata: on,
   useLiteralContent: off,
-  dynamicTestLinking: off,
+  /** Unset means the default of the version of forge that the project follows. So for `isolate`. */
+  dynamicTestLinking: optional(flag),
   revertStrings: optional(oneOf('default', 'strip', 'debug', 'verboseDebug')),
   extraOutput: many(solcOutput),
   extraOutputFiles: many(solcOutput),
@@ -181,6 +216,8 @@ export const SETTINGS = {
   matchPath: optional(text),
   noMatchPath: optional(text),
   noMatchCoverage: optional(text),
+  coverage: section(coverage, ['ir_minimum', 'lcov_version']),
+  tracing: section(tracing, traceLayout),
   testFailuresFile: or(path, 'cache/test-failures'),
   /** Unset or 0 means one for each core. */
   threads: optional(count),
@@ -199,8 +236,14 @@ export const SETTINGS = {
     ['include_operators', 'exclude_operators'],
   ),
   broadcast: or(path, 'broadcast'),
-  fuzz: section(fuzz, [...corpusTuning, 'failure_persist_file']),
-  invariant: section(invariant, [...corpusTuning, 'show_solidity']),
+  fuzz: section(fuzz, [...corpusTuning, 'failure_persist_file', 'run', 'worker']),
+  invariant: section(invariant, [
+    ...corpusTuning,
+    'show_solidity',
+    'min_depth',
+    'depth_mode',
+    'workers',
+  ]),
 
   /** Addresses are in lower case. */
   sender: or(address, DEFAULT_SENDER),
@@ -220,13 +263,14 @@ export const SETTINGS = {
   blockGasLimit: optional(u64OrMax),
   disableBlockGasLimit: off,
   enableTxGasLimit: off,
-  network: optional(oneOf('ethereum', 'optimism', 'tempo')),
+  network: optional(oneOf('ethereum', 'optimism', 'tempo', 'monad')),
   optimism: off,
   memoryLimit: or(u64, 2 ** 27),
   codeSizeLimit: optional(count),
-  isolate: off,
+  isolate: optional(flag),
   create2Deployer: or(address, '0x4e59b44847b379578588920ca78fbf26c0b4956c'),
   alwaysUseCreate2Factory: off,
+  create2LibrarySalt: or(bytes32, '0'.repeat(64)),
 
   ffi: off,
   fsPermissions: list(section({ access: fsAccess, path })),
@@ -261,6 +305,10 @@ export type InvariantConfig = Settings['invariant']
 export interface Config extends Settings {
   root: string
   profile: string
+  /** The version of forge to follow. Until a project is opened, only the options have a say. */
+  forge?: '1.7' | '1.8'
+  /** Whether `dynamicTestLinking` leaves scripts as they are. That version decides. */
+  sparesScripts?: boolean
   /** Every profile that foundry.toml declares. */
   profiles: string[]
   /** The name of a Hardhat config that has no foundry.toml to stand in for it. */

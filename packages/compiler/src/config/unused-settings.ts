@@ -1,6 +1,20 @@
+const NO_FRONTIERS = 'no branch frontiers are written'
+const NO_VALUE = 'fuzzed calls send no ether'
+const USUAL_TRACES = 'traces keep their usual form'
+
 /** Settings that decide no result, with what happens instead. Turning one on gives a warning. */
 export const NOT_HONOURED = {
   model_checker: 'the SMT checker does not run',
+  'fuzz.run': 'every run is made',
+  'fuzz.frontier_dir': NO_FRONTIERS,
+  'invariant.frontier_dir': NO_FRONTIERS,
+  'fuzz.payable_value_weight': NO_VALUE,
+  'invariant.payable_value_weight': NO_VALUE,
+  'invariant.min_depth': 'every run has the full depth',
+  'tracing.compact_labels': USUAL_TRACES,
+  'tracing.decode_internal': USUAL_TRACES,
+  'tracing.disable_labels': USUAL_TRACES,
+  'tracing.trace_depth': USUAL_TRACES,
   live_logs: 'logs are shown when a test ends',
   build_info: 'no build-info files are written',
 }
@@ -12,6 +26,8 @@ export const REFUSED = {
   network: OTHER_RULES,
   celo: OTHER_RULES,
   tempo: OTHER_RULES,
+  monad: OTHER_RULES,
+  'symbolic.enabled': 'symbolic tests would not run. Remove it, or use forge',
 }
 
 /** The same where warnings are denied, and for a build as well. */
@@ -26,9 +42,9 @@ export const ACCEPTED = [
   'auto_detect_solc',
   'build_info_path',
   'bypass_prevrandao',
-  'create2_library_salt',
   'dependencies',
   'doc',
+  'eip1559_fee_estimate',
   'eth_rpc_accept_invalid_certs',
   'eth_rpc_curl',
   'eth_rpc_jwt',
@@ -44,6 +60,7 @@ export const ACCEPTED = [
   'sizes',
   'soldeer',
   'sparse_mode',
+  'symbolic',
   'transaction_timeout',
   'vyper',
 ]

@@ -14,6 +14,9 @@ export interface LinkedSources {
   edits: ReadonlyMap<string, readonly Edit[]>
 }
 
+/** What inherits from a contract of this name is a script, wherever it lies. */
+const SCRIPT_BASE = 'Script'
+
 /** Imports come before their importers. forge numbers contracts in this order. */
 function importsFirst(roots: readonly Source[], seen = new Set<Source>()): Source[] {
   return roots.flatMap((source) =>
@@ -37,7 +40,11 @@ export async function linkDynamically(
 
   const reached = importsFirst(tests)
   const isInSrc = ({ path }: Source): boolean => isInside(config.src, path)
-  const own = reached.filter((source) => tests.includes(source) || isInSrc(source))
+  const hasScriptBase = ({ file }: Source): boolean =>
+    config.sparesScripts === true && file.contracts.some(({ name }) => name === SCRIPT_BASE)
+  const own = reached.filter(
+    (source) => tests.includes(source) || isInSrc(source) || hasScriptBase(source),
+  )
   const output = await analyse(own.map(({ name }) => name))
   let count = 0
   const declared = new Map(
@@ -62,12 +69,20 @@ export async function linkDynamically(
       .map((contract) => [contract.node.id, contract]),
   )
 
+  const scriptBases = new Set(
+    [...declared.values()].flat().flatMap(({ node }) => (node.name === SCRIPT_BASE ? node.id : [])),
+  )
+  const isScript = ({ path }: Source, { node }: Declared): boolean =>
+    isInside(config.script, path) ||
+    (node.linearizedBaseContracts ?? []).slice(1).some((id) => scriptBases.has(id))
+
   for (const test of tests) {
     const contracts = declared.get(test) ?? []
     // forge leaves alone a whole file in which something inherits from a contract of `src`.
     const bases = contracts.flatMap(({ node }) => node.linearizedBaseContracts ?? [])
     if (bases.some((id) => linkable.has(id))) continue
     const rewriters = contracts
+      .filter((contract) => !config.sparesScripts || !isScript(test, contract))
       .map((contract) => new ContractRewriter(contract, linkable))
       .filter((rewriter) => rewriter.edits.length > 0)
     if (rewriters.length === 0) continue

@@ -8,6 +8,8 @@ export interface Profile {
   name: string
   evmVersion: EvmVersion
   viaIr: boolean
+  experimental?: true
+  viaSsaCfg?: true
   optimizer: boolean
   optimizerRuns: number
   optimizerDetails: Config['optimizerDetails']
@@ -39,7 +41,9 @@ export function compilerProfiles(config: Config, remappings: readonly Remapping[
   const base: Profile = {
     name: 'default',
     evmVersion: config.evmVersion,
-    viaIr: config.viaIr,
+    viaIr: config.viaIr || config.viaSsaCfg,
+    experimental: config.experimental || undefined,
+    viaSsaCfg: config.viaSsaCfg || undefined,
     optimizer: config.optimizer,
     optimizerRuns: config.optimizerRuns,
     optimizerDetails: config.optimizerDetails,
@@ -84,6 +88,8 @@ export function solcSettings(profile: Profile, version: string, language: string
     },
     evmVersion: supportedEvmVersion(profile.evmVersion, version),
     viaIR: since('0.7.5', profile.viaIr),
+    experimental: since('0.8.35', profile.experimental),
+    viaSSACFG: since('0.8.35', profile.viaSsaCfg),
     debug: revertStrings && since('0.6.3', { revertStrings }),
     libraries: profile.libraries,
   }

@@ -1,5 +1,12 @@
-import type { Artifact, CheatSettings } from '#cheatcodes'
-import { type Build, type Config, type Contract, findStructs } from '#compiler'
+import { type Artifact, type CheatSettings, rulesOf } from '#cheatcodes'
+import {
+  type Build,
+  type Config,
+  type Contract,
+  findStructs,
+  remap,
+  resolveRemappings,
+} from '#compiler'
 import { type Address, toHex } from '#evm'
 import { SharedVariables } from './shared-variables.ts'
 import { cachedEventSignature } from './signature-cache.ts'
@@ -30,10 +37,18 @@ export function artifactOf(build: Build, contract: Contract): Artifact {
 }
 
 /** What cheatcodes know of the compiled code. Most runs need no artifact, so they are read late. */
-export function buildSettings(build: Build): Pick<CheatSettings, 'structs' | 'artifacts'> {
+export function buildSettings(
+  build: Build,
+): Pick<CheatSettings, 'structs' | 'events' | 'knowsStateGas' | 'artifacts'> {
   let artifacts: Artifact[] | undefined
+  let knowsStateGas: boolean | undefined
   return {
     structs: () => build.sources.flatMap((source) => findStructs(build.sourceText(source))),
+    events: () => build.errorsAndEvents().events,
+    knowsStateGas: () =>
+      (knowsStateGas ??= build.sources.some((source) =>
+        build.sourceText(source).includes('gasStateUsed'),
+      )),
     artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
   }
 }
@@ -45,16 +60,22 @@ export function projectSettings(
   shared?: SharedArrayBuffer,
 ): Partial<CheatSettings> {
   const variables = Object.entries({ ...config.dotenv, ...(process.env as Record<string, string>) })
+  let remappings: ReturnType<typeof resolveRemappings> | undefined
   return {
+    rules: rulesOf(config.forge),
     root: config.root,
     outDirectory: config.out,
     standInForOut: build?.descriptor.standInForOut,
     broadcastDirectory: config.broadcast,
+    remap(importer, path) {
+      remappings ??= resolveRemappings(config)
+      return remap(remappings, importer, path)
+    },
     bindingsPath: config.bindJson.out,
     ...(build && buildSettings(build)),
     eventSignature: cachedEventSignature,
     environmentVariables: shared ? new SharedVariables(variables, shared) : new Map(variables),
-    isolatesCalls: config.isolate,
+    isolatesCalls: config.isolate === true,
     create2Deployer: config.create2Deployer,
     // As in forge, a comment in a source cannot turn this on.
     allowsFfi: config.ffi,

@@ -1,6 +1,12 @@
-import { type CheatSettings, type Dispatcher, installCheatcodes } from '#cheatcodes'
+import {
+  arbSys,
+  type CheatSettings,
+  type Dispatcher,
+  installCheatcodes,
+  watchArbSys,
+} from '#cheatcodes'
 import type { Build, Config } from '#compiler'
-import { Chain, type ChainOptions } from '#evm'
+import { Chain, type ChainOptions, isArbitrum } from '#evm'
 import type { CheatvmConfig } from '../extensions/define-config.ts'
 import { projectSettings, testSettings } from './cheat-settings.ts'
 import { applyEnvironment } from './environment.ts'
@@ -42,6 +48,9 @@ export async function openChain(
   })
   applyEnvironment(chain.world, config)
   await prepareForks(chain, config, cheats.settings, shared?.forkHead)
+  if (cheats.settings.rules.answersArbSys && isArbitrum(chain.world.block.chainId)) {
+    cheats.update(arbSys, (state) => watchArbSys(state, chain))
+  }
   if ((await networkOf(config, cheats.settings)) === 'optimism') chain.followOpStack()
   return { chain, cheats }
 }

@@ -1,4 +1,4 @@
-import type { Family, Precompile } from '#cheatcodes'
+import type { Family, ForgeVersion, Precompile } from '#cheatcodes'
 import type { Backend, EngineName } from '#evm'
 import type { Inspector } from './define-inspector.ts'
 
@@ -10,6 +10,8 @@ export interface CheatvmConfig {
   precompiles?: readonly Precompile[]
   /** Inspectors made with `defineInspector`. */
   inspectors?: readonly Inspector[]
+  /** The version of forge to follow. Defaults to 1.8 with forge-std 1.17 or later, and else to 1.7. */
+  forge?: ForgeVersion
   /** Defaults to `wasm`. */
   engine?: EngineName
   /** Defaults to `interceptor`. */

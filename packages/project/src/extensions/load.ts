@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { checkCheatcodes } from '#cheatcodes'
+import { checkCheatcodes, FORGE_VERSIONS } from '#cheatcodes'
 import { ProjectError } from '#compiler'
 import type { CheatvmConfig } from './define-config.ts'
 import { usersStack } from './stack.ts'
@@ -41,6 +41,7 @@ const RULES: Record<keyof CheatvmConfig, Rule> = {
       value.every((item) => item?.kind === 'inspector') &&
       new Set(value.map(({ name }) => name)).size === value.length,
   ],
+  forge: oneOf(...FORGE_VERSIONS),
   engine: oneOf('wasm', 'reference'),
   backend: oneOf('interceptor', 'precompile'),
   timeout: ['a number of seconds', (value) => typeof value === 'number' && value >= 0],

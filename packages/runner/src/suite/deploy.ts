@@ -1,16 +1,36 @@
-import { DEFAULT_SENDER } from '#cheatcodes'
-import { type Build, type Contract, LIBRARY_DEPLOYER } from '#compiler'
+import { DEFAULT_CREATE2_DEPLOYER, DEFAULT_SENDER, recordDeployment } from '#cheatcodes'
+import { type Build, type Contract, LIBRARY_DEPLOYER, type Library } from '#compiler'
 import {
   type Address,
+  andFinally,
   createAddress,
+  fromHex,
   MAX_BALANCE,
   type Mark,
   type MaybePromise,
   type TransactionResult,
+  toWordHex,
   whenLoaded,
 } from '#evm'
-import { installCreate2Deployer } from '#project'
+import { installCreate2Deployer, linkedLibraries, type SaltedLibrary } from '#project'
 import type { Executor } from './executor.ts'
+
+function deployLibrary(
+  executor: Executor,
+  build: Build,
+  library: Library | SaltedLibrary,
+): MaybePromise<TransactionResult> {
+  const { chain } = executor
+  const code = build.details(library.contract).creation.bytes
+  if ('salt' in library) {
+    const data = Buffer.concat([fromHex(toWordHex(library.salt)), code])
+    // No test may take the factory's call for its own last call.
+    const forget = chain.saveRecentCalls()
+    return andFinally(() => executor.send(LIBRARY_DEPLOYER, DEFAULT_CREATE2_DEPLOYER, data), forget)
+  }
+  chain.forks.setPersistent(createAddress(LIBRARY_DEPLOYER, chain.world.nonce(LIBRARY_DEPLOYER)))
+  return executor.deploy(code, LIBRARY_DEPLOYER)
+}
 
 /**
  * Deploys the libraries and then the test contract, in forge's order and with its balances,
@@ -32,11 +52,21 @@ export async function deploy(
   await fundDeployers(MAX_BALANCE)
   world.setNonce(sender, 1n)
 
+  const { cheats } = executor
+  const recorded = cheats.settings.rules.recordsLinkedLibraries
+    ? linkedLibraries(build, contract)
+    : []
   for (const library of build.libraries) {
-    const code = build.details(library.contract).creation.bytes
-    forks.setPersistent(createAddress(LIBRARY_DEPLOYER, world.nonce(LIBRARY_DEPLOYER)))
+    if ('salt' in library) {
+      forks.setPersistent(library.address)
+      // A fork may have it already, and so may a library with the same code.
+      if ((await whenLoaded(() => world.code(library.address))).length > 0) continue
+      await whenLoaded(() => installCreate2Deployer(world))
+    }
     const start = executor.chain.mark()
-    const result = await executor.deploy(code, LIBRARY_DEPLOYER)
+    const stopRecording = recorded.includes(library.address) ? recordDeployment(cheats) : undefined
+    const result = await deployLibrary(executor, build, library)
+    stopRecording?.()
     if (result.status !== 'success') return { result, start, isLibrary: true }
   }
 

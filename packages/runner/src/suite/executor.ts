@@ -7,6 +7,7 @@ import {
   encodeAbi,
   type Family,
   hasFailedAssertion,
+  installBlockHistory,
   parseAbiFields,
   RevertDecoder,
   skipReason,
@@ -117,6 +118,8 @@ export class Executor {
     })
     chain.testTerms = { ...chain.testTerms, settlesAsCheated: true, beginsAsConfigured: true }
     if (config.enableTxGasLimit) chain.capGas()
+    chain.remembersCreations = cheats.settings.rules.remembersCreations
+    chain.undoesHalts = cheats.settings.rules.undoesHalts
     return new Executor(chain, cheats, project, settings, pacer)
   }
 
@@ -166,6 +169,7 @@ export class Executor {
     this.readsArtifacts = false
     this.meter?.startSuite()
     this.chain.hardfork = hardforkOf(config)
+    if (this.cheats.settings.rules.hasBlockHistory) installBlockHistory(this.chain)
     this.cheats.settings.runningArtifact = testContract
     this.configure(config)
   }
@@ -174,9 +178,10 @@ export class Executor {
     this.config = config
     this.pacer.startCall()
     this.chain.usePrecompilesOf(hardforkOf(config))
-    this.chain.isolatesCalls = config.isolate || this.settings.reportsGas === true
+    const isolatesTest = config.isolate || this.settings.reportsGas === true
+    this.chain.isolatesCalls = isolatesTest
     this.chain.heedsBlockGasLimit = !config.disableBlockGasLimit
-    Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed })
+    Object.assign(this.cheats.settings, testSettings(config), { seed: this.seed, isolatesTest })
   }
 
   /** Runs a transaction that can be replayed, and that the meter sees. */

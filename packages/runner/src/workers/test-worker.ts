@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { openBuild } from '#compiler'
-import { loadExtensions } from '#project'
+import { loadExtensions, placeLibraries } from '#project'
 import { JobBoard } from '../schedule/board.ts'
 import { work } from '../schedule/work.ts'
 import type { Assignment, WorkerMessage } from './start.ts'
@@ -22,7 +22,7 @@ export async function serveAsWorker(): Promise<void> {
   const { root, cachePath } = shared.config
   const project = {
     ...shared,
-    build: openBuild(build),
+    build: placeLibraries(openBuild(build), shared.config),
     extensions: await loadExtensions(root, cachePath),
     suites: plan.map(({ suite }) => suite),
   }

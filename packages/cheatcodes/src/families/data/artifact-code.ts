@@ -1,14 +1,17 @@
 import { accessSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { andThen, type Hex, type MaybePromise } from '#evm'
+import { andThen, type Hex, type MaybePromise, toHex } from '#evm'
+import { parseAbiFields } from '../../abi/types.ts'
 import { CheatError } from '../../cheat-error.ts'
+import { hashSignature } from '../../format/decoding.ts'
 import { quote } from '../../format/values.ts'
 import type { Artifact, CheatSettings } from '../../settings.ts'
 import { parseJsonObject } from './documents/json-parser.ts'
-import type { JsonValue } from './documents/json-value.ts'
+import { formatJson, type JsonObject, type JsonValue } from './documents/json-value.ts'
 import { attempt, readText } from './file-io.ts'
 import { allowedPath } from './permissions.ts'
 import { unlessRefused } from './refusal.ts'
+import { compareText } from './rust-text.ts'
 import { parseVersion } from './version.ts'
 
 export type CodeKind = 'creationCode' | 'deployedCode'
@@ -31,16 +34,21 @@ interface Query {
   file?: string
   name?: string
   version?: string
+  profile?: string
 }
 
-/** Reads `File.sol`, `File.sol:Name` or `Name`, each with an optional `:0.8.26`. */
-function parseQuery(text: string): Query {
+/** Reads `File.sol`, `File.sol:Name` or `Name`, each with an optional `:0.8.26` or `:profile`. */
+function parseQuery(text: string, { rules }: CheatSettings): Query {
   const parts = text.split(':')
   const file = parts[0]?.includes('.') ? parts.shift() : undefined
   const name = parts[0]?.includes('.') ? undefined : parts.shift()
-  if (parts[0] === undefined) return { file, name }
-  const invalid = (reason: string): Error => new CheatError(`failed parsing version: ${reason}`)
-  return { file, name, version: parseVersion(parts[0], invalid).numbers.join('.') }
+  const [last] = parts
+  if (last === undefined) return { file, name }
+  if (rules.findsArtifactsByProfile && !last.includes('.')) return { file, name, profile: last }
+  const prefix = rules.findsArtifactsByProfile ? 'failed to parse artifact path: ' : ''
+  const invalid = (reason: string): Error =>
+    new CheatError(`${prefix}failed parsing version: ${reason}`)
+  return { file, name, version: parseVersion(last, invalid).numbers.join('.') }
 }
 
 function isFromFile(root: string, { sourcePath }: Artifact, file: string): boolean {
@@ -48,23 +56,41 @@ function isFromFile(root: string, { sourcePath }: Artifact, file: string): boole
   return `/${sourcePath}`.endsWith(`/${ending}`) || resolve(root, sourcePath) === ending
 }
 
-function findArtifact(
-  settings: CheatSettings,
-  { file, name, version }: Query,
-): Artifact | undefined {
-  let matches = settings
+function matchesOf(settings: CheatSettings, { file, name, version, profile }: Query): Artifact[] {
+  return settings
     .artifacts()
     .filter(
       (artifact) =>
         (name === undefined || artifact.name === name) &&
         (version === undefined || artifact.compilerVersion === version) &&
+        (profile === undefined || artifact.compilerProfile === profile) &&
         (file === undefined || isFromFile(settings.root, artifact, file)),
     )
+}
+
+/** The file may be written as in an import, and what follows it alone may be a profile. */
+function* readingsOf(settings: CheatSettings, query: Query): Generator<Query> {
+  yield query
+  const { file, name, version, profile } = query
+  if (file === undefined) return
+  const remapped = settings.remap(settings.runningArtifact?.sourcePath ?? '', file)
+  yield { ...query, file: remapped }
+  if (settings.rules.findsArtifactsByProfile && name && !version && !profile) {
+    for (const path of [file, remapped]) yield { file: path, profile: name }
+  }
+}
+
+function findArtifact(settings: CheatSettings, query: Query): Artifact | undefined {
+  let matches: Artifact[] = []
+  for (const reading of readingsOf(settings, query)) {
+    matches = matchesOf(settings, reading)
+    if (matches.length > 0) break
+  }
   if (matches.length <= 1) return matches[0]
+  const given = { compilerVersion: query.version, compilerProfile: query.profile }
   for (const setting of ['compilerVersion', 'compilerProfile'] as const) {
-    matches = matches.filter(
-      (artifact) => artifact[setting] === settings.runningArtifact?.[setting],
-    )
+    const wanted = given[setting] ?? settings.runningArtifact?.[setting]
+    matches = matches.filter((artifact) => artifact[setting] === wanted)
     if (matches.length === 1) return matches[0]
   }
   throw new CheatError('multiple matching artifacts found')
@@ -77,13 +103,17 @@ function codeIn(value: JsonValue | undefined, kind: CodeKind): JsonValue | undef
   return code instanceof Map ? code.get('object') : code
 }
 
-function readArtifactFile(settings: CheatSettings, path: string, kind: CodeKind): Hex | undefined {
+function readArtifactFile(settings: CheatSettings, path: string): JsonObject {
   const real = allowedPath(settings, path, 'read')
   if (!settings.knowsArtifacts)
     attempt(`failed to read from ${quote(real)}`, () => accessSync(real))
   const text = unlessRefused(() => readText(real))
   if (text === undefined) throw new CheatError('no matching artifact found')
-  const code = codeIn(parseJsonObject(text), kind)
+  return parseJsonObject(text)
+}
+
+function codeOfFile(content: JsonObject, kind: CodeKind): Hex | undefined {
+  const code = codeIn(content, kind)
   if (typeof code !== 'string') return undefined
   const digits = code.replace(/^0x/, '')
   if (digits.length % 2 === 0 && /^[\da-f]*$/i.test(digits)) return `0x${digits}`
@@ -95,14 +125,16 @@ function readArtifactFile(settings: CheatSettings, path: string, kind: CodeKind)
   )
 }
 
-function findCode(settings: CheatSettings, text: string, kind: CodeKind): Hex | undefined {
-  if (text.endsWith('.json')) return readArtifactFile(settings, text, kind)
-  const query = parseQuery(text)
-  const artifact = settings.knowsArtifacts ? findArtifact(settings, query) : undefined
-  if (artifact) return artifact[kind] === '0x' ? undefined : artifact[kind]
-  const file = query.file ?? `${query.name}.sol`
-  const name = query.name ?? file.replaceAll('.sol', '')
-  return readArtifactFile(settings, join(settings.outDirectory, file, `${name}.json`), kind)
+/** A contract of the build, or else the content of its artifact file. */
+function locate(settings: CheatSettings, text: string): MaybePromise<Artifact | JsonObject> {
+  const query = text.endsWith('.json') ? undefined : parseQuery(text, settings)
+  return andThen(settings.refreshArtifact?.(query ?? { file: basename(dirname(text)) }), () => {
+    if (!query) return readArtifactFile(settings, text)
+    const artifact = settings.knowsArtifacts ? findArtifact(settings, query) : undefined
+    const file = query.file ?? `${query.name}.sol`
+    const name = query.name ?? file.replaceAll('.sol', '')
+    return artifact ?? readArtifactFile(settings, join(settings.outDirectory, file, `${name}.json`))
+  })
 }
 
 /** The code of a contract, named by its source and name or by the path of its artifact. */
@@ -111,12 +143,25 @@ export function artifactCode(
   text: string,
   kind: CodeKind,
 ): MaybePromise<Hex> {
-  const refreshing = settings.refreshArtifact?.(
-    text.endsWith('.json') ? { file: basename(dirname(text)) } : parseQuery(text),
-  )
-  return andThen(refreshing, () => {
-    const code = findCode(settings, text, kind)
-    if (code !== undefined) return code
+  return andThen(locate(settings, text), (found) => {
+    const code = found instanceof Map ? codeOfFile(found, kind) : found[kind]
+    if (code !== undefined && (code !== '0x' || found instanceof Map)) return code
     throw new CheatError('no bytecode for contract; is it abstract or unlinked?')
+  })
+}
+
+/** The selectors of the functions in a contract's ABI, in the order of their names. */
+export function artifactSelectors(settings: CheatSettings, text: string): MaybePromise<Hex[]> {
+  return andThen(locate(settings, text), (found) => {
+    const abi = found instanceof Map ? JSON.parse(formatJson(found.get('abi') ?? null)) : found.abi
+    if (!Array.isArray(abi)) throw new CheatError('no `abi` field in artifact JSON')
+    try {
+      return abi
+        .filter(({ type }) => type === 'function')
+        .sort((left, right) => compareText(left.name, right.name))
+        .map(({ name, inputs }) => toHex(hashSignature(name, parseAbiFields(inputs)).slice(0, 4)))
+    } catch (error) {
+      throw new CheatError(`invalid \`abi\` field in artifact JSON: ${(error as Error).message}`)
+    }
   })
 }

@@ -12,8 +12,9 @@ import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { broadcasts } from '../evm/broadcast.ts'
+import { showCheatedFees } from '../evm/cheated-fees.ts'
 import { prankAt, pranks } from '../evm/prank.ts'
-import { artifactCode, type CodeKind } from './artifact-code.ts'
+import { artifactCode, artifactSelectors, type CodeKind } from './artifact-code.ts'
 import { findSimilarCode } from './similar-code.ts'
 
 interface Deployment {
@@ -34,10 +35,11 @@ const DEPLOYMENT_FORMS = Array.from({ length: 1 << DEPLOYMENT_OPTIONS.length }, 
 )
 
 function deploy(
-  { evm, world, call, stateOf }: CheatContext<undefined>,
+  context: CheatContext<undefined>,
   { constructorArgs = '0x', value, salt }: Deployment,
   code: Hex,
 ): MaybePromise<Address> {
+  const { evm, world, call, settings, stateOf } = context
   const broadcast = stateOf(broadcasts).active
   if (broadcast) broadcast.coversNextCreation = true
   const request = {
@@ -51,9 +53,14 @@ function deploy(
   // forge runs it in an EVM of its own, which knows of no transaction.
   const outer = { ...world.transaction }
   Object.assign(world.transaction, defaultTransactionValues())
+  if (settings.rules.deploysWithOrigin) world.transaction.origin = outer.origin
+  showCheatedFees(context)
   const creation = andFinally(
     () => evm.call(request),
-    () => void Object.assign(world.transaction, outer),
+    () => {
+      Object.assign(world.transaction, outer)
+      showCheatedFees(context)
+    },
   )
   return andThen(creation, ({ status, output, createdAddress }) => {
     if (status !== 'success') throw new CheatError('the constructor failed', { data: output })
@@ -82,6 +89,12 @@ export const artifacts = defineCheatcodes({
       'getDeployedCode(string artifactPath) view returns (bytes runtimeBytecode)',
       'Gives the deployed code of a contract, named as for `getCode`.',
       ({ settings }, [path]) => artifactCode(settings, path, 'deployedCode'),
+      { isExternal: true },
+    ),
+    cheat(
+      'getSelectors(string artifactPath) view returns (bytes4[] selectors)',
+      'Lists the selectors of the functions of a contract, named as for `getCode`.',
+      ({ settings }, [path]) => artifactSelectors(settings, path),
       { isExternal: true },
     ),
     ...DEPLOYMENT_FORMS.map((options) => {

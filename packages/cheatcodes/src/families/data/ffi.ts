@@ -5,15 +5,24 @@ import { defineCheatcodes } from '../../define.ts'
 import { quote } from '../../format/values.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { decodeText, describeSystemError } from './file-io.ts'
+import { parseScalar } from './parse-value.ts'
 import type { ProgramResult } from './programs.ts'
 import { trim } from './rust-text.ts'
 
-/** Output is trimmed, and decoded if it is all hex. */
-function decodeOutput(output: Buffer): Buffer {
-  const text = trim(decodeText(output))
+function textOf(output: Buffer): string {
+  return trim(decodeText(output))
+}
+
+/** Says why a text is not hex, in the words of forge's decoder. */
+function findHexFault(text: string): string | undefined {
   const digits = text.replace(/^0x/, '')
-  const isHex = digits.length % 2 === 0 && !/[^\da-f]/i.test(digits)
-  return isHex ? Buffer.from(digits, 'hex') : Buffer.from(text)
+  if (Buffer.byteLength(digits) % 2 !== 0) return 'odd number of digits'
+  const found = /[^\da-f]/iu.exec(digits)
+  return found ? `invalid character '${found[0]}' at position ${found.index}` : undefined
+}
+
+function decodeIfHex(text: string): Buffer {
+  return findHexFault(text) ? Buffer.from(text) : Buffer.from(text.replace(/^0x/, ''), 'hex')
 }
 
 async function runProgram(settings: CheatSettings, command: string[]): Promise<ProgramResult> {
@@ -24,12 +33,19 @@ async function runProgram(settings: CheatSettings, command: string[]): Promise<P
   }
   if (!command[0]) throw new CheatError("can't execute empty command")
   const { execute } = await import('./programs.ts')
-  const result = await execute(settings, command).catch((error) => {
+  return execute(settings, command).catch((error) => {
     if (error instanceof CheatError) throw error
     const line = `cd ${quote(settings.root)} && ${command.map(quote).join(' ')}`
     throw new CheatError(`failed to execute command ${line}: ${describeSystemError(error)}`)
   })
-  return { ...result, stdout: decodeOutput(result.stdout) }
+}
+
+async function outputOf(settings: CheatSettings, command: string[]): Promise<string> {
+  const { exitCode, stdout, stderr } = await runProgram(settings, command)
+  const text = textOf(stdout)
+  if (exitCode === 0) return text
+  const shown = `[${command.map(quote).join(', ')}]`
+  throw new CheatError(`ffi command ${shown} exited with code ${exitCode}. stderr: ${stderr}`)
 }
 
 export const ffi = defineCheatcodes({
@@ -41,17 +57,35 @@ export const ffi = defineCheatcodes({
     cheat(
       'ffi(string[] commandInput) returns (bytes result)',
       'Runs a program with a list of arguments, and returns its output, decoded if it is hex.',
+      async ({ settings }, [command]) => decodeIfHex(await outputOf(settings, command)),
+    ),
+    cheat(
+      'ffiString(string[] commandInput) returns (string result)',
+      'Runs a program, and returns its trimmed output as text, even if that is hex.',
+      ({ settings }, [command]) => outputOf(settings, command),
+    ),
+    cheat(
+      'ffiUint(string[] commandInput) returns (uint256 result)',
+      'Runs a program, and reads its output as `parseUint` does.',
+      async ({ settings }, [command]) => parseScalar(await outputOf(settings, command), 'uint256'),
+    ),
+    cheat(
+      'ffiBytes(string[] commandInput) returns (bytes result)',
+      'Runs a program whose output must be hex, and decodes that.',
       async ({ settings }, [command]) => {
-        const { exitCode, stdout, stderr } = await runProgram(settings, command)
-        if (exitCode === 0) return stdout
-        const shown = `[${command.map(quote).join(', ')}]`
-        throw new CheatError(`ffi command ${shown} exited with code ${exitCode}. stderr: ${stderr}`)
+        const text = await outputOf(settings, command)
+        const fault = findHexFault(text)
+        if (fault) throw new CheatError(`failed parsing ffi stdout as bytes: ${fault}`)
+        return decodeIfHex(text)
       },
     ),
     cheat(
       'tryFfi(string[] commandInput) returns (FfiResult result)',
       'Runs a program as `ffi` does, and returns its exit code and both outputs.',
-      ({ settings }, [command]) => runProgram(settings, command),
+      async ({ settings }, [command]) => {
+        const result = await runProgram(settings, command)
+        return { ...result, stdout: decodeIfHex(textOf(result.stdout)) }
+      },
     ),
   ],
 })

@@ -12,7 +12,8 @@ import {
   type World,
 } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
-import { defineCheatcodes } from '../../define.ts'
+import { defineCheatcodes, type HookContext } from '../../define.ts'
+import type { Dispatcher } from '../../dispatcher.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { append, itemsOf, type Trail } from '../../state/trail.ts'
 import { isJudged } from './calls.ts'
@@ -40,6 +41,10 @@ interface State {
    * before it when its call ends. Undefined until recording starts.
    */
   lists: AccountAccess[][] | undefined
+  /** What came before the first list: in the first recording, the deployment of libraries. */
+  prefix: readonly AccountAccess[]
+  /** The prefix of that recording, until it starts. */
+  deployments: readonly AccountAccess[]
 }
 
 const CALL_KINDS = {
@@ -50,6 +55,7 @@ const CALL_KINDS = {
   create: 4n,
   create2: 4n,
 } as const
+const NONE = Object.freeze([])
 const SELF_DESTRUCT = 5n
 const RESUME = 6n
 const INSTRUCTION_KINDS = new Map<number, bigint>([
@@ -84,9 +90,7 @@ function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity)
   }
 }
 
-/** Recording an account warms it, so forge charges less for the instruction that follows. */
-function loadAccount(world: World, address: Address, access: AccountAccess): void {
-  world.warm(address)
+function readAccount(world: World, address: Address, access: AccountAccess): void {
   access.oldBalance = world.balance(address)
   access.oldNonce = world.nonce(address)
   access.initialized =
@@ -102,18 +106,26 @@ function describeCall(evm: Machine, call: Call): AccountAccess {
   }
   const access = blankAccess(evm, identity)
   if (call.isCreation) access.newNonce = 1n
-  else loadAccount(evm.world, call.target, access)
+  else {
+    evm.world.warm(call.target)
+    readAccount(evm.world, call.target, access)
+  }
   access.value = call.value
   access.data = toHex(call.data)
   return access
 }
 
-function describeInstruction(evm: Machine, frame: Frame, kind: bigint): AccountAccess {
-  const { world } = evm
+function describeInstruction(
+  { evm, world, settings }: HookContext<State>,
+  frame: Frame,
+  kind: bigint,
+): AccountAccess {
   const account = toAddress(frame.peek(0))
   const depth = BigInt(frame.depth + 1)
   const access = blankAccess(evm, { kind, account, accessor: frame.address, depth })
-  loadAccount(world, account, access)
+  // Where recording warms an account, the instruction that follows costs less.
+  if (kind === SELF_DESTRUCT || !settings.rules.recordsWithoutWarming) world.warm(account)
+  readAccount(world, account, access)
   access.newBalance = access.oldBalance
   access.newNonce = access.oldNonce
   if (kind === SELF_DESTRUCT) {
@@ -172,17 +184,21 @@ function currentRecord(evm: Machine, list: AccountAccess[], own: AccountAccess):
   return resumed
 }
 
+export function recordedAccesses({ prefix, lists = [] }: Readonly<State>): AccountAccess[] {
+  return prefix.concat(lists.flat())
+}
+
 export const accountAccesses = defineCheatcodes({
   name: 'accountAccesses',
   address: VM_ADDRESS,
   types: TYPES,
-  state: (): State => ({ lists: undefined }),
+  state: (): State => ({ lists: undefined, prefix: NONE, deployments: NONE }),
   cheats: (cheat) => [
     cheat(
       'startStateDiffRecording()',
       'Starts recording the accounts and slots that calls use, in order.',
       ({ state, stateOf }) => {
-        state.lists = []
+        Object.assign(state, { lists: [], prefix: state.deployments, deployments: NONE })
         stateOf(mappingSlots).accounts ??= new Map()
       },
     ),
@@ -190,15 +206,15 @@ export const accountAccesses = defineCheatcodes({
       'stopAndReturnStateDiff() returns (AccountAccess[] accountAccesses)',
       'Takes the recorded accesses. As in forge, recording then starts afresh.',
       ({ state }) => {
-        const accesses = state.lists?.flat() ?? []
-        state.lists = []
+        const accesses = recordedAccesses(state)
+        Object.assign(state, { lists: [], prefix: NONE })
         return accesses.map((access) => ({ ...access, storageAccesses: storageAccessesOf(access) }))
       },
     ),
     cheat(
       'getStorageAccesses() view returns (StorageAccess[] storageAccesses)',
       'Lists the storage accesses recorded so far.',
-      ({ state }) => state.lists?.flat().flatMap(storageAccessesOf) ?? [],
+      ({ state }) => recordedAccesses(state).flatMap(storageAccessesOf),
     ),
   ],
   isActive: (state) => state.lists !== undefined,
@@ -206,8 +222,9 @@ export const accountAccesses = defineCheatcodes({
   enter({ state, evm }, call) {
     state.lists?.push([describeCall(evm, call)])
   },
-  exit({ state: { lists }, world }, call, outcome) {
-    if (call.isCheat || call.depth === 0 || isJudged(outcome)) return
+  exit({ state: { lists }, world, settings }, call, outcome) {
+    const isRoot = call.depth === 0 && !(call.isCreation && settings.rules.recordsLinkedLibraries)
+    if (call.isCheat || isRoot || isJudged(outcome)) return
     const finished = lists?.pop()
     if (!lists || !finished) return
     completeCall(world, finished, call, outcome)
@@ -215,13 +232,15 @@ export const accountAccesses = defineCheatcodes({
     if (!outer) lists.push(finished)
     else for (const access of finished) outer.push(Object.freeze(access))
   },
-  storage({ state, world, evm }, access) {
+  storage({ state, world, evm, settings }, access) {
     const { address, slot } = access
     const list = state.lists?.at(-1)
     const own = list?.[0]
     if (!own) return
-    world.warm(address)
-    world.warmSlot(address, slot)
+    if (!settings.rules.recordsWithoutWarming) {
+      world.warm(address)
+      world.warmSlot(address, slot)
+    }
     if (own.depth > (evm.frame?.depth ?? 0)) return
     const record = currentRecord(evm, list, own)
     record.slots = append(record.slots, access)
@@ -231,6 +250,16 @@ export const accountAccesses = defineCheatcodes({
     if (kind === undefined || frame.stackSize === 0) return
     const { lists } = context.state
     if (lists?.length === 0 && kind !== SELF_DESTRUCT) lists.push([])
-    lists?.at(-1)?.push(describeInstruction(context.evm, frame, kind))
+    lists?.at(-1)?.push(describeInstruction(context, frame, kind))
   },
 })
+
+/** Records for the first state diff, until the function that it returns is called. */
+export function recordDeployment(dispatcher: Dispatcher): () => void {
+  dispatcher.update(accountAccesses, (state) => Object.assign(state, { lists: [] }))
+  return () =>
+    dispatcher.update(accountAccesses, (state) => {
+      state.deployments = Object.freeze(state.deployments.concat(recordedAccesses(state)))
+      state.lists = undefined
+    })
+}

@@ -12,7 +12,8 @@ import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
 import { WALLET } from '../utility/wallets.ts'
-import { arbitraryStorage, fillArbitrarySlot } from './arbitrary-storage.ts'
+import { arbitraryStorage, fillArbitrarySlot, settleSlot } from './arbitrary-storage.ts'
+import { blockHistory, clearHistory, HISTORY_ADDRESS, refreshHistorySlot } from './block-history.ts'
 import { expectRevert } from './expect-revert.ts'
 import { storeSlot } from './slot-state.ts'
 
@@ -71,11 +72,14 @@ export const accounts = defineCheatcodes({
     cheat(
       'etch(address target, bytes newRuntimeBytecode)',
       'Replaces the code of an account.',
-      ({ world, evm }, [target, hex]) => {
+      (context, [target, hex]) => {
+        const { world, evm, settings } = context
         refusePrecompile(evm, target)
         world.warm(target)
         const code = fromHex(hex)
         refuseMalformedDelegation(code)
+        if (target === HISTORY_ADDRESS && settings.rules.hasBlockHistory)
+          clearHistory(context, code)
         world.setCode(target, code, FLEETING)
       },
     ),
@@ -83,9 +87,10 @@ export const accounts = defineCheatcodes({
       'load(address target, bytes32 slot) view returns (bytes32 data)',
       'Reads a storage slot of any account.',
       (context, [target, key]) => {
-        const { world, evm, stateOf } = context
-        refusePrecompile(evm, target)
+        const { world, evm, stateOf, settings } = context
+        if (!settings.rules.loadsFromPrecompiles) refusePrecompile(evm, target)
         const slot = BigInt(key)
+        if (target === HISTORY_ADDRESS) refreshHistorySlot(context, slot)
         world.warm(target)
         if (!world.isSlotWarm(target, slot)) {
           world.warmSlot(target, slot)
@@ -98,9 +103,11 @@ export const accounts = defineCheatcodes({
     cheat(
       'store(address target, bytes32 slot, bytes32 value)',
       'Writes a storage slot of any account.',
-      ({ world, evm }, [target, key, value]) => {
-        refusePrecompile(evm, target)
-        storeSlot(world, target, BigInt(key), BigInt(value))
+      (context, [target, key, value]) => {
+        refusePrecompile(context.evm, target)
+        storeSlot(context.world, target, BigInt(key), BigInt(value))
+        if (target === HISTORY_ADDRESS) context.stateOf(blockHistory).stored.add(BigInt(key))
+        if (context.settings.rules.settlesArbitrarySlots) settleSlot(context, target, BigInt(key))
       },
     ),
     cheat(

@@ -53,10 +53,11 @@ function loadAllocs({ world, settings }: CheatContext<undefined>, path: string):
   }
 }
 
-function dumpState({ world, settings, call }: CheatContext<undefined>, path: string): void {
+function dumpState({ evm, world, settings, call }: CheatContext<undefined>, path: string): void {
   const skipped = [...NEVER_DUMPED, call.caller, settings.sender]
   const allocs: Record<Address, object> = {}
-  for (const address of world.accessedAccounts().sort()) {
+  const first = settings.rules.dumpsInCreationOrder ? evm.createdAccounts : []
+  for (const address of new Set([...first, ...world.accessedAccounts().sort()])) {
     if (skipped.includes(address)) continue
     const { nonce, balance, code, storage } = readAccount(world, address)
     if (nonce === 0n && balance === 0n && world.code(address).length === 0) continue

@@ -2,6 +2,8 @@ import { isAtLeast, type Machine, toWordHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { outdateHistory } from './block-history.ts'
+import { cheatFees } from './cheated-fees.ts'
 
 const SEE_EIP_4399 = 'see EIP-4399: https://eips.ethereum.org/EIPS/eip-4399'
 
@@ -50,8 +52,9 @@ export const blockValues = defineCheatcodes({
       'Reads `block.timestamp` in a way that the optimizer cannot cache across `warp`.',
       ({ block }) => block.timestamp,
     ),
-    cheat('roll(uint256 newHeight)', 'Sets `block.number`.', ({ block }, [height]) => {
-      block.number = height
+    cheat('roll(uint256 newHeight)', 'Sets `block.number`.', (context, [height]) => {
+      context.block.number = height
+      outdateHistory(context)
     }),
     cheat(
       'getBlockNumber() view returns (uint256 height)',
@@ -69,12 +72,12 @@ export const blockValues = defineCheatcodes({
     cheat('coinbase(address newCoinbase)', 'Sets `block.coinbase`.', ({ block }, [coinbase]) => {
       block.coinbase = coinbase
     }),
-    cheat('fee(uint256 newBasefee)', 'Sets `block.basefee`.', ({ block }, [fee]) => {
-      block.baseFee = requireUint64(fee, 'base fee')
-    }),
-    cheat('txGasPrice(uint256 newGasPrice)', 'Sets `tx.gasprice`.', ({ world }, [price]) => {
-      world.transaction.gasPrice = requireUint64(price, 'gas price')
-    }),
+    cheat('fee(uint256 newBasefee)', 'Sets `block.basefee`.', (context, [fee]) =>
+      cheatFees(context, { baseFee: requireUint64(fee, 'base fee') }),
+    ),
+    cheat('txGasPrice(uint256 newGasPrice)', 'Sets `tx.gasprice`.', (context, [price]) =>
+      cheatFees(context, { gasPrice: requireUint64(price, 'gas price') }),
+    ),
     cheat(
       'difficulty(uint256 newDifficulty)',
       'Sets `block.difficulty`, before the Paris hardfork.',
@@ -96,21 +99,23 @@ export const blockValues = defineCheatcodes({
     cheat(
       'setBlockhash(uint256 blockNumber, bytes32 blockHash)',
       'Sets what `blockhash` gives for a block, while it is among the last 256.',
-      ({ block }, [number, hash]) => {
+      (context, [number, hash]) => {
+        const { block } = context
         if (requireUint64(number, 'blockNumber') > block.number) {
           throw new CheatError(
             'block number must be less than or equal to the current block number',
           )
         }
         block.hashes = block.hashes.with(number, BigInt(hash))
+        outdateHistory(context)
       },
     ),
     cheat(
       'blobhashes(bytes32[] hashes)',
       'Sets the blob hashes of the transaction.',
-      ({ evm, world }, [hashes]) => {
-        requireBlobs(evm, 'blobhashes')
-        world.transaction.blobHashes = hashes.map(BigInt)
+      (context, [hashes]) => {
+        requireBlobs(context.evm, 'blobhashes')
+        cheatFees(context, { blobHashes: hashes.map(BigInt) })
       },
     ),
     cheat(

@@ -10,6 +10,7 @@ interface Constraints {
   value?: bigint
   gas?: bigint
   minGas?: bigint
+  isDelegated?: boolean
   /** The exact number of calls. Without it, each use of the cheatcode asks for at least one more. */
   count?: bigint
 }
@@ -20,9 +21,13 @@ interface ExpectedCall extends Readonly<Constraints> {
   readonly seen: bigint
 }
 
+/** By callee, then by the start of the calldata. */
+type Table = Trie<Address, Trie<Hex, ExpectedCall>>
+
 interface State {
-  /** By callee, then by the start of the calldata. */
-  readonly calls: Trie<Address, Trie<Hex, ExpectedCall>>
+  /** Calls of any kind. */
+  readonly calls: Table
+  readonly delegatecalls: Table
   /** Spares the end of a test from going through them all. */
   unmetCount: number
 }
@@ -34,8 +39,12 @@ function isUnmet({ isExact, count, seen }: ExpectedCall): boolean {
   return isExact ? seen !== count : seen < count
 }
 
+function tableOf(state: State, isDelegated = false): Table {
+  return isDelegated ? state.delegatecalls : state.calls
+}
+
 function put(state: State, callee: Address, data: Hex, expected: ExpectedCall): void {
-  const calls = state.calls.open(callee)
+  const calls = tableOf(state, expected.isDelegated).open(callee)
   const earlier = calls.get(data)
   state.unmetCount += Number(isUnmet(expected)) - Number(earlier !== undefined && isUnmet(earlier))
   calls.set(data, expected)
@@ -45,10 +54,10 @@ function expect(
   { state, evm }: CheatContext<State>,
   callee: Address,
   data: Hex,
-  { value, gas, minGas, count }: Constraints,
+  { value, gas, minGas, count, isDelegated }: Constraints,
 ): void {
   evm.watchCallsTo(callee)
-  const existing = state.calls.get(callee)?.get(data)
+  const existing = tableOf(state, isDelegated).get(callee)?.get(data)
   if (existing) {
     if (count !== undefined) throw new CheatError('counted expected calls can only bet set once')
     if (existing.isExact) {
@@ -60,6 +69,7 @@ function expect(
   const stipend = value ? CALL_STIPEND : 0n
   put(state, callee, data, {
     value,
+    isDelegated,
     gas: gas === undefined ? undefined : gas + stipend,
     minGas: minGas === undefined ? undefined : minGas + stipend,
     isExact: count !== undefined,
@@ -76,6 +86,16 @@ function matches({ value, gas, minGas }: ExpectedCall, call: Call): boolean {
   )
 }
 
+function countCall(state: State, table: Table, call: Call): void {
+  const calls = table.get(call.codeAddress)
+  if (!calls) return
+  for (const data of calls.prefixesOf(toHex(call.data))) {
+    const expected = calls.get(data) as ExpectedCall
+    if (!matches(expected, call)) continue
+    put(state, call.codeAddress, data, { ...expected, seen: expected.seen + 1n })
+  }
+}
+
 function times(count: bigint): string {
   return count === 1n ? '1 time' : `${count} times`
 }
@@ -86,6 +106,7 @@ function describeUnmet(callee: Address, data: Hex, call: ExpectedCall, hasHalted
     value: call.value,
     gas: call.gas,
     'minimum gas': call.minGas,
+    'call type': call.isDelegated ? 'DelegateCall' : undefined,
   })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name} ${value}`)
@@ -101,7 +122,7 @@ function describeUnmet(callee: Address, data: Hex, call: ExpectedCall, hasHalted
 export const expectCall = defineCheatcodes({
   name: 'expectCall',
   address: VM_ADDRESS,
-  state: (): State => ({ calls: new Trie(), unmetCount: 0 }),
+  state: (): State => ({ calls: new Trie(), delegatecalls: new Trie(), unmetCount: 0 }),
   cheats: (cheat) => [
     cheat(
       'expectCall(address callee, bytes data)',
@@ -145,21 +166,21 @@ export const expectCall = defineCheatcodes({
       (context, [callee, value, minGas, data, count]) =>
         expect(context, callee, data, { value, minGas, count }),
     ),
+    cheat(
+      'expectDelegateCall(address callee, bytes data)',
+      'Expects a delegatecall whose calldata starts with `data` before the test ends.',
+      (context, [callee, data]) => expect(context, callee, data, { isDelegated: true }),
+    ),
   ],
-  isActive: (state) => state.calls.size > 0,
+  isActive: (state) => state.calls.size + state.delegatecalls.size > 0,
   watchedDepth: () => 0,
   enter({ state }, call) {
-    const calls = call.isCreation ? undefined : state.calls.get(call.codeAddress)
-    if (!calls) return
-    for (const data of calls.prefixesOf(toHex(call.data))) {
-      const expected = calls.get(data) as ExpectedCall
-      if (!matches(expected, call)) continue
-      put(state, call.codeAddress, data, { ...expected, seen: expected.seen + 1n })
-    }
+    if (!call.isCreation) countCall(state, state.calls, call)
+    if (call.kind === 'delegatecall') countCall(state, state.delegatecalls, call)
   },
   exit(context, call, outcome) {
     if (!isEndOfTest(call, outcome) || context.state.unmetCount === 0) return undefined
-    for (const [callee, calls] of context.state.calls) {
+    for (const [callee, calls] of [...context.state.calls, ...context.state.delegatecalls]) {
       for (const [data, expected] of calls) {
         if (!isUnmet(expected)) continue
         noteUnmet(context, { kind: 'call', callee, data, ...expected })

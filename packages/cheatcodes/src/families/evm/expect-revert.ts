@@ -14,6 +14,7 @@ import {
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import type { ForgeRules } from '../../forge-rules.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { isJudged, revertWith } from './calls.ts'
 import {
@@ -111,12 +112,23 @@ function findFault(
 }
 
 /** The innermost call that reverts is the reverter, unless several reverts are expected. */
-function noteReverter(expected: Expectation, call: Call, outcome: Outcome): void {
-  if (outcome.status !== 'revert' || (expected.revertedBy && expected.count <= 1n)) return
+function noteReverter(
+  expected: Expectation,
+  call: Call,
+  { status, createdAddress }: Outcome,
+  { blamesInnermostFailure }: ForgeRules,
+): void {
+  if (status === 'success' || (expected.revertedBy && expected.count <= 1n)) return
+  if (status === 'halt' && (call.isCreation || !blamesInnermostFailure)) return
   if (!call.isCreation) expected.revertedBy = call.target
-  else if (call.depth <= expected.depth) {
-    expected.revertedBy = outcome.createdAddress ?? expected.revertedBy
-  }
+  else if (blamesInnermostFailure) expected.revertedBy ??= createdAddress
+  else if (call.depth <= expected.depth) expected.revertedBy = createdAddress ?? expected.revertedBy
+}
+
+/** Whether the revert may still come from the frame that expects it. */
+function goesOnWaiting(call: Call, outcome: Outcome, settings: CheatSettings): boolean {
+  const isAllowed = settings.allowsInternalExpectRevert && settings.rules.awaitsInternalRevert
+  return isAllowed && outcome.status === 'success' && !call.isCreation && call.depth > 0
 }
 
 const DATA_TYPES = ['bytes4', 'bytes'] as const
@@ -194,15 +206,19 @@ export const expectRevert = defineCheatcodes({
     if (!expected || isJudged(outcome)) return undefined
     // A creation counts as a deeper frame only if its init code ran.
     if (outcome.createdAddress && call.depth >= expected.depth) expected.hasGoneDeeper = true
-    noteReverter(expected, call, outcome)
+    noteReverter(expected, call, outcome, settings.rules)
     if (call.depth > expected.depth) return undefined
 
-    const isTarget = expected.isForCheatcode ? call.isCheat && expected.isArmed : !call.isCheat
+    const isTarget = expected.isForCheatcode
+      ? call.isCheat && expected.isArmed
+      : !call.isCheat && !goesOnWaiting(call, outcome, settings)
     expected.isArmed = true
     if (!isTarget) return undefined
 
     const fault = findFault(expected, outcome, settings)
     if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
+    else if (call.isCreation && settings.rules.blamesInnermostFailure)
+      expected.revertedBy = undefined
     if (fault === undefined) return call.isCreation ? CREATION_STAND_IN : CALL_STAND_IN
     noteUnmet(context, { ...expected, kind: 'revert', actual: outcome })
     return { ...revertWith(fault), isFinal: true }

@@ -3,7 +3,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
-import { requireLastCall } from './last-call.ts'
+import { requireLastCall, requireLastFrame } from './last-call.ts'
 
 interface Section {
   readonly group: string
@@ -76,9 +76,10 @@ function save({ state }: Context, group: string, name: string, value: bigint): b
   return value
 }
 
-function saveLastCall(context: Context, group: string, name: string): bigint {
-  return save(context, group, name, requireLastCall(context.evm).gasUsed)
-}
+const LAST = [
+  { kind: 'Call', what: 'call', find: requireLastCall },
+  { kind: 'Frame', what: 'call or creation', find: requireLastFrame },
+] as const
 
 function start({ state, call, stateOf }: Context, group: string, name: string): void {
   const { section } = state
@@ -124,16 +125,18 @@ export const gasSnapshots = defineCheatcodes({
       (context, [group, name, value]) => void save(context, group, name, value),
       { needsInterceptor: false },
     ),
-    cheat(
-      'snapshotGasLastCall(string name) returns (uint256 gasUsed)',
-      'Records the gas of the last call in the group of the test contract.',
-      (context, [name]) => saveLastCall(context, defaultGroup(context), name),
-    ),
-    cheat(
-      'snapshotGasLastCall(string group, string name) returns (uint256 gasUsed)',
-      'Records the gas of the last call in a group.',
-      (context, [group, name]) => saveLastCall(context, group, name),
-    ),
+    ...LAST.flatMap(({ kind, what, find }) => [
+      cheat(
+        `snapshotGasLast${kind}(string name) returns (uint256 gasUsed)`,
+        `Records the gas of the last ${what} in the group of the test contract.`,
+        (context, [name]) => save(context, defaultGroup(context), name, find(context.evm).gasUsed),
+      ),
+      cheat(
+        `snapshotGasLast${kind}(string group, string name) returns (uint256 gasUsed)`,
+        `Records the gas of the last ${what} in a group.`,
+        (context, [group, name]) => save(context, group, name, find(context.evm).gasUsed),
+      ),
+    ]),
     cheat(
       'startSnapshotGas(string name)',
       'Starts measuring a section, for the group of the test contract.',

@@ -7,8 +7,10 @@ import { arbitraryStorage } from './arbitrary-storage.ts'
 import { assume, assumeNoRevert } from './assume.ts'
 import { attachments } from './attachments.ts'
 import { blockValues } from './block.ts'
+import { blockHistory } from './block-history.ts'
 import { broadcasts } from './broadcast.ts'
 import { callers } from './callers.ts'
+import { cheatedFees } from './cheated-fees.ts'
 import { debugTrace } from './debug-trace.ts'
 import { expectCall } from './expect-call.ts'
 import { expectCreate } from './expect-create.ts'
@@ -30,14 +32,18 @@ import { safeMemory } from './safe-memory.ts'
 import { skip } from './skip.ts'
 import { stateDiff } from './state-diff.ts'
 import { stateSnapshots } from './state-snapshots.ts'
+import { storageHooks } from './storage-hooks.ts'
 import { unmetExpectations } from './unmet.ts'
 import { warmth } from './warmth.ts'
 
+export { recordDeployment } from './account-accesses.ts'
 export { takeBackDeals } from './accounts.ts'
 export { isAssumeRejection } from './assume.ts'
+export { installBlockHistory } from './block-history.ts'
 export { recordedSnapshots } from './gas-snapshots.ts'
 export { skipReason } from './skip.ts'
 export { hasFailedAssertion, stateSnapshots } from './state-snapshots.ts'
+export { storageCallbacks } from './storage-hooks.ts'
 export { type Unmet, unmetExpectation } from './unmet.ts'
 
 /** The families that act on the EVM, in the order in which their hooks run. */
@@ -64,6 +70,8 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     recordStorage,
     accountAccesses,
     mappingSlots,
+    storageHooks,
+    blockHistory,
     safeMemory,
     // At the end of a test, missing calls are reported before missing logs and creations.
     expectEmit,
@@ -76,6 +84,7 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     attachments,
     blockValues,
     callers,
+    cheatedFees,
     gasMetering,
     hardfork,
     lastCall,

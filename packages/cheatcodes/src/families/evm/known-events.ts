@@ -1,6 +1,6 @@
-import { type Log, toHex } from '#evm'
-import type { AbiField, AbiType, AbiValue } from '../../abi/types.ts'
-import { fieldsOf, tryDecode } from '../../format/decoding.ts'
+import { equalBytes, type Log, toHex } from '#evm'
+import { type AbiField, type AbiType, type AbiValue, parseAbiFields } from '../../abi/types.ts'
+import { fieldsOf, hashSignature, tryDecode } from '../../format/decoding.ts'
 import { formatValue } from '../../format/values.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { SignatureParser } from '../../signature.ts'
@@ -10,6 +10,12 @@ export interface KnownEvent {
   readonly name: string
   /** In the order of their declaration. */
   readonly parameters: readonly { readonly name: string; readonly value: string }[]
+}
+
+interface Declaration {
+  readonly name: string
+  readonly inputs: readonly AbiField[]
+  readonly isIndexed: readonly boolean[]
 }
 
 const [HASH] = fieldsOf('bytes32') as [AbiField]
@@ -38,13 +44,42 @@ function findIndexed(signature: string, inputs: readonly AbiField[], count: numb
   return addresses.map((isAddress) => inputs.length === count || (takesAddresses && isAddress))
 }
 
+function findInCache(
+  settings: CheatSettings,
+  selector: Uint8Array,
+  count: number,
+): Declaration | undefined {
+  const signature = settings.eventSignature(toHex(selector))
+  const event = signature && parse(signature)
+  return event ? { ...event, isIndexed: findIndexed(signature, event.inputs, count) } : undefined
+}
+
+function findInProject(
+  settings: CheatSettings,
+  selector: Uint8Array,
+  count: number,
+): Declaration | undefined {
+  return settings
+    .events()
+    .map(({ name = '', inputs = [] }) => ({
+      name,
+      inputs: parseAbiFields(inputs),
+      isIndexed: inputs.map((input) => 'indexed' in input && input.indexed === true),
+    }))
+    .find(
+      ({ name, inputs, isIndexed }) =>
+        isIndexed.filter(Boolean).length === count &&
+        equalBytes(hashSignature(name, inputs), selector),
+    )
+}
+
 /** Undefined unless the log's event is known, and fits it. */
 export function identifyEvent(log: Log, settings: CheatSettings): KnownEvent | undefined {
   const [selector, ...topics] = log.topics
-  const signature = selector && settings.eventSignature(toHex(selector))
-  const event = signature && parse(signature)
+  const find = settings.rules.namesMismatchedEvents ? findInProject : findInCache
+  const event = selector && find(settings, selector, topics.length)
   if (!event) return undefined
-  const isIndexed = findIndexed(signature, event.inputs, topics.length)
+  const { isIndexed } = event
   const fields = event.inputs.map((field, at) =>
     isIndexed[at] && isHashedInTopic(field.type) ? { ...field, type: HASH.type } : field,
   )

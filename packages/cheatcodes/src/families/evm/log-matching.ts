@@ -39,16 +39,21 @@ export function describeLogMismatch(
   const [wanted, found] = isAnonymous
     ? []
     : [expected, actual].map((log) => identifyEvent(log, settings))
+  const firstTopic = isAnonymous ? 0 : 1
+  const differsInCount = expected.topics.length !== actual.topics.length
+  if (differsInCount && wanted?.name === found?.name && settings.rules.countsMismatchedTopics) {
+    const counts = [expected, actual].map(({ topics }) => Math.max(topics.length - firstTopic, 0))
+    return `${found?.name ?? 'log'} indexed topic count mismatch: expected ${counts.join(', got ')}`
+  }
   const differsInData = checks[DATA] && !equalBytes(expected.data, actual.data)
   const hasSameLayout =
     expected.data.length === actual.data.length && actual.data.length % WORD_SIZE === 0
   const isOtherEvent =
-    expected.topics.length !== actual.topics.length ||
+    differsInCount ||
     (!isAnonymous && differsInTopic(checks, expected, actual, 0)) ||
     (differsInData && !hasSameLayout)
   if (isOtherEvent) return `${found?.name ?? 'log'} != expected ${wanted?.name ?? 'log'}`
 
-  const firstTopic = isAnonymous ? 0 : 1
   const parametersOf = (log: Log): string[] =>
     [...log.topics.slice(firstTopic), ...(differsInData ? words(log.data) : [])].map(toHex)
   const actualParameters = parametersOf(actual)

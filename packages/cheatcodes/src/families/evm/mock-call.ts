@@ -13,19 +13,26 @@ interface Mock {
 /** By callee, then by the start of the calldata, then by value. */
 type State = Trie<Address, Trie<Hex, Trie<string, Mock>>>
 
+interface Request {
+  callee: Address
+  value?: bigint
+  data: Hex
+  injectsCode?: boolean
+}
+
 const STOP = Uint8Array.of(0)
 const ANY_VALUE = ''
 
 function mock(
   { state, world, evm }: CheatContext<State>,
-  { callee, value, data }: { callee: Address; value?: bigint; data: Hex },
+  { callee, value, data, injectsCode = true }: Request,
   status: Answer['status'],
   outputs: readonly Hex[],
 ): void {
   evm.watchCallsTo(callee)
-  world.warm(callee)
+  if (injectsCode) world.warm(callee)
   // Solidity refuses to call an account that has no code.
-  if (world.code(callee).length === 0) world.setCode(callee, STOP)
+  if (injectsCode && world.code(callee).length === 0) world.setCode(callee, STOP)
   const answers = outputs.map((output) => ({ status, output: fromHex(output) }))
   state
     .open(callee)
@@ -64,6 +71,12 @@ export const mockCall = defineCheatcodes({
           mock(context, { callee, value, data }, 'revert', [output]),
       ),
     ]),
+    cheat(
+      'mockCall(address callee, bytes data, bytes returnData, bool injectCode)',
+      'Answers calls whose calldata starts with `data`. Without `injectCode`, an empty callee gets no code.',
+      (context, [callee, data, output, injectsCode]) =>
+        mock(context, { callee, data, injectsCode }, 'success', [output]),
+    ),
     cheat(
       'mockCalls(address callee, bytes data, bytes[] returnData)',
       'Answers matching calls with each result in turn, and then repeats the last.',

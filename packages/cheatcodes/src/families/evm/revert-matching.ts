@@ -1,4 +1,4 @@
-import { isAscii } from 'node:buffer'
+import { Buffer, isAscii } from 'node:buffer'
 import {
   type Address,
   asBuffer,
@@ -65,17 +65,21 @@ export function findRevertMismatch(
   }
   const expected = pattern.data
   if (!expected) return undefined
-  if (expected.length > 0 && outcome.output.length === 0) {
-    return 'call reverted as expected, but without data'
+  let { output } = outcome
+  if (expected.length > 0 && output.length === 0) {
+    if (!outcome.reason || !settings.rules.matchesEvmErrors) {
+      return 'call reverted as expected, but without data'
+    }
+    output = Buffer.from(`EvmError: ${outcome.reason}`)
   }
-  if (matchesPlainly(pattern, expected, outcome.output)) return undefined
+  if (matchesPlainly(pattern, expected, output)) return undefined
 
   // Forge's last resort is to compare the two descriptions.
   const describe = (data: Uint8Array): string => {
     const isMute = data.length === 0 || (data.length < 4 && !isAscii(data))
     return isMute ? `EvmError: ${outcome.reason ?? 'Revert'}` : settings.describeRevert(data)
   }
-  const actualText = describe(unwrapMessage(outcome.output))
+  const actualText = describe(unwrapMessage(output))
   const expectedText = describe(expected)
   if (actualText === expectedText) return undefined
   return `Error != expected error: ${actualText} != ${expectedText}`

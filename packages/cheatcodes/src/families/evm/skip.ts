@@ -6,20 +6,21 @@ import type { Dispatcher } from '../../dispatcher.ts'
 import { decodeSkipReason, SKIP_PREFIX } from '../../format/revert.ts'
 
 interface State {
-  isSkipped: boolean
+  /** What `skip` has been given, where forge honours it. */
+  reasons: string[]
 }
 
-function skipTest({ state, call, evm }: CheatContext<State>, reason: string): never {
+function skipTest({ state, call, evm, settings }: CheatContext<State>, reason: string): never {
   if (call.depth > 1) throw new CheatError('`skip` can only be used at test level')
-  // Forge honours a skip only when the first call to revert went to the cheat address.
-  state.isSkipped = (evm.firstReverter ?? VM_ADDRESS) === VM_ADDRESS
+  const isFirstRevert = (evm.firstReverter ?? VM_ADDRESS) === VM_ADDRESS
+  if (isFirstRevert || settings.rules.skipsAfterRevert) state.reasons.push(reason)
   throw new CheatError('skipped', { data: Buffer.concat([SKIP_PREFIX, Buffer.from(reason)]) })
 }
 
 export const skip = defineCheatcodes({
   name: 'skip',
   address: VM_ADDRESS,
-  state: (): State => ({ isSkipped: false }),
+  state: (): State => ({ reasons: [] }),
   cheats: (cheat) => [
     cheat('skip(bool skipTest)', 'Ends the test as skipped, if asked to.', (context, [skips]) => {
       if (skips) skipTest(context, '')
@@ -39,5 +40,5 @@ export const skip = defineCheatcodes({
  * Undefined when it was not, even if a contract imitated the revert data. Ask before rolling back.
  */
 export function skipReason(dispatcher: Dispatcher, output: Uint8Array): string | undefined {
-  return dispatcher.stateOf(skip).isSkipped ? decodeSkipReason(output) : undefined
+  return dispatcher.stateOf(skip).reasons.find((reason) => reason === decodeSkipReason(output))
 }

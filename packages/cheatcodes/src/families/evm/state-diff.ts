@@ -5,7 +5,12 @@ import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import type { Artifact } from '../../settings.ts'
 import { labelOf } from '../utility/labels.ts'
-import { type AccountAccess, accountAccesses, storageAccessesOf } from './account-accesses.ts'
+import {
+  type AccountAccess,
+  accountAccesses,
+  recordedAccesses,
+  storageAccessesOf,
+} from './account-accesses.ts'
 import { identifyContract } from './identify-contract.ts'
 import { mappingSlots } from './mapping-slots.ts'
 import { type Change, type DecodedSlot, decodeSlot } from './slot-values.ts'
@@ -85,13 +90,13 @@ function collectDiffs(context: Context): [Address, AccountDiff][] {
     diffs.set(address, diff)
     return diff
   }
-  const accesses = context.stateOf(accountAccesses).lists?.flat() ?? []
+  const accesses = recordedAccesses(context.stateOf(accountAccesses))
   for (const access of accesses) {
     const { account, oldBalance, newBalance, oldNonce, newNonce } = access
     if (oldBalance !== newBalance) {
       diffOf(account).balance = extend(diffOf(account).balance, oldBalance, newBalance)
     }
-    if (oldNonce !== newNonce) {
+    if (oldNonce !== newNonce && !(access.reverted && context.settings.rules.omitsRevertedNonces)) {
       // Forge leaves the contract's name out when its nonce is all that was touched.
       const diff = diffOf(
         account,

@@ -4,10 +4,16 @@ import { type CheatContext, type CheatOptions, defineCheatcodes } from '../../de
 import type { Dispatcher } from '../../dispatcher.ts'
 import { Trie } from '../../state/trie.ts'
 import { FAILURE_SLOT } from '../utility/assertions.ts'
+import { saveFees } from './cheated-fees.ts'
+
+interface Saved {
+  readonly snapshot: Snapshot
+  readonly restoreFees: ReturnType<typeof saveFees> | undefined
+}
 
 interface State {
   /** By id. One that has been deleted is undefined. */
-  snapshots: Trie<string, Snapshot | undefined>
+  snapshots: Trie<string, Saved | undefined>
   nextId: bigint
   /** Whether a restored snapshot has wiped the record of a failed assertion. */
   hasHiddenFailure: boolean
@@ -17,16 +23,23 @@ function isMarkedAsFailed(world: World): boolean {
   return world.storage(VM_ADDRESS, FAILURE_SLOT) !== 0n
 }
 
-function take({ state, world }: CheatContext<State>): bigint {
-  state.snapshots.set(String(state.nextId), world.snapshot())
+function take(context: CheatContext<State>): bigint {
+  const { state, world, settings } = context
+  const restoreFees = settings.rules.keepsCheatedFees ? saveFees(context) : undefined
+  state.snapshots.set(
+    String(state.nextId),
+    Object.freeze({ snapshot: world.snapshot(), restoreFees }),
+  )
   return state.nextId++
 }
 
-function restore({ state, world, call }: CheatContext<State>, id: bigint): boolean {
-  const snapshot = state.snapshots.get(String(id))
-  if (!snapshot) return false
+function restore(context: CheatContext<State>, id: bigint): boolean {
+  const { state, world, call } = context
+  const saved = state.snapshots.get(String(id))
+  if (!saved) return false
   state.hasHiddenFailure ||= isMarkedAsFailed(world)
-  snapshot.restore(call.depth > 0)
+  saved.snapshot.restore(call.depth > 0)
+  saved.restoreFees?.(context)
   return true
 }
 

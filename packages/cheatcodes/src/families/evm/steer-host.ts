@@ -1,8 +1,10 @@
-import type { Address, Machine } from '#evm'
+import type { Address, Host } from '#evm'
 import type { Dispatcher } from '../../dispatcher.ts'
 import { arbitraryStorage } from './arbitrary-storage.ts'
 import { broadcasts } from './broadcast.ts'
+import { cheatedFees, feesInForce } from './cheated-fees.ts'
 import { prankAt, pranks } from './prank.ts'
+import { runDueCallback } from './storage-callbacks.ts'
 
 /** The factory that a CREATE2 at this depth must go through, since a transaction has no salt. */
 function create2FactoryAt(dispatcher: Dispatcher, depth: number): Address | undefined {
@@ -14,8 +16,12 @@ function create2FactoryAt(dispatcher: Dispatcher, depth: number): Address | unde
 }
 
 /** Answers what the EVM must know of cheatcode state outside any hook. */
-export function steerHost(host: Machine, dispatcher: Dispatcher): void {
+export function steerHost(host: Host, dispatcher: Dispatcher): void {
   host.create2Factory = (depth) => create2FactoryAt(dispatcher, depth)
   // A cold slot that holds zero would pass for untouched, and get an arbitrary value.
   host.staysWarm = (address) => dispatcher.stateOf(arbitraryStorage).accounts.has(address)
+  host.inspectors.interlude = (frame) => runDueCallback(host, dispatcher, frame)
+  if (dispatcher.settings.rules.keepsCheatedFees) {
+    host.keepFees(() => feesInForce(dispatcher.stateOf(cheatedFees), host))
+  }
 }

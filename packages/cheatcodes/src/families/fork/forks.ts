@@ -3,7 +3,9 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { broadcasts } from '../evm/broadcast.ts'
+import { showCheatedFees } from '../evm/cheated-fees.ts'
 import { rawTransactions } from '../evm/raw-transactions.ts'
+import { arbSys, watchArbSys } from './arb-sys.ts'
 import { forkIdOf, forksOf, remoteChainAt } from './endpoints.ts'
 import { missingContracts } from './missing-contracts.ts'
 import { rollToTransaction, transact } from './replay.ts'
@@ -18,6 +20,7 @@ async function create(context: Context, urlOrAlias: string, point: Point): Promi
   forks.setPersistent(context.call.caller)
   const chain = remoteChainAt(context.settings, urlOrAlias)
   context.stateOf(missingContracts).hasSeveralForks = forks.count > 0
+  if (context.settings.rules.answersArbSys) watchArbSys(context.stateOf(arbSys), context.evm)
   if (typeof point === 'string') return rollToTransaction(context, chain, point)
   return forks.create(await context.settings.recorded(() => chain.stateAt(point)))
 }
@@ -40,6 +43,7 @@ async function roll(
   const { chain } = forks.remoteOf(id)
   if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
   else await forks.roll(id, await context.settings.recorded(() => chain.stateAt(point)))
+  showCheatedFees(context)
 }
 
 function refuseDuringBroadcast({ stateOf }: Context): void {
@@ -47,9 +51,11 @@ function refuseDuringBroadcast({ stateOf }: Context): void {
 }
 
 /** From TypeScript each cheatcode is a transaction of its own, which has loaded no account. */
-function select({ evm, call, stateOf }: Context, id: number): Promise<void> {
+async function select(context: Context, id: number): Promise<void> {
+  const { evm, call, stateOf } = context
   if (id !== evm.forks?.activeId) stateOf(rawTransactions).isStrict = false
-  return forksOf(evm).select(id, call.depth === 0)
+  await forksOf(evm).select(id, call.depth === 0)
+  showCheatedFees(context)
 }
 
 async function createAndSelect(

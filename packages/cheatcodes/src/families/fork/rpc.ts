@@ -34,15 +34,19 @@ async function request(
   }
 }
 
+function send(chain: RemoteChain, method: string, params: string): Promise<unknown> {
+  // Our own parser has forge's wording for what is wrong with it.
+  parseJson(params)
+  return request(chain, method, JSON.parse(params), JSON.stringify(method))
+}
+
 async function call(
   chain: RemoteChain,
   method: string,
   params: string,
   settings: CheatSettings,
 ): Promise<Hex> {
-  // Our own parser has forge's wording for what is wrong with it.
-  parseJson(params)
-  const result = await request(chain, method, JSON.parse(params), JSON.stringify(method))
+  const result = await send(chain, method, params)
   const digits = typeof result === 'string' ? /^0x([\da-f]*)$/i.exec(result)?.[1] : undefined
   if (digits === undefined) return encodeInferred([parseJson(JSON.stringify(result))], settings)
   return `0x${digits.length % 2 === 0 ? '' : '0'}${digits.toLowerCase()}`
@@ -82,6 +86,18 @@ export const rpc = defineCheatcodes({
       'Sends a JSON-RPC request to an endpoint. Hex comes back as bytes, the rest ABI-encoded.',
       ({ settings }, [url, method, params]) =>
         call(remoteChainAt(settings, url), method, params, settings),
+    ),
+    cheat(
+      'rpcJson(string method, string params) returns (string result)',
+      "Sends a JSON-RPC request to the active fork's endpoint, and gives the result as JSON.",
+      async ({ evm }, [method, params]) =>
+        JSON.stringify(await send(activeChain(evm), method, params)),
+    ),
+    cheat(
+      'rpcJson(string urlOrAlias, string method, string params) returns (string result)',
+      'Sends a JSON-RPC request to an endpoint, and gives the result as JSON.',
+      async ({ settings }, [url, method, params]) =>
+        JSON.stringify(await send(remoteChainAt(settings, url), method, params)),
     ),
     cheat(
       'eth_getLogs(uint256 fromBlock, uint256 toBlock, address target, bytes32[] topics) view returns (EthGetLogs[] logs)',

@@ -3,17 +3,14 @@ import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { parseVersion } from '../data/version.ts'
 
-/** The release of forge whose behaviour cheatvm has, as that release reports itself. */
-const FORGE_VERSION = [1n, 7n, 1n]
-const FORGE_BUILD = '4072e48705.1778226655.dist'
-
-function compareWith(version: string): number {
+function compareWith(release: string, version: string): number {
   const invalid = (reason: string): CheatError =>
     new CheatError(`invalid version \`${version}\`: ${reason}`)
   const { numbers, suffix } = parseVersion(version, invalid)
   if (suffix[0] === '-') throw invalid('pre-release versions are not supported')
   if (suffix[0] === '+') throw invalid('build metadata is not supported')
-  const gaps = numbers.map((number, index) => (FORGE_VERSION[index] ?? 0n) - number)
+  const own = parseVersion(release, invalid).numbers
+  const gaps = numbers.map((number, index) => (own[index] ?? 0n) - number)
   return Math.sign(Number(gaps.find((gap) => gap !== 0n) ?? 0n))
 }
 
@@ -34,17 +31,22 @@ export const forgeTools = defineCheatcodes({
     cheat(
       'getFoundryVersion() view returns (string version)',
       'Gives the version of forge that cheatvm behaves as.',
-      () => `${FORGE_VERSION.join('.')}+${FORGE_BUILD}`,
+      ({ settings }) => settings.rules.release,
     ),
     cheat(
       'foundryVersionCmp(string version) view returns (int256)',
       'Gives 1 if that version of forge is newer than `version`, -1 if it is older, and else 0.',
-      (_, [version]) => compareWith(version),
+      ({ settings }, [version]) => compareWith(settings.rules.release, version),
     ),
     cheat(
       'foundryVersionAtLeast(string version) view returns (bool)',
       'Tells whether that version of forge is `version` or newer.',
-      (_, [version]) => compareWith(version) >= 0,
+      ({ settings }, [version]) => compareWith(settings.rules.release, version) >= 0,
+    ),
+    cheat(
+      'isIsolateMode() view returns (bool)',
+      'Tells whether the running test is under `isolate`.',
+      ({ settings }) => settings.isolatesTest,
     ),
     cheat('breakpoint(string char) pure', BREAKPOINT_DESCRIPTION, (_, [name]) =>
       checkBreakpoint(name),

@@ -1,6 +1,7 @@
 import type { Family } from '../../define.ts'
 import { assertions } from './assertions.ts'
 import { calculations } from './calculations.ts'
+import { curveArithmetic } from './curve-arithmetic.ts'
 import { ed25519 } from './ed25519.ts'
 import { eip712 } from './eip712/index.ts'
 import { forgeTools } from './forge-tools.ts'
@@ -18,6 +19,7 @@ export const utilityFamilies: readonly Family[] = [
   random,
   wallets,
   signatures,
+  curveArithmetic,
   ed25519,
   eip712,
   calculations,

@@ -38,6 +38,19 @@ function parsePath(path: string): number[] {
     })
 }
 
+/** An index with the top bit set would quietly stand for another. */
+export function refuseOverflow(path: string, index: bigint): void {
+  if (index >= HARDENED) {
+    throw new CheatError(`BIP32 index ${index} already sets harden bit (must be < ${HARDENED})`)
+  }
+  const step = path.split('/').find((part) => Number.parseInt(part, 10) >= HARDENED)
+  if (step) {
+    throw new CheatError(
+      `BIP32 component ${step} overflows harden bit (index must be < ${HARDENED})`,
+    )
+  }
+}
+
 /** Stricter than ethers, as forge is: single spaces, lower case and decomposed accents. */
 function checkWords(phrase: string, wordlist: Wordlist): void {
   const words = phrase.split(' ')

@@ -3,11 +3,12 @@ import { type Address, keccak256, toBigInt } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
+import type { ForgeRules } from '../../forge-rules.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { Trie } from '../../state/trie.ts'
 import { addressOfKey, publicKeyFor } from './keys.ts'
 import { labels } from './labels.ts'
-import { DEFAULT_PATH, keysOfMnemonic } from './mnemonics.ts'
+import { DEFAULT_PATH, keysOfMnemonic, refuseOverflow } from './mnemonics.ts'
 
 type Wallet = SolidityValue<'Wallet', typeof WALLET>
 
@@ -31,11 +32,13 @@ export function rememberKey({ stateOf }: HookContext<unknown>, privateKey: bigin
 }
 
 async function deriveKey(
+  rules: ForgeRules,
   mnemonic: string,
   path: string,
   index: bigint,
   language?: string,
 ): Promise<bigint> {
+  if (rules.refusesHardenedIndexes) refuseOverflow(path, index)
   return (await keysOfMnemonic(mnemonic, path, language))(index)
 }
 
@@ -47,6 +50,7 @@ async function rememberKeys(
   language?: string,
 ): Promise<Address[]> {
   if (count > MAX_KEY_COUNT) throw new CheatError(`count cannot exceed ${MAX_KEY_COUNT}`)
+  if (context.settings.rules.refusesHardenedIndexes) refuseOverflow(path, 0n)
   const keyAt = await keysOfMnemonic(mnemonic, path, language)
   return Array.from({ length: Number(count) }, (_, index) =>
     rememberKey(context, keyAt(BigInt(index))),
@@ -83,22 +87,24 @@ export const wallets = defineCheatcodes({
     cheat(
       'deriveKey(string mnemonic, uint32 index) pure returns (uint256 privateKey)',
       `Derives the key at \`${DEFAULT_PATH}{index}\` from an English mnemonic.`,
-      (_, [mnemonic, index]) => deriveKey(mnemonic, DEFAULT_PATH, index),
+      ({ settings }, [mnemonic, index]) => deriveKey(settings.rules, mnemonic, DEFAULT_PATH, index),
     ),
     cheat(
       'deriveKey(string mnemonic, string derivationPath, uint32 index) pure returns (uint256 privateKey)',
       'Derives the key at `{derivationPath}/{index}` from an English mnemonic.',
-      (_, [mnemonic, path, index]) => deriveKey(mnemonic, path, index),
+      ({ settings }, [mnemonic, path, index]) => deriveKey(settings.rules, mnemonic, path, index),
     ),
     cheat(
       'deriveKey(string mnemonic, uint32 index, string language) pure returns (uint256 privateKey)',
       `Derives the key at \`${DEFAULT_PATH}{index}\` from a mnemonic in a language such as \`"french"\`.`,
-      (_, [mnemonic, index, language]) => deriveKey(mnemonic, DEFAULT_PATH, index, language),
+      ({ settings }, [mnemonic, index, language]) =>
+        deriveKey(settings.rules, mnemonic, DEFAULT_PATH, index, language),
     ),
     cheat(
       'deriveKey(string mnemonic, string derivationPath, uint32 index, string language) pure returns (uint256 privateKey)',
       'Derives the key at `{derivationPath}/{index}` from a mnemonic in a language such as `"french"`.',
-      (_, [mnemonic, path, index, language]) => deriveKey(mnemonic, path, index, language),
+      ({ settings }, [mnemonic, path, index, language]) =>
+        deriveKey(settings.rules, mnemonic, path, index, language),
     ),
     cheat(
       'rememberKey(uint256 privateKey) returns (address keyAddr)',

@@ -1,3 +1,4 @@
+import { storageCallbacks } from '#cheatcodes'
 import type { Contract } from '#compiler'
 import { type Address, checksumAddress, type Hex } from '#evm'
 import type { Method, Target } from '#fuzz'
@@ -119,6 +120,11 @@ export class TargetSelection {
     }
     for (const [address, selectors] of targetSelectors) this.select(address, selectors, 'targeted')
     for (const [address, selectors] of excludeSelectors) this.select(address, selectors, 'excluded')
+    // Nothing but a hook should call its callback, unless the suite names it.
+    for (const { target, selector } of storageCallbacks(this.context.executor.cheats)) {
+      const choice = this.choices.get(target)
+      if (choice?.targeted.length === 0) choice.excluded.push(selector)
+    }
     const own = this.choices.get(this.context.executor.target)
     const reserved = own?.available.filter(({ method }) => isReserved(method)) ?? []
     own?.excluded.push(...reserved.map(({ method }) => method.selector))

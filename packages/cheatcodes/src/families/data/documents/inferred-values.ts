@@ -2,17 +2,21 @@
 // the ABI encoder has no notion of, so values are encoded here as they are guessed.
 
 import { Buffer } from 'node:buffer'
-import type { Hex } from '#evm'
+import { type Hex, toHex } from '#evm'
+import { encodeAbi } from '../../../abi/encode.ts'
+import { parseAbiType } from '../../../abi/types.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import type { CheatSettings } from '../../../settings.ts'
 import { ensureResultFits } from '../limits.ts'
 import { formatFloat, parseNatural } from '../rust-text.ts'
 import { JsonNumber, type JsonValue } from './json-value.ts'
 import { structsOf } from './struct-definitions.ts'
+import { jsonAs } from './typed-values.ts'
 
 const WORD_DIGITS = 64
 const ADDRESS_DIGITS = 40
 const INTEGER = /^([+-]?)(0x[\da-f_]*|0o[0-7_]*|0b[01_]*|[\d_]*)$/i
+const ELEMENTARY = /^(?:u?int\d*|bytes\d*|bool|string|address(?:payable)?)$/
 
 interface Encoded {
   /** Hex digits, with no prefix. */
@@ -90,8 +94,28 @@ function scalar(value: string | JsonNumber | boolean | null): Encoded {
   return value instanceof JsonNumber ? number(value) : word(value ? 1 : 0)
 }
 
+/** Follows a field's array type down to its elements. A length that names a constant is not checked. */
+function encodeAs(value: JsonValue, type: string, infer: (value: JsonValue) => Encoded): Encoded {
+  const [, element, length] = /^(.+)\[(.*)\]$/.exec(type) ?? []
+  if (element === undefined) {
+    if (!ELEMENTARY.test(type)) return infer(value)
+    const known = parseAbiType({ type: type.replace('payable', '').replace(/int$/, 'int256') })
+    const digits = toHex(encodeAbi([{ name: '', type: known }], [jsonAs(value, known)])).slice(2)
+    const isDynamic = digits.length > WORD_DIGITS
+    return { digits: isDynamic ? digits.slice(WORD_DIGITS) : digits, isDynamic }
+  }
+  if (!Array.isArray(value)) throw new CheatError('expected array')
+  if (/^\d+$/.test(length ?? '') && Number(length) !== value.length) {
+    throw new CheatError('array length mismatch')
+  }
+  return (length ? tuple : array)(value.map((item) => encodeAs(item, element, infer)))
+}
+
 /** ABI data for `abi.decode`: nothing for no value, the value for one, and an array for several. */
-export function encodeInferred(values: JsonValue[], settings: Pick<CheatSettings, 'structs'>): Hex {
+export function encodeInferred(
+  values: JsonValue[],
+  settings: Pick<CheatSettings, 'structs' | 'rules'>,
+): Hex {
   const [first] = values
   if (first === undefined) return '0x'
   // A path with `..` selects a value again with each of its ancestors.
@@ -101,8 +125,15 @@ export function encodeInferred(values: JsonValue[], settings: Pick<CheatSettings
     ensureResultFits(size)
     if (Array.isArray(value)) return array(value.map(encode))
     if (!(value instanceof Map)) return scalar(value)
-    const keys = structsOf(settings).orderKeys([...value.keys()])
-    return tuple(keys.map((key) => encode(value.get(key) ?? null)))
+    const structs = structsOf(settings)
+    const keys = structs.orderKeys([...value.keys()])
+    const types = settings.rules.infersFixedArrays ? structs.typesOf(keys) : []
+    return tuple(
+      keys.map((key, index) => {
+        const [member = null, type = ''] = [value.get(key), types[index]]
+        return /\[[^\]]/.test(type) ? encodeAs(member, type, encode) : encode(member)
+      }),
+    )
   }
   return `0x${tuple([encode(values.length === 1 ? first : values)]).digits}`
 }

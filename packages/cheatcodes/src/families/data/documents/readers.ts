@@ -34,8 +34,9 @@ export function rememberingRecent(parse: Parse): Parse {
   }
 }
 
-function valueAt(document: JsonValue, key: string, type: AbiType): AbiValue {
+function valueAt(document: JsonValue, key: string, type: AbiType, fallback?: AbiValue): AbiValue {
   const [value, other] = select(document, key)
+  if (value === undefined && fallback !== undefined) return fallback
   if (value === undefined || other !== undefined) {
     throw new CheatError(`path ${quote(key)} must return exactly one JSON value`)
   }
@@ -79,14 +80,20 @@ export function declareReaders<State>(
       `ABI-encodes what a key selects in a ${format} text, guessing the type of each value.`,
       ({ settings }, [text, key]) => encodeInferred(select(parse(text), key), settings),
     ),
-    ...typedReaders.map(({ name: typeName, type }) =>
+    ...typedReaders.flatMap(({ name: typeName, type }) => [
       cheat(
         `parse${name}${typeName}(string ${parameter}, string key) pure returns (${type})`,
         `Reads the value at a key of a ${format} text as \`${type}\`.`,
         (_, [text, key]) =>
           valueAt(parse(text), key, parseAbiType({ type })) as SolidityValue<typeof type>,
       ),
-    ),
+      cheat(
+        `parse${name}${typeName}(string ${parameter}, string key, ${type} defaultValue) pure returns (${type})`,
+        `Reads the value at a key of a ${format} text as \`${type}\`, or gives \`defaultValue\` if there is none.`,
+        (_, [text, key, fallback]) =>
+          valueAt(parse(text), key, parseAbiType({ type }), fallback) as SolidityValue<typeof type>,
+      ),
+    ]),
     cheat(
       `parse${name}Keys(string ${parameter}, string key) pure returns (string[] keys)`,
       `Lists the keys of the object at a key of a ${format} text, in their written order.`,

@@ -10,19 +10,32 @@ function keyOf(fields: readonly string[]): string {
 export class StructDefinitions {
   private readonly byName = new Map<string, readonly string[]>()
   private readonly byFields = new Map<string, readonly string[]>()
+  /** By the set of fields and one of them: its type, unless such structs disagree. */
+  private readonly types = new Map<string, string | undefined>()
 
   /** Of structs with one name the first counts, and of those with the same fields the first by name. */
   constructor(definitions: ReturnType<CheatSettings['structs']>) {
-    for (const [name, fields] of definitions.toSorted(([a], [b]) => compareText(a, b))) {
+    for (const [name, fields, types] of definitions.toSorted(([a], [b]) => compareText(a, b))) {
       if (this.byName.has(name)) continue
       this.byName.set(name, fields)
-      if (!this.byFields.has(keyOf(fields))) this.byFields.set(keyOf(fields), fields)
+      const key = keyOf(fields)
+      for (const [index, field] of fields.entries()) {
+        const agrees = !this.byFields.has(key) || this.types.get(key + field) === types[index]
+        this.types.set(key + field, agrees ? types[index] : undefined)
+      }
+      if (!this.byFields.has(key)) this.byFields.set(key, fields)
     }
   }
 
   /** The keys in the order of a struct that has just those fields, or else in alphabetical order. */
   orderKeys(keys: readonly string[]): readonly string[] {
     return this.byFields.get(keyOf(keys)) ?? keys.toSorted(compareText)
+  }
+
+  /** The type of each key, as the structs that have just those fields write it. */
+  typesOf(keys: readonly string[]): (string | undefined)[] {
+    const key = keyOf(keys)
+    return keys.map((field) => this.types.get(key + field))
   }
 
   fieldsOf(name: string): readonly string[] | undefined {

@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect } from 'chai'
+import { rulesOf } from '#cheatcodes'
+import { loadConfig } from '#compiler'
+import { chooseForge, followForge } from '#project'
+import { REPOSITORY } from './cheatvm.ts'
+import { scratch } from './fixtures.ts'
+
+function forgeStd(folder, version) {
+  return { [`${folder}/package.json`]: JSON.stringify({ name: 'forge-std', version }) }
+}
+
+function configOf(files, overrides = {}) {
+  return loadConfig({ root: scratch({ 'foundry.toml': '', ...files }).root, overrides })
+}
+
+describe('the version of forge that a project follows', () => {
+  const soldeer = { 'foundry.toml': '[profile.default]\nlibs = ["dependencies"]' }
+  const remapped = { 'remappings.txt': 'forge-std/=vendor/std/src/' }
+  for (const [name, files, version] of [
+    ['no forge-std', {}, '1.7'],
+    ['forge-std 1.9.7', forgeStd('lib/forge-std', '1.9.7'), '1.7'],
+    ['forge-std 1.16.2', forgeStd('lib/forge-std', '1.16.2'), '1.7'],
+    ['forge-std 1.17.0', forgeStd('lib/forge-std', '1.17.0'), '1.8'],
+    ["a dependency's forge-std", forgeStd('lib/other/lib/forge-std', '2.0.0'), '1.8'],
+    ['Soldeer', { ...soldeer, ...forgeStd('dependencies/forge-std-1.17.0', '1.17.0') }, '1.8'],
+    [
+      'a remapping to another forge-std',
+      { ...remapped, ...forgeStd('vendor/std', '1.17.1'), ...forgeStd('lib/forge-std', '1.9.7') },
+      '1.8',
+    ],
+  ]) {
+    it(`is ${version} with ${name}`, () => {
+      expect(chooseForge(configOf(files), {}).version).to.equal(version)
+    })
+  }
+
+  it('gives defaults that foundry.toml beats', () => {
+    const config = configOf({ 'foundry.toml': '[profile.default]\nisolate = false' })
+    expect(followForge(config, '1.8')).to.include({ isolate: false, dynamicTestLinking: true })
+    expect(followForge(config, '1.7')).to.include({ isolate: false, dynamicTestLinking: false })
+  })
+
+  it('is the first thing that a run says, with the reason', async () => {
+    const project = scratch({ 'foundry.toml': '', ...forgeStd('lib/forge-std', '1.17.0') })
+    const firstLine = async (args) => (await project.run(args)).stderr.split('\n')[0]
+    expect(await firstLine('test')).to.equal('Following forge 1.8, since forge-std is 1.17.0')
+    project.write({ 'cheatvm.config.ts': "export default { forge: '1.7' }" })
+    expect(await firstLine('test')).to.equal('Following forge 1.7, as cheatvm.config.ts says')
+    expect(await firstLine('test --forge 1.8')).to.equal('Following forge 1.8, as asked')
+    expect(await firstLine('test --forge 1.9')).to.contain('Allowed choices are 1.7, 1.8')
+    expect(await firstLine('test --symbolic')).to.contain('There is no symbolic engine')
+  })
+
+  it('decides rules that each have a test and a line in the manual', () => {
+    const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
+    const tests =
+      read('test/suites/forge-1.8/test/Rules.t.sol') + read('test/fork/suite/test/Newer.t.sol')
+    const { release: _, ...rules } = rulesOf('1.8')
+    for (const rule of Object.keys(rules)) {
+      expect(tests.includes(`_${rule}()`), `a test of ${rule}`).to.equal(true)
+      expect(read('docs/forge-versions.md').includes(`\`${rule}\``), rule).to.equal(true)
+    }
+  })
+})
