@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type BuildOptions, build } from 'esbuild'
+import { buildOneScript } from './one-script.ts'
+import { leaveOutUnused } from './unused-imports.ts'
 
 /** Packages that find their own files at run time, or that are too large to be worth copying. */
 const EXTERNAL = ['solc', 'ethers', 'secp256k1', 'jiti', 'chokidar', 'undici']
@@ -44,26 +46,23 @@ export async function bundleLibrary(outdir: string): Promise<void> {
 
 /** Writes the CLI, as `bundle.cjs` and its launcher `bin/cheatvm.js`, to a folder of this package. */
 export async function bundle(folder: string): Promise<void> {
-  const { outputFiles } = await build({
+  const { hash, text } = await buildOneScript('packages/cli/src/bundle.ts', {
     ...SCRIPT,
-    entryPoints: ['packages/cli/src/bundle.ts'],
     external: EXTERNAL,
+    plugins: [leaveOutUnused],
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
     legalComments: 'eof',
-    write: false,
   })
+  // The launcher reads it as Latin-1, and esbuild leaves regular expressions as they are.
+  const ascii = text.replace(
+    /[^\0-\x7f]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
   // The launcher names the code cache after the first line.
-  for (const { hash, text } of outputFiles) {
-    // The launcher reads it as Latin-1, and esbuild leaves regular expressions as they are.
-    const ascii = text.replace(
-      /[^\0-\x7f]/g,
-      (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    )
-    const id = Buffer.from(hash, 'base64').toString('hex')
-    writeFileSync(`${folder}/bundle.cjs`, `//${id}\n${ascii}`)
-  }
+  const id = Buffer.from(hash, 'base64').toString('hex')
+  writeFileSync(`${folder}/bundle.cjs`, `//${id}\n${ascii}`)
   await build({
     ...SCRIPT,
     entryPoints: ['packages/cli/src/launcher.ts'],

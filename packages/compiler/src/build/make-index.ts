@@ -1,3 +1,4 @@
+import { bytesToHex, generateAddress, hexToBytes, intToBytes } from '@ethereumjs/util'
 import type { AbiError, AbiEvent } from 'abitype'
 import type { Hex } from '../config/values.ts'
 import { ProjectError } from '../errors.ts'
@@ -82,7 +83,6 @@ async function assignLibraries(placed: readonly Placed[]): Promise<Index['librar
     }
   }
   if (versions.size === 0) return []
-  const { bytesToHex, generateAddress, hexToBytes, intToBytes } = await import('@ethereumjs/util')
   return [...versions]
     .map(([link, wanted]) => {
       const position = placed.findIndex(
