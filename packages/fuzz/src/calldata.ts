@@ -2,74 +2,64 @@
 // text of the general encoder.
 
 import { allocateBytes } from '#evm'
-import {
-  type Input,
-  type List,
-  memberOf,
-  type Shape,
-  type Tuple,
-  type Value,
-  WORD_SIZE,
-} from './shapes.ts'
+import { type Input, memberOf, type Shape, type Tuple, type Value, WORD_SIZE } from './shapes.ts'
 
-const scratch = new Uint8Array(WORD_SIZE)
-const scratchView = new DataView(scratch.buffer)
+const MAX_LIMB = 2n ** 64n - 1n
 
-function padded(size: number): number {
-  return Math.ceil(size / WORD_SIZE) * WORD_SIZE
+/** Where a call is put together, as its size is known only at the end. All zeros between calls. */
+let draft = new Uint8Array(1 << 12)
+let view = new DataView(draft.buffer)
+
+function reserve(end: number): void {
+  if (end <= draft.length) return
+  const larger = new Uint8Array(end * 2)
+  larger.set(draft)
+  draft = larger
+  view = new DataView(larger.buffer)
 }
 
-function hasLength(shape: List | Tuple): boolean {
-  return shape.kind === 'list' && shape.length === undefined
+function writeCount(at: number, count: number): void {
+  view.setUint32(at + WORD_SIZE - 4, count)
 }
 
-function sizeOf(shape: Shape, value: Value): number {
-  if (shape.kind === 'scalar' || !shape.isDynamic) return shape.headSize
-  if (shape.kind === 'blob') return WORD_SIZE + padded((value as Uint8Array).length)
-  const members = value as Input
-  let size = hasLength(shape) ? WORD_SIZE : 0
-  for (let index = 0; index < members.length; index++) {
-    const member = memberOf(shape, index)
-    size += sizeOf(member, members[index] as Value) + (member.isDynamic ? WORD_SIZE : 0)
-  }
-  return size
-}
-
-function writeWord(data: Uint8Array, at: number, value: bigint): void {
+function writeWord(at: number, value: bigint): void {
   // A negative number ends at -1, which fills the remaining limbs with its sign.
-  let start = WORD_SIZE
-  for (let rest = value; start > 0 && rest !== 0n; rest >>= 64n) {
-    start -= 8
-    scratchView.setBigUint64(start, rest)
+  for (let rest = value, limb = at + WORD_SIZE - 8; limb >= at; limb -= 8, rest >>= 64n) {
+    view.setBigUint64(limb, rest)
+    if (rest >= 0n && rest <= MAX_LIMB) return
   }
-  for (let index = start; index < WORD_SIZE; index++) data[at + index] = scratch[index] as number
 }
 
-/** Returns where the value ends. */
-function write(data: Uint8Array, at: number, shape: Shape, value: Value): number {
+/** Returns where the value ends. Room for a scalar has been reserved by what holds it. */
+function write(at: number, shape: Shape, value: Value): number {
   if (shape.kind === 'scalar') {
-    writeWord(data, at, shape.shift === 0n ? (value as bigint) : (value as bigint) << shape.shift)
+    writeWord(at, shape.shift === 0n ? (value as bigint) : (value as bigint) << shape.shift)
     return at + WORD_SIZE
   }
-  const { length } = value as Uint8Array | Input
-  const isCounted = shape.kind === 'blob' || hasLength(shape)
-  if (isCounted) writeWord(data, at, BigInt(length))
-  const start = isCounted ? at + WORD_SIZE : at
   if (shape.kind === 'blob') {
-    data.set(value as Uint8Array, start)
-    return start + padded(length)
+    const bytes = value as Uint8Array
+    const end = at + WORD_SIZE + Math.ceil(bytes.length / WORD_SIZE) * WORD_SIZE
+    reserve(end)
+    writeCount(at, bytes.length)
+    draft.set(bytes, at + WORD_SIZE)
+    return end
   }
 
+  const members = value as Input
+  const isCounted = shape.kind === 'list' && shape.length === undefined
+  const start = isCounted ? at + WORD_SIZE : at
   let tail = start
-  for (let index = 0; index < length; index++) tail += memberOf(shape, index).headSize
-  for (let index = 0, head = start; index < length; index++) {
+  if (shape.kind === 'list') tail += members.length * shape.element.headSize
+  else for (const member of shape.members) tail += member.headSize
+  reserve(tail)
+  if (isCounted) writeCount(at, members.length)
+  for (let index = 0, head = start; index < members.length; index++) {
     const member = memberOf(shape, index)
-    const memberValue = (value as Input)[index] as Value
     if (member.isDynamic) {
-      writeWord(data, head, BigInt(tail - start))
-      tail = write(data, tail, member, memberValue)
+      writeCount(head, tail - start)
+      tail = write(tail, member, members[index] as Value)
     } else {
-      write(data, head, member, memberValue)
+      write(head, member, members[index] as Value)
     }
     head += member.headSize
   }
@@ -77,8 +67,10 @@ function write(data: Uint8Array, at: number, shape: Shape, value: Value): number
 }
 
 export function encodeCall(selector: Uint8Array, shape: Tuple, input: Input): Uint8Array {
-  const data = allocateBytes(selector.length + sizeOf(shape, input))
-  data.set(selector)
-  write(data, selector.length, shape, input)
+  draft.set(selector)
+  const size = write(selector.length, shape, input)
+  const data = allocateBytes(size)
+  data.set(draft.subarray(0, size))
+  draft.fill(0, 0, size)
   return data
 }

@@ -67,6 +67,8 @@ interface FeedbackExports {
   countPreimages(): number
 }
 
+const ENTRY_WORDS = ENTRY_SIZE / 4
+
 /** All zeros between uses. */
 let ordersByProbe: Uint8Array | undefined
 
@@ -79,6 +81,9 @@ export class Comparisons {
   private readonly bytes: Uint8Array
   private readonly words: Int32Array
   private readonly hashed: Uint8Array
+  /** A search asks about one probe several times in a row. */
+  private lastSought = -1
+  private lastFound = -1
 
   constructor(entries: Uint8Array, hashed: Uint8Array) {
     this.count = entries.length / ENTRY_SIZE
@@ -88,7 +93,7 @@ export class Comparisons {
   }
 
   probe(index: number): number {
-    return this.words[(index * ENTRY_SIZE + ENTRY_PROBE) / 4]!
+    return this.words[index * ENTRY_WORDS + ENTRY_PROBE / 4]!
   }
 
   kind(index: number): number {
@@ -119,17 +124,22 @@ export class Comparisons {
   }
 
   left(index: number): bigint {
-    return readWord(this.words, (index * ENTRY_SIZE) / 4)
+    return readWord(this.words, index * ENTRY_WORDS)
   }
 
   right(index: number): bigint {
-    return readWord(this.words, (index * ENTRY_SIZE) / 4 + 8)
+    return readWord(this.words, index * ENTRY_WORDS + 8)
   }
 
   /** -1 if the trace did not reach the probe. */
   indexOf(probe: number): number {
-    for (let index = 0; index < this.count; index++) if (this.probe(index) === probe) return index
-    return -1
+    if (probe === this.lastSought) return this.lastFound
+    const { words, count } = this
+    let index = 0
+    while (index < count && words[index * ENTRY_WORDS + ENTRY_PROBE / 4] !== probe) index++
+    this.lastSought = probe
+    this.lastFound = index < count ? index : -1
+    return this.lastFound
   }
 
   /** The first comparison before `end` that went another way in the other trace, or -1. */
