@@ -49,6 +49,22 @@ describe('what a transaction has used', () => {
     })
   }
 
+  it("has a contract's balance only if ether was looked at or moved", async () => {
+    const zeros = (count) => Array(count).fill(push(0n))
+    const pays = (opcode) => op(opcode, push(9000n), push(BigInt(STRANGER)), push(1n), ...zeros(4))
+    const uses = ['47', op(0x31, '30'), pays(0xf1), pays(0xf2), op(0xf0, push(1n), ...zeros(2))]
+    const heeded = []
+    for (const code of ['00', ...uses, op(0xff, '33')]) {
+      etch(CALLS_OTHER)
+      etch(code, OTHER)
+      heeded.push(!isUnchangedBy(await footprint(), (world) => world.setBalance(OTHER, 1n)))
+    }
+    expect(heeded).to.deep.equal([false, ...Array(6).fill(true)])
+    etch(op(0x3f, push(BigInt(STRANGER))))
+    const found = await footprint()
+    expect(isUnchangedBy(found, (world) => world.setBalance(STRANGER, 1n))).to.equal(false)
+  })
+
   it('says whether the time or the number of the block was read', async () => {
     const reads = []
     for (const code of ['42', '43', op(0x40, push(0n)), '46']) {

@@ -10,6 +10,7 @@ import {
 import {
   CREATED,
   DESTROYED,
+  HAS_USED_ETHER,
   JUST_CREATED,
   JUST_DESTROYED,
   REMEMBERS_CREATIONS,
@@ -53,6 +54,10 @@ export function accountAt(address: Word): StateRecord {
   return visibleAccount(localAccount(address))
 }
 
+export function noteUseOfEther(): void {
+  store<u32>(HAS_USED_ETHER, 1)
+}
+
 /** Whether reaching an account counts as creating it, which since EIP-161 takes value. */
 export function isNew(account: StateRecord, getsValue: bool): bool {
   // Before that, an empty account can exist. In forge all of them do.
@@ -77,8 +82,10 @@ export function readAccount(frame: Frame, opcode: i32, word: Word): i32 {
   if (opcode === Op.ExtCodeSize) {
     useCode(account)
     word.setSmall(account.code.size)
-  } else if (opcode === Op.Balance) word.set(account.value)
-  else if (account.isEmpty) word.setSmall(0)
+  } else if (opcode === Op.Balance) {
+    noteUseOfEther()
+    word.set(account.value)
+  } else if (account.isEmpty) word.setSmall(0)
   else host.hashCode(account.codeId, word.address)
   return CONTINUE
 }
@@ -109,6 +116,7 @@ export function selfDestruct(frame: Frame, address: Word): i32 {
   if (!frame.pay(isWarm(beneficiary) ? 0 : coldBeneficiaryGas)) return HALT_OUT_OF_GAS
   const account = frame.account
   const balance = Word.at(LEFT_OPERAND)
+  noteUseOfEther()
   balance.set(account.value)
   warmAccount(beneficiary)
   const creationGas = isNew(beneficiary, !balance.isZero) ? newBeneficiaryGas : 0

@@ -11,7 +11,7 @@ import {
   REVISION_SHANGHAI,
   REVISION_TANGERINE,
 } from '../src/engine/wasm/protocol'
-import { accountAt, isNew, payForCode } from './accounts'
+import { accountAt, isNew, noteUseOfEther, payForCode } from './accounts'
 import { Frame } from './frame'
 import { Gas } from './gas'
 import { CONTINUE, handOver, reserveRange, wordCount } from './memory'
@@ -26,6 +26,7 @@ export function prepareCall(frame: Frame, opcode: i32): i32 {
   if (takesValue) frame.childValue.set(callee.below(1))
   else frame.childValue.setSmall(0)
   const sendsValue = !frame.childValue.isZero
+  if (sendsValue) noteUseOfEther()
   const input = callee.below(takesValue ? 2 : 1)
   const output = input.below(2)
 
@@ -76,6 +77,7 @@ export function prepareCreation(frame: Frame, opcode: i32): i32 {
 
   frame.outputSize = 0
   frame.childValue.set(value)
+  if (!value.isZero) noteUseOfEther()
   if (opcode === Op.Create2) frame.childSalt.set(value.below(3))
   forwardGas(frame, u64.MAX_VALUE)
   frame.drop(opcode === Op.Create2 ? 3 : 2)

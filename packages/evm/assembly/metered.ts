@@ -10,7 +10,7 @@ import {
   WATCHED_OPCODES,
   WATCHES_LOGS,
 } from '../src/engine/wasm/protocol'
-import { copyExternalCode, readAccount, selfDestruct } from './accounts'
+import { copyExternalCode, noteUseOfEther, readAccount, selfDestruct } from './accounts'
 import { Frame } from './frame'
 import { Gas } from './gas'
 import * as host from './host'
@@ -78,6 +78,7 @@ export function runMetered(frame: Frame, opcode: i32): i32 {
     case Op.SelfBalance:
       // Under `isolate`, a running contract can be cold.
       warmAccount(frame.account)
+      noteUseOfEther()
       frame.push().set(frame.account.value)
       return CONTINUE
     case Op.BlockHash:

@@ -19,7 +19,7 @@ import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { usePrecompiles } from './precompiles/standard.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Footprint } from './state/footprint.ts'
-import { TOUCHED } from './state/protocol.ts'
+import { HAS_USED_ETHER, TOUCHED } from './state/protocol.ts'
 import { Store } from './state/store.ts'
 import { StoreLedger } from './state/store-ledger.ts'
 import { InvalidTransaction } from './transaction/fault.ts'
@@ -247,6 +247,7 @@ export class Chain extends Host {
     if (fault) throw new InvalidTransaction(fault)
     this.forks.outermost = transaction
     this.context.ledger.hasReadClock = false
+    store.setCell(HAS_USED_ETHER, transaction.value ? 1 : 0)
     const dropRest = terms.keepsOnlyAccounts ? this.forks.setAside() : undefined
     this.beginUnder(first)
     run.begin()

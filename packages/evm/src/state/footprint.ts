@@ -1,6 +1,6 @@
 import type { Account } from './account.ts'
 import type { Code } from './code.ts'
-import { KNOWN, OPERANDS } from './protocol.ts'
+import { HAS_USED_ETHER, KNOWN, OPERANDS } from './protocol.ts'
 import { IS_KNOWN, KEY, STORED, STORED_CODE, STORED_FLAGS, STORED_NONCE } from './records.ts'
 import type { Store } from './store.ts'
 import { copyWord, equalWords } from './words.ts'
@@ -23,6 +23,7 @@ const ENTRY_SIZE = FIELDS_AT + FIELDS.length
 export class Footprint {
   /** Whether it ran TIMESTAMP, NUMBER or BLOCKHASH. */
   readonly readsClock: boolean
+  private readonly usesEther: boolean
   private readonly store: Store
   private readonly space: number
   private readonly accounts: Account[] = []
@@ -36,6 +37,7 @@ export class Footprint {
     this.store = store
     this.space = store.view.space
     this.readsClock = readsClock
+    this.usesEther = store.cell(HAS_USED_ETHER) !== 0
     this.entries = new Int32Array(records.length * ENTRY_SIZE)
     let at = 0
     for (const record of records) {
@@ -73,15 +75,25 @@ export class Footprint {
   private isSame(at: number): boolean {
     const { store, entries } = this
     const record = this.recordOf(at)
-    if (!equalWords(store.heap.words, store.cellOf(record) + STORED, entries, at + VALUE_AT)) {
-      return false
-    }
+    const hasValue = equalWords(
+      store.heap.words,
+      store.cellOf(record) + STORED,
+      entries,
+      at + VALUE_AT,
+    )
+    if (!hasValue && this.heedsValue(at)) return false
     if (entries[at + KNOWN_AT] !== this.knownFlag(at, record)) return false
     if (entries[at + IS_SLOT]) return true
     for (let index = 0; index < FIELDS.length; index++) {
       if (entries[at + FIELDS_AT + index] !== store.field(record, FIELDS[index]!)) return false
     }
     return this.codes[entries[at + OWNER_AT]!] === store.codeAt(store.field(record, STORED_CODE))
+  }
+
+  /** Merely calling a contract does not show its balance. Without code, the balance says if it exists. */
+  private heedsValue(at: number): boolean {
+    const { entries, codes } = this
+    return this.usesEther || entries[at + IS_SLOT] !== 0 || codes[entries[at + OWNER_AT]!]!.isEmpty
   }
 
   /** A rollback may have freed the record that it had. */

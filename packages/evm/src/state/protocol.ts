@@ -29,6 +29,8 @@ export const JOURNAL_LENGTH = 148
 export const JOURNAL_PINNED = 152
 /** Whether SELFDESTRUCT may remove every account that is CREATED. */
 export const REMEMBERS_CREATIONS = 156
+/** Whether the transaction's code has read a balance, or has tried to move ether. */
+export const HAS_USED_ETHER = 216
 
 /** Where the host puts the words, or the image, that it hands to the core. */
 export const OPERANDS = 1680
