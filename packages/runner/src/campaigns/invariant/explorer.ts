@@ -17,7 +17,8 @@ import { CallCounts } from './call-counts.ts'
 import { type Trial, type TrialParts, Trials } from './trials.ts'
 
 const HARVESTED_RUNS = 2
-const HARVEST_INTERVAL = 8
+/** Harvesting is slow. Its runs get rarer, from the first interval to the last, while nothing is new. */
+const HARVEST_INTERVALS = { first: 8, last: 32 }
 /** The calls that digging may make for each call of a sequence. Bounded by runs, they add to the time. */
 const DIGGING_SHARE = { timed: 1.5, bounded: 0.15 }
 /** In a campaign that is bounded by runs, a lead gets this many visits, and one more for so many calls. */
@@ -45,6 +46,7 @@ export class Explorer {
   private readonly digger: Digger | undefined
   private readonly spares: StoredEntry[] = []
   private diggingCredit = 0
+  private harvest = { run: 0, interval: HARVEST_INTERVALS.first, leads: 0 }
 
   constructor(parts: ExplorerParts) {
     const { fuzzer, player, planner, leads, branches, allowance, failures } = parts
@@ -143,7 +145,7 @@ export class Explorer {
     player.restart(fuzzer.cheatSeed(runs))
     planner.startSequence()
     fuzzer.harvester.startRun()
-    trials.isHarvested = runs < HARVESTED_RUNS || runs % HARVEST_INTERVAL === 0
+    trials.isHarvested = runs < HARVESTED_RUNS || this.isHarvestDue()
     // `promising` is how many entries it took to get to the last thing that was new.
     let [rejects, failures, promising] = [0, 0, 0]
 
@@ -187,6 +189,17 @@ export class Explorer {
       await trials.finish()
     }
     await this.catchUp()
+  }
+
+  private isHarvestDue(): boolean {
+    const { harvest, totals } = this
+    const { first, last } = HARVEST_INTERVALS
+    const leads = this.parts.leads?.all.length ?? totals.runs
+    const isStale = leads === harvest.leads
+    if (totals.runs < harvest.run + (isStale ? harvest.interval : first)) return false
+    const interval = isStale ? Math.min(last, 2 * harvest.interval) : first
+    this.harvest = { run: totals.runs, interval, leads }
+    return true
   }
 
   private call(): MaybePromise<Trial> {

@@ -9,6 +9,12 @@ import { Surroundings } from './surroundings.ts'
 
 export const AFTER_INVARIANT = 'afterInvariant()'
 
+/** A check that is saved pays for this many proofs. */
+const PROOFS_PER_CHECK = 4
+/** With more proofs than this that have not paid, an invariant gets one only every so many checks. */
+const TOLERATED_DEBT = 8
+const MAX_DEBT = 32
+
 /** What an invariant read when it last held. */
 interface Proof {
   footprint: Footprint
@@ -21,6 +27,8 @@ export interface Invariant extends Question {
   readonly isMaximised: boolean
   best?: Sequence<PlayedStep> & { value: bigint }
   proof?: Proof
+  debt: number
+  checksUntilProof: number
 }
 
 /** What an invariant that is being maximised has returned. */
@@ -33,7 +41,7 @@ function invariantOf({ project, contract }: TestContext, test: Test): Invariant 
   const { signature, selector } = test
   const [only, ...others] = findFunction(project.build, contract, signature).outputs
   const isMaximised = others.length === 0 && only?.type.kind === 'int' && only.type.bits === 256
-  return { signature, calldata: fromHex(selector), isMaximised }
+  return { signature, calldata: fromHex(selector), isMaximised, debt: 0, checksUntilProof: 0 }
 }
 
 /** Checks a campaign's invariants, each only if something that it read when it last held has changed. */
@@ -56,7 +64,8 @@ export class Invariants {
   private readonly player: Player
   private readonly surroundings: Surroundings | undefined
   private readonly hasMaximised: boolean
-  private isProving = false
+  /** Whether proofs count in this round of checks. It is found out when it first matters. */
+  private allowsProofs: boolean | undefined
 
   constructor(context: TestContext, player: Player, tests: readonly Test[]) {
     const { executor, project, contract } = context
@@ -83,9 +92,7 @@ export class Invariants {
   /** Call it after a call that has succeeded. Those that are maximised are always due. */
   check(isDue: boolean): MaybePromise<void> {
     if (!isDue && !this.hasMaximised) return
-    const surroundings = this.surroundings?.compare() ?? 'unknown'
-    this.isProving = surroundings !== 'unknown'
-    if (surroundings !== 'same') for (const invariant of this.live) invariant.proof = undefined
+    this.allowsProofs = undefined
     return this.checkFrom(this.live, 0, isDue)
   }
 
@@ -104,13 +111,34 @@ export class Invariants {
     }
   }
 
-  private isProven({ proof }: Invariant): boolean {
+  private mayProve(): boolean {
+    if (this.allowsProofs === undefined) {
+      const surroundings = this.surroundings?.compare() ?? 'unknown'
+      this.allowsProofs = surroundings !== 'unknown'
+      if (surroundings !== 'same') for (const invariant of this.live) invariant.proof = undefined
+    }
+    return this.allowsProofs
+  }
+
+  private isProven(invariant: Invariant): boolean {
+    const proof = invariant.proof && this.mayProve() && invariant.proof
     if (!proof) return false
     const { footprint, timestamp, number } = proof
     const { block } = this.player.executor.chain.world
     if (footprint.readsClock && (timestamp !== block.timestamp || number !== block.number))
       return false
-    return footprint.isUnchanged()
+    if (!footprint.isUnchanged()) return false
+    invariant.debt = Math.max(0, invariant.debt - PROOFS_PER_CHECK)
+    invariant.checksUntilProof = 0
+    return true
+  }
+
+  /** Proofs are wasted on an invariant that reads what nearly every call changes. */
+  private wantsProof(invariant: Invariant): boolean {
+    if (invariant.checksUntilProof-- > 0) return false
+    invariant.debt = Math.min(MAX_DEBT, invariant.debt + 1)
+    invariant.checksUntilProof = invariant.debt > TOLERATED_DEBT ? invariant.debt : 0
+    return this.mayProve()
   }
 
   private checkOne(invariant: Invariant): MaybePromise<void> {
@@ -119,7 +147,7 @@ export class Invariants {
     const { impureCalls } = cheats
     this.running = invariant
     this.onCheck(selectorOf(invariant.calldata) as number)
-    return andThen(player.ask(invariant, this.isProving), (answer) => {
+    return andThen(player.ask(invariant, this.wantsProof(invariant)), (answer) => {
       const { breach, footprint } = answer
       this.running = undefined
       // One that is being maximised merely has no value when it reverts.
