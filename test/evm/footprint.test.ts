@@ -82,6 +82,20 @@ describe('what a transaction has used', () => {
     expect(await atEnd(() => chain.touchedContracts())).to.have.members([CONTRACT, OTHER])
   })
 
+  it('includes the sizes of what it stored, apart from its jumps', async () => {
+    // It copies slot 0 to slot 1.
+    etch('5f54600155')
+    const { branches } = chain
+    branches.start()
+    const counts = []
+    for (const value of [1n, 1000n, 1n << 100n, 1n << 101n, 1n << 255n]) {
+      chain.world.setStorage(CONTRACT, 0n, value)
+      await call()
+      counts.push(branches.count)
+    }
+    expect([counts, branches.jumps()]).to.deep.equal([[1, 1, 2, 2, 3], []])
+  })
+
   it('includes the ways that its jumps went', async () => {
     // It jumps if slot 0 is set.
     const code = '5f54600657005b00'

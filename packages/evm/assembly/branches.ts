@@ -3,13 +3,17 @@
 
 import {
   BRANCH_AWAITED,
+  BRANCH_COUNT,
   BRANCH_LOG_START,
   BRANCH_STATES_START,
   BRANCH_TAKEN,
   CODE_HEAD_SIZE,
+  FIRST_SIZE_BRANCH,
   JUMP_COUNT,
   JUMP_KEYS_START,
 } from '../src/engine/branches-protocol'
+import { Frame } from './frame'
+import { Word } from './word'
 
 /** The table stays quick to search, and jumps that find no room go unnoted. */
 const MAX_JUMPS = (JUMP_COUNT * 7) / 8
@@ -22,7 +26,7 @@ let branchCount = 0
 
 /** Forgets all branches. The host must then discard the blocks. */
 export function resetBranches(isOn: bool): void {
-  if (jumpCount > 0) memory.fill(JUMP_KEYS_START, 0, BRANCH_LOG_START - JUMP_KEYS_START)
+  if (jumpCount + branchCount > 0) memory.fill(JUMP_KEYS_START, 0, BRANCH_LOG_START - JUMP_KEYS_START)
   isNotingBranches = isOn
   isLogging = isOn
   jumpCount = 0
@@ -52,8 +56,8 @@ export function identifyCode(code: usize, size: u32): u32 {
 export function branchesOf(code: usize, size: u32, position: u32): i32 {
   const identity = identifyCode(code, size)
   const key = u64(identity) | (u64(position) << 32)
-  let jump = i32(((identity + position) * 0x9e3779b1) >> 16) & (JUMP_COUNT - 1)
-  for (; load<u64>(JUMP_KEYS_START + jump * 8) !== key; jump = (jump + 1) & (JUMP_COUNT - 1)) {
+  let jump = i32(((identity + position) * 0x9e3779b1) >> 16) % JUMP_COUNT
+  for (; load<u64>(JUMP_KEYS_START + jump * 8) !== key; jump = (jump + 1) % JUMP_COUNT) {
     if (load<u64>(JUMP_KEYS_START + jump * 8) !== 0) continue
     if (jumpCount === MAX_JUMPS) return -1
     jumpCount++
@@ -61,6 +65,13 @@ export function branchesOf(code: usize, size: u32, position: u32): i32 {
     break
   }
   return jump * 2
+}
+
+/** Places that share their branches only make each other's sizes less new. */
+export function noteSize(frame: Frame, value: Word): void {
+  const place = (((frame.codeSize << 16) + frame.programCounter) * 0x9e3779b1) >> 16
+  const size = min<u32>(value.bitLength >> 5, 7)
+  noteBranch(FIRST_SIZE_BRANCH + (((place << 3) | size) & (BRANCH_COUNT - FIRST_SIZE_BRANCH - 1)))
 }
 
 export function noteBranch(branch: u32): void {

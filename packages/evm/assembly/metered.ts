@@ -11,6 +11,7 @@ import {
   WATCHES_LOGS,
 } from '../src/engine/wasm/protocol'
 import { copyExternalCode, noteUseOfEther, readAccount, selfDestruct } from './accounts'
+import { isNotingBranches, noteSize } from './branches'
 import { Frame } from './frame'
 import { Gas } from './gas'
 import * as host from './host'
@@ -66,6 +67,7 @@ export function runMetered(frame: Frame, opcode: i32): i32 {
     case Op.SLoad:
       return loadSlot(frame, first)
     case Op.SStore:
+      if (isNotingBranches) noteSize(frame, first.below(1))
       return storeSlot(frame, first, first.below(1))
     case Op.TLoad:
       return loadTransient(frame, first)

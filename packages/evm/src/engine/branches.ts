@@ -5,6 +5,7 @@ import {
   BRANCH_TAKEN,
   CODE_HEAD_SIZE,
   CODE_HEAD_START,
+  FIRST_SIZE_BRANCH,
   JUMP_KEYS_START,
 } from './branches-protocol.ts'
 import type { CoreExports, Heap } from './wasm/module.ts'
@@ -28,7 +29,8 @@ export interface Jump {
 
 /**
  * Which ways conditional jumps have gone. A branch is a number that stands for one way of one
- * jump, until the next `start`. Call its methods between transactions.
+ * jump, until the next `start`. Storing a value of another size counts as a branch too, since that
+ * is how a state comes near an overflow. Call its methods between transactions.
  */
 export class Branches {
   private readonly heap: Heap
@@ -68,6 +70,10 @@ export class Branches {
     return [...new Uint16Array(this.heap.memory.buffer, BRANCH_LOG_START, this.count).slice(count)]
   }
 
+  isOfJump(branch: number): boolean {
+    return branch < FIRST_SIZE_BRANCH
+  }
+
   /** Whether its jump has gone the other way too. */
   isTurned(branch: number): boolean {
     return this.heap.bytes[BRANCH_STATES_START + (branch ^ 1)] !== 0
@@ -89,6 +95,7 @@ export class Branches {
     const { words } = this.heap
     const jumps = new Map<number, Jump>()
     for (const branch of this.since(0)) {
+      if (!this.isOfJump(branch)) continue
       const key = JUMP_KEYS_START / 4 + (branch & ~1)
       const jump = jumps.get(key) ?? { code: words[key]!, position: words[key + 1]!, ways: 0 }
       jump.ways |= 1 << (branch & 1)

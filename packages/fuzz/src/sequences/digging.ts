@@ -14,6 +14,10 @@ const MAX_CALLS_TO_TRIM = 512
 const VARIATIONS_PER_VISIT = 48
 const MAX_GUIDED_CALLS = 96
 const STUDY_PERCENT = 25
+const SEQUEL_PERCENT = 35
+const MAX_SEQUEL_CALLS = 128
+/** How often a call of a sequel builds on the one before it. */
+const CHAINING_PERCENT = 60
 
 export interface DiggingParts {
   fuzzer: Fuzzer
@@ -48,17 +52,37 @@ export class Digger {
     lead.isTrimmed = true
   }
 
-  /** Tries variations of one lead: of its last call, or of the calls that lead up to that. */
+  /** Tries what can follow one lead, or variations of its last call or of the calls before that. */
   async visit(lead: Lead): Promise<void> {
-    const { fuzzer, stage } = this.parts
+    const { fuzzer, stage, leads } = this.parts
     await this.trim(lead)
     const isFirst = lead.visits++ === 0
     const last = lead.steps.at(-1) as Step
-    if (isFirst || (last.action.hasChoices && fuzzer.random.chance(60))) {
+    const isOpen = leads.openBranches(lead).length > 0
+    if (!isOpen || (!isFirst && fuzzer.random.chance(SEQUEL_PERCENT))) {
+      if (await stage.reach(lead)) await this.trySequels(lead)
+    } else if (isFirst || (last.action.hasChoices && fuzzer.random.chance(60))) {
       if (await stage.reach({ ...lead, steps: lead.steps.slice(0, -1) }))
         await this.varyLast(lead, last, isFirst)
     } else {
       await this.varyStart(lead, last)
+    }
+  }
+
+  /** A long sequence soon undoes what is special about a state, so these go back to it often. */
+  private async trySequels({ steps }: Lead): Promise<void> {
+    const { fuzzer, planner, stage, depth } = this.parts
+    const { random, dictionary } = fuzzer
+    const start = stage.here
+    if (start.length >= depth) return
+    dictionary.forgetRecent()
+    for (const { input } of steps) planner.remember(input)
+    const actions = random.sample(start.actions, MAX_SEQUEL_CALLS)
+    while (actions.length < VARIATIONS_PER_VISIT) actions.push(random.pick(start.actions))
+    for (const action of actions) {
+      if (stage.isOver) return
+      const isChained = stage.here.length < depth && random.chance(CHAINING_PERCENT)
+      await this.attempt(isChained ? stage.here : start, planner.stepFor(action))
     }
   }
 

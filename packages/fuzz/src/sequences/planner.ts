@@ -17,6 +17,8 @@ const MAX_OPENING_SHARE = 0.75
 const LEAD_PERCENT = 30
 const RETURNED_PERCENT = 20
 const PAYING_PERCENT = 75
+const HASTY_SEQUENCE_PERCENT = 40
+const HASTY_CALL_PERCENT = 80
 const SWARM_PERCENT = 40
 const CORPUS_PERCENT = 20
 const REPEAT_PERCENT = 10
@@ -56,6 +58,8 @@ export class Planner {
   private queue: Step[] = []
   /** Whether each action is left out of this sequence. */
   private benched: Map<Action, boolean> | undefined
+  /** Whether little time passes in this sequence. Uniform delays never put two calls in one block. */
+  private isHasty = false
   private last: Action | undefined
   private discardsInARow = 0
 
@@ -72,6 +76,7 @@ export class Planner {
     const { random, generator, dictionary, guide } = this.fuzzer
     dictionary.forgetRecent()
     this.last = undefined
+    this.isHasty = random.chance(HASTY_SEQUENCE_PERCENT)
     const opening = guide && random.chance(OPENING_PERCENT) ? this.opening() : []
     this.queue = opening.toReversed()
     // Leaving functions out lets the others pile up state that those would keep undoing.
@@ -112,9 +117,11 @@ export class Planner {
     const { random, generator } = this.fuzzer
     const { returned } = this.player.here
     const shapes = action.shape.members as readonly Scalar[]
-    const uniform = (index: number): bigint => {
+    const isSoon = this.isHasty && random.chance(HASTY_CALL_PERCENT)
+    const draw = (index: number, isSmall = false): bigint => {
       const shape = shapes[index] as Scalar
-      return shape.max > 0n ? wrap(shape, random.bits(48)) : 0n
+      if (shape.max === 0n) return 0n
+      return wrap(shape, random.bits(isSmall ? random.below(3) : 48))
     }
     const ether = shapes[5] as Scalar
     let args = generator.input(action.parameters, action.fixtures)
@@ -124,7 +131,7 @@ export class Planner {
       ether.max > 0n && random.chance(PAYING_PERCENT) ? (generator.value(ether) as bigint) : 0n
     return {
       action,
-      input: [args, this.sender(), uniform(2), uniform(3), uniform(4), value],
+      input: [args, this.sender(), draw(2, isSoon), draw(3, isSoon), draw(4), value],
     }
   }
 

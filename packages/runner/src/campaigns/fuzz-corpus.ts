@@ -30,6 +30,8 @@ export class FuzzCorpus {
   private readonly spares: StoredEntry[] = []
   /** The last is next. */
   private queue: Recalled['entry'][]
+  private seenCount = 0
+  /** Those of jumps alone. */
   private branchCount = 0
 
   /** Undefined unless it is kept on disk or shared, since noting branches takes time. */
@@ -77,10 +79,11 @@ export class FuzzCorpus {
 
   /** Call it after each run that has not failed. */
   note(calldata: Uint8Array, cheatSeed: bigint, recalled: Recalled | undefined): void {
-    const count = this.branches?.count
-    if (count === undefined) return
-    if (count > this.branchCount) {
-      this.branchCount = count
+    const { branches } = this
+    if (!branches) return
+    if (branches.count > this.seenCount) {
+      this.branchCount += branches.since(this.seenCount).filter(branches.isOfJump).length
+      this.seenCount = branches.count
       this.size++
       if (!recalled)
         this.corpus.add({ cheatSeed: String(cheatSeed), calls: [{ calldata: toHex(calldata) }] })

@@ -20,8 +20,10 @@ const HARVESTED_RUNS = 2
 /** Harvesting is slow. Its runs get rarer, from the first interval to the last, while nothing is new. */
 const HARVEST_INTERVALS = { first: 8, last: 32 }
 /** The calls that digging may make for each call of a sequence. Bounded by runs, they add to the time. */
-const DIGGING_SHARE = { timed: 1.5, bounded: 0.15 }
-/** In a campaign that is bounded by runs, a lead gets this many visits, and one more for so many calls. */
+const DIGGING_SHARE = { long: 1.5, short: 0.15 }
+/** A campaign is long if it is timed, and once it has made this many calls. */
+const CALLS_UNTIL_LONG = 500_000
+/** In a short campaign, a lead gets this many visits, and one more for so many calls. */
 const LEAST_VISITS = 3
 const CALLS_PER_VISIT = 20_000
 
@@ -63,7 +65,7 @@ export class Explorer {
     stage.onPause = () =>
       parts.listener.onProgress(allowance.fractionDone(this.totals.runs), {
         calls: stage.callCount,
-        branches: branches?.count,
+        branches: leads?.branchCount,
         corpusSize: leads?.all.length,
         failures: failures.count,
       })
@@ -124,13 +126,13 @@ export class Explorer {
     const { fuzzer, leads } = this.parts
     const { trials, digger } = this
     if (!digger || !leads || !fuzzer.guide || this.totals.runs === 0) return
-    const isTimed = this.config.timeout !== undefined
-    const maxVisits = isTimed ? Infinity : LEAST_VISITS + this.totals.calls / CALLS_PER_VISIT
-    this.diggingCredit += this.config.depth * DIGGING_SHARE[isTimed ? 'timed' : 'bounded']
+    const isLong = this.config.timeout !== undefined || this.totals.calls > CALLS_UNTIL_LONG
+    const maxVisits = isLong ? Infinity : LEAST_VISITS + this.totals.calls / CALLS_PER_VISIT
+    this.diggingCredit += this.config.depth * DIGGING_SHARE[isLong ? 'long' : 'short']
     while (this.diggingCredit > 0 && !trials.isOver) {
       const { callCount } = trials
       const lead = leads.next(fuzzer.random)
-      const isWorthIt = lead && (isTimed || leads.openBranches(lead).length > 0)
+      const isWorthIt = lead && (isLong || leads.isPromising(lead))
       if (isWorthIt && lead.visits < maxVisits) await digger.visit(lead)
       this.diggingCredit -= trials.callCount - callCount || this.config.depth
     }

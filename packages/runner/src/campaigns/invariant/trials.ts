@@ -83,7 +83,7 @@ export class Trials implements Stage<Trial> {
         cheatSeed,
         steps: player.here === before ? [...steps, played.step] : steps,
       }
-      if (isNew) leads.add(sequence)
+      if (isNew) leads.add(sequence, played.breach !== undefined)
       if (played.breach) failures.noteCall(sequence, played.breach, isNew)
       return { ...played, isNew }
     })
