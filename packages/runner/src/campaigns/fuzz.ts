@@ -210,7 +210,7 @@ class FuzzCampaign {
     }
     this.endSearch()
     if (!last || tally.runs === 0) {
-      if (allowance.isHelping) return { status: 'Success' }
+      if (allowance.mayBeIdle) return { status: 'Success' }
       const reason = nothingChecked(executor.config, 'fuzz', last !== undefined)
       return { status: 'Failure', reason }
     }

@@ -66,6 +66,11 @@ export class Allowance {
     return performance.now() >= this.deadline || this.bulletin?.hasEnded === true
   }
 
+  /** Whether others answer for the campaign if this part checks nothing. */
+  get mayBeIdle(): boolean {
+    return this.isHelping || this.bulletin?.hasEnded === true
+  }
+
   allows(done: number): boolean {
     return done < this.runs && !this.isTimeUp
   }

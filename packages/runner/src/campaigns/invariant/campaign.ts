@@ -156,7 +156,7 @@ class InvariantCampaign {
     await explorer.close()
     await failures.settle()
     resume?.()
-    const isExcused = failures.found.length > 0 || this.allowance.isHelping
+    const isExcused = failures.found.length > 0 || this.allowance.mayBeIdle
     const hasRejected = explorer.counts.list().length > 0
     const reason = explorer.hasRejectedTooMany
       ? tooManyRejects(maxAssumeRejects)
