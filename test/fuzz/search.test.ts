@@ -51,6 +51,16 @@ describe('the invariants of a suite', () => {
     expect([shown(run, 'FAIL').length, shown(run, 'PASS'), run.code]).to.deep.equal([1, [], 1])
   })
 
+  it('report each failure once when threads share a timed campaign', async () => {
+    forgetFailures(project)
+    const env = { FOUNDRY_INVARIANT_TIMEOUT: '2' }
+    const results = resultsOf(await project.run('test --json --mc Several -j 2', { env }))
+    const reasons = Object.values(results).map(({ failures }) =>
+      failures.map(({ reason }) => reason),
+    )
+    expect(reasons).to.deep.equal([['hot'], ['wet'], []])
+  })
+
   it('are checked again after any change that they can see', async () => {
     const results = await campaigns(project, '--mc Watchful --fuzz-seed 1')
     expect(reasonsOf(results)).to.deep.equal(['paid', 'late', 'created', 'exported', 'mocked'])
@@ -79,6 +89,13 @@ describe('the invariants of a suite', () => {
     const pasted = `function test_pasted() public {\n${solidity.join('\n')}}`
     project.edit(SOURCE, '// The pasted test goes here.', pasted)
     expect((await project.run('test --mt test_pasted')).stdout).to.include('[FAIL: tipped]')
+  })
+
+  it('get no ether if its weight is zero', async () => {
+    forgetFailures(project)
+    const env = { FOUNDRY_INVARIANT_PAYABLE_VALUE_WEIGHT: '0' }
+    const run = await project.run('test --mc Rich --mt poor --fuzz-seed 1', { env })
+    expect(shown(run, 'PASS')).to.deep.equal(['invariant_poor'])
   })
 
   it('name what always reverted, and the conditions that never turned', async () => {

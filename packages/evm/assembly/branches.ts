@@ -26,7 +26,8 @@ let branchCount = 0
 
 /** Forgets all branches. The host must then discard the blocks. */
 export function resetBranches(isOn: bool): void {
-  if (jumpCount + branchCount > 0) memory.fill(JUMP_KEYS_START, 0, BRANCH_LOG_START - JUMP_KEYS_START)
+  if (jumpCount + branchCount > 0)
+    memory.fill(JUMP_KEYS_START, 0, BRANCH_LOG_START - JUMP_KEYS_START)
   isNotingBranches = isOn
   isLogging = isOn
   jumpCount = 0

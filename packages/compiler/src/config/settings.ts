@@ -66,7 +66,6 @@ const corpusTuning = [
   'evm_edge_coverage_include_call_depth',
   'frontier_dir',
   'frontier_limit',
-  'payable_value_weight',
   ...['splice', 'repeat', 'interleave', 'prefix', 'suffix', 'abi', 'cmp'].map(
     (kind) => `mutation_weight_${kind}`,
   ),
@@ -90,6 +89,7 @@ const invariant = {
   failOnRevert: off,
   callOverride: off,
   dictionaryWeight: or(percent, 80),
+  payableValueWeight: or(percent, 50),
   shrinkRunLimit: or(u32, 5000),
   maxAssumeRejects: or(u32, 65_536),
   failurePersistDir: or(path, 'cache/invariant'),
@@ -236,7 +236,13 @@ export const SETTINGS = {
     ['include_operators', 'exclude_operators'],
   ),
   broadcast: or(path, 'broadcast'),
-  fuzz: section(fuzz, [...corpusTuning, 'failure_persist_file', 'run', 'worker']),
+  fuzz: section(fuzz, [
+    ...corpusTuning,
+    'failure_persist_file',
+    'payable_value_weight',
+    'run',
+    'worker',
+  ]),
   invariant: section(invariant, [
     ...corpusTuning,
     'show_solidity',

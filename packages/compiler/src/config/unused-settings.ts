@@ -1,5 +1,4 @@
 const NO_FRONTIERS = 'no branch frontiers are written'
-const NO_VALUE = 'fuzzed calls send no ether'
 const USUAL_TRACES = 'traces keep their usual form'
 
 /** Settings that decide no result, with what happens instead. Turning one on gives a warning. */
@@ -8,8 +7,7 @@ export const NOT_HONOURED = {
   'fuzz.run': 'every run is made',
   'fuzz.frontier_dir': NO_FRONTIERS,
   'invariant.frontier_dir': NO_FRONTIERS,
-  'fuzz.payable_value_weight': NO_VALUE,
-  'invariant.payable_value_weight': NO_VALUE,
+  'fuzz.payable_value_weight': 'fuzz tests are sent no ether',
   'invariant.min_depth': 'every run has the full depth',
   'tracing.compact_labels': USUAL_TRACES,
   'tracing.decode_internal': USUAL_TRACES,

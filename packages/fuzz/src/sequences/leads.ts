@@ -55,7 +55,9 @@ export class Leads {
 
   /** Its branches whose jumps have never gone the other way. */
   openBranches({ branches }: Lead): number[] {
-    return branches.filter((branch) => this.branches.isOfJump(branch) && !this.branches.isTurned(branch))
+    return branches.filter(
+      (branch) => this.branches.isOfJump(branch) && !this.branches.isTurned(branch),
+    )
   }
 
   isPromising(lead: Lead): boolean {

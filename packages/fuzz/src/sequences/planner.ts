@@ -16,7 +16,6 @@ const OPENING_PERCENT = 40
 const MAX_OPENING_SHARE = 0.75
 const LEAD_PERCENT = 30
 const RETURNED_PERCENT = 20
-const PAYING_PERCENT = 75
 const HASTY_SEQUENCE_PERCENT = 40
 const HASTY_CALL_PERCENT = 80
 const SWARM_PERCENT = 40
@@ -127,8 +126,7 @@ export class Planner {
     let args = generator.input(action.parameters, action.fixtures)
     if (returned && random.chance(RETURNED_PERCENT))
       args = withReturnedValue(generator, action, args, returned)
-    const value =
-      ether.max > 0n && random.chance(PAYING_PERCENT) ? (generator.value(ether) as bigint) : 0n
+    const value = random.chance(action.payingPercent) ? (generator.value(ether) as bigint) : 0n
     return {
       action,
       input: [args, this.sender(), draw(2, isSoon), draw(3, isSoon), draw(4), value],

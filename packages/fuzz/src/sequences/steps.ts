@@ -95,6 +95,8 @@ export class Action {
   readonly shape: Tuple
   /** Whether it has more to choose than a sender. */
   readonly hasChoices: boolean
+  /** The percentage of its calls that are sent ether. */
+  readonly payingPercent: number
   readonly fixtures: readonly (readonly Value[])[]
   /** Keeps its comparisons apart from those of other functions. */
   readonly context: number
@@ -104,7 +106,7 @@ export class Action {
 
   constructor(target: Target, { build, config, fixtures }: ActionSources) {
     const { contract, method } = target
-    const isPayable = method.abi.stateMutability === 'payable'
+    const isPayable = method.abi.stateMutability === 'payable' && config.payableValueWeight > 0
     this.target = target
     this.name = `${contract.name}.${method.abi.name}`
     this.parameters = withEnums(build, shapeOfFields(method.inputs), method.abi.inputs)
@@ -118,6 +120,7 @@ export class Action {
     ])
     this.hasChoices =
       method.inputs.length > 0 || isPayable || Boolean(config.maxTimeDelay || config.maxBlockDelay)
+    this.payingPercent = isPayable ? config.payableValueWeight : 0
     this.fixtures = fixtureValues(method.inputs, fixtures)
     this.selector = fromHex(method.selector)
     this.context = selectorOf(this.selector) as number
