@@ -57,7 +57,8 @@ describe('the version of forge that a project follows', () => {
     const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
     const tests =
       read('test/suites/forge-1.8/test/Rules.t.sol') + read('test/fork/suite/test/Newer.t.sol')
-    const { release: _, ...rules } = rulesOf('1.8')
+    // test/compiler/remappings.test.ts has that one.
+    const { release: _, scopesRemappings: __, ...rules } = rulesOf('1.8')
     for (const rule of Object.keys(rules)) {
       expect(tests.includes(`_${rule}()`), `a test of ${rule}`).to.equal(true)
       expect(read('docs/forge-versions.md').includes(`\`${rule}\``), rule).to.equal(true)

@@ -1,6 +1,6 @@
 import { existsSync, symlinkSync } from 'node:fs'
 import { expect } from 'chai'
-import { formatRemapping, globMatcher, ProjectError, resolveRemappings } from '#compiler'
+import { compile, formatRemapping, globMatcher, ProjectError, resolveRemappings } from '#compiler'
 import { project } from './project.ts'
 
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']))
@@ -92,4 +92,76 @@ describe('globMatcher', () => {
       expect(globMatcher(glob)('test/unit/Token.t.sol')).to.equal(matches)
     })
   }
+})
+
+describe('the remappings of forge 1.8', () => {
+  const scoped = (files) => listed({ ...project(files).config(), scopesRemappings: true })
+  const twoVersions = empty(
+    'lib/pool/src/Pool.sol',
+    'lib/pool/lib/math/src/Math.sol',
+    'lib/vault/src/Vault.sol',
+    'lib/vault/lib/math/src/Math.sol',
+  )
+  const unscoped = ['math/=lib/pool/lib/math/src/', 'pool/=lib/pool/src/', 'vault/=lib/vault/src/']
+
+  it('give each dependency its own version of a package', () => {
+    expect(scoped(twoVersions)).to.deep.equal([
+      'lib/pool/:math/=lib/pool/lib/math/src/',
+      'lib/vault/:math/=lib/vault/lib/math/src/',
+      ...unscoped,
+    ])
+    expect(remappings(twoVersions)).to.deep.equal(unscoped)
+  })
+
+  it("put the project's own first, in every context", () => {
+    expect(scoped({ ...twoVersions, 'remappings.txt': 'math/=src/math/' })).to.deep.equal([
+      'math/=src/math/',
+      ...unscoped.slice(1),
+    ])
+    expect(scoped({ ...twoVersions, 'remappings.txt': 'math/fast/=src/' })).to.deep.equal([
+      'math/fast/=src/',
+      'lib/pool/:math/fast/=src/',
+      'lib/pool/:math/=lib/pool/lib/math/src/',
+      'lib/vault/:math/fast/=src/',
+      'lib/vault/:math/=lib/vault/lib/math/src/',
+      ...unscoped,
+    ])
+  })
+
+  it('keep what a dependency declares, for it alone', () => {
+    const files = {
+      ...empty('lib/pool/foundry.toml', 'lib/pool/src/Pool.sol'),
+      ...empty('lib/pool/lib/math/Top.sol', 'lib/pool/lib/math/contracts/Math.sol'),
+      'lib/pool/remappings.txt': 'math/=lib/math/contracts/\nsrc/old/:math/=src/frozen/',
+    }
+    expect(scoped(files)).to.deep.equal([
+      'lib/pool/src/old/:math/=lib/pool/src/frozen/',
+      'lib/pool/:math/=lib/pool/lib/math/contracts/',
+      'math/=lib/pool/lib/math/',
+      'pool/=lib/pool/src/',
+    ])
+  })
+
+  it('read a dependency that is a symbolic link', () => {
+    const { path, config } = project({
+      'lib/README.md': '',
+      'packages/pool/foundry.toml': '[profile.default]\nsrc = "sol"\nremappings = ["x/=vendor/"]',
+    })
+    symlinkSync(path('packages/pool'), path('lib/pool'), 'junction')
+    expect(listed({ ...config(), scopesRemappings: true })).to.deep.equal([
+      'pool/=lib/pool/sol/',
+      'x/=lib/pool/vendor/',
+    ])
+  })
+
+  it('are tried under 1.7 when an import leads to no file', async () => {
+    const { config } = project({
+      'remappings.txt': 'math/fast/=src/fast/',
+      'src/A.sol': 'import "math/Math.sol"; contract A is Math {}',
+      'lib/math/src/Math.sol': 'contract Math {}',
+    })
+    expect(listed(config())).to.deep.equal(['math/fast/=src/fast/'])
+    const { build } = await compile(config())
+    expect(build.sources).to.include('lib/math/src/Math.sol')
+  })
 })

@@ -39,6 +39,11 @@ describe('the choice of tests', () => {
     // forge notes only the name.
     project.write({ 'cache/test-failures': 'test_x' })
     expect(await rerun()).to.deep.equal(['test_x', 'test_x'])
+
+    // From 1.8 on it writes JSON.
+    const failures = [{ contract: 'test/A.t.sol:A', test: 'test_x()' }]
+    project.write({ 'cache/test-failures': JSON.stringify({ version: 1, failures }) })
+    expect(await rerun()).to.deep.equal(['test_x', 'test_x'])
   })
 
   it('stops at tests in Vyper, unless a filter leaves them out', async () => {

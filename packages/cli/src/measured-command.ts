@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import spawn from 'cross-spawn'
 import { type MeasurementPlan, type Reading, readReadings, withPlan } from '#analysis'
 import { type Build, type Config, compile, ProjectError } from '#compiler'
+import { chooseForge, loadExtensions, withForgeRules } from '#project'
 import { NoTestsError, type SuiteResult } from '#runner'
 import { readTestFlags, type TestFlags } from './commands/test-flags.ts'
 import { CompileProgress } from './compile-progress.ts'
@@ -18,7 +19,9 @@ import { printNote, printWarning } from './terminal.ts'
 export async function compileForCommand(
   flags: TestFlags,
 ): Promise<{ config: Config; build: Build }> {
-  const { config } = readTestFlags(flags, () => {})
+  const { config: given } = readTestFlags(flags, () => {})
+  const extensions = await loadExtensions(given.root, given.cachePath)
+  const config = withForgeRules(given, chooseForge(given, extensions).version)
   const { onProgress, onCompiled, stop } = new CompileProgress()
   const options = { onProgress, testFiles: () => true, testScripts: false }
   const { build, warnings } = await compile(config, options).finally(stop)

@@ -48,11 +48,16 @@ export function chooseForge(
   return { version: isRecent ? '1.8' : '1.7', reason: `since forge-std is ${version}` }
 }
 
-/** The config with that version's defaults, for the settings that the project has not set. */
+/** The config under that version's rules, but without its defaults, which are for Solidity tests. */
+export function withForgeRules(config: Config, forge: ForgeVersion): Config {
+  const { sparesScriptsDynamicLinking: sparesScripts, scopesRemappings } = rulesOf(forge)
+  return { ...config, forge, sparesScripts, scopesRemappings }
+}
+
+/** The config with that version's rules, and its defaults for what the project has not set. */
 export function followForge(config: Config, version: ForgeVersion): Config {
   const rules = rulesOf(version)
   const { isolate = rules.isolatesByDefault } = config
   const { dynamicTestLinking = rules.linksDynamicallyByDefault } = config
-  const sparesScripts = rules.sparesScriptsDynamicLinking
-  return { ...config, forge: version, isolate, dynamicTestLinking, sparesScripts }
+  return { ...withForgeRules(config, version), isolate, dynamicTestLinking }
 }

@@ -10,6 +10,7 @@ import {
   hardforkOf,
   loadExtensions,
   openChain,
+  withForgeRules,
 } from '#project'
 import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
@@ -80,11 +81,8 @@ async function startRuntime(
     overrides: { evmVersion: hardfork, ...forkOverrides(fork) },
   })
   const settings = await withProjectDefaults(given, loaded.root)
-  // The version's rules hold for cheatcodes, but its defaults are for Solidity tests.
-  const config = {
-    ...(dialect.adjust?.(loaded) ?? loaded),
-    forge: chooseForge(loaded, settings).version,
-  }
+  const { version } = chooseForge(loaded, settings)
+  const config = withForgeRules(dialect.adjust?.(loaded) ?? loaded, version)
   const { cheatcodes = [], inspectors = [], precompiles } = settings
   const { timeout = DEFAULT_HANDLER_TIMEOUT_SECONDS } = settings
   const inspection = inspectors.length > 0 ? new Inspection(inspectors) : undefined

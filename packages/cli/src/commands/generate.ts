@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path'
 import type { Command } from 'commander'
 import { generateCustomCheatcodes } from '#cheatcodes'
 import { type Config, ProjectError, readText, writeAtomically } from '#compiler'
-import { type Extensions, loadExtensions } from '#project'
+import { chooseForge, type Extensions, loadExtensions, withForgeRules } from '#project'
 import { loadProjectConfig, type ProjectFlags } from '../flags.ts'
 import { printNote } from '../terminal.ts'
 import { generateTypes } from '../typings/project.ts'
@@ -49,8 +49,9 @@ function update(file: string, content: string, flag: string, isCheck = false): v
 }
 
 async function generate({ out, types, check, ...flags }: GenerateFlags): Promise<void> {
-  const config = loadProjectConfig(flags)
-  const extensions = await loadExtensions(config.root, config.cachePath)
+  const given = loadProjectConfig(flags)
+  const extensions = await loadExtensions(given.root, given.cachePath)
+  const config = withForgeRules(given, chooseForge(given, extensions).version)
   const { cheatcodes, precompiles } = extensions
   const interfaceFile = out === undefined ? defaultInterfaceFile(config) : resolve(out)
   // It comes first, because the contracts may import it.

@@ -1,7 +1,7 @@
 import { applyInlineConfig } from '../config/inline.ts'
 import type { Config } from '../config/settings.ts'
 import type { Diagnostic } from '../errors.ts'
-import { type Graph, resolveGraph } from '../sources/graph.ts'
+import { checkImports, type Graph, scanSources } from '../sources/graph.ts'
 import { rememberingReader } from '../sources/reader.ts'
 import { buildFromIndex } from './open.ts'
 import { DamagedArtifact, publishArtifacts } from './publish.ts'
@@ -76,8 +76,13 @@ export async function compile(
 ): Promise<CompileResult> {
   const request = makeRequest(config, options)
   const reader = rememberingReader(request.directory)
-  const graph = resolveGraph(config, request.remappings, reader.read, options)
+  const graph = scanSources(config, request.remappings, reader.read, options)
   reader.save()
+  // forge 1.7 would stop here, where the newer remappings may lead to the file.
+  if (!config.scopesRemappings && graph.sources.some(({ fault }) => fault)) {
+    return compile({ ...config, scopesRemappings: true }, options)
+  }
+  checkImports(graph)
 
   const result = await buildGraph(request, graph)
   const { isSelected, ...others } = options

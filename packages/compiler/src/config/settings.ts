@@ -315,6 +315,8 @@ export interface Config extends Settings {
   forge?: '1.7' | '1.8'
   /** Whether `dynamicTestLinking` leaves scripts as they are. That version decides. */
   sparesScripts?: boolean
+  /** Whether dependencies keep their own meanings of a prefix. That version decides this too. */
+  scopesRemappings?: boolean
   /** Every profile that foundry.toml declares. */
   profiles: string[]
   /** The name of a Hardhat config that has no foundry.toml to stand in for it. */

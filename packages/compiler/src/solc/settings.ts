@@ -1,7 +1,7 @@
 import { compareVersions, type EvmVersion, supportedEvmVersion } from '../config/evm-version.ts'
 import type { Config } from '../config/settings.ts'
 import { ProjectError } from '../errors.ts'
-import { formatRemapping, type Remapping, remap } from '../sources/remappings.ts'
+import { formatRemapping, type Remapping, remap } from '../sources/remapping.ts'
 
 /** Every setting that can change what solc makes, for one compiler profile. */
 export interface Profile {

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs'
 import { posix } from 'node:path'
 import { comparePaths, depth, type Entry } from '../files.ts'
+import type { Remapping } from './remapping.ts'
 
 /** A guess that the package at `home` keeps its contracts in `sources`. */
 interface Candidate {
@@ -36,7 +37,8 @@ function enclosingSourceFolder(scope: string, folder: string): string {
 export function detectPackages(
   library: string,
   list: (folder: string) => Entry[],
-): Map<string, string> {
+  isScoped: boolean,
+): Remapping[] {
   const inNodeModules = library.endsWith('/node_modules')
   const followedLinks = new Set<string>()
 
@@ -88,13 +90,15 @@ export function detectPackages(
     .filter(({ name, isDirectory }) => isDirectory && !name.startsWith('.'))
     .flatMap(({ name }) => search(`${library}/${name}`, `${library}/${name}`, 0))
     .sort((left, right) => comparePaths(left.sources, right.sources))
-  const packages = new Map<string, string>()
-  for (const { home, sources } of candidates) {
-    const name = posix.basename(home)
-    const rival = packages.get(name)
+  const packages = new Map<string, Remapping>()
+  for (const { home, sources, level } of candidates) {
+    if (isScoped && level === 0) continue
+    const context = isScoped ? `${posix.dirname(posix.dirname(home))}/` : ''
+    const prefix = `${posix.basename(home)}/`
+    const rival = packages.get(context + prefix)?.target
     if (!rival || depth(sources) < depth(rival) || (isSrc(sources) && !isSrc(rival))) {
-      packages.set(name, sources)
+      packages.set(context + prefix, { context, prefix, target: sources })
     }
   }
-  return packages
+  return [...packages.values()]
 }

@@ -7,7 +7,7 @@ import { ProjectError } from '../errors.ts'
 import { comparePaths, fromRoot, isInside, listDirectory, readText } from '../files.ts'
 import { globMatcher } from '../glob.ts'
 import type { SourceFile, SourceReader } from './reader.ts'
-import { type Remapping, remap } from './remappings.ts'
+import { type Remapping, remap } from './remapping.ts'
 
 export interface Source {
   /** The source unit name, as solc works it out. */

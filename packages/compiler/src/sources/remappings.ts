@@ -1,42 +1,11 @@
 import { opendirSync, realpathSync } from 'node:fs'
-import { basename, isAbsolute, sep } from 'node:path'
-import { readConfig } from '../config/load.ts'
+import { basename } from 'node:path'
 import type { Config } from '../config/settings.ts'
-import { ProjectError } from '../errors.ts'
-import { compareText, depth, type Entry, fromRoot, listDirectory, stat } from '../files.ts'
+import { compareText, depth, listDirectory, stat } from '../files.ts'
 import { memoize } from '../memoize.ts'
-import { detectPackages } from './detect-remappings.ts'
-
-/** In sources whose name starts with `context`, an import's `prefix` is replaced by `target`. */
-export interface Remapping {
-  context: string
-  prefix: string
-  target: string
-}
-
-type Lister = (folder: string) => Entry[]
-
-/** Names that a package would take from the project's own folders. */
-const AMBIGUOUS = new Set(['lib', 'src', 'contracts'])
-
-const slashed = (path: string): string => path.replaceAll(sep, '/')
-const asFolder = (path: string): string => (/(\/|\.sol)$/.test(path) ? path : `${path}/`)
-
-export function formatRemapping({ context, prefix, target }: Remapping): string {
-  return `${context && `${context}:`}${prefix}=${target}`
-}
-
-function parseRemapping(text: string, root: string): Remapping {
-  const [, context = '', prefix = '', path = ''] = /^(?:([^=:]*):)?([^=]*)=(.*)$/.exec(text) ?? []
-  if (prefix.trim() === '' || path.trim() === '') {
-    throw new ProjectError(
-      `Invalid remapping "${text}" in the remappings.txt or foundry.toml of ${root}. ` +
-        'Write it as prefix/=path/.',
-    )
-  }
-  const target = isAbsolute(path) ? path : `${slashed(root)}/${path.replace(/^(\.(\/|$))+/, '')}`
-  return { context: context.trim(), prefix, target: target.replace(/(\/\.?)+$/, '/') }
-}
+import { detectedRemappings, type Lister, readDependency } from './dependencies.ts'
+import { asFolder, parseRemapping, type Remapping, slashed } from './remapping.ts'
+import { scopedRemappings } from './scoped-remappings.ts'
 
 /** Unsorted: between two equally good remappings, forge takes the one that the disk lists first. */
 function subfoldersAsStored(folder: string): string[] {
@@ -58,29 +27,11 @@ function nestedRemappings(config: Config, list: Lister, parents: readonly string
     .map((folder) => realpathSync(folder))
     .filter((root) => !parents.includes(root))
     .flatMap((root) => {
-      try {
-        // With a hardfork given, a program that the dependency names as `solc` is not run.
-        const nested = readConfig(
-          root,
-          config.profile,
-          {},
-          { overrides: { evmVersion: config.evmVersion } },
-        )
-        const own = { context: '', prefix: `${basename(root)}/`, target: slashed(nested.src) }
-        return [...collect(nested, list, [...parents, root]), own]
-      } catch (error) {
-        // forge passes over a dependency whose config it cannot read.
-        if (error instanceof ProjectError) return []
-        throw error
-      }
+      const nested = readDependency(root, config)
+      if (!nested) return []
+      const own = { context: '', prefix: `${basename(root)}/`, target: slashed(nested.src) }
+      return [...collect(nested, list, [...parents, root]), own]
     })
-}
-
-function detectedRemappings({ root, libs }: Config, list: Lister): Remapping[] {
-  return libs
-    .flatMap((library) => [...detectPackages(`${slashed(root)}/${fromRoot(root, library)}`, list)])
-    .filter(([name]) => !AMBIGUOUS.has(name))
-    .map(([name, target]) => ({ context: '', prefix: `${name}/`, target }))
 }
 
 /** For each prefix, the remapping with the shallowest target, ordered by context and prefix. */
@@ -111,7 +62,10 @@ function collect(config: Config, list: Lister, parents: readonly string[]): Rema
       if (!all.some((earlier) => overlaps(earlier, remapping))) all.push(remapping)
     }
   }
-  const key = ({ context, prefix }: Remapping): string => context + prefix
+  return tidy(all, ({ context, prefix }) => context + prefix)
+}
+
+function tidy(all: readonly Remapping[], key: (remapping: Remapping) => string): Remapping[] {
   return all
     .filter((one, index) => all.findIndex((other) => key(other) === key(one)) === index)
     .map(({ context, prefix, target }) => ({
@@ -127,23 +81,12 @@ export function resolveRemappings(config: Config): Remapping[] {
   const list = memoize(listDirectory)
   const root = `${slashed(config.root)}/`
   const local = (path: string): string => (path.startsWith(root) ? path.slice(root.length) : path)
-  return collect(config, list, [config.root]).map(({ context, prefix, target }) => ({
+  const all = config.scopesRemappings
+    ? tidy(scopedRemappings(config, list, local), ({ context, prefix }) => `${context}:${prefix}`)
+    : collect(config, list, [config.root])
+  return all.map(({ context, prefix, target }) => ({
     context: local(context),
     prefix,
     target: local(target),
   }))
-}
-
-/** solc's rule: the longest context wins, then the longest prefix, then the last one listed. */
-export function remap(remappings: readonly Remapping[], importer: string, path: string): string {
-  let best: Remapping | undefined
-  for (const remapping of remappings) {
-    const { context, prefix } = remapping
-    if (!path.startsWith(prefix) || !importer.startsWith(context)) continue
-    const order = best
-      ? context.length - best.context.length || prefix.length - best.prefix.length
-      : 0
-    if (order >= 0) best = remapping
-  }
-  return best ? best.target + path.slice(best.prefix.length) : path
 }

@@ -1,5 +1,5 @@
 import { existsSync, rmSync, statSync } from 'node:fs'
-import { type Config, readText, writeAtomically } from '#compiler'
+import { type Config, readCached, readText, writeAtomically } from '#compiler'
 import { functionName } from '#project'
 import type { SuiteResult } from '../results/results.ts'
 import type { Suite, Test } from './discovery.ts'
@@ -40,8 +40,10 @@ function readList(file: string, separator: RegExp): string[] {
   }
 }
 
-/** The file is forge's: the names of the tests, joined by `|`. */
+/** The file is forge's: the names of the tests joined by `|`, or from forge 1.8 on JSON. */
 function readNames({ testFailuresFile }: Config): string[] {
+  const failures = readCached<{ failures?: { test: string }[] }>(testFailuresFile)?.failures
+  if (Array.isArray(failures)) return failures.map(({ test }) => functionName(String(test)))
   return readList(testFailuresFile, /[|\s\0]/)
 }
 
