@@ -40,12 +40,12 @@ describe('cheatvm test --mutate', () => {
       const mutants = mutantsIn(run)
       expect(missed(mutants)).to.deep.equal(annotated(text))
       const count = (status) => mutants.filter((mutant) => mutant.status === status).length
-      expect(['Killed', 'Timeout', 'NoCoverage', 'Ignored'].map(count)).to.deep.equal([20, 2, 2, 2])
+      expect(['Killed', 'Timeout', 'NoCoverage', 'Ignored'].map(count)).to.deep.equal([24, 2, 2, 2])
       expect(run.stderr).to.include('VaultTest.test_size(): too large')
       expect(run.code).to.equal(0)
 
       expect(project.read(SOURCE)).to.equal(text)
-      expect(['snapshots', 'cache/fuzz', 'cache/test-failures'].filter(project.has)).to.be.empty
+      expect(['snapshots', 'cache/fuzz', 'cache/invariant', 'cache/test-failures'].filter(project.has)).to.be.empty
     })
   }
 
