@@ -45,7 +45,9 @@ describe('cheatvm test --mutate', () => {
       expect(run.code).to.equal(0)
 
       expect(project.read(SOURCE)).to.equal(text)
-      expect(['snapshots', 'cache/fuzz', 'cache/invariant', 'cache/test-failures'].filter(project.has)).to.be.empty
+      expect(
+        ['snapshots', 'cache/fuzz', 'cache/invariant', 'cache/test-failures'].filter(project.has),
+      ).to.be.empty
     })
   }
 

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { expect } from 'chai'
 import { CompileError } from '#compiler'
+import { selectMutants } from '#mutation'
 import { blame, partsOf } from '../../packages/mutation/src/builds/blame.ts'
 import { instrument } from '../../packages/mutation/src/builds/switches.ts'
 import { changedLines } from '../../packages/mutation/src/mutants/changed-lines.ts'
@@ -65,6 +66,19 @@ describe('the lines that have changed since a ref', () => {
     })
     expect(() => changedLines(root, '--all', [])).to.throw('git cannot tell what has changed')
   })
+})
+
+it('shares out among shards the mutants of the files and contracts that are named', async () => {
+  const contract = (name) => `contract ${name} { uint x; function f() external { x++; delete x; } }`
+  const files = { 'src/A.sol': contract('A') + contract('B'), 'src/Other.sol': contract('A') }
+  const opened = { config: project(files).config(), build: { sources: Object.keys(files) } }
+  const shares = []
+  for (const index of [1, 2]) {
+    const scope = { pathPattern: 'src/A*', contractPattern: '^A$', shard: { index, count: 2 } }
+    const { mutants } = await selectMutants(opened, scope)
+    shares.push(mutants.map(({ source, contract, index }) => `${source}:${contract} ${index}`))
+  }
+  expect(shares).to.deep.equal([['src/A.sol:A 0', 'src/A.sol:A 2'], ['src/A.sol:A 1']])
 })
 
 describe('a shared build that does not compile', () => {
