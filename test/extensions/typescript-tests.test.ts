@@ -1,9 +1,20 @@
+import { readdirSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect } from 'chai'
 import { BrowserProvider } from 'ethers'
-import { attach, createRuntime, defineCheatcodes, defineInspector, verifyTest } from '#api'
-import { bundled, MOCHA, node } from '../runtime/bundled.ts'
-import { calldata, ENGINES, HOSTS, rejection, root } from '../runtime/hosts.ts'
+import { createRuntime, defineCheatcodes, defineInspector, verifyTest } from '#api'
+import { project } from '../compiler/project.ts'
+import { bundled, entryUrl, MOCHA, node } from '../runtime/bundled.ts'
+import {
+  attachedVm,
+  calldata,
+  deployOn,
+  ENGINES,
+  HOSTS,
+  rejection,
+  root,
+} from '../runtime/hosts.ts'
 import { serve } from '../runtime/serve.ts'
 
 const counter = defineInspector({
@@ -109,6 +120,47 @@ describe('inspectors in TypeScript tests', () => {
     expect((await host.send({ data: '0x00' })).status).to.equal('success')
   })
 
+  it("watch a user's own VM, and keep nothing of a transaction that they have failed", async function () {
+    const quiet = defineInspector({
+      name: 'quiet',
+      startTest: ({ test, report }) => report(test.name),
+      log: ({ fail, stack }) => fail(`${stack()[0].name} logs`),
+    })
+    const host = await attachedVm({ root, inspectors: [counter, quiet] })
+    const probe = await deployOn(host, 'runtime', 'Probe')
+    expect((await rejection(probe.send('record'))).message).to.equal('quiet: Probe.record logs')
+    await probe.send('divide', 0n)
+    expect(host.takeFindings()).to.deep.equal({
+      counter: ['other', 'divide', 'Panic(18)'],
+      quiet: [this.test.title],
+    })
+  })
+
+  it('print their findings once for all files of `mocha --parallel`', async () => {
+    const entry = await entryUrl('cheatvm')
+    const file = (size) => `import { createRuntime, defineInspector } from '${entry}'
+      const enter = ({ report }, { data }) => report(data.length)
+      const inspectors = [defineInspector({ name: 'sizes', enter, merge: (all) => [all.join()] })]
+      it('sends', async () => (await createRuntime({ inspectors })).send({ data: '0x${'00'.repeat(size)}' }))`
+    const folder = project({ 'a.mjs': file(1), 'b.mjs': file(2), 'c.mjs': file(3) }).root
+    const { stderr, status, pid } = node(
+      folder,
+      MOCHA,
+      '-p',
+      '-j',
+      '2',
+      '-t',
+      '0',
+      'c.mjs',
+      'b.mjs',
+      'a.mjs',
+    )
+    expect([stderr, status]).to.deep.equal(['\nFindings of sizes:\n  1,2,3\n', 0])
+    expect(readdirSync(tmpdir()).filter((name) => name.includes(`findings-${pid}-`))).to.deep.equal(
+      [],
+    )
+  })
+
   for (const [framework, args] of Object.entries({
     mocha: [MOCHA, '--no-config'],
     'node:test': [],
@@ -132,9 +184,6 @@ describe('inspectors in TypeScript tests', () => {
     expect(() => defineInspector({ name: 'a' })).to.throw('needs a hook')
     const twice = createRuntime({ inspectors: [counter, counter] })
     expect((await rejection(twice)).message).to.include('each with a name of its own')
-    expect((await rejection(attach({}, { inspectors: [counter] }))).message).to.include(
-      'createRuntime',
-    )
     for (const [enter, message] of [
       [({ report }) => report(new Map()), 'a finding must be made of'],
       [async () => {}, 'the enter hook returned a promise'],

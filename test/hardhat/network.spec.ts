@@ -1,4 +1,4 @@
-// The figures and messages here are those that Hardhat 3.9 gives.
+// The figures and messages here are those that Hardhat 3 gives.
 
 import { expect } from 'chai'
 import hre, { anyUint, artifacts, network } from 'cheatvm/hardhat'
@@ -33,6 +33,7 @@ it("starts with Hardhat's accounts, block and clock", async () => {
   expect(genesis.timestamp).to.be.closeTo(Date.now() / 1000, 3600)
   expect(first.timestamp).to.be.above(genesis.timestamp)
   expect(await time.latestBlock()).to.equal(2)
+  expect((await ethers.provider.getNetwork()).name).to.equal('default')
   expect(connection.networkConfig.chainId).to.equal(31337)
 })
 
@@ -126,6 +127,11 @@ it("words failures as Hardhat does, and shows Solidity's lines", async () => {
     `${EXCEPTION}panic code 0x12 (Division or modulo division by zero)`,
   )
   await expect(probe.failSilently()).to.be.rejectedWith('reverted without a reason string')
+  const unknown = "function selector was not recognized and there's no fallback"
+  await expect(probe.forward(token, '0x12345678')).to.be.rejectedWith(`${unknown} function`)
+  await expect(alice.sendTransaction({ to: token })).to.be.rejectedWith(`${unknown} nor receive`)
+  await expect(token.mint(bob, 1, { value: 2 })).to.be.rejectedWith('was called with value 2')
+  await expect(probe.record({ maxFeePerGas: 1 })).to.be.rejectedWith('(1) is too low for the next')
   await expect(probe.record({ gasLimit: 22_000 })).to.be.rejectedWith('ran out of gas')
   await expect(probe.record({ nonce: 0 })).to.be.rejectedWith('Expected nonce to be 3 but got 0')
   const stranger = await ethers.getImpersonatedSigner(STRANGER)

@@ -1,5 +1,6 @@
+import { inspect } from 'node:util'
 import { expect } from 'chai'
-import { getAddress, Interface, Typed } from 'ethers'
+import { getAddress, Interface, Typed, toBeHex } from 'ethers'
 import fc from 'fast-check'
 import { interfaceOf } from '../../packages/runtime/src/ethers-interface.ts'
 
@@ -12,23 +13,47 @@ const VALUES = [
   ...[1, '1', true, [1n], undefined, Typed.uint8(1)],
 ]
 
-function outcomeOf(work) {
-  try {
-    return work()
-  } catch (error) {
-    return error.message
-  }
+/** Holds what `use` gives, or the message that it throws, against the same for ethers' own. */
+function expectAlike(abi, use) {
+  const [ours, theirs] = [interfaceOf(abi), new Interface(abi)].map((coder) => {
+    try {
+      return inspect(use(coder))
+    } catch (error) {
+      return error.message
+    }
+  })
+  expect(ours).to.equal(theirs)
 }
 
-it("a contract's interface encodes and refuses arguments as that of ethers does", () => {
-  const pair = fc.tuple(fc.constantFrom(...TYPES), fc.constantFrom(...VALUES))
-  const isAlike = (given) => {
-    const abi = [`function f(${given.map(([type]) => type)})`]
-    const values = given.map(([, value]) => value)
-    const [ours, theirs] = [interfaceOf(abi), new Interface(abi)].map((coder) =>
-      outcomeOf(() => coder.encodeFunctionData(coder.fragments[0], values)),
+describe("a contract's interface, beside that of ethers", () => {
+  it('finds functions, and encodes or refuses their arguments', () => {
+    const pair = fc.tuple(fc.constantFrom(...TYPES), fc.constantFrom(...VALUES))
+    const rivals = fc.constantFrom('g()', 'f(string)', 'f(string,string)')
+    const check = (given, rival, overrides) => {
+      const abi = [`function f(${given.map(([type]) => type)})`, `function ${rival}`]
+      const values = given.map(([, value]) => value)
+      expectAlike(abi, (coder) => coder.encodeFunctionData(coder.fragments[0], values))
+      expectAlike(abi, (coder) => coder.getFunction('f', [...values, ...overrides])?.format())
+      expectAlike(abi, (coder) => [coder.hasFunction('g'), coder.getFunctionName('f')])
+    }
+    const property = fc.property(
+      fc.array(pair, { maxLength: 2 }),
+      rivals,
+      fc.subarray([{}, 1]),
+      check,
     )
-    expect(ours).to.equal(theirs)
-  }
-  fc.assert(fc.property(fc.array(pair, { maxLength: 2 }), isAlike), { seed: 1, numRuns: 500 })
+    fc.assert(property, { seed: 1, numRuns: 300 })
+  })
+
+  it('decodes or refuses results', () => {
+    const words = [...BOUNDS.slice(1).map((bound) => bound - 1n), 0n, 256n, BigInt(ADDRESS)]
+    for (const outputs of [...TYPES, 'uint amount', 'uint, uint', '']) {
+      for (const data of [...words.map((word) => toBeHex(word, 32)), '0x']) {
+        expectAlike([`function f() returns (${outputs})`], (coder) => {
+          const result = coder.decodeFunctionResult(coder.fragments[0], data)
+          return [[...result], result.amount]
+        })
+      }
+    }
+  })
 })

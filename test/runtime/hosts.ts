@@ -50,7 +50,7 @@ export async function attachedVm(options, vmOptions) {
   const vm = await createVM(vmOptions)
   const sender = createAddressFromPrivateKey(KEY)
   await vm.stateManager.putAccount(sender, createAccount({ balance: 10n ** 22n }))
-  const { detach } = await attach(vm, options)
+  const { detach, takeFindings } = await attach(vm, options)
   const send = async (message) => {
     const { nonce } = await vm.stateManager.getAccount(sender)
     const fields = { ...message, nonce, gasLimit: 10_000_000n, gasPrice: 10n }
@@ -72,7 +72,7 @@ export async function attachedVm(options, vmOptions) {
   }
   const balanceOf = async (address) =>
     (await vm.stateManager.getAccount(createAddressFromString(address)))?.balance ?? 0n
-  return { vm, detach, send, balanceOf }
+  return { vm, detach, takeFindings, send, balanceOf }
 }
 
 /** Each backend on each engine, and on a user's own VM. */

@@ -58,7 +58,7 @@ describe('mining', () => {
       await request('evm_mine')
       expect(await timeAt('latest')).to.equal(560)
       expect(await refusal('evm_mine', 559)).to.include(
-        "559 is lower than the previous block's, 560",
+        "559 is lower than the previous block's timestamp, 560",
       )
     })
 

@@ -21,7 +21,7 @@ export {
   readReadings,
   withPlan,
 } from './readings.ts'
-export { CallRecorder } from './trace/call-recorder.ts'
+export { CallRecorder, isCall, type RecordedCall } from './trace/call-recorder.ts'
 export { Catalog, codeAt } from './trace/catalog.ts'
 export { examine, traceLive } from './trace/examine.ts'
 export {
@@ -32,6 +32,7 @@ export {
   type Send,
   unwatched,
 } from './trace/replay.ts'
+export { refusalOf } from './trace/signatures.ts'
 export { findDeclarations } from './trace/source/declarations.ts'
 export { callTreeLines, endingOf, stackLine } from './trace/text.ts'
 export { compileTwin, PIPELINES } from './trace/twin-build.ts'

@@ -41,12 +41,13 @@ export async function connect<Families extends Family>(
   const provider = extendProvider(runtime.provider)
   if (!minesAutomatically) await provider.send('evm_setAutomine', [false])
 
+  const networkName = parameters.network ?? 'default'
   const connection: NetworkConnection<Families> = {
     id: nextId++,
-    networkName: parameters.network ?? 'default',
+    networkName,
     networkConfig: { type: 'edr-simulated', chainId: Number(await provider.send('eth_chainId')) },
     chainType: parameters.chainType ?? 'generic',
-    ethers: await createEthers(provider, findArtifact),
+    ethers: await createEthers(provider, networkName, findArtifact),
     networkHelpers: createNetworkHelpers(provider, () => connection),
     provider,
     cheats: runtime.cheats,

@@ -82,10 +82,11 @@ class PrankableFactory extends ethers.ContractFactory<unknown[], ethers.Contract
 
 export async function createEthers(
   source: EthereumProvider,
+  networkName: string,
   readArtifact: (name: string) => Promise<Artifact>,
 ): Promise<HardhatEthers> {
   const { DirectProvider, checkConstructorArguments, interfaceOf } = await loadClient()
-  const provider = new DirectProvider(source, { translatesErrors: false })
+  const provider = new DirectProvider(source, { translatesErrors: false, networkName })
   const getSigner = (address: string): Promise<HardhatEthersSigner> => provider.getSigner(address)
   const first = await provider.getSigner()
 

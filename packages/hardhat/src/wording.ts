@@ -15,6 +15,7 @@ import {
   type TransactionResult,
   toHex,
 } from '#evm'
+import type { Diagnosis } from '#runtime'
 
 const EXCEPTION = 'VM Exception while processing transaction: '
 
@@ -62,16 +63,24 @@ function describeRevert(output: Uint8Array, decoder: RevertDecoder): string | un
   return `panic code ${code} (${PANICS[code] ?? 'Unknown panic code'})`
 }
 
-/** `explain` gives the runtime's own words, which know cheatcodes' errors and the remedy for a limit. */
-export function describeFailure(
-  { reason, output }: TransactionResult,
-  decoder: RevertDecoder,
-  explain: () => string,
-): string {
+function describeRefusal(diagnosis: Diagnosis): string | undefined {
+  const { call, cause } = diagnosis.findRefusal() ?? {}
+  if (!call) return undefined
+  if (cause === 'notPayable') return `non-payable function was called with value ${call.value}`
+  const missing = call.data.length === 0 ? 'fallback nor receive' : 'fallback'
+  return `function selector was not recognized and there's no ${missing} function`
+}
+
+/** It adds the runtime's own words where those know more: a cheatcode's error, or the remedy for a limit. */
+export function describeFailure(result: TransactionResult, diagnosis: Diagnosis): string {
+  const { reason, output } = result
+  const explain = (): string => diagnosis.describe(result)
   if (reason) return `${describeHalt(reason)} (${explain()})`
-  const known = describeRevert(output, decoder)
+  const known = describeRevert(output, diagnosis.decoder)
   if (known) return `${EXCEPTION}reverted with ${known}`
   const data = toHex(output)
+  const refusal = data === '0x' && describeRefusal(diagnosis)
+  if (refusal) return `Transaction reverted: ${refusal}`
   if (data === '0x') return `Transaction reverted without a reason string (${explain()})`
   const unknown = `${EXCEPTION}reverted with an unrecognized custom error (return data: ${data})`
   return output.length % 32 === 4 ? `${unknown}: ${explain()}` : unknown
@@ -84,6 +93,9 @@ export function describeFault(fault: Fault): string | undefined {
   if (rule === 'intrinsicGas') return `Transaction requires at least ${bound} gas but got ${given}`
   if (rule === 'nonce') {
     return `Nonce too ${given < bound ? 'low' : 'high'}. Expected nonce to be ${bound} but got ${given}.`
+  }
+  if (rule === 'baseFee') {
+    return `Transaction maxFeePerGas (${given}) is too low for the next block, which has a baseFeePerGas of ${bound}`
   }
   if (rule !== 'funds') return undefined
   return `Sender doesn't have enough funds to send tx. The max upfront cost is: ${bound} and the sender's balance is: ${given}.`

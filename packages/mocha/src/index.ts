@@ -1,5 +1,6 @@
 import { printableLines, provideEntry } from '#project'
 import { openProject, type ProjectOptions, readProjectOptions } from '#runner'
+import { hookIntoTests } from '#runtime'
 import { mochaGlobals } from './globals.ts'
 import { expectDeclarations } from './guard.ts'
 import { TestDriver } from './test-driver.ts'
@@ -29,6 +30,7 @@ export async function describeSolidity(options: ProjectOptions = {}): Promise<vo
   await driver.load()
 
   markDeclared()
+  hookIntoTests()
   mocha.after('gas snapshots', () => driver.finish())
   for (const suite of project.suites) {
     mocha.describe(suite.contract.id, () => {

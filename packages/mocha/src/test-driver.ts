@@ -1,4 +1,4 @@
-import { findingLines, printable, printableLines } from '#project'
+import { printable, printableLines } from '#project'
 import {
   findingsOf,
   type Project,
@@ -10,6 +10,7 @@ import {
   type Test,
   type TestResult,
 } from '#runner'
+import { Harvest } from '#runtime'
 
 /** A user's cheatcode can end the process, which must not look like a pass. */
 function failOnExit(code: number): void {
@@ -57,7 +58,7 @@ export class TestDriver {
     }
   }
 
-  /** Prints the findings of the tests that have run, and checks and writes their gas snapshots. */
+  /** Hands in the findings of the tests that have run, and checks and writes their gas snapshots. */
   finish(): void {
     const results = this.project.suites.map((suite) => ({
       id: suite.contract.id,
@@ -68,8 +69,8 @@ export class TestDriver {
     }))
     // In the order of the CLI, which decides between two values under one name.
     results.sort((left, right) => (left.id < right.id ? -1 : 1))
-    const lines = findingLines(this.project.extensions.inspectors, results.flatMap(findingsOf))
-    if (lines.length > 0) console.warn(lines.join('\n'))
+    const harvest = new Harvest(this.project.extensions.inspectors)
+    for (const found of results.flatMap(findingsOf)) harvest.add(found)
     try {
       settleGasSnapshots(this.project, results, true)
     } catch (error) {

@@ -33,8 +33,8 @@ export interface Artifact {
 
 /** The contracts of a project. A file is compiled when the first of its contracts is needed. */
 export class Contracts {
-  /** All that has been compiled so far. It is a new object whenever that grows. */
-  build: Build | undefined
+  /** All that has been compiled so far. */
+  private build: Build | undefined
   private readonly node: LocalNode
   private readonly config: Config
   private readonly libraries: Libraries
@@ -107,6 +107,7 @@ export class Contracts {
     const whole = this.build ? joinBuilds(this.build, build) : build
     this.builds.set(source, build)
     this.build = whole
+    this.node.explainer.learn({ own: whole })
     this.node.dispatcher.settings.artifacts = buildSettings(whole).artifacts
     this.node.decoder = new RevertDecoder(() => whole.errorsAndEvents().errors)
     return build

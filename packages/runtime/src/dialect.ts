@@ -1,13 +1,23 @@
+import type { refusalOf } from '#analysis'
 import type { RevertDecoder } from '#cheatcodes'
 import type { Config } from '#compiler'
-import type { Fault, TransactionResult } from '#evm'
+import type { Call, Fault, TransactionResult } from '#evm'
+
+/** What a node knows of why its last request has failed. */
+export interface Diagnosis {
+  readonly decoder: RevertDecoder
+  /** The reason in forge's words. */
+  describe(result: TransactionResult): string
+  /** The call that a revert without data has come from, if its callee's ABI tells why. */
+  findRefusal(): { call: Call; cause: NonNullable<ReturnType<typeof refusalOf>> } | undefined
+}
 
 /** Where a runtime follows another tool's node, for the tests that were written against that. */
 export interface Dialect {
   /** Gives the settings that the chain starts from. */
   adjust?(config: Config): Config
-  /** The message of a failed call. `explain` gives the usual reason. */
-  describeFailure?(result: TransactionResult, decoder: RevertDecoder, explain: () => string): string
+  /** The message of a failed call. */
+  describeFailure?(result: TransactionResult, diagnosis: Diagnosis): string
   /** The message of a refused transaction, or undefined for the usual one. */
   describeFault?(fault: Fault): string | undefined
   readonly limitsRemedy?: string

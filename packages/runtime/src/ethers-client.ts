@@ -38,11 +38,13 @@ export class DirectProvider extends BrowserProvider {
   private network: Network | undefined
   /** Whether the node's errors become those of ethers, such as CALL_EXCEPTION. */
   private readonly translatesErrors: boolean
+  private readonly networkName: string
 
-  constructor(source: Requests, { translatesErrors = true } = {}) {
+  constructor(source: Requests, { translatesErrors = true, networkName = '' } = {}) {
     super(source, 'any', { cacheTimeout: -1 })
     this.source = source
     this.translatesErrors = translatesErrors
+    this.networkName = networkName
     this.pollingInterval = POLLING_MILLISECONDS
     this._start()
   }
@@ -54,6 +56,7 @@ export class DirectProvider extends BrowserProvider {
     // After a change, ethers announces it and still gives the old network once.
     await super.getNetwork()
     this.network = await super.getNetwork()
+    this.network.name = this.networkName || this.network.name
     return this.network
   }
 

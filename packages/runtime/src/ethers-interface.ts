@@ -1,6 +1,16 @@
 // ethers' ABI coding is a large part of what a request costs, so the commonest cases go around it.
 
-import { type Fragment, type FunctionFragment, getAddress, Interface, type ParamType } from 'ethers'
+import {
+  type BytesLike,
+  type Fragment,
+  type FunctionFragment,
+  getAddress,
+  Interface,
+  type InterfaceAbi,
+  type ParamType,
+  Result,
+  Typed,
+} from 'ethers'
 
 const MOST_ADDRESSES = 1000
 
@@ -28,7 +38,48 @@ function digitsOf({ baseType }: ParamType, value: unknown): string | undefined {
   }
 }
 
+/** Undefined for all but an unsigned integer, an address and a boolean. */
+function valueIn({ baseType }: ParamType, word: string): unknown {
+  const value = BigInt(word)
+  if (baseType.startsWith('uint')) return BigInt.asUintN(Number(baseType.slice(4)), value)
+  if (baseType === 'bool') return value !== 0n
+  return baseType === 'address' && value >> 160n === 0n ? checked(`0x${word.slice(26)}`) : undefined
+}
+
 class QuickInterface extends Interface {
+  /** The functions that are not overloaded. ethers splits every signature, four times for each call. */
+  readonly #byName = new Map<string, FunctionFragment | undefined>()
+
+  constructor(abi: InterfaceAbi) {
+    super(abi)
+    this.fragments.forEach(keepHashes)
+    this.forEachFunction((one) =>
+      this.#byName.set(one.name, this.#byName.has(one.name) ? undefined : one),
+    )
+  }
+
+  override hasFunction(key: string): boolean {
+    return this.#byName.has(key) || super.hasFunction(key)
+  }
+
+  override getFunctionName(key: string): string {
+    return this.#byName.has(key) ? key : super.getFunctionName(key)
+  }
+
+  override getFunction(key: string, values?: unknown[]): FunctionFragment | null {
+    const only = this.#byName.get(key)
+    const fits = !values || (values.length === only?.inputs.length && !values.some(Typed.isTyped))
+    return only && fits ? only : super.getFunction(key, values)
+  }
+
+  override decodeFunctionResult(fragment: FunctionFragment | string, data: BytesLike): Result {
+    const [output, more] = typeof fragment === 'object' ? fragment.outputs : []
+    const isWord = output && !more && typeof data === 'string' && /^0x[\da-f]{64}$/.test(data)
+    const value = isWord ? valueIn(output, data) : undefined
+    if (value === undefined) return super.decodeFunctionResult(fragment, data)
+    return Result.fromItems([value], [output?.name || null])
+  }
+
   override encodeFunctionData(
     fragment: FunctionFragment | string,
     values: readonly unknown[] = [],
@@ -55,10 +106,7 @@ function keepHashes(fragment: Fragment): void {
 
 /** Parsing an ABI takes longer than deploying its contract, so each is parsed once. */
 export function interfaceOf(abi: readonly object[]): Interface {
-  let parsed = interfaces.get(abi)
-  if (parsed) return parsed
-  parsed = new QuickInterface(abi)
+  const parsed = interfaces.get(abi) ?? new QuickInterface(abi)
   interfaces.set(abi, parsed)
-  parsed.fragments.forEach(keepHashes)
   return parsed
 }

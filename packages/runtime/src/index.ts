@@ -2,10 +2,12 @@
 
 export type { TraceCall, TraceLog } from '#analysis'
 export { attach } from './attach.ts'
-export type { AddressLike, BytesLike, CheatsOf, IntegerLike } from './cheat-types.ts'
+export type { AddressLike, BytesLike, IntegerLike } from './cheat-types.ts'
 export type * from './contract-types.ts'
 export type { Artifact } from './contracts.ts'
+export type { Diagnosis } from './dialect.ts'
 export { solidityFramesOf } from './explain/stacks.ts'
+export { Harvest } from './findings.ts'
 export { loadClient } from './load-client.ts'
 export { adoptCheck, verifyTest } from './loose-ends.ts'
 export { originOf } from './origins.ts'

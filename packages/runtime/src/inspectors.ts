@@ -1,28 +1,12 @@
-// Users' inspectors in TypeScript tests: which test is running, and what they have found.
+// Users' inspectors in TypeScript tests, and the test that they hear of.
 
-import { writeSync } from 'node:fs'
 import type { Inspection } from '#analysis'
-import {
-  findingLines,
-  type Inspector,
-  type InspectorFindings,
-  mergeFindings,
-  type RunningTest,
-  type TestEnding,
-} from '#project'
-
-const MOST_UNMERGED = 256
-
-/** The findings of one runtime. It outlives the runtime, and holds nothing of it. */
-interface Harvest {
-  readonly inspectors: readonly Inspector[]
-  lists: InspectorFindings[]
-}
+import type { Inspector, RunningTest, TestEnding } from '#project'
+import { Harvest } from './findings.ts'
 
 let runningTest: RunningTest | undefined
 /** Those that have heard the running test start. */
 const inTest = new Set<RuntimeInspectors>()
-const unprinted = new Set<Harvest>()
 
 export function startTest(test: RunningTest): void {
   const { suite, name } = runningTest ?? {}
@@ -38,19 +22,6 @@ export function endTest(ending: TestEnding): unknown[] {
   return errors
 }
 
-/** To standard error, since a reporter may be writing JSON to standard output. */
-export function printFindings(): void {
-  const harvests = [...unprinted]
-  unprinted.clear()
-  // Each runtime loads its own copy of the config's inspectors.
-  const byName = new Map(
-    harvests.flatMap(({ inspectors }) => inspectors.map((one) => [one.name, one])),
-  )
-  const lists = harvests.flatMap((harvest) => harvest.lists.splice(0))
-  const lines = findingLines([...byName.values()], lists)
-  if (lines.length > 0) writeSync(2, `${lines.join('\n')}\n`)
-}
-
 /** The inspectors of one runtime. They hear of a test at its first request to that runtime. */
 export class RuntimeInspectors {
   private readonly inspection: Inspection
@@ -58,8 +29,7 @@ export class RuntimeInspectors {
 
   constructor(inspection: Inspection, inspectors: readonly Inspector[]) {
     this.inspection = inspection
-    this.harvest = { inspectors, lists: [] }
-    process.off('exit', printFindings).on('exit', printFindings)
+    this.harvest = new Harvest(inspectors)
   }
 
   startRequest(): void {
@@ -69,13 +39,8 @@ export class RuntimeInspectors {
   }
 
   endRequest(): void {
-    const { inspection, harvest } = this
-    inspection.count()
-    const found = inspection.take()
-    if (!found) return
-    unprinted.add(harvest)
-    if (harvest.lists.push(found) > MOST_UNMERGED)
-      harvest.lists = [mergeFindings(harvest.inspectors, harvest.lists)]
+    this.inspection.count()
+    this.harvest.add(this.inspection.take())
   }
 
   endTest(ending: TestEnding): unknown[] {
@@ -92,8 +57,8 @@ export class RuntimeInspectors {
   }
 
   take(): Record<string, unknown[]> {
-    const { inspectors, lists } = this.harvest
-    const merged = mergeFindings(inspectors, lists.splice(0))
+    const { inspectors } = this.harvest
+    const merged = this.harvest.take()
     return Object.fromEntries(inspectors.map(({ name }) => [name, [...(merged.get(name) ?? [])]]))
   }
 }

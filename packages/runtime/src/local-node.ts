@@ -1,6 +1,9 @@
+import { Catalog, codeAt, refusalOf } from '#analysis'
 import { type Dispatcher, dropWaitingCheats, RevertDecoder, testLogs } from '#cheatcodes'
+import type { Config } from '#compiler'
 import {
   type Address,
+  type Call,
   type Chain,
   type FailureReason,
   InvalidTransaction,
@@ -17,16 +20,18 @@ import { History } from './chain/history.ts'
 import { Miner } from './chain/miner.ts'
 import { NextBlock } from './chain/next-block.ts'
 import type { ChainLimits } from './chain-limits.ts'
-import type { Dialect } from './dialect.ts'
+import type { Diagnosis, Dialect } from './dialect.ts'
 import { Executor } from './executor.ts'
 import { Expectations, UnmetExpectation } from './expectations.ts'
+import { Explainer } from './explain/explainer.ts'
 import { Recorder } from './explain/recorder.ts'
 import type { RuntimeInspectors } from './inspectors.ts'
 import { noteRequest } from './loose-ends.ts'
 import { hookIntoMocha } from './test-hooks.ts'
 import { Trials } from './trials.ts'
 
-export interface NodeOptions {
+interface NodeOptions {
+  readonly config: Config
   readonly limits: ChainLimits
   readonly timeoutSeconds: number
   readonly dialect: Dialect
@@ -40,7 +45,7 @@ export type Moment =
   | { readonly mined: MinedTransaction; readonly side: 'stateBefore' | 'stateAfter' }
 
 /** A chain and the queue of its requests. Use its parts and its other methods from inside `run`. */
-export class LocalNode {
+export class LocalNode implements Diagnosis {
   readonly chain: Chain
   readonly dispatcher: Dispatcher
   readonly history: History
@@ -54,6 +59,7 @@ export class LocalNode {
   readonly expectations: Expectations
   readonly limits: ChainLimits
   readonly recorder: Recorder
+  readonly explainer: Explainer
   readonly dialect: Dialect
   decoder = new RevertDecoder()
   /** Whether it has handlers of a user's, which may loop for ever. */
@@ -65,6 +71,8 @@ export class LocalNode {
   private readonly pacer: Pacer
   /** Why frames of the running request have halted. */
   private readonly halts = new Set<FailureReason>()
+  /** The innermost of the calls that have just reverted without data. */
+  private silentCall: Call | undefined
 
   constructor(chain: Chain, dispatcher: Dispatcher, options: NodeOptions) {
     const { limits, timeoutSeconds, genesis } = options
@@ -78,6 +86,7 @@ export class LocalNode {
     this.dialect = options.dialect
     this.dispatcher = dispatcher
     this.recorder = new Recorder(chain, dispatcher)
+    this.explainer = new Explainer(this, options.config)
     this.history = new History(chain, rules.hasFeeMarket)
     this.next = new NextBlock(chain, this.history, rules)
     this.executor = new Executor(chain, dispatcher, this.recorder)
@@ -89,6 +98,8 @@ export class LocalNode {
       exit: (call, outcome) => {
         if (this.recorder.isReplaying) return undefined
         if (outcome.reason) this.halts.add(outcome.reason)
+        const isSilent = outcome.status === 'revert' && outcome.output.length === 0
+        this.silentCall = isSilent ? (this.silentCall ?? call) : undefined
         const unmet = this.expectations.judge(call, outcome)
         if (unmet) throw unmet
         return undefined
@@ -109,14 +120,15 @@ export class LocalNode {
     let release!: () => void
     this.lastWork = new Promise((resolve) => (release = resolve))
     noteRequest(this.lastWork)
-    this.unfinished++
-    await earlier
+    if (this.unfinished++ > 0) await earlier
     try {
       hookIntoMocha()
       this.pacer.startCall()
       this.halts.clear()
+      this.silentCall = undefined
       this.inspectors?.startRequest()
-      return await (this.runsUsersCode ? containLoops(this.pacer, work) : work())
+      const result = this.runsUsersCode ? containLoops(this.pacer, work) : work()
+      return result instanceof Promise ? await result : result
     } catch (error) {
       const hasRun = error instanceof UnmetExpectation || error === this.dispatcher.fault?.error
       if (hasRun) dropWaitingCheats(this.dispatcher)
@@ -154,6 +166,18 @@ export class LocalNode {
   describe(result: TransactionResult): string {
     const limit = this.limits.explainHalts(this.halts, result.gasUsed, this.chain)
     return this.decoder.describe(result.output, result) + limit
+  }
+
+  findRefusal(): ReturnType<Diagnosis['findRefusal']> {
+    const {
+      silentCall: call,
+      chain,
+      explainer: { build },
+    } = this
+    if (!call || call.isCreation) return undefined
+    const known = Catalog.of(build).identify(codeAt(chain.world, call.codeAddress))
+    const cause = known && refusalOf(build, known.contract, call)
+    return cause && { call, cause }
   }
 
   /** Calls a cheatcode from the first account. That mines no block. */

@@ -10,7 +10,7 @@ import {
 import { createCheats } from './cheats.ts'
 import type { Contracts } from './contracts.ts'
 import type { DirectProvider } from './ethers-client.ts'
-import { Explainer } from './explain/explainer.ts'
+import { noteRun } from './explain/stacks.ts'
 import { loadClient } from './load-client.ts'
 import type { LocalNode } from './local-node.ts'
 import { missingAwait, setLooseEnd, whenAwaited } from './loose-ends.ts'
@@ -34,7 +34,7 @@ function toExecution(node: LocalNode, result: TransactionResult): Execution {
     })),
     createdAddress: hasSucceeded && createdAddress ? checksumAddress(createdAddress) : undefined,
   }
-  return Explainer.of(node).note(execution, result)
+  return noteRun(execution, node.explainer.runOf(result))
 }
 
 /** A revert is a value here, so Node cannot tell when nothing has waited for it. */

@@ -16,9 +16,7 @@ import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
 import { type Artifact, Contracts } from './contracts.ts'
 import type { Dialect } from './dialect.ts'
-import { Explainer } from './explain/explainer.ts'
-import { explainHookFailure } from './explain/hook-failures.ts'
-import { watchRuns } from './explain/measure.ts'
+import { measureRuns } from './explain/measure.ts'
 import { RuntimeInspectors } from './inspectors.ts'
 import { LocalNode } from './local-node.ts'
 import { toRuntime } from './runtime.ts'
@@ -117,6 +115,7 @@ async function startRuntime(
   genesis.setBlock(chain)
 
   const node = new LocalNode(chain, dispatcher, {
+    config,
     limits,
     timeoutSeconds: timeout,
     genesis,
@@ -124,9 +123,8 @@ async function startRuntime(
   })
   node.runsUsersCode = cheatcodes.length + inspectors.length > 0 || Boolean(precompiles?.length)
   const contracts = new Contracts(node, config)
-  watchRuns(node, config, contracts)
-  node.recorder.onFault = (result, error) => explainHookFailure(node, result, error)
-  inspection?.open({ chain, cheats: dispatcher, config, build: () => Explainer.of(node).build })
+  measureRuns(node, config)
+  inspection?.open({ chain, cheats: dispatcher, config, build: () => node.explainer.build })
   node.inspectors = inspection && new RuntimeInspectors(inspection, inspectors)
   return {
     runtime: toRuntime(node, contracts, cheatcodes),

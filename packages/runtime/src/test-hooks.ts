@@ -2,7 +2,8 @@
 
 import { inspect } from 'node:util'
 import type { TestEnding } from '#project'
-import { endTest, printFindings, startTest } from './inspectors.ts'
+import { printFindings } from './findings.ts'
+import { endTest, startTest } from './inspectors.ts'
 import { takeLooseEnds, verifyTest, watchRejections } from './loose-ends.ts'
 import { rootSuite } from './untimed.ts'
 
@@ -15,8 +16,9 @@ interface MochaTest {
 }
 
 interface MochaSuite {
+  file?: string
   suites: MochaSuite[]
-  tests: { err?: object }[]
+  tests: { err?: object; file?: string }[]
   getHooks(kind: string): { err?: object }[]
   afterAll(title: string, hook: () => unknown): void
 }
@@ -100,11 +102,11 @@ function makeErrorsWritable(suite: MochaSuite): void {
 function finishRun(this: MochaContext): void {
   const root = this.test.parent
   makeErrorsWritable(root)
-  printFindings()
   // It comes after the user's own. Under `--parallel`, nobody would read this process's exit code.
-  root.afterAll('what the `after` hooks have left', () =>
-    verifyTest().catch((error) => Promise.reject(makeWritable(error))),
-  )
+  root.afterAll('what the `after` hooks have left', async () => {
+    printFindings((root.suites[0] ?? root.tests[0])?.file)
+    await verifyTest().catch((error) => Promise.reject(makeWritable(error)))
+  })
 }
 
 /** mocha takes hooks at any time, and `--parallel` gives each file new ones. */
@@ -179,6 +181,6 @@ export function hookIntoTests(): void {
   asIfLoading(() => {
     framework?.afterEach(withContext((context) => finishTest(endingIn(context))))
     framework?.beforeEach?.(withContext((context) => beginTest(titlesIn(context))))
-    framework?.afterAll?.(printFindings)
+    framework?.afterAll?.(() => printFindings())
   })
 }

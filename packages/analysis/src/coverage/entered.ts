@@ -1,7 +1,7 @@
 import type { Call } from '#evm'
 import { functionName } from '#project'
 import { Catalog, type KnownCode } from '../trace/catalog.ts'
-import { fidelityOf, InternalStack } from '../trace/internal-stack.ts'
+import { InternalStack } from '../trace/internal-stack.ts'
 import { type RecordedTransaction, replay } from '../trace/replay.ts'
 import { ownSignature } from '../trace/signatures.ts'
 import type { Place } from '../trace/source/program.ts'
@@ -19,10 +19,11 @@ export async function findEntered(
   const { chain, build, config } = transaction
   const catalog = Catalog.of(build)
   /** Makes a function that takes the call's next step, and says whether it wants more. */
-  const follow = (call: Call, known?: KnownCode): ((programCounter: number) => boolean) => {
-    if (!known || !codes.has(known)) return () => false
+  const follow = (call: Call, code: Uint8Array): ((programCounter: number) => boolean) => {
+    const known = catalog.identify(code)
+    const stack = known && codes.has(known) && InternalStack.of(code, catalog, config)
+    if (!stack) return () => false
     const program = catalog.program(known)
-    const stack = new InternalStack(program, fidelityOf(known.contract, config))
     const signature = call.isCreation ? undefined : ownSignature(known.contract, call.data)
     const called = signature && functionName(signature)
     const namesake = program.find((one) => called && one?.place?.declaration.name === called)?.place
@@ -46,7 +47,7 @@ export async function findEntered(
   const stepping = chain.inspectors.watch({
     step({ depth, code, programCounter }): undefined {
       const top = running[depth] as (typeof running)[number]
-      top.step ??= follow(top.call, catalog.identify(code))
+      top.step ??= follow(top.call, code)
       stepping.setActive(top.step(programCounter) && --stepsLeft > 0)
     },
   })

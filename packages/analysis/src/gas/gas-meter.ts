@@ -1,4 +1,4 @@
-import { canonicalSignature, isAssumeRejection, parseAbiFields } from '#cheatcodes'
+import { isAssumeRejection } from '#cheatcodes'
 import type { Build, Contract } from '#compiler'
 import {
   type Address,
@@ -13,7 +13,7 @@ import {
 import type { RecordedCall } from '../trace/call-recorder.ts'
 import { Catalog } from '../trace/catalog.ts'
 import type { Scene, Send } from '../trace/replay.ts'
-import { catchAllOf, ownSignature } from '../trace/signatures.ts'
+import { catchAllOf, mutabilityOf, ownSignature } from '../trace/signatures.ts'
 
 /** A call or creation that counts in the gas report. */
 export type GasSample = { contract: string } & (
@@ -101,15 +101,8 @@ function isRead(catalog: Catalog, calls: readonly RecordedCall[]): boolean {
   const owner = calls
     .map(({ code }) => catalog.identify(code)?.contract)
     .find((contract) => contract && ownSignature(contract, data))
-  if (!owner) return false
-  return catalog.build
-    .details(owner)
-    .abi.some(
-      (item) =>
-        item.type === 'function' &&
-        ['view', 'pure'].includes(item.stateMutability) &&
-        canonicalSignature(item.name, parseAbiFields(item.inputs)) === ownSignature(owner, data),
-    )
+  const mutability = owner && mutabilityOf(catalog.build, owner, data)
+  return mutability === 'view' || mutability === 'pure'
 }
 
 /**

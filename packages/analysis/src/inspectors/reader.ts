@@ -2,26 +2,31 @@ import {
   type AbiField,
   type AbiValue,
   canonicalSignature,
-  fieldsOf,
   formatValue,
   labels,
   tryDecode,
 } from '#cheatcodes'
 import type { Build, Contract } from '#compiler'
-import { type Address, type Call, checksumAddress, type Log, type Outcome, toHex } from '#evm'
+import {
+  type Address,
+  type Call,
+  type Chain,
+  checksumAddress,
+  type Log,
+  type Outcome,
+  toHex,
+  type World,
+} from '#evm'
 import { type DecodedItem, functionName } from '#project'
 import { Catalog, codeAt, codeOf } from '../trace/catalog.ts'
 import type { Scene } from '../trace/replay.ts'
 import type { FunctionSignature } from '../trace/signatures.ts'
 
 /** A scene whose build may grow. */
-export interface Stage extends Omit<Scene, 'build'> {
+export interface Stage extends Pick<Scene, 'cheats' | 'config'> {
+  readonly chain: { readonly world: Pick<World, 'code'>; readonly inspectors: Chain['inspectors'] }
   build(): Build
 }
-
-/** An indexed value of such a type is only a hash. */
-const HASHED = ['array', 'tuple', 'string', 'bytes']
-const [HASH] = fieldsOf('bytes32') as [AbiField]
 
 /** Decodes for inspectors, with the ABIs of a project and the labels of its chain. */
 export class Reader {
@@ -64,20 +69,10 @@ export class Reader {
 
   log(log: Log): DecodedItem | undefined {
     const event = this.catalog.signatures.event(log)
-    if (!event) return undefined
-    const inData = tryDecode(
-      event.inputs.filter(({ isIndexed }) => !isIndexed),
-      log.data,
-    )
-    const topics = log.topics.slice(1)
-    const fields = event.inputs.map((field) =>
-      field.isIndexed && HASHED.includes(field.type.kind) ? { ...HASH, isIndexed: true } : field,
-    )
-    const args = fields.map((field) =>
-      field.isIndexed ? tryDecode([field], topics.shift() as Uint8Array)?.[0] : inData?.shift(),
-    )
-    if (args.includes(undefined)) return undefined
-    return this.decoded(canonicalSignature(event.name, event.inputs), fields, args as AbiValue[])
+    const values = event?.args.map(({ value }) => value)
+    if (!event || values?.includes(undefined)) return undefined
+    const fields = event.args.map(({ field }) => field)
+    return this.decoded(canonicalSignature(event.name, event.inputs), fields, values as AbiValue[])
   }
 
   error(data: Uint8Array): DecodedItem | undefined {

@@ -1,15 +1,15 @@
 import type { Call, Frame, Inspector } from '#evm'
 import type { SolidityFrame } from '#project'
 import { Catalog } from '../trace/catalog.ts'
-import { fidelityOf, InternalStack } from '../trace/internal-stack.ts'
+import { InternalStack } from '../trace/internal-stack.ts'
 import { qualifiedName } from '../trace/source/declarations.ts'
 import type { Stage } from './reader.ts'
 
 /** Knows where in the sources each running call stands. */
 export class SourceFollower implements Inspector {
   private readonly stage: Stage
-  /** By depth. The stack is null for code without sources, and undefined before the first step. */
-  private readonly open: { call: Call; stack?: InternalStack | null }[] = []
+  /** By depth. A call has no stack before its first step, or if its code has no sources. */
+  private readonly open: { call: Call; stack?: InternalStack }[] = []
 
   constructor(stage: Stage) {
     this.stage = stage
@@ -22,7 +22,7 @@ export class SourceFollower implements Inspector {
   step({ depth, code, programCounter }: Frame): undefined {
     const running = this.open[depth]
     if (!running) return
-    if (running.stack === undefined) running.stack = this.stackFor(code)
+    running.stack ??= InternalStack.of(code, Catalog.of(this.stage.build()), this.stage.config)
     running.stack?.step(programCounter)
   }
 
@@ -34,12 +34,5 @@ export class SourceFollower implements Inspector {
       const { line, column } = file.position(start)
       return { name: qualifiedName(declaration), location: { source: file.name, line, column } }
     })
-  }
-
-  private stackFor(code: Uint8Array): InternalStack | null {
-    const catalog = Catalog.of(this.stage.build())
-    const known = catalog.identify(code)
-    if (!known) return null
-    return new InternalStack(catalog.program(known), fidelityOf(known.contract, this.stage.config))
   }
 }

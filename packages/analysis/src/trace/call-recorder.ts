@@ -15,6 +15,8 @@ export interface RecordedCall
   readonly parent: RecordedCall | undefined
   /** Whose code ran, or the account that was created. */
   readonly address: Address
+  /** Whose storage it ran on. */
+  readonly target: Address
   readonly code: Uint8Array
   readonly gasLimit: bigint
   readonly steps: (RecordedCall | Log)[]
@@ -55,7 +57,7 @@ export class CallRecorder {
     const last = chain.inspectors.append('trace', {
       exit: (call, outcome) => {
         const ended = this.current as RecordedCall
-        Object.assign(ended, { caller: call.caller, judged: outcome })
+        Object.assign(ended, { caller: call.caller, target: call.target, judged: outcome })
         // By now a prank has changed the address of a creation, and a hook may have changed its code.
         if (call.isCreation) Object.assign(ended, { address: call.target, code: call.initCode })
         this.current = ended.parent

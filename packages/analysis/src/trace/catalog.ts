@@ -53,7 +53,7 @@ function matches({ kind, code: { bytes }, gaps }: Candidate, actual: Uint8Array)
 }
 
 /** The code that a call to an account runs. Empty for an account that a fork has yet to fetch. */
-export function codeAt(world: World, address: Address): Uint8Array {
+export function codeAt(world: Pick<World, 'code'>, address: Address): Uint8Array {
   try {
     const code = world.code(address)
     const delegate = delegateOf(code)
@@ -66,7 +66,7 @@ export function codeAt(world: World, address: Address): Uint8Array {
   }
 }
 
-export function codeOf(world: World, call: Call): Uint8Array {
+export function codeOf(world: Pick<World, 'code'>, call: Call): Uint8Array {
   return call.isCreation ? call.initCode : codeAt(world, call.codeAddress)
 }
 

@@ -104,22 +104,11 @@ export class TraceDecoder {
   decodeLog(log: Log): TraceLog {
     const raw = { kind: 'log', topics: log.topics.map(toHex), data: toHex(log.data) } as const
     const event = this.catalog.signatures.event(log)
-    const inData =
-      event &&
-      this.format(
-        event.inputs.filter(({ isIndexed }) => !isIndexed),
-        log.data,
-      )
-    if (!event || !inData) return raw
-    const topics = log.topics.slice(1)
-    const args = event.inputs.map((field, index): [string, string] => {
-      const topic = field.isIndexed ? topics.shift() : undefined
-      // An indexed array, string or struct is only a hash.
-      const isHashed = ['array', 'tuple', 'string', 'bytes'].includes(field.type.kind)
-      const indexed =
-        topic && ((isHashed ? undefined : this.format([field], topic)?.[0]) ?? toHex(topic))
-      return [field.name || `param${index}`, indexed ?? (inData.shift() as string)]
-    })
+    if (!event) return raw
+    const args = event.args.map(({ field, topic, value }, index): [string, string] => [
+      field.name || `param${index}`,
+      value === undefined ? toHex(topic as Uint8Array) : this.show(field, value),
+    ])
     return { ...raw, event: { name: event.name, args } }
   }
 
@@ -213,11 +202,13 @@ export class TraceDecoder {
   }
 
   private format(fields: readonly AbiField[], data: Uint8Array, start = 0): string[] | undefined {
-    return tryDecode(fields, data, start)?.map((value: AbiValue, index) => {
-      const { type } = fields[index] as AbiField
-      const label = type.kind === 'address' ? this.labelOf(value as Address) : undefined
-      const shown = formatValue(type, value)
-      return label === undefined ? shown : `${label}: [${shown}]`
-    })
+    const values = tryDecode(fields, data, start)
+    return values?.map((value, index) => this.show(fields[index] as AbiField, value))
+  }
+
+  private show({ type }: AbiField, value: AbiValue): string {
+    const label = type.kind === 'address' ? this.labelOf(value as Address) : undefined
+    const shown = formatValue(type, value)
+    return label === undefined ? shown : `${label}: [${shown}]`
   }
 }

@@ -1,7 +1,7 @@
 import { CallRecorder, type RecordedCall } from './call-recorder.ts'
 import { Catalog } from './catalog.ts'
 import type { TraceDecoder } from './decoder.ts'
-import { fidelityOf, InternalStack } from './internal-stack.ts'
+import { InternalStack } from './internal-stack.ts'
 import { type RecordedTransaction, replay } from './replay.ts'
 import { qualifiedName } from './source/declarations.ts'
 import type { Flame } from './types.ts'
@@ -10,7 +10,7 @@ import type { Flame } from './types.ts'
 interface Burner {
   readonly base: Flame
   current: Flame
-  stack?: InternalStack | null
+  stack?: InternalStack
   version: number
   /** What it and its callees have been charged so far. */
   charged: number
@@ -65,12 +65,7 @@ export async function traceFlame(
     step(frame) {
       const burner = burners.at(-1) as Burner
       chargeUpTo(burner, Number(frame.gasLimit - frame.gasLeft))
-      if (burner.stack === undefined) {
-        const known = catalog.identify(frame.code)
-        burner.stack = known
-          ? new InternalStack(catalog.program(known), fidelityOf(known.contract, config))
-          : null
-      }
+      burner.stack ??= InternalStack.of(frame.code, catalog, config)
       burner.stack?.step(frame.programCounter)
       if (burner.stack && burner.stack.version !== burner.version) follow(burner, burner.stack)
       return undefined

@@ -1,5 +1,6 @@
 import type { Config, Contract } from '#compiler'
 import { Opcode } from '#evm'
+import type { Catalog } from './catalog.ts'
 import type { Declaration } from './source/declarations.ts'
 import { type Instruction, isShuffle, type Place, type Program } from './source/program.ts'
 
@@ -7,9 +8,9 @@ import { type Instruction, isShuffle, type Place, type Program } from './source/
  * How far a source map can be trusted. The optimizer of the old pipeline keeps one copy of code
  * that occurs twice, with the places of that copy. Via IR, it also drops most places.
  */
-export type Fidelity = 'exact' | 'merged' | 'sparse'
+type Fidelity = 'exact' | 'merged' | 'sparse'
 
-export function fidelityOf({ isViaIr, profile }: Contract, config: Config): Fidelity {
+function fidelityOf({ isViaIr, profile }: Contract, config: Config): Fidelity {
   if (isViaIr) return 'sparse'
   return config.optimizer || config.optimizerDetails || profile !== 'default' ? 'merged' : 'exact'
 }
@@ -82,7 +83,15 @@ export class InternalStack {
   private readonly levels: Level[] = [{ place: undefined, wasJumpedInto: true }]
   private previousOpcode = 0
 
-  constructor(program: Program, fidelity: Fidelity) {
+  /** Undefined for code without sources. Without a config, the catalog is that of a twin. */
+  static of(code: Uint8Array, catalog: Catalog, config?: Config): InternalStack | undefined {
+    const known = catalog.identify(code)
+    if (!known) return undefined
+    const fidelity = config ? fidelityOf(known.contract, config) : 'exact'
+    return new InternalStack(catalog.program(known), fidelity)
+  }
+
+  private constructor(program: Program, fidelity: Fidelity) {
     this.program = program
     this.fidelity = fidelity
   }

@@ -1,5 +1,6 @@
 import {
   type AbiField,
+  type AbiValue,
   CONSOLE_ADDRESS,
   canonicalSignature,
   type Dispatcher,
@@ -8,9 +9,10 @@ import {
   hashSignature,
   parseAbiFields,
   selectorOf,
+  tryDecode,
 } from '#cheatcodes'
 import type { Build, Contract } from '#compiler'
-import { type Address, type Hex, type Log, toHex } from '#evm'
+import { type Address, type Call, type Hex, type Log, toHex } from '#evm'
 import { tryFindFunction } from '#project'
 
 export interface FunctionSignature {
@@ -20,10 +22,19 @@ export interface FunctionSignature {
   readonly outputs: readonly AbiField[]
 }
 
-export interface EventSignature {
+interface EventSignature {
   readonly name: string
   readonly inputs: readonly (AbiField & { readonly isIndexed: boolean })[]
 }
+
+interface DecodedEvent extends EventSignature {
+  /** As the log holds them. A value is undefined if its topic does not fit its type. */
+  readonly args: readonly { field: AbiField; topic?: Uint8Array; value: AbiValue | undefined }[]
+}
+
+/** An indexed value of such a type is only a hash. */
+const HASHED = ['array', 'tuple', 'string', 'bytes']
+const [{ type: HASH }] = fieldsOf('bytes32') as [AbiField]
 
 /** forge's names for the precompiles, with their words of input and output where those are fixed. */
 const PRECOMPILES: Record<number, [name: string, inputs?: string[], outputs?: string[]]> = {
@@ -71,11 +82,36 @@ export function ownSignature({ selectors }: Contract, data: Uint8Array): string 
   return Object.keys(selectors).find((signature) => selectors[signature] === selector)
 }
 
+/** Such as `view`, for the contract's function that calldata selects. */
+export function mutabilityOf(
+  build: Build,
+  contract: Contract,
+  data: Uint8Array,
+): string | undefined {
+  const signature = ownSignature(contract, data)
+  const functions = build.details(contract).abi.filter((item) => item.type === 'function')
+  return functions.find(
+    ({ name, inputs }) => canonicalSignature(name, parseAbiFields(inputs)) === signature,
+  )?.stateMutability
+}
+
 /** `receive()` or `fallback()`, if the contract has one for calldata that selects no function. */
 export function catchAllOf(build: Build, contract: Contract, data: Uint8Array): string | undefined {
   const kinds = data.length === 0 ? ['receive', 'fallback'] : ['fallback']
   const kind = kinds.find((one) => build.details(contract).abi.some(({ type }) => type === one))
   return kind && `${kind}()`
+}
+
+/** Why a contract reverts before any of its functions runs. */
+export function refusalOf(
+  build: Build,
+  contract: Contract,
+  { data, value }: Pick<Call, 'data' | 'value'>,
+): 'unknownSelector' | 'notPayable' | undefined {
+  if (!ownSignature(contract, data))
+    return catchAllOf(build, contract, data) ? undefined : 'unknownSelector'
+  const mutability = value > 0n && mutabilityOf(build, contract, data)
+  return mutability && mutability !== 'payable' ? 'notPayable' : undefined
 }
 
 /** The functions and events of all of a build's contracts. */
@@ -114,7 +150,18 @@ export class Signatures {
     return { inputs: [], outputs: [], ...tryFindFunction(this.build, contract, text), text }
   }
 
-  event({ topics }: Log): EventSignature | undefined {
-    return topics[0] && this.events.get(`${toHex(topics[0])} ${topics.length}`)
+  /** Undefined for an event that the project does not declare, or whose data does not fit. */
+  event({ topics: [first, ...topics], data }: Log): DecodedEvent | undefined {
+    const event = first && this.events.get(`${toHex(first)} ${topics.length + 1}`)
+    const plain = event?.inputs.filter(({ isIndexed }) => !isIndexed)
+    const inData = plain && tryDecode(plain, data)
+    if (!event || !inData) return undefined
+    const args = event.inputs.map((input) => {
+      if (!input.isIndexed) return { field: input, value: inData.shift() }
+      const field = HASHED.includes(input.type.kind) ? { ...input, type: HASH } : input
+      const topic = topics.shift() as Uint8Array
+      return { field, topic, value: tryDecode([field], topic)?.[0] }
+    })
+    return { ...event, args }
   }
 }

@@ -6,7 +6,7 @@ import type { Blame } from './blame.ts'
 import { isCall, type RecordedCall } from './call-recorder.ts'
 import { Catalog } from './catalog.ts'
 import type { TraceDecoder } from './decoder.ts'
-import { fidelityOf, InternalStack } from './internal-stack.ts'
+import { InternalStack } from './internal-stack.ts'
 import { type RecordedTransaction, replay, type Scene } from './replay.ts'
 import { qualifiedName } from './source/declarations.ts'
 import type { Place } from './source/program.ts'
@@ -35,13 +35,8 @@ function twinsFor({ build, config, compileTwin }: Scene, { codes }: Walk): Maybe
   return twins
 }
 
-/** Without a config, the catalog is that of a twin. */
 function stacksOf(catalog: Catalog, config?: Config): OpenStack {
-  return (code) => {
-    const known = catalog.identify(code)
-    const fidelity = known && config ? fidelityOf(known.contract, config) : 'exact'
-    return known && new InternalStack(catalog.program(known), fidelity)
-  }
+  return (code) => InternalStack.of(code, catalog, config)
 }
 
 /** Functions that compile to the same code share it, under the name of one of them. */

@@ -60,13 +60,12 @@ export class Twins {
   }
 
   /** The twin as the compiler made it. */
-  private templateOf(code: Uint8Array): Code | undefined {
-    const { contract, kind = 'deployed' } = this.real.identify(code) ?? {}
+  private templateOf({ contract, kind }: KnownCode): Code | undefined {
     const { build } = this.catalog
     const namesakes = build.contracts.filter(
-      ({ source, name }) => source === contract?.source && name === contract.name,
+      ({ source, name }) => source === contract.source && name === contract.name,
     )
-    const match = namesakes.find(({ version }) => version === contract?.version) ?? namesakes[0]
+    const match = namesakes.find(({ version }) => version === contract.version) ?? namesakes[0]
     return match && build.details(match)[kind]
   }
 
@@ -97,8 +96,9 @@ export class Twins {
     return replay(transaction, redirection.remove, chain.liftSizeLimits())
   }
 
-  private make({ code }: KnownCode, actual: Uint8Array): Uint8Array | undefined {
-    const twin = this.templateOf(actual)
+  private make(known: KnownCode, actual: Uint8Array): Uint8Array | undefined {
+    const { code } = known
+    const twin = this.templateOf(known)
     if (!twin) return undefined
     const bytes = new Uint8Array(Buffer.concat([twin.bytes, actual.subarray(code.bytes.length)]))
     const links = new Map(linkRanges(code))

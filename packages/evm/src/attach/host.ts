@@ -23,6 +23,9 @@ const attachedEvms = new WeakSet<EVM>()
 
 /** A user's own EVM, with its own state manager. */
 export class AttachedHost extends Host {
+  /** Runs before a transaction's hooks, and unlike those only once. */
+  onTransaction: (() => void) | undefined
+
   constructor(evm: EVM, backend: Backend) {
     const ledger = new AttachedLedger(evm)
     const context: EngineContext = {
@@ -35,9 +38,14 @@ export class AttachedHost extends Host {
       gasHold: new GasHold(),
     }
     const engine = new ReferenceEngine(evm, context, ledger)
+    const announce = ({ depth }: { depth: number }): void => {
+      if (depth === 0) this.onTransaction?.()
+    }
+    evm.events.on('beforeMessage', announce)
     super(engine, context, backend)
     attachedEvms.add(evm)
     this.removers.unshift(() => {
+      evm.events.off('beforeMessage', announce)
       engine.release()
       ledger.release()
       attachedEvms.delete(evm)

@@ -87,7 +87,7 @@ export class NextBlock {
     if (timestamp < latest + this.leastStep) {
       const fault = timestamp < latest ? 'lower than' : 'equal to'
       throw new InputError(
-        `the timestamp ${timestamp} is ${fault} the previous block's, ${latest}. Use \`warp\` to turn time back.`,
+        `the timestamp ${timestamp} is ${fault} the previous block's timestamp, ${latest}. Use \`warp\` to turn time back.`,
       )
     }
     this.set({ timestamp })

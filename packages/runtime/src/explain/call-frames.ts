@@ -1,13 +1,14 @@
 // geth's `callTracer`.
 
-import { type RecordedTransaction, replay } from '#analysis'
+import {
+  CallRecorder,
+  isCall,
+  type RecordedCall,
+  type RecordedTransaction,
+  replay,
+} from '#analysis'
 import { RevertDecoder } from '#cheatcodes'
-import { type Address, type Call, type FailureReason, type Log, type Outcome, toHex } from '#evm'
-
-export interface CallTracerOptions {
-  onlyTopCall?: boolean
-  withLog?: boolean
-}
+import { type Address, type FailureReason, type Log, toHex } from '#evm'
 
 interface CallFrame {
   type: string
@@ -21,7 +22,7 @@ interface CallFrame {
   error?: string
   revertReason?: string
   calls?: CallFrame[]
-  logs?: (Log & { position: bigint; index?: bigint })[]
+  logs?: (Log & { position: bigint; index: bigint })[]
 }
 
 const HALTS: Partial<Record<FailureReason, string>> = {
@@ -44,66 +45,39 @@ function reasonIn(output: Uint8Array): string | undefined {
   return isStandard ? new RevertDecoder().describe(output) : undefined
 }
 
-function end(frame: CallFrame, call: Call, { status, reason, output, gasUsed }: Outcome): void {
-  frame.gasUsed = status === 'halt' ? call.gasLimit : gasUsed
-  if (output.length > 0) frame.output = output
-  if (status === 'success') return
-  frame.error = reason ? (HALTS[reason] ?? reason) : 'execution reverted'
-  frame.revertReason = reasonIn(output)
-  if (call.isCreation) frame.to = undefined
-}
-
-function dropLogs(frame: CallFrame): void {
-  frame.logs = undefined
-  frame.calls?.forEach(dropLogs)
-}
-
 export async function traceCallFrames(
   transaction: RecordedTransaction,
-  { onlyTopCall, withLog }: CallTracerOptions,
+  { onlyTopCall, withLog }: { onlyTopCall?: boolean; withLog?: boolean },
 ): Promise<CallFrame> {
-  const open: { call: Call; frame: CallFrame }[] = []
-  let root: CallFrame | undefined
   let logCount = 0n
-  const { remove } = transaction.chain.inspectors.watch({
-    enter(call): undefined {
-      // On a fork, a hook may run twice for one call.
-      if (call === open.at(-1)?.call) return
-      const { kind, value, data, gasLimit } = call
-      const from = call.caller
-      const frame = {
-        type: kind.toUpperCase(),
-        from,
-        to: call.codeAddress,
-        value,
-        gas: gasLimit,
-        gasUsed: 0n,
-        input: data,
-      }
-      open.push({ call, frame })
-    },
-    log(log): undefined {
-      const { frame } = open.at(-1) as (typeof open)[number]
-      if (!withLog) return
-      frame.logs ??= []
-      frame.logs.push({ ...log, position: BigInt(frame.calls?.length ?? 0), index: logCount++ })
-    },
-    exit(call, outcome): undefined {
-      const { frame } = open.pop() as (typeof open)[number]
-      // By now a prank has changed the caller, and with it the address of a creation.
-      frame.from = call.kind === 'delegatecall' ? call.target : call.caller
-      frame.to = call.isCreation ? call.target : call.codeAddress
-      if (call.kind === 'staticcall') frame.value = undefined
-      end(frame, call, outcome)
-      if (frame.error) dropLogs(frame)
-      const parent = open.at(-1)?.frame
-      if (!parent) root = frame
-      else if (!onlyTopCall) {
-        parent.calls ??= []
-        parent.calls.push(frame)
-      }
-    },
-  })
-  const { gasUsed } = await replay(transaction, remove)
-  return { ...(root as CallFrame), gasUsed }
+  const frameOf = (call: RecordedCall, isUndone: boolean): CallFrame => {
+    const { status, reason, output, gasUsed } = call.outcome
+    const hasFailed = status !== 'success'
+    const calls: CallFrame[] = []
+    const logs: CallFrame['logs'] = []
+    for (const step of call.steps) {
+      if (isCall(step)) calls.push(frameOf(step, isUndone || hasFailed))
+      else
+        logs.push({ ...step, position: BigInt(onlyTopCall ? 0 : calls.length), index: logCount++ })
+    }
+    return {
+      type: call.kind.toUpperCase(),
+      from: call.kind === 'delegatecall' ? call.target : call.caller,
+      to: call.isCreation && hasFailed ? undefined : call.address,
+      value: call.kind === 'staticcall' ? undefined : call.value,
+      gas: call.gasLimit,
+      gasUsed: status === 'halt' ? call.gasLimit : gasUsed,
+      input: call.data,
+      ...(output.length > 0 && { output }),
+      ...(hasFailed && {
+        error: reason ? (HALTS[reason] ?? reason) : 'execution reverted',
+        revertReason: reasonIn(output),
+      }),
+      ...(calls.length > 0 && !onlyTopCall && { calls }),
+      ...(logs.length > 0 && withLog && !isUndone && !hasFailed && { logs }),
+    }
+  }
+  const { calls, stop } = new CallRecorder(transaction.chain)
+  const { gasUsed } = await replay(transaction, stop)
+  return { ...frameOf(calls[0] as RecordedCall, false), gasUsed }
 }

@@ -11,24 +11,39 @@ import {
   stackLine,
   unwatched,
 } from '#analysis'
-import { Secrets } from '#cheatcodes'
+import { type Dispatcher, Secrets } from '#cheatcodes'
 import { type Build, type Config, joinBuilds } from '#compiler'
-import { andThen, type MaybePromise, type TransactionResult } from '#evm'
-import { printable } from '#project'
-import type { LocalNode } from '../local-node.ts'
+import { andThen, type Chain, type MaybePromise, type TransactionResult } from '#evm'
+import { printable, printableLines } from '#project'
 import type { CallTrace } from '../types.ts'
-import { noteRun, type Run } from './stacks.ts'
+import type { Recorder } from './recorder.ts'
+import type { Run } from './stacks.ts'
 
 type Lines = MaybePromise<string[]>
 
-const NO_BUILD = {
+interface Node {
+  readonly chain: Chain
+  readonly dispatcher: Dispatcher
+  readonly recorder: Recorder
+  runAtOnce<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
+}
+
+interface Builds {
+  /** What the runtime has compiled. */
+  own?: Build
+  /** The whole project, for code that a test has deployed from artifacts. */
+  project?: Build
+}
+
+export const NO_BUILD = {
   contracts: [],
   libraries: [],
   sources: [],
   errorsAndEvents: () => ({ errors: [], events: [] }),
 } satisfies Partial<Build> as unknown as Build
 
-const explainers = new WeakMap<LocalNode, Explainer>()
+/** The JavaScript frames of each error that a hook has thrown. It may throw the same one again. */
+const ownFrames = new WeakMap<object, string[]>()
 
 function stackLines(trace: StackTrace | undefined): string[] {
   const { frames = [], note } = trace ?? {}
@@ -37,35 +52,22 @@ function stackLines(trace: StackTrace | undefined): string[] {
 
 /** Explains what a node has run, by replays that leave it as it was. */
 export class Explainer {
-  private readonly node: LocalNode
+  /** All that is compiled. It stays the same object until that grows, since caches go by it. */
+  build = NO_BUILD
+  private readonly node: Node
   private readonly config: Config
-  private readonly contracts: { readonly build: Build | undefined }
-  /** The whole project, for code that a test has deployed from artifacts. */
-  private project: Build | undefined
+  private readonly builds: Builds = {}
   private hasSoughtProject = false
-  private known: { own?: Build; project?: Build; joined: Build } = { joined: NO_BUILD }
 
-  static of(node: LocalNode): Explainer {
-    return explainers.get(node) as Explainer
-  }
-
-  constructor(node: LocalNode, config: Config, contracts: Explainer['contracts'], project?: Build) {
+  constructor(node: Node, config: Config) {
     this.node = node
     this.config = config
-    this.contracts = contracts
-    this.project = project
-    explainers.set(node, this)
+    node.recorder.onFault = (result, error) => this.explainFault(result, error)
   }
 
-  /** All that is compiled. It stays the same object until that grows, since caches go by it. */
-  get build(): Build {
-    const { project } = this
-    const own = this.contracts.build
-    if (own !== this.known.own || project !== this.known.project) {
-      const joined = own && project ? joinBuilds(own, project) : (own ?? project ?? NO_BUILD)
-      this.known = { own, project, joined }
-    }
-    return this.known.joined
+  learn(builds: Builds): void {
+    const { own, project } = Object.assign(this.builds, builds)
+    this.build = own && project ? joinBuilds(own, project) : (own ?? project ?? NO_BUILD)
   }
 
   /** Call it from inside `node.run`. */
@@ -78,11 +80,6 @@ export class Explainer {
     return node.recorder.revisit(result, { config, build, compileTwin }, (transaction) =>
       unwatched(node.chain, () => work(transaction)),
     )
-  }
-
-  /** Ties an error or a value to a result. */
-  note<Subject extends object>(subject: Subject, result: TransactionResult): Subject {
-    return noteRun(subject, this.runOf(result))
   }
 
   /** It works nothing out until that is asked for. */
@@ -115,8 +112,23 @@ export class Explainer {
     }
   }
 
-  /** Call it from inside `node.run`. Secrets are masked in what it finds. */
-  examine(
+  /** Adds the Solidity frames and the call tree of a run to the error that a hook has failed it with. */
+  private async explainFault(result: TransactionResult, error: unknown): Promise<void> {
+    if (!(error instanceof Error)) return
+    const frames = ownFrames.get(error) ?? error.stack?.match(/^ +at .*/gm) ?? []
+    ownFrames.set(error, frames)
+    const find = async (): Promise<string[]> => {
+      const { tree, stackTrace } = await this.examine(result, { tree: true, stack: true })
+      if (!tree) return frames
+      return [...(stackTrace?.frames.map(stackLine) ?? []), ...frames, '', ...callTreeLines(tree)]
+    }
+    const [text = '', ...lines] = this.mask([error.message, ...(await find().catch(() => frames))])
+    const message = printableLines(text)
+    Reflect.set(error, 'message', message)
+    Reflect.set(error, 'stack', [`${error.name}: ${message}`, ...lines].join('\n'))
+  }
+
+  private examine(
     result: TransactionResult,
     wishes: Parameters<typeof examine>[1],
   ): ReturnType<typeof examine> {
@@ -129,7 +141,7 @@ export class Explainer {
   /** Opens the project's build the first time that code turns up which this runtime has not compiled. */
   private seekProject(result: TransactionResult): MaybePromise<void> {
     const { config } = this
-    if (this.project || this.hasSoughtProject || !existsSync(config.out)) return
+    if (this.builds.project || this.hasSoughtProject || !existsSync(config.out)) return
     return this.revisit(result, (transaction) => {
       const { calls, stop } = new CallRecorder(transaction.chain)
       return andThen(replay(transaction, stop), () => {
@@ -137,7 +149,7 @@ export class Explainer {
         this.hasSoughtProject = calls.some(
           ({ code, isCheat }) => !isCheat && code.length > 0 && !catalog.identify(code),
         )
-        if (this.hasSoughtProject) this.project = compileAndWait({ config })
+        if (this.hasSoughtProject) this.learn({ project: compileAndWait({ config }) })
       })
     })
   }

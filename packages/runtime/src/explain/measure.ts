@@ -15,7 +15,6 @@ import {
 } from '#analysis'
 import { type Build, type BuildDescriptor, type Config, openBuild } from '#compiler'
 import type { LocalNode } from '../local-node.ts'
-import { Explainer } from './explainer.ts'
 import type { Purpose } from './recorder.ts'
 
 type Meter = (transaction: RecordedTransaction, purpose: Purpose) => Promise<Reading>
@@ -48,17 +47,13 @@ const gasMeter: Meter = async (transaction, purpose) => {
   return { gasSamples: sampleCalls(build, isFaithful ? calls : calls.slice(0, 1), paid) }
 }
 
-/** Makes a node's runs explainable, and measures them if the process is under such a command. */
-export function watchRuns(
-  node: LocalNode,
-  config: Config,
-  contracts: { readonly build: Build | undefined },
-): void {
-  if (plan?.build.root !== config.root) return void new Explainer(node, config, contracts)
+/** Measures a node's runs, if the process is under such a command. */
+export function measureRuns({ explainer, recorder }: LocalNode, config: Config): void {
+  if (plan?.build.root !== config.root) return
   plannedBuild ??= openBuild(plan.build)
-  const explainer = new Explainer(node, config, contracts, plannedBuild)
+  explainer.learn({ project: plannedBuild })
   const meter = plan.coverageBuild ? coverageMeter(plan.coverageBuild) : gasMeter
   const write = openReadings(plan)
-  node.recorder.onRun = async (result, purpose) =>
+  recorder.onRun = async (result, purpose) =>
     write(await explainer.revisit(result, (transaction) => meter(transaction, purpose)))
 }

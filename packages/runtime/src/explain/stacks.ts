@@ -105,18 +105,15 @@ function installHook(): void {
   Reflect.set(Error, 'prepareStackTrace', hook)
 }
 
-/** Says which run an error or a result stands for. */
+/** Says which run a result stands for. */
 export function noteRun<Subject extends object>(subject: Subject, run: Run): Subject {
   runs.set(subject, run)
-  if (subject instanceof Error) installHook()
   return subject
 }
 
-/** Lets the error that a client makes of a rejected request find the run of the provider's. */
-export function noteRejection(error: Error & { data?: string }, params: unknown): void {
-  const run = runs.get(error)
-  if (!run || !Array.isArray(params)) return
-  runs.set(params, run)
+/** The same for the error of a request, and for the error that a client makes of that. */
+export function noteRejection(error: Error & { data?: string }, run: Run, params: unknown[]): void {
+  runs.set(error, run).set(params, run)
   noteRecent(keyOf(Object(params[0]), error.data), run)
 }
 

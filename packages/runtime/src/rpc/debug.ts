@@ -7,7 +7,6 @@ import {
   type TransactionResult,
 } from '#evm'
 import { traceCallFrames } from '../explain/call-frames.ts'
-import { Explainer } from '../explain/explainer.ts'
 import { findRun, forgetRecent, noteRecent } from '../explain/stacks.ts'
 import { traceInstructions } from '../explain/struct-logs.ts'
 import type { LocalNode } from '../local-node.ts'
@@ -33,7 +32,7 @@ const readOptions = objectOf({
 export function noteReceipt(node: LocalNode, answer: unknown): void {
   const { status, transactionHash } = Object(answer)
   const mined = status === '0x0' && node.history.transaction(transactionHash)
-  if (mined) noteRecent(transactionHash, Explainer.of(node).runOf(mined.result))
+  if (mined) noteRecent(transactionHash, node.explainer.runOf(mined.result))
   // After a snapshot is restored, the same transaction may succeed.
   else forgetRecent(transactionHash)
 }
@@ -44,7 +43,7 @@ export function traceOf(node: LocalNode, subject: string | object): Promise<Call
   const given = transactionHash ?? hash ?? subject
   const result =
     subject instanceof Error || given === subject ? findRun(subject)?.result : undefined
-  return node.run(() => Explainer.of(node).trace(result ?? minedWith(node.history, given).result))
+  return node.run(() => node.explainer.trace(result ?? minedWith(node.history, given).result))
 }
 
 /** geth's tracing methods. */
@@ -53,7 +52,7 @@ export function debugMethods(node: LocalNode): Methods {
     const { tracer, tracerConfig = {}, ...options } = readOptions(given ?? {}, 'the options')
     options.enableMemory ??= options.disableMemory === false
     options.enableReturnData ??= options.disableReturnData === false
-    return Explainer.of(node).revisit(result, (transaction) =>
+    return node.explainer.revisit(result, (transaction) =>
       tracer ? traceCallFrames(transaction, tracerConfig) : traceInstructions(transaction, options),
     )
   }

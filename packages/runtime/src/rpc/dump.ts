@@ -15,7 +15,7 @@ import type { LocalNode } from '../local-node.ts'
 import { largest } from '../transaction.ts'
 import { toJson } from './format.ts'
 import { forBothNodes, type Methods } from './method.ts'
-import { entriesOf, readNonce, readSlots, writeAccounts } from './overrides.ts'
+import { entriesOf, readSlots, readUint64, writeAccounts } from './overrides.ts'
 
 const readBlock = optional(objectOf({ number: readQuantity, timestamp: readQuantity }))
 const readDump = objectOf({
@@ -23,7 +23,7 @@ const readDump = objectOf({
   latest: readBlock,
   accounts: entriesOf(
     readAddress,
-    objectOf({ balance: readQuantity, nonce: readNonce, code: readData, storage: readSlots }),
+    objectOf({ balance: readQuantity, nonce: readUint64, code: readData, storage: readSlots }),
   ),
 })
 

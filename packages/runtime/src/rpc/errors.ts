@@ -1,5 +1,5 @@
 import { type Hex, InputError, InvalidTransaction, type TransactionResult, toHex } from '#evm'
-import { Explainer } from '../explain/explainer.ts'
+import type { Run } from '../explain/stacks.ts'
 import type { LocalNode } from '../local-node.ts'
 
 /** geth's codes. viem would retry a request that failed with -32603, or with no code. */
@@ -10,34 +10,35 @@ export const ERROR_CODES = {
   invalidParams: -32602,
 } as const
 
-/** An error as EIP-1193 describes it. Only a failed call has `data`. The provider gives it its stack. */
+/** An error as EIP-1193 describes it. Only a failed call has `data`. */
 export class RpcError extends Error {
   override readonly name = 'RpcError'
   readonly code: number
-  readonly data: Hex | undefined
+  data: Hex | undefined
   /** Of a transaction that has been mined though it failed. */
   declare transactionHash?: Hex
 
-  constructor(code: number, message: string, details: { data?: Hex; cause?: unknown } = {}) {
-    const { stackTraceLimit } = Error
-    Reflect.set(Error, 'stackTraceLimit', 0)
-    super(message, 'cause' in details ? { cause: details.cause } : undefined)
-    Reflect.set(Error, 'stackTraceLimit', stackTraceLimit)
+  constructor(code: number, message: string, options?: ErrorOptions) {
+    super(message, options)
     this.code = code
-    this.data = details.data
   }
 }
 
-export function revertError(node: LocalNode, result: TransactionResult): RpcError {
-  if (result.reason === 'OutOfFunds') {
-    return new RpcError(ERROR_CODES.refused, 'insufficient funds for the value that is sent')
+/** What a method returns for a failed call, since the throws up to the provider would cost more than the call. */
+export class Revert {
+  readonly message: string
+  readonly fields: Pick<RpcError, 'data' | 'transactionHash'>
+  readonly run: Run
+
+  constructor(node: LocalNode, result: TransactionResult, transactionHash?: Hex) {
+    if (result.reason === 'OutOfFunds') {
+      throw new RpcError(ERROR_CODES.refused, 'insufficient funds for the value that is sent')
+    }
+    this.message =
+      node.dialect.describeFailure?.(result, node) ?? `execution reverted: ${node.describe(result)}`
+    this.fields = { data: toHex(result.output), ...(transactionHash && { transactionHash }) }
+    this.run = node.explainer.runOf(result)
   }
-  const explain = (): string => node.describe(result)
-  const message =
-    node.dialect.describeFailure?.(result, node.decoder, explain) ??
-    `execution reverted: ${explain()}`
-  const error = new RpcError(ERROR_CODES.reverted, message, { data: toHex(result.output) })
-  return Explainer.of(node).note(error, result)
 }
 
 /** What a user's handler or hook has thrown becomes the `cause`. */

@@ -15,7 +15,7 @@ import type { LocalNode } from '../local-node.ts'
 import type { Request } from '../transaction.ts'
 import { createAccessList } from './access-list.ts'
 import { isLatest, readMoment } from './block-tag.ts'
-import { revertError } from './errors.ts'
+import { Revert } from './errors.ts'
 import type { Methods } from './method.ts'
 import { override } from './overrides.ts'
 
@@ -63,27 +63,23 @@ export function executionMethods(node: LocalNode): Methods {
     return tryAt([value, tag, ...overrides], estimate, tag === 'pending' ? undefined : advance)
   }
 
-  function outputOf(result: TransactionResult): Uint8Array {
-    if (result.status !== 'success') throw revertError(node, result)
-    return result.output
-  }
+  const unlessFailed = (result: TransactionResult, answer: unknown): unknown =>
+    result.status === 'success' ? answer : new Revert(node, result)
 
   /** A failed transaction rejects even if it is mined, so that no test overlooks it. */
-  async function submit(request: Request, seal?: Seal): Promise<Hex> {
+  async function submit(request: Request, seal?: Seal): Promise<Hex | Revert> {
     const mustSucceed = Boolean(node.dialect.refusesFailures) && request.gas === undefined
     if (!miner.isAutomatic) {
       const estimate = mustSucceed && (await node.at('pending', () => trials.estimateGas(request)))
-      if (typeof estimate === 'object') throw revertError(node, estimate)
+      if (typeof estimate === 'object') return new Revert(node, estimate)
       return (await miner.enqueue(request, seal)).hash
     }
     const { transaction, result } = await miner.send(request, seal, !mustSucceed)
     if (result.status === 'success') return transaction.hash
-    const error = revertError(node, result)
-    if (!mustSucceed) error.transactionHash = transaction.hash
-    throw error
+    return new Revert(node, result, mustSucceed ? undefined : transaction.hash)
   }
 
-  const send = (request: unknown): Promise<Hex> =>
+  const send = (request: unknown): Promise<Hex | Revert> =>
     submit(readTransactionFields(request, 'transaction'))
 
   return {
@@ -99,16 +95,17 @@ export function executionMethods(node: LocalNode): Methods {
       readAt(account, tag, (address) =>
         toWordHex(world.storage(address, readQuantity(slot, 'the slot'))),
       ),
-    eth_call: async (...params) => outputOf(await tryAt(params, (request) => trials.call(request))),
+    async eth_call(...params) {
+      const result = await tryAt(params, (request) => trials.call(request))
+      return unlessFailed(result, result.output)
+    },
     async eth_estimateGas(...params) {
       const estimate = await estimateAt(params)
-      if (typeof estimate !== 'bigint') throw revertError(node, estimate)
-      return estimate
+      return typeof estimate === 'bigint' ? estimate : new Revert(node, estimate)
     },
     async eth_createAccessList(...params) {
       const { accessList, result } = await tryAt(params, (one) => createAccessList(node, one))
-      outputOf(result)
-      return { accessList, gasUsed: result.gasUsed }
+      return unlessFailed(result, { accessList, gasUsed: result.gasUsed })
     },
     eth_sendTransaction: send,
     eth_sendUnsignedTransaction: send,

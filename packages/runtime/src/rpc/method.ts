@@ -1,11 +1,11 @@
 /** JSON-RPC methods by name. They take the request's parameters, and may return bigints and bytes. */
 export type Methods = Record<string, (...params: unknown[]) => unknown>
 
-/** Gives each method both the name that Hardhat has for it and the one that anvil has. */
-export function forBothNodes(methods: Methods): Methods {
+/** Gives each method both the name that anvil has for it and the one that Hardhat has. */
+export function forBothNodes(methods: Methods, hardhatPrefix = 'hardhat'): Methods {
   return Object.fromEntries(
     Object.entries(methods).flatMap(([name, method]) => [
-      [`hardhat_${name}`, method],
+      [`${hardhatPrefix}_${name}`, method],
       [`anvil_${name}`, method],
     ]),
   )

@@ -2,32 +2,22 @@
 
 import { randomInt } from 'node:crypto'
 import { clearTimeout, setTimeout } from 'node:timers'
-import {
-  listOf,
-  mismatch,
-  optional,
-  type Reader,
-  readAddress,
-  readBoolean,
-  readHash,
-  readQuantity,
-} from '#evm'
+import { listOf, mismatch, optional, type Reader, readAddress, readBoolean, readHash } from '#evm'
 import type { LocalNode } from '../local-node.ts'
 import { largest } from '../transaction.ts'
 import { forBothNodes, type Methods } from './method.ts'
+import { readUint64 } from './overrides.ts'
 
 /** Hardhat counts the interval in milliseconds and anvil in seconds, under one name. */
 const LEAST_MILLISECONDS = 100
 const LONGEST_TIMER = 2 ** 31 - 1
 
 /** Hardhat's users also write times as decimal strings. */
-const readUint64: Reader<bigint> = (value, name) => {
+const readCount: Reader<bigint> = (value, name) => {
   const isDecimal = typeof value === 'string' && /^\d+$/.test(value)
-  const number = readQuantity(isDecimal ? BigInt(value) : value, name)
-  if (number >> 64n === 0n) return number
-  throw mismatch(name, 'less than 2^64', value)
+  return readUint64(isDecimal ? BigInt(value) : value, name)
 }
-const maybeUint64 = optional(readUint64)
+const maybeCount = optional(readCount)
 
 export function miningMethods(node: LocalNode): Methods {
   const { miner, next, executor } = node
@@ -52,7 +42,7 @@ export function miningMethods(node: LocalNode): Methods {
   }
 
   function setIntervalInSeconds(seconds: unknown): void {
-    mineEvery(Number(readUint64(seconds, 'the interval')) * 1000)
+    mineEvery(Number(readCount(seconds, 'the interval')) * 1000)
     miner.isAutomatic = false
   }
 
@@ -62,17 +52,17 @@ export function miningMethods(node: LocalNode): Methods {
       return true
     },
     setNextBlockTimestamp(value) {
-      const timestamp = readUint64(value, 'the timestamp')
+      const timestamp = readCount(value, 'the timestamp')
       next.setTimestamp(timestamp)
       return String(timestamp)
     },
     increaseTime(seconds) {
-      next.delay(readUint64(seconds, 'the time'))
+      next.delay(readCount(seconds, 'the time'))
       return Number(next.plan.totalDelay)
     },
     /** Unlike the next block's timestamp, it may be in the past. */
     setTime(value) {
-      const timestamp = readUint64(value, 'the timestamp')
+      const timestamp = readCount(value, 'the timestamp')
       const { block } = node.chain.world
       const skipped = timestamp - block.timestamp
       if (skipped < next.leastStep) block.timestamp = largest(timestamp - next.leastStep, 0n)
@@ -80,7 +70,7 @@ export function miningMethods(node: LocalNode): Methods {
       return Number(largest(skipped, 0n))
     },
     setBlockGasLimit(value) {
-      const gasLimit = readUint64(value, 'the gas limit')
+      const gasLimit = readCount(value, 'the gas limit')
       if (gasLimit === 0n) throw mismatch('the gas limit', 'above 0', value)
       next.set({ gasLimit })
       return true
@@ -88,16 +78,11 @@ export function miningMethods(node: LocalNode): Methods {
   }
 
   return {
-    ...Object.fromEntries(
-      Object.entries(shared).flatMap(([name, method]) => [
-        [`evm_${name}`, method],
-        [`anvil_${name}`, method],
-      ]),
-    ),
+    ...forBothNodes(shared, 'evm'),
     ...forBothNodes({
       getAutomine: () => miner.isAutomatic,
       setNextBlockBaseFeePerGas(baseFee) {
-        next.set({ baseFee: readUint64(baseFee, 'the base fee') })
+        next.set({ baseFee: readCount(baseFee, 'the base fee') })
         return true
       },
       setCoinbase(coinbase) {
@@ -115,35 +100,35 @@ export function miningMethods(node: LocalNode): Methods {
       },
     }),
     anvil_setBlockTimestampInterval: (seconds) =>
-      next.change({ interval: readUint64(seconds, 'the interval') }),
+      next.change({ interval: readCount(seconds, 'the interval') }),
     // viem sends milliseconds under this name.
     hardhat_setBlockTimestampInterval: (milliseconds) =>
-      next.change({ interval: readUint64(milliseconds, 'the interval') / 1000n }),
+      next.change({ interval: readCount(milliseconds, 'the interval') / 1000n }),
     eth_mining: () => miner.isAutomatic,
     evm_mine: (options) =>
       executor.atomically(async () => {
         const { timestamp, blocks } =
           typeof options === 'object' ? Object(options) : { timestamp: options, blocks: undefined }
-        const time = maybeUint64(timestamp, 'the timestamp')
+        const time = maybeCount(timestamp, 'the timestamp')
         if (time !== undefined) next.setTimestamp(time)
-        await miner.mine(maybeUint64(blocks, 'the count') ?? 1n)
+        await miner.mine(maybeCount(blocks, 'the count') ?? 1n)
         return '0x0'
       }),
     async hardhat_mine(count, interval) {
-      const seconds = maybeUint64(interval, 'the interval') ?? 1n
-      await miner.mine(maybeUint64(count, 'the count') ?? 1n, seconds)
+      const seconds = maybeCount(interval, 'the interval') ?? 1n
+      await miner.mine(maybeCount(count, 'the count') ?? 1n, seconds)
       return true
     },
     // Unlike Hardhat, anvil also lets the interval pass before the first block.
     anvil_mine: (value, interval) =>
       executor.atomically(() => {
-        const count = maybeUint64(value, 'the count') ?? 1n
-        const seconds = maybeUint64(interval, 'the interval') || undefined
+        const count = maybeCount(value, 'the count') ?? 1n
+        const seconds = maybeCount(interval, 'the interval') || undefined
         if (seconds && count > 0n) next.delay(seconds)
         return miner.mine(count, seconds)
       }),
     evm_setIntervalMining(value) {
-      const [least = 0, most = least] = listOf(readUint64)([value].flat(), 'the interval').map(
+      const [least = 0, most = least] = listOf(readCount)([value].flat(), 'the interval').map(
         Number,
       )
       if (most > 0 && most < LEAST_MILLISECONDS && !Array.isArray(value)) setIntervalInSeconds(most)

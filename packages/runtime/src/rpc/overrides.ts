@@ -5,7 +5,6 @@ import {
   type Chain,
   fromHex,
   InputError,
-  MAX_NONCE,
   mismatch,
   objectOf,
   onlyFields,
@@ -19,9 +18,9 @@ import {
 
 const maybeQuantity = optional(readQuantity)
 
-export const readNonce: Reader<bigint> = (value, name) => {
-  const nonce = readQuantity(value, name)
-  if (nonce <= MAX_NONCE) return nonce
+export const readUint64: Reader<bigint> = (value, name) => {
+  const number = readQuantity(value, name)
+  if (number >> 64n === 0n) return number
   throw mismatch(name, 'less than 2^64', value)
 }
 
@@ -44,7 +43,7 @@ const readAccounts = entriesOf(
   onlyFields(
     objectOf({
       balance: maybeQuantity,
-      nonce: optional(readNonce),
+      nonce: optional(readUint64),
       code: optional(readData),
       state: readSlots,
       stateDiff: readSlots,

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events'
-import { mismatch } from '#evm'
+import { andThen, mismatch } from '#evm'
 import { UnmetExpectation } from '../expectations.ts'
 import { isHookFailure } from '../explain/recorder.ts'
 import { noteRejection } from '../explain/stacks.ts'
@@ -9,7 +9,7 @@ import { noteOrigin } from '../origins.ts'
 import type { Provider } from '../types.ts'
 import { blockMethods } from './blocks.ts'
 import { debugMethods, noteReceipt } from './debug.ts'
-import { ERROR_CODES, RpcError, toRpcError } from './errors.ts'
+import { ERROR_CODES, Revert, RpcError, toRpcError } from './errors.ts'
 import { executionMethods } from './execution.ts'
 import { feeMethods } from './fees.ts'
 import { filterMethods } from './filters.ts'
@@ -22,6 +22,8 @@ import { signingMethods } from './signing.ts'
 import { stateMethods } from './state.ts'
 
 export type Requests = Pick<Provider, 'request'>
+
+const toAnswer = (result: unknown): unknown => (result instanceof Revert ? result : toJson(result))
 
 export function createProvider(node: LocalNode): Requests & { events: EventEmitter } {
   const events = new EventEmitter()
@@ -47,22 +49,25 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
   )
 
   const request: Provider['request'] = async ({ method, params = [] }) => {
+    const answer = methods.get(method)
+    if (!answer)
+      throw new RpcError(ERROR_CODES.unknownMethod, `the method ${method} does not exist`)
+    let result: unknown
     try {
-      const answer = methods.get(method)
-      if (!answer)
-        throw new RpcError(ERROR_CODES.unknownMethod, `the method ${method} does not exist`)
       if (!Array.isArray(params)) throw mismatch('params', 'an array', params)
-      const result = await node.run(async () => toJson(await answer(...params)))
-      if (method === 'eth_getTransactionReceipt') noteReceipt(node, result)
-      noteOrigin(result, provider)
-      return result
+      result = await node.run(() => andThen(answer(...params), toAnswer))
     } catch (error) {
-      const rejection = toRpcError(error)
-      // Node keeps ten frames, and from any deeper place they would not reach the test's line.
-      Error.captureStackTrace(rejection)
-      noteRejection(rejection, params)
-      throw rejection
+      throw toRpcError(error)
     }
+    if (result instanceof Revert) {
+      // Node keeps ten frames, and from any deeper place they would not reach the test's line.
+      const error = Object.assign(new RpcError(ERROR_CODES.reverted, result.message), result.fields)
+      noteRejection(error, result.run, params)
+      throw error
+    }
+    if (method === 'eth_getTransactionReceipt') noteReceipt(node, result)
+    noteOrigin(result, provider)
+    return result
   }
   const provider = { request, events }
   return provider
@@ -73,14 +78,16 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
  * CALL_EXCEPTION, so an unmet expectation or a hook's failure fails the test even if it is caught.
  */
 export function forOtherClients(source: ReturnType<typeof createProvider>): Provider {
-  const request: Provider['request'] = (args) =>
-    source.request(args).catch((error: RpcError) => {
-      if (args.method === 'eth_call' && error.cause instanceof UnmetExpectation) {
-        setLooseEnd(error, { error: error.cause })
-      }
-      const isCall = args.method === 'eth_call' || args.method === 'eth_estimateGas'
-      if (isCall && isHookFailure(error.cause)) setLooseEnd(error, { error: error.cause })
+  const { request: answer } = source
+  const request: Provider['request'] = (args) => {
+    const method = args?.method
+    if (method !== 'eth_call' && method !== 'eth_estimateGas') return answer(args)
+    return answer(args).catch((error: RpcError) => {
+      const { cause } = error
+      const isUnmet = method === 'eth_call' && cause instanceof UnmetExpectation
+      if (isUnmet || isHookFailure(cause)) setLooseEnd(error, { error: cause })
       throw error
     })
+  }
   return Object.assign(source.events, { request })
 }

@@ -18,7 +18,7 @@ import type { LocalNode } from '../local-node.ts'
 import { smallest } from '../transaction.ts'
 import { dumpMethods } from './dump.ts'
 import { forBothNodes, type Methods } from './method.ts'
-import { readNonce } from './overrides.ts'
+import { readUint64 } from './overrides.ts'
 
 const BALANCE_OF = '0x70a08231'
 const ALLOWANCE = '0xdd62ed3e'
@@ -76,7 +76,7 @@ export function stateMethods(node: LocalNode): Methods {
         world.setBalance(address, smallest(sum, MAX_BALANCE))
       }),
     setNonce: (account, nonce) =>
-      write(account, (address) => world.setNonce(address, readNonce(nonce, 'the nonce'))),
+      write(account, (address) => world.setNonce(address, readUint64(nonce, 'the nonce'))),
     setCode: (account, code) =>
       write(account, (address) => world.setCode(address, fromHex(readData(code, 'the code')))),
     setStorageAt: (account, slot, value) =>
