@@ -30,6 +30,16 @@ function section(page, heading) {
   }
 }
 
+/** A test that starts with its suite. These mostly wait for npm, so they run side by side. */
+function meanwhile(title, test) {
+  let running
+  before(() => {
+    running = test()
+    running.catch(() => {})
+  })
+  it(title, () => running)
+}
+
 describe('the package', function () {
   this.timeout(900_000)
   const { root: tarballs } = scratch()
@@ -40,9 +50,9 @@ describe('the package', function () {
   const tarball = `'${tarballs}/cheatvm-${manifest.version}.tgz'`
   before(() => sh(REPOSITORY, `npm pack --pack-destination '${tarballs}'`))
 
-  it('satisfies publint', () => sh(REPOSITORY, `npx --no -- publint --strict ${tarball}`))
+  meanwhile('satisfies publint', () => sh(REPOSITORY, `npx --no -- publint --strict ${tarball}`))
 
-  describe('in a new project', () => {
+  meanwhile('makes a new project, in which the README and the manual hold', async () => {
     const parent = scratch({ 'clone/.keep': '' })
     const root = parent.path('counter')
     const write = (files) =>
@@ -50,51 +60,51 @@ describe('the package', function () {
         Object.fromEntries(Object.entries(files).map(([n, text]) => [`counter/${n}`, text])),
       )
 
-    it("runs the README's test and the Solidity tests, with clean types", async () => {
-      symlinkSync(join(REPOSITORY, 'dist'), parent.path('clone/dist'))
-      const { commands } = section('docs/getting-started.md', 'A new project')
-      expect((await sh(parent.path('clone'), commands)).stdout).to.include('3 passing')
-      const [, sample] = /^```ts\n(.*?)^```/ms.exec(read('README.md'))
-      expect(parent.read('counter/test/Counter.test.ts')).to.equal(sample)
-    })
+    // The README's test and the Solidity tests run, with clean types.
+    symlinkSync(join(REPOSITORY, 'dist'), parent.path('clone/dist'))
+    const { commands } = section('docs/getting-started.md', 'A new project')
+    expect((await sh(parent.path('clone'), commands)).stdout).to.include('3 passing')
+    const [, sample] = /^```ts\n(.*?)^```/ms.exec(read('README.md'))
+    expect(parent.read('counter/test/Counter.test.ts')).to.equal(sample)
 
-    it('runs the CLI on both engines, and with workers', async () => {
-      write(section('docs/getting-started.md', 'A Solidity test').files)
-      expect((await sh(root, 'npx cheatvm --version')).stdout.trim()).to.equal(manifest.version)
-      for (const flags of ['--engine reference --fuzz-runs 5', '-j 2 --fuzz-runs 100000']) {
-        const passed = shown(await sh(root, `npx cheatvm test ${flags}`), 'PASS')
-        expect(passed).to.deep.equal(['testFuzz_adds', 'test_remembersTheTime', 'test_warp'])
-      }
-    })
-
-    it('refuses the misuses of docs/types.md, also under TypeScript 5', async () => {
-      write({
-        'src/Vault.sol': read('examples/src/Vault.sol'),
-        'test/misuse.ts': /^```ts\n(.*?)^```/ms.exec(read('docs/types.md'))[1],
-      })
-      await sh(root, 'npm run typecheck\nnpm install --save-dev typescript@5\nnpx tsc')
-    })
-  })
-
-  it('takes an extension from a package of its own, when it is installed from git', async () => {
-    const extension = scratch()
-    const { files, commands } = section('docs/publishing.md', 'The package')
-    // The declarations of each example that needs only cheatvm must build too.
-    for (const name of readdirSync(join(REPOSITORY, 'examples/extensions'))) {
-      const text = read(`examples/extensions/${name}`)
-      if (!/from '(?!cheatvm')/.test(text)) files[`src/${name}`] = text
+    // The CLI runs on both engines, and with workers.
+    write(section('docs/getting-started.md', 'A Solidity test').files)
+    expect((await sh(root, 'npx cheatvm --version')).stdout.trim()).to.equal(manifest.version)
+    for (const flags of ['--engine reference --fuzz-runs 5', '-j 2 --fuzz-runs 100000']) {
+      const passed = shown(await sh(root, `npx cheatvm test ${flags}`), 'PASS')
+      expect(passed).to.deep.equal(['testFuzz_adds', 'test_remembersTheTime', 'test_warp'])
     }
-    await follow(extension, { files, commands: `${commands}cp *.tgz path/to/` })
 
-    const project = scratch({ 'foundry.toml': '', 'package.json': '{ "type": "commonjs" }' })
-    await sh(project.root, `npm install --save-dev 'git+${pathToFileURL(REPOSITORY)}'`)
-    await follow(project, section('docs/getting-started.md', 'An existing project'))
-    const result = await follow(project, section('docs/publishing.md', 'A project that uses it'))
-    expect(shown(result, 'PASS')).to.deep.equal(['test_needsASide', 'test_rolls'])
-    expect(result.stdout).to.include('2 passing')
+    // The misuses of docs/types.md are refused, also under TypeScript 5.
+    write({
+      'src/Vault.sol': read('examples/src/Vault.sol'),
+      'test/misuse.ts': /^```ts\n(.*?)^```/ms.exec(read('docs/types.md'))[1],
+    })
+    await sh(root, 'npm run typecheck\nnpm install --save-dev typescript@5\nnpx tsc')
   })
 
-  it('runs the examples', async () => {
+  meanwhile(
+    'takes an extension from a package of its own, when it is installed from git',
+    async () => {
+      const extension = scratch()
+      const { files, commands } = section('docs/publishing.md', 'The package')
+      // The declarations of each example that needs only cheatvm must build too.
+      for (const name of readdirSync(join(REPOSITORY, 'examples/extensions'))) {
+        const text = read(`examples/extensions/${name}`)
+        if (!/from '(?!cheatvm')/.test(text)) files[`src/${name}`] = text
+      }
+      await follow(extension, { files, commands: `${commands}cp *.tgz path/to/` })
+
+      const project = scratch({ 'foundry.toml': '', 'package.json': '{ "type": "commonjs" }' })
+      await sh(project.root, `npm install --save-dev 'git+${pathToFileURL(REPOSITORY)}'`)
+      await follow(project, section('docs/getting-started.md', 'An existing project'))
+      const result = await follow(project, section('docs/publishing.md', 'A project that uses it'))
+      expect(shown(result, 'PASS')).to.deep.equal(['test_needsASide', 'test_rolls'])
+      expect(result.stdout).to.include('2 passing')
+    },
+  )
+
+  meanwhile('runs the examples', async () => {
     const { root } = scratch({ 'package.json': '{ "private": true, "type": "module" }' })
     const others = EXAMPLES_NEED.split(' ').map((name) => `'${name}@${versions[name]}'`)
     await sh(root, `npm install ${tarball} ${others.join(' ')}`)
