@@ -43,6 +43,25 @@ describe("forge's rarer flags", () => {
     }
   })
 
+  it('write the JSON report beside the usual one', async () => {
+    const { stdout } = await run('--json-file report.json')
+    expect(stdout).to.include('[PASS] test_import()')
+    expect(reasons({ stdout: project.read('report.json') })).to.deep.equal([
+      'not mainnet',
+      'plenty',
+      null,
+    ])
+  })
+
+  it('reach the settings of a section', async () => {
+    const warnings = async (flags) => (await run(`--mt import ${flags}`)).stderr.match(/`.*`/g)
+    expect(await warnings('--invariant-depth-mode fixed --invariant-min-depth 2')).to.equal(null)
+    expect(await warnings('--invariant-depth-mode random')).to.deep.equal([
+      '`invariant.depth_mode`',
+    ])
+    expect((await run('--invariant-payable-value-weight 101')).stderr).to.match(/payable.*100/i)
+  })
+
   it('leave only the exit code under --quiet', async () => {
     expect(await run('-q')).to.include({ stdout: '', code: 1 })
   })

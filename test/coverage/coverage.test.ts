@@ -72,6 +72,16 @@ describe('cheatvm coverage', () => {
     expect(code).to.equal(2)
   })
 
+  it('takes its defaults from the [coverage] section', async () => {
+    const copy = await fixture('coverage')
+    const section =
+      '[coverage]\nreport = ["lcov"]\nreport_file = "own.info"\nskip_files = ["src/S*"]'
+    copy.write({ 'foundry.toml': `${copy.read('foundry.toml')}\n${section}` })
+    expect((await copy.run('coverage')).stdout).not.to.include('Total')
+    expect(copy.read('own.info')).not.to.include('Shop.sol')
+    expect((await copy.run('coverage --report summary')).stdout).to.match(/Total .*\(0\/0\)/)
+  })
+
   it('works on code that is too deep without via-IR and its optimizer', async () => {
     // Assembly that is not memory-safe keeps solc from moving variables to memory.
     const names = [...'abcdefghijklmnopqrst']

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { parentPort, threadId, workerData } from 'node:worker_threads'
 import { type BuildDescriptor, openBuild } from '#compiler'
-import { allocateVariables, loadExtensions } from '#project'
+import { allocateVariables, loadExtensions, placeLibraries } from '#project'
 import type { Project, RunSettings, Suite } from '#runner'
 import { Bench } from './bench.ts'
 import { FileKeeper, type Safe } from './file-keeper.ts'
@@ -50,7 +50,11 @@ export async function serveTrials(): Promise<void> {
     const bench =
       benches.get(build.index) ??
       new Bench(
-        { ...common, config: { ...config, ...limits }, build: openBuild(build) },
+        {
+          ...common,
+          config: { ...config, ...limits },
+          build: placeLibraries(openBuild(build), config),
+        },
         settings,
         folder,
         files,
