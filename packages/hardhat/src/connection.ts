@@ -31,7 +31,7 @@ export async function connect<Families extends Family>(
   parameters: NetworkParameters<Families>,
 ): Promise<NetworkConnection<Families>> {
   const { options, adjust, minesAutomatically } = readParameters(parameters)
-  const { runtime, findArtifact } = await startInDialect(options, {
+  const { runtime, findArtifact, restore } = await startInDialect(options, {
     adjust,
     describeFailure,
     describeFault,
@@ -48,7 +48,7 @@ export async function connect<Families extends Family>(
     networkConfig: { type: 'edr-simulated', chainId: Number(await provider.send('eth_chainId')) },
     chainType: parameters.chainType ?? 'generic',
     ethers: await createEthers(provider, networkName, findArtifact),
-    networkHelpers: createNetworkHelpers(provider, () => connection),
+    networkHelpers: createNetworkHelpers(provider, restore, () => connection),
     provider,
     cheats: runtime.cheats,
     runtime,

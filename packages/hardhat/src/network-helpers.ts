@@ -1,5 +1,6 @@
 import { toBeHex, toQuantity } from 'ethers'
 import { InputError, readQuantity } from '#evm'
+import type { Started } from '#runtime'
 import type { EthereumProvider } from './provider.ts'
 
 type NumberLike = bigint | number | string
@@ -62,16 +63,7 @@ export interface NetworkHelpers<Connection = unknown> {
 const quantity = (value: NumberLike, name: string): string => toQuantity(readQuantity(value, name))
 const word = (value: NumberLike, name: string): string => toBeHex(readQuantity(value, name), 32)
 
-async function takeSnapshot({ send }: EthereumProvider): Promise<SnapshotRestorer> {
-  const id: string = await send('evm_snapshot')
-  return {
-    snapshotId: id,
-    async restore() {
-      if (await send('cheatvm_restore', [id])) return
-      throw new Error('cannot restore this snapshot: the chain has gone back to an earlier one')
-    },
-  }
-}
+const GONE = 'cannot restore this snapshot: the chain has gone back to an earlier one'
 
 function createTime({ send }: EthereumProvider): Time {
   const time: Time = {
@@ -96,6 +88,7 @@ function createTime({ send }: EthereumProvider): Time {
 
 export function createNetworkHelpers<Connection>(
   provider: EthereumProvider,
+  restore: Started['restore'],
   connection: () => Connection,
 ): NetworkHelpers<Connection> {
   const time = createTime(provider)
@@ -103,7 +96,7 @@ export function createNetworkHelpers<Connection>(
     await provider.send(method, params)
   }
   /** In the order of their snapshots. */
-  const loaded: { fixture: unknown; value: unknown; snapshot: SnapshotRestorer }[] = []
+  const loaded: { fixture: unknown; value: unknown; id: number }[] = []
 
   const helpers: NetworkHelpers<Connection> = {
     time,
@@ -115,18 +108,26 @@ export function createNetworkHelpers<Connection>(
       }
       const known = loaded.find((one) => one.fixture === fixture)
       if (known) {
-        await known.snapshot.restore()
+        if (!(await restore(known.id))) throw new Error(GONE)
         loaded.length = loaded.indexOf(known) + 1
         return known.value as never
       }
       const value = await fixture(connection())
-      loaded.push({ fixture, value, snapshot: await takeSnapshot(provider) })
+      loaded.push({ fixture, value, id: Number(await provider.send('evm_snapshot')) })
       return value
     },
     clearSnapshots() {
       loaded.length = 0
     },
-    takeSnapshot: () => takeSnapshot(provider),
+    async takeSnapshot() {
+      const snapshotId: string = await provider.send('evm_snapshot')
+      return {
+        snapshotId,
+        async restore() {
+          if (!(await restore(Number(snapshotId)))) throw new Error(GONE)
+        },
+      }
+    },
     mine: async (blocks = 1, { interval = 1 } = {}) =>
       order('hardhat_mine', quantity(blocks, 'the blocks'), quantity(interval, 'the interval')),
     async mineUpTo(blockNumber) {

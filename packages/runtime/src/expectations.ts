@@ -11,6 +11,8 @@ export class UnmetExpectation extends Error {
 export class Expectations {
   /** Where the test last used such a cheatcode. */
   readonly callSite: { stack?: string } = {}
+  /** What the last request has left waiting. */
+  left: readonly string[] = []
   private readonly dispatcher: Dispatcher
   /** An estimate or `measureGas` uses a prank, and leaves it for the next call. */
   private hasTriedPrank = false
@@ -20,7 +22,8 @@ export class Expectations {
   }
 
   get waiting(): string[] {
-    return waitingCheats(this.dispatcher).filter((name) => name !== 'prank' || !this.hasTriedPrank)
+    const names = waitingCheats(this.dispatcher)
+    return this.hasTriedPrank ? names.filter((name) => name !== 'prank') : names
   }
 
   /** Call it after the families' `exit` hooks. */
@@ -48,11 +51,13 @@ export class Expectations {
   report(): void {
     this.hasTriedPrank &&= waitingCheats(this.dispatcher).includes('prank')
     const { waiting } = this
-    const error = waiting.length > 0 ? this.unused(waiting) : undefined
+    this.left = waiting
+    if (waiting.length === 0 && !this.hasTriedPrank) return void setLooseEnd(this, undefined)
     const discard = (): void => {
       dropWaitingCheats(this.dispatcher)
       this.hasTriedPrank = false
+      this.left = []
     }
-    setLooseEnd(this, error || this.hasTriedPrank ? { error, discard } : undefined)
+    setLooseEnd(this, { error: waiting.length > 0 ? this.unused(waiting) : undefined, discard })
   }
 }

@@ -26,7 +26,8 @@ import { Expectations, UnmetExpectation } from './expectations.ts'
 import { Explainer } from './explain/explainer.ts'
 import { Recorder } from './explain/recorder.ts'
 import type { RuntimeInspectors } from './inspectors.ts'
-import { noteRequest } from './loose-ends.ts'
+import { noteAnswer, noteRequest } from './loose-ends.ts'
+import { Snapshots } from './snapshots.ts'
 import { hookIntoMocha } from './test-hooks.ts'
 import { Trials } from './trials.ts'
 
@@ -60,12 +61,14 @@ export class LocalNode implements Diagnosis {
   readonly limits: ChainLimits
   readonly recorder: Recorder
   readonly explainer: Explainer
+  readonly snapshots = new Snapshots(() => this.save())
   readonly dialect: Dialect
   decoder = new RevertDecoder()
   /** Whether it has handlers of a user's, which may loop for ever. */
   runsUsersCode = false
   inspectors: RuntimeInspectors | undefined
-  private lastWork = Promise.resolve()
+  /** Each starts a call of `run` that waits for its turn. */
+  private readonly queue: (() => void)[] = []
   /** How many calls of `run` have yet to end. */
   private unfinished = 0
   private readonly pacer: Pacer
@@ -115,12 +118,8 @@ export class LocalNode implements Diagnosis {
 
   /** Gives `work` the chain to itself, once all earlier work has ended. */
   async run<Result>(work: () => MaybePromise<Result>): Promise<Result> {
-    // Only the caller may wait for the result: V8 leads a stack through no promise that two wait for.
-    const earlier = this.lastWork
-    let release!: () => void
-    this.lastWork = new Promise((resolve) => (release = resolve))
-    noteRequest(this.lastWork)
-    if (this.unfinished++ > 0) await earlier
+    noteRequest()
+    if (this.unfinished++ > 0) await new Promise<void>((start) => this.queue.push(start))
     try {
       hookIntoMocha()
       this.pacer.startCall()
@@ -138,8 +137,9 @@ export class LocalNode implements Diagnosis {
       this.limits.explainRefusal(error)
       throw error
     } finally {
-      release()
       this.unfinished--
+      this.queue.shift()?.()
+      noteAnswer()
       this.history.follow()
       this.next.follow()
       this.expectations.report()
@@ -203,9 +203,9 @@ export class LocalNode implements Diagnosis {
   save(): () => void {
     const mark = this.chain.mark()
     const { expectations } = this
-    const { waiting } = expectations
+    const { left } = expectations
     return () => {
-      const lost = expectations.waiting.filter((name) => !waiting.includes(name))
+      const lost = expectations.left.filter((name) => !left.includes(name))
       if (lost.length > 0) throw expectations.unused(lost)
       mark.restore()
       this.next.follow(true)

@@ -17,8 +17,10 @@ export interface LooseEnd {
 }
 
 const looseEnds = new Map<object, LooseEnd>()
-const running = new Set<Promise<unknown>>()
+/** The ends of tests that wait for the next answer. */
+const waiters: (() => void)[] = []
 let requestCount = 0
+let answerCount = 0
 let lastRejected: Promise<unknown> | undefined
 
 function failProcess(): void {
@@ -63,18 +65,22 @@ export function watchRejections(): void {
   process.on('rejectionHandled', (promise) => looseEnds.delete(promise))
 }
 
-/** Makes the end of a test wait for a request. `done` must not reject. */
-export function noteRequest(done: Promise<unknown>): void {
+/** Makes the end of a test wait until `noteAnswer` has been called too. */
+export function noteRequest(): void {
   if (requestCount++ === 0) process.on('beforeExit', watchExit)
-  running.add(done)
-  void done.then(() => running.delete(done))
+}
+
+export function noteAnswer(): void {
+  answerCount++
+  while (waiters.length > 0) waiters.pop()?.()
 }
 
 /** Makes the end of a test wait for a check that nothing awaits. Until it passes, it is a fault. */
 export function adoptCheck(check: Promise<unknown>, unfinished: Error): void {
   setLooseEnd(check, { error: unfinished })
   const pass = (): void => setLooseEnd(check, undefined)
-  noteRequest(check.then(pass, (cause) => setLooseEnd(check, missingAwait(cause))))
+  noteRequest()
+  void check.then(pass, (cause) => setLooseEnd(check, missingAwait(cause))).then(noteAnswer)
 }
 
 /** Gives a promise that calls `onUse` when something waits for it. */
@@ -106,7 +112,7 @@ export async function verifyTest(): Promise<void> {
   // A transaction is several requests, and ethers puts a timer before each.
   for (let round = 0, seen = 0; seen < requestCount && round < MOST_ROUNDS; round++) {
     seen = requestCount
-    await Promise.all(running)
+    while (answerCount < seen) await new Promise<void>((wake) => waiters.push(wake))
     await sleep(1)
     await sleep(1)
   }

@@ -52,6 +52,8 @@ export interface Started<Families = never> {
   readonly runtime: Runtime<Families>
   /** Takes a name such as `Token` or `src/Token.sol:Token`, and compiles what it needs. */
   findArtifact(name: string): Promise<Artifact>
+  /** As `evm_revert`, but it keeps the snapshot. */
+  restore(id: number): Promise<boolean>
 }
 
 async function startRuntime(
@@ -129,6 +131,7 @@ async function startRuntime(
   return {
     runtime: toRuntime(node, contracts, cheatcodes),
     findArtifact: (name) => node.run(() => contracts.find(name)),
+    restore: (id) => node.run(() => node.snapshots.revert(id, true)),
   }
 }
 

@@ -12,25 +12,11 @@ const readPlaced = listOf((value, name) => {
 })
 
 export function rewindMethods(node: LocalNode): Methods {
-  const { chain, history, miner, executor } = node
+  const { chain, history, miner, executor, snapshots } = node
   const restart = node.save()
-  const snapshots: { id: bigint; restore: () => void }[] = []
-  let lastId = 0n
-
-  function snapshot(): bigint {
-    snapshots.push({ id: ++lastId, restore: node.save() })
-    return lastId
-  }
-
-  /** It uses up all later snapshots, and by default this one too. */
-  function revert(value: unknown, keeps = false): boolean {
-    const id = readQuantity(value, 'the snapshot')
-    const index = snapshots.findLastIndex((saved) => saved.id <= id)
-    if (snapshots[index]?.id !== id) return false
-    snapshots[index].restore()
-    snapshots.length = keeps ? index + 1 : index
-    return true
-  }
+  const snapshot = (): bigint => BigInt(snapshots.take())
+  const revert = (id: unknown): boolean =>
+    snapshots.revert(Number(readQuantity(id, 'the snapshot')))
 
   async function reset(options: unknown): Promise<true> {
     const { jsonRpcUrl, blockNumber } = Object(Object(options).forking)
@@ -48,7 +34,7 @@ export function rewindMethods(node: LocalNode): Methods {
         : useCheat(node, 'rollFork', at))
       await node.genesis.furnish(chain)
     })
-    snapshots.length = 0
+    snapshots.clear()
     return true
   }
 
@@ -80,11 +66,10 @@ export function rewindMethods(node: LocalNode): Methods {
 
   return {
     evm_snapshot: snapshot,
-    evm_revert: (id) => revert(id),
-    cheatvm_restore: (id) => revert(id, true),
+    evm_revert: revert,
     ...forBothNodes({
       snapshot,
-      revert: (id) => revert(id),
+      revert,
       reset,
       rollback: (depth) => rollBack(readQuantity(depth ?? 1, 'the depth')),
       reorg: (depth, transactions) => executor.atomically(() => reorganize(depth, transactions)),

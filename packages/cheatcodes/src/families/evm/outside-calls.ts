@@ -11,6 +11,7 @@ import { pranks } from './prank.ts'
 
 const DUE_AT_THE_END: readonly Family[] = [expectCall, expectEmit, expectCreate]
 const EXPECTATIONS: readonly Family[] = [expectRevert, ...DUE_AT_THE_END]
+const FOR_NEXT_CALL: readonly Family[] = [...EXPECTATIONS, pranks]
 const END_OF_TEST = { depth: 0, isCheat: false, isCreation: false } as Call
 const SUCCESS = { status: 'success' } as Outcome
 
@@ -29,9 +30,9 @@ export function aimPrankAt(dispatcher: Dispatcher, sender: Address): void {
 
 /** The names of the expectations, and of a single prank, that wait for a call. */
 export function waitingCheats(dispatcher: Dispatcher): string[] {
-  return [...EXPECTATIONS, pranks]
-    .filter((family) => isWaiting(dispatcher, family))
-    .map(({ name }) => name)
+  const names: string[] = []
+  for (const family of FOR_NEXT_CALL) if (isWaiting(dispatcher, family)) names.push(family.name)
+  return names
 }
 
 export function isExpecting(dispatcher: Dispatcher): boolean {
