@@ -40,6 +40,8 @@ const FIRST_VERSIONS = {
   recordsLinkedLibraries: '1.8',
   /** `getStateDiff` leaves out the nonce of a creation that was reverted. */
   omitsRevertedNonces: '1.8',
+  /** Tracing puts no reason into the empty revert that follows a call to an account with no code. */
+  keepsEmptyReverts: '1.8',
   /** `expectRevert` compares a failure that has no data as `EvmError: OutOfGas` and the like. */
   matchesEvmErrors: '1.8',
   /** Its `reverter` may be a call that halted, or the innermost of nested creations. */

@@ -92,7 +92,7 @@ export class Executor {
   meter: Meter | undefined
   witness: Witness | undefined
   readonly project: Project
-  readonly nonContractCalls: NonContractCalls
+  readonly nonContractCalls: NonContractCalls | undefined
   private readonly decoder: RevertDecoder
   private readonly gasLimit: bigint
   private readonly genesis: Mark
@@ -149,7 +149,9 @@ export class Executor {
     }
     chain.pace(pacer)
     const isTracing = project.config.verbosity >= 3 || settings.reportsGas || settings.drawsFlames
-    this.nonContractCalls = new NonContractCalls(chain, isTracing === true)
+    this.nonContractCalls = cheats.settings.rules.keepsEmptyReverts
+      ? undefined
+      : new NonContractCalls(chain, isTracing === true)
     this.genesis = chain.mark()
   }
 

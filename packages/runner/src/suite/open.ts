@@ -111,7 +111,7 @@ export async function openSuite(
   try {
     const config = applyInlineConfig(project.config, contract)
     executor.reset(config, artifactOf(project.build, contract))
-    executor.nonContractCalls.startSuite(contract)
+    executor.nonContractCalls?.startSuite(contract)
     const { externalCalls } = executor.cheats
     const [{ failure, setUpTrace }, findings] = await watchSetUp(executor, tests, () =>
       containUsersCode(project.extensions, executor.pacer, () =>

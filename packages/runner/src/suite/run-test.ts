@@ -48,7 +48,7 @@ async function judge(context: TestContext): Promise<Verdicts> {
     afterSetUp.rollBack()
     const config = applyInlineConfig(project.config, contract, test.name)
     executor.configure(config)
-    executor.nonContractCalls.startTest(contract, test.name)
+    executor.nonContractCalls?.startTest(contract, test.name)
     executor.meter?.startTest(test)
     if (hardforkOf(config) !== hardforkOf(context.config))
       executor.chain.hardfork = hardforkOf(config)

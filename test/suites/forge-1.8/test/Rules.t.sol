@@ -282,6 +282,16 @@ contract HaltsTest is Base {
         targetSender(address(0xbeef));
     }
 
+    function readNothing() external view {
+        Box(address(0xbeef)).amount();
+    }
+
+    /// forge 1.7.1 traces it, since its suite has an invariant.
+    function test_keepsEmptyReverts() public {
+        (, bytes memory output) = address(this).call(abi.encodeCall(this.readNothing, ()));
+        require(output.length == 0, "it has been given a reason");
+    }
+
     /// forge-config: default.invariant.runs = 1
     /// forge-config: default.invariant.depth = 40
     function invariant_undoesHalts() public view {
