@@ -127,7 +127,7 @@ describe('measuring a command', () => {
     expect(ended.code).to.equal(7)
     expect(ended.stderr).to.include('the command started no runtime')
     const missing = await run('gas-report', '--', path('nothing'))
-    expect([missing.code, missing.stderr]).to.eql([
+    expect([missing.code, missing.stderr.replace(/^Following forge .*\n/, '')]).to.eql([
       1,
       `Error: cannot run "${path('nothing')}": there is no such program\n`,
     ])

@@ -47,6 +47,7 @@ describe('inspectors in Solidity tests', () => {
         test_log: ['strict: Poked(alice, 3)', 'Box.sol:16'],
         test_storage: ['strict: wrote 4000', 'Box.sol:10'],
         test_family: ['RangeError: unlucky', 'Box.sol:10'],
+        test_prepared: ['RangeError: unlucky', 'Box.sol:10'],
         test_start: ['strict: at the start', undefined],
         test_end: ['strict: passed after 2 pokes', undefined],
         testFuzz_limit: ['strict: wrote 1001', 'Box.sol:10'],

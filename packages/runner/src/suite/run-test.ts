@@ -9,7 +9,7 @@ import { crashed, type TestResult, unmeasured, type Verdict } from '../results/r
 import type { Job } from '../schedule/jobs.ts'
 import type { Test, TestKind } from '../selection/discovery.ts'
 import type { Listener, ReadySuite, TestContext } from './context.ts'
-import { withSetUpTrace } from './explain.ts'
+import { explain, withSetUpTrace } from './explain.ts'
 import { runTableTest } from './table-test.ts'
 import { runUnitTest } from './unit-test.ts'
 
@@ -28,16 +28,25 @@ const RUNNERS: Record<
   table: runTableTest,
 }
 
-/** Makes the calls that `beforeTestSetup` lists for the test. Returns whether all went through. */
-async function prepare({ executor, contract, test }: TestContext): Promise<boolean> {
-  if (!contract.selectors['beforeTestSetup(bytes4)']) return true
+/** Makes the calls that `beforeTestSetup` lists for the test. Gives a verdict if one fails. */
+async function prepare({ executor, contract, test }: TestContext): Promise<Verdict | undefined> {
+  if (!contract.selectors['beforeTestSetup(bytes4)']) return undefined
   const [calls = []] = (await executor.query(BEFORE_TEST_SETUP, [test.selector])) ?? []
   for (const calldata of calls as readonly AbiValue[]) {
-    const { status } = await executor.call(fromHex(calldata as Hex))
-    if (executor.fault) throw executor.fault.error
-    if (status !== 'success') return false
+    const start = executor.chain.mark()
+    const result = await executor.call(fromHex(calldata as Hex))
+    if (result.status === 'success') continue
+    const records = recordsOf(executor.cheats)
+    // forge gives no reason, but it has no hooks.
+    if (!executor.fault) return { ...unmeasured('Failure'), ...records }
+    const failure = unmeasured('Failure', executor.reasonFor(result))
+    return {
+      ...failure,
+      ...records,
+      ...(await explain(executor, start, result, { hasFailed: true })),
+    }
   }
-  return true
+  return undefined
 }
 
 async function judge(context: TestContext): Promise<Verdicts> {
@@ -55,8 +64,7 @@ async function judge(context: TestContext): Promise<Verdicts> {
     return await containUsersCode(project.extensions, executor.pacer, async () => {
       executor.witness?.startTest(test)
       if (test.kind === 'invariant') return runInvariantTests(context)
-      if (await prepare(context)) return forAll(await RUNNERS[test.kind](context))
-      return forAll({ ...unmeasured('Failure'), ...recordsOf(executor.cheats) })
+      return forAll((await prepare(context)) ?? (await RUNNERS[test.kind](context)))
     })
   } catch (cause) {
     return forAll(crashed(cause))
