@@ -16,8 +16,8 @@ const MAX_GUIDED_CALLS = 96
 const STUDY_PERCENT = 25
 const SEQUEL_PERCENT = 35
 const MAX_SEQUEL_CALLS = 128
-/** How often a call of a sequel builds on the one before it. */
-const CHAINING_PERCENT = 60
+/** How often a call of a sequel builds on the one before it. Each visit takes one of these. */
+const CHAINING_PERCENTS = [30, 70, 95]
 
 export interface DiggingParts {
   fuzzer: Fuzzer
@@ -79,9 +79,11 @@ export class Digger {
     for (const { input } of steps) planner.remember(input)
     const actions = random.sample(start.actions, MAX_SEQUEL_CALLS)
     while (actions.length < VARIATIONS_PER_VISIT) actions.push(random.pick(start.actions))
+    const chainingPercent = random.pick(CHAINING_PERCENTS)
+    planner.choosePace()
     for (const action of actions) {
       if (stage.isOver) return
-      const isChained = stage.here.length < depth && random.chance(CHAINING_PERCENT)
+      const isChained = stage.here.length < depth && random.chance(chainingPercent)
       await this.attempt(isChained ? stage.here : start, planner.stepFor(action))
     }
   }

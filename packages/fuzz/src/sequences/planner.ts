@@ -19,9 +19,11 @@ const RETURNED_PERCENT = 20
 const HASTY_SEQUENCE_PERCENT = 40
 const HASTY_CALL_PERCENT = 80
 const SWARM_PERCENT = 40
+/** A swarm has half of the functions, or about this many if that is fewer. */
+const SWARM_SIZES = [4, 8, 16, Infinity]
 const CORPUS_PERCENT = 20
 const REPEAT_PERCENT = 10
-const MAX_DRAWS = 32
+const MAX_DRAWS = 64
 const MAX_DISCARDS_IN_A_ROW = 64
 
 /** A step that a sequence has kept. It is notable if it, or a step like it, showed something new. */
@@ -59,6 +61,7 @@ export class Planner {
   private benched: Map<Action, boolean> | undefined
   /** Whether little time passes in this sequence. Uniform delays never put two calls in one block. */
   private isHasty = false
+  private swarmSize = Infinity
   private last: Action | undefined
   private discardsInARow = 0
 
@@ -75,18 +78,23 @@ export class Planner {
     const { random, generator, dictionary, guide } = this.fuzzer
     dictionary.forgetRecent()
     this.last = undefined
-    this.isHasty = random.chance(HASTY_SEQUENCE_PERCENT)
+    this.choosePace()
     const opening = guide && random.chance(OPENING_PERCENT) ? this.opening() : []
     this.queue = opening.toReversed()
     // Leaving functions out lets the others pile up state that those would keep undoing.
     const isSwarm = guide && !this.usesAllActions && random.chance(SWARM_PERCENT)
     this.benched = isSwarm ? new Map() : undefined
+    this.swarmSize = random.pick(SWARM_SIZES)
 
     generator.actors = this.senders.targeted
     if (generator.actors.length > 0) return
     const actors = new Set(opening.slice(-MAX_ACTORS).map(({ input }) => input[1]))
     for (let count = 1 + random.below(MAX_ACTORS); count > 0; count--) actors.add(this.sender())
     generator.actors = [...actors]
+  }
+
+  choosePace(): void {
+    this.isHasty = this.fuzzer.random.chance(HASTY_SEQUENCE_PERCENT)
   }
 
   next(): Step {
@@ -188,11 +196,12 @@ export class Planner {
     const { benched, last } = this
     if (last && !this.usesAllActions && random.chance(REPEAT_PERCENT) && actions.includes(last))
       return last
+    const keptPercent = Math.min(50, (100 * this.swarmSize) / actions.length)
     // A few draws find one that plays, unless nearly all are benched.
     for (let draws = 0; ; draws++) {
       const action = random.pick(actions)
       if (!benched || draws === MAX_DRAWS) return action
-      if (!benched.has(action)) benched.set(action, random.chance(50))
+      if (!benched.has(action)) benched.set(action, !random.chance(keptPercent))
       if (!benched.get(action)) return action
     }
   }
