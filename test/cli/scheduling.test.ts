@@ -1,7 +1,9 @@
+import { cachedDataVersionTag } from 'node:v8'
 import { expect } from 'chai'
 import { JobBoard } from '../../packages/runner/src/schedule/board.ts'
 import { longestFirst } from '../../packages/runner/src/schedule/plan.ts'
 import { workersWanted } from '../../packages/runner/src/workers/sizing.ts'
+import { isShortRun, setThrift } from '../../packages/runner/src/workers/thrift.ts'
 
 const planOf = (...suites) =>
   suites.map((estimates, suite) => ({ suite, jobs: estimates.map((estimate) => ({ estimate })) }))
@@ -22,6 +24,20 @@ describe('scheduling', () => {
     expect(workersWanted(amount(50, 900), amount(50, 900), 0)).to.equal(4)
     expect(workersWanted(amount(3, 3), amount(2, 2), 50)).to.equal(0)
     expect(workersWanted(amount(3, 3), amount(2, 2), 500)).to.equal(2)
+  })
+
+  it('makes V8 thrifty only for a short run, and leaves code caches usable afterwards', () => {
+    const planWith = (job) => [{ jobs: [{ calls: 256 }, job] }]
+    expect(isShortRun(planWith({ calls: 200_000 }), 2)).to.equal(true)
+    expect(isShortRun(planWith({ calls: 400_000 }), 2)).to.equal(false)
+    expect(isShortRun(planWith({ calls: 256, timeout: 60 }), 2)).to.equal(false)
+
+    const usual = cachedDataVersionTag()
+    setThrift(true)
+    const thrifty = cachedDataVersionTag()
+    setThrift(false)
+    expect(thrifty).not.to.equal(usual)
+    expect(cachedDataVersionTag()).to.equal(usual)
   })
 
   it('lets a thread join only a suite that is worth setting up again', async () => {

@@ -162,6 +162,7 @@ export async function runProject(
   const start = performance.now()
   const planned = board.openWork
   const growPool = (): void => {
+    if (pool.size === threads - 1) return
     const wanted = workersWanted(planned, board.openWork, performance.now() - start)
     pool.growTo(Math.min(threads - 1, wanted))
   }

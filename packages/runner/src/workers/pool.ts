@@ -2,6 +2,7 @@ import type { Worker } from 'node:worker_threads'
 import { usersStack } from '#project'
 import type { Report } from '../schedule/work.ts'
 import { type Assignment, startWorker, type WorkerMessage } from './start.ts'
+import { isShortRun, setThrift } from './thrift.ts'
 
 /** A worker thread died, so some tests have no result. */
 export class WorkerError extends Error {
@@ -18,6 +19,7 @@ export class Pool {
   private readonly workers: Worker[] = []
   private readonly assignment: Assignment
   private readonly events: PoolEvents
+  private loadingCount = 0
 
   constructor(assignment: Assignment, events: PoolEvents) {
     this.assignment = assignment
@@ -34,6 +36,7 @@ export class Pool {
 
   /** Does not wait: a worker that is still loading would hold up the end of a short run. */
   stop(): void {
+    if (this.size > 0) setThrift(false)
     for (const worker of this.workers) {
       worker.removeAllListeners('message').removeAllListeners('exit')
       void worker.terminate()
@@ -43,7 +46,10 @@ export class Pool {
   private startOne(): Worker {
     let latest: Report | undefined
     let cause: unknown
+    this.loadingCount++
+    setThrift(false)
     const worker = startWorker(this.assignment)
+      .once('message', () => this.noteLoaded())
       .on('message', (report: WorkerMessage) => {
         if (report.kind === 'output') return void process[report.stream].write(report.chunk)
         latest = report
@@ -62,6 +68,11 @@ export class Pool {
         this.events.onCrash(new WorkerError(message, { cause }))
       })
     return worker
+  }
+
+  private noteLoaded(): void {
+    if (--this.loadingCount > 0) return
+    setThrift(isShortRun(this.assignment.plan, this.size + 1))
   }
 
   private describeActivity(report: Report | undefined): string {
