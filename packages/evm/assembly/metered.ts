@@ -15,12 +15,11 @@ import { isNotingBranches, noteSize } from './branches'
 import { Frame } from './frame'
 import { Gas } from './gas'
 import * as host from './host'
-import { keccak } from './keccak'
 import { SCRATCH_WORD, WORD_SIZE } from './layout'
 import { CONTINUE, copyBytes, copyPadded, handOver, reserve, reserveRange } from './memory'
 import { prepareCall, prepareCreation } from './messages'
 import { Op } from './opcodes'
-import { keccakOfPair } from './recent-hashes'
+import { rememberingKeccak } from './recent-hashes'
 import { exponentByteGas } from './rules'
 import { warmAccount } from './state/access'
 import { loadSlot, loadTransient, storeSlot, storeTransient } from './storage'
@@ -133,8 +132,7 @@ function hash(frame: Frame, offset: Word, size: Word): i32 {
   if (!frame.pay(Gas.Keccak)) return HALT_OUT_OF_GAS
   const failure = reserveRange(frame, offset, size, Gas.KeccakWord)
   if (failure !== CONTINUE) return failure
-  if (size.limb0 === 2 * WORD_SIZE) keccakOfPair(frame.memoryAt(offset), SCRATCH_WORD)
-  else keccak(frame.memoryAt(offset), usize(size.limb0), SCRATCH_WORD)
+  rememberingKeccak(frame.memoryAt(offset), usize(size.limb0), SCRATCH_WORD)
   size.loadBigEndian(SCRATCH_WORD)
   frame.drop(1)
   return CONTINUE

@@ -3,25 +3,43 @@ import { keccak } from './keccak'
 import { WORD_SIZE } from './layout'
 import { Word } from './word'
 
-/** An entry is two words of input, their digest, and a mark that it is in use. */
-const ENTRY_SIZE: u32 = 128
+/** An entry is the size of an input, its digest, and then the input. */
+const ENTRY_SIZE: u32 = 256
+const INPUT_OFFSET: u32 = 2 * WORD_SIZE
 const ENTRY_COUNT: u32 = (FRAMES_START - HASHES_START) / ENTRY_SIZE
 
 const MIXER: u64 = (u64(0x9e3779b9) << 32) | 0x7f4a7c15
 
-/** Hashes two words. Contracts work out the same few mapping slots over and over. */
-export function keccakOfPair(input: usize, output: usize): void {
-  const key = Word.at(input)
-  const slot = key.below(1)
-  const mixed = (bswap(key.limb3) ^ key.limb1 ^ rotl(bswap(slot.limb3), 20)) * MIXER
-  const entry = Word.at(HASHES_START + (u32(mixed >> 54) % ENTRY_COUNT) * ENTRY_SIZE)
-  const digest = entry.below(2)
-  const mark = entry.address + 3 * WORD_SIZE
-  if (!load<bool>(mark) || !entry.equals(key) || !entry.below(1).equals(slot)) {
-    keccak(input, 2 * WORD_SIZE, digest.address)
-    entry.set(key)
-    entry.below(1).set(slot)
-    store<bool>(mark, true)
+function entryFor(input: usize, size: usize): usize {
+  let mixed: u64 = 0
+  for (let at: usize = 0; at < size; at += WORD_SIZE) {
+    const word = Word.at(input + at)
+    mixed = (rotl(mixed, 20) ^ bswap(word.limb3) ^ word.limb1) * MIXER
   }
-  Word.at(output).set(digest)
+  return HASHES_START + (u32(mixed >> 54) % ENTRY_COUNT) * ENTRY_SIZE
+}
+
+function holds(entry: usize, input: usize, size: usize): bool {
+  if (load<usize>(entry) !== size) return false
+  for (let at: usize = 0; at < size; at += WORD_SIZE) {
+    if (!Word.at(entry + INPUT_OFFSET + at).equals(Word.at(input + at))) return false
+  }
+  return true
+}
+
+/** Contracts work out the same few mapping slots, and ids of pools or markets, over and over. */
+export function rememberingKeccak(input: usize, size: usize, output: usize): void {
+  if (size === 0 || size % WORD_SIZE !== 0 || size > ENTRY_SIZE - INPUT_OFFSET) {
+    keccak(input, size, output)
+    return
+  }
+  const entry = entryFor(input, size)
+  if (!holds(entry, input, size)) {
+    keccak(input, size, entry + WORD_SIZE)
+    store<usize>(entry, size)
+    for (let at: usize = 0; at < size; at += WORD_SIZE) {
+      Word.at(entry + INPUT_OFFSET + at).set(Word.at(input + at))
+    }
+  }
+  Word.at(output).set(Word.at(entry + WORD_SIZE))
 }

@@ -6,7 +6,7 @@
 export const BLOCKS_START = 1 << 22
 export const CODE_START = 1 << 24
 export const FRAMES_START = 38 << 20
-export const HASHES_START = FRAMES_START - (1 << 17)
+export const HASHES_START = FRAMES_START - (1 << 18)
 
 // The addresses of 32-bit cells.
 /** The innermost open frame, or zero. */
