@@ -5,7 +5,7 @@ import type { AbiError, AbiEvent } from 'abitype'
 import type { Hex } from '../config/values.ts'
 import { digest, stat } from '../files.ts'
 import { memoize } from '../memoize.ts'
-import { readSealed, unseal } from '../sealed.ts'
+import { isIntact, readSealed } from '../sealed.ts'
 import type { SolcContract } from '../solc/run.ts'
 import { userCacheDirectory } from '../solc/user-store.ts'
 import { isWritableFolder } from '../write.ts'
@@ -86,18 +86,20 @@ export const artifactFile = ({ unit, position }: Stored): string =>
 /** Undefined unless the unit and all the files of its contracts are intact. */
 export function readUnit(directory: string, name: string): Unit | undefined {
   const unit = readSealed<Unit>(join(directory, fileOf(name)))
-  const isIntact = unit?.contracts.every((_, position) =>
+  const isWhole = unit?.contracts.every((_, position) =>
     [codeFile, artifactFile].every((file) =>
-      unseal(join(directory, file({ unit: name, position }))),
+      isIntact(join(directory, file({ unit: name, position }))),
     ),
   )
-  return isIntact ? unit : undefined
+  return isWhole ? unit : undefined
 }
 
 /** Undefined unless the index and its code are intact. Artifacts are checked when they are used. */
 export function readIndex(directory: string, name: string): Index | undefined {
   const index = readSealed<Index>(join(directory, fileOf(name)))
-  return index?.contracts.every((one) => unseal(join(directory, codeFile(one)))) ? index : undefined
+  return index?.contracts.every((one) => isIntact(join(directory, codeFile(one))))
+    ? index
+    : undefined
 }
 
 const HOUR_MS = 3_600_000
