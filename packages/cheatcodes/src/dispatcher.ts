@@ -71,6 +71,7 @@ export class Dispatcher implements CheatService {
   private readonly drafts = new Drafts()
   private readonly families: readonly InstalledFamily[]
   private readonly taped: readonly InstalledFamily[]
+  private readonly withFallback: readonly InstalledFamily[]
   private readonly used: InstalledFamily[] = []
   private readonly installed = new Map<Family, InstalledFamily>()
   /** By selector, for the address that it was last sent to. */
@@ -103,6 +104,7 @@ export class Dispatcher implements CheatService {
       (family) => new InstalledFamily(family, custom.includes(family) ? taped : surroundings),
     )
     this.taped = this.families.filter(({ isTaped }) => isTaped)
+    this.withFallback = this.families.filter(({ family }) => family.fallback)
     for (const installed of this.families) this.installed.set(installed.family, installed)
   }
 
@@ -227,9 +229,7 @@ export class Dispatcher implements CheatService {
   }
 
   private answerUnknown(call: Call, selector: number | undefined, cost: bigint): Answer {
-    const installed = this.families.find(
-      ({ family }) => family.fallback && family.address === call.codeAddress,
-    )
+    const installed = this.withFallback.find(({ family }) => family.address === call.codeAddress)
     const answer = installed?.answerFallback(call)
     if (answer) return { gasUsed: cost, ...answer }
     if (selector === undefined) {

@@ -38,10 +38,15 @@ function isZero(data: Uint8Array, start: number, end: number): boolean {
 }
 
 function wordAt(data: Uint8Array, at: number): bigint {
-  if (isZero(data, at, at + 28)) return BigInt(uint32At(data, at + 28))
-  for (let index = 0; index < 32; index++) scratch[index] = data[at + index] ?? 0
-  let value = scratchView.getBigUint64(0)
-  for (let limb = 8; limb < 32; limb += 8) value = (value << 64n) | scratchView.getBigUint64(limb)
+  let first = 0
+  while (first < 28 && data[at + first] === 0) first++
+  if (first === 28) return BigInt(uint32At(data, at + 28))
+  const start = first & ~7
+  for (let index = start; index < 32; index++) scratch[index] = data[at + index] ?? 0
+  let value = scratchView.getBigUint64(start)
+  for (let limb = start + 8; limb < 32; limb += 8) {
+    value = (value << 64n) | scratchView.getBigUint64(limb)
+  }
   return value
 }
 

@@ -42,7 +42,11 @@ function wholeValue(knob: Knob, { found, wanted }: Swap): bigint | undefined {
 const bitsByKnob = new WeakMap<Knob, string>()
 
 /** A field that the code has shifted or masked out of a scalar. */
-function* bitField(knob: Knob & { kind: 'scalar' }, swap: FieldSwap): Iterable<Change> {
+function* bitField(
+  knob: Knob & { kind: 'scalar' },
+  swap: FieldSwap,
+  pattern: string,
+): Iterable<Change> {
   const { value, shape } = knob
   const { found, wanted, foundField, wantedField, width } = swap
   if (value === found || width > shape.bits) return
@@ -52,7 +56,6 @@ function* bitField(knob: Knob & { kind: 'scalar' }, swap: FieldSwap): Iterable<C
   const bits =
     bitsByKnob.get(knob) ?? BigInt.asUintN(shape.bits, value).toString(2).padStart(shape.bits, '0')
   bitsByKnob.set(knob, bits)
-  const pattern = foundField.toString(2).padStart(width, '0')
   const places: number[] = []
   for (let at = bits.indexOf(pattern); at >= 0; at = bits.indexOf(pattern, at + 1)) {
     places.push(shape.bits - at - width)
@@ -122,10 +125,11 @@ export function* copies(
       wantedField,
       width: bitLength(foundField | wantedField),
     }
+    const pattern = isTelling ? foundField.toString(2).padStart(swap.width, '0') : ''
     for (const knob of knobs) {
       // Long arrays hold plain amounts, and searching the bits of each would take longer than a run.
       const isSearched = isTelling && (knobs.length <= MAX_SEARCHED_KNOBS || knob.path.length === 1)
-      if (knob.kind === 'scalar' && isSearched) yield* bitField(knob, swap)
+      if (knob.kind === 'scalar' && isSearched) yield* bitField(knob, swap, pattern)
       if (knob.kind === 'blob') yield* byteField(knob, swap)
     }
   }
