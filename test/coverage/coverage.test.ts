@@ -1,10 +1,15 @@
+import { cpSync } from 'node:fs'
 import { expect } from 'chai'
 import { testsIn } from '../cli/cheatvm.ts'
 import { fixture, scratch } from '../cli/fixtures.ts'
+import { runOn } from './cases.ts'
+
+const recordOf = (lcov, source) =>
+  lcov.split('end_of_record').find((text) => text.includes(`SF:${source}\n`))
 
 /** A source with `// hits [ways]` comments, as its LCOV record would have them. */
 function measured(lcov, source) {
-  const record = lcov.split('end_of_record').find((text) => text.includes(`SF:${source}\n`))
+  const record = recordOf(lcov, source)
   const lines = {}
   for (const [, line, hits] of record.matchAll(/^DA:(\d+),(\d+)/gm)) {
     const ways = [...record.matchAll(new RegExp(`^BRDA:${line},\\d+,\\d+,(.*)`, 'gm'))]
@@ -32,8 +37,6 @@ async function expectAnnotations(project, source, flags = '') {
 function verdicts(run) {
   return [...testsIn(run)].map(([id, { status, reason, kind }]) => [id, status, reason, kind])
 }
-
-const VM = 'Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D)'
 
 describe('cheatvm coverage', () => {
   let project
@@ -73,7 +76,9 @@ describe('cheatvm coverage', () => {
   })
 
   it('takes its defaults from the [coverage] section', async () => {
-    const copy = await fixture('coverage')
+    // A copy of the project that has been measured has its twin compiled.
+    const copy = scratch()
+    cpSync(project.root, copy.root, { recursive: true })
     const section =
       '[coverage]\nreport = ["lcov"]\nreport_file = "own.info"\nskip_files = ["src/S*"]'
     copy.write({ 'foundry.toml': `${copy.read('foundry.toml')}\n${section}` })
@@ -106,136 +111,41 @@ describe('cheatvm coverage', () => {
   })
 
   it('follows deployCode, CREATE2, gas assertions, and rare paths of fuzz and invariant tests', async () => {
-    const odd = scratch({
-      'foundry.toml':
-        '[profile.default]\noptimizer = true\n[fuzz]\nruns = 2000\n[invariant]\nruns = 8\ndepth = 40',
-      'src/Odd.sol': `contract Odd {
-          uint256 immutable seven;
-          uint256 calls;
-          constructor() { seven = 7; }
-          function pick(uint8 value) external view returns (uint256) {
-            if (value % 64 == 37 + seven) return 1;
-            return 2;
-          }
-          function count() external {
-            if (++calls == 30) calls = 0;
-          }
-        }`,
-      'test/Odd.t.sol': `import "../src/Odd.sol";
-        interface Vm {
-          function deployCode(string calldata) external returns (address);
-          function assertLt(uint256, uint256) external pure;
-        }
-        contract OddTest {
-          Odd odd;
-          function setUp() public { odd = Odd(${VM}.deployCode("Odd.sol:Odd")); }
-          function testFuzz_pick(uint8 value) public view { odd.pick(value); }
-          function invariant_any() public view {}
-          function test_gas() public {
-            Odd salted = new Odd{salt: 0}();
-            uint256 gas = gasleft();
-            salted.pick(0);
-            ${VM}.assertLt(gas - gasleft(), 1000);
-          }
-        }`,
-    })
-    const { stdout, stderr, code } = await odd.run('coverage')
+    const { stdout, stderr } = await runOn('optimized')
     expect(stdout).to.match(/src\/Odd.sol +(\| 100.00% \(\d+\/[1-9]\d*\) +){4}/)
-    expect(stderr).not.to.include('may or may not')
-    expect(code).to.equal(0)
+    expect(stderr).not.to.include('Odd.sol: ')
   })
 
   it('says what it cannot decide when a test goes another way without the optimizer', async () => {
-    const tight = scratch({
-      'foundry.toml': '[profile.default]\noptimizer = true',
-      'src/Tight.sol': `contract Tight {
-        function one() external pure returns (uint256) {
-          return 1;
-        }
-        function two() external pure returns (uint256) {
-          return 2;
-        }
-      }`,
-      'test/Tight.t.sol': `import "../src/Tight.sol";
-        contract TightTest {
-          function test_one() public { require(new Tight().one() == 1); }
-          function test_two() public { require(new Tight().two{gas: 180}() == 2); }
-        }`,
-    })
-    const { stderr, code } = await tight.run('coverage --report lcov,html')
-    expect(code).to.equal(0)
-    expect(measured(tight.read('lcov.info'), 'src/Tight.sol')).to.deep.equal({
-      2: '1',
-      3: '1',
-      5: '0',
-      6: '0',
-    })
-    expect(stderr).to.match(/may or may not have run.*\n +src\/Tight.sol: 5, 6/)
-    expect(tight.read('coverage/src_tight.sol.html')).to.match(/class="undecided".*return 2/)
+    const { stderr, lcov, project } = await runOn('optimized')
+    expect(measured(lcov, 'src/Tight.sol')).to.deep.equal({ 2: '1', 3: '1', 5: '0', 6: '0' })
+    expect(stderr).to.match(/may or may not have run.*(\n +src.*)*\n +src\/Tight.sol: 5, 6$/m)
+    expect(project.read('coverage/src_tight.sol.html')).to.match(/class="undecided".*return 2/)
   })
 
-  for (const settings of ['', 'optimizer = true', 'optimizer = true\nvia_ir = true']) {
-    it(`leaves undecided only what a call entered before it ran out of gas: ${JSON.stringify(settings)}`, async () => {
-      const burner = scratch({
-        'foundry.toml': `[profile.default]\n${settings}`,
-        'src/Burner.sol': `contract Burner {
-          function burn() external {
-            for (uint256 turn; ; turn++) {
-              if (turn == 200) {
-                note();
-              }
-            }
-          }
-          function note() internal {
-            assembly { log0(0, 0) }
-          }
-          function burn(uint256 fuel) external pure returns (uint256) {
-            return never(fuel);
-          }
-          function never(uint256 fuel) internal pure returns (uint256) {
-            return fuel + 1;
-          }
-        }`,
-        'test/Burner.t.sol': `import "../src/Burner.sol";
-          contract BurnerTest {
-            function test_burn() public { try new Burner().burn{gas: GAS}() {} catch {} }
-          }`.replace('GAS', settings ? '24000' : '39000'),
-      })
-      const { stdout, stderr } = await burner.run('coverage --report summary,lcov,html -vvvv')
+  for (const pipeline of ['plain', 'optimized', 'via IR']) {
+    it(`leaves undecided only what a call entered before it ran out of gas: ${pipeline}`, async () => {
+      const { stdout, stderr, lcov, project } = await runOn(pipeline)
       expect(stdout).to.include('data: 0x')
       expect(stdout).to.match(/src\/Burner.sol +\| 30.00% \(3\/10\) .* 25.00% \(1\/4\)/)
       expect(stderr).to.match(/src\/Burner.sol: 4, 5, 9, 10$/m)
-      expect(burner.read('lcov.info'))
+      expect(recordOf(lcov, 'src/Burner.sol'))
         .to.include('FNF:4\nFNH:1\n')
         .and.include('DA:16,0\nLF:10\nLH:3\n')
-      const page = burner.read('coverage/src_burner.sol.html')
+      const page = project.read('coverage/src_burner.sol.html')
       expect(page).to.include('30.00% (3/10), 3 undecided')
       expect(page).to.match(/class="missed".*return never/)
     })
   }
 
-  for (const settings of ['', 'optimizer = true\nvia_ir = true']) {
-    it(`takes the real code's way at a branch on gasleft(): ${JSON.stringify(settings)}`, async () => {
-      const timer = scratch({
-        'foundry.toml': `[profile.default]\n${settings}`,
-        'src/Timer.sol': `contract Timer {
-          function isCheap() external view returns (bool) { // 1
-            uint256 start = gasleft(); // 1
-            uint256 used = start - gasleft(); // 1
-            if (used < 20) { // 1 [1, 0]
-              return true; // 1
-            }
-            return false; // 0
-          }
-        }`,
-        'test/Timer.t.sol': `import "../src/Timer.sol";
-          contract TimerTest {
-            function test_cheap() public { new Timer().isCheap(); }
-          }`,
-        'script/Deploy.s.sol': 'contract Deploy { function run() public {} }',
-      })
-      await expectAnnotations(timer, 'src/Timer.sol', '--mt cheap')
-      expect(timer.read('lcov.info')).not.to.include('Deploy')
+  for (const pipeline of ['plain', 'via IR']) {
+    it(`takes the real code's way at a branch on gasleft(): ${pipeline}`, async () => {
+      const { stderr, lcov, project } = await runOn(pipeline)
+      expect(stderr).not.to.include('Timer.sol: ')
+      expect(measured(lcov, 'src/Timer.sol')).to.deep.equal(
+        annotated(project.read('src/Timer.sol')),
+      )
+      expect(lcov).not.to.include('Deploy')
     })
   }
 

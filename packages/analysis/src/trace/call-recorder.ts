@@ -39,12 +39,14 @@ export class CallRecorder {
   /** The innermost call that is running. */
   current: RecordedCall | undefined
   private lastEntered: Call | undefined
+  private lastEnded: Call | undefined
 
   /** An answer from `onEnd` replaces what the caller is told. */
   constructor(chain: Chain, onEnd?: (call: RecordedCall) => Answer | undefined) {
     const first = chain.inspectors.watch({
       enter: (call) => void this.enter(call, codeOf(chain.world, call)),
-      exit: (_, outcome) => {
+      exit: (call, outcome) => {
+        this.lastEnded = call
         if (this.current) this.current.outcome = outcome
       },
       log: (log) => void this.current?.steps.push(log),
@@ -56,6 +58,8 @@ export class CallRecorder {
     })
     const last = chain.inspectors.append('trace', {
       exit: (call, outcome) => {
+        // Coverage replays a transaction while it is being traced, and suspends only the first hooks.
+        if (call !== this.lastEnded) return undefined
         const ended = this.current as RecordedCall
         Object.assign(ended, { caller: call.caller, target: call.target, judged: outcome })
         // By now a prank has changed the address of a creation, and a hook may have changed its code.
