@@ -1,6 +1,16 @@
 import { RevertDecoder } from '#cheatcodes'
 import type { Build, ByteRange, Code, Contract } from '#compiler'
-import { type Address, type Call, delegateOf, NO_BYTES, Opcode, StateMiss, type World } from '#evm'
+import {
+  type Address,
+  asBuffer,
+  type Call,
+  delegateOf,
+  NO_BYTES,
+  Opcode,
+  pushSize,
+  StateMiss,
+  type World,
+} from '#evm'
 import { Signatures } from './signatures.ts'
 import { type Program, readProgram } from './source/program.ts'
 import { SourceFile } from './source/source-file.ts'
@@ -17,6 +27,7 @@ interface Candidate extends KnownCode {
   readonly gaps: readonly ByteRange[]
 }
 
+const SELECTOR_SIZE = 4
 /** A library's code starts with a PUSH20 of its own address. */
 const OWN_ADDRESS: ByteRange = { start: 1, length: 20 }
 
@@ -52,6 +63,22 @@ function matches({ kind, code: { bytes }, gaps }: Candidate, actual: Uint8Array)
   return true
 }
 
+/** The contracts whose selectors the code pushes, as a dispatcher does. Data may hide some. */
+function withSelectorsIn(code: Uint8Array, contracts: readonly Contract[]): Contract[] {
+  const bytes = asBuffer(code)
+  const pushed = new Set([0])
+  for (let at = 0; at < code.length; at++) {
+    const size = pushSize(code[at] as number)
+    if (size > 0 && size <= SELECTOR_SIZE && at + size < code.length) {
+      pushed.add(bytes.readUIntBE(at + 1, size))
+    }
+    at += size
+  }
+  return contracts.filter(({ selectors }) =>
+    Object.values(selectors).every((selector) => pushed.has(Number(selector))),
+  )
+}
+
 /** The code that a call to an account runs. Empty for an account that a fork has yet to fetch. */
 export function codeAt(world: Pick<World, 'code'>, address: Address): Uint8Array {
   try {
@@ -77,7 +104,10 @@ export class Catalog {
   readonly build: Build
   readonly errors = new RevertDecoder(() => this.build.errorsAndEvents().errors)
   private index: Signatures | undefined
-  private candidates: Candidate[] | undefined
+  private readonly candidates = {
+    deployed: new Map<Contract, Candidate>(),
+    creation: new Map<Contract, Candidate>(),
+  }
   private readonly identified = new WeakMap<Uint8Array, KnownCode | undefined>()
   private readonly programs = new Map<KnownCode, Program>()
   private readonly files = new Map<string, SourceFile>()
@@ -100,11 +130,10 @@ export class Catalog {
   identify(code: Uint8Array): KnownCode | undefined {
     if (code.length === 0) return undefined
     if (!this.identified.has(code)) {
-      this.candidates ??= this.listCandidates()
-      this.identified.set(
-        code,
-        this.candidates.find((candidate) => matches(candidate, code)),
-      )
+      // Reading every contract of a large build takes tens of megabytes, so the likely ones go first.
+      const contracts = this.build.contracts.filter(({ hasCode }) => hasCode)
+      const likely = withSelectorsIn(code, contracts)
+      this.identified.set(code, this.find(code, likely) ?? this.find(code, contracts))
     }
     return this.identified.get(code)
   }
@@ -128,10 +157,15 @@ export class Catalog {
     return file
   }
 
-  private listCandidates(): Candidate[] {
-    const contracts = this.build.contracts.filter(({ hasCode }) => hasCode)
-    return (['deployed', 'creation'] as const)
-      .flatMap((kind) => contracts.map((contract) => candidateOf(this.build, contract, kind)))
-      .filter(({ code }) => code.bytes.length > 0)
+  private find(code: Uint8Array, contracts: readonly Contract[]): Candidate | undefined {
+    for (const kind of ['deployed', 'creation'] as const) {
+      const known = this.candidates[kind]
+      for (const contract of contracts) {
+        const candidate = known.get(contract) ?? candidateOf(this.build, contract, kind)
+        known.set(contract, candidate)
+        if (candidate.code.bytes.length > 0 && matches(candidate, code)) return candidate
+      }
+    }
+    return undefined
   }
 }
