@@ -153,8 +153,16 @@ export function countEntries(): i32 {
   return entryCount
 }
 
-export function countPreimages(): i32 {
-  return min(preimageCount, PREIMAGE_CAPACITY)
+/** Puts the preimages behind the entries without their unused room, and returns the size of it all. */
+export function packTrace(): usize {
+  let end: usize = TRACE_START + entryCount * ENTRY_SIZE
+  for (let index = 0; index < min(preimageCount, PREIMAGE_CAPACITY); index++) {
+    const record: usize = PREIMAGES_START + index * PREIMAGE_SIZE
+    const size: usize = 4 + load<u32>(record)
+    for (let at: usize = 0; at < size; at += 8) store<u64>(end + at, load<u64>(record + at))
+    end += size
+  }
+  return end - TRACE_START
 }
 
 function mix(hash: u32, value: u32): u32 {

@@ -6,8 +6,8 @@ export { addModulo, multiplyModulo, signedDivide, signedModulo } from './divisio
 export {
   beginTrace,
   countEntries,
-  countPreimages,
   endTrace,
+  packTrace,
   resetProbes,
   setInstrumenting,
   setTracing,

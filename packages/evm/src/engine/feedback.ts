@@ -19,8 +19,6 @@ import {
   NEWS_OUTCOME,
   NEWS_PROBE,
   NEWS_SITE,
-  PREIMAGE_SIZE,
-  PREIMAGES_START,
   PROBE_COUNT,
   PROBE_OUTCOMES,
   PROBE_SIZE,
@@ -64,7 +62,7 @@ interface FeedbackExports {
   endTrace(): number
   setTracing(isOn: number): number
   countEntries(): number
-  countPreimages(): number
+  packTrace(): number
 }
 
 const ENTRY_WORDS = ENTRY_SIZE / 4
@@ -80,16 +78,15 @@ export class Comparisons {
   readonly count: number
   private readonly bytes: Uint8Array
   private readonly words: Int32Array
-  private readonly hashed: Uint8Array
   /** A search asks about one probe several times in a row. */
   private lastSought = -1
   private lastFound = -1
 
-  constructor(entries: Uint8Array, hashed: Uint8Array) {
-    this.count = entries.length / ENTRY_SIZE
-    this.bytes = entries
-    this.words = new Int32Array(entries.buffer, entries.byteOffset, entries.length / 4)
-    this.hashed = hashed
+  /** `trace` has that many entries, and then the preimages. */
+  constructor(trace: Uint8Array, count: number) {
+    this.count = count
+    this.bytes = trace
+    this.words = new Int32Array(trace.buffer, trace.byteOffset, count * ENTRY_WORDS)
   }
 
   probe(index: number): number {
@@ -155,11 +152,14 @@ export class Comparisons {
 
   /** What KECCAK256 was given last. */
   preimages(): Uint8Array[] {
-    const { hashed } = this
-    return Array.from({ length: hashed.length / PREIMAGE_SIZE }, (_, index) => {
-      const at = index * PREIMAGE_SIZE
-      return hashed.subarray(at + 4, at + 4 + hashed[at]! + (hashed[at + 1]! << 8))
-    })
+    const { bytes } = this
+    const preimages: Uint8Array[] = []
+    for (let at = this.count * ENTRY_SIZE; at < bytes.length; ) {
+      const end = at + 4 + bytes[at]! + (bytes[at + 1]! << 8)
+      preimages.push(bytes.subarray(at + 4, end))
+      at = end
+    }
+    return preimages
   }
 }
 
@@ -221,10 +221,9 @@ export class Feedback {
 
   /** A copy of the last trace. */
   comparisons(): Comparisons {
-    return new Comparisons(
-      this.copy(TRACE_START, this.core.countEntries() * ENTRY_SIZE),
-      this.copy(PREIMAGES_START, this.core.countPreimages() * PREIMAGE_SIZE),
-    )
+    const trace = allocateBytes(this.core.packTrace())
+    trace.set(this.heap.bytes.subarray(TRACE_START, TRACE_START + trace.length))
+    return new Comparisons(trace, this.core.countEntries())
   }
 
   /** The orders that a probe has yet to show. None if no input seems to affect it. */
@@ -233,11 +232,5 @@ export class Feedback {
     const seen = this.heap.bytes[at + PROBE_OUTCOMES]!
     if (!(seen & VARIES) && this.heap.bytes[at + PROBE_VISITS] === VISITS_TO_SETTLE) return 0
     return ~seen & (kind === KIND_EQUALITY ? EQUAL | GREATER : LESS | EQUAL | GREATER)
-  }
-
-  private copy(start: number, size: number): Uint8Array {
-    const bytes = allocateBytes(size)
-    bytes.set(this.heap.bytes.subarray(start, start + size))
-    return bytes
   }
 }

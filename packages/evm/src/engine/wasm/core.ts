@@ -16,6 +16,8 @@ import {
 /** BLOCKHASH has paid this by the time of a miss, and will pay it again. */
 const BLOCK_HASH_GAS = 20n
 
+const MAX_KEPT_CODE = 4 << 20
+
 function paddedSize(code: Code): number {
   return (code.bytes.length + CODE_PADDING + 31) & ~31
 }
@@ -87,6 +89,11 @@ export class Core {
     this.placed.clear()
     this.placedEnd = CODE_START
     this.exports.discardBlocks(this.placedRevision)
+  }
+
+  /** Keeps the code of earlier suites from filling its region, whose pages would stay in use. */
+  trimCode(): void {
+    if (this.placedEnd - CODE_START > MAX_KEPT_CODE) this.discardCode()
   }
 
   private placeCode(frame: CoreFrame): void {

@@ -135,6 +135,7 @@ export class WasmEngine extends EVM implements Engine {
   run(call: MessageCall): MaybePromise<EVMResult> {
     if (this.isInCore) throw new Error('a log or storage hook cannot make a call: use a cheatcode')
     const base = this.height
+    if (base === 0 && call.isCreation) this.core.trimCode()
     const { checkpointCount } = this.store
     try {
       this.announce(call)
