@@ -118,6 +118,9 @@ describe('nothing ends in a false pass', () => {
     expect(await reasons('--gas-limit 16777217')).to.deep.equal([
       'EVM error; transaction validation error: transaction gas limit (16777217) is greater than the cap (16777216)',
     ])
+    expect((await reasons('--gas-limit 100'))[0]).to.match(
+      /^EVM error; transaction validation error: call gas cost \(\d+\) exceeds the gas limit \(100\)$/,
+    )
   })
 
   it('fails when a handler ends the process with 0', async () => {

@@ -1,4 +1,5 @@
 import type { Findings, GasSummary, TraceCall } from '#analysis'
+import { inRevmsWords } from '#cheatcodes'
 import { type Address, type Hex, InvalidTransaction } from '#evm'
 import { type InspectorFindings, usersStack } from '#project'
 
@@ -205,9 +206,8 @@ export function isInspectorFailure(thrown: unknown): thrown is Error {
 
 /** The verdict on a test out of which something was thrown: a handler's bug, a timeout or an invalid call. */
 export function crashed(cause: unknown): Verdict {
-  if (cause instanceof InvalidTransaction && cause.fault?.rule === 'gasCap') {
-    const { given, bound } = cause.fault
-    const fault = `transaction gas limit (${given}) is greater than the cap (${bound})`
+  if (cause instanceof InvalidTransaction && cause.fault) {
+    const fault = inRevmsWords(cause.fault)
     return unmeasured('Failure', `EVM error; transaction validation error: ${fault}`)
   }
   if (isInspectorFailure(cause)) return unmeasured('Failure', cause.message)

@@ -13,7 +13,7 @@ const EIPS_OF_TYPES = [2930, 1559, 4844, 7702]
 /** forge checks neither the sender's code nor Osaka's cap on gas, unless a cheatcode says so. */
 export const FORGE_TERMS: Terms = { paysFees: true, hasRealSender: true, settlesAsCheated: true }
 
-function inRevmsWords(fault: Fault): string {
+export function inRevmsWords(fault: Fault): string {
   switch (fault.rule) {
     case 'type':
       return `Eip${EIPS_OF_TYPES[Number(fault.type) - 1]} is not supported`
