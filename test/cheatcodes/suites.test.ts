@@ -60,6 +60,13 @@ describe('the rules of forge 1.8', () => {
       }
     })
   }
+
+  it('explain a call that was not delegated', async () => {
+    const { stdout } = await cheatvm(['test', '--forge', '1.8', '--mt', 'NotDelegated'], { cwd })
+    expect(stdout).to.match(
+      /Expected: .*, by delegatecall, at least once\n +Nearest: .*, by staticcall/,
+    )
+  })
 })
 
 describe('a failure under dynamic test linking', () => {

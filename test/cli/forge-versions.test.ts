@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'chai'
 import { rulesOf } from '#cheatcodes'
@@ -51,6 +51,18 @@ describe('the version of forge that a project follows', () => {
     expect(await firstLine('test --forge 1.8')).to.equal('Following forge 1.8, as asked')
     expect(await firstLine('test --forge 1.9')).to.contain('Allowed choices are 1.7, 1.8')
     expect(await firstLine('test --symbolic')).to.contain('There is no symbolic engine')
+  })
+
+  it('lets `libraries` name a file by another path than its imports do', async () => {
+    const project = scratch({
+      'foundry.toml': `[profile.default]\nlibraries = ["packages/Math.sol:Math:0x${'11'.repeat(20)}"]`,
+      'packages/Math.sol':
+        'library Math { function one() external pure returns (uint) { return 1; } }',
+      'test/A.t.sol': `import "linked/Math.sol";
+        contract A { function test_pinned() public view { require(address(Math) == 0x${'11'.repeat(20)}); } }`,
+    })
+    symlinkSync(project.path('packages'), project.path('linked'), 'junction')
+    expect((await project.run('test --forge 1.8')).stdout).to.include('[PASS] test_pinned()')
   })
 
   it('decides rules that each have a test and a line in the manual', () => {

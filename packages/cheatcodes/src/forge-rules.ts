@@ -10,8 +10,8 @@ const FIRST_VERSIONS = {
   isolatesByDefault: '1.8',
   /** So is `dynamic_test_linking`. */
   linksDynamicallyByDefault: '1.8',
-  /** That setting leaves scripts as they are. */
-  sparesScriptsDynamicLinking: '1.8',
+  /** That setting leaves scripts as they are, and `creationCode` in modifiers. */
+  linksSparingly: '1.8',
   /** A dependency keeps its own meaning of a prefix, and a narrow remapping hides no broader one. */
   scopesRemappings: '1.8',
   /** Libraries are deployed through the CREATE2 factory, so their code decides their addresses. */

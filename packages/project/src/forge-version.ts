@@ -50,8 +50,8 @@ export function chooseForge(
 
 /** The config under that version's rules, but without its defaults, which are for Solidity tests. */
 export function withForgeRules(config: Config, forge: ForgeVersion): Config {
-  const { sparesScriptsDynamicLinking: sparesScripts, scopesRemappings } = rulesOf(forge)
-  return { ...config, forge, sparesScripts, scopesRemappings }
+  const { linksSparingly, scopesRemappings } = rulesOf(forge)
+  return { ...config, forge, linksSparingly, scopesRemappings }
 }
 
 /** The config with that version's rules, and its defaults for what the project has not set. */

@@ -34,7 +34,7 @@ function nearest<Item>(items: readonly Item[], score: (item: Item) => number): I
 }
 
 function compareCall(
-  { callee, data: hex, value, gas, minGas, count, isExact, seen }: UnmetOf<'call'>,
+  { callee, data: hex, value, gas, minGas, isDelegated, count, isExact, seen }: UnmetOf<'call'>,
   calls: readonly RecordedCall[],
   decoder: TraceDecoder,
   expecter: RecordedCall | undefined,
@@ -53,6 +53,7 @@ function compareCall(
     ['value', value],
     ['gas', gas],
     ['gas at least', minGas],
+    ['by', isDelegated ? 'delegatecall' : undefined],
   ])
   const expected = `${wanted}, ${isExact ? '' : 'at least '}${times(count)}`
   if (seen > 0n) return { expected, actual: `that call, ${times(seen)}` }
@@ -67,6 +68,7 @@ function compareCall(
   const limits: [string, unknown][] = [
     ['value', value === undefined ? undefined : call.value],
     ['gas', (gas ?? minGas) === undefined ? undefined : call.gasLimit],
+    ['by', isDelegated ? call.kind : undefined],
   ]
   const when = call.index < (expecter?.index ?? 0) ? ', before the expectation was set' : ''
   return { expected, actual: describe(call.address, call.data, limits) + when }

@@ -76,7 +76,7 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
         ? undefined
         : [config.ignoredErrorCodes, config.ignoredErrorCodesFrom, config.ignoredWarningsFrom],
     linking: config.dynamicTestLinking
-      ? [config.src, config.test, ...(config.sparesScripts ? [] : [config.script])].map((folder) =>
+      ? [config.src, config.test, ...(config.linksSparingly ? [] : [config.script])].map((folder) =>
           fromRoot(config.root, folder),
         )
       : [],

@@ -313,8 +313,8 @@ export interface Config extends Settings {
   profile: string
   /** The version of forge to follow. Until a project is opened, only the options have a say. */
   forge?: '1.7' | '1.8'
-  /** Whether `dynamicTestLinking` leaves scripts as they are. That version decides. */
-  sparesScripts?: boolean
+  /** Whether `dynamicTestLinking` spares scripts and modifiers. That version decides. */
+  linksSparingly?: boolean
   /** Whether dependencies keep their own meanings of a prefix. That version decides this too. */
   scopesRemappings?: boolean
   /** Every profile that foundry.toml declares. */

@@ -41,7 +41,7 @@ export async function linkDynamically(
   const reached = importsFirst(tests)
   const isInSrc = ({ path }: Source): boolean => isInside(config.src, path)
   const hasScriptBase = ({ file }: Source): boolean =>
-    config.sparesScripts === true && file.contracts.some(({ name }) => name === SCRIPT_BASE)
+    config.linksSparingly === true && file.contracts.some(({ name }) => name === SCRIPT_BASE)
   const own = reached.filter(
     (source) => tests.includes(source) || isInSrc(source) || hasScriptBase(source),
   )
@@ -82,8 +82,8 @@ export async function linkDynamically(
     const bases = contracts.flatMap(({ node }) => node.linearizedBaseContracts ?? [])
     if (bases.some((id) => linkable.has(id))) continue
     const rewriters = contracts
-      .filter((contract) => !config.sparesScripts || !isScript(test, contract))
-      .map((contract) => new ContractRewriter(contract, linkable))
+      .filter((contract) => !config.linksSparingly || !isScript(test, contract))
+      .map((contract) => new ContractRewriter(contract, linkable, config.linksSparingly))
       .filter((rewriter) => rewriter.edits.length > 0)
     if (rewriters.length === 0) continue
 

@@ -68,10 +68,14 @@ export class ContractRewriter {
   private readonly contract: Declared
   private readonly vm: string
 
-  constructor(contract: Declared, linkable: ReadonlyMap<number | undefined, Declared>) {
+  constructor(
+    contract: Declared,
+    linkable: ReadonlyMap<number | undefined, Declared>,
+    sparesModifiers = false,
+  ) {
     this.contract = contract
     this.vm = `VmContractHelper${contract.number}(${VM_ADDRESS})`
-    for (const site of sitesIn(contract.node)) {
+    for (const site of sitesIn(contract.node, sparesModifiers)) {
       const target = linkable.get(site.target)
       if (target) this.replace(site, target)
     }

@@ -81,11 +81,13 @@ function creationCodeAt(node: Node): Site | undefined {
 }
 
 /** Outer sites come first. Like forge, this does not look into the arguments of a `try new`. */
-export function sitesIn(node: Node, isPure = false): Site[] {
+export function sitesIn(node: Node, sparesModifiers: boolean, isPure = false): Site[] {
   // A cheatcode is a view at best, and a modifier may be on a pure function.
   const staysPure =
-    isPure || node.stateMutability === 'pure' || node.nodeType === 'ModifierDefinition'
-  const inside = (child: Node): Site[] => sitesIn(child, staysPure)
+    isPure ||
+    node.stateMutability === 'pure' ||
+    (sparesModifiers && node.nodeType === 'ModifierDefinition')
+  const inside = (child: Node): Site[] => sitesIn(child, sparesModifiers, staysPure)
   const attempted = creationAt(node.externalCall, node)
   if (attempted) return [attempted, ...(node.clauses ?? []).flatMap(inside)]
   const site = creationAt(node) ?? (isPure ? undefined : creationCodeAt(node))

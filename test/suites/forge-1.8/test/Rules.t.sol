@@ -255,7 +255,18 @@ contract RulesTest is Base {
 }
 
 contract ScriptTest is Base {
-    function test_sparesScriptsDynamicLinking() public {
+    /// Neither would compile with a cheatcode in place of `creationCode`.
+    modifier withCode() {
+        require(type(Box).creationCode.length > 0);
+        _;
+    }
+
+    function codeSize() private pure withCode returns (uint256) {
+        return type(Box).creationCode.length;
+    }
+
+    function test_linksSparingly() public {
+        assertEq(codeSize(), vm.getCode("Parts.sol:Box").length);
         Deploy script = new Deploy();
         string memory code = vm.replace(vm.toString(address(script.run()).code), "0x", "");
         assertTrue(vm.contains(vm.toString(address(script).code), code));

@@ -11,6 +11,7 @@ export interface UnmetCall {
   readonly value?: bigint
   readonly gas?: bigint
   readonly minGas?: bigint
+  readonly isDelegated?: boolean
   readonly count: bigint
   readonly isExact: boolean
   readonly seen: bigint
