@@ -46,8 +46,9 @@ for (let at = 0; at < seeds.length; at += CHUNK) {
     tally[outcome] = (tally[outcome] ?? 0) + 1
   }
   console.log(`${at + programs.length} programs:`, tally)
+  if (found.length > 0)
+    console.log('Seeds that differ:', ...found.map(({ program }) => program.seed))
 }
-if (found.length > 0) console.log('Seeds that differ:', ...found.map(({ program }) => program.seed))
 for (const smallest of await shrink(rig, found.slice(0, Number(flags.shrink)))) {
   console.log(describeComparison(smallest))
 }

@@ -11,9 +11,11 @@ export interface Comparison {
   readonly listedAs: string | undefined
 }
 
+/** A control that differs takes the place of its program, whose listed difference would hide that. */
 export async function compare(rig: Rig, programs: readonly Program[]): Promise<Comparison[]> {
   const [theirs, ours] = await Promise.all([rig.askForge(programs), rig.run('cheatvm', programs)])
-  return programs.map((program) => {
+  const controls = new Map<number, Program>()
+  const comparisons = programs.map((program, at) => {
     const [forge, cheatvm] = [theirs.get(program), ours.get(program)] as [
       Observations,
       Observations,
@@ -21,6 +23,15 @@ export async function compare(rig: Rig, programs: readonly Program[]): Promise<C
     // After the last call, a check cannot be told from the one that each tool makes for its logs.
     const all = differences(forge, cheatvm).filter(({ name }) => !/after 4|stage 132/.test(name))
     const excuses = all.map((difference) => excuse({ program, difference, forge, cheatvm }))
-    return { program, difference: all[excuses.indexOf(undefined)], listedAs: excuses[0] }
+    const difference = all[excuses.indexOf(undefined)]
+    const control = excuses.find((each) => each?.control)?.control
+    if (control && !difference) controls.set(at, control)
+    return { program, difference, listedAs: excuses[0]?.name }
   })
+  if (controls.size === 0) return comparisons
+  const checked = await compare(rig, [...controls.values()])
+  for (const [index, at] of [...controls.keys()].entries()) {
+    if (checked[index]?.difference) comparisons[at] = checked[index]
+  }
+  return comparisons
 }

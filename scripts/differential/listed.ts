@@ -1,8 +1,14 @@
 // The differences from forge that "EVM cheatcodes" in docs/foundry.md lists, as far as programs can meet them.
 
-import { type Difference, describeValue, type Observations } from './observations.ts'
-
-import { isInvariant, type Program, type Step, stepsOf } from './program.ts'
+import { ALL_GAS, SELECTORS } from './encode.ts'
+import {
+  type Difference,
+  describeValue,
+  FIRST_CHECK,
+  FIRST_HANDLER_CALL,
+  type Observations,
+} from './observations.ts'
+import { ACCOUNTS, type AccountName, isInvariant, type Program, type Step } from './program.ts'
 import { CRASH } from './rig.ts'
 
 interface Case {
@@ -12,23 +18,42 @@ interface Case {
   readonly cheatvm: Observations
 }
 
+export interface Excuse {
+  readonly name: string
+  /** The program with nothing changed but the listed cause. The excuse holds only if that one agrees. */
+  readonly control?: Program
+}
+
 function isCheat(step: Step, name: RegExp): step is Step & { op: 'cheat' } {
   return step.op === 'cheat' && name.test(step.signature)
 }
 
-/** The steps with the depth that forge counts for them. A signed transaction's call adds its own. */
-function withDepths(steps: readonly Step[], depth = 1): [Step, number][] {
-  const depthOfBody = ({ op }: Step): number =>
-    op === 'executeTransaction' ? 2 : depth + (op === 'broadcastRawTransaction' ? 2 : 1)
-  return steps.flatMap((step): [Step, number][] => [
-    [step, depth],
-    ...('body' in step ? withDepths(step.body, depthOfBody(step)) : []),
-  ])
+/** Replaces each step, given the depth that forge counts for it. A signed transaction's call adds its own. */
+function rewrite(program: Program, replace: (step: Step, depth: number) => Step[]): Program {
+  const visit = (steps: readonly Step[], depth: number): Step[] =>
+    steps.flatMap((step) => {
+      const replacement = replace(step, depth)
+      if (!('body' in step)) return replacement
+      const added = step.op === 'broadcastRawTransaction' ? 2 : 1
+      const body = visit(step.body, step.op === 'executeTransaction' ? 2 : depth + added)
+      return [{ ...step, body }]
+    })
+  return { ...program, stages: program.stages.map((steps) => visit(steps, 1)) }
+}
+
+/** In the order of their numbers. */
+function withDepths(program: Program): [Step, number][] {
+  const found: [Step, number][] = []
+  rewrite(program, (step, depth) => {
+    found.push([step, depth])
+    return []
+  })
+  return found
 }
 
 /** Whether the difference comes after a snapshot may have been restored at another depth than its own. */
 function followsChangeOfDepth({ program, difference, forge }: Case): boolean {
-  const steps = withDepths(program.stages.flat())
+  const steps = withDepths(program)
   const names = [...forge.keys()]
   const outputsOf = (step: number): string[] =>
     names.filter((name) => name.startsWith(`${step} output`))
@@ -53,45 +78,85 @@ function followsChangeOfDepth({ program, difference, forge }: Case): boolean {
   )
 }
 
-/** All that forge decides by depth. At depth 0 it also lowers the origin's nonce and takes back deals. */
-function dependsOnDepth({ isolate, stages }: Program): boolean {
-  return (
-    isolate ||
-    /[pP]rank|roadcast|expect|StateDiff|SnapshotGas|Fork|deal|origin/.test(JSON.stringify(stages))
-  )
+/** Takes and restores the same snapshots, but all at one depth, through delegatecalls. */
+function atOneDepth(program: Program): Program {
+  const usesSnapshot = (step: Step): boolean => isCheat(step, /^(snapshot|revertTo)State/)
+  const depths = withDepths(program).map(([step, depth]) => (usesSnapshot(step) ? depth : 0))
+  const call = { op: 'delegatecall', to: 'test', value: 0, gas: ALL_GAS } as const
+  const deepen = (step: Step, depth: number): Step =>
+    depth < Math.max(...depths)
+      ? { ...call, selector: SELECTORS[0], body: [deepen(step, depth + 1)] }
+      : step
+  return rewrite(program, (step, depth) => [usesSnapshot(step) ? deepen(step, depth) : step])
 }
 
+/** Keeps the `expectCall`s that forge's message is about, if there are others. */
+function withOneExpectedCall({ program, difference }: Case): Program | undefined {
+  const isOther = (step: Step): boolean => {
+    if (!isCheat(step, /^expectCall/)) return false
+    const address = ACCOUNTS[step.args[0] as AccountName]
+    const data = step.args.find((argument) => String(argument).startsWith('0x'))
+    return !new RegExp(`${address} with data ${data}\\b`, 'i').test(difference.forge ?? '')
+  }
+  if (!withDepths(program).some(([step]) => isOther(step))) return undefined
+  return rewrite(program, (step) => (isOther(step) ? [] : [step]))
+}
+
+/** How forge's messages begin for an expectation that a call has not met, and for one that is left at its end. */
 const UNMET =
-  /^next call did not revert as expected$|^expected call to|^expected an emit|^log (!=|emit)| mismatch/
+  /^"(next call did not revert|log (!= expected|mismatch at|emitter mismatch|emitted)|expected an emit)/
+const LEFT_UNMET = /^expected (call to 0x|an emit)/
 
-const LISTED: Record<string, (found: Case) => boolean> = {
-  'forge crashes': ({ forge, cheatvm }) => forge.has(CRASH) && !cheatvm.has(CRASH),
-  'an unmet expectation in a handler': ({ program, forge, cheatvm }) =>
-    isInvariant(program) &&
-    UNMET.test(cheatvm.get('reason') ?? '') &&
-    forge.get('reason') !== cheatvm.get('reason'),
-  'several unmet expectCalls': ({ program, difference: { name, forge, cheatvm } }) =>
-    name === 'reason' &&
-    [forge, cheatvm].every((reason) => reason?.includes('expected call to')) &&
-    stepsOf(program.stages.flat()).filter((step) => isCheat(step, /^expectCall/)).length > 1,
-  'the order of forks in a message': ({ difference: { forge, cheatvm } }) => {
-    const [theirs, ours] = [forge, cheatvm].map((value) =>
-      describeValue(value).split('non active forks:'),
-    )
-    const sorted = (text = ''): string => [...text].sort().join('')
-    return (
-      theirs?.length === 2 && theirs[0] === ours?.[0] && sorted(theirs[1]) === sorted(ours?.[1])
-    )
-  },
-  // Only `bubble` reverts with no data. forge's text for it shows in the gas of those who copy it.
-  'an empty revert after a call to no code': ({ program, difference }) =>
-    isInvariant(program) &&
-    /gas|output|reason/.test(difference.name) &&
-    stepsOf(program.stages.flat()).some(({ op }) => op === 'bubble'),
-  'revertToState at another depth': (found) =>
-    dependsOnDepth(found.program) && followsChangeOfDepth(found),
+/** Whether the difference comes after a handler call in which forge too has found an expectation unmet. */
+function followsUnmetExpectation({ program, difference, forge, cheatvm }: Case): boolean {
+  let hasMessage = false
+  for (const [name, value] of forge) {
+    if (name === difference.name) return false
+    hasMessage ||= name.endsWith(' output') && UNMET.test(describeValue(value))
+    const stage = Number(/^stage (\d+)$/.exec(name)?.[1])
+    const steps = stage >= FIRST_HANDLER_CALL ? program.stages[stage] : undefined
+    if (steps) {
+      // forge checks the invariant only after a call that has succeeded.
+      const hasReverted = !forge.has(`stage ${FIRST_CHECK + stage - FIRST_HANDLER_CALL + 1}`)
+      const wasFailed = hasReverted && steps.at(-1)?.op !== 'revert'
+      if (hasMessage && hasReverted) return true
+      if (wasFailed && LEFT_UNMET.test(cheatvm.get('reason') ?? '')) return true
+    }
+    if (stage >= 0) hasMessage = false
+  }
+  return false
 }
 
-export function excuse(found: Case): string | undefined {
-  return Object.keys(LISTED).find((name) => LISTED[name]?.(found))
+const FORK_IDS = /(?<=non active forks: `\[)[\d, ]+/
+
+function withSortedForks(value: string | undefined): string {
+  return describeValue(value).replace(FORK_IDS, (ids) => ids.split(', ').sort().join(', '))
+}
+
+/** Each says whether it covers a difference, or gives a control. */
+const LISTED: Record<string, (found: Case) => boolean | Program | undefined> = {
+  'forge crashes': ({ forge, cheatvm }) =>
+    forge.get(CRASH)?.includes('The application panicked') && !cheatvm.has(CRASH),
+  'an unmet expectation in a handler': (found) =>
+    isInvariant(found.program) &&
+    found.cheatvm.get('status') === 'Failure' &&
+    followsUnmetExpectation(found),
+  'several unmet expectCalls': (found) =>
+    found.difference.name === 'reason' &&
+    [found.forge, found.cheatvm].every((seen) =>
+      seen.get('reason')?.includes('expected call to'),
+    ) &&
+    withOneExpectedCall(found),
+  'the order of forks in a message': ({ difference: { forge, cheatvm } }) =>
+    FORK_IDS.test(describeValue(forge)) && withSortedForks(forge) === withSortedForks(cheatvm),
+  'revertToState at another depth': (found) =>
+    followsChangeOfDepth(found) && atOneDepth(found.program),
+}
+
+export function excuse(found: Case): Excuse | undefined {
+  for (const [name, covers] of Object.entries(LISTED)) {
+    const control = covers(found)
+    if (control) return { name, control: control === true ? undefined : control }
+  }
+  return undefined
 }

@@ -10,7 +10,9 @@ export interface Difference {
 }
 
 const TRACE_MARK = 'feedc0de'
-const FIRST_CHECK = 128
+/** The numbers of stages, as in Interpreter.sol. */
+export const FIRST_HANDLER_CALL = 2
+export const FIRST_CHECK = 128
 
 /** A frame's output is its own trace, unless a cheatcode has replaced it. */
 function readTrace(digits: string, suffix: string, into: Observations): void {
