@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util'
 import { mochaGlobalSetup } from '../test/cli/cheatvm.ts'
 import { type Comparison, compare } from './differential/compare.ts'
 import { generate } from './differential/generate.ts'
+import { isInvariant, type Program } from './differential/program.ts'
 import { describeComparison } from './differential/report.ts'
 import { Rig } from './differential/rig.ts'
 import { shrink } from './differential/shrink.ts'
@@ -38,8 +39,14 @@ mochaGlobalSetup()
 const rig = await Rig.start({ seats: 250, engine: flags.engine })
 const found: Comparison[] = []
 const tally: Record<string, number> = {}
-for (let at = 0; at < seeds.length; at += CHUNK) {
-  const programs = seeds.slice(at, at + CHUNK).map((seed) => generate(seed, topics))
+// Those that can share a process go together, since starting one takes as long as a hundred programs.
+const groupOf = (program: Program): number =>
+  Number(program.startsOnFork) * 4 + Number(isInvariant(program)) * 2 + Number(program.isolate)
+const all = seeds
+  .map((seed) => generate(seed, topics))
+  .sort((left, right) => groupOf(right) - groupOf(left))
+for (let at = 0; at < all.length; at += CHUNK) {
+  const programs = all.slice(at, at + CHUNK)
   for (const comparison of await compare(rig, programs)) {
     if (comparison.difference) found.push(comparison)
     const outcome = comparison.difference ? 'different' : (comparison.listedAs ?? 'the same')
