@@ -1,6 +1,7 @@
+import { differencesInCampaign } from './campaigns.ts'
 import { excuse } from './listed.ts'
 import { type Difference, differences, type Observations } from './observations.ts'
-import type { Program } from './program.ts'
+import { isInvariant, type Program } from './program.ts'
 import type { Rig } from './rig.ts'
 
 export interface Comparison {
@@ -20,8 +21,7 @@ export async function compare(rig: Rig, programs: readonly Program[]): Promise<C
       Observations,
       Observations,
     ]
-    // After the last call, a check cannot be told from the one that each tool makes for its logs.
-    const all = differences(forge, cheatvm).filter(({ name }) => !/after 4|stage 132/.test(name))
+    const all = (isInvariant(program) ? differencesInCampaign : differences)(forge, cheatvm)
     const excuses = all.map((difference) => excuse({ program, difference, forge, cheatvm }))
     const difference = all[excuses.indexOf(undefined)]
     const control = excuses.find((each) => each?.control)?.control

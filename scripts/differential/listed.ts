@@ -1,14 +1,21 @@
 // The differences from forge that "EVM cheatcodes" in docs/foundry.md lists, as far as programs can meet them.
 
+import { handlerStageOf, isChecked } from './campaigns.ts'
 import { ALL_GAS, SELECTORS } from './encode.ts'
 import {
   type Difference,
   describeValue,
-  FIRST_CHECK,
   FIRST_HANDLER_CALL,
   type Observations,
 } from './observations.ts'
-import { ACCOUNTS, type AccountName, isInvariant, type Program, type Step } from './program.ts'
+import {
+  ACCOUNTS,
+  type AccountName,
+  isInvariant,
+  type Program,
+  type Step,
+  stepsOf,
+} from './program.ts'
 import { CRASH } from './rig.ts'
 
 interface Case {
@@ -23,6 +30,15 @@ export interface Excuse {
   /** The program with nothing changed but the listed cause. The excuse holds only if that one agrees. */
   readonly control?: Program
 }
+
+/** Runs its body one level deeper, as the same account. */
+const DEEPER = {
+  op: 'delegatecall',
+  to: 'test',
+  value: 0,
+  gas: ALL_GAS,
+  selector: SELECTORS[0],
+} as const
 
 function isCheat(step: Step, name: RegExp): step is Step & { op: 'cheat' } {
   return step.op === 'cheat' && name.test(step.signature)
@@ -82,11 +98,8 @@ function followsChangeOfDepth({ program, difference, forge }: Case): boolean {
 function atOneDepth(program: Program): Program {
   const usesSnapshot = (step: Step): boolean => isCheat(step, /^(snapshot|revertTo)State/)
   const depths = withDepths(program).map(([step, depth]) => (usesSnapshot(step) ? depth : 0))
-  const call = { op: 'delegatecall', to: 'test', value: 0, gas: ALL_GAS } as const
   const deepen = (step: Step, depth: number): Step =>
-    depth < Math.max(...depths)
-      ? { ...call, selector: SELECTORS[0], body: [deepen(step, depth + 1)] }
-      : step
+    depth < Math.max(...depths) ? { ...DEEPER, body: [deepen(step, depth + 1)] } : step
   return rewrite(program, (step, depth) => [usesSnapshot(step) ? deepen(step, depth) : step])
 }
 
@@ -109,22 +122,44 @@ const LEFT_UNMET = /^expected (call to 0x|an emit)/
 
 /** Whether the difference comes after a handler call in which forge too has found an expectation unmet. */
 function followsUnmetExpectation({ program, difference, forge, cheatvm }: Case): boolean {
+  const reason = cheatvm.get('reason') ?? ''
   let hasMessage = false
+  let next = FIRST_HANDLER_CALL
   for (const [name, value] of forge) {
     if (name === difference.name) return false
     hasMessage ||= name.endsWith(' output') && UNMET.test(describeValue(value))
-    const stage = Number(/^stage (\d+)$/.exec(name)?.[1])
-    const steps = stage >= FIRST_HANDLER_CALL ? program.stages[stage] : undefined
-    if (steps) {
-      // forge checks the invariant only after a call that has succeeded.
-      const hasReverted = !forge.has(`stage ${FIRST_CHECK + stage - FIRST_HANDLER_CALL + 1}`)
-      const wasFailed = hasReverted && steps.at(-1)?.op !== 'revert'
-      if (hasMessage && hasReverted) return true
-      if (wasFailed && LEFT_UNMET.test(cheatvm.get('reason') ?? '')) return true
+    const stage = handlerStageOf(name)
+    if (stage !== undefined && !isChecked(forge, stage)) {
+      const wasFailed = program.stages[stage]?.at(-1)?.op !== 'revert'
+      if (hasMessage || (wasFailed && LEFT_UNMET.test(reason))) return true
     }
-    if (stage >= 0) hasMessage = false
+    if (stage !== undefined) next = stage + 1
+    if (!name.startsWith('stage ')) continue
+    hasMessage = false
+    // Such a log ends the call before it has reported anything.
+    const isCut = next < program.stages.length && !forge.has(`stage ${next}`)
+    if (isCut && reason === 'log emitted but expected 0 times') return true
   }
   return false
+}
+
+/** What a constructor has seen is lost, so this runs those that expect something as plain calls. */
+function withExpectationsInSight(program: Program): Program | undefined {
+  const hides = (step: Step): step is Step & { body: Step[] } =>
+    (step.op === 'create' || step.op === 'create2') &&
+    stepsOf(step.body).some((inner) => isCheat(inner, /^expect/))
+  const visit = (steps: readonly Step[]): Step[] =>
+    steps.map((step) => {
+      if (!('body' in step)) return step
+      const body = visit(step.body)
+      return hides(step) ? { ...DEEPER, body } : { ...step, body }
+    })
+  const calls = program.stages.slice(FIRST_HANDLER_CALL)
+  if (!stepsOf(calls.flat()).some(hides)) return undefined
+  return {
+    ...program,
+    stages: [...program.stages.slice(0, FIRST_HANDLER_CALL), ...calls.map(visit)],
+  }
 }
 
 const FORK_IDS = /(?<=non active forks: `\[)[\d, ]+/
@@ -140,7 +175,8 @@ const LISTED: Record<string, (found: Case) => boolean | Program | undefined> = {
   'an unmet expectation in a handler': (found) =>
     isInvariant(found.program) &&
     found.cheatvm.get('status') === 'Failure' &&
-    followsUnmetExpectation(found),
+    (followsUnmetExpectation(found) ||
+      (found.forge.get('status') === 'Success' && withExpectationsInSight(found.program))),
   'several unmet expectCalls': (found) =>
     found.difference.name === 'reason' &&
     [found.forge, found.cheatvm].every((seen) =>
