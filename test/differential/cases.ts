@@ -22,12 +22,22 @@ const signed = (op, to, ...body) => ({ op, to, value: 0, nonce: 0, gasPrice: 0, 
 const program = (...steps) => ({ ...programOf(), stages: [[create(), create()], steps] })
 const isolated = (...steps) => ({ ...program(...steps), isolate: true })
 
+/** An invariant test with these handler calls, and a last one that reads `first`'s slot. */
+const campaign = (setUp, ...calls) => ({
+  ...programOf(),
+  stages: [[create(), ...setUp], [], ...calls, [sload]],
+})
+
 const revert = { op: 'revert' }
+const bubble = { op: 'bubble' }
+/** Fails with no data. */
+const halt = callTo('test', [{ op: 'invalid' }], { gas: 10_000 })
 const sload = { op: 'sload', key: 0 }
 const sstore = { op: 'sstore', key: 0, value: 1 }
 const read = (of) => ({ op: 'account', of })
 const fork = (block) => cheat('createSelectFork(string,uint256)', 'node', block)
 const roll = cheat('rollFork(uint256)', 3)
+const select = (id) => cheat('selectFork(uint256)', id)
 const transact = (hash) => cheat('transact(bytes32)', hash)
 const clone = (from, to) => cheat('cloneAccount(address,address)', from, to)
 const undoneEtch = callTo('test', [cheat('etch(address,bytes)', 'alice', '0x00'), revert])
@@ -81,5 +91,51 @@ export const CASES = {
   'a missing contract in an isolated creation': [
     isolated(fork(2), fork(3), create(callTo('test', [callTo('alice', []), revert]), revert)),
     isolated(fork(2), fork(3), callTo('test', [callTo('alice', []), revert])),
+  ],
+  'the forks that a missing contract is said to be on': [
+    program(fork(0), fork(2), select(0), callTo('remote', []), select(1), callTo('test', [revert])),
+  ],
+  'a mock as no missing contract': [
+    program(
+      fork(1),
+      cheat('mockCall(address,bytes,bytes)', 'alice', '0x11', '0x'),
+      fork(2),
+      callTo('alice', []),
+      callTo('test', [revert]),
+    ),
+  ],
+  'a persistent slot that a frame could not pay to read': [
+    program(
+      fork(3),
+      callTo('remote', [{ op: 'sload', key: 1 }], { gas: 2500 }),
+      cheat('makePersistent(address)', 'remote'),
+      fork(2),
+      cheat('load(address,bytes32)', 'remote', 1),
+    ),
+  ],
+  'a gas section that a constructor ends': [
+    program(
+      cheat('startSnapshotGas(string,string)', 'group', 'name'),
+      create(cheat('stopSnapshotGas()'), revert),
+    ),
+  ],
+  'the code that deployCode could not pay for': [26_000, 27_000, 28_000, 29_000, 30_000].map(
+    (gas) =>
+      program(callTo('test', [cheat('deployCode(string)', 'Interpreter.sol:Witness')], { gas })),
+  ),
+  "a handler's storage after it has restored a snapshot from setUp": [
+    campaign([cheat('snapshotState()')], [sstore], [], [cheat('revertToState(uint256)', 0)]),
+  ],
+  'a deletion after an attempt to restore a snapshot that is not there': [
+    {
+      ...programOf(),
+      stages: [
+        [cheat('snapshotState()')],
+        [cheat('revertToState(uint256)', 2), cheat('deleteStateSnapshot(uint256)', 0)],
+      ],
+    },
+  ],
+  'an empty revert after a call to no code, beside an invariant': [
+    campaign([], [callTo('test', [callTo('test', [read('alice'), halt, bubble]), bubble])], [], []),
   ],
 }

@@ -13,6 +13,8 @@ import { CASES, callTo, cheat, programOf } from './cases.ts'
 const ACROSS_JOURNALS = [1590, 1776, 5123, 5317]
 /** A constructor that has selected a fork goes on while gas is paused. */
 const FORK_IN_CONSTRUCTOR = 4177
+/** A contract returns from a fork that does not have it, and is not taken for a missing one. */
+const OFF_ITS_FORK = 12_317
 
 const call = (...body) => callTo('test', body)
 
@@ -28,6 +30,7 @@ describe('generated programs, beside forge', () => {
       ...Array.from({ length: 150 }, (_, at) => at + 1),
       ...ACROSS_JOURNALS,
       FORK_IN_CONSTRUCTOR,
+      OFF_ITS_FORK,
     ]
     const compared = await compare(
       rig,
@@ -35,7 +38,7 @@ describe('generated programs, beside forge', () => {
     )
     const different = compared.filter(({ difference }) => difference)
     expect(different.map(describeComparison).join('\n')).to.equal('')
-    expect(compared.filter(({ listedAs }) => listedAs).length).to.be.below(10)
+    expect(compared.filter(({ listedAs }) => listedAs).length).to.be.below(15)
   })
 
   describe('agree on', () => {

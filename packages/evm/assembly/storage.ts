@@ -23,13 +23,18 @@ import {
 } from './rules'
 import { isWarm, setSlot, touch, visibleSlot, warmSlot } from './state/access'
 import { StateRecord } from './state/record'
-import { find, transientSlotOf } from './state/table'
+import { find, slotOf, transientSlotOf } from './state/table'
 import { Word } from './word'
 
 export function loadSlot(frame: Frame, key: Word): i32 {
   const account = frame.account
+  const isWatched = load<bool>(WATCHES_STORAGE)
+  // A slot that a fork has fetched would go with a persistent account to the next.
+  if (frame.gasLeft < u64(readGas + coldReadGas) && !isWatched && !isWarm(slotOf(account, key))) {
+    return HALT_OUT_OF_GAS
+  }
   const slot = visibleSlot(account, key)
-  if (load<bool>(WATCHES_STORAGE)) announceAccess(slot.id, 0)
+  if (isWatched) announceAccess(slot.id, 0)
   // This is also forge's answer in a contract that a fork or snapshot has left unloaded.
   if (!account.has(LOADED) || !frame.pay(isWarm(slot) ? readGas : readGas + coldReadGas)) {
     return HALT_OUT_OF_GAS

@@ -66,6 +66,10 @@ export interface Outcome {
   readonly reason: FailureReason | undefined
   /** Return or revert data. After a successful creation, the deployed code. */
   readonly output: Uint8Array
+  /** @internal The code of a creation that has halted because it could not deploy it. */
+  readonly refusedCode?: Uint8Array
+  /** @internal Whether a hook or a precompile has taken the place of the callee's code. */
+  readonly isAnswered?: boolean
   /** Gas spent until the frame ended. After a halt the caller loses the rest too. */
   readonly gasUsed: bigint
   /** The refund that this frame and its calls earned or took back. Only success keeps it. */

@@ -31,6 +31,8 @@ export class MessageCall implements Call {
   returnsLogs = false
   /** Unlike the refund in an ethereumjs result, this is the frame's own and outlasts a revert. */
   earnedRefund = 0n
+  /** What the init code of a creation has returned. */
+  returnedCode: Uint8Array | undefined = undefined
   createdAddress: Address | undefined = undefined
   replacedBy: string | undefined = undefined
   isFinal = false

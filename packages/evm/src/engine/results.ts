@@ -7,6 +7,7 @@ import type { Answer, Call, FailureReason, Outcome } from '../inspector.ts'
 /** What the engines keep beside a message while it runs. */
 interface MessageCall extends Call {
   readonly message: Message
+  readonly returnedCode: Uint8Array | undefined
   earnedRefund: bigint
   createdAddress: Address | undefined
   replacedBy: string | undefined
@@ -97,6 +98,8 @@ export function outcomeOf(call: MessageCall, { execResult }: EVMResult): Outcome
     status: error === undefined ? 'success' : hasHalted ? 'halt' : 'revert',
     reason: error && reasonOf(error, call.message.isCompiled),
     output: hasHalted ? NO_BYTES : returnValue,
+    refusedCode: hasHalted ? call.returnedCode : undefined,
+    isAnswered: call.message.isCompiled,
     gasUsed: hasHalted ? call.gasLimit - (execResult.gas ?? 0n) : executionGasUsed,
     gasRefund: call.earnedRefund,
     createdAddress: call.createdAddress,

@@ -194,6 +194,8 @@ export class Forks extends Privileges {
         store.endTransaction(false)
         store.restore(mark)
         overlay(store, left)
+        // A snapshot from `setUp` brings back its contracts as newly created.
+        store.clearBeneathCreated()
       }
       store.release(mark)
       restoreForks()

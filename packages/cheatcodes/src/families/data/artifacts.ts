@@ -62,8 +62,9 @@ function deploy(
       showCheatedFees(context)
     },
   )
-  return andThen(creation, ({ status, output, createdAddress }) => {
-    if (status !== 'success') throw new CheatError('the constructor failed', { data: output })
+  return andThen(creation, ({ status, output, refusedCode, createdAddress }) => {
+    const data = refusedCode ?? output
+    if (status !== 'success') throw new CheatError('the constructor failed', { data })
     if (!createdAddress) throw new CheatError('contract creation failed')
     return createdAddress
   })

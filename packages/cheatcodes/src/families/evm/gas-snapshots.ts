@@ -37,9 +37,11 @@ const SECTION_OVERHEAD = 171n
 /**
  * Forge adds up the rises in a frame's spending from each instruction to the next. It can fall only
  * across a cheat call, so in the test's own frame it is enough to look before these and after that.
+ * A section can also end inside a call or creation.
  */
 const TURNING_POINTS = [
   ...[Opcode.Call, Opcode.StaticCall, Opcode.DelegateCall, Opcode.CallCode],
+  ...[Opcode.Create, Opcode.Create2],
   ...[Opcode.Stop, Opcode.Return, Opcode.Revert, Opcode.SelfDestruct],
 ]
 

@@ -34,7 +34,8 @@ function take(context: CheatContext<State>): bigint {
 }
 
 function restore(context: CheatContext<State>, id: bigint): boolean {
-  const { state, world, call } = context
+  const { state, world, call, evm } = context
+  evm.forks?.own()
   const saved = state.snapshots.get(String(id))
   if (!saved) return false
   state.hasHiddenFailure ||= isMarkedAsFailed(world)
@@ -49,7 +50,7 @@ function remove({ snapshots }: State, id: bigint): boolean {
   return true
 }
 
-/** forge deletes none until the test has taken or restored one, or has used a fork. */
+/** forge deletes none until the test has taken one or tried to restore one, or has used a fork. */
 function mayDelete({ forks }: Machine): boolean {
   return !forks?.isBorrowed
 }

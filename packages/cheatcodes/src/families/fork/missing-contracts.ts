@@ -4,22 +4,32 @@ import { defineCheatcodes, type HookContext } from '../../define.ts'
 import { revertWith } from '../evm/calls.ts'
 import { labelOf } from '../utility/labels.ts'
 
+/** How things stood when an account with no code was called. */
+interface Missing {
+  readonly address: Address
+  readonly isPersistent: boolean
+  readonly activeId: number
+  /** The other forks that have its code. */
+  readonly holders: readonly number[]
+}
+
 interface State {
   hasSeveralForks: boolean
   /** The target of the last call, if it had no code. */
-  missing: { readonly address: Address; readonly isPersistent: boolean } | undefined
+  missing: Missing | undefined
 }
 
-function explain(
-  context: HookContext<State>,
-  forks: Forks,
-  { address, isPersistent }: NonNullable<State['missing']>,
-): string {
-  const hasIt = (id: number): boolean => id !== forks.activeId && forks.hasCode(id, address)
+function survey(forks: Forks, activeId: number, address: Address): Missing {
+  const hasIt = (id: number): boolean => id !== activeId && forks.hasCode(id, address)
   const holders = Array.from({ length: forks.count }, (_, id) => id).filter(hasIt)
+  return Object.freeze({ address, isPersistent: forks.isPersistent(address), activeId, holders })
+}
+
+function explain(context: HookContext<State>, missing: Missing): string {
+  const { address, isPersistent, activeId, holders } = missing
   const subject = `Contract ${labelOf(context, address) ?? checksumAddress(address)} does not exist`
   if (holders.length > 0) {
-    return `${subject} on active fork with id \`${forks.activeId}\`\n        But exists on non active forks: \`[${holders.join(', ')}]\``
+    return `${subject} on active fork with id \`${activeId}\`\n        But exists on non active forks: \`[${holders.join(', ')}]\``
   }
   return isPersistent
     ? subject
@@ -40,17 +50,16 @@ export const missingContracts = defineCheatcodes({
     const { target = call.target } = world.transaction
     const isMissing =
       outcome.status === 'success' &&
+      outcome.output.length === 0 &&
+      !outcome.isAnswered &&
       call.target !== target &&
       !evm.forks.isReplaying &&
       world.code(call.codeAddress).length === 0 &&
-      !evm.isPrecompile(call.codeAddress) &&
       world.code(call.target).length === 0 &&
       !evm.forks.hasCode(evm.forks.activeId, call.target)
-    state.missing = isMissing
-      ? { address: call.target, isPersistent: evm.forks.isPersistent(call.target) }
-      : undefined
+    state.missing = isMissing ? survey(evm.forks, evm.forks.activeId, call.target) : undefined
     return missing && outcome.status === 'revert' && !outcome.replacedBy
-      ? revertWith(explain(context, evm.forks, missing))
+      ? revertWith(explain(context, missing))
       : undefined
   },
 })

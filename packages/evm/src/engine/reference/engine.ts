@@ -227,6 +227,7 @@ export class ReferenceEngine implements Engine {
     const frame = top.frame!
     top.frame = undefined
     top.call.earnedRefund = frame.gasRefund
+    if (top.call.isCreation && !result.exceptionError) top.call.returnedCode = result.returnValue
     describeHalt(result, frame, this.context.limits.memory)
     return result
   }

@@ -368,6 +368,7 @@ export class WasmEngine extends EVM implements Engine {
       exceptionError: isRevert ? REVERTED : undefined,
     }
     if (isRevert || !this.activationOf(frame).call.isCreation) return this.leaveFrame(frame, result)
+    this.call.returnedCode = returnValue
     const { codeSize } = this.context.limits
     const deposit = depositCode(this.store, frame, result, codeSize, this.callbacks.hardfork)
     return this.leaveFrame(frame, deposit)
