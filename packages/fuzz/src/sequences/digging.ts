@@ -9,15 +9,20 @@ import type { Planner } from './planner.ts'
 import type { Checkpoint, Stage } from './stage.ts'
 import type { Step, StepInput } from './steps.ts'
 import { varyStep } from './variation.ts'
+import { Yields } from './yields.ts'
 
 const MAX_CALLS_TO_TRIM = 512
 const VARIATIONS_PER_VISIT = 48
 const MAX_GUIDED_CALLS = 96
 const STUDY_PERCENT = 25
-const SEQUEL_PERCENT = 35
+const MENDING_PERCENT = 25
+const RESTART_PERCENT = 10
 const MAX_SEQUEL_CALLS = 128
 /** How often a call of a sequel builds on the one before it. Each visit takes one of these. */
 const CHAINING_PERCENTS = [30, 70, 95]
+
+/** What a visit varies: a lead's last call, the calls before it, or those after it. */
+type Method = 'last' | 'start' | 'sequels'
 
 export interface DiggingParts {
   fuzzer: Fuzzer
@@ -30,6 +35,7 @@ export interface DiggingParts {
 
 export class Digger {
   private readonly parts: DiggingParts
+  private readonly yields = new Yields<Method>()
 
   constructor(parts: DiggingParts) {
     this.parts = parts
@@ -59,14 +65,24 @@ export class Digger {
     const isFirst = lead.visits++ === 0
     const last = lead.steps.at(-1) as Step
     const isOpen = leads.openBranches(lead).length > 0
-    if (!isOpen || (!isFirst && fuzzer.random.chance(SEQUEL_PERCENT))) {
+    const methods: Method[] = last.action.hasChoices
+      ? ['last', 'start', 'sequels']
+      : ['start', 'sequels']
+    const method = !isOpen
+      ? 'sequels'
+      : isFirst
+        ? 'last'
+        : this.yields.choose(fuzzer.random, methods)
+    const [leadCount, callCount] = [leads.all.length, stage.callCount]
+    if (method === 'start') await this.varyStart(lead, last)
+    else if (method === 'sequels') {
       if (await stage.reach(lead)) await this.trySequels(lead)
-    } else if (isFirst || (last.action.hasChoices && fuzzer.random.chance(60))) {
-      if (await stage.reach({ ...lead, steps: lead.steps.slice(0, -1) }))
-        await this.varyLast(lead, last, isFirst)
-    } else {
-      await this.varyStart(lead, last)
+    } else if (await stage.reach({ ...lead, steps: lead.steps.slice(0, -1) })) {
+      await this.varyLast(lead, last, isFirst)
     }
+    // A first visit has the easy finds, whatever its method.
+    if (!isFirst)
+      this.yields.note(method, leads.all.length - leadCount, stage.callCount - callCount)
   }
 
   /** A long sequence soon undoes what is special about a state, so these go back to it often. */
@@ -88,20 +104,22 @@ export class Digger {
     }
   }
 
-  /** Each variation builds on the last that still took the lead's open branches. */
+  /** Each variation builds on the last that still took the lead's open branches, from visit to visit. */
   private async varyLast(lead: Lead, last: Step, isFirst: boolean): Promise<void> {
-    const { fuzzer, planner, stage, leads, branches } = this.parts
+    const { fuzzer, planner, stage, leads } = this.parts
+    const { random } = fuzzer
     const before = stage.here
     if (!this.canCall(last)) return
-    if (isFirst || fuzzer.random.chance(STUDY_PERCENT)) await this.attempt(before, last, true)
+    const open = leads.openBranches(lead)
+    let step = random.chance(RESTART_PERCENT) ? last : (lead.variant ?? last)
+    if (isFirst || random.chance(STUDY_PERCENT))
+      step = (await this.attempt(before, step, 'study', open)) ?? step
     const count = last.action.hasChoices ? VARIATIONS_PER_VISIT : 0
-    for (let [left, step] = [count, last]; left > 0 && !stage.isOver; left--) {
-      const variation = varyStep(fuzzer, planner, step)
-      const open = leads.openBranches(lead)
-      const areTaken = branches.expect(open)
-      await this.attempt(before, variation)
-      if (areTaken()) step = variation
+    for (let left = count; left > 0 && !stage.isOver; left--) {
+      const task = random.chance(MENDING_PERCENT) ? 'mend' : undefined
+      step = (await this.attempt(before, varyStep(fuzzer, planner, step), task, open)) ?? step
     }
+    lead.variant = step
   }
 
   private async varyStart(lead: Lead, last: Step): Promise<void> {
@@ -120,23 +138,41 @@ export class Digger {
     } while (stage.callCount < end && !stage.isOver)
   }
 
-  /** Makes a call, and then those that the guide works out from it. */
-  private async attempt(before: Checkpoint, step: Step, isStudied = false): Promise<void> {
-    const { stage, fuzzer } = this.parts
+  /**
+   * Makes a call, and then those that the guide works out from it. Returns the last of them that
+   * took the `wanted` branches. To mend a call that has lost them is to restore one of its equalities.
+   */
+  private async attempt(
+    before: Checkpoint,
+    step: Step,
+    task?: 'study' | 'mend',
+    wanted: readonly number[] = [],
+  ): Promise<Step | undefined> {
+    const { stage, fuzzer, branches } = this.parts
     const { guide } = fuzzer
     const { action } = step
-    await stage.beat()
-    stage.goTo(before)
-    const { news } = await stage.run(step)
-    if (isStudied && guide?.isWatching) guide.studyAfresh(action.shape, step.input)
-    for (let left = isStudied || news & DISCOVERY ? MAX_GUIDED_CALLS : 0; left > 0; left--) {
-      const input = guide?.next() as StepInput | undefined
-      if (!input) break
+    let kept: Step | undefined
+    const run = async (each: Step): Promise<number> => {
       await stage.beat()
       stage.goTo(before)
-      await stage.run({ action, input })
+      const areTaken = branches.expect(wanted)
+      const { news } = await stage.run(each)
+      if (areTaken()) kept = each
+      return news
+    }
+    const news = await run(step)
+    const isMended = task === 'mend' && !kept
+    if (guide?.isWatching && task === 'study') guide.studyAfresh(action.shape, step.input)
+    if (guide?.isWatching && isMended) guide.unlock(action.shape, step.input, false)
+    const isGuided = task === 'study' || isMended || news & DISCOVERY
+    for (let left = isGuided ? MAX_GUIDED_CALLS : 0; left > 0; left--) {
+      const input = guide?.next() as StepInput | undefined
+      if (!input) break
+      await run({ action, input })
+      if (isMended && kept && !(news & DISCOVERY)) break
     }
     guide?.abandon()
+    return kept
   }
 
   private canCall({ action }: Step): boolean {

@@ -13,6 +13,8 @@ export interface Lead extends Sequence {
   readonly branches: readonly number[]
   /** Whether that call failed, or stored a value of a new size. Other calls may go wrong there too. */
   readonly isUnusual: boolean
+  /** The latest variation of the last call that still took its open branches. */
+  variant?: Step
   isTrimmed: boolean
   visits: number
 }

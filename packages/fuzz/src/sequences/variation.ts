@@ -7,7 +7,7 @@ import { inputWith, type Step } from './steps.ts'
 
 const MAX_ELEMENTS = 8
 
-/** Code compares its arguments with each other and with small numbers. */
+/** Code compares its arguments with each other and with small numbers, and overflows near the ends. */
 function relate({ random, generator }: Fuzzer, { action, input: [args] }: Step): Input {
   const numbers = knobsOf(action.parameters, args, MAX_ELEMENTS).flatMap((knob) =>
     knob.kind === 'scalar' && knob.shape.role === 'number' ? knob : [],
@@ -18,7 +18,7 @@ function relate({ random, generator }: Fuzzer, { action, input: [args] }: Step):
     const { shape, path } = random.pick(numbers)
     const near = random.chance(40) ? random.pick(numbers).value : 0n
     const distance = random.bits(random.below(near === 0n ? 8 : 4))
-    const value = wrap(shape, near + (random.chance(near === 0n ? 90 : 50) ? distance : -distance))
+    const value = wrap(shape, near + (random.chance(near === 0n ? 75 : 50) ? distance : -distance))
     if (!generator.sources.isReserved(value)) related = replaceAt(related, path, value)
   } while (random.chance(40))
   return related
