@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import { cpSync, readdirSync, rmSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { expect } from 'chai'
 import { bundledCommand, start } from '../cli/cheatvm.ts'
 import { fixture, shown } from '../cli/fixtures.ts'
@@ -121,7 +123,7 @@ describe('a corpus', () => {
   /** Without guidance, only what is in the corpus gets past the vault's codes. */
   async function unguided(env) {
     forgetFailures(project)
-    const command = 'test --json --mc Remembering --nmt whisper --no-guidance --fuzz-seed 2'
+    const command = 'test --json --mc Remembering --nmt whisper|fork --no-guidance --fuzz-seed 2'
     return project.run(command, { env: { ...CORPUS, ...env } })
   }
 
@@ -130,7 +132,9 @@ describe('a corpus', () => {
     const env = { ...CORPUS, FOUNDRY_INVARIANT_RUNS: '32' }
     // Two runs at once share the folder.
     const runs = await Promise.all(
-      [1, 3].map((seed) => project.run(`test --mc Remembering --fuzz-seed ${seed}`, { env })),
+      [1, 3].map((seed) =>
+        project.run(`test --mc Remembering --nmt fork --fuzz-seed ${seed}`, { env }),
+      ),
     )
     expect(runs.map(({ code }) => code)).to.deep.equal([0, 0])
     files = entries()
@@ -142,10 +146,18 @@ describe('a corpus', () => {
     expect((await unguided({ DEPTH: '2', ...elsewhere })).code).to.equal(0)
   })
 
-  it('is seeded with the calls of unit tests', async () => {
+  it('is seeded with the calls of unit tests, which reach no endpoint', async () => {
+    let requests = 0
+    const server = createServer((_, response) => response.end(String(++requests)))
+    await once(server.listen(0, '127.0.0.1').unref(), 'listening')
+    const settings = project.read('foundry.toml')
+    const endpoints = `[rpc_endpoints]\nnode = "http://127.0.0.1:${server.address().port}"\n`
+    project.write({ 'foundry.toml': settings + endpoints })
     const env = { DEPTH: '9', FOUNDRY_INVARIANT_CORPUS_DIR: 'seeded' }
     const { 'Remembering.invariant_depth': result } = resultsOf(await unguided(env))
     expect(callsOf(result).join()).to.match(/^whisper\(\d{70,}\)$/)
+    expect(requests).to.equal(0)
+    server.close()
   })
 
   it('keeps a file that it cannot use, and says so', async () => {

@@ -35,6 +35,15 @@ describe('describeSolidity', () => {
     project = await fixture('everyday')
   })
 
+  it('gives each invariant of a campaign its own verdict, with all its failures', async () => {
+    const files = { 'a.mjs': spec({ matchContract: 'Several|Vented', fuzzSeed: 1 }) }
+    const { passed, errors } = await mocha(await fixture('fuzzing'), files)
+    expect(passed).to.deep.equal(['invariant_sound()'])
+    expect(errors['invariant_cool()'].message).to.match(/^hot\n/)
+    expect(errors['invariant_dry()'].message).to.match(/^wet\n/)
+    expect(errors['invariant_nothing()'].message).to.include('.vent(7);').and.include('.vent(9);')
+  })
+
   it('passes, fails and skips tests, also with --parallel', async () => {
     const files = {
       'a.mjs': spec({ matchContract: 'Counter', verbosity: 2 }),

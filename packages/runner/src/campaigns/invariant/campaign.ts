@@ -118,8 +118,9 @@ class InvariantCampaign {
     let search: SearchReport | undefined
     try {
       await failures.replaySaved(this.senders)
+      const isLong = this.corpus.isOnDisk || executor.config.invariant.timeout !== undefined
       // Coverage would take the paths of the unit tests for ones that it has counted.
-      const isSeeded = this.corpus.isOnDisk && !executor.meter && !this.allowance.isHelping
+      const isSeeded = isLong && !executor.meter && !this.allowance.isHelping
       const seeds = isSeeded ? await unitTestCalls(this.context, this.player) : []
       branches?.start()
       await this.search(seeds)

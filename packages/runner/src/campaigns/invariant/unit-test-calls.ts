@@ -1,3 +1,4 @@
+import { CheatError } from '#cheatcodes'
 import { type Call, fromHex, toHex } from '#evm'
 import type { Recording, SavedCall } from '#fuzz'
 import { gasLimitOf } from '#project'
@@ -11,7 +12,7 @@ const MAX_CALLS_PER_TEST = 1024
 
 /**
  * The calls that each of a suite's unit tests makes, whatever the filter. The tests run as replays
- * of nothing, in which `ffi`, files and users' handlers are out of reach.
+ * of nothing, in which `ffi`, files and users' handlers are out of reach. They make no forks either.
  */
 export async function unitTestCalls(
   { executor, contract }: TestContext,
@@ -45,6 +46,10 @@ export async function unitTestCalls(
   })
   const gasLimit = gasLimitOf(config) < MAX_GAS_PER_TEST ? gasLimitOf(config) : MAX_GAS_PER_TEST
   let gasLeft = MAX_GAS
+  const { endpointOptions } = cheats.settings
+  cheats.settings.endpointOptions = () => {
+    throw new CheatError('a test that seeds a campaign cannot fork')
+  }
   try {
     for (const { kind, selector } of allTestsOf(contract)) {
       if (kind !== 'unit' || gasLeft <= 0n) continue
@@ -59,6 +64,7 @@ export async function unitTestCalls(
     }
   } finally {
     watching.remove()
+    cheats.settings.endpointOptions = endpointOptions
   }
   player.restart(executor.seed)
   return recordings
