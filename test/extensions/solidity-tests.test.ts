@@ -114,12 +114,19 @@ describe('inspectors in Solidity tests', () => {
   it('fail tests and print findings under cheatvm/mocha too', async () => {
     const entry = await entryUrl('cheatvm/mocha')
     const options = JSON.stringify({ root: project.root, matchTest: 'test_log|test_moreFlows' })
-    project.write({ 'all.mjs': `await (await import('${entry}')).describeSolidity(${options})` })
+    project.write({
+      'all.mjs': `await (await import('${entry}')).describeSolidity(${options})
+        const { createRuntime, defineInspector } = await import('${await entryUrl('cheatvm')}')
+        const pokes = defineInspector({ name: 'pokes', enter: ({ report }) => report({ test: 'own', count: 1 }) })
+        it('sends', async () => (await createRuntime({ inspectors: [pokes] })).send({ data: '0x' }))`,
+    })
     const { stdout, stderr, status } = node(project.root, MOCHA, '-t', '0', 'all.mjs')
     expect(stdout)
       .to.match(/strict: Poked\(alice, 3\)\n\s+at Box.announce .*Box.sol:16:/)
       .and.include('::poke(3)')
     expect(stderr).to.include('to Passing\n  Bank: 12 from Passing to alice\n')
+    // One list has the findings of both kinds of test.
+    expect(stderr).to.match(/Findings of pokes:\n.*'own'.*\n( .*\n)* .*'setUp\(\)'/)
     expect(status).to.equal(1)
   })
 
