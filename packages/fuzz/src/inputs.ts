@@ -25,6 +25,7 @@ export class Inputs {
   private isGuided = false
   private count = 0
   private guidedCount = 0
+  private rejectedCount = 0
 
   constructor(fuzzer: Fuzzer, shape: Tuple, fixtures: readonly (readonly Value[])[]) {
     this.fuzzer = fuzzer
@@ -44,12 +45,14 @@ export class Inputs {
     return this.last
   }
 
-  learn(): void {
+  learn(isRejected: boolean): void {
     const { guide, random } = this.fuzzer
     const { shape, last, corpus } = this
     this.count++
     if (!guide) return
-    const news = guide.learn(shape, last)
+    const news = guide.learn(shape, last, isRejected)
+    // Its mutants would be rejected too, which is worth it only while few inputs get through.
+    if (isRejected && ++this.rejectedCount * 2 < this.count) return
     if (news !== 0) {
       const isFull = corpus.length === MAX_CORPUS
       if (isFull) corpus.splice(random.below(MAX_CORPUS / 2), 1)

@@ -85,7 +85,7 @@ export class Guide {
   }
 
   /** Call it after that run. Returns its news. */
-  learn(shape: Tuple, input: Input): number {
+  learn(shape: Tuple, input: Input, isRejected = false): number {
     const news = this.isWatching ? this.feedback.endTrace() : 0
     this.attention.note(news, this.awaitsReply)
     if (!this.isWatching) return news
@@ -97,6 +97,7 @@ export class Guide {
     }
     if (!this.awaitsReply && (news === 0 || !this.attention.isHopeful)) return news
     const point = this.lastPoint(shape, input)
+    point.isRejected = isRejected
     // A search makes its own use of coming closer.
     if (news & DISCOVERY) this.study(point, 'all')
     else if (!this.awaitsReply) this.study(point, 'closer')
@@ -191,7 +192,9 @@ export class Guide {
     agenda?.noteSuccess()
     if (order !== Order.equal) return undefined
     this.solvedCount++
-    const isKey = kind === ComparisonKind.equality && hasUnlikelyChange(start, end)
+    // Nothing lies behind an equality that the test assumes to be false.
+    const isKey =
+      kind === ComparisonKind.equality && !end.isRejected && hasUnlikelyChange(start, end)
     this.solved.set(probe, isKey || this.solved.get(probe) === true)
     if (isKey) this.shapesWithKeys.add(end.shape)
     if (agenda) return undefined

@@ -19,6 +19,8 @@ export class Point {
   readonly comparisons: Comparisons
   /** Where small changes have led. One run serves all goals. */
   readonly neighbours = new Map<string, Point | undefined>()
+  /** Whether `vm.assume` has rejected it. */
+  isRejected = false
   private knownKnobs: Knob[] | undefined
   private preimages: Map<bigint, Uint8Array> | undefined
 

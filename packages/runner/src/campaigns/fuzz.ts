@@ -185,7 +185,7 @@ class FuzzCampaign {
       const input = inputs.next(recalled?.input)
       const pending = this.run(encodeCall(test.selector, shape, input))
       const run = pending instanceof Promise ? await pending : pending
-      inputs.learn()
+      inputs.learn(run.ending === 'rejected')
       last = run
       if (run.ending !== 'failed') corpus?.note(run.calldata, cheatSeed, recalled)
 
