@@ -61,6 +61,13 @@ describe('the rules of forge 1.8', () => {
     })
   }
 
+  it("show a storage hook's callback in the trace", async () => {
+    const { stdout } = await cheatvm(['test', '--forge', '1.8', '--mt', 'storeHook', '-vvvv'], {
+      cwd,
+    })
+    expect(stdout).to.match(/::setTotal\(13\)\n.*::onStore\(.*\n.*\[Revert\] unlucky/)
+  })
+
   it('explain a call that was not delegated', async () => {
     const { stdout } = await cheatvm(['test', '--forge', '1.8', '--mt', 'NotDelegated'], { cwd })
     expect(stdout).to.match(

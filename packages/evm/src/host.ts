@@ -153,11 +153,11 @@ export class Host implements Machine {
     return this.runNested(MessageCall.of(request, request.depth, this.ledger))
   }
 
-  /** Makes a call that leaves no trace in warmth or among the last calls. Hooks see only its inner calls. */
+  /** Makes a call that leaves no trace in warmth or among the last calls. Families see only its inner calls. */
   callAside(request: NestedCallRequest): MaybePromise<Outcome> {
     const restorers = [this.ledger.saveWarmth(), this.saveRecentCalls()]
     const call = MessageCall.of(request, request.depth, this.ledger)
-    call.skipsHooks = true
+    call.isAside = true
     return andThen(this.runNested(call), (outcome) => {
       for (const restore of restorers) restore()
       return outcome

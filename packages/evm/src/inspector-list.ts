@@ -122,13 +122,14 @@ export class InspectorList {
     }
   }
 
-  enter(call: Call): Answer | DeferredAnswer | undefined {
+  enter(call: Call, sparesFamilies = false): Answer | DeferredAnswer | undefined {
     if (this.fault && call.depth === 0) {
       this.fault = undefined
       this.setFailing(undefined)
     }
     for (const entry of this.enterWatchers > 0 ? this.withHook.enter : NO_ENTRIES) {
       if (!this.hears(entry) || (call.isCheat && !entry.seesCheatCalls)) continue
+      if (sparesFamilies && entry.isFamily) continue
       const answer = entry.enter!(call)
       if (answer && !this.failing) return answer
     }
@@ -136,9 +137,10 @@ export class InspectorList {
   }
 
   /** Returns `outcome` itself unless a hook has replaced it. */
-  exit(call: Call, outcome: Outcome): Outcome {
+  exit(call: Call, outcome: Outcome, sparesFamilies = false): Outcome {
     let current = this.failing ? reverted(outcome, this.failing) : outcome
     for (const entry of this.withHook.exit) {
+      if (sparesFamilies && entry.isFamily) continue
       const answer = this.hears(entry) ? entry.exit!(call, current) : undefined
       if (this.failing) {
         // A replay alters the data, to see which frames pass it on.

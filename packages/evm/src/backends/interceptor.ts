@@ -101,7 +101,7 @@ export class Interceptor {
       )
       return
     }
-    const answer = call.skipsHooks ? undefined : this.inspectors.enter(call)
+    const answer = call.skipsHooks ? undefined : this.inspectors.enter(call, call.isAside)
     if (answer) {
       this.answerWith(call, answer)
     } else if (!call.isCheat) {
@@ -136,7 +136,7 @@ export class Interceptor {
     settled: Outcome,
     hasHooks: boolean,
   ): void {
-    const outcome = hasHooks ? this.inspectors.exit(call, settled) : settled
+    const outcome = hasHooks ? this.inspectors.exit(call, settled, call.isAside) : settled
     if (outcome !== real) replaceResult(call, result, outcome)
     this.recentCalls.noteEnd(call, result)
   }

@@ -53,7 +53,7 @@ export class Isolation {
   /** Returns an answer for a call that would not be a valid transaction. */
   enter(call: MessageCall): Answer | undefined {
     if (!this.isolatesCalls || call.depth !== 1 || this.open.length > 0) return undefined
-    if (call.skipsHooks) return undefined
+    if (call.isAside) return undefined
     const { ledger } = this
     const { kind, caller, value, data, isCreation } = call
     if (kind === 'staticcall') ledger.cool(this.machine.staysWarm)

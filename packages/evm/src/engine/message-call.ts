@@ -25,6 +25,8 @@ export class MessageCall implements Call {
   isTransaction = false
   /** Whether `enter` and `exit` hooks are spared it. They still see the calls that it makes. */
   skipsHooks = false
+  /** Whether it is made between two instructions. Tracers hear of it, but families do not. */
+  isAside = false
   /** Whether all that it does will be undone. */
   isSandboxed = false
   /** Whether its logs go to whoever ran it, and not into the frame around it. */
