@@ -135,6 +135,16 @@ export const CASES = {
       ],
     },
   ],
+  'a slot that warmSlot warms in an isolated call': [
+    isolated(sstore, callTo('test', [cheat('warmSlot(address,bytes32)', 'test', 0), { ...sstore, value: 2 }])),
+  ],
+  "the value of a call that overflows its target's balance": [program, isolated].map((make) =>
+    make(
+      cheat('deal(address,uint256)', 'first', `0x${'f'.repeat(64)}`),
+      callTo('first', [], { value: 1 }),
+      read('test'),
+    ),
+  ),
   'an empty revert after a call to no code, beside an invariant': [
     campaign([], [callTo('test', [callTo('test', [read('alice'), halt, bubble]), bubble])], [], []),
   ],

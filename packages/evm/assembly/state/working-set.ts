@@ -104,7 +104,12 @@ function clearTransientStorage(): void {
 export function beginIsolation(): void {
   for (let at: u32 = 0; at < Region.listed.size; at += 4) {
     const record = listedAt(at)
-    if (record.has(LOADED)) record.saveTo(Region.outerSets.take(IMAGE_SIZE))
+    if (!record.has(LOADED)) continue
+    record.saveTo(Region.outerSets.take(IMAGE_SIZE))
+    // Warming would do this too, but `warmSlot` does not.
+    if (record.isAccount || record.original.equals(record.value)) continue
+    edit(record)
+    record.original.set(record.value)
   }
   cool(false)
   clearTransientStorage()

@@ -58,9 +58,11 @@ export function transfer(store: Store, message: Message, to: Account): ExecResul
   if (from) store.touch(from)
   store.touch(to)
   if (!from) return undefined
-  if (to.balance + value > MAX_BALANCE) return halt('OverflowPayment', message.gasLimit)
-  store.transfer(from, to, value)
-  return undefined
+  if (to.balance + value <= MAX_BALANCE) return void store.transfer(from, to, value)
+  // forge has taken a call's value from its sender by now, past the journal.
+  store.load(from)
+  if (message.to) from.balance -= value
+  return halt('OverflowPayment', message.gasLimit)
 }
 
 /** Readies the account that init code will run in. Returns a result if it cannot. */
