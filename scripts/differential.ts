@@ -5,6 +5,7 @@
 
 import { parseArgs } from 'node:util'
 import { mochaGlobalSetup } from '../test/cli/cheatvm.ts'
+import { excuseChance } from './differential/chance.ts'
 import { type Comparison, compare } from './differential/compare.ts'
 import { generate } from './differential/generate.ts'
 import { isInvariant, type Program } from './differential/program.ts'
@@ -47,7 +48,8 @@ const all = seeds
   .sort((left, right) => groupOf(right) - groupOf(left))
 for (let at = 0; at < all.length; at += CHUNK) {
   const programs = all.slice(at, at + CHUNK)
-  for (const comparison of await compare(rig, programs)) {
+  for (const first of await compare(rig, programs)) {
+    const comparison = await excuseChance(rig, first)
     if (comparison.difference) found.push(comparison)
     const outcome = comparison.difference ? 'different' : (comparison.listedAs ?? 'the same')
     tally[outcome] = (tally[outcome] ?? 0) + 1

@@ -136,7 +136,10 @@ export const CASES = {
     },
   ],
   'a slot that warmSlot warms in an isolated call': [
-    isolated(sstore, callTo('test', [cheat('warmSlot(address,bytes32)', 'test', 0), { ...sstore, value: 2 }])),
+    isolated(
+      sstore,
+      callTo('test', [cheat('warmSlot(address,bytes32)', 'test', 0), { ...sstore, value: 2 }]),
+    ),
   ],
   "the value of a call that overflows its target's balance": [program, isolated].map((make) =>
     make(
@@ -144,6 +147,15 @@ export const CASES = {
       callTo('first', [], { value: 1 }),
       read('test'),
     ),
+  ),
+  'the cheatcodes of a contract that a broadcast has sent through the factory': [false, true].map(
+    (startsOnFork) => ({
+      ...program(fork(2), cheat('startBroadcast(address)', 'alice'), {
+        ...create(cheat('getNonce(address)', 'alice')),
+        op: 'create2',
+      }),
+      startsOnFork,
+    }),
   ),
   'an empty revert after a call to no code, beside an invariant': [
     campaign([], [callTo('test', [callTo('test', [read('alice'), halt, bubble]), bubble])], [], []),

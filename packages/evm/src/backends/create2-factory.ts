@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer'
 import { type Address, fromHex, toHex, toWordHex } from '../bytes.ts'
-import { checksumAddress } from '../crypto/addresses.ts'
+import { checksumAddress, create2Address } from '../crypto/addresses.ts'
 import { keccak256 } from '../crypto/keccak.ts'
 import type { Answer, Call } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
@@ -25,6 +25,11 @@ export function createThroughFactory(
   if (toHex(keccak256(code)) !== FACTORY_CODE_HASH)
     return failure('invalid CREATE2 deployer bytecode')
   const { caller, value, gasLimit, depth } = call
+  // forge trusts all that its own factory creates, and so whatever a live chain's code asks it to.
+  if (factory === machine.forks?.ownFactory) {
+    const target = create2Address(factory, call.salt ?? 0n, keccak256(call.data))
+    machine.forks.noteCreation({ depth, caller, target })
+  }
   const data = Buffer.concat([fromHex(toWordHex(call.salt ?? 0n)), call.data])
   const outcome = machine.call({ caller, target: factory, data, value, gasLimit, depth })
   return andThen(outcome, ({ status, output, gasUsed, gasRefund }): Answer => {

@@ -10,6 +10,8 @@ export class Privileges {
   /** The running transaction, and not one inside it. */
   outermost: Pick<CallRequest, 'caller' | 'target'> = { caller: ZERO_ADDRESS }
   isBorrowed = false
+  /** The CREATE2 factory, if it was deployed here and did not come with a fork. */
+  ownFactory: Address | undefined
   /** Never changed, only replaced, so that saving it costs nothing. */
   protected persistent: ReadonlySet<Address> = new Set()
   protected readonly trusted = new Set<Address>()
@@ -47,7 +49,7 @@ export class Privileges {
   }
 
   /** Contracts that tests deploy may call cheatcodes, and so may those that these deploy. */
-  noteCreation(call: Call): void {
+  noteCreation(call: Pick<Call, 'depth' | 'caller' | 'target'>): void {
     if (call.depth <= 1 || this.trusted.has(call.caller)) this.trust(call.target)
   }
 

@@ -61,7 +61,7 @@ export async function deploy(
       forks.setPersistent(library.address)
       // A fork may have it already, and so may a library with the same code.
       if ((await whenLoaded(() => world.code(library.address))).length > 0) continue
-      await whenLoaded(() => installCreate2Deployer(world))
+      await whenLoaded(() => installCreate2Deployer(executor.chain))
     }
     const start = executor.chain.mark()
     const stopRecording = recorded.includes(library.address) ? recordDeployment(cheats) : undefined
@@ -80,6 +80,6 @@ export async function deploy(
   world.block.chainId = chainId
   // The constructor may have selected a fork.
   await fundDeployers(initialBalance)
-  await whenLoaded(() => installCreate2Deployer(world))
+  await whenLoaded(() => installCreate2Deployer(executor.chain))
   return { result, start, isLibrary: false }
 }

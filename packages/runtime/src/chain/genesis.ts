@@ -65,13 +65,14 @@ export class Genesis {
     }
   }
 
-  async furnish({ world }: Chain): Promise<void> {
+  async furnish(chain: Chain): Promise<void> {
+    const { world } = chain
     const fund = (account: Address): void => {
       world.setBalance(account, this.balance)
       // Their keys are public, so on live chains they delegate to contracts that take what they get.
       if (world.code(account).length > 0) world.setCode(account, NO_BYTES)
     }
-    await whenLoaded(() => installCreate2Deployer(world))
+    await whenLoaded(() => installCreate2Deployer(chain))
     await Promise.all([...this.keys.keys()].map((account) => whenLoaded(() => fund(account))))
   }
 
