@@ -51,6 +51,10 @@ function noteRejection(reason: unknown, promise: Promise<unknown>): void {
   if (process.listenerCount('unhandledRejection') === 1) throw reason
 }
 
+function noteHandled(promise: Promise<unknown>): void {
+  looseEnds.delete(promise)
+}
+
 /** Records the loose end of `owner`, or that it no longer has one. */
 export function setLooseEnd(owner: object, end: LooseEnd | undefined): void {
   if (!end) return void looseEnds.delete(owner)
@@ -62,7 +66,8 @@ export function setLooseEnd(owner: object, end: LooseEnd | undefined): void {
 export function watchRejections(): void {
   if (process.listeners('unhandledRejection').includes(noteRejection)) return
   process.prependListener('unhandledRejection', noteRejection)
-  process.on('rejectionHandled', (promise) => looseEnds.delete(promise))
+  // mocha's parallel workers drop the other listener after each file, and keep this one.
+  process.off('rejectionHandled', noteHandled).on('rejectionHandled', noteHandled)
 }
 
 /** Makes the end of a test wait until `noteAnswer` has been called too. */
