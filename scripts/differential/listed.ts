@@ -44,13 +44,16 @@ function isCheat(step: Step, name: RegExp): step is Step & { op: 'cheat' } {
   return step.op === 'cheat' && name.test(step.signature)
 }
 
-/** Replaces each step, given the depth that forge counts for it. A signed transaction's call adds its own. */
+/** Replaces each step, given the depth that forge counts for it. A signed transaction or a broadcast's factory adds a call. */
 function rewrite(program: Program, replace: (step: Step, depth: number) => Step[]): Program {
+  let broadcastDepth: number | undefined
   const visit = (steps: readonly Step[], depth: number): Step[] =>
     steps.flatMap((step) => {
       const replacement = replace(step, depth)
+      if (isCheat(step, /^(broadcast|startBroadcast)\(/)) broadcastDepth = depth
       if (!('body' in step)) return replacement
-      const added = step.op === 'broadcastRawTransaction' ? 2 : 1
+      const usesFactory = step.op === 'create2' && depth === broadcastDepth
+      const added = step.op === 'broadcastRawTransaction' || usesFactory ? 2 : 1
       const body = visit(step.body, step.op === 'executeTransaction' ? 2 : depth + added)
       return [{ ...step, body }]
     })

@@ -157,6 +157,13 @@ export const CASES = {
       startsOnFork,
     }),
   ),
+  'the last call after executeTransaction': [program, isolated].map((make) =>
+    make(
+      callTo('first', []),
+      signed('executeTransaction', 'second', sload),
+      cheat('lastCallGas()'),
+    ),
+  ),
   'an empty revert after a call to no code, beside an invariant': [
     campaign([], [callTo('test', [callTo('test', [read('alice'), halt, bubble]), bubble])], [], []),
   ],

@@ -64,7 +64,7 @@ export class RecentCalls {
 
   /** Comes after them. */
   noteEnd(call: MessageCall, result: EVMResult): void {
-    if (call.isCheat) return
+    if (call.isCheat || (call.skipsHooks && call.isTransaction)) return
     if (!call.isCreation && !call.isFinal) {
       this.call = call
       this.result = result
