@@ -11,6 +11,12 @@ export const PROBE = '0x5fbdb2315678afecb367f032d93f642f64180aa3'
 
 const ONE = toBeHex(1, 32)
 const WALLET = new Wallet(ONE)
+const PUBLIC_KEY = WALLET.signingKey.publicKey
+const GENERATOR = {
+  X: BigInt(`0x${PUBLIC_KEY.slice(4, 68)}`),
+  Y: BigInt(`0x${PUBLIC_KEY.slice(68)}`),
+  Z: 1n,
+}
 const RUN = join(
   import.meta.dirname,
   '../suites/data/fixtures/broadcast/Deploy.s.sol/31337/run-100.json',
@@ -131,7 +137,7 @@ function byParameter({ name, inputs }, known) {
     txHash: known.transaction,
     method: 'eth_chainId',
     params: '[]',
-    commandInput: ['echo', 'a'],
+    commandInput: ['echo', { ffiUint: '1', ffiBytes: '0x01' }[name] ?? 'a'],
     mnemonic: `${'test '.repeat(11)}junk`,
     derivationPath: "m/44'/60'/0'/0/",
     language: 'english',
@@ -144,6 +150,11 @@ function byParameter({ name, inputs }, known) {
     version: '1.0.0',
     char: 'a',
     skipTest: false,
+    ...Object.fromEntries(
+      ['', '1', '2'].flatMap((suffix) =>
+        Object.entries(GENERATOR).map(([axis, value]) => [`point${axis}${suffix}`, value]),
+      ),
+    ),
     ...(name === 'copyFile' && { from: 'data/file', to: 'data/copy' }),
     ...(name === 'serializeJson' && { value: '{}' }),
     ...(name === 'serializeJsonType' && {

@@ -8,7 +8,7 @@ import { argumentsOf } from './arbitraries.ts'
 const RELAY = '0x00000000000000000000000000000000000000aa'
 
 /** These wait for a person, a clock or a server, so they get only calldata that does not decode. */
-const WAITS = /^(prompt|sleep|rpc$|eth_|transact|getRawBlockHeader)|Fork$/
+const WAITS = /^(prompt|sleep|rpc(Json)?$|eth_|transact|getRawBlockHeader)|Fork$/
 
 const TEXTS = fc.oneof(
   fc.string({ unit: 'binary', maxLength: 12 }),

@@ -100,14 +100,19 @@ describe('nothing ends in a false pass', () => {
     const project = scratch({
       'foundry.toml': '',
       'test/A.t.sol': `contract A { function test_a() public view {
-        (bool success,) = address(10).staticcall{gas: 60_000}(new bytes(192));
+        (bool success,) = address(8).staticcall{gas: 90_000}(abi.encode(1, 1, 0, 0, 0, 0));
         require(!success);
       } }`,
+      'damage.cjs': `const fs = require('node:fs'), { readFileSync } = fs
+        fs.readFileSync = (path, ...rest) => {
+          if (String(path).includes('mcl-wasm')) throw new Error('the library is damaged')
+          return readFileSync(path, ...rest)
+        }`,
     })
     expect((await project.run('test')).code).to.equal(0)
-    const env = { NODE_OPTIONS: '--no-experimental-require-module' }
+    const env = { NODE_OPTIONS: '--require ./damage.cjs' }
     const { stdout, code } = await project.run('test', { env })
-    expect([stdout.includes('require() of ES Module'), code]).to.deep.equal([true, 1])
+    expect([stdout.includes('the library is damaged'), code]).to.deep.equal([true, 1])
   })
 
   it("holds tests to Osaka's cap on gas under enable_tx_gas_limit", async () => {

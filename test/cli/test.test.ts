@@ -157,7 +157,9 @@ Ran 1 test suite in TIME: 3 tests passed, 0 failed, 1 skipped (4 total tests)
   it('shows the progress of a campaign on standard error', async () => {
     const run = await project.start('test --mt Fuzz --fuzz-runs 1000000000 --show-progress -j 1')
     const { stderr } = await run.until('stderr', '%').finally(() => run.child.kill())
-    expect(stderr).to.match(/^Running CounterTest.testFuzz_anything\(uint256\): \d+%$/m)
+    expect(stderr).to.match(
+      /^Running CounterTest.testFuzz_anything\(uint256\): \d+%, .*0 failures$/m,
+    )
   })
 
   it('colours only when asked to', async () => {

@@ -176,7 +176,8 @@ describe('forks through a faulty proxy', function () {
     for (const [url, message] of Object.entries(faults)) {
       const { code, stderr } = await cheatvm([...ARGS, '--fork-url', url], options())
       expect(code).to.equal(1)
-      expect(stderr.trim()).to.contain(message).and.not.contain(KEY).and.not.contain('\n')
+      const error = stderr.replace(/^Following forge .*\n/, '').trim()
+      expect(error).to.contain(message).and.not.contain(KEY).and.not.contain('\n')
     }
   })
 

@@ -195,7 +195,8 @@ describe("a user's code", () => {
 
   it('is stopped when it never returns, and its runtime then refuses more work', async () => {
     const spin = () => {
-      for (;;);
+      // If nothing stops it, the test should fail and not hang.
+      for (const end = Date.now() + 30_000; Date.now() < end; );
     }
     const endless = defineCheatcodes({
       name: 'endless',

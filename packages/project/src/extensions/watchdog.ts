@@ -8,7 +8,8 @@ const TICK_MILLISECONDS = 100
 /** Lets the pacer, which needs no force, be the one to stop a call that it can stop. */
 const GRACE_TICKS = 5
 const [PULSE, LIMIT] = [0, 1]
-const ALARM = 'cheatvm.alarm'
+/** A process can hold two copies of this module, and each has its own watches. */
+const ALARM = `cheatvm.alarm.${Math.random()}`
 
 /**
  * Runs on a thread of its own. When the watched thread's event loop has stood still for too long,
