@@ -85,6 +85,7 @@ function followsChangeOfDepth({ program, difference, forge }: Case): boolean {
       isCheat(step, /^revertToState/) &&
       mayHaveGiven(number, 1) &&
       !(
+        difference.cheatvm !== undefined &&
         names.includes(difference.name) &&
         names.indexOf(difference.name) < names.indexOf(outputsOf(number)[0] ?? '')
       ) &&
