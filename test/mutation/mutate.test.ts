@@ -33,10 +33,10 @@ describe('cheatvm test --mutate', () => {
     project = await fixture('mutants')
   })
 
-  for (const profile of ['default', 'optimized', 'ir']) {
-    it(`finds exactly the known gaps: --profile ${profile}`, async () => {
+  for (const flags of ['--mutate', '--mutate --mutation-via-ir false']) {
+    it(`finds exactly the known gaps: ${flags}`, async () => {
       const text = project.read(SOURCE)
-      const run = await project.run(`test --mutate --json -j 1 --profile ${profile}`)
+      const run = await project.run(`test ${flags} --json -j 1`)
       const mutants = mutantsIn(run)
       expect(missed(mutants)).to.deep.equal(annotated(text))
       const count = (status) => mutants.filter((mutant) => mutant.status === status).length
@@ -44,12 +44,33 @@ describe('cheatvm test --mutate', () => {
       expect(run.stderr).to.include('VaultTest.test_size(): too large')
       expect(run.code).to.equal(0)
 
+      // A test that fails for the settings of a mutant's own build has not noticed the mutant.
+      expect(mutants.find(({ replacement }) => replacement === '3 + 1').statusReason).to.equal(
+        'fee',
+      )
+      expect(run.stderr.includes('test_pipeline(): optimized without IR')).to.equal(
+        flags.endsWith('false'),
+      )
+
       expect(project.read(SOURCE)).to.equal(text)
       expect(
         ['snapshots', 'cache/fuzz', 'cache/invariant', 'cache/test-failures'].filter(project.has),
       ).to.be.empty
     })
   }
+
+  it('stops if the sources do not compile under the settings for mutants', async () => {
+    const names = [...'abcdefghijklmnopq']
+    const { code, stdout, stderr } = await scratch({
+      'foundry.toml': '[profile.default]\nvia_ir = true\noptimizer = true',
+      'src/Deep.sol': `contract Deep {
+        function test_nothing() external pure { deep(${names.map(() => 0)}); }
+        function deep(uint ${names.join(', uint ')}) internal pure returns (uint) { return a - q; }
+      }`,
+    }).run('test --mutate -j 1 --mutation-via-ir false --min-score 100')
+    expect(stderr).to.match(/even with no mutant in them.*--mutation-via-ir[\s\S]*Stack too deep/)
+    expect([code, stdout]).to.deep.equal([1, ''])
+  })
 
   it('refuses flags that do not go together', async () => {
     for (const [flags, message] of [

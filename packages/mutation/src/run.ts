@@ -89,9 +89,12 @@ class MutationRun {
       for (const mutant of mutants) this.conclude(mutant, this.inquiryOf([]))
       return
     }
-    const built = await this.builder.shared(mutants, this.baseline.entriesOf(suites))
+    const entries = this.baseline.entriesOf(suites)
+    const built = await this.builder.shared(mutants, entries)
     if ('descriptor' in built) return this.trySwitches(mutants, built, suites)
 
+    // No mutant is to blame unless the sources compile without it.
+    await this.builder.control(entries)
     const { invalid, suspects } = built
     for (const [mutant, reason] of invalid) {
       this.settle(mutant, { status: 'CompileError', reason, coveredBy: [] })
@@ -133,7 +136,7 @@ class MutationRun {
         else this.loners.set(mutant, inquiry)
       })
     })
-    await hear(this.hands, build.descriptor, cases)
+    await hear(this.hands, { build: build.descriptor }, cases)
   }
 
   /** The suite that has killed most mutants of a source. */
@@ -163,12 +166,14 @@ class MutationRun {
       const batch = candidates.filter(({ suite }) => (suite.contract.id === keenest) === isKeenest)
       if (batch.length === 0 || inquiry.isSettled) continue
       const entries = this.baseline.entriesOf([...new Set(batch.map(({ suite }) => suite))])
+      const control = await this.builder.control(entries)
       const build = await this.builder.own(mutant, entries, hands.length)
       if (build instanceof CompileError) {
         const reason = summaryOf(build.diagnostics)
         return this.settle(mutant, { status: 'CompileError', reason, coveredBy: [] })
       }
-      await hear(hands, build.descriptor, [inquiry.caseOn(build, undefined, batch)])
+      const builds = { build: build.descriptor, control: control.descriptor }
+      await hear(hands, builds, [inquiry.caseOn(build, undefined, batch)])
     }
     this.conclude(mutant, inquiry)
   }

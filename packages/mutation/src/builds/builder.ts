@@ -6,6 +6,7 @@ import {
   type Config,
   compile,
   digest,
+  ProjectError,
 } from '#compiler'
 import type { Project } from '#runner'
 import type { Mutant, Texts } from '../mutants/mutant.ts'
@@ -30,6 +31,7 @@ export class Builder {
   private readonly texts: Texts
   private readonly onProgress: OnProgress
   private readonly config: Config
+  private readonly controls = new Map<string, Promise<Build>>()
 
   constructor(project: Project, texts: Texts, onProgress: OnProgress) {
     const { config } = project
@@ -40,6 +42,14 @@ export class Builder {
     // A mutant may well leave a variable unused, which is no reason to refuse it.
     this.config = { ...config, viaIr, deny: 'never' }
     if (optimizerRuns !== undefined) Object.assign(this.config, { optimizer: true, optimizerRuns })
+  }
+
+  /** The same as a mutant's own build in all but the change. Throws if it does not compile. */
+  control(entries: string[]): Promise<Build> {
+    const key = JSON.stringify(entries)
+    const control = this.controls.get(key) ?? this.compileControl(entries)
+    this.controls.set(key, control)
+    return control
   }
 
   /** The change as a user would make it, compiled on this many cores. */
@@ -71,6 +81,16 @@ export class Builder {
       result = await this.compile({ entries, rewrite }, this.config)
     }
     return result instanceof CompileError ? blame(result, mutants, texts) : result
+  }
+
+  private async compileControl(entries: string[]): Promise<Build> {
+    const result = await this.compile({ entries }, { ...this.config, force: false })
+    if (!(result instanceof CompileError)) return result
+    throw new ProjectError(
+      'the sources do not compile under the settings for mutants, even with no mutant in them. ' +
+        'Change or remove --mutation-via-ir and --mutation-optimizer-runs, or `via_ir` and ' +
+        `\`optimizer_runs\` under [mutation].\n\n${result.message}`,
+    )
   }
 
   private compile(options: CompileOptions, config: Config): Promise<Build | CompileError> {

@@ -10,7 +10,7 @@ import { type Project, type RunSettings, type Suite, startWorker, WorkerError } 
 import { restoreFiles } from './file-keeper.ts'
 import type { Survey } from './survey.ts'
 import type { Finding, Trial } from './trial.ts'
-import type { Briefing, Task } from './worker.ts'
+import type { Briefing, Builds, Task } from './worker.ts'
 
 /** A thread, which is started when it is first needed. */
 export class Hand {
@@ -31,8 +31,8 @@ export class Hand {
     return this.ask({ kind: 'survey', build, suite })
   }
 
-  trial(build: BuildDescriptor, trial: Trial): Promise<Finding[]> {
-    return this.ask({ kind: 'trial', build, trial })
+  trial(builds: Builds, trial: Trial): Promise<Finding[]> {
+    return this.ask({ kind: 'trial', ...builds, trial })
   }
 
   async stop(): Promise<void> {
@@ -66,7 +66,7 @@ export class Hand {
 
 /** Gives `work` a thread for each core. */
 export async function withCrew<Result>(
-  { config, build, fallbackSeed, forkHead }: Project,
+  { config, fallbackSeed, forkHead }: Project,
   { settings, signal }: { settings: RunSettings; signal?: AbortSignal },
   work: (hands: Hand[]) => Promise<Result>,
 ): Promise<Result> {
@@ -74,7 +74,6 @@ export async function withCrew<Result>(
   const briefing: Briefing = {
     job: 'mutation',
     config: { ...config, verbosity: 0 },
-    build: build.descriptor,
     fallbackSeed,
     forkHead,
     settings,

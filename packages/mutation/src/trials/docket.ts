@@ -1,6 +1,6 @@
-import type { BuildDescriptor } from '#compiler'
 import type { Hand } from './crew.ts'
 import type { Finding, Trial } from './trial.ts'
+import type { Builds } from './worker.ts'
 
 export interface Step extends Omit<Trial, 'deadline'> {
   /** Whether its tests may change files or run programs, so that no two such steps may run at once. */
@@ -21,7 +21,7 @@ export interface Case {
 /** Takes the steps of all cases. A thread keeps to its suite while it can, to reuse `setUp`. */
 export async function hear(
   hands: readonly Hand[],
-  build: BuildDescriptor,
+  builds: Builds,
   cases: readonly Case[],
 ): Promise<void> {
   const queues = new Map<string, Case[]>()
@@ -36,7 +36,7 @@ export async function hear(
   async function take(hand: Hand, one: Case, step: Step): Promise<void> {
     const start = Date.now()
     const deadline = one.milliseconds < Infinity ? start + one.milliseconds : undefined
-    const findings = await hand.trial(build, { ...step, deadline })
+    const findings = await hand.trial(builds, { ...step, deadline })
     one.milliseconds -= Date.now() - start
     one.onFindings(step, findings)
   }

@@ -12,32 +12,26 @@ import { runTrial, type Trial } from './trial.ts'
 /** What a worker starts from. */
 export interface Briefing extends Pick<Project, 'config' | 'fallbackSeed' | 'forkHead'> {
   job: 'mutation'
-  /** The project's real build. */
-  build: BuildDescriptor
   settings: RunSettings
   /** A temporary one, which the threads share. */
   folder: string
   safe: Safe
 }
 
-export type Task = { build: BuildDescriptor } & (
-  | { kind: 'survey'; suite: Suite }
-  | { kind: 'trial'; trial: Trial }
-)
+export interface Builds {
+  build: BuildDescriptor
+  /** Goes with a mutant's own build, from which it differs only in lacking the mutant. */
+  control?: BuildDescriptor
+}
+
+export type Task = Builds & ({ kind: 'survey'; suite: Suite } | { kind: 'trial'; trial: Trial })
 
 /** Makes this thread answer each task that it is sent. */
 export async function serveTrials(): Promise<void> {
   // What users' cheatcodes print would come once for each mutant.
   for (const stream of [process.stdout, process.stderr]) stream.write = () => true
 
-  const {
-    build: real,
-    settings,
-    config,
-    fallbackSeed,
-    forkHead,
-    ...briefing
-  } = workerData as Briefing
+  const { settings, config, fallbackSeed, forkHead, ...briefing } = workerData as Briefing
   const folder = join(briefing.folder, String(threadId))
   const files = new FileKeeper(briefing.safe)
   const extensions = await loadExtensions(config.root, config.cachePath)
@@ -65,12 +59,12 @@ export async function serveTrials(): Promise<void> {
 
   async function perform(task: Task): Promise<unknown> {
     for (const index of benches.keys()) {
-      if (index !== task.build.index && index !== real.index) benches.delete(index)
+      if (index !== task.build.index && index !== task.control?.index) benches.delete(index)
     }
     rmSync(folder, { recursive: true, force: true })
     if (task.kind === 'survey') return survey(benchFor(task.build, true), task.suite)
     const mutated = benchFor(task.build, task.trial.on !== undefined)
-    const unmutated = task.trial.on ? mutated : benchFor(real, false)
+    const unmutated = task.control ? benchFor(task.control, false) : mutated
     return runTrial({ mutated, unmutated, folder }, task.trial)
   }
 
