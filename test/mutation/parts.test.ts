@@ -68,17 +68,49 @@ describe('the lines that have changed since a ref', () => {
   })
 })
 
-it('shares out among shards the mutants of the files and contracts that are named', async () => {
+describe('the mutants that are selected', () => {
   const contract = (name) => `contract ${name} { uint x; function f() external { x++; delete x; } }`
-  const files = { 'src/A.sol': contract('A') + contract('B'), 'src/Other.sol': contract('A') }
-  const opened = { config: project(files).config(), build: { sources: Object.keys(files) } }
-  const shares = []
-  for (const index of [1, 2]) {
-    const scope = { pathPattern: 'src/A*', contractPattern: '^A$', shard: { index, count: 2 } }
-    const { mutants } = await selectMutants(opened, scope)
-    shares.push(mutants.map(({ source, contract, index }) => `${source}:${contract} ${index}`))
+  const FORMS = `contract Forms {
+    function pay(uint) external payable {}
+    function tries(uint a, Forms[] memory all) external {
+      try Forms(msg.sender).pay{value: a - 1}(a - 2) {} catch {}
+      try all[a - 3].pay(a) {} catch {}
+    }
+  }`
+  const files = {
+    'src/A.sol': contract('A') + contract('B'),
+    'src/Other.sol': contract('A') + FORMS,
   }
-  expect(shares).to.deep.equal([['src/A.sol:A 0', 'src/A.sol:A 2'], ['src/A.sol:A 1']])
+  const select = (scope) =>
+    selectMutants({ config: project(files).config(), build: { sources: Object.keys(files) } }, scope)
+  let changesIn
+  before(async () => {
+    const { mutants, texts } = await select({ paths: ['src/Other.sol'] })
+    const text = texts.get('src/Other.sol')
+    changesIn = (name) =>
+      mutants
+        .filter(({ start }) => text.startsWith(`function ${name}(`, text.lastIndexOf('function', start)))
+        .map((mutant) => `${text.slice(mutant.site.start, mutant.site.end)} -> ${mutant.text}`)
+  })
+
+  it('are those of the files and contracts that are named, shared out among shards', async () => {
+    const shares = []
+    for (const index of [1, 2]) {
+      const scope = { pathPattern: 'src/A*', contractPattern: '^A$', shard: { index, count: 2 } }
+      const { mutants } = await select(scope)
+      shares.push(mutants.map(({ source, contract, index }) => `${source}:${contract} ${index}`))
+    }
+    expect(shares).to.deep.equal([['src/A.sol:A 0', 'src/A.sol:A 2'], ['src/A.sol:A 1']])
+  })
+
+  it("lie in the target, the options and the arguments of a try's call", () => {
+    expect(changesIn('tries')).to.deep.equal([
+      'Forms(msg.sender) -> tx.origin',
+      'a - 1 -> a + 1',
+      'a - 2 -> a + 2',
+      'all[a - 3] -> a + 3',
+    ])
+  })
 })
 
 describe('a shared build that does not compile', () => {

@@ -41,8 +41,10 @@ class Finder {
     } else if (/^(If|While|DoWhile|For)Statement$/.test(nodeType) && condition) {
       const forced = nodeType === 'IfStatement' ? conditionChanges(this.source, condition) : []
       this.expression(condition, forced)
-    } else if (/^(TryStatement|ModifierInvocation|InheritanceSpecifier)$/.test(nodeType)) {
-      for (const argument of (node.externalCall ?? node).arguments ?? []) this.expression(argument)
+    } else if (nodeType === 'TryStatement') {
+      this.tried(node.externalCall)
+    } else if (/^(ModifierInvocation|InheritanceSpecifier)$/.test(nodeType)) {
+      for (const argument of node.arguments ?? []) this.expression(argument)
     } else if (nodeType === 'FunctionDefinition' && node.body) {
       this.modifiers(node)
     }
@@ -71,6 +73,15 @@ class Finder {
     const cast = /^(u?int|bytes)\d+$/.test(type) ? type : undefined
     const site: Site = { ...this.source.range(root), form: 'expression', cast }
     this.add(site, [...this.changesIn(root), ...more])
+  }
+
+  /** `try` must be followed by a call, so each value that goes into the call is a site. */
+  private tried(call: Node): void {
+    let callee = call.expression as Node
+    const values = [...(call.arguments ?? [])]
+    for (; callee.options; callee = callee.expression as Node) values.push(...callee.options)
+    const target = callee.nodeType === 'MemberAccess' ? (callee.expression as Node) : callee
+    for (const value of [target, ...values]) this.expression(value)
   }
 
   private assigned(value: Node, type: string): void {

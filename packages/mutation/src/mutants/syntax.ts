@@ -29,6 +29,7 @@ export interface Node {
   falseExpression: Node
   components?: (Node | null)[]
   arguments?: Node[] | null
+  options?: Node[]
   declarations: (Node | null)[]
   initialValue?: Node
   externalCall: Node
