@@ -92,11 +92,12 @@ describe('cheatvm test --mutate', () => {
 
 const ODD = `library Odd {
   struct Box { uint value; }
-  function old(uint x) internal pure returns (uint) { return x + 1; }
+  function old(uint x) internal pure { while (x > 0) x--; }
   function box() internal pure returns (Box storage b) { assembly { b.slot := 7 } }
   function shifted(int x, uint by) internal pure returns (int y) { y = x; y <<= by; }
-  function left(uint x) internal pure returns (uint) { return x & x; } // </script><b>\x1b[2J
-  function right(uint x) internal pure returns (uint) { return x & x; }
+  function left(uint x, uint y) internal pure returns (uint) { return x & y; } // </script><b>\x1b[2J
+  function right(uint x, uint y) internal pure returns (uint) { return x & y; }
+  function spin(uint x, uint y) internal pure { old(x & y); }
 }`
 
 const ODD_TEST = `import "../src/Odd.sol";
@@ -111,15 +112,18 @@ contract OddTest {
   Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
   function test_values() external {
     require(!vm.envOr("BROKEN", false), "broken");
-    require(Odd.left(3) == 3 && Odd.right(3) == 3 && Odd.shifted(3, 1) == 6);
+    require(Odd.left(3, 3) == 3 && Odd.right(3, 1) == 1 && Odd.shifted(3, 1) == 6);
   }
   function test_sameGas() external view {
     uint start = gasleft();
-    Odd.left(3);
+    Odd.left(3, 3);
     uint middle = gasleft();
-    Odd.right(3);
+    Odd.right(3, 3);
     uint end = gasleft();
     require(start - middle < middle - end + 30 && middle - end < start - middle + 30);
+  }
+  function test_spin() external pure {
+    Odd.spin(10000, 0);
   }
   function test_files() external {
     Odd.Box storage box = Odd.box();
@@ -137,36 +141,43 @@ describe('mutating the lines that have changed', () => {
   let run
   before(async () => {
     project = scratch({
-      'foundry.toml': '[profile.default]\nfs_permissions = [{ access = "write", path = "data" }]',
+      'foundry.toml': '[profile.default]\ngas_limit = 1500000\nfs_permissions = [{ access = "write", path = "data" }]',
       'src/Odd.sol': ODD.replace(/ {2}function (?!old).*\n/g, ''),
       'test/Odd.t.sol': ODD_TEST,
       'data/kept/file': 'precious',
     })
     commitAll(project.root)
     project.write({ 'src/Odd.sol': `\ufeff${ODD.replaceAll('\n', '\r\n')}` })
-    run = await project.run('test --mutate --since HEAD --min-score 60 --html report.html -j 2')
+    run = await project.run('test --mutate --since HEAD --min-score 70 --html report.html -j 2')
   })
 
   it('shows each survivor, and lets no test kill one for the gas of its switch', () => {
     expect(run.stdout.match(/^\[.*/gm), run.stderr).to.deep.equal([
       '[SURVIVED] src/Odd.sol:4 (Assignment)',
       '[SURVIVED] src/Odd.sol:6 (Bitwise)',
-      '[SURVIVED] src/Odd.sol:7 (Bitwise)',
+      '[SURVIVED] src/Odd.sol:8 (RemovedCall)',
     ])
     expect(run.stdout).to.include(
       [
-        '  - function right(uint x) internal pure returns (uint) { return x & x; }',
-        '  + function right(uint x) internal pure returns (uint) { return x | x; }',
+        '  - function left(uint x, uint y) internal pure returns (uint) { return x & y; } // </script><b>\\u{1b}[2J',
+        '  + function left(uint x, uint y) internal pure returns (uint) { return x | y; } // </script><b>\\u{1b}[2J',
         '  Passed OddTest.test_sameGas(), OddTest.test_values()',
       ].join('\n'),
     )
   })
 
   it('counts a mutant that does not compile outside the score, and gates on the score', () => {
-    expect(run.stdout).to.match(/Total +\| 57\.14% \| 4 +\| 0 +\| 3 /)
+    expect(run.stdout).to.match(/Total +\| 66\.66% \| 6 +\| 0 +\| 3 /)
     expect(run.stdout).to.include('Outside the score: 1 did not compile.')
-    expect(run.stderr).to.include('the mutation score is 57.14%, below --min-score 60')
+    expect(run.stderr).to.include('the mutation score is 66.66%, below --min-score 70')
     expect(run.code).to.equal(1)
+  })
+
+  it('kills a mutant that passes only with more gas than gas_limit', () => {
+    const [, json] = /<script id="report"[^>]*>(.*?)<\/script>/s.exec(project.read('report.html'))
+    const { mutants } = JSON.parse(json).files['src/Odd.sol']
+    const { status, statusReason } = mutants.at(-1)
+    expect(`${status}: ${statusReason}`).to.match(/^Killed: .*OutOfGas/)
   })
 
   it('puts back the files that tests change under a mutant', () => {

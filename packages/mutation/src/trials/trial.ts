@@ -55,6 +55,8 @@ export interface Benches {
   unmutated: Bench
   /** Where both save failures. */
   folder: string
+  /** The most that the project lets a transaction use. */
+  allowedGas: number
 }
 
 function boundOf(usualGas: number): number {
@@ -63,6 +65,11 @@ function boundOf(usualGas: number): number {
 
 function hasFailed({ result }: Run): boolean {
   return result.status === 'Failure'
+}
+
+/** A shared build has gas to spare. Calls hold some back, so less than the limit may be too much. */
+function mayExceedLimit({ allowedGas }: Benches, { on }: Trial, { seen }: Run): boolean {
+  return on !== undefined && seen.mostGas > allowedGas * 0.875
 }
 
 function gasLimitFor(bench: Bench, { on, isUnbounded }: Trial, usualGas: number): number {
@@ -100,11 +107,12 @@ function interruptionOf({ result, seen }: Run): Ending | undefined {
 }
 
 async function endingOf(
-  { mutated, unmutated }: Benches,
+  benches: Benches,
   trial: Trial,
   planned: PlannedTest,
   first: Run,
 ): Promise<Ending> {
+  const { mutated, unmutated } = benches
   const { on, isUnbounded } = trial
   const repeatsFailure = first.result.replay?.file !== undefined
   const needsRepeat = !interruptionOf(first) && first.seen.runaways === 0
@@ -119,16 +127,23 @@ async function endingOf(
   if (control.seen.cutShortBy === 'deadline') return 'overdue'
   if (hasFailed(control)) return isUnbounded ? 'unsound' : 'bounded'
   if (watched.seen.runaways > 0) return 'endless'
+  // A campaign may excuse a call that runs out of gas.
+  if (planned.test.kind === 'invariant' && mayExceedLimit(benches, trial, watched))
+    return 'gasDependent'
   return on && watched.seen.dependsOnGas ? 'gasDependent' : 'killed'
 }
 
-/** A finding for each test that fails, up to the first that makes the others needless. */
+/** A finding for each test that does not plainly pass, up to the first that makes the others needless. */
 export async function runTrial(benches: Benches, trial: Trial): Promise<Finding[]> {
   const { on, isUnbounded } = trial
   const findings: Finding[] = []
   for (const planned of trial.tests) {
     const first = await run(benches.mutated, trial, planned, { on, isWatched: isUnbounded })
-    if (!hasFailed(first)) continue
+    if (!hasFailed(first)) {
+      if (mayExceedLimit(benches, trial, first))
+        findings.push({ planned, ending: 'gasDependent', reason: 'it may exceed the gas limit' })
+      continue
+    }
     const ending = await endingOf(benches, trial, planned, first)
     rmSync(benches.folder, { recursive: true, force: true })
     const { signature, reason = 'assertion failed' } = first.result

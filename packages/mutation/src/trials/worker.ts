@@ -2,12 +2,15 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { parentPort, threadId, workerData } from 'node:worker_threads'
 import { type BuildDescriptor, openBuild } from '#compiler'
-import { allocateVariables, loadExtensions, placeLibraries } from '#project'
+import { allocateVariables, gasLimitOf, loadExtensions, placeLibraries } from '#project'
 import type { Project, RunSettings, Suite } from '#runner'
 import { Bench } from './bench.ts'
 import { FileKeeper, type Safe } from './file-keeper.ts'
 import { survey } from './survey.ts'
 import { runTrial, type Trial } from './trial.ts'
+
+/** That of EIP-7825. */
+const TRANSACTION_GAS_CAP = 2 ** 24
 
 /** What a worker starts from. */
 export interface Briefing extends Pick<Project, 'config' | 'fallbackSeed' | 'forkHead'> {
@@ -37,6 +40,8 @@ export async function serveTrials(): Promise<void> {
   const extensions = await loadExtensions(config.root, config.cachePath)
   // Each thread runs the same tests, so they must not see what another has set.
   const common = { extensions, fallbackSeed, forkHead, variables: allocateVariables(), suites: [] }
+  const cap = config.enableTxGasLimit ? TRANSACTION_GAS_CAP : Infinity
+  const allowedGas = Math.min(Number(gasLimitOf(config)), cap)
   const benches = new Map<string, Bench>()
 
   function benchFor(build: BuildDescriptor, isShared: boolean): Bench {
@@ -65,7 +70,7 @@ export async function serveTrials(): Promise<void> {
     if (task.kind === 'survey') return survey(benchFor(task.build, true), task.suite)
     const mutated = benchFor(task.build, task.trial.on !== undefined)
     const unmutated = task.control ? benchFor(task.control, false) : mutated
-    return runTrial({ mutated, unmutated, folder }, task.trial)
+    return runTrial({ mutated, unmutated, folder, allowedGas }, task.trial)
   }
 
   // A rejection ends the thread, which the crew reports.
