@@ -103,6 +103,7 @@ const ODD = `library Odd {
 const ODD_TEST = `import "../src/Odd.sol";
 interface Vm {
   function envOr(string calldata, bool) external returns (bool);
+  function setEnv(string calldata, string calldata) external;
   function toString(uint) external returns (string memory);
   function writeFile(string calldata, string calldata) external;
   function createDir(string calldata, bool) external;
@@ -110,8 +111,12 @@ interface Vm {
 }
 contract OddTest {
   Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+  function setUp() external {
+    vm.setEnv("READY", "true");
+  }
   function test_values() external {
-    require(!vm.envOr("BROKEN", false), "broken");
+    require(vm.envOr("READY", false) && !vm.envOr("BROKEN", false), "broken");
+    if (Odd.shifted(3, 1) != 6) vm.setEnv("BROKEN", "true");
     require(Odd.left(3, 3) == 3 && Odd.right(3, 1) == 1 && Odd.shifted(3, 1) == 6);
   }
   function test_sameGas() external view {
@@ -178,6 +183,10 @@ describe('mutating the lines that have changed', () => {
     const { mutants } = JSON.parse(json).files['src/Odd.sol']
     const { status, statusReason } = mutants.at(-1)
     expect(`${status}: ${statusReason}`).to.match(/^Killed: .*OutOfGas/)
+  })
+
+  it('keeps the variables of setUp, and none that a test sets under a mutant', () => {
+    expect(run.stderr).to.not.include('failed with no mutant on')
   })
 
   it('puts back the files that tests change under a mutant', () => {

@@ -15,6 +15,8 @@ export interface Run {
   seen: Observations
 }
 
+type Variables = ReadonlyMap<string, string>
+
 /** Runs the tests of one build under chosen conditions, and keeps the state after the last `setUp`. */
 export class Bench {
   readonly gasLimit: number
@@ -23,7 +25,9 @@ export class Bench {
   private readonly session: Session
   private readonly folder: string
   private readonly files: FileKeeper
-  private current: { suite: Suite; key: string } | undefined
+  private current: { suite: Suite; key: string; variables?: Variables } | undefined
+  /** The environment variables before any test has set one. */
+  private pristine: Variables | undefined
 
   constructor(project: Project, settings: RunSettings, folder: string, files: FileKeeper) {
     this.gasLimit = Number(gasLimitOf(project.config))
@@ -62,13 +66,18 @@ export class Bench {
     seen: Observations,
     work: (suite: Suite) => Promise<Result>,
   ): Promise<Result> {
-    const { suite } = this.current as { suite: Suite }
+    const current = this.current as NonNullable<Bench['current']>
     const executor = await this.session.load()
     executor.meter ??= new Probe(executor, this.folder, this.plentyOfGas)
     ;(executor.meter as Probe).start(conditions, seen)
-    executor.cheats.settings.beforeFileChange = this.files.keep
+    const { settings } = executor.cheats
+    settings.beforeFileChange = this.files.keep
+    // What is set under one mutant must not reach another, so each test starts from setUp's variables.
+    this.pristine ??= settings.environmentVariables
+    settings.environmentVariables = new Map(current.variables ?? this.pristine)
+    current.variables ??= settings.environmentVariables
     const { externalCalls } = executor.cheats
-    const result = await work(suite)
+    const result = await work(current.suite)
     const mayHaveRunProgram = executor.config.ffi && executor.cheats.externalCalls !== externalCalls
     seen.isExclusive ||= mayHaveRunProgram || this.files.hasChanges
     return result

@@ -38,7 +38,6 @@ export async function serveTrials(): Promise<void> {
   const folder = join(briefing.folder, String(threadId))
   const files = new FileKeeper(briefing.safe)
   const extensions = await loadExtensions(config.root, config.cachePath)
-  // Each thread runs the same tests, so they must not see what another has set.
   const common = { extensions, fallbackSeed, forkHead, variables: allocateVariables(), suites: [] }
   const cap = config.enableTxGasLimit ? TRANSACTION_GAS_CAP : Infinity
   const allowedGas = Math.min(Number(gasLimitOf(config)), cap)
