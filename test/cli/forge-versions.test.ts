@@ -25,6 +25,16 @@ describe('the version of forge that a project follows', () => {
     ['forge-std 1.17.0', forgeStd('lib/forge-std', '1.17.0'), '1.8'],
     ["a dependency's forge-std", forgeStd('lib/other/lib/forge-std', '2.0.0'), '1.8'],
     ['Soldeer', { ...soldeer, ...forgeStd('dependencies/forge-std-1.17.0', '1.17.0') }, '1.8'],
+    ...['forge-std-1.17.0', '@forge-std-1.17.0', 'std'].map((prefix) => [
+      `Soldeer's remapping of ${prefix}, beside an older forge-std`,
+      {
+        ...soldeer,
+        'remappings.txt': `${prefix}/=dependencies/forge-std-1.17.0/`,
+        ...forgeStd('dependencies/forge-std-1.16.0', '1.16.0'),
+        ...forgeStd('dependencies/forge-std-1.17.0', '1.17.0'),
+      },
+      '1.8',
+    ]),
     [
       'a remapping to another forge-std',
       { ...remapped, ...forgeStd('vendor/std', '1.17.1'), ...forgeStd('lib/forge-std', '1.9.7') },

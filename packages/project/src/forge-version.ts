@@ -10,11 +10,20 @@ export interface ForgeChoice {
   reason: string
 }
 
+/** By its usual prefix, by one with more to it, as Soldeer's has a version, or by its folder. */
+const FORGE_STD_REMAPPINGS = [
+  /^@?forge-std\/?=(.+)/,
+  /^@?forge-std[^:=]*=(.+)/,
+  /^[^:=]+=(.*forge-std[^/]*(?:\/src)?\/?)$/,
+]
+
 /** Where forge-std may be, likeliest first. Resolving every remapping would slow down each start. */
 function* forgeStdFolders({ root, remappings, libs }: Config): Generator<string> {
-  for (const remapping of remappings) {
-    const target = /^@?forge-std\/?=(.+)/.exec(remapping)?.[1]
-    if (target) yield* [resolve(root, target), dirname(resolve(root, target))]
+  for (const pattern of FORGE_STD_REMAPPINGS) {
+    for (const remapping of remappings) {
+      const target = pattern.exec(remapping)?.[1]
+      if (target) yield* [resolve(root, target), dirname(resolve(root, target))]
+    }
   }
   const installed = libs.flatMap((lib) => listDirectory(lib).map(({ name }) => join(lib, name)))
   // Soldeer puts the version in the folder's name.
