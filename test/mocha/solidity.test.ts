@@ -21,7 +21,7 @@ async function mocha(project, files, flags = '--timeout 60000') {
   const { passes, failures, pending } = JSON.parse(project.read('report.json'))
   const titles = (tests) => tests.map(({ title }) => title).sort()
   const errors = Object.fromEntries(failures.map(({ title, err }) => [title, err]))
-  return { code, stdout, passed: titles(passes), pending: titles(pending), errors }
+  return { code, stdout, stderr, passed: titles(passes), pending: titles(pending), errors }
 }
 
 const spec = (options) => `await describeSolidity(${JSON.stringify(options)})`
@@ -71,12 +71,13 @@ describe('describeSolidity', () => {
     expect(code).to.equal(3)
   })
 
-  it('follows --grep and --bail', async () => {
-    const { passed, errors } = await mocha(
+  it('follows --grep and --bail, and says which forge it follows', async () => {
+    const { passed, errors, stderr } = await mocha(
       project,
-      { 'a.mjs': spec({}) },
+      { 'a.mjs': spec({ forge: '1.7' }) },
       '--timeout 60000 --grep FailingTest --bail',
     )
+    expect(stderr).to.match(/^Following forge 1\.7, as asked\n/)
     expect([passed, Object.keys(errors)]).to.deep.equal([['test_a_passes()'], ['test_b_fails()']])
   })
 

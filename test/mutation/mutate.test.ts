@@ -42,6 +42,7 @@ describe('cheatvm test --mutate', () => {
       const count = (status) => mutants.filter((mutant) => mutant.status === status).length
       expect(['Killed', 'Timeout', 'NoCoverage', 'Ignored'].map(count)).to.deep.equal([24, 2, 2, 2])
       expect(run.stderr).to.include('VaultTest.test_size(): too large')
+      expect(run.stderr).to.match(/^Following forge 1\.7, /)
       expect(run.code).to.equal(0)
 
       // A test that fails for the settings of a mutant's own build has not noticed the mutant.

@@ -1,4 +1,4 @@
-import type { ForgeChoice } from '#project'
+import { describeChoice, type ForgeChoice } from '#project'
 import {
   hasFailure,
   isPartialRun,
@@ -45,6 +45,10 @@ export interface RunTestsOptions {
 export interface TestRun {
   project: Project
   results: SuiteResult[]
+}
+
+export function announceForge(choice: ForgeChoice): void {
+  printNote(describeChoice(choice))
 }
 
 /** Compiles the project, and finds the tests that the flags ask for. */
@@ -98,9 +102,7 @@ async function untilInterrupt<Result>(
 
 /** What all commands that run tests do: compile, run, print and set the exit code. */
 export async function runTests(flags: TestFlags, options: RunTestsOptions = {}): Promise<TestRun> {
-  const { project, settings } = await openTests(flags, ({ version, reason }) =>
-    printNote(`Following forge ${version}, ${reason}`),
-  )
+  const { project, settings } = await openTests(flags, announceForge)
   project.suites = options.select?.(project) ?? project.suites
   Object.assign(settings, await options.prepare?.(project))
   const reporters = [...(options.reporters ?? reportersFor(flags, project))]

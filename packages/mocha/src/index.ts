@@ -1,4 +1,4 @@
-import { printableLines, provideEntry } from '#project'
+import { describeChoice, printableLines, provideEntry } from '#project'
 import { openProject, type ProjectOptions, readProjectOptions } from '#runner'
 import { hookIntoTests } from '#runtime'
 import { mochaGlobals } from './globals.ts'
@@ -22,6 +22,7 @@ export async function describeSolidity(options: ProjectOptions = {}): Promise<vo
   const markDeclared = expectDeclarations(mocha)
   const { config, settings } = readProjectOptions(options)
   const project = await openProject(config, {
+    onForge: (choice) => console.warn(printableLines(describeChoice(choice))),
     onCompiled(warnings) {
       for (const { text } of warnings) console.warn(printableLines(text))
     },

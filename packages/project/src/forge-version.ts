@@ -57,6 +57,10 @@ export function chooseForge(
   return { version: isRecent ? '1.8' : '1.7', reason: `since forge-std is ${version}` }
 }
 
+export function describeChoice({ version, reason }: ForgeChoice): string {
+  return `Following forge ${version}, ${reason}`
+}
+
 /** The config under that version's rules, but without its defaults, which are for Solidity tests. */
 export function withForgeRules(config: Config, forge: ForgeVersion): Config {
   const { linksSparingly, scopesRemappings } = rulesOf(forge)

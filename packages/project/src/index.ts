@@ -26,7 +26,13 @@ export {
   provideEntry,
 } from './extensions/load.ts'
 export { usersStack } from './extensions/stack.ts'
-export { chooseForge, type ForgeChoice, followForge, withForgeRules } from './forge-version.ts'
+export {
+  chooseForge,
+  describeChoice,
+  type ForgeChoice,
+  followForge,
+  withForgeRules,
+} from './forge-version.ts'
 export { linkedLibraries, placeLibraries, relink, type SaltedLibrary } from './libraries.ts'
 export { printable, printableLines } from './printable.ts'
 export { patternMatcher } from './rust-regex.ts'

@@ -6,7 +6,7 @@ import type { MutationFlags } from '../commands/mutation-flags.ts'
 import type { TestFlags } from '../commands/test-flags.ts'
 import { print, printJson } from '../output.ts'
 import { failureLines } from '../reporters/text.ts'
-import { Interruption, openTests } from '../run-tests.ts'
+import { announceForge, Interruption, openTests } from '../run-tests.ts'
 import {
   colorsFor,
   counted,
@@ -61,7 +61,7 @@ export async function mutate(allFlags: TestFlags & MutationFlags): Promise<void>
   const { project, settings } = await openTests({
     ...flags,
     threads: mutationJobs ?? flags.threads,
-  })
+  }, announceForge)
   project.fallbackSeed = SEED
   const { mutation } = project.config
   project.config.mutation = {
