@@ -84,10 +84,15 @@ describe('cheatvm test --mutate', () => {
     }
   })
 
-  it('refuses a path with nothing to mutate', async () => {
-    const { code, stderr } = await project.run('test --mutate test')
-    expect(stderr).to.include('there is nothing to mutate in test')
-    expect(code).to.equal(1)
+  it('refuses a path with nothing to mutate, and at once one that it cannot write', async () => {
+    for (const [flags, message] of [
+      ['test', /there is nothing to mutate in test/],
+      ['--html src', /^Error: Cannot write .*src: it is a folder/],
+    ]) {
+      const { code, stderr } = await project.run(`test --mutate ${flags}`)
+      expect(stderr).to.match(message)
+      expect(code).to.equal(1)
+    }
   })
 })
 
@@ -147,7 +152,8 @@ describe('mutating the lines that have changed', () => {
   let run
   before(async () => {
     project = scratch({
-      'foundry.toml': '[profile.default]\ngas_limit = 1500000\nfs_permissions = [{ access = "write", path = "data" }]',
+      'foundry.toml':
+        '[profile.default]\ngas_limit = 1500000\nfs_permissions = [{ access = "write", path = "data" }]',
       'src/Odd.sol': ODD.replace(/ {2}function (?!old).*\n/g, ''),
       'test/Odd.t.sol': ODD_TEST,
       'data/kept/file': 'precious',
@@ -160,6 +166,7 @@ describe('mutating the lines that have changed', () => {
   it('shows each survivor, and lets no test kill one for the gas of its switch', () => {
     expect(run.stdout.match(/^\[.*/gm), run.stderr).to.deep.equal([
       '[SURVIVED] src/Odd.sol:4 (Assignment)',
+      '[DID NOT COMPILE] src/Odd.sol:5 (Assignment)',
       '[SURVIVED] src/Odd.sol:6 (Bitwise)',
       '[SURVIVED] src/Odd.sol:8 (RemovedCall)',
     ])
@@ -174,6 +181,7 @@ describe('mutating the lines that have changed', () => {
 
   it('counts a mutant that does not compile outside the score, and gates on the score', () => {
     expect(run.stdout).to.match(/Total +\| 66\.66% \| 6 +\| 0 +\| 3 /)
+    expect(run.stdout).to.match(/y = by; }\n {2}TypeError: Type uint256 is not implicitly/)
     expect(run.stdout).to.include('Outside the score: 1 did not compile.')
     expect(run.stderr).to.include('the mutation score is 66.66%, below --min-score 70')
     expect(run.code).to.equal(1)

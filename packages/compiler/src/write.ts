@@ -30,6 +30,11 @@ function replaceFile(path: string, content: string | Uint8Array, mode?: number):
   }
 }
 
+function cannotWrite(path: string, cause: unknown): ProjectError {
+  const reason = (cause as Error).message
+  return new ProjectError(`Cannot write ${path}: ${reason}. Check free space and permissions.`)
+}
+
 /**
  * Readers see the old content or the new one, even if this process is killed. A file keeps its
  * mode, a link is followed, and a device or a pipe is written to.
@@ -46,8 +51,22 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
   } catch (cause) {
     // In a read-only project, a file that is up to date is no failure.
     if (isFile(path) && readFileSync(path).equals(Buffer.from(content))) return
-    const reason = (cause as Error).message
-    throw new ProjectError(`Cannot write ${path}: ${reason}. Check free space and permissions.`)
+    throw cannotWrite(path, cause)
+  }
+}
+
+/** Throws what `writeAtomically` would, before the work of making the content. Makes the folder. */
+export function checkWritable(path: string): void {
+  const target = stat(path)
+  if (target?.isDirectory())
+    throw new ProjectError(`Cannot write ${path}: it is a folder. Give the name of a file.`)
+  try {
+    mkdirSync(dirname(path), { recursive: true })
+    if (target) accessSync(path, constants.W_OK)
+    if (!target || target.isFile())
+      accessSync(dirname(target ? realpathSync(path) : path), constants.W_OK)
+  } catch (cause) {
+    throw cannotWrite(path, cause)
   }
 }
 

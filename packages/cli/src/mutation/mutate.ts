@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { ProjectError, writeAtomically } from '#compiler'
+import { checkWritable, ProjectError, writeAtomically } from '#compiler'
 import { type MutatedFile, scoreOf, selectMutants, tallyOf, testMutants } from '#mutation'
 import { hasFailure, type Project, type RunSettings, runProject, type SuiteResult } from '#runner'
 import type { MutationFlags } from '../commands/mutation-flags.ts'
@@ -58,10 +58,14 @@ export async function mutate(allFlags: TestFlags & MutationFlags): Promise<void>
     ...others
   } = allFlags
   const { mutationJobs, mutationTimeout, mutationOptimizerRuns, mutationViaIr, ...flags } = others
-  const { project, settings } = await openTests({
-    ...flags,
-    threads: mutationJobs ?? flags.threads,
-  }, announceForge)
+  if (html !== undefined) checkWritable(resolve(html))
+  const { project, settings } = await openTests(
+    {
+      ...flags,
+      threads: mutationJobs ?? flags.threads,
+    },
+    announceForge,
+  )
   project.fallbackSeed = SEED
   const { mutation } = project.config
   project.config.mutation = {

@@ -20,6 +20,7 @@ const LABELS: Partial<Record<MutantStatus, string>> = {
   Survived: 'SURVIVED',
   NoCoverage: 'NOT RUN',
   RuntimeError: 'UNDECIDED',
+  CompileError: 'DID NOT COMPILE',
 }
 
 /** Those that the score leaves out. */
@@ -59,7 +60,8 @@ function diffLines(text: string, mutant: MutantResult, { red, green }: Colors): 
 }
 
 function explanation({ status, reason, coveredBy }: MutantResult): string[] {
-  if (status === 'RuntimeError') return [`  ${printable(reason ?? '')}`]
+  if (status === 'RuntimeError' || status === 'CompileError')
+    return [`  ${printable(reason ?? '')}`]
   if (status !== 'Survived') return []
   const names = coveredBy.slice(0, TESTS_SHOWN).map(testLabel).join(', ')
   const more = coveredBy.length > TESTS_SHOWN ? ` and ${coveredBy.length - TESTS_SHOWN} more` : ''
@@ -93,7 +95,7 @@ function scoreTable(files: readonly MutatedFile[]): string {
   )
 }
 
-/** Each mutant that no test detects, and then the scores. */
+/** Each mutant that no test detects or that does not compile, and then the scores. */
 export function reportLines(files: readonly MutatedFile[], colors: Colors): string[] {
   if (files.length === 0) return ['There are no mutants to test.']
   const tally = tallyOf(files)
