@@ -70,7 +70,17 @@ describe('the lines that have changed since a ref', () => {
 
 describe('the mutants that are selected', () => {
   const contract = (name) => `contract ${name} { uint x; function f() external { x++; delete x; } }`
-  const FORMS = `contract Forms {
+  const FORMS = `type Sum is uint;
+  using {join as +, join as *, same as -} for Sum global;
+  function join(Sum a, Sum) pure returns (Sum) { return a; }
+  function same(Sum a) pure returns (Sum) { return a; }
+  contract Forms {
+    function operators(Sum a) external pure { a + a; }
+    function tuples(uint a, address b, function() internal returns (uint8, bool) pair) internal {
+      (a, b) = (a, b);
+      (uint c, , bytes4 d) = (a, b, msg.sig);
+      (c, ) = pair();
+    }
     function pay(uint) external payable {}
     function tries(uint a, Forms[] memory all) external {
       try Forms(msg.sender).pay{value: a - 1}(a - 2) {} catch {}
@@ -82,14 +92,19 @@ describe('the mutants that are selected', () => {
     'src/Other.sol': contract('A') + FORMS,
   }
   const select = (scope) =>
-    selectMutants({ config: project(files).config(), build: { sources: Object.keys(files) } }, scope)
+    selectMutants(
+      { config: project(files).config(), build: { sources: Object.keys(files) } },
+      scope,
+    )
   let changesIn
   before(async () => {
     const { mutants, texts } = await select({ paths: ['src/Other.sol'] })
     const text = texts.get('src/Other.sol')
     changesIn = (name) =>
       mutants
-        .filter(({ start }) => text.startsWith(`function ${name}(`, text.lastIndexOf('function', start)))
+        .filter(({ start }) =>
+          text.startsWith(`function ${name}(`, text.lastIndexOf('  function ', start) + 2),
+        )
         .map((mutant) => `${text.slice(mutant.site.start, mutant.site.end)} -> ${mutant.text}`)
   })
 
@@ -109,6 +124,20 @@ describe('the mutants that are selected', () => {
       'a - 1 -> a + 1',
       'a - 2 -> a + 2',
       'all[a - 3] -> a + 3',
+    ])
+  })
+
+  it('swap a user-defined operator only for one that its type has', () => {
+    expect(changesIn('operators')).to.deep.equal(['a + a; -> a * a'])
+  })
+
+  it('put zeros into the assignments of tuples', () => {
+    expect(changesIn('tuples')).to.deep.equal([
+      '(a, b) = (a, b); -> 0',
+      '(a, b) = (a, b); -> address(0)',
+      'a -> 0',
+      'msg.sig -> bytes4(0)',
+      '(c, ) = pair(); -> (uint8(0), false)',
     ])
   })
 })

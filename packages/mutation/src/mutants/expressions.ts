@@ -69,9 +69,10 @@ function choosesOperand(source: ParsedSource, node: Node, parent: Node | undefin
   )
 }
 
-/** False if the swap plainly changes nothing, or makes a number that solc would refuse. */
+/** False if the swap plainly changes nothing, or makes what solc would refuse. */
 function isWorthSwapping(source: ParsedSource, node: Node, to: string, parent?: Node): boolean {
   const { operator, leftExpression, rightExpression } = node
+  if (node.function !== undefined && !source.operatorsOf(leftExpression).includes(to)) return false
   const [left, right, value] = [leftExpression, rightExpression, node].map(constantOf)
   if (isNeutral(operator, right) && isNeutral(to, right)) return false
   if (to === '/' && right === 0n) return false
@@ -153,14 +154,32 @@ export function conditionChanges(source: ParsedSource, condition: Node): Change[
   return ['true', 'false'].map((text) => ({ ...source.range(condition), kind: 'Condition', text }))
 }
 
+/** With its type spelt out, so that it can stand beside any other value of the type. */
+function zeroOf(type: string): string | undefined {
+  if (type === 'bool') return 'false'
+  if (type === 'address payable') return 'payable(address(0))'
+  if (/^((u?int|bytes)\d+|address)$/.test(type)) return `${type}(0)`
+  const zeros = /^tuple\(([\w ,]+)\)$/.exec(type)?.[1]?.split(',').map(zeroOf)
+  return zeros?.every(Boolean) ? `(${zeros.join(', ')})` : undefined
+}
+
 function otherValues(source: ParsedSource, value: Node, type: string): string[] {
   if (type === 'bool') return ['true', 'false']
   const isZero = constantOf(value) === 0n || /^(\w+\()+0\)+$/.test(source.textOf(value))
   if (/^u?int\d+$/.test(type)) return [isZero ? '1' : '0']
-  if (isZero) return []
-  if (/^bytes\d+$/.test(type)) return [`${type}(0)`]
-  if (type === 'address payable') return ['payable(address(0))']
-  return type === 'address' ? ['address(0)'] : []
+  const zero = zeroOf(type)
+  return isZero || !zero ? [] : [zero]
+}
+
+/** The values that go to these variables, each with its type. A tuple that is written out has several. */
+export function assignedValues(targets: readonly (Node | null)[], value: Node): [Node, string][] {
+  const [first] = targets
+  if (targets.length === 1)
+    return first?.components ? assignedValues(first.components, value) : [[value, typeOf(first)]]
+  if (value.components?.length !== targets.length) return [[value, typeOf(value)]]
+  return value.components.flatMap((one, index) =>
+    assignedValues([targets[index] ?? null], one as Node),
+  )
 }
 
 /** Those that put a fixed value of this type in the place of one that is assigned or returned. */
@@ -179,5 +198,7 @@ export function expressionChanges(source: ParsedSource, node: Node, parent?: Nod
   )
   if (node.nodeType === 'Conditional') return conditionChanges(source, node.condition as Node)
   if (node.nodeType !== 'Assignment' || node.operator !== '=') return changes
-  return valueChanges(source, node.rightHandSide, typeOf(node.leftHandSide), 'Assignment')
+  return assignedValues([node.leftHandSide], node.rightHandSide).flatMap(([value, type]) =>
+    valueChanges(source, value, type, 'Assignment'),
+  )
 }

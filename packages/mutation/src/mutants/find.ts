@@ -1,5 +1,5 @@
 import type { SyntaxTree } from '#compiler'
-import { conditionChanges, expressionChanges, valueChanges } from './expressions.ts'
+import { assignedValues, conditionChanges, expressionChanges, valueChanges } from './expressions.ts'
 import { functionSite } from './function-site.ts'
 import type { Change, Mutant, MutantKind, Site } from './mutant.ts'
 import { childrenOf, edited, type Node, ParsedSource, type Range, typeOf } from './syntax.ts'
@@ -32,12 +32,11 @@ class Finder {
       const setsPointer = node.variableNames?.some(({ name }) => name.includes('.'))
       this.add({ ...site, form: 'yul', setsPointer }, yulChanges(this.source, node))
     } else if (nodeType === 'VariableDeclarationStatement' && node.initialValue) {
-      const [only, ...others] = node.declarations
-      this.assigned(node.initialValue, others.length === 0 ? typeOf(only) : '')
+      this.assigned(node.declarations, node.initialValue)
     } else if (nodeType === 'VariableDeclaration' && node.value) {
       const value = node.value as Node
       if (node.constant) this.add(undefined, this.changesIn(value), this.source.range(value))
-      else this.assigned(value, typeOf(node))
+      else this.assigned([node], value)
     } else if (/^(If|While|DoWhile|For)Statement$/.test(nodeType) && condition) {
       const forced = nodeType === 'IfStatement' ? conditionChanges(this.source, condition) : []
       this.expression(condition, forced)
@@ -84,8 +83,10 @@ class Finder {
     for (const value of [target, ...values]) this.expression(value)
   }
 
-  private assigned(value: Node, type: string): void {
-    this.expression(value, valueChanges(this.source, value, type, 'Assignment'), type)
+  private assigned(targets: readonly (Node | null)[], whole: Node): void {
+    for (const [value, type] of assignedValues(targets, whole)) {
+      this.expression(value, valueChanges(this.source, value, type, 'Assignment'), type)
+    }
   }
 
   private statement(node: Node, parent: Node): void {
@@ -96,7 +97,7 @@ class Finder {
       this.expression(expression as Node)
     } else if (target && this.isImmutable(target)) {
       // Before 0.8.21, solc refuses to assign one inside an `if`.
-      this.assigned(expression.rightHandSide, typeOf(target))
+      this.assigned([target], expression.rightHandSide)
     } else if (!/^console2?\./.test(source.textOf(node))) {
       const { start } = source.range(node)
       const range = { start, end: source.tokenFrom(start, ';').end }

@@ -33,6 +33,11 @@ export interface Node {
   declarations: (Node | null)[]
   initialValue?: Node
   externalCall: Node
+  /** The id of the function behind a user-defined operator. */
+  function?: number
+  /** Those of a `using` directive. */
+  functionList?: { operator?: string; definition?: Node }[]
+  typeName?: Node
   functionName: Node
   variables?: Node[]
   variableNames?: Node[]
@@ -136,6 +141,20 @@ export class ParsedSource {
   /** Undefined for a local variable or a built-in. */
   declaration(id: number | undefined): Node | undefined {
     return id === undefined ? undefined : this.declarations.get(id)
+  }
+
+  /** The binary operators that `using` directives give to the type of an expression. */
+  operatorsOf({ typeDescriptions }: Node): string[] {
+    return [...this.declarations.values()]
+      .filter(
+        ({ typeName }) =>
+          typeName?.typeDescriptions?.typeIdentifier === typeDescriptions?.typeIdentifier,
+      )
+      .flatMap(({ functionList = [] }) => functionList)
+      .flatMap(({ operator, definition }) => {
+        const operands = this.declaration(definition?.referencedDeclaration)?.parameters.parameters
+        return operator && operands?.length === 2 ? operator : []
+      })
   }
 
   /** The first token from an offset on, or the first of these that no later bracket encloses. */
