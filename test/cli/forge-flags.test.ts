@@ -84,7 +84,7 @@ describe("forge's rarer flags", () => {
     const { stderr, code } = await run('--network tempo')
     expect([code, stderr]).to.deep.equal([
       1,
-      `Error: options: \`network\` is not supported: tests would run under Ethereum's rules. Remove it, or use forge.\n`,
+      `Error: options: \`network\` is not supported: tests would run under Ethereum's rules, not Tempo's. Remove it, or use forge.\n`,
     ])
     expect((await run('--mt import --network ethereum')).code).to.equal(0)
     expect((await project.run('build --hh', { env: { FOUNDRY_TEMPO: 'true' } })).code).to.equal(0)

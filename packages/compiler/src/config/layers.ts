@@ -68,7 +68,8 @@ function isOff(value: unknown): boolean {
   )
 }
 
-type Consequences = Record<string, string>
+/** A function is given the setting's value. */
+type Consequences = Record<string, string | ((value: string) => string)>
 
 /** A message for each of those settings that the layers turn on. */
 export function unhonouredSettings(
@@ -76,11 +77,14 @@ export function unhonouredSettings(
   settings: Consequences = NOT_HONOURED,
 ): string[] {
   const values = mergeLayers(layers)
+  const valueAt = (key: string): unknown => key.split('.').reduce(lookUp, values as unknown)
   return Object.entries(settings)
-    .filter(([key]) => !isOff(key.split('.').reduce(lookUp, values as unknown)))
+    .filter(([key]) => !isOff(valueAt(key)))
     .map(([key, consequence]) => {
       const origin = layersWith(layers, key).at(-1)?.origin
-      return `${origin}: \`${key}\` is not supported: ${consequence}.`
+      const text =
+        typeof consequence === 'string' ? consequence : consequence(scalarText(valueAt(key)))
+      return `${origin}: \`${key}\` is not supported: ${text}.`
     })
 }
 

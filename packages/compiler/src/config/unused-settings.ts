@@ -17,14 +17,17 @@ export const NOT_HONOURED = {
   build_info: 'no build-info files are written',
 }
 
-const OTHER_RULES = "tests would run under Ethereum's rules. Remove it, or use forge"
+function otherRules(network: string): string {
+  const name = network.charAt(0).toUpperCase() + network.slice(1)
+  return `tests would run under Ethereum's rules, not ${name}'s. Remove it, or use forge`
+}
 
 /** Settings that would change the results of tests. Turning one on stops them from running. */
 export const REFUSED = {
-  network: OTHER_RULES,
-  celo: OTHER_RULES,
-  tempo: OTHER_RULES,
-  monad: OTHER_RULES,
+  network: otherRules,
+  celo: otherRules('celo'),
+  tempo: otherRules('tempo'),
+  monad: otherRules('monad'),
   'symbolic.enabled': 'symbolic tests would not run. Remove it, or use forge',
 }
 
