@@ -1,7 +1,15 @@
 // The Solidity that stands in for `new`. Its shape is forge's, because a test's gas depends on it.
 
 import type { Edit } from './edits.ts'
-import { type Node, rangeOf, type Site, sitesIn, textOf, typeText } from './syntax.ts'
+import {
+  awaitedCreations,
+  type Node,
+  rangeOf,
+  type Site,
+  sitesIn,
+  textOf,
+  typeText,
+} from './syntax.ts'
 
 /** A contract, with the file that declares it. */
 export interface Declared {
@@ -75,9 +83,10 @@ export class ContractRewriter {
   ) {
     this.contract = contract
     this.vm = `VmContractHelper${contract.number}(${VM_ADDRESS})`
+    const awaited = awaitedCreations(contract.node)
     for (const site of sitesIn(contract.node, sparesModifiers)) {
       const target = linkable.get(site.target)
-      if (target) this.replace(site, target)
+      if (target && !awaited.includes(site.node)) this.replace(site, target)
     }
     const closingBrace = rangeOf(contract.node).end - 1
     for (const [name, type] of this.conversions) {
