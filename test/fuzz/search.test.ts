@@ -93,6 +93,11 @@ describe('the invariants of a suite', () => {
     expect((await project.run('test --mt test_pasted')).stdout).to.include('[FAIL: tipped]')
   })
 
+  it('get less ether in a sequence than exists, and any amount within that', async () => {
+    const results = await campaigns(project, '--mc Supplied --fuzz-seed 1')
+    expect(reasonsOf(results)).to.deep.equal(['exact', null])
+  })
+
   it('get no ether if its weight is zero', async () => {
     forgetFailures(project)
     const env = { FOUNDRY_INVARIANT_PAYABLE_VALUE_WEIGHT: '0' }

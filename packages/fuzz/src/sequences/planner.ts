@@ -1,7 +1,7 @@
 import type { Fuzzer } from '../fuzzer.ts'
 import { DISCOVERY } from '../guidance/guide.ts'
 import { mutate } from '../mutation.ts'
-import { type Scalar, wrap } from '../shapes.ts'
+import { type Scalar, scalar, type Value, wrap } from '../shapes.ts'
 import type { Leads } from './leads.ts'
 import { withReturnedValue } from './returned.ts'
 import type { Senders } from './senders.ts'
@@ -23,6 +23,9 @@ const SWARM_PERCENT = 40
 const SWARM_SIZES = [4, 8, 16, Infinity]
 const CORPUS_PERCENT = 20
 const REPEAT_PERCENT = 10
+/** Up to about 9,400 ether. */
+const USUAL_VALUE = scalar('number', 73)
+const USUAL_VALUE_PERCENT = 98
 const MAX_DRAWS = 64
 const MAX_DISCARDS_IN_A_ROW = 64
 
@@ -130,11 +133,12 @@ export class Planner {
       if (shape.max === 0n) return 0n
       return wrap(shape, random.bits(isSmall ? random.below(3) : 48))
     }
-    const ether = shapes[5] as Scalar
+    const ether = (): Value =>
+      generator.value(random.chance(USUAL_VALUE_PERCENT) ? USUAL_VALUE : (shapes[5] as Scalar))
     let args = generator.input(action.parameters, action.fixtures)
     if (returned && random.chance(RETURNED_PERCENT))
       args = withReturnedValue(generator, action, args, returned)
-    const value = random.chance(action.payingPercent) ? (generator.value(ether) as bigint) : 0n
+    const value = random.chance(action.payingPercent) ? (ether() as bigint) : 0n
     return {
       action,
       input: [args, this.sender(), draw(2, isSoon), draw(3, isSoon), draw(4), value],

@@ -16,6 +16,8 @@ export interface Checkpoint {
   /** The length at which the invariants were last due. */
   readonly dueAt: number
   readonly returned: Returned | undefined
+  /** The ether that its senders have been given. */
+  readonly minted: bigint
 }
 
 export function stepsTo(place: Checkpoint): PlayedStep[] {

@@ -101,6 +101,7 @@ export class Player {
       previous: undefined,
       dueAt: 0,
       returned: undefined,
+      minted: 0n,
     }
     this.here = this.origin
     this.aftermath = new Aftermath(chain, cheats, () => this.noteUse())
@@ -153,7 +154,8 @@ export class Player {
     const sender = this.addressOf(input[1])
     this.tidy()
     if (input[5] === 0n) return this.send(step, sender, undefined)
-    return andThen(this.purse.fund(sender, input[5]), (payment) => this.send(step, sender, payment))
+    const funding = this.purse.fund(sender, input[5], this.here.minted)
+    return andThen(funding, (payment) => this.send(step, sender, payment))
   }
 
   ask({ signature, calldata }: Question, wantsFootprint = false): MaybePromise<Answer> {
@@ -218,8 +220,9 @@ export class Player {
     const { here, executor } = this
     const { depth, checkInterval } = executor.config.invariant
     const length = here.length + 1
-    let { actions, dueAt, returned } = here
+    let { actions, dueAt, returned, minted } = here
     if (!step.hasReverted) {
+      if (step.payment?.isMinted) minted += step.payment.value
       const isPastCheck = checkInterval > 0 && length - (length % checkInterval) > dueAt
       if (isPastCheck || length === depth) dueAt = length
       actions = this.repertoire.extend(actions, this.contracts)
@@ -228,7 +231,7 @@ export class Player {
     }
     this.aftermath.endCall()
     const mark = executor.chain.mark()
-    this.here = { mark, actions, length, step, previous: here, dueAt, returned }
+    this.here = { mark, actions, length, step, previous: here, dueAt, returned, minted }
     this.hasStrayed = false
   }
 
