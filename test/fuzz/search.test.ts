@@ -165,6 +165,14 @@ describe('a corpus', () => {
     server.close()
   })
 
+  it('is not seeded with owners, signatures or calls that revert', async () => {
+    const env = { FOUNDRY_INVARIANT_CORPUS_DIR: 'seeded' }
+    const run = await project.run('test --json --mc Privileged --no-guidance --fuzz-seed 1', {
+      env,
+    })
+    expect(reasonsOf(resultsOf(run))).to.deep.equal(Array(5).fill(null))
+  })
+
   it('keeps a file that it cannot use, and says so', async () => {
     const file = files.find((each) => each.includes('invariants')).replace('.json', '_.json')
     const text = '{"format":"cheatvm-corpus","version":2}'

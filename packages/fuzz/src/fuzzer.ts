@@ -134,6 +134,11 @@ export class Fuzzer {
     return BigInt.asUintN(256, this.subject.seed + BigInt(this.subject.partIndex * 2 ** 32 + run))
   }
 
+  /** Whether it could draw the address without anyone's help. */
+  isInTheOpen(address: bigint): boolean {
+    return address >> HALF_ADDRESS_BITS === 0n || this.dictionary.isConstant(address)
+  }
+
   /** Takes its hooks off the chain. */
   close(): void {
     if (this.isClosed) return

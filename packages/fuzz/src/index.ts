@@ -28,5 +28,6 @@ export {
   type Step,
   type Target,
 } from './sequences/steps.ts'
+export { withStrangers } from './sequences/strangers.ts'
 export { type Input, shapeOfFields, type Tuple, WORD_SIZE } from './shapes.ts'
 export { isSameFailure, outlineOf, ShrinkBudget, shrinkInput } from './shrink.ts'

@@ -1,5 +1,6 @@
+import { codeAt } from '#analysis'
 import type { InvariantConfig } from '#compiler'
-import { andThen, type MaybePromise } from '#evm'
+import { andThen, type MaybePromise, toAddress } from '#evm'
 import {
   type Corpus,
   Digger,
@@ -10,6 +11,7 @@ import {
   Steering,
   type StoredEntry,
   toRecording,
+  withStrangers,
 } from '#fuzz'
 import type { Listener } from '../../suite/context.ts'
 import type { Executor } from '../../suite/executor.ts'
@@ -95,18 +97,23 @@ export class Explorer {
     this.parts.corpus.close(this.spares)
   }
 
-  /** Makes as many of a recording's calls as the suite would. Returns whether they took a new branch. */
+  /**
+   * Makes as many of a recording's calls as the suite would. Returns whether they took a new branch.
+   * One that no corpus has kept is from a unit test.
+   */
   private async recall({ calls, cheatSeed }: Recording, isKept: boolean): Promise<boolean> {
     const { fuzzer, player, senders, leads } = this.parts
     const { trials } = this
     const count = leads?.all.length
+    const hasCode = (address: bigint): boolean =>
+      codeAt(this.executor.chain.world, toAddress(address)).length > 0
     player.restart(BigInt(cheatSeed))
     if (leads) leads.isRecalling = isKept
     for (const call of calls) {
       if (player.here.length === this.config.depth || trials.isOver) break
       const step = nearestStep(call, player.here.actions, senders)
       await trials.beat()
-      if (step) await trials.run(step)
+      if (step) await trials.run(isKept ? step : withStrangers(step, this.parts, hasCode))
       fuzzer.guide?.abandon()
     }
     if (leads) leads.isRecalling = false
