@@ -173,6 +173,24 @@ describe('a corpus', () => {
     expect(reasonsOf(resultsOf(run))).to.deep.equal(Array(5).fill(null))
   })
 
+  it('leaves a timed campaign time to search, and loses no entry that it had no time for', async () => {
+    const copy = await fixture('fuzzing')
+    const command = 'test --json --mc Dozing --nmt endless -j 1 --fuzz-seed 1'
+    await copy.run(command, { env: CORPUS })
+    const stored = readdirSync(copy.root, { recursive: true }).filter((file) =>
+      /Dozing-.*json$/.test(file),
+    )
+    const copies = stored.flatMap((file) =>
+      Array.from({ length: 140 }, (_, index) => [`${file}.${index}.json`, copy.read(file)]),
+    )
+    expect(copies).to.not.be.empty
+    copy.write(Object.fromEntries(copies))
+    const timed = { FOUNDRY_FUZZ_TIMEOUT: '1', FOUNDRY_INVARIANT_TIMEOUT: '1', DOZE: '100' }
+    const run = await copy.run(command, { env: { ...CORPUS, ...timed } })
+    expect(reasonsOf(resultsOf(run))).to.deep.equal([null, null])
+    expect(copies.filter(([file]) => !copy.has(file))).to.deep.equal([])
+  })
+
   it('keeps a file that it cannot use, and says so', async () => {
     const file = files.find((each) => each.includes('invariants')).replace('.json', '_.json')
     const text = '{"format":"cheatvm-corpus","version":2}'

@@ -172,6 +172,8 @@ class FuzzCampaign {
     this.corpus = corpus
 
     let last: Run | undefined
+    let hasDrawn = false
+    allowance.leaveTimeToSearch()
     for (let count = 0, rejects = 0; allowance.allows(tally.runs); count++) {
       const pause = executor.pacer.beat()
       if (pause) {
@@ -179,7 +181,9 @@ class FuzzCampaign {
         listener.onProgress(allowance.fractionDone(tally.runs), status)
         await pause
       }
-      const recalled = corpus?.next()
+      // Past its share of the time, the corpus takes turns with the search.
+      const recalled =
+        corpus && (count % 2 === 1 || allowance.hasTimeFor('recall')) ? corpus.next() : undefined
       const cheatSeed = recalled?.cheatSeed ?? fuzzer.cheatSeed(count)
       executor.cheats.settings.seed = cheatSeed
       const input = inputs.next(recalled?.input)
@@ -187,6 +191,8 @@ class FuzzCampaign {
       const run = pending instanceof Promise ? await pending : pending
       inputs.learn(run.ending === 'rejected')
       last = run
+      hasDrawn ||= !recalled
+      if (!hasDrawn) allowance.leaveTimeToSearch()
       if (run.ending !== 'failed') corpus?.note(run.calldata, cheatSeed, recalled)
 
       if (run.ending === 'rejected') {

@@ -16,6 +16,9 @@ const MIN_FUZZ_RUNS = 25_000
 const MIN_INVARIANT_CALLS = 250_000
 const MIN_INVARIANT_RUNS = 256
 const MAX_PARTS = 32
+/** The share of a timeout by whose end each thing that precedes the search must be over. */
+const PREPARATION_SHARES = { unitTests: 0.2, recall: 0.5 }
+const LEAST_SEARCH_SHARE = 0.25
 
 /** One share of a test's runs. Most tests have only one. */
 export interface Part {
@@ -47,7 +50,8 @@ export class Allowance {
   /** Infinite under a timeout. */
   private readonly runs: number
   private readonly milliseconds: number
-  private readonly deadline: number | undefined
+  private readonly start = performance.now()
+  private deadline: number | undefined
   private readonly bulletin: Bulletin<never> | undefined
 
   constructor({ runs, timeout }: { runs: number; timeout?: number }, part: Part) {
@@ -73,6 +77,18 @@ export class Allowance {
 
   allows(done: number): boolean {
     return done < this.runs && !this.isTimeUp
+  }
+
+  hasTimeFor(preparation: keyof typeof PREPARATION_SHARES): boolean {
+    const { start, deadline = Infinity } = this
+    return performance.now() - start < (deadline - start) * PREPARATION_SHARES[preparation]
+  }
+
+  /** A call cannot be cut short, so what precedes the search may have overrun its share. */
+  leaveTimeToSearch(): void {
+    if (this.deadline === undefined || this.isHelping) return
+    const least = performance.now() + this.milliseconds * LEAST_SEARCH_SHARE
+    this.deadline = Math.max(this.deadline, least)
   }
 
   /** From 0 to 1. */

@@ -121,7 +121,7 @@ class InvariantCampaign {
       const isLong = this.corpus.isOnDisk || executor.config.invariant.timeout !== undefined
       // Coverage would take the paths of the unit tests for ones that it has counted.
       const isSeeded = isLong && !executor.meter && !this.allowance.isHelping
-      const seeds = isSeeded ? await unitTestCalls(this.context, this.player) : []
+      const seeds = isSeeded ? await unitTestCalls(this.context, this.player, this.allowance) : []
       branches?.start()
       await this.search(seeds)
       search = this.describeSearch()

@@ -78,11 +78,18 @@ export class Explorer {
     const { corpus, failures, allowance } = this.parts
     const goesOn = (): boolean =>
       allowance.allows(this.totals.runs) && !failures.endSearch && !this.hasRejectedTooMany
+    const hasTime = (): boolean => allowance.hasTimeFor('recall')
+    allowance.leaveTimeToSearch()
     if (this.config.depth === 0 || !goesOn()) return
     for (const entry of corpus.load()) {
-      if (!(await this.recall(entry, true)) && goesOn()) this.spares.push(entry)
+      // One that has not been run to its end may well reach something of its own.
+      if (!(await this.recall(entry, true, hasTime)) && hasTime() && goesOn())
+        this.spares.push(entry)
     }
-    for (const seed of seeds) await this.recall(seed, false)
+    for (const seed of seeds) await this.recall(seed, false, hasTime)
+    allowance.leaveTimeToSearch()
+    // Trimming and shrinking what those have found could take all the time that is left.
+    if (goesOn()) await this.runSequence()
     while (goesOn()) {
       for (const entry of corpus.receive()) await this.recall(entry, true)
       await failures.settle()
@@ -101,7 +108,11 @@ export class Explorer {
    * Makes as many of a recording's calls as the suite would. Returns whether they took a new branch.
    * One that no corpus has kept is from a unit test.
    */
-  private async recall({ calls, cheatSeed }: Recording, isKept: boolean): Promise<boolean> {
+  private async recall(
+    { calls, cheatSeed }: Recording,
+    isKept: boolean,
+    hasTime = (): boolean => true,
+  ): Promise<boolean> {
     const { fuzzer, player, senders, leads } = this.parts
     const { trials } = this
     const count = leads?.all.length
@@ -110,7 +121,7 @@ export class Explorer {
     player.restart(BigInt(cheatSeed))
     if (leads) leads.isRecalling = isKept
     for (const call of calls) {
-      if (player.here.length === this.config.depth || trials.isOver) break
+      if (player.here.length === this.config.depth || trials.isOver || !hasTime()) break
       const step = nearestStep(call, player.here.actions, senders)
       await trials.beat()
       if (step) await trials.run(isKept ? step : withStrangers(step, this.parts, hasCode))

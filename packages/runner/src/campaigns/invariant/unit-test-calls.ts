@@ -1,14 +1,16 @@
 import { CheatError, selectorOf, VM_SELECTORS } from '#cheatcodes'
-import { type Call, fromHex, type Outcome, toAddress, toHex } from '#evm'
+import { type Answer, type Call, fromHex, type Outcome, toAddress, toHex } from '#evm'
 import type { Recording, SavedCall } from '#fuzz'
 import { gasLimitOf } from '#project'
 import { allTestsOf } from '../../selection/discovery.ts'
 import type { TestContext } from '../../suite/context.ts'
+import type { Allowance } from '../parts.ts'
 import type { Player } from './player.ts'
 
 const MAX_GAS_PER_TEST = 100_000_000n
 const MAX_GAS = 2_000_000_000n
 const MAX_CALLS_PER_TEST = 1024
+const OUT_OF_TIME: Answer = { status: 'revert', output: new Uint8Array() }
 const SIGNING = new Set(
   ['signatures', 'ed25519', 'attachments'].flatMap((family) => VM_SELECTORS[family] ?? []),
 )
@@ -28,6 +30,7 @@ function hasSucceeded({ status, replacedBy }: Outcome): boolean {
 export async function unitTestCalls(
   { executor, contract }: TestContext,
   player: Player,
+  allowance: Allowance,
 ): Promise<Recording[]> {
   const { chain, cheats, config, target, pacer } = executor
   const { block } = chain.world
@@ -36,6 +39,9 @@ export async function unitTestCalls(
   let last = { ...block }
   let hasSignature = false
   const since = (now: bigint, earlier: bigint): string => String(now > earlier ? now - earlier : 0n)
+  const stopping = chain.inspectors.watch({
+    enter: (): Answer | undefined => (allowance.hasTimeFor('unitTests') ? undefined : OUT_OF_TIME),
+  })
   // By its end, a call has the sender that a prank has given it.
   const watching = chain.inspectors.watch({
     exit(call: Call, outcome: Outcome): undefined {
@@ -67,7 +73,7 @@ export async function unitTestCalls(
   }
   try {
     for (const { kind, selector } of allTestsOf(contract)) {
-      if (kind !== 'unit' || gasLeft <= 0n) continue
+      if (kind !== 'unit' || gasLeft <= 0n || !allowance.hasTimeFor('unitTests')) continue
       await pacer.beat()
       player.restart(executor.seed)
       calls = []
@@ -79,6 +85,7 @@ export async function unitTestCalls(
       if (calls.length > 0) recordings.push({ cheatSeed: String(executor.seed), calls })
     }
   } finally {
+    stopping.remove()
     watching.remove()
     cheats.settings.endpointOptions = endpointOptions
   }
