@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { cpSync, readdirSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { expect } from 'chai'
+import { Interface } from 'ethers'
 import { bundledCommand, start } from '../cli/cheatvm.ts'
 import { fixture, shown } from '../cli/fixtures.ts'
 import { callsOf, campaigns, forgetFailures, resultsOf, savedFiles } from './campaigns.ts'
@@ -98,11 +99,43 @@ describe('the invariants of a suite', () => {
     expect(reasonsOf(results)).to.deep.equal(['exact', null])
   })
 
-  it('get no ether if its weight is zero', async () => {
-    forgetFailures(project)
+  it('get no ether if its weight is zero, not even from a saved failure', async () => {
+    await campaigns(project, '--mc Rich --mt poor --fuzz-seed 1')
     const env = { FOUNDRY_INVARIANT_PAYABLE_VALUE_WEIGHT: '0' }
     const run = await project.run('test --mc Rich --mt poor --fuzz-seed 1', { env })
     expect(shown(run, 'PASS')).to.deep.equal(['invariant_poor'])
+    expect(run.stdout).to.include('was not tried: the suite no longer makes its calls')
+  })
+
+  it('are not failed by a saved enum that is out of range, or by ether that is refused', async () => {
+    await campaigns(project, '--mc Rich --mt low --fuzz-seed 1')
+    const [file] = savedFiles(project, 'invariant')
+    const saved = JSON.parse(project.read(file))
+    const [call] = saved.calls
+    const beyond = { ...call, calldata: call.calldata.replace(/2$/, '3') }
+    const withCalls = (...calls) => JSON.stringify({ ...saved, calls })
+    const test = 'test_enum(uint8[2])'
+    const calls = [
+      { calldata: new Interface([`function ${test}`]).encodeFunctionData(test, [[0, 3]]) },
+    ]
+    project.write({
+      [file]: withCalls(beyond),
+      [`${file}.paid.json`]: withCalls({ ...call, value: '1' }),
+      [file.replace('invariant_low', 'test_enum').replace('invariant', 'fuzz')]: JSON.stringify({
+        ...saved,
+        test,
+        calls,
+      }),
+    })
+    const env = { FOUNDRY_INVARIANT_FAIL_ON_REVERT: 'true' }
+    const { stdout } = await project.run('test --mc Rich --mt low|enum --fuzz-seed 1', { env })
+    expect(stdout.match(/was not tried/g)).to.have.length(3)
+    expect(stdout).to.include('[PASS] test_enum').and.not.include('Replayed from')
+
+    project.write({ [file]: withCalls(beyond, call) })
+    expect((await project.run('test --mc Rich --mt low')).stdout).to.include(
+      `Replayed from ${file}`,
+    )
   })
 
   it('name what always reverted, and the conditions that never turned', async () => {

@@ -29,5 +29,12 @@ export {
   type Target,
 } from './sequences/steps.ts'
 export { withStrangers } from './sequences/strangers.ts'
-export { type Input, shapeOfFields, type Tuple, WORD_SIZE } from './shapes.ts'
+export {
+  fromAbiValues,
+  type Input,
+  isInRange,
+  shapeOfFields,
+  type Tuple,
+  WORD_SIZE,
+} from './shapes.ts'
 export { isSameFailure, outlineOf, ShrinkBudget, shrinkInput } from './shrink.ts'

@@ -125,6 +125,13 @@ export function fits({ min, max }: Scalar, value: bigint): boolean {
   return value >= min && value <= max
 }
 
+/** Whether each number in the value is in its range. The ABI's decoder lets any `uint8` be an enum. */
+export function isInRange(shape: Shape, value: Value): boolean {
+  if (shape.kind === 'scalar') return fits(shape, value as bigint)
+  if (shape.kind === 'blob') return true
+  return (value as Input).every((member, index) => isInRange(memberOf(shape, index), member))
+}
+
 /** Brings a number into range as an overflow would. */
 export function wrap({ min, max }: Scalar, value: bigint): bigint {
   if (value >= min && value <= max) return value

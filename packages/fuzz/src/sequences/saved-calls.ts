@@ -41,7 +41,12 @@ export function exactStep(
   const inputs = action?.target.method.inputs ?? []
   const args = tryDecode(inputs, fromHex(calldata), 4)
   if (!action || !args || !senders.allows(BigInt(call.sender ?? 0))) return undefined
-  return { action, input: inputOf(fromAbiValues(inputs, args), call) }
+  const input = inputOf(fromAbiValues(inputs, args), call)
+  // Only what is turned off counts: shrinking may have added delays up beyond their limit.
+  const isTurnedOff = action.shape.members.some(
+    (shape, index) => shape.kind === 'scalar' && shape.max === 0n && input[index] !== 0n,
+  )
+  return isTurnedOff ? undefined : { action, input }
 }
 
 /** A function is still itself at another address, in a renamed contract, or with other parameters. */

@@ -13,8 +13,10 @@ import {
   encodeCall,
   Fuzzer,
   fixtureValues,
+  fromAbiValues,
   type Input,
   Inputs,
+  isInRange,
   isSameFailure,
   type SavedFailures,
   ShrinkBudget,
@@ -146,7 +148,9 @@ class FuzzCampaign {
     const { executor } = this.context
     for (const { file, seed, cheatSeed, calls } of this.saved.load()) {
       const calldata = fromHex(calls[0]?.calldata ?? '0x')
-      if (!startsWith(calldata, this.test.selector) || !tryDecode(this.test.inputs, calldata, 4)) {
+      const { selector, inputs } = this.test
+      const args = startsWith(calldata, selector) && tryDecode(inputs, calldata, 4)
+      if (!args || !isInRange(this.shape, fromAbiValues(inputs, args))) {
         this.saved.ignore(file, 'its calldata does not fit the test')
         continue
       }

@@ -1,6 +1,7 @@
 import {
   exactStep,
   type FoundFailure,
+  isInRange,
   type PlayedStep,
   type Senders,
   type Sequence,
@@ -55,15 +56,21 @@ export class Replayer {
   }
 
   /** Undefined if the suite would no longer make one of its calls. */
-  rerunSaved(saved: FoundFailure, senders: Senders, aim: Aim): Promise<Rerun | undefined> {
+  async rerunSaved(saved: FoundFailure, senders: Senders, aim: Aim): Promise<Rerun | undefined> {
     const { player } = this
     player.restart(BigInt(saved.cheatSeed))
-    return this.play(
+    const rerun = await this.play(
       saved.calls,
       (call) => exactStep(call, player.here.actions, senders),
       aim,
       true,
     )
+    if (!rerun) return undefined
+    // A call with an enum out of range only reverts, which takes nothing from a later failure.
+    const { steps, breach } = rerun
+    const decisive = breach ? steps.slice(breach.failedIn ? steps.length : -1) : steps
+    const fits = ({ action, input }: Step): boolean => isInRange(action.parameters, input[0])
+    return decisive.every(fits) ? rerun : undefined
   }
 
   /** The last thing that it runs is the result. Undefined if not even the sequence itself is kept. */
