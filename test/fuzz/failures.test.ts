@@ -30,6 +30,13 @@ describe('a failure of a fuzz test', () => {
     expect(stdout).to.include(failure).and.include('1 total tests')
   })
 
+  it('comes with the flags that change a result, and with no key', async () => {
+    const kept = '--isolate --forge 1.7 --block-number 5 --invariant-depth 3'
+    const env = { FOUNDRY_PROFILE: 'default' }
+    const { stdout } = await project.run(`${LIMIT} -j 1 ${kept} --etherscan-api-key k -vv`, { env })
+    expect(stdout).to.include(`--fuzz-seed 0x1 ${kept} --profile default\n`)
+  })
+
   it('is tried first next time, with the draws of its random cheatcodes', async () => {
     await project.run('test --mc Limit --fuzz-seed 1')
     const files = savedFiles(project, 'fuzz')

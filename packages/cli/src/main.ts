@@ -15,6 +15,7 @@ import { addTestCommand } from './commands/test.ts'
 import { ownArguments } from './commands/trailing-command.ts'
 import { isExpected } from './errors.ts'
 import { flush, printJson } from './output.ts'
+import { noteReplayFlags } from './replay-flags.ts'
 import { Interruption } from './run-tests.ts'
 import { printError } from './terminal.ts'
 
@@ -39,6 +40,7 @@ addCompareCommand(program)
 addInitCommand(program)
 addGenerateCommand(program)
 addSolcCommand(program)
+program.hook('preSubcommand', (_, command) => noteReplayFlags(command))
 program.command('compile-for-trace', { hidden: true }).action(async () => {
   const build = await serveCompileRequest()
   if (build) printJson(build)

@@ -6,6 +6,7 @@ import {
   splitSuiteId,
   type TestResult,
 } from '#runner'
+import { replayFlags } from '../replay-flags.ts'
 
 const DEFAULT_FUZZ_RUNS = 256
 
@@ -47,6 +48,7 @@ export function replayLines(
     ...['--fuzz-seed', `0x${seed.toString(16)}`],
     ...(fuzzRuns === DEFAULT_FUZZ_RUNS ? [] : ['--fuzz-runs', String(fuzzRuns)]),
     ...(isGuided ? [] : ['--no-guidance']),
+    ...replayFlags(),
   ]
   return [
     `Replay: ${command.map(shellWord).join(' ')}`,
