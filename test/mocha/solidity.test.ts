@@ -118,6 +118,14 @@ describe('describeSolidity', () => {
     expect(code).to.equal(1)
   })
 
+  it('times out an invariant although another of its campaign has failed', async () => {
+    const copy = await fixture('fuzzing')
+    copy.edit('foundry.toml', '[invariant]', '[invariant]\ntimeout = 40')
+    const files = { 'a.mjs': spec({ matchContract: 'Several' }) }
+    const { errors } = await mocha(copy, files, '--timeout 2000 --grep invariant_sound')
+    expect(errors['invariant_sound()'].message).to.match(/^Timeout of \d+ms exceeded/)
+  })
+
   it('ends on Ctrl-C in the middle of a loop', async () => {
     const files = { 'a.mjs': spec({ profile: 'endless', matchContract: 'Endless' }) }
     const run = startMocha(project, files, '--timeout 0 -R tap')

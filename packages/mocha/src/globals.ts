@@ -1,5 +1,11 @@
 export interface MochaContext {
   skip(): never
+  runnable(): MochaRunnable
+}
+
+export interface MochaRunnable {
+  timedOut: boolean
+  timeout(): number
   timeout(milliseconds: number): unknown
 }
 

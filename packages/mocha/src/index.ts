@@ -4,6 +4,7 @@ import { hookIntoTests } from '#runtime'
 import { mochaGlobals } from './globals.ts'
 import { expectDeclarations } from './guard.ts'
 import { TestDriver } from './test-driver.ts'
+import { liftingTimeout } from './timeout.ts'
 import { reportToMocha } from './verdict.ts'
 
 provideEntry(() => import('#api'))
@@ -38,8 +39,7 @@ export async function describeSolidity(options: ProjectOptions = {}): Promise<vo
       mocha.afterEach(() => driver.abandonRunningTest())
       for (const test of suite.tests) {
         mocha.it(test.signature, async function () {
-          // Finding the lines of a failure may need the compiler, and a timeout would hide the reason.
-          const liftTimeout = (): void => void this.timeout(0)
+          const liftTimeout = liftingTimeout(this.runnable(), test.signature)
           reportToMocha(test, await driver.run(suite, test, liftTimeout), this)
         })
       }

@@ -41,7 +41,7 @@ export class TestDriver {
   }
 
   /** The test's result, or that of the step which keeps the suite from running. */
-  async run(suite: Suite, test: Test, onFailure: () => void): Promise<TestResult> {
+  async run(suite: Suite, test: Test, onFailure: Session['onFailure']): Promise<TestResult> {
     // With retries, mocha starts a test again after its timeout.
     this.abandonRunningTest()
     this.session.onFailure = onFailure

@@ -6,7 +6,7 @@ import type { SetUpReport, TestResult, Verdict } from './results/results.ts'
 import { type Job, jobsOf, joinParts } from './schedule/jobs.ts'
 import type { Suite, Test } from './selection/discovery.ts'
 import type { Listener } from './suite/context.ts'
-import { Executor } from './suite/executor.ts'
+import { Executor, type OnFailure } from './suite/executor.ts'
 import { meterFor } from './suite/meters.ts'
 import { type OpenSuite, openSuite } from './suite/open.ts'
 import { withInspectors, witnessed } from './suite/witness.ts'
@@ -26,8 +26,7 @@ function inputsOf(shown: Pick<Verdict, 'sequence' | 'counterexample' | 'failures
  * Every result leaves through here, with its secrets masked.
  */
 export class Session {
-  /** Called when a test has failed, before the work of explaining why. */
-  onFailure: () => void = () => {}
+  onFailure: OnFailure | undefined
   private readonly project: Project
   private readonly settings: RunSettings
   private readonly signal: AbortSignal | undefined
@@ -114,7 +113,7 @@ export class Session {
         Executor.create(this.project, { ...this.settings, engine }, pacer, families),
       )
       executor.meter = meterFor(executor)
-      executor.onFailure = () => this.onFailure()
+      executor.onFailure = (invariant) => this.onFailure?.(invariant)
       this.executor = executor
     }
     return executor

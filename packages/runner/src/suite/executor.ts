@@ -73,6 +73,12 @@ export interface Witness {
   take(): InspectorFindings | undefined
 }
 
+/**
+ * Called when a test has failed, before the replays and compilation that explain why. It is told the
+ * signature of an invariant that fails alone. What it returns is called after that work.
+ */
+export type OnFailure = (invariant: string | undefined) => (() => void) | undefined
+
 /** A chain with cheatcodes, which calls a test contract and judges the results as forge does. */
 export class Executor {
   readonly chain: Chain
@@ -85,8 +91,7 @@ export class Executor {
   config: Config
   /** The test contract. */
   target: Address = ZERO_ADDRESS
-  /** Called when a test has failed, before the replays and compilation that explain why. */
-  onFailure: () => void = () => {}
+  onFailure: OnFailure | undefined
   /** What `transact` ran last, for a replay. */
   lastRequest: UnsignedRequest | undefined
   meter: Meter | undefined

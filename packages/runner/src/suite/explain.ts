@@ -39,7 +39,11 @@ export async function explain(
   executor: Executor,
   start: Mark,
   result: TransactionResult,
-  { phase = 'test', hasFailed }: { phase?: Trace['phase']; hasFailed?: boolean } = {},
+  {
+    phase = 'test',
+    hasFailed,
+    invariant,
+  }: { phase?: Trace['phase']; hasFailed?: boolean; invariant?: string } = {},
 ): Promise<Explanation> {
   if (executor.settings.givesOnlyVerdicts) return {}
   const { fault } = executor
@@ -49,10 +53,11 @@ export async function explain(
   const tree = fault !== undefined || showsTree(executor, 'test', stack)
   const flame = executor.settings.drawsFlames === true && phase === 'test'
   if (!stack && !tree && !flame) return {}
-  if (stack) executor.onFailure()
+  const onExplained = stack ? executor.onFailure?.(invariant) : undefined
   const send = senderOf(executor, executor.lastRequest as UnsignedRequest)
   const transaction = { ...sceneOf(executor), start, send, result }
   const { tree: root, ...found } = await examine(transaction, { stack, tree, flame })
+  onExplained?.()
   return {
     ...found,
     ...(root && { traces: [{ phase, root }] }),

@@ -261,7 +261,7 @@ async function checkAtStart({ executor }: TestContext, test: Test): Promise<Verd
   if (!skip && !(await executor.hasPassed(result))) {
     verdict = setUpFailure(test, executor.reasonFor(result) ?? SILENT_FAILURE, {
       ...recordsOf(executor.cheats),
-      ...(await explain(executor, start, result, { hasFailed: true })),
+      ...(await explain(executor, start, result, { hasFailed: true, invariant: test.signature })),
     })
   }
   start.rollBack()

@@ -232,7 +232,10 @@ export class Failures {
     const breach = rerun.breach as Breach
     if (isCounted) executor.witness?.countRun()
     const failure = this.describe(rerun, breach)
-    const found = await explain(executor, breach.before, breach.result, { hasFailed: true })
+    const found = await explain(executor, breach.before, breach.result, {
+      hasFailed: true,
+      invariant: failure.invariant,
+    })
     const lines = (found.stackTrace?.frames ?? []).flatMap(({ location }) =>
       location ? `${location.source}:${location.line}` : [],
     )
