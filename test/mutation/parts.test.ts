@@ -87,35 +87,33 @@ describe('the mutants that are selected', () => {
       try all[a - 3].pay(a) {} catch {}
     }
   }`
-  const files = {
-    'src/A.sol': contract('A') + contract('B'),
-    'src/Other.sol': contract('A') + FORMS,
-  }
-  const select = (scope) =>
-    selectMutants(
-      { config: project(files).config(), build: { sources: Object.keys(files) } },
-      scope,
-    )
-  let changesIn
+  const text = contract('A') + contract('B') + FORMS
+  const shares = []
   before(async () => {
-    const { mutants, texts } = await select({ paths: ['src/Other.sol'] })
-    const text = texts.get('src/Other.sol')
-    changesIn = (name) =>
-      mutants
-        .filter(({ start }) =>
-          text.startsWith(`function ${name}(`, text.lastIndexOf('  function ', start) + 2),
-        )
-        .map((mutant) => `${text.slice(mutant.site.start, mutant.site.end)} -> ${mutant.text}`)
+    const files = { 'src/A.sol': text, 'src/Other.sol': contract('A') }
+    const opened = { config: project(files).config(), build: { sources: Object.keys(files) } }
+    const scope = { pathPattern: 'src/A*', contractPattern: '^(A|Forms)$' }
+    for (const index of [1, 2]) {
+      shares.push((await selectMutants(opened, { ...scope, shard: { index, count: 2 } })).mutants)
+    }
   })
 
-  it('are those of the files and contracts that are named, shared out among shards', async () => {
-    const shares = []
-    for (const index of [1, 2]) {
-      const scope = { pathPattern: 'src/A*', contractPattern: '^A$', shard: { index, count: 2 } }
-      const { mutants } = await select(scope)
-      shares.push(mutants.map(({ source, contract, index }) => `${source}:${contract} ${index}`))
-    }
-    expect(shares).to.deep.equal([['src/A.sol:A 0', 'src/A.sol:A 2'], ['src/A.sol:A 1']])
+  const changesIn = (name) =>
+    shares
+      .flat()
+      .sort((left, right) => left.index - right.index)
+      .filter(({ start }) =>
+        text.startsWith(`  function ${name}(`, text.lastIndexOf('  function ', start)),
+      )
+      .map((mutant) => `${text.slice(mutant.site.start, mutant.site.end)} -> ${mutant.text}`)
+
+  it('are those of the files and contracts that are named, shared out among shards', () => {
+    const names = shares.map((mutants) =>
+      mutants
+        .filter(({ contract }) => contract !== 'Forms')
+        .map(({ source, contract, index }) => `${source}:${contract} ${index}`),
+    )
+    expect(names).to.deep.equal([['src/A.sol:A 0', 'src/A.sol:A 2'], ['src/A.sol:A 1']])
   })
 
   it("lie in the target, the options and the arguments of a try's call", () => {
