@@ -213,7 +213,9 @@ export class ReferenceEngine implements Engine {
     if (top.standIn) return { execResult: await top.standIn() }
     const result = await run()
     const hasCollided = result.execResult.exceptionError?.error === 'create collision'
-    if (call.isCreation && !hasCollided) call.createdAddress = call.target
+    // It has spent nothing, which shows if a hook gives back the gas that was left.
+    if (hasCollided) result.execResult.gas = call.gasLimit
+    else if (call.isCreation) call.createdAddress = call.target
     return result
   }
 

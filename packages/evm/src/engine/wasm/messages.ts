@@ -72,7 +72,9 @@ export function openAccount(
   account: Account,
   hardfork: Hardfork,
 ): ExecResult | undefined {
-  if (account.nonce > 0n || !account.code.isEmpty) return halt('CreateCollision', call.gasLimit)
+  if (account.nonce > 0n || !account.code.isEmpty) {
+    return halt('CreateCollision', call.gasLimit, call.gasLimit)
+  }
   call.createdAddress = account.hex
   store.markCreated(account)
   // The entry for the creation undoes this too.
