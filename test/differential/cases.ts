@@ -17,7 +17,9 @@ export const programOf = (...steps) => ({
 })
 
 const create = (...body) => ({ op: 'create', value: 0, body })
+const salted = { ...create(), op: 'create2' }
 const signed = (op, to, ...body) => ({ op, to, value: 0, nonce: 0, gasPrice: 0, body })
+const signedAgain = (nonce) => ({ ...signed('executeTransaction', 'second'), nonce })
 /** With the contracts `first` and `second`. */
 const program = (...steps) => ({ ...programOf(), stages: [[create(), create()], steps] })
 const isolated = (...steps) => ({ ...program(...steps), isolate: true })
@@ -163,6 +165,23 @@ export const CASES = {
       signed('executeTransaction', 'second', sload),
       cheat('lastCallGas()'),
     ),
+  ),
+  'expectRevert before executeTransaction, with or without another inside it': [
+    ...[program, isolated].flatMap((make) =>
+      [[], [signedAgain(0)], [signedAgain(1)]].flatMap((inner) =>
+        [[], [revert]].map((end) =>
+          make(cheat('expectRevert()'), signed('executeTransaction', 'first', ...inner, ...end)),
+        ),
+      ),
+    ),
+    program(cheat('expectRevert()'), signed('executeTransaction', 'alice')),
+    program(cheat('expectRevert()'), signedAgain(1)),
+  ],
+  'the gas of a creation that collides, with or without expectRevert': [program, isolated].flatMap(
+    (make) =>
+      [[], [cheat('expectRevert()')]].map((expectation) =>
+        make(salted, callTo('test', [...expectation, salted])),
+      ),
   ),
   'an empty revert after a call to no code, beside an invariant': [
     campaign([], [callTo('test', [callTo('test', [read('alice'), halt, bubble]), bubble])], [], []),

@@ -40,6 +40,7 @@ export class Host implements Machine {
   private knownHardfork: { stockName: string; name: Hardfork } | undefined
   private sandboxDepth = 0
   private precompiles = new Set<Address>()
+  private lastWithoutHooks: MessageCall | undefined
 
   constructor(engine: Engine, context: EngineContext, backend: Backend) {
     this.engine = engine
@@ -165,10 +166,13 @@ export class Host implements Machine {
   }
 
   callAsTransaction(request: NestedTransactionRequest, terms: Terms): MaybePromise<Outcome> {
+    // That call is over unless this one is asked for inside it. This one need not be valid.
+    if (request.skipsHooks && this.lastWithoutHooks) this.lastWithoutHooks.showsEnd = true
     return this.isolation.run(request, terms, (gasLimit) => {
       const call = MessageCall.of({ ...request, gasLimit }, request.depth, this.ledger)
       call.isTransaction = true
       call.skipsHooks = request.skipsHooks ?? false
+      if (call.skipsHooks) this.lastWithoutHooks = call
       return this.runNested(call)
     })
   }

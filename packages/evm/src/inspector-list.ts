@@ -136,11 +136,12 @@ export class InspectorList {
     return this.failing && { status: 'revert', output: this.failing }
   }
 
-  /** Returns `outcome` itself unless a hook has replaced it. */
-  exit(call: Call, outcome: Outcome, sparesFamilies = false): Outcome {
+  /** Returns `outcome` itself unless a hook has replaced it. Tracers must not hear of an end with no start. */
+  exit(call: Call, outcome: Outcome, sparesFamilies = false, sparesTracers = false): Outcome {
     let current = this.failing ? reverted(outcome, this.failing) : outcome
     for (const entry of this.withHook.exit) {
       if (sparesFamilies && entry.isFamily) continue
+      if (sparesTracers && (entry.seesCheatCalls || !entry.isFamily)) continue
       const answer = this.hears(entry) ? entry.exit!(call, current) : undefined
       if (this.failing) {
         // A replay alters the data, to see which frames pass it on.

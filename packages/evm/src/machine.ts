@@ -12,7 +12,10 @@ export interface NestedCallRequest extends CallRequest {
 }
 
 export interface NestedTransactionRequest extends NestedCallRequest, Transaction {
-  /** Spares its own call the `enter` and `exit` hooks. They still see the calls that it makes. */
+  /**
+   * Spares its own call the `enter` and `exit` hooks. They still see the calls that it makes. As in
+   * forge, families do hear of its end if another such transaction was tried inside it.
+   */
   skipsHooks?: boolean
 }
 

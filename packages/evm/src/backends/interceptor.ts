@@ -72,7 +72,7 @@ export class Interceptor {
     const { call } = this.engine
     if (call === this.failingCheat) result.execResult.exceptionError = REVERTED
     this.recentCalls.noteRevert(call, result)
-    const hasHooks = this.inspectors.exitWatchers > 0 && !call.skipsHooks
+    const hasHooks = this.inspectors.exitWatchers > 0 && (!call.skipsHooks || call.showsEnd)
     if (hasHooks || call.isTransaction) this.exit(call, result, hasHooks)
     else this.recentCalls.noteEnd(call, result)
   }
@@ -136,7 +136,9 @@ export class Interceptor {
     settled: Outcome,
     hasHooks: boolean,
   ): void {
-    const outcome = hasHooks ? this.inspectors.exit(call, settled, call.isAside) : settled
+    const outcome = hasHooks
+      ? this.inspectors.exit(call, settled, call.isAside, call.skipsHooks)
+      : settled
     if (outcome !== real) replaceResult(call, result, outcome)
     this.recentCalls.noteEnd(call, result)
   }

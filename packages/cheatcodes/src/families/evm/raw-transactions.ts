@@ -6,10 +6,12 @@ import {
   type Terms,
   type Transaction,
   toHex,
+  whenLoaded,
 } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { expectRevert } from './expect-revert.ts'
 import { decodeTransaction } from './signed-transaction.ts'
 import { stateSnapshots } from './state-snapshots.ts'
 import { FORGE_TERMS, runOrFail } from './transaction-faults.ts'
@@ -62,7 +64,22 @@ async function broadcast(context: Context, raw: Hex): Promise<void> {
   }
 }
 
-async function runForFree({ evm, block, state }: Context, signed: Transaction): Promise<Outcome> {
+/** No hook hears of the transaction's start, but its code counts as deeper. Returns the undoing. */
+async function deepenExpectedRevert(
+  { world, stateOf }: Context,
+  { target }: Transaction,
+): Promise<(() => void) | undefined> {
+  const { expected } = stateOf(expectRevert)
+  if (!expected || expected.hasGoneDeeper || expected.depth > 1) return undefined
+  expected.hasGoneDeeper = !target || (await whenLoaded(() => world.code(target))).length > 0
+  return () => {
+    expected.hasGoneDeeper = false
+  }
+}
+
+async function runForFree(context: Context, signed: Transaction): Promise<Outcome> {
+  const { evm, block, state } = context
+  const undoDeepening = await deepenExpectedRevert(context, signed)
   const free = { ...signed, maxFeePerGas: 0n, maxPriorityFeePerGas: 0n, depth: 1, skipsHooks: true }
   const { isStrict } = state
   const { baseFee } = block
@@ -70,6 +87,9 @@ async function runForFree({ evm, block, state }: Context, signed: Transaction): 
   state.isStrict = true
   try {
     return await runOrFail(evm, free, STRICT_TERMS, 'transaction execution failed: ')
+  } catch (error) {
+    undoDeepening?.()
+    throw error
   } finally {
     block.baseFee = baseFee
     state.isStrict = isStrict
