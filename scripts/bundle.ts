@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type BuildOptions, build } from 'esbuild'
 import { buildOneScript } from './one-script.ts'
-import { leaveOutUnused } from './unused-imports.ts'
 
 /** Packages that find their own files at run time, or that are too large to be worth copying. */
 const EXTERNAL = ['solc', 'ethers', 'secp256k1', 'jiti', 'chokidar', 'undici']
@@ -49,7 +48,6 @@ export async function bundle(folder: string): Promise<void> {
   const { hash, text } = await buildOneScript('packages/cli/src/bundle.ts', {
     ...SCRIPT,
     external: EXTERNAL,
-    plugins: [leaveOutUnused],
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,

@@ -40,9 +40,9 @@ function joinChunks(chunks: readonly OutputFile[], atStart: ReadonlySet<string>)
 
 /** Bundles an entry as `options` say. What it imports dynamically still runs only when it is asked for. */
 export async function buildOneScript(entry: string, options: BuildOptions): Promise<OutputFile> {
-  const { absWorkingDir = '', platform, target, external, plugins, logLevel } = options
+  const { absWorkingDir = '', platform, target, external, logLevel } = options
   const { outputFiles, metafile } = await build({
-    ...{ absWorkingDir, platform, target, external, plugins, logLevel },
+    ...{ absWorkingDir, platform, target, external, logLevel },
     entryPoints: { entry },
     outdir: join(absWorkingDir, 'chunks'),
     bundle: true,
