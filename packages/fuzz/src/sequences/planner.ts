@@ -64,6 +64,7 @@ export class Planner {
   private benched: Map<Action, boolean> | undefined
   /** Whether little time passes in this sequence. Uniform delays never put two calls in one block. */
   private isHasty = false
+  private hasPlanned = false
   private swarmSize = Infinity
   private last: Action | undefined
   private discardsInARow = 0
@@ -86,7 +87,9 @@ export class Planner {
     this.queue = opening.toReversed()
     // Leaving functions out lets the others pile up state that those would keep undoing.
     const isSwarm = guide && !this.usesAllActions && random.chance(SWARM_PERCENT)
-    this.benched = isSwarm ? new Map() : undefined
+    // The first sequence may be the only one, and no function should then go uncalled.
+    this.benched = isSwarm && this.hasPlanned ? new Map() : undefined
+    this.hasPlanned = true
     this.swarmSize = random.pick(SWARM_SIZES)
 
     generator.actors = this.senders.targeted
