@@ -161,7 +161,7 @@ describe('a corpus', () => {
   /** Without guidance, only what is in the corpus gets past the vault's codes. */
   async function unguided(env) {
     forgetFailures(project)
-    const command = 'test --json --mc Remembering --nmt whisper|fork --no-guidance --fuzz-seed 2'
+    const command = 'test --json --mc Remembering --no-guidance --fuzz-seed 2'
     return project.run(command, { env: { ...CORPUS, ...env } })
   }
 
@@ -170,9 +170,7 @@ describe('a corpus', () => {
     const env = { ...CORPUS, FOUNDRY_INVARIANT_RUNS: '32' }
     // Two runs at once share the folder.
     const runs = await Promise.all(
-      [1, 3].map((seed) =>
-        project.run(`test --mc Remembering --nmt fork --fuzz-seed ${seed}`, { env }),
-      ),
+      [1, 3].map((seed) => project.run(`test --mc Remembering --fuzz-seed ${seed}`, { env })),
     )
     expect(runs.map(({ code }) => code)).to.deep.equal([0, 0])
     files = entries()
@@ -191,19 +189,23 @@ describe('a corpus', () => {
     const settings = project.read('foundry.toml')
     const endpoints = `[rpc_endpoints]\nnode = "http://127.0.0.1:${server.address().port}"\n`
     project.write({ 'foundry.toml': settings + endpoints })
-    const env = { DEPTH: '9', FOUNDRY_INVARIANT_CORPUS_DIR: 'seeded' }
-    const { 'Remembering.invariant_depth': result } = resultsOf(await unguided(env))
-    expect(callsOf(result).join()).to.match(/^whisper\(\d{70,}\)$/)
+    const command = 'test --json --mc Seeded --mt invariant --no-guidance --fuzz-seed 1'
+    const run = await project.run(command, { env: { FOUNDRY_INVARIANT_CORPUS_DIR: 'seeded' } })
+    const { 'Seeded.invariant_shut': result } = resultsOf(run)
+    expect(callsOf(result).join()).to.match(/^knock\(0x\w+\),whisper\(0x\w+, sesame, -25/)
     expect(requests).to.equal(0)
     server.close()
   })
 
-  it('is not seeded with owners, signatures or calls that revert', async () => {
+  it('is not seeded with owners, signatures, secrets or calls that revert', async () => {
     const env = { FOUNDRY_INVARIANT_CORPUS_DIR: 'seeded' }
-    const run = await project.run('test --json --mc Privileged --no-guidance --fuzz-seed 1', {
-      env,
-    })
-    expect(reasonsOf(resultsOf(run))).to.deep.equal(Array(5).fill(null))
+    const run = await project.run(
+      'test --json --mc Privileged|Secretive --no-guidance --fuzz-seed 1',
+      {
+        env,
+      },
+    )
+    expect(reasonsOf(resultsOf(run))).to.deep.equal(Array(7).fill(null))
   })
 
   it('leaves a timed campaign time to search, and loses no entry that it had no time for', async () => {

@@ -4,6 +4,7 @@ import type { Random } from './random.ts'
 const MAX_CODES = 64
 const MAX_LASTING = 1024
 const MAX_RECENT = 64
+const MAX_NARROW_SIZE = 3
 
 /** Narrow constants are mostly offsets, and would drown the wide ones in a single list. */
 interface Constants {
@@ -23,7 +24,7 @@ function scanConstants(code: Uint8Array): Constants {
     const start = at + 1
     at += size
     if (at >= code.length || code[at + 1] === Opcode.Jump || code[at + 1] === Opcode.JumpI) continue
-    const value = size <= 3 ? bytes.readUIntBE(start, size) : undefined
+    const value = size <= MAX_NARROW_SIZE ? bytes.readUIntBE(start, size) : undefined
     if (value === undefined) wide.add(bytes.toString('hex', start, start + size))
     else if (size === 1 || code[value] !== Opcode.JumpDest) narrow.add(value)
   }
@@ -103,7 +104,8 @@ export class Dictionary {
 
   /** Whether the code or the state after `setUp` spells the word out. */
   isConstant(word: bigint): boolean {
-    return this.stored.has(word) || this.codes.some(({ wide }) => wide.includes(word))
+    const size = word >> BigInt(8 * MAX_NARROW_SIZE) === 0n ? 'narrow' : 'wide'
+    return this.stored.has(word) || this.codes.some((code) => code[size].includes(word))
   }
 
   pick(random: Random): bigint | undefined {

@@ -18,6 +18,7 @@ export { exactStep, nearestStep, toRecording } from './sequences/saved-calls.ts'
 export { Senders } from './sequences/senders.ts'
 export { shrinkSequence } from './sequences/shrink.ts'
 export * from './sequences/stage.ts'
+export { withStandIns } from './sequences/stand-ins.ts'
 export { Steering } from './sequences/steering.ts'
 export {
   Action,
@@ -28,7 +29,6 @@ export {
   type Step,
   type Target,
 } from './sequences/steps.ts'
-export { withStrangers } from './sequences/strangers.ts'
 export {
   fromAbiValues,
   type Input,

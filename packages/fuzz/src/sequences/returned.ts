@@ -1,6 +1,7 @@
 // Ids, handles and receipts cannot be guessed, but the call that made one has returned it.
 
 import { tryDecode } from '#cheatcodes'
+import { equalBytes } from '#evm'
 import type { Generator } from '../generator.ts'
 import { isPlainText, type Knob, knobsOf, replaceAt } from '../knobs.ts'
 import { fits, fromAbiValues, type Input, shapeOfFields } from '../shapes.ts'
@@ -31,6 +32,15 @@ export class Returned {
       this.decoded = input ? knobsOf(shapeOfFields(outputs), input, MAX_ELEMENTS) : []
     }
     return this.decoded
+  }
+
+  /** Whether this call or an earlier one has returned the value. */
+  has(wanted: bigint | Uint8Array): boolean {
+    const isWanted = ({ kind, value }: Knob): boolean =>
+      kind === 'blob' && typeof wanted !== 'bigint' ? equalBytes(value, wanted) : value === wanted
+    for (let call: Returned | undefined = this; call; call = call.previous)
+      if (call.values.some(isWanted)) return true
+    return false
   }
 }
 

@@ -9,9 +9,10 @@ import {
   type Recording,
   type Senders,
   Steering,
+  type Step,
   type StoredEntry,
   toRecording,
-  withStrangers,
+  withStandIns,
 } from '#fuzz'
 import type { Listener } from '../../suite/context.ts'
 import type { Executor } from '../../suite/executor.ts'
@@ -116,19 +117,27 @@ export class Explorer {
     const { fuzzer, player, senders, leads } = this.parts
     const { trials } = this
     const count = leads?.all.length
-    const hasCode = (address: bigint): boolean =>
-      codeAt(this.executor.chain.world, toAddress(address)).length > 0
     player.restart(BigInt(cheatSeed))
     if (leads) leads.isRecalling = isKept
     for (const call of calls) {
       if (player.here.length === this.config.depth || trials.isOver || !hasTime()) break
       const step = nearestStep(call, player.here.actions, senders)
       await trials.beat()
-      if (step) await trials.run(isKept ? step : withStrangers(step, this.parts, hasCode))
+      if (step) await trials.run(isKept ? step : this.withoutSecrets(step))
       fuzzer.guide?.abandon()
     }
     if (leads) leads.isRecalling = false
     return !leads || leads.all.length !== count
+  }
+
+  private withoutSecrets(step: Step): Step {
+    const { world } = this.executor.chain
+    return withStandIns(step, {
+      ...this.parts,
+      returned: this.trials.here.returned,
+      timestamp: world.block.timestamp + step.input[2],
+      hasCode: (address) => codeAt(world, toAddress(address)).length > 0,
+    })
   }
 
   private async keepLeads(): Promise<void> {

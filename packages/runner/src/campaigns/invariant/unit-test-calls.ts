@@ -1,5 +1,5 @@
-import { CheatError, selectorOf, VM_SELECTORS } from '#cheatcodes'
-import { type Answer, type Call, fromHex, type Outcome, toAddress, toHex } from '#evm'
+import { CheatError } from '#cheatcodes'
+import { type Answer, type Call, fromHex, type Outcome, toHex } from '#evm'
 import type { Recording, SavedCall } from '#fuzz'
 import { gasLimitOf } from '#project'
 import { allTestsOf } from '../../selection/discovery.ts'
@@ -11,11 +11,6 @@ const MAX_GAS_PER_TEST = 100_000_000n
 const MAX_GAS = 2_000_000_000n
 const MAX_CALLS_PER_TEST = 1024
 const OUT_OF_TIME: Answer = { status: 'revert', output: new Uint8Array() }
-const SIGNING = new Set(
-  ['signatures', 'ed25519', 'attachments'].flatMap((family) => VM_SELECTORS[family] ?? []),
-)
-/** `ecrecover` and P256VERIFY, which give away a signature that was made before the test. */
-const VERIFIERS = [0x1n, 0x100n].map((address) => toAddress(address))
 
 /** An expected revert looks like a success once its outcome has been replaced. */
 function hasSucceeded({ status, replacedBy }: Outcome): boolean {
@@ -25,7 +20,7 @@ function hasSucceeded({ status, replacedBy }: Outcome): boolean {
 /**
  * The calls that each of a suite's unit tests makes, whatever the filter. The tests run as replays
  * of nothing, in which `ffi`, files and users' handlers are out of reach. They make no forks either.
- * Calls that revert are left out. So is all from a signature on, as a campaign has nobody's key.
+ * Calls that revert are left out.
  */
 export async function unitTestCalls(
   { executor, contract }: TestContext,
@@ -37,7 +32,6 @@ export async function unitTestCalls(
   const recordings: Recording[] = []
   let calls: SavedCall[] = []
   let last = { ...block }
-  let hasSignature = false
   const since = (now: bigint, earlier: bigint): string => String(now > earlier ? now - earlier : 0n)
   const stopping = chain.inspectors.watch({
     enter: (): Answer | undefined => (allowance.hasTimeFor('unitTests') ? undefined : OUT_OF_TIME),
@@ -46,8 +40,7 @@ export async function unitTestCalls(
   const watching = chain.inspectors.watch({
     exit(call: Call, outcome: Outcome): undefined {
       const { depth, kind, isCheat, isStatic, caller, target, data, value } = call
-      hasSignature ||= isCheat ? SIGNING.has(selectorOf(data) ?? 0) : VERIFIERS.includes(target)
-      if (hasSignature || !hasSucceeded(outcome)) return
+      if (!hasSucceeded(outcome)) return
       if (depth !== 1 || kind !== 'call' || isCheat || isStatic || data.length < 4) return
       if (calls.length === MAX_CALLS_PER_TEST) return
       const [warp, roll] = [
@@ -77,7 +70,6 @@ export async function unitTestCalls(
       await pacer.beat()
       player.restart(executor.seed)
       calls = []
-      hasSignature = false
       last = { ...block }
       const request = { caller: config.sender, target, data: fromHex(selector), gasLimit }
       cheats.tape.startRecording()
