@@ -202,12 +202,13 @@ export class Forks extends Privileges {
     }
   }
 
-  /** It may throw a StateMiss. */
+  /** It stores nothing, which would keep a persistent account from being copied. It may throw a StateMiss. */
   hasCode(id: number, address: Address): boolean {
     const { store } = this
     const fork = this.table.forks[id]!
     const loaded = [...fork.workingSet.accounts].find(([{ hex }]) => hex === address)?.[1]
-    const stored = store.fetchAccount(fork, store.localAccount(address))
+    const record = store.accountIn(fork.space, store.localAccount(address))
+    const stored = record.stored ?? fork.source.account(address)
     return [stored, loaded ?? stored].some(({ code }) => !code.isEmpty)
   }
 
