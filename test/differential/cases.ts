@@ -31,6 +31,8 @@ const campaign = (setUp, ...calls) => ({
 })
 
 const revert = { op: 'revert' }
+const context = { op: 'context' }
+const log = { op: 'log', key: 0, value: 0 }
 const bubble = { op: 'bubble' }
 /** Fails with no data. */
 const halt = callTo('test', [{ op: 'invalid' }], { gas: 10_000 })
@@ -49,6 +51,16 @@ const starved = (step, name) =>
   [2000, 3500, 5000, 8000, 14_000].map((gas) =>
     program(fork(2), callTo('test', [step], { gas }), roll, read(name)),
   )
+
+/** Cheatcodes that act on the end of the next call, and the steps that show what they have left. */
+const AROUND_A_CALL = [
+  [[cheat('expectRevert()')], [cheat('lastCallGas()')]],
+  [[cheat('expectRevert(uint64)', 2)], []],
+  [[cheat('prank(address,address)', 'alice', 'alice')], [context]],
+  [[cheat('broadcast(address)', 'alice')], [context]],
+  [[cheat('expectEmit(uint64)', 2), log], []],
+  [[cheat('startStateDiffRecording()')], [cheat('stopAndReturnStateDiff()')]],
+]
 
 export const CASES = {
   'a clone of an account whose code has been undone': [
@@ -177,12 +189,35 @@ export const CASES = {
     program(cheat('expectRevert()'), signed('executeTransaction', 'alice')),
     program(cheat('expectRevert()'), signedAgain(1)),
   ],
+  'the end of an isolated call that has used executeTransaction': AROUND_A_CALL.flatMap(
+    ([before, after]) =>
+      [[], [revert], [{ op: 'invalid' }]].flatMap((end) => {
+        const body = [sstore, { ...sstore, value: 0 }, signedAgain(0), log, ...end]
+        return [callTo('first', body), create(...body)].map((frame) =>
+          isolated(...before, frame, ...after),
+        )
+      }),
+  ),
   'the gas of a creation that collides, with or without expectRevert': [program, isolated].flatMap(
     (make) =>
       [[], [cheat('expectRevert()')]].map((expectation) =>
         make(salted, callTo('test', [...expectation, salted])),
       ),
   ),
+  'a persistent account that was called without code, beside another fork': [
+    {
+      ...campaign(
+        [cheat('createFork(string,uint256)', 'node', 2), callTo('origin', [])],
+        [],
+        [select(1), cheat('etch(address,bytes)', 'origin', '0x00')],
+        [read('origin')],
+      ),
+      startsOnFork: true,
+    },
+  ],
+  'the prices between entering a fork and the next call, after setEvmVersion': [
+    program(cheat('setEvmVersion(string)', 'istanbul'), fork(2), sload, roll, sstore),
+  ],
   'an empty revert after a call to no code, beside an invariant': [
     campaign([], [callTo('test', [callTo('test', [read('alice'), halt, bubble]), bubble])], [], []),
   ],

@@ -69,7 +69,7 @@ describe('forks, beside forge on one anvil', function () {
   const RUNS = {
     'the fork cheatcodes': () => [
       '--match-path',
-      'test/{Forks,Carried,Chains}.t.sol',
+      'test/{Forks,Carried,Chains,Hardforks}.t.sol',
       '--nmc',
       'Mining',
     ],
@@ -116,7 +116,11 @@ describe('forks, beside forge on one anvil', function () {
         .filter(([, { status }]) => status !== 'Success')
         .map(([id]) => id.split(' ')[1])
     expect(await failures('1.8')).to.deep.equal([])
-    expect(await failures('1.7')).to.deep.equal(['test_answersArbSys()', 'test_keepsCheatedFees()'])
+    expect(await failures('1.7')).to.deep.equal([
+      'test_answersArbSys()',
+      'test_keepsCheatedFees()',
+      'test_keepsHardforkOnForks()',
+    ])
   })
 
   it('forks at the newest block each time, but at the same one when it traces a failure', async () => {

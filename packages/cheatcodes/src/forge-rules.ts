@@ -26,6 +26,8 @@ const FIRST_VERSIONS = {
   undoesHalts: '1.8',
   /** The history contract of EIP-2935 exists, and follows `roll` and `setBlockhash`. */
   hasBlockHistory: '1.8',
+  /** Selecting or rolling a fork keeps the hardfork, and does not bring in Osaka. */
+  keepsHardforkOnForks: '1.8',
   /** On a fork of Arbitrum, `ArbSys.arbBlockNumber()` gives the fork's block. */
   answersArbSys: '1.8',
   /** `load` reads the storage of a precompile, and does not refuse it. */

@@ -123,7 +123,7 @@ export function tapedMachine(tape: Tape, machine: Machine): Machine {
   const forks = watch(tape, () => machine.forks as Forks)
   return watch<Machine>(tape, () => machine, {
     ...all('reads', 'hardfork', 'isGasPaused', 'lastCall', 'firstReverter', 'isPrecompile'),
-    ...all('reads', 'lastFrame', 'createdAccounts'),
+    ...all('reads', 'lastFrame', 'createdAccounts', 'pricedHardfork', 'hardforkSource'),
     ...all('reads', 'create2Factory', 'staysWarm'),
     ...all('changes', 'call', 'callAsTransaction', 'watchCallsTo'),
     world: () => world,

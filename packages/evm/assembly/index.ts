@@ -16,6 +16,6 @@ export {
 export { interpret } from './interpreter'
 export { keccak } from './keccak'
 export { runMetered } from './metered'
-export { setRevisions } from './rules'
+export { getPricedRevision, setPricedRevision, setRevisions } from './rules'
 export * from './state/index'
 export { discardBlocks, markJumpDestinations, translateBlock, translateOpcode } from './translator'

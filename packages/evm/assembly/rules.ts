@@ -55,8 +55,15 @@ export function setFrameRevision(running: i32): void {
 
 /** Comes once a call or creation has been paid for. */
 export function takeUpPrices(): void {
-  if (pricedRevision === presentRevision) return
-  pricedRevision = presentRevision
+  if (pricedRevision !== presentRevision) setPricedRevision(presentRevision)
+}
+
+export function getPricedRevision(): i32 {
+  return pricedRevision
+}
+
+export function setPricedRevision(priced: i32): void {
+  pricedRevision = priced
   setOtherPrices()
 }
 

@@ -91,6 +91,8 @@ export class Chain extends Host {
   private readonly store: Store
   private isOpStack = false
   private evmVersion: Hardfork
+  /** That of the running transaction, which differs if it has begun under another hardfork. */
+  private precompileVersion: Hardfork
 
   constructor(options: ChainOptions = {}) {
     const { hardfork = 'osaka', backend = 'interceptor' } = options
@@ -108,6 +110,7 @@ export class Chain extends Host {
       : createReferenceEngine(context, hardfork)
     super(engine, context, backend)
     this.evmVersion = hardfork
+    this.precompileVersion = hardfork
     this.store = context.ledger.store
     this.testTerms = { initCodeSize: context.limits.initCodeSize }
     this.refresh()
@@ -125,10 +128,11 @@ export class Chain extends Host {
     this.refresh()
   }
 
-  /** Chooses the precompiles. As in forge, they do not follow `hardfork`, and no mark saves them. */
+  /** Sets the configured hardfork, which no mark saves. A transaction keeps the precompiles that it begins with. */
   usePrecompilesOf(evmVersion: Hardfork): void {
     if (evmVersion === this.evmVersion) return
     this.evmVersion = evmVersion
+    this.precompileVersion = evmVersion
     this.refresh()
   }
 
@@ -250,6 +254,7 @@ export class Chain extends Host {
     store.setCell(HAS_USED_ETHER, transaction.value ? 1 : 0)
     const dropRest = terms.keepsOnlyAccounts ? this.forks.setAside() : undefined
     this.beginUnder(first)
+    if (this.pricedHardfork !== this.hardfork) this.pricedHardfork = this.hardfork
     run.begin()
     const { caller, target, data, value, salt } = transaction
     const gasLimit = run.callGasLimit
@@ -262,7 +267,7 @@ export class Chain extends Host {
       // No journal undoes isolated calls, so forge drops all that a reverted transaction did.
       if (isUndone && this.isolation.isolatesCalls) store.endTransaction(false)
       const conclude = (): TransactionResult => {
-        const { hardfork } = this
+        const hardfork = this.pricedHardfork
         const { gasUsed, gasRefund } = run.settle(outcome, hardfork)
         const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
         const { intrinsic } = hardfork === first ? run.gas : intrinsicGasOf(hardfork, transaction)
@@ -270,6 +275,7 @@ export class Chain extends Host {
         terms.onEnd?.()
         dropRest?.(!this.forks.isBorrowed)
         store.endTransaction()
+        if (this.hardforkSource === 'lent') this.returnTo(first)
         const { gasPrice } = run
         return {
           status,
@@ -288,8 +294,25 @@ export class Chain extends Host {
   }
 
   protected override refresh(): void {
-    usePrecompiles(this.engine.evm, this.evmVersion, this.isOpStack, this.context)
+    usePrecompiles(this.engine.evm, this.precompileVersion, this.isOpStack, this.context)
     super.refresh()
+  }
+
+  protected override beginUnder(hardfork: Hardfork | undefined): Hardfork | undefined {
+    const outer = super.beginUnder(hardfork)
+    if (hardfork === outer) return outer
+    const isConfigured = !hardfork || hardfork === this.rulesOf(this.evmVersion)
+    const version = isConfigured ? this.evmVersion : hardfork
+    if (version !== this.precompileVersion) {
+      this.precompileVersion = version
+      this.refresh()
+    }
+    return outer
+  }
+
+  private returnTo(hardfork: Hardfork): void {
+    this.hardfork = hardfork
+    this.hardforkSource = 'configured'
   }
 
   private rulesOf(evmVersion: Hardfork): Hardfork {

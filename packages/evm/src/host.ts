@@ -29,6 +29,7 @@ export class Host implements Machine {
   readonly refusals = new Set<string>()
   create2Factory: Machine['create2Factory']
   staysWarm: Machine['staysWarm']
+  hardforkSource: Machine['hardforkSource'] = 'configured'
   protected readonly engine: Engine
   protected readonly context: EngineContext
   protected readonly isolation: Isolation
@@ -109,6 +110,14 @@ export class Host implements Machine {
     this.refresh()
   }
 
+  get pricedHardfork(): Hardfork {
+    return this.engine.pricedHardfork ?? this.hardfork
+  }
+
+  set pricedHardfork(name: Hardfork) {
+    this.engine.priceAs?.(name)
+  }
+
   /** Makes the backend hand calls to the service's addresses to it. */
   async serve(service: CheatService): Promise<void> {
     if (this.service) throw new Error('cheatcodes are already installed on this EVM')
@@ -167,7 +176,9 @@ export class Host implements Machine {
 
   callAsTransaction(request: NestedTransactionRequest, terms: Terms): MaybePromise<Outcome> {
     // That call is over unless this one is asked for inside it. This one need not be valid.
-    if (request.skipsHooks && this.lastWithoutHooks) this.lastWithoutHooks.showsEnd = true
+    for (const outer of [this.lastWithoutHooks, this.isolation.isolatedCall]) {
+      if (request.skipsHooks && outer) outer.showsEnd = true
+    }
     return this.isolation.run(request, terms, (gasLimit) => {
       const call = MessageCall.of({ ...request, gasLimit }, request.depth, this.ledger)
       call.isTransaction = true
@@ -256,7 +267,7 @@ export class Host implements Machine {
   }
 
   private saveOwnValues(): () => void {
-    const { ledger, hardfork, isGasPaused } = this
+    const { ledger, hardfork, hardforkSource, isGasPaused } = this
     const block = { ...ledger.block }
     const transaction = { ...ledger.transaction }
     const restoreForks = ledger.forks?.save()
@@ -266,6 +277,7 @@ export class Host implements Machine {
       assignTransactionValues(ledger.transaction, transaction)
       restoreForks?.()
       if (this.hardfork !== hardfork) this.hardfork = hardfork
+      this.hardforkSource = hardforkSource
       this.isGasPaused = isGasPaused
       restoreRecentCalls()
     }

@@ -14,7 +14,8 @@ export interface NestedCallRequest extends CallRequest {
 export interface NestedTransactionRequest extends NestedCallRequest, Transaction {
   /**
    * Spares its own call the `enter` and `exit` hooks. They still see the calls that it makes. As in
-   * forge, families do hear of its end if another such transaction was tried inside it.
+   * forge, families do hear of its end if another such transaction was tried inside it. They also
+   * hear twice of the end of an isolated call around it.
    */
   skipsHooks?: boolean
 }
@@ -26,6 +27,10 @@ export interface Machine {
   readonly forks: Forks | undefined
   /** Setting it takes effect from the next frame on. */
   hardfork: Hardfork
+  /** Decides the prices that depend on state, and the cap on refunds. Each call sets it to `hardfork`. */
+  pricedHardfork: Hardfork
+  /** Where `hardfork` comes from. One that a fork or a snapshot has lent ends with the transaction. */
+  hardforkSource: 'configured' | 'chosen' | 'lent'
   /** While it is set, no frame's gas goes down from one instruction to the next. */
   isGasPaused: boolean
   /** The innermost frame that runs bytecode. For a cheatcode, the frame that called it. */

@@ -119,7 +119,10 @@ export class Interceptor {
   private exit(call: MessageCall, result: EVMResult, hasHooks: boolean): void {
     const real = outcomeOf(call, result)
     // An isolated call can be settled only once, however often the hooks must be tried.
-    const settling = this.isolation.exit(call, real)
+    const settling =
+      hasHooks && call.showsEnd && !call.skipsHooks
+        ? andThen(this.exitInside(call, real), (inside) => this.isolation.exit(call, inside))
+        : this.isolation.exit(call, real)
     if (settling instanceof Promise) {
       call.pending = settling.then((settled) =>
         this.ledger.attempt(() => this.conclude(call, result, real, settled, hasHooks)),
@@ -127,6 +130,12 @@ export class Interceptor {
     } else if (hasHooks && this.ledger.loadsLazily) {
       this.attempt(call, () => this.conclude(call, result, real, settling, hasHooks))
     } else this.conclude(call, result, real, settling, hasHooks)
+  }
+
+  private exitInside(call: MessageCall, outcome: Outcome): MaybePromise<Outcome> {
+    const inside = this.ledger.attempt(() => this.inspectors.exit(call, outcome, false, true))
+    // To the hooks, the second end is that of another call.
+    return andThen(inside, (ended) => ({ ...ended, replacedBy: undefined, isFinal: false }))
   }
 
   private conclude(

@@ -50,6 +50,11 @@ export class Isolation {
     this.beginUnder = beginUnder
   }
 
+  /** The test contract's call that is running as a transaction. */
+  get isolatedCall(): MessageCall | undefined {
+    return this.open[0]?.call
+  }
+
   /** Returns an answer for a call that would not be a valid transaction. */
   enter(call: MessageCall): Answer | undefined {
     if (!this.isolatesCalls || call.depth !== 1 || this.open.length > 0) return undefined
@@ -84,7 +89,7 @@ export class Isolation {
     if (inner?.call !== call) return outcome
     return this.onceLoaded(() => {
       if (this.cheatedFees) this.ledger.transaction.gasPrice = 0n
-      const { gasUsed, gasRefund } = inner.run.settle(outcome, this.machine.hardfork)
+      const { gasUsed, gasRefund } = inner.run.settle(outcome, this.machine.pricedHardfork)
       inner.end()
       call.gasLimit = inner.gasLimit
       // forge charges nothing for a transaction that used more than the call was given.
@@ -104,7 +109,7 @@ export class Isolation {
     return andThen(validation, (fault) => {
       if (fault) throw new InvalidTransaction(fault)
       const settle = (outcome: Outcome): MaybePromise<Outcome> =>
-        this.onceLoaded(() => ({ ...outcome, ...run.settle(outcome, this.machine.hardfork) }))
+        this.onceLoaded(() => ({ ...outcome, ...run.settle(outcome, this.machine.pricedHardfork) }))
       const { end } = this.begin(run, undefined)
       return andFinally(() => andThen(send(run.callGasLimit), settle), end)
     })

@@ -52,6 +52,9 @@ export interface Engine {
   readonly call: MessageCall
   readonly frame: Frame | undefined
   readonly plainCalls?: PlainCalls
+  /** An engine without it takes up a hardfork's prices at once, and not with the next call. */
+  readonly pricedHardfork?: Hardfork
+  priceAs?(hardfork: Hardfork): void
   /** Runs a message, inside the current one if there is one. A throw leaves no checkpoint open. */
   run(call: MessageCall): MaybePromise<EVMResult>
   /** Takes up a change of the precompiles, or of the hardfork if one is given. */

@@ -25,7 +25,7 @@ export class MessageCall implements Call {
   isTransaction = false
   /** Whether `enter` and `exit` hooks are spared it. They still see the calls that it makes. */
   skipsHooks = false
-  /** Whether families hear of its end in spite of `skipsHooks`. */
+  /** Whether families hear of its end inside its transaction: in spite of `skipsHooks`, or else twice. */
   showsEnd = false
   /** Whether it is made between two instructions. Tracers hear of it, but families do not. */
   isAside = false

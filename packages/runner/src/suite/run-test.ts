@@ -59,7 +59,8 @@ async function judge(context: TestContext): Promise<Verdicts> {
     executor.configure(config)
     executor.nonContractCalls?.startTest(contract, test.name)
     executor.meter?.startTest(test)
-    if (hardforkOf(config) !== hardforkOf(context.config))
+    const isChosen = executor.chain.hardforkSource === 'chosen'
+    if (!isChosen && hardforkOf(config) !== hardforkOf(context.config))
       executor.chain.hardfork = hardforkOf(config)
     return await containUsersCode(project.extensions, executor.pacer, async () => {
       executor.witness?.startTest(test)

@@ -21,6 +21,13 @@ contract NewerTest is Base {
         (, output) = address(100).staticcall(abi.encodeWithSignature("arbBlockNumber()"));
     }
 
+    /// forge-config: default.evm_version = "cancun"
+    function test_keepsHardforkOnForks() public {
+        vm.createSelectFork("node", 2);
+        vm.rollFork(3);
+        vm.assertEq(vm.getEvmVersion(), "cancun");
+    }
+
     function baseFee() external view returns (uint256) {
         return block.basefee;
     }

@@ -5,6 +5,8 @@ interface Vm {
     function etch(address target, bytes calldata code) external;
     function deal(address account, uint256 balance) external;
     function setEvmVersion(string calldata version) external;
+    function snapshotState() external returns (uint256);
+    function revertToState(uint256 id) external returns (bool);
     function toString(uint256 value) external pure returns (string memory);
 }
 
@@ -132,5 +134,75 @@ contract InSetUpTest is Programs {
     function test_selfDestruct() public {
         (bool ok,) = DOOMED.call("");
         revert(ok && DOOMED.balance == 0 ? "burned" : "kept");
+    }
+}
+
+/// A hardfork's prices, its cap on refunds and its price of calldata come in only with the next call.
+abstract contract Lagging {
+    uint256 first = 1;
+    uint256 second = 2;
+
+    function clear() internal {
+        first = 0;
+        second = 0;
+    }
+
+    function clearAndSet(string memory version) public {
+        clear();
+        vm.setEvmVersion(version);
+    }
+
+    function test_lastCallSetsPetersburg() public {
+        clearAndSet("petersburg");
+    }
+
+    function test_lastCallSetsLondon() public {
+        clearAndSet("london");
+    }
+
+    function test_lastCallOfAnInnerCall() public {
+        this.clearAndSet("berlin");
+        this.clearAndSet("london");
+    }
+
+    function test_lastCallRestoresASnapshot() public {
+        uint256 id = vm.snapshotState();
+        vm.setEvmVersion("istanbul");
+        vm.revertToState(id);
+        clear();
+    }
+}
+
+contract LaggingFromByzantiumTest is Lagging {}
+
+/// forge-config: default.evm_version = "osaka"
+contract LaggingFromOsakaTest is Lagging {}
+
+/// forge-config: default.evm_version = "osaka"
+contract LaggingFromSetUpTest is Lagging {
+    function setUp() public {
+        vm.setEvmVersion("istanbul");
+    }
+
+    function test_pricesHoldBeforeAnyCall() public {
+        clear();
+    }
+
+    /// forge-config: default.evm_version = "cancun"
+    function test_aCommentDoesNotUndoIt() public {
+        clear();
+    }
+}
+
+/// forge-config: default.evm_version = "osaka"
+contract InnerPrecompilesTest {
+    function map() public returns (uint256) {
+        (, bytes memory point) = address(0x10).call(abi.encode(0, 7));
+        return point.length;
+    }
+
+    function test_followOnlyInAnIsolatedCall() public {
+        vm.setEvmVersion("cancun");
+        revert(vm.toString(this.map()));
     }
 }

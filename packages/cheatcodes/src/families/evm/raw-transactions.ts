@@ -12,6 +12,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { expectRevert } from './expect-revert.ts'
+import { lendHardfork } from './hardfork.ts'
 import { decodeTransaction } from './signed-transaction.ts'
 import { stateSnapshots } from './state-snapshots.ts'
 import { FORGE_TERMS, runOrFail } from './transaction-faults.ts'
@@ -53,12 +54,14 @@ async function broadcast(context: Context, raw: Hex): Promise<void> {
   const { isStrict } = state
   const run = (): Promise<Outcome> => runInside(context, transaction, { isStrict })
   const outer = { ...block }
+  const { hardfork } = evm
   const { snapshots, nextId } = stateOf(stateSnapshots)
   stateOf(stateSnapshots).snapshots = snapshots.copy()
   try {
     await (evm.forks ? evm.forks.runAfterStoring(run) : run())
   } finally {
     Object.assign(block, outer)
+    lendHardfork(context, hardfork)
     state.isStrict = isStrict
     Object.assign(stateOf(stateSnapshots), { snapshots, nextId })
   }

@@ -1,13 +1,15 @@
-import type { Machine, Snapshot, World } from '#evm'
+import type { Hardfork, Machine, Snapshot, World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { type CheatContext, type CheatOptions, defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
 import { Trie } from '../../state/trie.ts'
 import { FAILURE_SLOT } from '../utility/assertions.ts'
 import { saveFees } from './cheated-fees.ts'
+import { lendHardfork } from './hardfork.ts'
 
 interface Saved {
   readonly snapshot: Snapshot
+  readonly hardfork: Hardfork
   readonly restoreFees: ReturnType<typeof saveFees> | undefined
 }
 
@@ -24,11 +26,11 @@ function isMarkedAsFailed(world: World): boolean {
 }
 
 function take(context: CheatContext<State>): bigint {
-  const { state, world, settings } = context
+  const { state, world, settings, evm } = context
   const restoreFees = settings.rules.keepsCheatedFees ? saveFees(context) : undefined
   state.snapshots.set(
     String(state.nextId),
-    Object.freeze({ snapshot: world.snapshot(), restoreFees }),
+    Object.freeze({ snapshot: world.snapshot(), hardfork: evm.hardfork, restoreFees }),
   )
   return state.nextId++
 }
@@ -41,6 +43,7 @@ function restore(context: CheatContext<State>, id: bigint): boolean {
   state.hasHiddenFailure ||= isMarkedAsFailed(world)
   saved.snapshot.restore(call.depth > 0)
   saved.restoreFees?.(context)
+  lendHardfork(context, saved.hardfork)
   return true
 }
 

@@ -4,6 +4,7 @@ import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { broadcasts } from '../evm/broadcast.ts'
 import { showCheatedFees } from '../evm/cheated-fees.ts'
+import { HARDFORK_OF_FORKS, lendHardfork } from '../evm/hardfork.ts'
 import { rawTransactions } from '../evm/raw-transactions.ts'
 import { arbSys, watchArbSys } from './arb-sys.ts'
 import { forkIdOf, forksOf, remoteChainAt } from './endpoints.ts'
@@ -31,6 +32,12 @@ function ownFork({ evm }: Context, id: bigint | undefined): number {
   return forkIdOf(forksOf(evm), id)
 }
 
+/** In forge, entering a fork replaces the EVM's settings along with the block values. */
+function takeUpSettings(context: Context): void {
+  context.stateOf(rawTransactions).isStrict = false
+  if (!context.settings.rules.keepsHardforkOnForks) lendHardfork(context, HARDFORK_OF_FORKS)
+}
+
 async function roll(
   context: Context,
   forkId: bigint | undefined,
@@ -39,7 +46,7 @@ async function roll(
   const forks = forksOf(context.evm)
   forks.setPersistent(context.call.caller)
   const id = ownFork(context, forkId)
-  if (id === forks.activeId) context.stateOf(rawTransactions).isStrict = false
+  if (id === forks.activeId) takeUpSettings(context)
   const { chain } = forks.remoteOf(id)
   if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
   else await forks.roll(id, await context.settings.recorded(() => chain.stateAt(point)))
@@ -52,8 +59,8 @@ function refuseDuringBroadcast({ stateOf }: Context): void {
 
 /** From TypeScript each cheatcode is a transaction of its own, which has loaded no account. */
 async function select(context: Context, id: number): Promise<void> {
-  const { evm, call, stateOf } = context
-  if (id !== evm.forks?.activeId) stateOf(rawTransactions).isStrict = false
+  const { evm, call } = context
+  if (id !== evm.forks?.activeId) takeUpSettings(context)
   await forksOf(evm).select(id, call.depth === 0)
   showCheatedFees(context)
 }

@@ -3,6 +3,7 @@
 import { type BlockValues, type Hex, type RemoteChain, remoteTransactions, replies } from '#evm'
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatContext } from '../../define.ts'
+import { HARDFORK_OF_FORKS, underHardfork } from '../evm/hardfork.ts'
 import { rawTransactions, runInside } from '../evm/raw-transactions.ts'
 import { forksOf } from './endpoints.ts'
 
@@ -80,6 +81,9 @@ export async function rollToTransaction(
   const earlier = all
     .slice(0, position)
     .filter((entry) => !remoteTransactions.isSystemTransaction(entry))
-  await evm.unobserved(() => runOn(context, id, values, earlier, forkId === undefined))
+  const isNewFork = forkId === undefined
+  const replay = (): Promise<void> => runOn(context, id, values, earlier, isNewFork)
+  const hardfork = isNewFork ? HARDFORK_OF_FORKS : evm.pricedHardfork
+  await evm.unobserved(() => underHardfork(evm, hardfork, replay))
   return id
 }

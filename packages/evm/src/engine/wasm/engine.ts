@@ -1,6 +1,6 @@
 import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
 import { type Address, NO_BYTES } from '../../bytes.ts'
-import { followsDelegations, type Hardfork } from '../../hardfork.ts'
+import { followsDelegations, HARDFORKS, type Hardfork } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import { andThen, type MaybePromise } from '../../maybe-promise.ts'
 import type { Account } from '../../state/account.ts'
@@ -123,6 +123,14 @@ export class WasmEngine extends EVM implements Engine {
   override async runCall(options: EVMRunCallOpts): Promise<EVMResult> {
     const message = options.message ?? new Message({ gasLimit: 0xffffffn, ...options })
     return this.run(new MessageCall(kindOf(message), message, this.context.ledger))
+  }
+
+  get pricedHardfork(): Hardfork {
+    return HARDFORKS[this.core.exports.getPricedRevision()]!
+  }
+
+  priceAs(hardfork: Hardfork): void {
+    this.core.exports.setPricedRevision(HARDFORKS.indexOf(hardfork))
   }
 
   refresh(hardfork = this.callbacks.hardfork): void {

@@ -12,6 +12,8 @@ export interface CoreExports {
   reserveReturnData(size: number): number
   resume(unusedGas: bigint, hasSucceeded: boolean): void
   setRevisions(present: number, first: number): void
+  getPricedRevision(): number
+  setPricedRevision(priced: number): void
   keccak(input: number, size: number, output: number): void
   startCoverage(): void
   countDiscoveries(): number
