@@ -4,7 +4,6 @@ import { join } from 'node:path'
 import { expect } from 'chai'
 import { EventFragment } from 'ethers'
 import { cheatvm, testsIn } from '../cli/cheatvm.ts'
-import { scratch } from '../cli/fixtures.ts'
 import { useFolder } from './data/vm.ts'
 import { uncalledCheatcodes } from './exercised.ts'
 import { differences, readTable, TABLES, tableOf, WITHOUT_SIGNATURES } from './expected.ts'
@@ -85,25 +84,12 @@ describe('a failure under dynamic test linking', () => {
     expect(stdout).to.include('at LinkingTest.test_reverts (test/Linking.t.sol:92)')
   })
 
-  it('is not skipped because a constructor before it has reverted as expected', async () => {
-    const project = scratch({
-      'foundry.toml': '[profile.default]\ndynamic_test_linking = true',
-      'src/Picky.sol': 'contract Picky { constructor(bool isGood) { require(isGood); } }',
-      'test/A.t.sol': `import "../src/Picky.sol";
-        interface Vm { function expectRevert() external; function prank(address) external; }
-        contract A {
-          Vm vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
-          function refuse() internal { vm.expectRevert(); Picky picky = new Picky(false); picky; }
-          function test_direct() public {
-            vm.expectRevert(); vm.prank(address(1)); new Picky(false); revert("went on");
-          }
-          function test_inHelper() public { refuse(); revert("went on"); }
-        }`,
-    })
-    const reasons = [...testsIn(await project.run('test --json')).values()].map(
-      ({ reason }) => reason,
-    )
-    expect(reasons).to.deep.equal(['went on', 'went on'])
+  it('is one without it too, for the same reason', async () => {
+    const cwd = join(SUITES, 'linking')
+    const plain = await cheatvm(['test', '--json', '--no-dynamic-test-linking'], { cwd })
+    const rows = [...readTable(join(cwd, 'expected.tsv'))]
+    const verdicts = new Map(rows.map(([id, row]) => [id, { ...row, gas: '' }]))
+    expect(differences(verdicts, tableOf(plain))).to.deep.equal([])
   })
 })
 

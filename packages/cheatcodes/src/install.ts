@@ -27,6 +27,7 @@ function defaultSettings(): Omit<CheatSettings, 'recorded'> {
     knowsStateGas: () => false,
     remap: (_importer, path) => path,
     artifacts: () => [],
+    isLinked: () => false,
     knowsArtifacts: false,
     command: 'test',
     runningArtifact: undefined,

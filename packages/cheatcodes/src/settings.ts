@@ -56,6 +56,8 @@ export interface CheatSettings {
   /** Applies the project's remappings to a path, as for an import in the source `importer`. */
   remap: (importer: string, path: string) => string
   artifacts: () => readonly Artifact[]
+  /** Whether `dynamic_test_linking` makes tests get the contracts of this source from cheatcodes. */
+  isLinked: (source: string) => boolean
   /** When false, `getCode` and its kin read the output folder and not `artifacts`. */
   knowsArtifacts: boolean
   /** Brings the output folder up to date for a contract that is about to be read from it. */

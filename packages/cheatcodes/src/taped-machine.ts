@@ -124,7 +124,7 @@ export function tapedMachine(tape: Tape, machine: Machine): Machine {
   return watch<Machine>(tape, () => machine, {
     ...all('reads', 'hardfork', 'isGasPaused', 'lastCall', 'firstReverter', 'isPrecompile'),
     ...all('reads', 'lastFrame', 'createdAccounts', 'pricedHardfork', 'hardforkSource'),
-    ...all('reads', 'create2Factory', 'staysWarm'),
+    ...all('reads', 'create2Factory', 'staysWarm', 'initCodeSizeLimit'),
     ...all('changes', 'call', 'callAsTransaction', 'watchCallsTo'),
     world: () => world,
     frame: () => machine.frame && frame,
@@ -136,7 +136,17 @@ export function tapedMachine(tape: Tape, machine: Machine): Machine {
 
 /** A call is compared before and after a hook, not wrapped: users may know it by its identity. */
 const CALL: Listing<Call> = {
-  ...all('reads', 'kind', 'depth', 'isCheat', 'isCreation', 'isStatic', 'value', 'salt'),
+  ...all(
+    'reads',
+    'kind',
+    'depth',
+    'isCheat',
+    'isCreation',
+    'isLinked',
+    'isStatic',
+    'value',
+    'salt',
+  ),
   ...all('changes', 'caller', 'target', 'codeAddress', 'gasLimit'),
   // `tapedInspector` sees to these itself.
   ...all('reads', 'data', 'initCode', 'replaceInitCode'),

@@ -82,6 +82,10 @@ export class Host implements Machine {
     return this.interceptor.recentCalls.firstReverter
   }
 
+  get initCodeSizeLimit(): number {
+    return this.context.limits.initCodeSize
+  }
+
   get isGasPaused(): boolean {
     return this.context.gasHold.isOn
   }
@@ -160,7 +164,11 @@ export class Host implements Machine {
   }
 
   call(request: NestedCallRequest): MaybePromise<Outcome> {
-    return this.runNested(MessageCall.of(request, request.depth, this.ledger))
+    const call = MessageCall.of(request, request.depth, this.ledger)
+    if (!(request.standsFor instanceof MessageCall)) return this.runNested(call)
+    request.standsFor.isAside = call.isLinked = true
+    if (call.kind !== 'create' || !this.isolation.appliesAt(call.depth)) return this.runNested(call)
+    return andFinally(() => this.runNested(call), this.ledger.isolateTransientStorage())
   }
 
   /** Makes a call that leaves no trace in warmth or among the last calls. Families see only its inner calls. */

@@ -11,6 +11,8 @@ export interface Call {
   /** Whether the call goes to a cheat address or to the console. */
   readonly isCheat: boolean
   readonly isCreation: boolean
+  /** @internal Whether it is a creation that a cheat call makes in its caller's place. */
+  readonly isLinked?: boolean
   /** Whether state changes are forbidden, by this call or by one further out. */
   readonly isStatic: boolean
   /** The `msg.sender` of the new frame. */

@@ -1,7 +1,7 @@
 import type { Address } from './bytes.ts'
 import type { Forks } from './fork/forks.ts'
 import type { Hardfork } from './hardfork.ts'
-import type { CallGas, Frame, Log, Outcome } from './inspector.ts'
+import type { Call, CallGas, Frame, Log, Outcome } from './inspector.ts'
 import type { MaybePromise } from './maybe-promise.ts'
 import type { CallRequest, Terms, Transaction } from './transaction/types.ts'
 import type { World } from './world.ts'
@@ -9,6 +9,11 @@ import type { World } from './world.ts'
 export interface NestedCallRequest extends CallRequest {
   /** The depth that hooks see, at least 1. Pranks and expectations apply by depth. */
   depth: number
+  /**
+   * @internal The cheat call that a creation takes the place of. Families hear no more of that call.
+   * The creation is never a transaction of its own, but has the transient storage of one.
+   */
+  standsFor?: Call
 }
 
 export interface NestedTransactionRequest extends NestedCallRequest, Transaction {
@@ -31,6 +36,8 @@ export interface Machine {
   pricedHardfork: Hardfork
   /** Where `hardfork` comes from. One that a fork or a snapshot has lent ends with the transaction. */
   hardforkSource: 'configured' | 'chosen' | 'lent'
+  /** @internal The size of init code past which a CREATE halts its frame, from Shanghai on. */
+  readonly initCodeSizeLimit: number
   /** While it is set, no frame's gas goes down from one instruction to the next. */
   isGasPaused: boolean
   /** The innermost frame that runs bytecode. For a cheatcode, the frame that called it. */

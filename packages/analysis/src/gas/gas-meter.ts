@@ -81,7 +81,8 @@ export class GasMeter {
 
   private sample(call: Call, { status, gasUsed }: Outcome): void {
     // Only the calls of a transaction's target are isolated, and those further in would look too cheap.
-    const gas = call.depth <= 1 || (call.kind !== 'call' && !call.isCreation) ? gasUsed : undefined
+    const isIsolated = call.depth <= 1 && !call.isLinked
+    const gas = isIsolated || (call.kind !== 'call' && !call.isCreation) ? gasUsed : undefined
     if (call.isCreation) {
       const contract = status === 'success' && this.catalog.identify(call.initCode)?.contract
       if (!contract) return

@@ -1,4 +1,5 @@
 import type { Config } from '../config/settings.ts'
+import { REWRITING_VERSION } from '../dynamic-linking/edits.ts'
 import { ProjectError } from '../errors.ts'
 import { digest, fromRoot } from '../files.ts'
 import type { Group } from '../solc/choose.ts'
@@ -22,7 +23,7 @@ export interface Request {
   outputs: string[]
   /** Set under `deny`: only what compiled without other warnings than these may be reused. */
   toleratedWarnings: unknown
-  /** The folders that decide what `dynamic_test_linking` does, if it is on. */
+  /** What decides what `dynamic_test_linking` does, if it is on. */
   linking: string[]
 }
 
@@ -63,6 +64,7 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
     ...config.extraOutputFiles,
     ...(config.ast ? ['ast'] : []),
   ]
+  const linkedFolders = [config.src, config.test, ...(config.linksSparingly ? [] : [config.script])]
   return {
     config,
     options,
@@ -76,9 +78,7 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
         ? undefined
         : [config.ignoredErrorCodes, config.ignoredErrorCodesFrom, config.ignoredWarningsFrom],
     linking: config.dynamicTestLinking
-      ? [config.src, config.test, ...(config.linksSparingly ? [] : [config.script])].map((folder) =>
-          fromRoot(config.root, folder),
-        )
+      ? [REWRITING_VERSION, ...linkedFolders.map((folder) => fromRoot(config.root, folder))]
       : [],
   }
 }

@@ -47,3 +47,6 @@ export function undoEditsInSourceMap(
   })
   return entries.join(';')
 }
+
+/** Part of the key of cached code. Raise it when the same source would be edited otherwise. */
+export const REWRITING_VERSION = '2'

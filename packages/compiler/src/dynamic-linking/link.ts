@@ -94,7 +94,9 @@ export async function linkDynamically(
         `import {DeployHelper${one.number}, encodeArgs${one.number}} from "${encoderPath(one)}";`,
     )
     const { text } = contracts[0] as Declared
-    const trailer = ['', ...imports, ...rewriters.map(({ vmInterface }) => vmInterface)].join('\n')
+    const trailer = ['', ...imports, ...rewriters.map(({ vmInterfaces }) => vmInterfaces)].join(
+      '\n',
+    )
     const changes = rewriters
       .flatMap((rewriter) => rewriter.edits)
       .concat({ start: text.length, end: text.length, text: trailer })

@@ -1,15 +1,8 @@
 // The Solidity that stands in for `new`. Its shape is forge's, because a test's gas depends on it.
 
 import type { Edit } from './edits.ts'
-import {
-  awaitedCreations,
-  type Node,
-  rangeOf,
-  type Site,
-  sitesIn,
-  textOf,
-  typeText,
-} from './syntax.ts'
+import { dependsOnOrder } from './order.ts'
+import { type Node, rangeOf, type Site, sitesIn, textOf, typeText } from './syntax.ts'
 
 /** A contract, with the file that declares it. */
 export interface Declared {
@@ -22,14 +15,17 @@ export interface Declared {
 
 const VM_ADDRESS = '0x7109709ECfa91a80626fF3989D68f67F5b1DD12D'
 
-const DEPLOY_OVERLOADS = ['', ', uint256 _value'].flatMap((value) =>
+const DEPLOY_PARAMETERS = ['', ', uint256 _value'].flatMap((value) =>
   ['', ', bytes memory _args'].flatMap((args) =>
-    ['', ', bytes32 _salt'].map(
-      (salt) =>
-        `function deployCode(string memory _artifact${args}${value}${salt}) external returns (address);`,
-    ),
+    ['', ', bytes32 _salt'].map((salt) => `string memory _artifact${args}${value}${salt}`),
   ),
 )
+
+function deployOverloads(result: string): string {
+  return DEPLOY_PARAMETERS.map(
+    (parameters) => `function deployCode(${parameters}) external returns (${result});`,
+  ).join(' ')
+}
 
 /** Escapes suit every version of solc, where `unicode"…"` needs 0.7. */
 function stringLiteral(text: string): string {
@@ -71,8 +67,8 @@ export class ContractRewriter {
   readonly edits: Edit[] = []
   /** The contracts whose constructor arguments have to be encoded. */
   readonly encoded = new Set<Declared>()
-  /** Types to which a `try` has to convert the new address, by the function that does it. */
-  private readonly conversions = new Map<string, string>()
+  /** The types that a `try new` with a `returns` clause creates. */
+  private readonly attemptedTypes: string[] = []
   private readonly contract: Declared
   private readonly vm: string
 
@@ -83,13 +79,14 @@ export class ContractRewriter {
   ) {
     this.contract = contract
     this.vm = `VmContractHelper${contract.number}(${VM_ADDRESS})`
-    const awaited = awaitedCreations(contract.node)
     for (const site of sitesIn(contract.node, sparesModifiers)) {
       const target = linkable.get(site.target)
-      if (target && !awaited.includes(site.node)) this.replace(site, target)
+      if (target && !dependsOnOrder(site, contract.node)) this.replace(site, target)
     }
+    // Nothing calls these, but each function changes what the others pay to be dispatched.
     const closingBrace = rangeOf(contract.node).end - 1
-    for (const [name, type] of this.conversions) {
+    for (const type of this.attemptedTypes) {
+      const name = `addressTo${type.replace(/\W/g, '')}${contract.number}`
       const body = `{ return ${type}(payable(addr)); }`
       this.insert(
         closingBrace,
@@ -99,10 +96,17 @@ export class ContractRewriter {
   }
 
   /** What the edits need at the end of the file, besides the encoders. */
-  get vmInterface(): string {
+  get vmInterfaces(): string {
+    const { number } = this.contract
     const getCode =
       'function getCode(string memory _artifact) external view returns (bytes memory);'
-    return `interface VmContractHelper${this.contract.number} { ${DEPLOY_OVERLOADS.join(' ')} ${getCode} }`
+    return [
+      `interface VmContractHelper${number} { ${deployOverloads('address')} ${getCode} }`,
+      ...this.attemptedTypes.map(
+        (type, index) =>
+          `interface VmContractHelper${number}_${index} { ${deployOverloads(type)} }`,
+      ),
+    ].join('\n')
   }
 
   private insert(offset: number, text: string): void {
@@ -120,8 +124,8 @@ export class ContractRewriter {
     const given = options.map(
       (option, index) => `, _${names[index]}: ${textOf(option, this.contract.text)}`,
     )
-    const [before, after] = this.conversion(site.typeName, site.attempt)
-    const opening = `${before}${this.vm}.deployCode({_artifact: ${artifact}${given.join('')}`
+    const [before, after] = this.surroundings(site.typeName, site.attempt)
+    const opening = `${before}.deployCode({_artifact: ${artifact}${given.join('')}`
     if (constructorParameters(target).length === 0) {
       this.edits.push({ ...whole, text: `${opening}})${after}` })
       return
@@ -132,13 +136,14 @@ export class ContractRewriter {
     this.insert(whole.end, `)})${after}`)
   }
 
-  /** What goes around the address to give it its type. A `try` takes only an external call. */
-  private conversion(typeName: Node, attempt: Node | undefined): [string, string] {
+  /** What goes around `.deployCode(…)` to make it an expression of the contract's type. */
+  private surroundings(typeName: Node, attempt: Node | undefined): [string, string] {
     const type = textOf(typeName, this.contract.text)
-    if (!attempt) return [`${type}(payable(`, '))']
-    if (!attempt.clauses?.[0]?.parameters) return ['', '']
-    const name = `addressTo${type.replace(/\W/g, '')}${this.contract.number}`
-    this.conversions.set(name, type)
-    return [`this.${name}(`, ')']
+    if (!attempt) return [`${type}(payable(${this.vm}`, '))']
+    if (!attempt.clauses?.[0]?.parameters) return [this.vm, '']
+    // forge tries a second call that converts the address, so its `catch` misses the constructor.
+    if (!this.attemptedTypes.includes(type)) this.attemptedTypes.push(type)
+    const index = this.attemptedTypes.indexOf(type)
+    return [`VmContractHelper${this.contract.number}_${index}(${VM_ADDRESS})`, '']
   }
 }

@@ -22,10 +22,11 @@ export interface Node {
   returnParameterTypes?: Node
   visibility?: string
   stateMutability?: string
-  body?: Node | null
-  statements?: Node[]
-  initialValue?: Node | null
-  rightHandSide?: Node
+  operator?: string
+  stateVariable?: boolean
+  /** Whether an expression is a constant. */
+  isPure?: boolean
+  typeDescriptions?: { typeIdentifier?: string }
 }
 
 export function rangeOf({ src }: Pick<Node, 'src'>): { start: number; end: number } {
@@ -82,32 +83,6 @@ function creationCodeAt(node: Node): Site | undefined {
   if (node.memberName !== 'creationCode' || node.expression?.expression?.name !== 'type') return
   const target = node.expression.arguments?.[0]?.referencedDeclaration
   return { kind: 'creationCode', target, node }
-}
-
-/** The name of the cheatcode, if the statement is a call of one. */
-function cheatcodeOf({ nodeType, expression }: Node): string | undefined {
-  const callee = nodeType === 'ExpressionStatement' ? expression?.expression : undefined
-  return callee?.expression?.name === 'vm' ? callee.memberName : undefined
-}
-
-/**
- * The creations that `expectRevert` is for, and that more of the test may follow. `deployCode`
- * passes a constructor's revert on, so the test would end there, and pass without the rest.
- */
-export function awaitedCreations(node: Node, lastOfTest?: Node): Node[] {
-  const isTest = node.nodeType === 'FunctionDefinition' && node.name.startsWith('test')
-  const last = isTest ? node.body?.statements?.at(-1) : lastOfTest
-  const awaited = childrenOf(node).flatMap((child) => awaitedCreations(child, last))
-  let isExpecting = false
-  for (const statement of node.statements ?? []) {
-    const cheatcode = cheatcodeOf(statement)
-    const { expression, initialValue } = statement
-    const value = initialValue ?? expression?.rightHandSide ?? expression
-    if (isExpecting && statement !== last && value && creationAt(value)) awaited.push(value)
-    isExpecting =
-      cheatcode !== undefined && (isExpecting || /^expect(Partial)?Revert$/.test(cheatcode))
-  }
-  return awaited
 }
 
 /** Outer sites come first. Like forge, this does not look into the arguments of a `try new`. */

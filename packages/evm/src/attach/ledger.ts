@@ -200,15 +200,21 @@ export class AttachedLedger implements Ledger, StateOwner {
     }
   }
 
+  isolateTransientStorage(): () => void {
+    const { evm } = this
+    const { transientStorage } = evm
+    Object.assign(evm, { transientStorage: Reflect.construct(transientStorage.constructor, []) })
+    return () => void Object.assign(evm, { transientStorage })
+  }
+
   isolate(): () => void {
     const { evm, warmth } = this
-    const { transientStorage } = evm
     const outer = warmth.journal
     this.cool()
     evm.stateManager.originalStorageCache.clear()
-    Object.assign(evm, { transientStorage: Reflect.construct(transientStorage.constructor, []) })
+    const restoreTransientStorage = this.isolateTransientStorage()
     return () => {
-      Object.assign(evm, { transientStorage })
+      restoreTransientStorage()
       for (const [address, slots] of outer) {
         warmth.journal.set(address, new Set([...slots, ...(warmth.journal.get(address) ?? [])]))
       }

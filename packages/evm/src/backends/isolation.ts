@@ -55,10 +55,13 @@ export class Isolation {
     return this.open[0]?.call
   }
 
+  appliesAt(depth: number): boolean {
+    return this.isolatesCalls && depth === 1 && this.open.length === 0
+  }
+
   /** Returns an answer for a call that would not be a valid transaction. */
   enter(call: MessageCall): Answer | undefined {
-    if (!this.isolatesCalls || call.depth !== 1 || this.open.length > 0) return undefined
-    if (call.isAside) return undefined
+    if (!this.appliesAt(call.depth) || call.isAside || call.isLinked) return undefined
     const { ledger } = this
     const { kind, caller, value, data, isCreation } = call
     if (kind === 'staticcall') ledger.cool(this.machine.staysWarm)

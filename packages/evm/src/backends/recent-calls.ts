@@ -58,7 +58,7 @@ export class RecentCalls {
 
   /** Comes before the `exit` hooks. */
   noteRevert(call: MessageCall, { execResult: { exceptionError } }: EVMResult): void {
-    if (exceptionError && !isHalt(exceptionError) && !call.isCreation)
+    if (exceptionError && !isHalt(exceptionError) && !call.isCreation && !call.isAside)
       this.firstReverter ??= call.target
   }
 

@@ -27,8 +27,9 @@ export class MessageCall implements Call {
   skipsHooks = false
   /** Whether families hear of its end inside its transaction: in spite of `skipsHooks`, or else twice. */
   showsEnd = false
-  /** Whether it is made between two instructions. Tracers hear of it, but families do not. */
+  /** Whether no instruction of the user's has made it. Tracers hear of it, but families do not. */
   isAside = false
+  isLinked = false
   /** Whether all that it does will be undone. */
   isSandboxed = false
   /** Whether its logs go to whoever ran it, and not into the frame around it. */

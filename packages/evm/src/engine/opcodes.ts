@@ -3,6 +3,7 @@ import type { CallKind } from '../inspector.ts'
 /** The opcodes that TypeScript code has to tell apart. */
 export const Opcode = {
   Stop: 0x00,
+  IsZero: 0x15,
   Keccak256: 0x20,
   Balance: 0x31,
   Origin: 0x32,
@@ -11,6 +12,7 @@ export const Opcode = {
   GasPrice: 0x3a,
   ExtCodeSize: 0x3b,
   ExtCodeCopy: 0x3c,
+  ReturnDataSize: 0x3d,
   ReturnDataCopy: 0x3e,
   ExtCodeHash: 0x3f,
   BlockHash: 0x40,
@@ -39,6 +41,8 @@ export const Opcode = {
   Push12: 0x6b,
   Push20: 0x73,
   Push32: 0x7f,
+  Dup1: 0x80,
+  Swap1: 0x90,
   Swap16: 0x9f,
   Log0: 0xa0,
   Create: 0xf0,

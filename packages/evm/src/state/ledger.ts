@@ -39,6 +39,8 @@ export interface Ledger extends World {
    * it returns brings the old ones back, and keeps the changes even if a frame around them reverts.
    */
   isolate(): () => void
+  /** Starts afresh with transient storage alone, until the function that it returns is called. */
+  isolateTransientStorage(): () => void
   /** Gives a cheat address the byte of code that Solidity checks for, and can take it away again. */
   plantCode(address: Address, hash?: Uint8Array): Promise<() => Promise<void>>
 }

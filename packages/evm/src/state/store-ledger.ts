@@ -200,6 +200,24 @@ export class StoreLedger implements Ledger {
     return this.store.isolate()
   }
 
+  isolateTransientStorage(): () => void {
+    const { store } = this
+    const clear = (): [slot: number, value: bigint][] =>
+      store
+        .loadedSlots()
+        .filter((slot) => !store.ownerOf(slot))
+        .map((slot) => {
+          const value = store.word(slot, VALUE)
+          store.setSlot(slot, 0n)
+          return [slot, value]
+        })
+    const outer = clear()
+    return () => {
+      clear()
+      for (const [slot, value] of outer) store.setSlot(slot, value)
+    }
+  }
+
   async plantCode(address: Address, hash?: Uint8Array): Promise<() => Promise<void>> {
     const { store } = this
     const { code } = store.account(address)

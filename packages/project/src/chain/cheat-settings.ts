@@ -1,9 +1,11 @@
+import { resolve } from 'node:path'
 import { type Artifact, type CheatSettings, rulesOf } from '#cheatcodes'
 import {
   type Build,
   type Config,
   type Contract,
   findStructs,
+  isInside,
   remap,
   resolveRemappings,
 } from '#compiler'
@@ -71,6 +73,10 @@ export function projectSettings(
       remappings ??= resolveRemappings(config)
       return remap(remappings, importer, path)
     },
+    isLinked: (source) =>
+      config.dynamicTestLinking === true &&
+      build?.sources.includes(source) === true &&
+      isInside(config.src, resolve(config.root, source)),
     bindingsPath: config.bindJson.out,
     ...(build && buildSettings(build)),
     eventSignature: cachedEventSignature,

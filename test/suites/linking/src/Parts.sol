@@ -59,3 +59,38 @@ contract Typed {
         sum = Price.unwrap(price) + uint8(side) + pairs.length + uint32(args);
     }
 }
+
+contract Picky {
+    error Refused(bytes reason);
+
+    event Made(address creator);
+
+    address public creator = msg.sender;
+    address public origin = tx.origin;
+
+    constructor(uint256 reasonSize) payable {
+        if (reasonSize > 0) revert Refused(new bytes(reasonSize));
+        assembly {
+            tstore(0, 1)
+        }
+        emit Made(msg.sender);
+    }
+
+    function refuse() external pure {
+        revert("refused");
+    }
+
+    function isFresh() external view returns (bool result) {
+        assembly {
+            result := tload(0)
+        }
+    }
+}
+
+contract Numbered {
+    uint256 public number;
+
+    constructor(uint256 number_) payable {
+        number = number_;
+    }
+}

@@ -51,6 +51,12 @@ function parseQuery(text: string, { rules }: CheatSettings): Query {
   return { file, name, version: parseVersion(last, invalid).numbers.join('.') }
 }
 
+/** Whether a contract is named as `dynamic_test_linking` names it, by its source in `src` and its name. */
+export function isLinkedPath(settings: CheatSettings, text: string): boolean {
+  const source = /^(.+):[\w$]+$/.exec(text)?.[1]
+  return source !== undefined && settings.isLinked(source)
+}
+
 function isFromFile(root: string, { sourcePath }: Artifact, file: string): boolean {
   const ending = file.replace(/\/(?:\.?\/)+/g, '/')
   return `/${sourcePath}`.endsWith(`/${ending}`) || resolve(root, sourcePath) === ending
@@ -87,6 +93,11 @@ function findArtifact(settings: CheatSettings, query: Query): Artifact | undefin
     if (matches.length > 0) break
   }
   if (matches.length <= 1) return matches[0]
+  // A dependency's `src/Token.sol` must not make a linked `new Token` ambiguous.
+  if (query.file !== undefined && settings.isLinked(query.file)) {
+    matches = matches.filter(({ sourcePath }) => sourcePath === query.file)
+    if (matches.length === 1) return matches[0]
+  }
   const given = { compilerVersion: query.version, compilerProfile: query.profile }
   for (const setting of ['compilerVersion', 'compilerProfile'] as const) {
     const wanted = given[setting] ?? settings.runningArtifact?.[setting]

@@ -13,8 +13,9 @@ import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { broadcasts } from '../evm/broadcast.ts'
 import { showCheatedFees } from '../evm/cheated-fees.ts'
+import { type Creation, createLinked } from '../evm/linked-creations.ts'
 import { prankAt, pranks } from '../evm/prank.ts'
-import { artifactCode, artifactSelectors, type CodeKind } from './artifact-code.ts'
+import { artifactCode, artifactSelectors, type CodeKind, isLinkedPath } from './artifact-code.ts'
 import { findSimilarCode } from './similar-code.ts'
 
 interface Deployment {
@@ -34,19 +35,18 @@ const DEPLOYMENT_FORMS = Array.from({ length: 1 << DEPLOYMENT_OPTIONS.length }, 
   DEPLOYMENT_OPTIONS.filter((_, index) => subset & (1 << index)),
 )
 
-function deploy(
-  context: CheatContext<undefined>,
-  { constructorArgs = '0x', value, salt }: Deployment,
-  code: Hex,
-): MaybePromise<Address> {
+function creationOf({ constructorArgs = '0x', value, salt }: Deployment, code: Hex): Creation {
+  const data = fromHex(`${code}${constructorArgs.slice(2)}`)
+  return { data, value, salt: salt === undefined ? undefined : BigInt(salt) }
+}
+
+function deploy(context: CheatContext<undefined>, creation: Creation): MaybePromise<Address> {
   const { evm, world, call, settings, stateOf } = context
   const broadcast = stateOf(broadcasts).active
   if (broadcast) broadcast.coversNextCreation = true
   const request = {
     caller: prankAt(stateOf(pranks), call.depth)?.sender ?? call.caller,
-    data: fromHex(`${code}${constructorArgs.slice(2)}`),
-    value,
-    salt: salt === undefined ? undefined : BigInt(salt),
+    ...creation,
     gasLimit: call.gasLimit,
     depth: call.depth + 1,
   }
@@ -55,14 +55,14 @@ function deploy(
   Object.assign(world.transaction, defaultTransactionValues())
   if (settings.rules.deploysWithOrigin) world.transaction.origin = outer.origin
   showCheatedFees(context)
-  const creation = andFinally(
+  const ended = andFinally(
     () => evm.call(request),
     () => {
       Object.assign(world.transaction, outer)
       showCheatedFees(context)
     },
   )
-  return andThen(creation, ({ status, output, refusedCode, createdAddress }) => {
+  return andThen(ended, ({ status, output, refusedCode, createdAddress }) => {
     const data = refusedCode ?? output
     if (status !== 'success') throw new CheatError('the constructor failed', { data })
     if (!createdAddress) throw new CheatError('contract creation failed')
@@ -106,8 +106,9 @@ export const artifacts = defineCheatcodes({
         `Deploys a contract, named as for \`getCode\`${phrases}.`,
         (context, [artifactPath, ...values]: [string, ...unknown[]]) => {
           const given = options.map(({ name }, index) => [name, values[index]])
+          const create = isLinkedPath(context.settings, artifactPath) ? createLinked : deploy
           return andThen(artifactCode(context.settings, artifactPath, 'creationCode'), (code) =>
-            deploy(context, Object.fromEntries(given), code),
+            create(context, creationOf(Object.fromEntries(given), code)),
           )
         },
       )

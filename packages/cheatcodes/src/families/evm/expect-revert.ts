@@ -39,6 +39,8 @@ interface Expectation extends RevertPattern {
 
 interface State {
   expected: Expectation | undefined
+  /** The size of the data that the last judged call failed with. Undefined if it succeeded. */
+  lastRevertSize: number | undefined
 }
 
 interface Request {
@@ -136,7 +138,7 @@ const DATA_TYPES = ['bytes4', 'bytes'] as const
 export const expectRevert = defineCheatcodes({
   name: 'expectRevert',
   address: VM_ADDRESS,
-  state: (): State => ({ expected: undefined }),
+  state: (): State => ({ expected: undefined, lastRevertSize: undefined }),
   cheats: (cheat) => [
     cheat('expectRevert()', 'Expects the next call to revert.', (context) => expect(context, {})),
     cheat(
@@ -215,6 +217,7 @@ export const expectRevert = defineCheatcodes({
     expected.isArmed = true
     if (!isTarget) return undefined
 
+    state.lastRevertSize = outcome.status === 'success' ? undefined : outcome.output.length
     const fault = findFault(expected, outcome, settings)
     if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
     else if (call.isCreation && settings.rules.blamesInnermostFailure)

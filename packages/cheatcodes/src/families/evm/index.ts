@@ -21,6 +21,7 @@ import { gasSnapshots, sectionSteps } from './gas-snapshots.ts'
 import { hardfork } from './hardfork.ts'
 import { interceptInitcode } from './intercept-initcode.ts'
 import { lastCall } from './last-call.ts'
+import { forgeEndings, haltedCreators } from './linked-creations.ts'
 import { mappingSlots } from './mapping-slots.ts'
 import { mockCall } from './mock-call.ts'
 import { mockFunction } from './mock-function.ts'
@@ -53,6 +54,8 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     gasSnapshots,
     sectionSteps,
     debugTrace,
+    forgeEndings,
+    haltedCreators,
     interceptInitcode,
     // A mocked function changes whose code is called, which expectations and mocks go by.
     mockFunction,
