@@ -15,7 +15,7 @@ export interface Comparison {
 /** A control that differs takes the place of its program, whose listed difference would hide that. */
 export async function compare(rig: Rig, programs: readonly Program[]): Promise<Comparison[]> {
   const [theirs, ours] = await Promise.all([rig.askForge(programs), rig.run('cheatvm', programs)])
-  const controls = new Map<number, Program>()
+  const controls = new Map<Program, number>()
   const comparisons = programs.map((program, at) => {
     const [forge, cheatvm] = [theirs.get(program), ours.get(program)] as [
       Observations,
@@ -24,13 +24,13 @@ export async function compare(rig: Rig, programs: readonly Program[]): Promise<C
     const all = (isInvariant(program) ? differencesInCampaign : differences)(forge, cheatvm)
     const excuses = all.map((difference) => excuse({ program, difference, forge, cheatvm }))
     const difference = all[excuses.indexOf(undefined)]
-    const control = excuses.find((each) => each?.control)?.control
-    if (control && !difference) controls.set(at, control)
+    const byName = new Map(excuses.map((each) => [each?.name, each?.controls ?? []]))
+    if (!difference) for (const control of [...byName.values()].flat()) controls.set(control, at)
     return { program, difference, listedAs: excuses[0]?.name }
   })
   if (controls.size === 0) return comparisons
-  const checked = await compare(rig, [...controls.values()])
-  for (const [index, at] of [...controls.keys()].entries()) {
+  const checked = await compare(rig, [...controls.keys()])
+  for (const [index, at] of [...controls.values()].entries()) {
     if (checked[index]?.difference) comparisons[at] = checked[index]
   }
   return comparisons

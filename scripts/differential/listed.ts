@@ -27,8 +27,8 @@ interface Case {
 
 export interface Excuse {
   readonly name: string
-  /** The program with nothing changed but the listed cause. The excuse holds only if that one agrees. */
-  readonly control?: Program
+  /** The program, each time with a part of the listed cause taken out. The excuse holds only if they agree. */
+  readonly controls: readonly Program[]
 }
 
 /** Runs its body one level deeper, as the same account. */
@@ -107,6 +107,25 @@ function atOneDepth(program: Program): Program {
   return rewrite(program, (step, depth) => [usesSnapshot(step) ? deepen(step, depth) : step])
 }
 
+/** The cheatcodes whose effect forge ties to a depth. It takes deals back when depth 0 reverts. */
+const READS_DEPTH =
+  /^(expect|deal|prank|(start|stop)(Prank|Broadcast)|broadcast|readCallers|startSnapshotGas)|StateDiff/
+
+/** Keeps the snapshots at their depths, and takes out all that forge's wrong depth can affect. */
+function withoutReadersOfDepth(program: Program): Program | undefined {
+  const readsDepth = (step: Step): boolean =>
+    isCheat(step, READS_DEPTH) ||
+    step.op === 'executeTransaction' ||
+    // forge lowers the sender's nonce with each call that it takes for the transaction's first.
+    (isCheat(step, /^getNonce/) && step.args[0] === 'origin')
+  if (!program.isolate && !stepsOf(program.stages.flat()).some(readsDepth)) return undefined
+  const visit = (steps: readonly Step[]): Step[] =>
+    steps
+      .filter((step) => !readsDepth(step))
+      .map((step) => ('body' in step ? { ...step, body: visit(step.body) } : step))
+  return { ...program, isolate: false, stages: program.stages.map(visit) }
+}
+
 /** Keeps the `expectCall`s that forge's message is about, if there are others. */
 function withOneExpectedCall({ program, difference }: Case): Program | undefined {
   const isOther = (step: Step): boolean => {
@@ -172,8 +191,8 @@ function withSortedForks(value: string | undefined): string {
   return describeValue(value).replace(FORK_IDS, (ids) => ids.split(', ').sort().join(', '))
 }
 
-/** Each says whether it covers a difference, or gives a control. */
-const LISTED: Record<string, (found: Case) => boolean | Program | undefined> = {
+/** Each says whether it covers a difference, or gives its controls. */
+const LISTED: Record<string, (found: Case) => boolean | Program | Program[] | undefined> = {
   'forge crashes': ({ forge, cheatvm }) =>
     forge.get(CRASH)?.includes('The application panicked') && !cheatvm.has(CRASH),
   'an unmet expectation in a handler': (found) =>
@@ -189,14 +208,16 @@ const LISTED: Record<string, (found: Case) => boolean | Program | undefined> = {
     withOneExpectedCall(found),
   'the order of forks in a message': ({ difference: { forge, cheatvm } }) =>
     FORK_IDS.test(describeValue(forge)) && withSortedForks(forge) === withSortedForks(cheatvm),
-  'revertToState at another depth': (found) =>
-    followsChangeOfDepth(found) && atOneDepth(found.program),
+  'revertToState at another depth': (found) => {
+    const control = followsChangeOfDepth(found) && withoutReadersOfDepth(found.program)
+    return control && [control, atOneDepth(found.program)]
+  },
 }
 
 export function excuse(found: Case): Excuse | undefined {
   for (const [name, covers] of Object.entries(LISTED)) {
-    const control = covers(found)
-    if (control) return { name, control: control === true ? undefined : control }
+    const controls = covers(found)
+    if (controls) return { name, controls: controls === true ? [] : [controls].flat() }
   }
   return undefined
 }
