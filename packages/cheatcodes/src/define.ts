@@ -27,6 +27,8 @@ export interface HookContext<State> {
   readonly settings: CheatSettings
   /** The state of another installed family. */
   readonly stateOf: <Other>(family: Family<Other>) => Other
+  /** @internal Any family's state, for reading only, which spares copying it. */
+  readonly peekAt: <Other>(family: Family<Other>) => Readonly<Other>
 }
 
 export interface CheatContext<State> extends HookContext<State> {
@@ -44,6 +46,8 @@ export interface CheatOptions {
   isExternal?: boolean
   /** Marks a deprecated cheatcode, with the name of the one to use. */
   replacedBy?: string
+  /** @internal Whether a call with this well-formed data is sure to succeed and do nothing, which spares decoding it. */
+  isIdle?(data: Uint8Array): boolean
 }
 
 export interface Cheat<State = unknown, Signature extends string = string> extends CheatOptions {
@@ -95,6 +99,8 @@ interface Sparing<State> {
   watchedDepth?(state: State): number
   /** @internal The opcodes that `step` needs, by default all. */
   readonly stepsOn?: readonly number[]
+  /** @internal Spares `exit` the calls to a cheat address. */
+  readonly ignoresCheatCalls?: boolean
 }
 
 export interface FamilyDefinition<State, Types extends string, Signature extends string>

@@ -14,7 +14,7 @@ import {
   NO_BYTES,
   toHex,
 } from '#evm'
-import { decodeAbi, selectorOf } from './abi/decode.ts'
+import { decodeAbi, isPlainCall, selectorOf } from './abi/decode.ts'
 import { encodeAbi } from './abi/encode.ts'
 import { AbiError, type AbiValue } from './abi/types.ts'
 import { CONSOLE_ADDRESS, callCostAt, VM_ADDRESS } from './addresses.ts'
@@ -50,6 +50,9 @@ interface Route {
   readonly entry: TableEntry
   readonly installed: InstalledFamily
   readonly handle: Cheat['handle']
+  readonly isIdle: Cheat['isIdle']
+  /** Its answer when it succeeds with no result. */
+  readonly success: Answer
   /** Whether its answer depends on its arguments alone. */
   readonly isPure: boolean
   readonly isExternal: boolean
@@ -97,6 +100,7 @@ export class Dispatcher implements CheatService {
       used: this.used,
       settings,
       stateOf: (family) => this.borrow(family),
+      peekAt: (family) => this.stateOf(family),
       updateBorrowed: () => this.updateBorrowed(),
     }
     const taped = { ...surroundings, evm: tapedMachine(this.tape, host), tape: this.tape }
@@ -198,6 +202,9 @@ export class Dispatcher implements CheatService {
       const remedy = 'see `vm.allowCheatcodes(address)`'
       return failure(`cheatcodes are not enabled for ${checksumAddress(user)}; ${remedy}`, cost)
     }
+    if (route.isIdle && isPlainCall(route.entry.inputs, call.data) && route.isIdle(call.data)) {
+      return route.success
+    }
     if (!route.isExternal) return this.run(route, call, cost)
     this.externalCalls++
     return (
@@ -219,6 +226,8 @@ export class Dispatcher implements CheatService {
       entry,
       installed,
       handle: cheat.handle,
+      isIdle: cheat.isIdle,
+      success: { status: 'success', output: NO_BYTES, gasUsed: callCostAt(address) } as const,
       // Being declared `pure` is not enough: `vm.getEvmVersion` is.
       isPure: (family.name === 'assertions' || name === 'toString') && !installed.isTaped,
       isExternal: cheat.isExternal === true || installed.isTaped,
@@ -231,7 +240,7 @@ export class Dispatcher implements CheatService {
   private answerUnknown(call: Call, selector: number | undefined, cost: bigint): Answer {
     const installed = this.withFallback.find(({ family }) => family.address === call.codeAddress)
     const answer = installed?.answerFallback(call)
-    if (answer) return { gasUsed: cost, ...answer }
+    if (answer) return cost === 0n ? answer : { gasUsed: cost, ...answer }
     if (selector === undefined) {
       return failure(`missing cheatcode selector: the calldata is ${toHex(call.data)}`, cost)
     }

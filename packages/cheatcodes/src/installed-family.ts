@@ -19,6 +19,7 @@ export interface Surroundings {
   readonly used: InstalledFamily[]
   readonly settings: CheatSettings
   readonly stateOf: <State>(family: Family<State>) => State
+  readonly peekAt: <State>(family: Family<State>) => Readonly<State>
   /** Asks again whether the families are active whose state has been reached through `stateOf`. */
   readonly updateBorrowed: () => void
 }
@@ -56,6 +57,10 @@ class Context implements CheatContext<unknown> {
 
   get stateOf(): Surroundings['stateOf'] {
     return this.surroundings.stateOf
+  }
+
+  get peekAt(): Surroundings['peekAt'] {
+    return this.surroundings.peekAt
   }
 }
 
@@ -115,7 +120,7 @@ export class InstalledFamily {
     const { tape } = this.surroundings
     if (tape && this.isActiveIn)
       tape.perform(() => this.recordActivity(tape), `${this.family.name} activity`)
-    else this.subscribe()
+    else if (this.isActiveIn) this.subscribe()
   }
 
   private subscribe(): void {
@@ -126,7 +131,7 @@ export class InstalledFamily {
   }
 
   private asInspector(context: HookContext<unknown>, seesCalls: boolean): Inspector {
-    const { enter, exit, log, storage, step, stepsOn } = this.family
+    const { enter, exit, log, storage, step, stepsOn, ignoresCheatCalls } = this.family
     const callHooks: Inspector = {
       enter: enter && ((call) => this.afterHook(enter(context, call), true)),
       // After a cheatcode the dispatcher has already asked.
@@ -139,6 +144,7 @@ export class InstalledFamily {
       storage: storage && ((access) => storage(context, access)),
       step: step && ((frame) => this.afterHook(step(context, frame), !stepsOn)),
       stepsOn,
+      ignoresCheatCalls,
     }
   }
 

@@ -9,12 +9,15 @@ import {
   LAST_CALL,
   LOG_COUNT,
   MAX_CALL_DEPTH,
+  MEMORY_LIMIT,
+  REVISION_BERLIN,
   RUNNING_FRAME,
   WATCHED_CALLEES,
   WATCHED_DEPTH,
   WATCHES_CALLEES,
 } from '../src/engine/wasm/protocol'
 import { CHEAT_ADDRESS, PRECOMPILE, SPACE } from '../src/state/protocol'
+import { accountAt } from './accounts'
 import { Frame } from './frame'
 import { placeCode } from './host'
 import { interpret } from './interpreter'
@@ -22,7 +25,7 @@ import { SCRATCH_WORD } from './layout'
 import { copyBytes } from './memory'
 import { Op } from './opcodes'
 import { presentRevision, revision } from './rules'
-import { touch, transfer } from './state/access'
+import { touch, transfer, useCode } from './state/access'
 import { journalLength } from './state/journal'
 import { CodeRecord, StateRecord } from './state/record'
 import { Region } from './state/region'
@@ -76,7 +79,7 @@ function findCode(frame: Frame): void {
  * Lays a frame out above the running one, after room for `dataSize` bytes of calldata, and makes it
  * the running one. Its gas, value and code are left to fill in.
  */
-export function openFrame(accountId: u32, callerId: u32, dataSize: u32): Frame {
+function openFrame(accountId: u32, callerId: u32, dataSize: u32): Frame {
   const parent = runningFrame()
   const isFirst = parent.address === 0
   const free: usize = isFirst ? usize(FRAMES_START) : parent.stackBase + parent.memorySize
@@ -84,7 +87,9 @@ export function openFrame(accountId: u32, callerId: u32, dataSize: u32): Frame {
   Region.frames.reach(u32(frame.stackBase - FRAMES_START))
   frame.parent = parent.address
   frame.level = isFirst ? 0 : parent.level + 1
-  frame.memoryLimit = isFirst ? 0 : parent.memoryLimit - min(parent.memoryLimit, parent.memorySize)
+  frame.memoryLimit = isFirst
+    ? load<u32>(MEMORY_LIMIT)
+    : parent.memoryLimit - min(parent.memoryLimit, parent.memorySize)
   // A hook's own call leaves the data that the frame may still read.
   frame.returnDataAt = isFirst ? 0 : parent.returnDataAt + parent.returnDataSize
   frame.returnDataSize = 0
@@ -104,6 +109,43 @@ export function openFrame(accountId: u32, callerId: u32, dataSize: u32): Frame {
   frame.caller.set(StateRecord.at(callerId).key)
   store<Frame>(RUNNING_FRAME, frame)
   return frame
+}
+
+/**
+ * Opens the frame of the host's message, and returns where its calldata goes. Its value starts as
+ * zero. Without a source, it runs `size` bytes of init code. Returns zero if the source has no code.
+ */
+export function openMessage(
+  accountId: u32,
+  callerId: u32,
+  sourceId: u32,
+  size: u32,
+  depth: i32,
+  isStatic: bool,
+  gasLimit: u64,
+): usize {
+  const isCreation = sourceId === 0
+  const codeId = isCreation ? 0 : codeToRun(StateRecord.at(sourceId))
+  const codeSize = isCreation ? size : CodeRecord.at(codeId).size
+  if (codeSize === 0) return 0
+  const frame = openFrame(accountId, callerId, isCreation ? 0 : size)
+  frame.depth = depth
+  frame.isStatic = u32(isStatic)
+  frame.gasLimit = gasLimit
+  frame.gasLeft = gasLimit
+  frame.value.setSmall(0)
+  frame.codeAccountId = isCreation ? accountId : sourceId
+  frame.codeId = codeId
+  frame.codeSize = codeSize
+  return frame.callData
+}
+
+function codeToRun(source: StateRecord): u32 {
+  useCode(source)
+  if (source.code.isDelegation === 0 || presentRevision < REVISION_BERLIN) return source.codeId
+  const delegate = accountAt(source.code.delegate)
+  useCode(delegate)
+  return delegate.codeId
 }
 
 /** Leaves a transfer that would fail to the host. */

@@ -8,9 +8,10 @@ import {
   HALT_RETURN_DATA_RANGE,
   HALT_STATIC_WRITE,
   WATCHED_OPCODES,
+  WATCHED_WITHOUT_CODE,
   WATCHES_LOGS,
 } from '../src/engine/wasm/protocol'
-import { copyExternalCode, noteUseOfEther, readAccount, selfDestruct } from './accounts'
+import { accountAt, copyExternalCode, noteUseOfEther, readAccount, selfDestruct } from './accounts'
 import { isNotingBranches, noteSize } from './branches'
 import { Frame } from './frame'
 import { Gas } from './gas'
@@ -27,7 +28,7 @@ import { Word } from './word'
 
 /** Returns CONTINUE, a reason to halt, or the opcode if it starts or ends a frame. */
 export function runMetered(frame: Frame, opcode: i32): i32 {
-  if (load<bool>(opcode, WATCHED_OPCODES) && host.announceStep()) return EXIT_REVERTED_BY_HOOK
+  if (isWatched(frame, opcode) && host.announceStep()) return EXIT_REVERTED_BY_HOOK
   const first = frame.top
   switch (opcode) {
     case Op.Exp:
@@ -118,6 +119,11 @@ export function runMetered(frame: Frame, opcode: i32): i32 {
       frame.push()
       return CONTINUE
   }
+}
+
+function isWatched(frame: Frame, opcode: i32): bool {
+  const watch = i32(load<u8>(opcode, WATCHED_OPCODES))
+  return watch !== 0 && (watch !== WATCHED_WITHOUT_CODE || accountAt(frame.top).code.size === 0)
 }
 
 function exponentiate(frame: Frame, base: Word, exponent: Word): i32 {

@@ -1,4 +1,5 @@
 import { Buffer } from 'node:buffer'
+import { remember } from './remember.ts'
 
 /** Bytes as text, in lower case wherever cheatvm produces it. */
 export type Hex = `0x${string}`
@@ -92,9 +93,19 @@ export function toWordHex(value: bigint): Hex {
   return `0x${value.toString(16).padStart(64, '0')}`
 }
 
+/** Looking an account up is quickest with a string that has been used before. */
+const addresses = new Map<bigint, Address>()
+
 /** The low 160 bits of a number. */
 export function toAddress(value: bigint): Address {
-  return `0x${BigInt.asUintN(160, value).toString(16).padStart(40, '0')}`
+  return (
+    addresses.get(value) ??
+    remember<bigint, Address>(
+      addresses,
+      value,
+      `0x${BigInt.asUintN(160, value).toString(16).padStart(40, '0')}`,
+    )
+  )
 }
 
 export function startsWith(bytes: Uint8Array, prefix: Uint8Array): boolean {

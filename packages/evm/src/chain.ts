@@ -15,7 +15,7 @@ import { type Hardfork, opStackBase } from './hardfork.ts'
 import { Host } from './host.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
-import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
+import { andFinally, type MaybePromise } from './maybe-promise.ts'
 import { usePrecompiles } from './precompiles/standard.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Footprint } from './state/footprint.ts'
@@ -71,6 +71,8 @@ export interface UnsignedRequest extends CallRequest {
   origin?: Address
 }
 
+type DropRest = ReturnType<Forks['setAside']>
+
 const NONE: readonly never[] = []
 
 function limitsOf({ memoryLimit, codeSizeLimit = MAX_CODE_SIZE }: ChainOptions): Limits {
@@ -87,12 +89,14 @@ export class Chain extends Host {
   testTerms: Terms
   /** Whether a transaction that halts loses what cheatcodes and isolation did, as after a revert. */
   undoesHalts = false
+  declare readonly forks: Forks
   declare protected readonly context: EngineContext<StoreLedger>
   private readonly store: Store
   private isOpStack = false
   private evmVersion: Hardfork
   /** That of the running transaction, which differs if it has begun under another hardfork. */
   private precompileVersion: Hardfork
+  private presentHardfork: Hardfork
 
   constructor(options: ChainOptions = {}) {
     const { hardfork = 'osaka', backend = 'interceptor' } = options
@@ -109,7 +113,7 @@ export class Chain extends Host {
       ? new WasmEngine(context, hardfork)
       : createReferenceEngine(context, hardfork)
     super(engine, context, backend)
-    this.evmVersion = hardfork
+    this.evmVersion = this.presentHardfork = hardfork
     this.precompileVersion = hardfork
     this.store = context.ledger.store
     this.testTerms = { initCodeSize: context.limits.initCodeSize }
@@ -137,11 +141,14 @@ export class Chain extends Host {
   }
 
   override get hardfork(): Hardfork {
-    return super.hardfork
+    return this.presentHardfork
   }
 
   override set hardfork(name: Hardfork) {
-    super.hardfork = this.rulesOf(name)
+    const rules = this.rulesOf(name)
+    if (rules === this.presentHardfork) return
+    this.presentHardfork = rules
+    this.takeUp(rules)
   }
 
   /** Makes the cap on a transaction's gas (EIP-7825) hold for tests, and for what they send. */
@@ -170,10 +177,6 @@ export class Chain extends Host {
   /** Whether results carry their logs. Off by default: tests watch logs through hooks. */
   set keepsLogs(isOn: boolean) {
     this.context.keepsLogs = isOn
-  }
-
-  override get forks(): Forks {
-    return this.context.ledger.forks!
   }
 
   /** What a fuzzer can learn from execution. The reference engine has none. */
@@ -228,7 +231,7 @@ export class Chain extends Host {
 
   /** Runs a transaction as forge runs tests: no fee, no signature, and a nonce only for creations. */
   transact(request: UnsignedRequest): MaybePromise<TransactionResult> {
-    this.world.transaction.origin = request.origin ?? request.caller
+    this.context.ledger.transaction.origin = request.origin ?? request.caller
     return this.execute(request, this.testTerms)
   }
 
@@ -249,48 +252,17 @@ export class Chain extends Host {
     const fault = ledger.loadsLazily ? whenLoaded(() => run.validate()) : run.validate()
     if (fault instanceof Promise) return fault.then(() => this.execute(transaction, terms))
     if (fault) throw new InvalidTransaction(fault)
-    this.forks.outermost = transaction
-    this.context.ledger.hasReadClock = false
+    ledger.forks.outermost = transaction
+    ledger.hasReadClock = false
     store.setCell(HAS_USED_ETHER, transaction.value ? 1 : 0)
-    const dropRest = terms.keepsOnlyAccounts ? this.forks.setAside() : undefined
+    const dropRest = terms.keepsOnlyAccounts ? ledger.forks.setAside() : undefined
     this.beginUnder(first)
     if (this.pricedHardfork !== this.hardfork) this.pricedHardfork = this.hardfork
     run.begin()
-    const { caller, target, data, value, salt } = transaction
-    const gasLimit = run.callGasLimit
-    const call = MessageCall.of({ caller, target, data, value, gasLimit, salt }, 0, ledger)
-    return andThen(this.engine.run(call), (ended) => {
-      const outcome = outcomeOf(call, ended)
-      const { status, reason, output, createdAddress } = outcome
-      const isUndone = status === 'revert' || (status === 'halt' && this.undoesHalts)
-      if (isUndone) terms.onRevert?.()
-      // No journal undoes isolated calls, so forge drops all that a reverted transaction did.
-      if (isUndone && this.isolation.isolatesCalls) store.endTransaction(false)
-      const conclude = (): TransactionResult => {
-        const hardfork = this.pricedHardfork
-        const { gasUsed, gasRefund } = run.settle(outcome, hardfork)
-        const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
-        const { intrinsic } = hardfork === first ? run.gas : intrinsicGasOf(hardfork, transaction)
-        const intrinsicGas = intrinsic + this.closeLists(call, transaction)
-        terms.onEnd?.()
-        dropRest?.(!this.forks.isBorrowed)
-        store.endTransaction()
-        if (this.hardforkSource === 'lent') this.returnTo(first)
-        const { gasPrice } = run
-        return {
-          status,
-          reason,
-          output,
-          createdAddress,
-          gasUsed,
-          intrinsicGas,
-          gasRefund,
-          gasPrice,
-          logs,
-        }
-      }
-      return whenLoaded(conclude)
-    })
+    const call = MessageCall.of(transaction, 0, ledger, run.callGasLimit)
+    const ended = this.engine.run(call)
+    if (ended instanceof Promise) return ended.then((late) => this.end(run, call, late, dropRest))
+    return this.end(run, call, ended, dropRest)
   }
 
   protected override refresh(): void {
@@ -315,6 +287,55 @@ export class Chain extends Host {
     this.hardforkSource = 'configured'
   }
 
+  private end(
+    run: TransactionRun,
+    call: MessageCall,
+    ended: EVMResult,
+    dropRest: DropRest | undefined,
+  ): MaybePromise<TransactionResult> {
+    const outcome = outcomeOf(call, ended)
+    const { status } = outcome
+    if (status === 'revert' || (status === 'halt' && this.undoesHalts)) {
+      run.terms.onRevert?.()
+      // No journal undoes isolated calls, so forge drops all that a reverted transaction did.
+      if (this.isolation.isolatesCalls) this.store.endTransaction(false)
+    }
+    const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
+    if (!this.store.hasForks) return this.settle(run, call, outcome, logs, dropRest)
+    return whenLoaded(() => this.settle(run, call, outcome, logs, dropRest))
+  }
+
+  private settle(
+    run: TransactionRun,
+    call: MessageCall,
+    outcome: Outcome,
+    logs: readonly Log[],
+    dropRest: DropRest | undefined,
+  ): TransactionResult {
+    const hardfork = this.pricedHardfork
+    const { transaction, gasPrice } = run
+    const { gasUsed, gasRefund } = run.settle(outcome, hardfork)
+    const { intrinsic } =
+      hardfork === run.hardfork ? run.gas : intrinsicGasOf(hardfork, transaction)
+    const intrinsicGas = intrinsic + this.closeLists(call, transaction)
+    run.terms.onEnd?.()
+    dropRest?.(!this.forks.isBorrowed)
+    this.store.endTransaction()
+    if (this.hardforkSource === 'lent') this.returnTo(run.hardfork)
+    const { status, reason, output, createdAddress } = outcome
+    return {
+      status,
+      reason,
+      output,
+      createdAddress,
+      gasUsed,
+      intrinsicGas,
+      gasRefund,
+      gasPrice,
+      logs,
+    }
+  }
+
   private rulesOf(evmVersion: Hardfork): Hardfork {
     return this.isOpStack ? opStackBase(evmVersion) : evmVersion
   }
@@ -324,7 +345,7 @@ export class Chain extends Host {
    * next one. Returns what forge adds to the intrinsic gas for the list that a cheatcode has left.
    */
   private closeLists(call: MessageCall, { accessList: paidFor = NONE }: Transaction): bigint {
-    const { transaction } = this.world
+    const { transaction } = this.context.ledger
     const { accessList } = transaction
     if (!call.isCheat) transaction.blobHashes = this.isolation.cheatedFees?.().blobHashes ?? NONE
     transaction.accessList = NONE

@@ -23,6 +23,8 @@ import type { World } from './world.ts'
 
 /** An EVM that cheatcodes can be installed on: cheatvm's own, or a user's. */
 export class Host implements Machine {
+  readonly world: World
+  readonly forks: Machine['forks']
   readonly backend: Backend
   readonly inspectors: InspectorList
   /** The cheatcodes that the precompile backend has had to refuse. */
@@ -47,19 +49,12 @@ export class Host implements Machine {
     this.engine = engine
     this.context = context
     this.backend = backend
-    this.ledger = context.ledger
+    this.world = this.ledger = context.ledger
+    this.forks = context.ledger.forks
     this.inspectors = context.inspectors
     this.isolation = new Isolation(this.ledger, this, (hardfork) => this.beginUnder(hardfork))
     this.interceptor = new Interceptor(engine, context, this, this.isolation)
     this.removers.push(() => this.interceptor.stopListening())
-  }
-
-  get world(): World {
-    return this.ledger
-  }
-
-  get forks(): Machine['forks'] {
-    return this.ledger.forks
   }
 
   get frame(): Frame | undefined {
@@ -91,7 +86,7 @@ export class Host implements Machine {
   }
 
   set isGasPaused(isPaused: boolean) {
-    this.context.gasHold.isOn = isPaused
+    if (isPaused !== this.context.gasHold.isOn) this.context.gasHold.toggle()
   }
 
   /** Makes the fees that `read` gives hold through isolated calls. */
@@ -108,10 +103,7 @@ export class Host implements Machine {
   }
 
   set hardfork(name: Hardfork) {
-    if (name === this.hardfork) return
-    this.engine.evm.common.setHardfork(stockHardfork(name))
-    this.knownHardfork = { stockName: stockHardfork(name), name }
-    this.refresh()
+    if (name !== this.hardfork) this.takeUp(name)
   }
 
   get pricedHardfork(): Hardfork {
@@ -188,7 +180,7 @@ export class Host implements Machine {
       if (request.skipsHooks && outer) outer.showsEnd = true
     }
     return this.isolation.run(request, terms, (gasLimit) => {
-      const call = MessageCall.of({ ...request, gasLimit }, request.depth, this.ledger)
+      const call = MessageCall.of(request, request.depth, this.ledger, gasLimit)
       call.isTransaction = true
       call.skipsHooks = request.skipsHooks ?? false
       if (call.skipsHooks) this.lastWithoutHooks = call
@@ -244,6 +236,12 @@ export class Host implements Machine {
       restoreOwn()
       restoreService?.(isLastUse)
     }
+  }
+
+  protected takeUp(hardfork: Hardfork): void {
+    this.engine.evm.common.setHardfork(stockHardfork(hardfork))
+    this.knownHardfork = { stockName: stockHardfork(hardfork), name: hardfork }
+    this.refresh()
   }
 
   protected refresh(): void {

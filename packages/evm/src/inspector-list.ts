@@ -32,10 +32,12 @@ export interface Subscription {
    * end of each call that fails.
    */
   watchDownTo(depth: number): void
+  /** Says whether `step` can do without an EXTCODESIZE of an account that has code. */
+  spareContracts(isSpared: boolean): void
   remove(): void
 }
 
-type Hook = Exclude<keyof Inspector, 'stepsOn'>
+type Hook = Exclude<keyof Inspector, 'stepsOn' | 'ignoresCheatCalls'>
 
 /** It has the inspector's hooks in one shape, whatever the inspector's own. */
 interface Entry extends Inspector {
@@ -45,6 +47,7 @@ interface Entry extends Inspector {
   readonly takesEveryStep: boolean
   isActive: boolean
   depth: number
+  sparesContracts: boolean
 }
 
 /** The inspectors of one EVM, in the order that their hooks run. */
@@ -52,11 +55,17 @@ export class InspectorList {
   /** How many active inspectors have each of the hooks that an engine must go out of its way for. */
   enterWatchers = 0
   exitWatchers = 0
+  /** Those of them that want the end of a cheat call. */
+  cheatExitWatchers = 0
   logWatchers = 0
   storageWatchers = 0
   stepWatchers = 0
   /** The opcodes that other `step` hooks want, which `stepWatchers` leaves out. It is replaced when it changes. */
   watchedOpcodes: readonly number[] = []
+  /** Whether none of those hooks wants an EXTCODESIZE of an account that has code. */
+  sparesContracts = true
+  /** How deep the calls are that an active hook must hear of. */
+  watchedDepth = 0
   /** What has failed the running transaction, or else the last one. */
   fault: HookFault | undefined
   /** Runs ahead of the `step` hooks, and unlike them can make calls. Data reverts the frame. */
@@ -67,13 +76,6 @@ export class InspectorList {
   private withHook = byHook([])
   /** The active ones with an `enter` or `exit` hook, in no order. */
   private readonly messageWatchers: Entry[] = []
-
-  /** How deep the calls are that an active hook must hear of. */
-  get watchedDepth(): number {
-    let deepest = 0
-    for (const { depth } of this.messageWatchers) if (depth > deepest) deepest = depth
-    return deepest
-  }
 
   /**
    * Adds hooks after the others. `enter` is spared cheat calls. Those of a family, or of a user, take
@@ -127,9 +129,12 @@ export class InspectorList {
       this.fault = undefined
       this.setFailing(undefined)
     }
-    for (const entry of this.enterWatchers > 0 ? this.withHook.enter : NO_ENTRIES) {
-      if (!this.hears(entry) || (call.isCheat && !entry.seesCheatCalls)) continue
-      if (sparesFamilies && entry.isFamily) continue
+    const entries = this.enterWatchers > 0 ? this.withHook.enter : NO_ENTRIES
+    // These loops run for every message, long before V8 has optimised an iterator away.
+    for (let index = 0; index < entries.length; index++) {
+      const entry = entries[index]!
+      if (!entry.isActive || (call.isCheat && !entry.seesCheatCalls)) continue
+      if (entry.isFamily && (sparesFamilies || this.failing)) continue
       const answer = entry.enter!(call)
       if (answer && !this.failing) return answer
     }
@@ -139,10 +144,13 @@ export class InspectorList {
   /** Returns `outcome` itself unless a hook has replaced it. Tracers must not hear of an end with no start. */
   exit(call: Call, outcome: Outcome, sparesFamilies = false, sparesTracers = false): Outcome {
     let current = this.failing ? reverted(outcome, this.failing) : outcome
-    for (const entry of this.withHook.exit) {
-      if (sparesFamilies && entry.isFamily) continue
+    const entries = this.withHook.exit
+    for (let index = 0; index < entries.length; index++) {
+      const entry = entries[index]!
+      if (!entry.isActive || (call.isCheat && entry.ignoresCheatCalls)) continue
+      if (entry.isFamily && (sparesFamilies || this.failing)) continue
       if (sparesTracers && (entry.seesCheatCalls || !entry.isFamily)) continue
-      const answer = this.hears(entry) ? entry.exit!(call, current) : undefined
+      const answer = entry.exit!(call, current)
       if (this.failing) {
         // A replay alters the data, to see which frames pass it on.
         if (answer) this.failing = answer.output
@@ -166,9 +174,11 @@ export class InspectorList {
 
   log(log: Log): Uint8Array | undefined {
     let revertData: Uint8Array | undefined
+    const entries = this.withHook.log
     try {
-      for (const entry of this.withHook.log) {
-        if (this.hears(entry)) revertData = entry.log!(log) ?? revertData
+      for (let index = 0; index < entries.length; index++) {
+        const entry = entries[index]!
+        if (entry.isActive && !this.silences(entry)) revertData = entry.log!(log) ?? revertData
       }
     } catch (error) {
       // The instruction has used up its operands by now, so an engine must not try it again.
@@ -179,14 +189,23 @@ export class InspectorList {
 
   /** Returns whether the frame must go no further without a `step`. */
   storage(access: StorageAccess): boolean {
-    for (const entry of this.withHook.storage) if (this.hears(entry)) entry.storage!(access)
+    const entries = this.withHook.storage
+    for (let index = 0; index < entries.length; index++) {
+      const entry = entries[index]!
+      if (entry.isActive && !this.silences(entry)) entry.storage!(access)
+    }
     return this.failing !== undefined
   }
 
   step(frame: Frame): Uint8Array | undefined {
     let revertData: Uint8Array | undefined
-    for (const entry of this.withHook.step) {
-      if (!this.hears(entry) || entry.stepsOn?.includes(frame.opcode) === false) continue
+    let opcode: number | undefined
+    const entries = this.withHook.step
+    for (let index = 0; index < entries.length; index++) {
+      const entry = entries[index]!
+      if (!entry.isActive || this.silences(entry)) continue
+      if (entry.stepsOn) opcode ??= frame.opcode
+      if (entry.stepsOn?.includes(opcode!) === false) continue
       revertData = entry.step!(frame) ?? revertData
     }
     return this.failing ?? revertData
@@ -197,14 +216,15 @@ export class InspectorList {
     return this.stepWatchers > 0 || this.watchedOpcodes.includes(opcode)
   }
 
-  private hears({ isActive, isFamily }: Entry): boolean {
-    return isActive && !(this.failing && isFamily)
+  private silences({ isFamily }: Entry): boolean {
+    return isFamily && this.failing !== undefined
   }
 
   private setFailing(output: Uint8Array | undefined): void {
     const change = Number(output !== undefined) - Number(this.failing !== undefined)
     this.failing = output
     this.exitWatchers += change
+    this.cheatExitWatchers += change
     this.stepWatchers += change
   }
 
@@ -214,7 +234,14 @@ export class InspectorList {
     return {
       setActive: (isActive) => this.setActive(entry, isActive),
       watchDownTo: (depth) => {
+        if (entry.depth === depth) return
         entry.depth = depth
+        this.findWatchedDepth()
+      },
+      spareContracts: (isSpared) => {
+        if (entry.sparesContracts === isSpared) return
+        entry.sparesContracts = isSpared
+        this.findWatchedOpcodes()
       },
       remove: () => {
         this.setActive(entry, false)
@@ -235,6 +262,7 @@ export class InspectorList {
     const { enter, exit, log, storage } = entry
     if (enter) this.enterWatchers += change
     if (exit) this.exitWatchers += change
+    if (exit && !entry.ignoresCheatCalls) this.cheatExitWatchers += change
     if (log) this.logWatchers += change
     if (storage) this.storageWatchers += change
     if (enter || exit) {
@@ -244,13 +272,29 @@ export class InspectorList {
         watchers[watchers.indexOf(entry)] = watchers[watchers.length - 1]!
         watchers.pop()
       }
+      this.findWatchedDepth()
     }
     if (entry.takesEveryStep) this.stepWatchers += change
-    else if (entry.step) {
-      this.watchedOpcodes = this.withHook.step.flatMap(({ isActive, stepsOn }) =>
-        isActive ? (stepsOn ?? []).filter((opcode) => ANNOUNCED.has(opcode)) : [],
-      )
+    else if (entry.step) this.findWatchedOpcodes()
+  }
+
+  private findWatchedDepth(): void {
+    const watchers = this.messageWatchers
+    let deepest = 0
+    for (let index = 0; index < watchers.length; index++) {
+      if (watchers[index]!.depth > deepest) deepest = watchers[index]!.depth
     }
+    this.watchedDepth = deepest
+  }
+
+  private findWatchedOpcodes(): void {
+    const active = this.withHook.step.filter(({ isActive }) => isActive)
+    this.watchedOpcodes = active.flatMap(({ stepsOn = [] }) =>
+      stepsOn.filter((opcode) => ANNOUNCED.has(opcode)),
+    )
+    this.sparesContracts = active.every(
+      ({ stepsOn, sparesContracts }) => sparesContracts || !stepsOn?.includes(Opcode.ExtCodeSize),
+    )
   }
 }
 
@@ -272,11 +316,13 @@ function entryOf(
     storage: inspector.storage?.bind(inspector),
     step: step?.bind(inspector),
     stepsOn,
+    ignoresCheatCalls: inspector.ignoresCheatCalls === true,
     seesCheatCalls,
     isFamily,
     takesEveryStep,
     isActive: false,
     depth: EVERY_DEPTH,
+    sparesContracts: false,
   }
 }
 

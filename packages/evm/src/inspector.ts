@@ -163,4 +163,6 @@ export interface Inspector {
   step?(frame: Frame): Uint8Array | undefined
   /** Makes `step` run only before these opcodes. It is quick if each hashes, reaches an account or ends the frame. */
   readonly stepsOn?: readonly number[]
+  /** @internal Spares `exit` the calls to a cheat address. */
+  readonly ignoresCheatCalls?: boolean
 }

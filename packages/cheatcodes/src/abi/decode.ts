@@ -169,3 +169,33 @@ export function decodeAbi(fields: readonly AbiField[], data: Uint8Array, start =
 export function selectorOf(data: Uint8Array): number | undefined {
   return data.length < 4 ? undefined : uint32At(data, 0)
 }
+
+/** Whether a call's arguments are sure to decode. It vouches for no arrays or structs. */
+export function isPlainCall(fields: readonly AbiField[], data: Uint8Array): boolean {
+  if (data.length < 4 + fields.length * 32 || data.length * fields.length > MIN_BUDGET / 2)
+    return false
+  for (let index = 0; index < fields.length; index++) {
+    const { kind } = (fields[index] as AbiField).type
+    if (kind === 'array' || kind === 'tuple') return false
+    if (kind !== 'string' && kind !== 'bytes') continue
+    const start = 4 + smallWordAt(data, 4 + index * 32)
+    if (start + 32 + smallWordAt(data, start) > data.length) return false
+  }
+  return true
+}
+
+/** Infinite for a word that is no offset or length. */
+function smallWordAt(data: Uint8Array, at: number): number {
+  return at + 32 <= data.length && isZero(data, at, at + 28) ? uint32At(data, at + 28) : Infinity
+}
+
+/** Whether a call's first argument, which it must have, is `true`. */
+export function startsWithTrue(data: Uint8Array): boolean {
+  return data[35] !== 0 || !isZero(data, 4, 35)
+}
+
+/** Whether the heads of a call's first two arguments, which it must have, are the same. */
+export function startsWithTwins(data: Uint8Array): boolean {
+  for (let at = 35; at >= 4; at--) if (data[at] !== data[at + 32]) return false
+  return true
+}

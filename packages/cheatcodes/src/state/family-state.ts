@@ -79,7 +79,8 @@ export class FamilyState {
   /** What a save from before its first use stands for. */
   readonly unused: SavedFamilyState
   readonly copyValue: (value: unknown) => unknown
-  private value: unknown
+  /** Never change it, nor assign to it. */
+  forReading: unknown
   private isShared = true
   private isUsed = false
   private readonly drafts: Drafts
@@ -88,35 +89,31 @@ export class FamilyState {
   constructor(value: unknown, drafts: Drafts, events: StateEvents, copyValue = copy) {
     this.unused = { value, isShared: true }
     this.copyValue = copyValue
-    this.value = value
+    this.forReading = value
     this.drafts = drafts
     this.events = events
-  }
-
-  get forReading(): unknown {
-    return this.value
   }
 
   get forWriting(): unknown {
     this.drafts.protect(this)
     if (this.isShared) {
-      this.value = this.copyValue(this.value)
+      this.forReading = this.copyValue(this.forReading)
       this.isShared = false
       if (!this.isUsed) this.events.onFirstUse()
       this.isUsed = true
     }
-    return this.value
+    return this.forReading
   }
 
   /** It keeps the live object, which a handler further out may be holding. */
   revertTo(backup: unknown): void {
-    if (this.isShared || backup === this.value) this.value = backup
-    else overwrite(this.value as object, backup as object)
+    if (this.isShared || backup === this.forReading) this.forReading = backup
+    else overwrite(this.forReading as object, backup as object)
     this.events.onRevert()
   }
 
   save(): SavedFamilyState {
-    const saved = { value: this.value, isShared: this.isShared }
+    const saved = { value: this.forReading, isShared: this.isShared }
     this.isShared = true
     return saved
   }
@@ -126,8 +123,8 @@ export class FamilyState {
    * shared, so a handler that took `state` before the save still holds the live one.
    */
   restore(saved: SavedFamilyState, isLastUse: boolean): boolean {
-    const hasChanged = this.value !== saved.value
-    this.value = saved.value
+    const hasChanged = this.forReading !== saved.value
+    this.forReading = saved.value
     this.isShared = !isLastUse || saved.isShared
     return hasChanged
   }

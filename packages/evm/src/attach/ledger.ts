@@ -4,8 +4,11 @@ import { type Address, fromHex, toBigInt } from '../bytes.ts'
 import type { StateOwner } from '../engine/reference/engine.ts'
 import { type BlockValues, defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
+import { delegateOf } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
+import { NONCE_RAISED } from '../state/protocol.ts'
 import type { AccessListItem } from '../transaction/types.ts'
+import { MAX_BALANCE } from '../transaction/types.ts'
 import { type SlotState, type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
 import { Attempt } from './attempt.ts'
 import { type HeaderValues, headerValuesOf, transactionValuesOf } from './incoming.ts'
@@ -141,6 +144,24 @@ export class AttachedLedger implements Ledger, StateOwner {
 
   warm(address: Address): void {
     this.evm.journal.addWarmedAddress(fromHex(address))
+  }
+
+  loadSender(address: Address, nonceUse: number): void {
+    this.warm(address)
+    if (nonceUse === NONCE_RAISED) this.setNonce(address, this.nonce(address) + 1n)
+  }
+
+  loadCallee(address: Address, followsDelegation: boolean): void {
+    const delegate = delegateOf(this.code(address))
+    this.warm(address)
+    if (delegate && followsDelegation) this.warm(delegate)
+  }
+
+  credit(address: Address, amount: bigint): void {
+    this.warm(address)
+    if (amount === 0n) return
+    const balance = this.balance(address) + amount
+    if (balance <= MAX_BALANCE) this.setBalance(address, balance)
   }
 
   prewarm(coinbase: Address | undefined, accessList: readonly AccessListItem[]): void {

@@ -71,10 +71,12 @@ export class Interceptor {
   private readonly onAfterMessage = (result: EVMResult): void => {
     const { call } = this.engine
     if (call === this.failingCheat) result.execResult.exceptionError = REVERTED
-    this.recentCalls.noteRevert(call, result)
-    const hasHooks = this.inspectors.exitWatchers > 0 && (!call.skipsHooks || call.showsEnd)
+    if (result.execResult.exceptionError) this.recentCalls.noteRevert(call, result)
+    const { exitWatchers, cheatExitWatchers } = this.inspectors
+    const hasHooks =
+      (call.isCheat ? cheatExitWatchers : exitWatchers) > 0 && (!call.skipsHooks || call.showsEnd)
     if (hasHooks || call.isTransaction) this.exit(call, result, hasHooks)
-    else this.recentCalls.noteEnd(call, result)
+    else if (!call.isCheat) this.recentCalls.noteEnd(call, result)
   }
 
   private attempt(call: MessageCall, hooks: () => void): void {
@@ -155,7 +157,8 @@ export class Interceptor {
   private isCheat(call: MessageCall): boolean {
     const entry = this.cheatAddresses.get(call.codeAddress)
     if (!entry) return false
-    return entry.actsAsPrecompile || !this.service || call.target === entry.address
+    const isPlain = call.message._codeAddress === undefined
+    return isPlain || entry.actsAsPrecompile || !this.service || call.target === entry.address
   }
 
   /** To forge that is a call like any other, so under isolation it makes accounts cold. */

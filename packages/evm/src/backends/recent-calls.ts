@@ -56,9 +56,9 @@ export class RecentCalls {
     if (call.isCreation) this.creations = { call, previous: this.creations }
   }
 
-  /** Comes before the `exit` hooks. */
+  /** Comes before the `exit` hooks of a call that has failed. */
   noteRevert(call: MessageCall, { execResult: { exceptionError } }: EVMResult): void {
-    if (exceptionError && !isHalt(exceptionError) && !call.isCreation && !call.isAside)
+    if (!isHalt(exceptionError) && !call.isCreation && !call.isAside)
       this.firstReverter ??= call.target
   }
 

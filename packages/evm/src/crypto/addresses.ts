@@ -1,14 +1,22 @@
 import { Buffer } from 'node:buffer'
 import { RLP } from '@ethereumjs/rlp'
 import { type Address, fromHex, toHex, toWordHex } from '../bytes.ts'
+import { remember } from '../remember.ts'
 import { keccak256 } from './keccak.ts'
 
 function addressFromHashOf(preimage: Uint8Array): Address {
   return toHex(keccak256(preimage).subarray(12))
 }
 
+/** By sender and nonce. Each run of a fuzz test makes the same contracts. */
+const created = new Map<Address, Map<bigint, Address>>()
+
 export function createAddress(sender: Address, nonce: bigint): Address {
-  return addressFromHashOf(RLP.encode([fromHex(sender), nonce]))
+  const byNonce = created.get(sender) ?? remember(created, sender, new Map<bigint, Address>())
+  return (
+    byNonce.get(nonce) ??
+    remember(byNonce, nonce, addressFromHashOf(RLP.encode([fromHex(sender), nonce])))
+  )
 }
 
 export function create2Address(sender: Address, salt: bigint, initCodeHash: Uint8Array): Address {

@@ -1,6 +1,6 @@
 import { allocateBytes, toHex } from '../bytes.ts'
+import { remember } from '../remember.ts'
 import { type CURVE_IDS, ELEMENT_SIZE, instantiateMcl, type Mcl } from './mcl.ts'
-import { remember } from './remember.ts'
 
 export type CurveName = keyof typeof CURVE_IDS
 /** G1 or G2, which is also the number of field elements in a coordinate. */

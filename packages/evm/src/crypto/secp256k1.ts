@@ -2,7 +2,7 @@ import { Buffer } from 'node:buffer'
 import { createRequire } from 'node:module'
 import type * as Secp256k1 from 'secp256k1'
 import { fromHex, type Hex, toHex, toWordHex } from '../bytes.ts'
-import { remember } from './remember.ts'
+import { remember } from '../remember.ts'
 
 export const SECP256K1_ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n
 

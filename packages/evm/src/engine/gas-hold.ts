@@ -5,15 +5,13 @@ export type GasFigures = Readonly<Pick<Frame, 'gasLeft' | 'gasRefund'>>
 
 /** While gas is paused, each instruction starts from the figures that its frame was first seen with. */
 export class GasHold {
+  isOn = false
   /** Undefined while gas is metered. */
   private held: WeakMap<MessageCall, GasFigures> | undefined
 
-  get isOn(): boolean {
-    return this.held !== undefined
-  }
-
-  set isOn(isOn: boolean) {
-    this.held = isOn ? (this.held ?? new WeakMap()) : undefined
+  toggle(): void {
+    this.isOn = !this.isOn
+    this.held = this.isOn ? new WeakMap() : undefined
   }
 
   /** Puts a frame back to its figures and returns them, unless gas is metered. */

@@ -58,8 +58,13 @@ export class MessageCall implements Call {
     this.grantedGas = message.gasLimit
   }
 
-  static of(request: CallRequest, depth: number, ledger: Ledger): MessageCall {
-    const { caller, target, data, value, gasLimit, salt } = request
+  static of(
+    request: CallRequest,
+    depth: number,
+    ledger: Ledger,
+    gasLimit = request.gasLimit,
+  ): MessageCall {
+    const { caller, target, data, value, salt } = request
     const message = new Message({
       caller: ledger.stockAddress(caller),
       to: target && ledger.stockAddress(target),
@@ -105,7 +110,9 @@ export class MessageCall implements Call {
   }
 
   get codeAddress(): Address {
-    return this.isCreation ? this.target : this.message.codeAddress.toString()
+    return this.isCreation
+      ? this.target
+      : (this.message._codeAddress ?? this.message.to!).toString()
   }
 
   set codeAddress(address: Address) {

@@ -292,7 +292,7 @@ export class Forks extends Privileges {
     const { view: home } = store
     let running = capture(store)
     store.endTransaction(storesFirst)
-    store.view = view
+    store.setView(view)
     try {
       for (const run of runs) {
         await run()

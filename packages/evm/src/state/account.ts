@@ -20,10 +20,16 @@ export class KnownAddress extends StockAddress {
   readonly #hex: Address
   readonly #local: Account
 
-  constructor(bytes: Uint8Array, local: Account) {
+  constructor(bytes: Uint8Array, local: Account, hex = toHex(bytes)) {
     super(bytes)
-    this.#hex = toHex(bytes)
+    this.#hex = hex
     this.#local = local
+  }
+
+  /** The local account of any address, if it is known and its record is still among `records`. */
+  static localIn(records: Records, address: StockAddress): Account | undefined {
+    const local = #local in address ? address.#local : undefined
+    return local?.records === records && local.isLive ? local : undefined
   }
 
   get local(): Account {
@@ -60,11 +66,17 @@ export class Account implements AccountValues {
   isLive = true
 
   /** The records of one address share the `address` that the local one makes from its bytes. */
-  constructor(records: Records, record: number, space: number, address: KnownAddress | Uint8Array) {
+  constructor(
+    records: Records,
+    record: number,
+    space: number,
+    address: KnownAddress | Uint8Array,
+    hex?: Address,
+  ) {
     this.records = records
     this.record = record
     this.space = space
-    this.address = address instanceof KnownAddress ? address : new KnownAddress(address, this)
+    this.address = address instanceof KnownAddress ? address : new KnownAddress(address, this, hex)
     this.hex = this.address.toString()
   }
 

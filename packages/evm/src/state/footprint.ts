@@ -106,7 +106,7 @@ export class Footprint {
     const { record } = accounts[place]!
     if (!entries[at + IS_SLOT]) return record
     copyWord(entries, at, store.heap.words, OPERANDS >> 2)
-    return store.recordAt(store.core.slotOf(store.addressOf(record), OPERANDS))
+    return store.core.slotOf(record)
   }
 
   /** What is missing is empty on the local chain, and unknown on a fork. */

@@ -1,6 +1,5 @@
 import { JOURNAL_LENGTH, JOURNAL_TOP } from './protocol.ts'
 import type { Records } from './records.ts'
-import { writeWord } from './words.ts'
 
 export interface JournalPosition {
   readonly top: number
@@ -17,12 +16,6 @@ export class Journal {
 
   get length(): number {
     return this.records.cell(JOURNAL_LENGTH)
-  }
-
-  add(kind: number, subject: number, word: bigint): void {
-    const { records } = this
-    const at = records.core.addEntry(kind, records.addressOf(subject)) >> 2
-    writeWord(records.heap.words, at, word < 0n ? BigInt.asUintN(256, word) : word)
   }
 
   save(): JournalPosition {

@@ -22,6 +22,12 @@ export interface Ledger extends World {
   stockAddress(address: Address): StockAddress
   /** Sets the accounts that start every transaction warm. */
   keepWarm(addresses: readonly Address[]): void
+  /** Warms and touches a transaction's sender. `nonceUse` is NONCE_UNUSED or one that follows it. */
+  loadSender(address: Address, nonceUse: number): void
+  /** Warms a transaction's target, and the account whose code it runs (EIP-7702). */
+  loadCallee(address: Address, followsDelegation: boolean): void
+  /** Warms and touches an account, and raises its balance unless that would overflow. */
+  credit(address: Address, amount: bigint): void
   /** Sets what else is warm from the start of this transaction (EIP-3651 and EIP-2930). */
   prewarm(coinbase: Address | undefined, accessList: readonly AccessListItem[]): void
   /** Runs `work` until it gets through without a StateMiss, undoing each try that does not. */

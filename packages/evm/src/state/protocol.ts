@@ -75,6 +75,19 @@ export const ALWAYS_WARM = 1
 export const PRECOMPILE = 2
 export const CHEAT_ADDRESS = 4
 
+// The manner of a write to a balance or nonce, as bits. Without any, a revert takes back the difference.
+export const WRITE_KEPT = 1
+/** A revert puts the old value back, whatever has been kept since. */
+export const WRITE_RESTORED = 2
+/** It touches the account only if the journal hears of it. */
+export const WRITE_UNTOUCHED = 4
+
+// What a transaction does to its sender's nonce as it begins.
+export const NONCE_UNUSED = 0
+export const NONCE_RAISED = 1
+/** forge takes it back for a test, past the journal. */
+export const NONCE_RAISED_BRIEFLY = 2
+
 // What undoing an entry of the journal does with the entry's word.
 export const UNDO_SLOT = 0
 export const UNDO_SLOT_WARMED = 1

@@ -48,20 +48,20 @@ const CAPACITIES = [
 ] as const
 const INITIAL_BUCKETS_SIZE = 1 << 12
 
-/** The functions of assembly/state/index.ts. They take and give records by their address. */
+/** The functions of assembly/state/index.ts. One that needs a word takes the last `operand`. */
 interface StateExports {
-  add(owner: number, key: number): number
+  add(owner: number): number
   truncate(end: number): void
-  localAccount(word: number): number
-  slotOf(account: number, key: number): number
-  transientSlotOf(account: number, key: number): number
+  localAccount(): number
+  slotOf(account: number): number
+  transientSlotOf(account: number): number
   recordIn(space: number, sibling: number): number
   visibleAccount(local: number): number
-  visibleSlot(account: number, key: number): number
+  visibleSlot(account: number): number
   edit(record: number): void
   overwrite(image: number): void
   undoTo(end: number): void
-  addEntry(kind: number, subject: number): number
+  addEntry(kind: number, subject: number, value: number): void
   joinSince(length: number): void
   revertTo(length: number): void
   pinJournal(): void
@@ -72,9 +72,15 @@ interface StateExports {
   loadAccount(account: number): void
   raiseFlags(account: number, flags: number): void
   useCode(account: number): void
-  transfer(from: number, to: number, amount: number): void
-  setSlot(slot: number, value: number): void
+  transfer(from: number, to: number): void
+  setSlot(slot: number): void
   unloadSlot(slot: number): void
+  setBalance(account: number, manner: number): void
+  setNonce(account: number, nonce: bigint, manner: number): void
+  setCode(account: number, code: number, afterRevert: number): void
+  loadSender(account: number, nonceUse: number): void
+  loadCallee(account: number, followsDelegation: boolean): void
+  credit(account: number): void
   unloadAll(isKept: boolean): void
   cool(asksHost: boolean): void
   beginIsolation(): void
@@ -120,20 +126,12 @@ export abstract class Records {
   }
 
   sizeOf(region: number): number {
-    return this.cell(region + protocol.REGION_SIZE)
-  }
-
-  addressOf(record: number): number {
-    return this.cell(RECORDS) + record
-  }
-
-  recordAt(address: number): number {
-    return address - this.cell(RECORDS)
+    return this.heap.words[(region + protocol.REGION_SIZE) >> 2]!
   }
 
   /** The index of a record's first cell. */
   cellOf(record: number): number {
-    return this.addressOf(record) >> 2
+    return (this.heap.words[RECORDS >> 2]! + record) >> 2
   }
 
   field(record: number, column: number): number {
@@ -164,10 +162,10 @@ export abstract class Records {
     return (this.flagsOf(record) & flags) !== 0
   }
 
-  /** Puts a word where the core can read it, and returns that address. */
-  operand(value: bigint): number {
+  /** Puts a word where the core's next function finds it, and returns the core. */
+  operand(value: bigint): StateExports {
     writeWord(this.heap.words, OPERANDS >> 2, value)
-    return OPERANDS
+    return this.core
   }
 
   imagesOf(records: readonly number[]): Int32Array {
@@ -202,7 +200,7 @@ export abstract class Records {
   }
 
   private addCode(code: Code): number {
-    const record = this.recordAt(this.core.add(KIND_CODE, this.operand(BigInt(this.codes.length))))
+    const record = this.operand(BigInt(this.codes.length)).add(KIND_CODE)
     this.setField(record, CODE_SIZE, code.bytes.length)
     if (code.delegate) {
       this.setField(record, IS_DELEGATION, 1)

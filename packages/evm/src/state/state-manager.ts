@@ -11,7 +11,7 @@ import {
 } from '@ethereumjs/util'
 import { toBigInt } from '../bytes.ts'
 import { Code } from './code.ts'
-import { PRESENT, TOUCHED, WARM } from './protocol.ts'
+import { PRESENT, TOUCHED, WARM, WRITE_UNTOUCHED } from './protocol.ts'
 import { ORIGINAL, VALUE } from './records.ts'
 import type { Store } from './store.ts'
 
@@ -66,8 +66,8 @@ export class StoreStateManager implements StateManagerInterface {
 
   async modifyAccountFields(address: StockAddress, fields: AccountFields): Promise<void> {
     const account = this.store.accountOf(address)
-    this.store.raiseBalance(account, (fields.balance ?? account.balance) - account.balance)
-    this.store.raiseNonce(account, (fields.nonce ?? account.nonce) - account.nonce)
+    this.store.setBalance(account, fields.balance ?? account.balance, WRITE_UNTOUCHED)
+    this.store.setNonce(account, fields.nonce ?? account.nonce, WRITE_UNTOUCHED)
     this.store.raiseFlags(account, TOUCHED | PRESENT)
   }
 

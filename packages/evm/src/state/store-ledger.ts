@@ -9,10 +9,32 @@ import type { AccessListItem } from '../transaction/types.ts'
 import { loadingOf, type SlotState, type Snapshot, type WriteOptions } from '../world.ts'
 import { Code } from './code.ts'
 import type { Draft, Ledger } from './ledger.ts'
-import { ALWAYS_WARM, CREATED, LOADED, TOUCHED, WARM } from './protocol.ts'
+import {
+  ALWAYS_WARM,
+  CREATED,
+  LOADED,
+  TOUCHED,
+  WARM,
+  WRITE_KEPT,
+  WRITE_RESTORED,
+  WRITE_UNTOUCHED,
+} from './protocol.ts'
 import { KEY, ORIGINAL, VALUE } from './records.ts'
 import type { Store } from './store.ts'
 import { saveWarmth } from './working-set.ts'
+
+function slotsByAddress(items: readonly AccessListItem[]): Map<Address, Set<bigint>> {
+  const found = new Map<Address, Set<bigint>>()
+  for (const { address, slots } of items) {
+    found.set(address, new Set([...(found.get(address) ?? []), ...slots]))
+  }
+  return found
+}
+
+function mannerOf({ onRevert, leavesUntouched }: WriteOptions): number {
+  const undoing = onRevert === 'keep' ? WRITE_KEPT : onRevert === 'restore' ? WRITE_RESTORED : 0
+  return leavesUntouched ? undoing | WRITE_UNTOUCHED : undoing
+}
 
 /** The World over cheatvm's own Store. */
 export class StoreLedger implements Ledger {
@@ -64,11 +86,11 @@ export class StoreLedger implements Ledger {
   }
 
   setBalance(address: Address, balance: bigint, options?: WriteOptions): void {
-    this.setField(address, 'balance', balance, options)
+    this.store.setBalance(this.store.account(address), balance, options ? mannerOf(options) : 0)
   }
 
   setNonce(address: Address, nonce: bigint, options?: WriteOptions): void {
-    this.setField(address, 'nonce', nonce, options)
+    this.store.setNonce(this.store.account(address), nonce, options ? mannerOf(options) : 0)
   }
 
   setCode(address: Address, bytes: Uint8Array, options?: WriteOptions): void {
@@ -114,11 +136,21 @@ export class StoreLedger implements Ledger {
     this.store.warm(this.store.account(address))
   }
 
+  loadSender(address: Address, nonceUse: number): void {
+    this.store.core.loadSender(this.store.account(address).record, nonceUse)
+  }
+
+  loadCallee(address: Address, followsDelegation: boolean): void {
+    this.store.core.loadCallee(this.store.account(address).record, followsDelegation)
+  }
+
+  credit(address: Address, amount: bigint): void {
+    const { record } = this.store.account(address)
+    this.store.operand(amount).credit(record)
+  }
+
   prewarm(coinbase: Address | undefined, items: readonly AccessListItem[]): void {
-    const accessList = items.length > 0 ? new Map<Address, Set<bigint>>() : undefined
-    for (const { address, slots } of items) {
-      accessList!.set(address, new Set([...(accessList!.get(address) ?? []), ...slots]))
-    }
+    const accessList = items.length > 0 ? slotsByAddress(items) : undefined
     this.store.prewarmed = { coinbase, accessList }
   }
 
@@ -241,23 +273,5 @@ export class StoreLedger implements Ledger {
 
   private slotAt(address: Address, slot: bigint): number {
     return this.store.slot(this.store.account(address), slot)
-  }
-
-  private setField(
-    address: Address,
-    field: 'balance' | 'nonce',
-    value: bigint,
-    options: WriteOptions | undefined,
-  ): void {
-    const { store } = this
-    const account = store.account(address)
-    if (!options?.leavesUntouched) store.touch(account)
-    if (options?.onRevert === 'keep') {
-      store.load(account)
-      account[field] = value
-    } else if (options?.onRevert === 'restore' && value !== account[field]) {
-      store.replace(account, field, value)
-    } else if (field === 'balance') store.raiseBalance(account, value - account.balance)
-    else store.raiseNonce(account, value - account.nonce)
   }
 }

@@ -6,6 +6,7 @@ import {
   CREATED,
   DESTROYED,
   HAS_ACCESS_LIST,
+  JOURNAL_LENGTH,
   JOURNAL_PINNED,
   JUST_CREATED,
   JUST_DESTROYED,
@@ -15,11 +16,7 @@ import {
   REGION_SIZE,
   REMEMBERS_CREATIONS,
   TOUCHED,
-  UNDO_BALANCE,
-  UNDO_BALANCE_RAISED,
-  UNDO_CODE,
   UNDO_NONCE,
-  UNDO_NONCE_RAISED,
   WARM_COINBASE,
 } from './protocol.ts'
 import { KEY } from './records.ts'
@@ -54,6 +51,8 @@ export class Store extends StoredState {
   readonly journal = new Journal(this)
   private readonly checkpoints: number[] = []
   private presentPrewarmed = NOTHING_WARM
+  /** The last one to be warm. */
+  private coinbase: Account | undefined
   private isSpared: ((address: Address) => boolean) | undefined
 
   imports(): WebAssembly.ModuleImports {
@@ -70,10 +69,15 @@ export class Store extends StoredState {
   }
 
   set prewarmed(prewarmed: Prewarmed) {
+    if (prewarmed === this.presentPrewarmed) return
     const { coinbase, accessList } = prewarmed
     this.presentPrewarmed = prewarmed
-    this.setCell(WARM_COINBASE, coinbase ? this.localAccount(coinbase).record : 0)
-    this.setCell(HAS_ACCESS_LIST, accessList ? 1 : 0)
+    if (coinbase && !(this.coinbase?.hex === coinbase && this.coinbase.isLive)) {
+      this.coinbase = this.localAccount(coinbase)
+    }
+    const { words } = this.heap
+    words[WARM_COINBASE >> 2] = coinbase ? this.coinbase!.record : 0
+    words[HAS_ACCESS_LIST >> 2] = accessList ? 1 : 0
   }
 
   get remembersCreations(): boolean {
@@ -86,66 +90,56 @@ export class Store extends StoredState {
 
   /** Of an account or a slot. */
   isWarm(record: number): boolean {
-    return this.core.isWarm(this.addressOf(record)) !== 0
+    return this.core.isWarm(record) !== 0
   }
 
   /** Returns whether the account was cold. */
   warm({ record }: Account): boolean {
-    return this.core.warmAccount(this.addressOf(record)) !== 0
+    return this.core.warmAccount(record) !== 0
   }
 
   /** Readies an account for a change that the journal does not see. */
   load({ record }: Account): void {
-    this.core.loadAccount(this.addressOf(record))
+    this.core.loadAccount(record)
   }
 
-  touch(account: Account): void {
-    this.raiseFlags(account, TOUCHED)
+  touch({ record }: Account): void {
+    this.core.raiseFlags(record, TOUCHED)
   }
 
   raiseFlags({ record }: Account, flags: number): void {
-    this.core.raiseFlags(this.addressOf(record), flags)
+    this.core.raiseFlags(record, flags)
   }
 
-  raiseBalance(account: Account, amount: bigint): void {
-    if (amount === 0n) return
-    this.note(account, UNDO_BALANCE_RAISED, amount)
-    account.balance = BigInt.asUintN(256, account.balance + amount)
+  /** `manner` has the bits from WRITE_KEPT on. */
+  setBalance({ record }: Account, balance: bigint, manner: number): void {
+    this.operand(balance < 0n ? BigInt.asUintN(256, balance) : balance).setBalance(record, manner)
+  }
+
+  setNonce({ record }: Account, nonce: bigint, manner: number): void {
+    this.core.setNonce(record, nonce, manner)
   }
 
   /** It touches neither account. */
   transfer(from: Account, to: Account, amount: bigint): void {
-    this.core.transfer(this.addressOf(from.record), this.addressOf(to.record), this.operand(amount))
-  }
-
-  raiseNonce(account: Account, amount: bigint): void {
-    if (amount === 0n) return
-    this.note(account, UNDO_NONCE_RAISED, amount)
-    account.nonce += amount
-  }
-
-  /** A revert puts the old value back, whatever has been kept since. */
-  replace(account: Account, field: 'balance' | 'nonce', value: bigint): void {
-    this.note(account, field === 'balance' ? UNDO_BALANCE : UNDO_NONCE, account[field])
-    account[field] = value
+    this.operand(amount).transfer(from.record, to.record)
   }
 
   /** Reads code to run it, copy it or measure it. */
   useCode(account: Account): Code {
-    this.core.useCode(this.addressOf(account.record))
+    this.core.useCode(account.record)
     return account.code
   }
 
   setCode(account: Account, code: Code, afterRevert = account.code): void {
-    this.note(account, UNDO_CODE, BigInt(this.recordOfCode(afterRevert)))
-    account.code = code
+    this.core.setCode(account.record, this.recordOfCode(code), this.recordOfCode(afterRevert))
   }
 
   /** It clears storage but for loaded slots: under forge, what `vm.store` has just written stays. */
   markCreated(account: Account): void {
     const { length } = this.journal
     this.load(account)
-    this.journal.add(UNDO_NONCE, account.record, 0n)
+    this.core.addEntry(UNDO_NONCE, account.record, 0)
     this.raiseFlags(account, CREATED | JUST_CREATED)
     if (account.code.isEmpty) account.code = Code.UNSET
     for (const slot of this.slotsOf(account)) if (!this.has(slot, LOADED)) this.setSlot(slot, 0n)
@@ -168,12 +162,12 @@ export class Store extends StoredState {
 
   /** Returns whether the slot was cold. */
   warmSlot(slot: number): boolean {
-    return this.core.warmSlot(this.addressOf(slot)) !== 0
+    return this.core.warmSlot(slot) !== 0
   }
 
   /** The change outlasts the transaction only if the slot's account is touched. */
   setSlot(slot: number, value: bigint): void {
-    this.core.setSlot(this.addressOf(slot), this.operand(value))
+    this.operand(value).setSlot(slot)
   }
 
   /** Makes all accounts and slots cold, but for the accounts that are spared. */
@@ -203,7 +197,7 @@ export class Store extends StoredState {
     return this.checkpoints.length
   }
 
-  checkpoint(length = this.journal.length): void {
+  checkpoint(length = this.heap.words[JOURNAL_LENGTH >> 2]!): void {
     this.checkpoints.push(length)
   }
 
@@ -246,7 +240,7 @@ export class Store extends StoredState {
   /** Open frames keep their checkpoints, which then count in the mark's journal. */
   restore(mark: StoreMark, options: Travel = {}): void {
     this.travel(mark.point, options)
-    this.view = mark.view
+    this.setView(mark.view)
     this.journal.load(mark.journal)
     this.prewarmed = mark.prewarmed
   }
@@ -258,17 +252,11 @@ export class Store extends StoredState {
   rollBack(mark: StoreMark): void {
     while (this.checkpoints.length > 0) this.checkpoints.pop()
     this.travel(mark.point, { lastNeeded: mark.serial })
-    this.view = mark.view
+    this.setView(mark.view)
     this.setCell(JOURNAL_PINNED, mark.journalEnd)
     this.setCell(OUTER_SETS + REGION_SIZE, 0)
     this.endTransaction(false)
     if (this.sizeOf(RECORDS) > mark.recordsEnd) this.truncate(mark.recordsEnd)
-  }
-
-  private note(account: Account, kind: number, word: bigint): void {
-    this.touch(account)
-    this.load(account)
-    this.journal.add(kind, account.record, word)
   }
 
   private isInAccessList(record: number): boolean {

@@ -27,30 +27,29 @@ export const LOCAL_VIEW: View = { space: LOCAL_SPACE, source: undefined }
  * the running transaction has loaded. forge has the same two layers, and tests can tell.
  */
 export abstract class StoredState extends Timeline {
-  private presentView = LOCAL_VIEW
+  /** Change it with `setView`. */
+  view = LOCAL_VIEW
+  /** Whether any view but the local one has ever been set. */
+  hasForks = false
 
-  get view(): View {
-    return this.presentView
-  }
-
-  set view(view: View) {
-    this.presentView = view
+  setView(view: View): void {
+    this.view = view
+    this.hasForks ||= view.space !== LOCAL_SPACE
     this.setCell(SPACE, view.space)
   }
 
   account(address: Address): Account {
-    return this.visible(this.localAccount(address))
+    const local = this.localAccount(address)
+    return this.view.source === undefined ? local : this.visible(local)
   }
 
   accountOf(address: StockAddress): Account {
-    const local = address instanceof KnownAddress ? address.local : undefined
-    return local?.records === this && local.isLive
-      ? this.visible(local)
-      : this.account(address.toString())
+    const local = KnownAddress.localIn(this, address) ?? this.localAccount(address.toString())
+    return this.view.source === undefined ? local : this.visible(local)
   }
 
   slot({ record }: Account, key: bigint): number {
-    return this.recordAt(this.core.visibleSlot(this.addressOf(record), this.operand(key)))
+    return this.operand(key).visibleSlot(record)
   }
 
   /** What a view has stored for the address of `account`. */
@@ -106,7 +105,7 @@ export abstract class StoredState extends Timeline {
   }
 
   unloadSlot(slot: number): void {
-    this.core.unloadSlot(this.addressOf(slot))
+    this.core.unloadSlot(slot)
   }
 
   protected fetchRecord(record: number): void {
@@ -115,7 +114,6 @@ export abstract class StoredState extends Timeline {
   }
 
   private visible(local: Account): Account {
-    if (this.presentView.source === undefined) return local
-    return this.accountAt(this.recordAt(this.core.visibleAccount(this.addressOf(local.record))))
+    return this.accountAt(this.core.visibleAccount(local.record))
   }
 }

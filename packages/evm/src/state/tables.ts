@@ -12,12 +12,9 @@ import { LOCAL, NEXT_SLOT, OWNER, Records, TRAITS } from './records.ts'
 
 export const LOCAL_SPACE = 0
 
-const RECENT_COUNT = 64
-
 /** Each message looks several accounts up, and an array takes a fifth of a Map's time. */
-function recentPlaceOf(record: number): number {
-  return (record >> 5) & (RECENT_COUNT - 1)
-}
+const RECENT_COUNT = 64
+const ADDRESS_LENGTH = 42
 
 /**
  * Finds the record of an account or slot, and makes an empty one the first time. The local chain
@@ -34,14 +31,11 @@ export abstract class Tables extends Records {
   private newestWithTrait = 0
 
   localAccount(address: Address): Account {
-    return (
-      this.accountsByHex.get(address) ??
-      this.accountAt(this.recordAt(this.core.localAccount(this.operand(BigInt(address)))))
-    )
+    return this.accountsByHex.get(address) ?? this.findLocal(address)
   }
 
   accountAt(record: number): Account {
-    const place = recentPlaceOf(record)
+    const place = (record >> 5) & (RECENT_COUNT - 1)
     const recent = this.recentAccounts[place]
     if (recent?.record === record && recent.isLive) return recent
     const account = this.accountsByRecord.get(record) ?? this.addView(record)
@@ -56,11 +50,11 @@ export abstract class Tables extends Records {
 
   /** The record of the same account or slot in a space. */
   recordIn(space: number, sibling: number): number {
-    return this.recordAt(this.core.recordIn(space, this.addressOf(sibling)))
+    return this.core.recordIn(space, sibling)
   }
 
   transientSlotOf({ record }: Account, key: bigint): number {
-    return this.recordAt(this.core.transientSlotOf(this.addressOf(record), this.operand(key)))
+    return this.operand(key).transientSlotOf(record)
   }
 
   isAccount(record: number): boolean {
@@ -120,11 +114,18 @@ export abstract class Tables extends Records {
     for (const [trait, addresses] of this.assignedTraits) this.assignTrait(trait, addresses)
   }
 
-  private addView(record: number): Account {
+  /** The view keeps the caller's own string, with which it then compares at once. */
+  private findLocal(address: Address): Account {
+    const record = this.operand(BigInt(address)).localAccount()
+    const hex = address.length === ADDRESS_LENGTH ? (address.toLowerCase() as Address) : undefined
+    return this.accountsByRecord.get(record) ?? this.addView(record, hex)
+  }
+
+  private addView(record: number, hex?: Address): Account {
     const { accounts } = this
     const local = this.field(record, LOCAL)
     const address = local === record ? this.readAddress(record) : this.accountAt(local).address
-    const account = new Account(this, record, this.field(record, OWNER) >> 2, address)
+    const account = new Account(this, record, this.field(record, OWNER) >> 2, address, hex)
     let place = accounts.length
     for (; place > 0 && accounts[place - 1]!.record > record; place--) {
       accounts[place] = accounts[place - 1]!
@@ -137,8 +138,9 @@ export abstract class Tables extends Records {
 
   private readAddress(record: number): Uint8Array {
     const bytes = new Uint8Array(20)
-    const last = this.addressOf(record) + 19
-    for (let index = 0; index < 20; index++) bytes[index] = this.heap.bytes[last - index]!
+    const memory = this.heap.bytes
+    const last = this.cellOf(record) * 4 + 19
+    for (let index = 0; index < 20; index++) bytes[index] = memory[last - index]!
     return bytes
   }
 }

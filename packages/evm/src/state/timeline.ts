@@ -42,7 +42,7 @@ export abstract class Timeline extends Tables {
 
   /** Must come before any change to a record. */
   edit(record: number): void {
-    this.core.edit(this.addressOf(record))
+    this.core.edit(record)
   }
 
   protected hold(): Point {

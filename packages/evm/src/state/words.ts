@@ -72,16 +72,26 @@ export function readWord(limbs: Int32Array, at: number): bigint {
   return recentWords[place]!
 }
 
+/** The same wide value, such as a slot that every test asks for, is often written again. */
+const wide = new BigUint64Array(4)
+const wideLimbs = new Int32Array(wide.buffer)
+let lastWide = 0n
+
 /** Keeps the low 256 bits of a non-negative value. */
 export function writeWord(limbs: Int32Array, at: number, value: bigint): void {
-  if (value === 0n) {
+  if (value <= MAX_PART) {
     clearWord(limbs, at)
+    scratch[0] = value
+    limbs[at] = scratchLimbs[0]!
+    limbs[at + 1] = scratchLimbs[1]!
     return
   }
-  const isSmall = value <= MAX_PART
-  scratch[0] = value
-  scratch[1] = isSmall ? 0n : value >> 64n
-  scratch[2] = isSmall ? 0n : value >> 128n
-  scratch[3] = isSmall ? 0n : value >> 192n
-  copyWord(scratchLimbs, 0, limbs, at)
+  if (value !== lastWide) {
+    lastWide = value
+    wide[0] = value
+    wide[1] = value >> 64n
+    wide[2] = value >> 128n
+    wide[3] = value >> 192n
+  }
+  copyWord(wideLimbs, 0, limbs, at)
 }

@@ -76,7 +76,7 @@ export function saveWarmth(store: Store): () => void {
 /** Drops the present working set, and goes on with another under a view. */
 export function resume(store: Store, view: View, set: WorkingSet): void {
   store.endTransaction(false)
-  store.view = view
+  store.setView(view)
   overlay(store, set)
   store.journal.load(set.journal)
   store.prewarmed = set.prewarmed

@@ -2,7 +2,8 @@ import { type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { Outcome } from '../inspector.ts'
 import type { AccessListItem, Transaction } from './types.ts'
 
-export const BASE_GAS = 21_000n
+const BASE = 21_000
+export const BASE_GAS = BigInt(BASE)
 
 const GAS_PER_BLOB = 1n << 17n
 const CREATION_GAS = 32_000
@@ -32,6 +33,7 @@ export function blobGasOf({ blobHashes = [] }: Transaction): bigint {
 }
 
 export function accessListGas(accessList: readonly AccessListItem[]): number {
+  if (accessList.length === 0) return 0
   let gas = 0
   for (const { slots } of accessList) {
     gas += ACCESS_LIST_ADDRESS_GAS + slots.length * ACCESS_LIST_SLOT_GAS
@@ -40,21 +42,22 @@ export function accessListGas(accessList: readonly AccessListItem[]): number {
 }
 
 export function intrinsicGasOf(hardfork: Hardfork, transaction: Transaction): IntrinsicGas {
-  const { data, accessList = [] } = transaction
+  const { data, accessList } = transaction
   const isCreation = transaction.target === undefined
   const authorizationCount = transaction.authorizations?.length ?? 0
   let zeros = 0
   for (let index = 0; index < data.length; index++) if (data[index] === 0) zeros++
   const tokens = zeros + (data.length - zeros) * (isAtLeast(hardfork, 'istanbul') ? 4 : 17)
 
-  let gas = tokens * TOKEN_GAS + authorizationCount * AUTHORIZATION_GAS + accessListGas(accessList)
+  let gas = tokens * TOKEN_GAS + authorizationCount * AUTHORIZATION_GAS
+  if (accessList) gas += accessListGas(accessList)
   if (isCreation) gas += CREATION_GAS
   if (isCreation && isAtLeast(hardfork, 'shanghai')) {
     gas += Math.ceil(data.length / 32) * INIT_CODE_WORD_GAS
   }
   return {
-    intrinsic: BASE_GAS + BigInt(gas),
-    floor: isAtLeast(hardfork, 'prague') ? BASE_GAS + BigInt(tokens * FLOOR_TOKEN_GAS) : 0n,
+    intrinsic: BigInt(BASE + gas),
+    floor: isAtLeast(hardfork, 'prague') ? BigInt(BASE + tokens * FLOOR_TOKEN_GAS) : 0n,
   }
 }
 

@@ -1,11 +1,12 @@
 // Every transaction takes this path: a test's call, an isolated call, a raw transaction, a fork's
 // replay and a provider's request. It is validated, begins, runs its messages, and is settled.
 
-import { type Address, NO_BYTES, ZERO_ADDRESS } from '../bytes.ts'
+import { type Address, ZERO_ADDRESS } from '../bytes.ts'
 import { followsDelegations, type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { Outcome } from '../inspector.ts'
 import { delegateOf } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
+import { NONCE_RAISED, NONCE_RAISED_BRIEFLY, NONCE_UNUSED } from '../state/protocol.ts'
 import type { World } from '../world.ts'
 import { type Authorization, designatorOf } from './authorization.ts'
 import type { Fault } from './fault.ts'
@@ -14,7 +15,6 @@ import { findFault } from './rules.ts'
 import { MAX_BALANCE, MAX_NONCE, type Terms, type Transaction } from './types.ts'
 
 const EXISTING_AUTHORITY_REFUND = 12_500n
-const PAST_THE_JOURNAL = { onRevert: 'keep' } as const
 const NONE: readonly never[] = []
 
 /** Reads an account that is about to be called, and the one whose code it may run (EIP-7702). */
@@ -41,6 +41,11 @@ function applyAuthorizations(world: World, list: readonly Authorization[]): bigi
   return refund
 }
 
+function nonceUseUnder({ hasRealSender, settlesAsCheated }: Terms): number {
+  if (hasRealSender) return NONCE_RAISED
+  return settlesAsCheated ? NONCE_RAISED_BRIEFLY : NONCE_UNUSED
+}
+
 /** One transaction on its way. Call `validate`, `begin` and `settle`, in that order. */
 export class TransactionRun {
   readonly gas: IntrinsicGas
@@ -48,10 +53,11 @@ export class TransactionRun {
   readonly callGasLimit: bigint
   /** What a unit of gas costs it (EIP-1559), once it has begun. */
   gasPrice = 0n
+  /** The one that it begins under. */
+  readonly hardfork: Hardfork
+  readonly transaction: Transaction
+  readonly terms: Terms
   private readonly ledger: Ledger
-  private readonly hardfork: Hardfork
-  private readonly transaction: Transaction
-  private readonly terms: Terms
   /** What its authorizations have earned, which a failure does not lose. */
   private refund = 0n
 
@@ -72,26 +78,15 @@ export class TransactionRun {
 
   begin(): void {
     const { ledger, hardfork, terms } = this
-    const { caller, target, accessList = NONE, authorizations = NONE } = this.transaction
+    const { caller, target, accessList = NONE, authorizations } = this.transaction
     ledger.transaction.target = target
-    ledger.warm(caller)
-    ledger.touch(caller)
-    if (ledger.isCodeUnset(caller)) ledger.setCode(caller, NO_BYTES)
-    if (terms.paysFees) this.chargeFees()
     // A creation raises the nonce itself.
-    if (target && (terms.hasRealSender || terms.settlesAsCheated)) {
-      const nonce = ledger.nonce(caller)
-      ledger.setNonce(caller, nonce + 1n)
-      // forge takes that back for a test, past the journal.
-      if (!terms.hasRealSender) ledger.setNonce(caller, nonce, PAST_THE_JOURNAL)
-    }
-    this.refund = applyAuthorizations(ledger, authorizations)
+    ledger.loadSender(caller, target ? nonceUseUnder(terms) : NONCE_UNUSED)
+    if (terms.paysFees) this.chargeFees()
+    if (authorizations) this.refund = applyAuthorizations(ledger, authorizations)
     const { warmCoinbase = ledger.block.coinbase } = terms
     ledger.prewarm(isAtLeast(hardfork, 'shanghai') ? warmCoinbase : undefined, accessList)
-    if (!target) return
-    ledger.warm(target)
-    const delegate = delegateOf(ledger.code(target))
-    if (delegate && followsDelegations(hardfork)) ledger.warm(delegate)
+    if (target) ledger.loadCallee(target, followsDelegations(hardfork))
   }
 
   /**
@@ -114,7 +109,7 @@ export class TransactionRun {
     // Paying nothing still loads and touches an account, which tests can tell if they have set it.
     const paysCoinbase = tip > 0n || (this.terms.settlesAsCheated && coinbase !== ZERO_ADDRESS)
     if (paysCoinbase) ledger.balance(coinbase)
-    this.credit(sender, (this.transaction.gasLimit - gasUsed) * gasPrice)
+    this.credit(sender, gasPrice === 0n ? 0n : (this.transaction.gasLimit - gasUsed) * gasPrice)
     if (paysCoinbase) this.credit(coinbase, tip)
   }
 
@@ -126,16 +121,12 @@ export class TransactionRun {
     const gasPrice = offered < maxFeePerGas ? offered : maxFeePerGas
     this.gasPrice = gasPrice
     Object.assign(ledger.transaction, { origin: caller, gasPrice, blobHashes, accessList })
-    this.credit(caller, -(gasLimit * gasPrice + blobGasOf(transaction) * ledger.block.blobBaseFee))
+    const cost = gasLimit * gasPrice + blobGasOf(transaction) * ledger.block.blobBaseFee
+    if (cost !== 0n) ledger.setBalance(caller, ledger.balance(caller) - cost)
   }
 
   private credit(address: Address, amount: bigint): void {
-    const { ledger } = this
-    ledger.warm(address)
-    ledger.touch(address)
-    if (amount === 0n) return
-    const balance = ledger.balance(address) + amount
-    if (balance <= MAX_BALANCE) ledger.setBalance(address, balance)
+    this.ledger.credit(address, amount > MAX_BALANCE ? 0n : amount)
   }
 
   private readParties(): void {

@@ -199,18 +199,18 @@ export class Executor {
   }
 
   deploy(code: Uint8Array, caller: Address): MaybePromise<TransactionResult> {
-    return this.transact({ caller, data: code, gasLimit: this.gasLimit })
+    return this.send(caller, undefined, code)
   }
 
   /** Calls the test contract, and keeps what that changes. */
   call(data: Uint8Array, caller = this.config.sender): MaybePromise<TransactionResult> {
-    return this.transact({ caller, target: this.target, data, gasLimit: this.gasLimit })
+    return this.send(caller, this.target, data)
   }
 
-  /** Calls any account, and keeps what that changes. */
+  /** Calls any account or creates one, and keeps what that changes. */
   send(
     caller: Address,
-    target: Address,
+    target: Address | undefined,
     data: Uint8Array,
     value?: bigint,
   ): MaybePromise<TransactionResult> {

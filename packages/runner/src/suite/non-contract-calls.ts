@@ -49,6 +49,7 @@ export class NonContractCalls implements Inspector {
     // It sees a call before a mock does, and stays on in replays.
     this.subscription = chain.inspectors.watch(this, 'nonContractCalls', true)
     this.subscription.watchDownTo(0)
+    this.subscription.spareContracts(true)
     this.subscription.setActive(isTracing)
   }
 
@@ -68,7 +69,7 @@ export class NonContractCalls implements Inspector {
   enter(call: Call): undefined {
     if (call.depth === 0) {
       this.called = undefined
-      this.measured = undefined
+      this.measure(undefined)
     } else if (!call.isCheat && !call.isCreation && call.data.length > 0) {
       const { codeAddress: address, kind } = call
       if (this.hasCode(address) || this.chain.isPrecompile(address)) return
@@ -83,7 +84,7 @@ export class NonContractCalls implements Inspector {
     const address = toAddress(frame.peek(0))
     if (address === VM_ADDRESS || address === CONSOLE_ADDRESS) return undefined
     if (this.chain.isPrecompile(address)) return undefined
-    this.measured = this.hasCode(address) ? undefined : { address, depth: frame.depth }
+    this.measure(this.hasCode(address) ? undefined : { address, depth: frame.depth })
     return undefined
   }
 
@@ -92,8 +93,15 @@ export class NonContractCalls implements Inspector {
     if (!sighting || frame.stackSize < 2 || frame.peek(1) !== 0n) return undefined
     if (sighting.depth === frame.depth) return encodeBareText(describe(sighting))
     if (this.called) this.called = undefined
-    else this.measured = undefined
+    else this.measure(undefined)
     return undefined
+  }
+
+  /** Measuring a contract matters only while there is something for it to cancel. */
+  private measure(sighting: Sighting | undefined): void {
+    if (sighting === this.measured) return
+    this.measured = sighting
+    this.subscription.spareContracts(!sighting)
   }
 
   private hasCode(address: Address): boolean {

@@ -3,6 +3,7 @@ import {
   type Call,
   type Frame,
   type Machine,
+  NO_BYTES,
   Opcode,
   type Outcome,
   type StorageAccess,
@@ -28,8 +29,13 @@ const TYPES = [
 
 type Struct<Name extends string> = SolidityValue<Name, (typeof TYPES)[number]>
 
-/** A recording can be long, so its slots become structs only when they are asked for. */
-export interface AccountAccess extends Omit<Struct<'AccountAccess'>, 'storageAccesses'> {
+/** A recording can be long, so its records become structs only when they are asked for. */
+export interface AccountAccess
+  extends Omit<Struct<'AccountAccess'>, 'storageAccesses' | 'data' | 'chainInfo' | 'depth'> {
+  depth: number
+  forkId: number
+  chainId: bigint
+  data: Uint8Array
   slots: Trail<StorageAccess>
   /** Those of its first slots that a revert has undone. */
   revertedSlots: Trail<StorageAccess>
@@ -69,9 +75,9 @@ const INSTRUCTION_KINDS = new Map<number, bigint>([
 type Identity = Pick<AccountAccess, 'kind' | 'account' | 'accessor' | 'depth'>
 
 function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity): AccountAccess {
-  const forkId = evm.forks?.isReplaying ? 0n : BigInt(evm.forks?.activeId ?? 0)
   return {
-    chainInfo: { forkId, chainId: evm.world.block.chainId },
+    forkId: evm.forks?.isReplaying ? 0 : (evm.forks?.activeId ?? 0),
+    chainId: evm.world.block.chainId,
     kind,
     account,
     accessor,
@@ -80,7 +86,7 @@ function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity)
     newBalance: 0n,
     deployedCode: '0x',
     value: 0n,
-    data: '0x',
+    data: NO_BYTES,
     reverted: false,
     slots: null,
     revertedSlots: null,
@@ -102,7 +108,7 @@ function describeCall(evm: Machine, call: Call): AccountAccess {
     kind: CALL_KINDS[call.kind],
     account: call.isCreation ? call.target : call.codeAddress,
     accessor: call.caller,
-    depth: BigInt(call.depth),
+    depth: call.depth,
   }
   const access = blankAccess(evm, identity)
   if (call.isCreation) access.newNonce = 1n
@@ -111,7 +117,7 @@ function describeCall(evm: Machine, call: Call): AccountAccess {
     readAccount(evm.world, call.target, access)
   }
   access.value = call.value
-  access.data = toHex(call.data)
+  access.data = call.data
   return access
 }
 
@@ -121,7 +127,7 @@ function describeInstruction(
   kind: bigint,
 ): AccountAccess {
   const account = toAddress(frame.peek(0))
-  const depth = BigInt(frame.depth + 1)
+  const depth = frame.depth + 1
   const access = blankAccess(evm, { kind, account, accessor: frame.address, depth })
   // Where recording warms an account, the instruction that follows costs less.
   if (kind === SELF_DESTRUCT || !settings.rules.recordsWithoutWarming) world.warm(account)
@@ -151,7 +157,7 @@ function completeCall(world: World, list: AccountAccess[], call: Call, outcome: 
   }
   const address = call.isCreation ? outcome.createdAddress : call.target
   // Recording may have started inside the call, which then has no record of its own.
-  if (list[0]?.depth !== BigInt(call.depth) || !address) return
+  if (list[0]?.depth !== call.depth || !address) return
   const own = thaw(list, 0)
   world.warm(address)
   own.newBalance = world.balance(address)
@@ -174,12 +180,22 @@ export function storageAccessesOf({
   }))
 }
 
+function toStruct(access: AccountAccess): Struct<'AccountAccess'> {
+  return {
+    ...access,
+    chainInfo: { forkId: BigInt(access.forkId), chainId: access.chainId },
+    depth: BigInt(access.depth),
+    data: toHex(access.data),
+    storageAccesses: storageAccessesOf(access),
+  }
+}
+
 /** The record that takes a frame's storage accesses: its own, or a new one after an interruption. */
 function currentRecord(evm: Machine, list: AccountAccess[], own: AccountAccess): AccountAccess {
   const last = list.at(-1) ?? own
   if (last === own || last.kind === RESUME) return thaw(list, list.length - 1)
-  const { chainInfo, initialized, reverted } = own
-  const resumed = { ...blankAccess(evm, own), kind: RESUME, chainInfo, initialized, reverted }
+  const { forkId, chainId, initialized, reverted } = own
+  const resumed = { ...blankAccess(evm, own), kind: RESUME, forkId, chainId, initialized, reverted }
   list.push(resumed)
   return resumed
 }
@@ -208,7 +224,7 @@ export const accountAccesses = defineCheatcodes({
       ({ state }) => {
         const accesses = recordedAccesses(state)
         Object.assign(state, { lists: [], prefix: NONE })
-        return accesses.map((access) => ({ ...access, storageAccesses: storageAccessesOf(access) }))
+        return accesses.map(toStruct)
       },
     ),
     cheat(
@@ -219,12 +235,13 @@ export const accountAccesses = defineCheatcodes({
   ],
   isActive: (state) => state.lists !== undefined,
   stepsOn: [...INSTRUCTION_KINDS.keys()],
+  ignoresCheatCalls: true,
   enter({ state, evm }, call) {
     state.lists?.push([describeCall(evm, call)])
   },
   exit({ state: { lists }, world, settings }, call, outcome) {
     const isRoot = call.depth === 0 && !(call.isCreation && settings.rules.recordsLinkedLibraries)
-    if (call.isCheat || isRoot || isJudged(outcome)) return
+    if (isRoot || isJudged(outcome)) return
     const finished = lists?.pop()
     if (!lists || !finished) return
     completeCall(world, finished, call, outcome)

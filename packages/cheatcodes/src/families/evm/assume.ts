@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer'
 import { type Address, equalBytes, fromHex, ZERO_ADDRESS } from '#evm'
+import { startsWithTrue } from '../../abi/decode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
@@ -29,6 +30,7 @@ export const assume = defineCheatcodes({
       (_, [condition]) => {
         if (!condition) throw REJECTION_ERROR
       },
+      { isIdle: startsWithTrue },
     ),
   ],
 })

@@ -72,9 +72,10 @@ export const broadcasts = defineCheatcodes({
       '`staticcall`s are not allowed after `broadcast`; use `startBroadcast` instead',
     )
   },
+  ignoresCheatCalls: true,
   exit({ state, world }, call) {
     const { active } = state
-    if (call.isCheat || active?.depth !== call.depth) return
+    if (active?.depth !== call.depth) return
     world.transaction.origin = active.previousOrigin
     if (active.isSingle) state.active = undefined
   },

@@ -178,6 +178,7 @@ export const expectCall = defineCheatcodes({
     if (!call.isCreation) countCall(state, state.calls, call)
     if (call.kind === 'delegatecall') countCall(state, state.delegatecalls, call)
   },
+  ignoresCheatCalls: true,
   exit(context, call, outcome) {
     if (!isEndOfTest(call, outcome) || context.state.unmetCount === 0) return undefined
     for (const [callee, calls] of [...context.state.calls, ...context.state.delegatecalls]) {

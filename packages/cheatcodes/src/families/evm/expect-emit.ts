@@ -236,8 +236,9 @@ export const expectEmit = defineCheatcodes({
     const fault = observe(state, log)
     return fault === undefined ? undefined : encodeCheatcodeError(fault)
   },
+  ignoresCheatCalls: true,
   exit(context, call, outcome) {
-    if (call.isCheat || call.isCreation) return undefined
+    if (call.isCreation) return undefined
     if (isEndOfTest(call, outcome)) return judgeTest(context, outcome)
     if (call.isStatic || outcome.status === 'revert' || isJudged(outcome)) return undefined
     return context.state.countByDepth[call.depth] ? judgeCall(context, outcome) : undefined

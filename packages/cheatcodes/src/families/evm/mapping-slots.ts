@@ -1,4 +1,13 @@
-import { type Address, type Hex, keccak256, Opcode, toBigInt, toHex, toWordHex } from '#evm'
+import {
+  type Address,
+  type Hex,
+  keccak256,
+  Opcode,
+  remember,
+  toBigInt,
+  toHex,
+  toWordHex,
+} from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { Trie } from '../../state/trie.ts'
@@ -28,9 +37,10 @@ interface State {
 
 const PAIR_SIZE = 64n
 
-/** Decimal digits take several times as long to work out. */
+const keys = new Map<bigint, string>()
+
 function keyOf(slot: bigint): string {
-  return slot.toString(16)
+  return keys.get(slot) ?? remember(keys, slot, slot.toString(16))
 }
 
 export function entryAt(

@@ -28,7 +28,7 @@ export function prankAt(pranks: Readonly<Pranks>, depth: number): Prank | undefi
 }
 
 function start(
-  { state, world, call, stateOf }: CheatContext<Pranks>,
+  { state, world, call, peekAt }: CheatContext<Pranks>,
   isSingle: boolean,
   sender: Address,
   origin: Address | undefined,
@@ -49,7 +49,7 @@ function start(
         'use vm.startPrank to override the current prank',
     )
   }
-  if (stateOf(broadcasts).active) {
+  if (peekAt(broadcasts).active) {
     throw new CheatError(
       'cannot `prank` for a broadcasted transaction; ' +
         'pass the desired `tx.origin` into the `broadcast` cheatcode call',
@@ -134,12 +134,12 @@ export const pranks = defineCheatcodes({
   isActive: (state) => state.some(Boolean),
   // A prank's origin also applies when the prankster is called back.
   watchedDepth: (state) => (state.some(setsOrigin) ? EVERY_DEPTH : state.length - 1),
+  ignoresCheatCalls: true,
   enter({ state, world }, call) {
     const prank = prankAt(state, call.depth)
     if (prank) apply(state, prank, world, call)
   },
   exit({ state, world }, call) {
-    if (call.isCheat) return
     const prank = prankAt(state, call.depth)
     if (prank?.depth !== call.depth) return
     world.transaction.origin = prank.previousOrigin

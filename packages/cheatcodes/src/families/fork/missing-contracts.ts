@@ -42,9 +42,10 @@ export const missingContracts = defineCheatcodes({
   address: VM_ADDRESS,
   state: (): State => ({ hasSeveralForks: false, missing: undefined }),
   isActive: (state) => state.hasSeveralForks,
+  ignoresCheatCalls: true,
   exit(context, call, outcome) {
     const { state, world, evm } = context
-    if (call.isCheat || call.isCreation || evm.forks?.activeId === undefined) return undefined
+    if (call.isCreation || evm.forks?.activeId === undefined) return undefined
     if (outcome.isFinal || evm.forks.count === 1) return undefined
     const { missing } = state
     const { target = call.target } = world.transaction

@@ -1,3 +1,4 @@
+import { startsWithTrue, startsWithTwins } from '../../abi/decode.ts'
 import { type AbiValue, parseAbiType } from '../../abi/types.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
@@ -14,6 +15,7 @@ interface Assertion<Args> {
   readonly condition: string
   holds(args: Args): boolean
   explain?(args: Args): string
+  isIdle?(data: Uint8Array): boolean
 }
 
 interface Comparison {
@@ -22,6 +24,7 @@ interface Comparison {
   /** The operator that a failure shows: the one that turned out to be true. */
   readonly opposite: string
   holds(args: readonly [bigint, bigint, ...bigint[]]): boolean
+  isIdle?(data: Uint8Array): boolean
 }
 
 type Approximation = readonly [left: bigint, right: bigint, maxDelta: bigint, decimals: bigint]
@@ -42,7 +45,7 @@ function areEqual([left, right]: readonly AbiValue[]): boolean {
 }
 
 const EQUALITIES: readonly Comparison[] = [
-  { name: 'Eq', phrase: 'equals', opposite: '!=', holds: areEqual },
+  { name: 'Eq', phrase: 'equals', opposite: '!=', holds: areEqual, isIdle: startsWithTwins },
   { name: 'NotEq', phrase: 'differs from', opposite: '==', holds: (args) => !areEqual(args) },
 ]
 
@@ -62,7 +65,7 @@ function fail({ settings, world, stateOf }: CheatContext<undefined>, message: st
 }
 
 function declare<Args extends readonly unknown[]>(assertion: Assertion<Args>): Cheat<undefined>[] {
-  const { name, parameters, condition, holds, explain } = assertion
+  const { name, parameters, condition, holds, explain, isIdle } = assertion
   const handle = (context: CheatContext<undefined>, values: readonly unknown[]): void => {
     if (holds(values as Args)) return
     const heading = (values[parameters.length] as string | undefined) ?? 'assertion failed'
@@ -71,11 +74,12 @@ function declare<Args extends readonly unknown[]>(assertion: Assertion<Args>): C
   const opening = `assert${name}(${parameters.join(', ')}`
   const description = `Fails unless ${condition}.`
   return [
-    { signature: `${opening}) pure`, description, handle },
+    { signature: `${opening}) pure`, description, handle, isIdle },
     {
       signature: `${opening}, string err) pure`,
       description: `${description} The message starts with \`err\`.`,
       handle,
+      isIdle,
     },
   ]
 }
@@ -86,11 +90,12 @@ function truth(name: string, expected: boolean): Cheat<undefined>[] {
     parameters: ['bool condition'],
     condition: `\`condition\` is ${expected}`,
     holds: ([condition]) => condition === expected,
+    isIdle: (data) => startsWithTrue(data) === expected,
   })
 }
 
 function comparison(
-  { name, phrase, opposite, holds }: Comparison,
+  { name, phrase, opposite, holds, isIdle }: Comparison,
   type: string,
 ): Cheat<undefined>[] {
   const show = (value: AbiValue): string => formatPlainValue(parseAbiType({ type }), value)
@@ -101,6 +106,7 @@ function comparison(
     parameters,
     condition,
     holds,
+    isIdle,
     explain: ([left, right]) => `${show(left)} ${opposite} ${show(right)}`,
   })
   if (!INTEGER_TYPES.includes(type)) return plain

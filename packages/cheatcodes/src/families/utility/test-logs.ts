@@ -1,8 +1,8 @@
 import { type Answer, fromHex, type Log, NO_BYTES, toHex } from '#evm'
-import { selectorOf } from '../../abi/decode.ts'
+import { isPlainCall, selectorOf } from '../../abi/decode.ts'
 import { encodeAbi } from '../../abi/encode.ts'
 import { CONSOLE_ADDRESS } from '../../addresses.ts'
-import { defineCheatcodes } from '../../define.ts'
+import { defineCheatcodes, type Family } from '../../define.ts'
 import { findConsoleEntry, formatConsoleCall } from '../../format/console.ts'
 import { fieldsOf, tryDecode, UNDECODABLE } from '../../format/decoding.ts'
 import { textLog } from '../../format/logs.ts'
@@ -29,7 +29,7 @@ export function printLine(state: TestLogs, text: string): void {
 }
 
 /** Collects every log, those of reverted frames too, and `console.log` as `log(string)` events. */
-export const testLogs = defineCheatcodes({
+export const testLogs: Family<TestLogs> = defineCheatcodes({
   name: 'testLogs',
   address: CONSOLE_ADDRESS,
   state: (): TestLogs => ({ isCollecting: false, logs: [] }),
@@ -37,7 +37,8 @@ export const testLogs = defineCheatcodes({
   log({ state }, log) {
     state.logs.push(Object.freeze(log))
   },
-  fallback({ state, call }) {
+  fallback(context) {
+    const { call } = context
     const selector = selectorOf(call.data)
     if (selector === undefined) {
       const data = toHex(call.data).slice(2)
@@ -45,10 +46,12 @@ export const testLogs = defineCheatcodes({
     }
     const entry = findConsoleEntry(selector)
     if (!entry) return refusal(`unknown selector \`${formatSelector(selector)}\` for ConsoleCalls`)
+    const { isCollecting } = context.peekAt(testLogs)
+    if (!isCollecting && isPlainCall(entry.inputs, call.data)) return ANSWERED
     const values = tryDecode(entry.inputs, call.data, 4)
     if (!values) return refusal(UNDECODABLE)
-    if (state.isCollecting) {
-      for (const line of formatConsoleCall(entry, values)) printLine(state, line)
+    if (isCollecting) {
+      for (const line of formatConsoleCall(entry, values)) printLine(context.state, line)
     }
     return ANSWERED
   },

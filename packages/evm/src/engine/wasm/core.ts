@@ -3,7 +3,7 @@ import { type Code, MAX_CODE_SIZE } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
 import { loadingOf } from '../../world.ts'
 import { Opcode } from '../opcodes.ts'
-import { CoreFrame } from './frame.ts'
+import { CoreFrame, LEVEL } from './frame.ts'
 import { type CoreExports, type Heap, instantiateCore } from './module.ts'
 import {
   CODE_PADDING,
@@ -56,12 +56,13 @@ export class Core {
 
   /** The innermost open frame. */
   get frame(): CoreFrame | undefined {
-    const start = this.running
-    if (start === 0) return undefined
-    const level = CoreFrame.levelAt(this.heap, start)
+    const { words } = this.heap
+    const cell = words[RUNNING_FRAME >> 2]! >> 2
+    if (cell === 0) return undefined
+    const level = words[cell + LEVEL]!
     while (this.frames.length <= level) this.frames.push(new CoreFrame(this.store, this.exports))
     const frame = this.frames[level]!
-    frame.cell = start >> 2
+    frame.cell = cell
     return frame
   }
 

@@ -1,9 +1,8 @@
 import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
 import { type Address, NO_BYTES } from '../../bytes.ts'
-import { followsDelegations, HARDFORKS, type Hardfork } from '../../hardfork.ts'
+import { HARDFORKS, type Hardfork } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import { andThen, type MaybePromise } from '../../maybe-promise.ts'
-import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
 import { PRECOMPILE } from '../../state/protocol.ts'
 import type { Store } from '../../state/store.ts'
@@ -22,7 +21,13 @@ import type { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
 import { HALT_REASONS } from './halts.ts'
 import { depositCode, messageFrom, messageOf, openAccount, transfer } from './messages.ts'
-import { EXIT_PAUSE, EXIT_REVERTED_BY_HOOK, HALT_OUT_OF_GAS, MAX_CALL_DEPTH } from './protocol.ts'
+import {
+  EXIT_PAUSE,
+  EXIT_REVERTED_BY_HOOK,
+  HALT_OUT_OF_GAS,
+  MAX_CALL_DEPTH,
+  MEMORY_LIMIT,
+} from './protocol.ts'
 import { Watch } from './watch.ts'
 
 const TICKS_BETWEEN_BEATS = 1024
@@ -74,6 +79,7 @@ export class WasmEngine extends EVM implements Engine {
     this.plainCalls = new Watch(context, this.events)
     this.callbacks = new Callbacks(context, this.plainCalls)
     this.core = this.callbacks.core
+    this.store.setCell(MEMORY_LIMIT, context.limits.memory)
   }
 
   get evm(): EVM {
@@ -223,8 +229,9 @@ export class WasmEngine extends EVM implements Engine {
 
   /** The message of the innermost frame. If the core has started it, the host takes it over now. */
   private activationOf(frame: CoreFrame): Activation {
-    const kind = callKindOf(frame.plainOpcode)
-    if (!kind) return this.activations[this.height - 1]!
+    const { plainOpcode } = frame
+    if (plainOpcode === 0) return this.activations[this.height - 1]!
+    const kind = callKindOf(plainOpcode)!
     const call = new MessageCall(kind, messageOf(frame, kind), this.context.ledger)
     call.hasStarted = true
     frame.takeOver(call)
@@ -236,76 +243,109 @@ export class WasmEngine extends EVM implements Engine {
     const { store } = this
     const { call } = top
     if (call.pending) return call.takePending()
-    const { message } = call
-    const refusal = this.context.ledger.loadsLazily ? admitOnFork(call) : call.admit()
+    const refusal = store.view.source ? admitOnFork(call) : call.admit()
     if (refusal instanceof Promise) return refusal
     call.hasStarted = true
-    const isAnswered = typeof message.code === 'function'
-    const creates = call.isCreation && !refusal && !isAnswered
-    const account = message.to
-      ? store.accountOf(message.to)
-      : creates
-        ? store.account(call.target)
-        : undefined
-    // A new address stays warm even if its creation fails.
-    if (creates) store.warm(account!)
+    const isAnswered = typeof call.message.code === 'function'
+    if (call.isCreation && !refusal && !isAnswered) return this.startCreation(top)
     store.checkpoint()
     if (refusal) return this.conclude(top, refusal)
     // forge answers cheatcodes before anything is touched.
-    const failure =
-      account &&
-      !(call.isCheat && message.value === 0n) &&
-      (creates
-        ? openAccount(store, call, account, this.callbacks.hardfork)
-        : transfer(store, message, account))
-    if (failure) return this.conclude(top, failure)
+    const isIdle = call.isCreation || (isAnswered && call.isCheat && call.message.value === 0n)
+    return isIdle ? this.runNative(top) : this.startCall(top, isAnswered)
+  }
 
-    if (creates) return this.openFrame(top, account!, account!, Code.of(message.data))
-    const source = isAnswered ? undefined : store.accountOf(message.codeAddress)
-    if (source && !source.isPrecompile) {
-      return this.openFrame(top, account!, source, this.codeOf(source))
+  private startCall(top: Activation, isAnswered: boolean): Promise<unknown> | undefined {
+    const { store } = this
+    const { message, isCheat, depth } = top.call
+    const account = store.accountOf(message.to!)
+    const failure = isCheat && message.value === 0n ? undefined : transfer(store, message, account)
+    if (failure) return this.conclude(top, failure)
+    if (isAnswered) return this.runNative(top)
+    const source = message._codeAddress ? store.accountOf(message._codeAddress) : account
+    if (source.isPrecompile) {
+      message.code = this.getPrecompile(source.hex)
+      return this.runNative(top)
     }
-    if (source) message.code = this.getPrecompile(source.hex)
+    const { data } = message
+    const dataAt = this.core.exports.openMessage(
+      account.record,
+      store.accountOf(message.caller).record,
+      source.record,
+      data.length,
+      depth,
+      message.isStatic,
+      message.gasLimit,
+    )
+    if (dataAt !== 0) store.heap.bytes.set(data, dataAt)
+    return this.enterFrame(top, dataAt !== 0, Code.EMPTY)
+  }
+
+  private startCreation(top: Activation): undefined {
+    const { store } = this
+    const { call } = top
+    const { message } = call
+    const account = store.account(call.target)
+    // A new address stays warm even if its creation fails.
+    store.warm(account)
+    store.checkpoint()
+    const failure = openAccount(store, call, account, this.callbacks.hardfork)
+    if (failure) return this.conclude(top, failure)
+    const dataAt = this.core.exports.openMessage(
+      account.record,
+      store.accountOf(message.caller).record,
+      0,
+      message.data.length,
+      call.depth,
+      message.isStatic,
+      message.gasLimit,
+    )
+    return this.enterFrame(top, dataAt !== 0, Code.of(message.data))
+  }
+
+  private enterFrame(top: Activation, isOpen: boolean, initCode: Code): undefined {
+    if (!isOpen) return this.conclude(top, { executionGasUsed: 0n, returnValue: NO_BYTES })
+    this.core.frame!.fill(top.call, initCode)
+    top.phase = Phase.Run
+    return undefined
+  }
+
+  /** Runs the function that a precompile or a listener has put in place of the message's code. */
+  private runNative(top: Activation): Promise<unknown> | undefined {
+    const { message } = top.call
     message.isCompiled = true
     const result = this.runPrecompile(message.code as never, message.data, message.gasLimit)
     if (result instanceof Promise) return result.then((late) => this.conclude(top, late))
     return this.conclude(top, result)
   }
 
-  private codeOf(account: Account): Code {
-    const { store } = this
-    const code = store.useCode(account)
-    const isDelegated = code.delegate && followsDelegations(this.callbacks.hardfork)
-    return isDelegated ? store.useCode(store.account(code.delegate)) : code
-  }
-
-  private openFrame(top: Activation, account: Account, source: Account, code: Code): undefined {
-    if (code.isEmpty) return this.conclude(top, { executionGasUsed: 0n, returnValue: NO_BYTES })
-    const { call } = top
-    const data = call.isCreation ? NO_BYTES : call.message.data
-    const caller = this.store.accountOf(call.message.caller)
-    this.core.exports.openFrame(account.record, caller.record, data.length)
-    this.core.frame!.fill(call, source, code, data, this.context.limits)
-    top.phase = Phase.Run
-    return undefined
-  }
-
   private runFrame(): Promise<unknown> | undefined {
-    const { core, callbacks } = this
-    const frame = core.frame!
-    const { inspectors, heartbeat, gasHold } = this.context
+    const { store } = this
+    const frame = this.core.frame!
+    const { inspectors, gasHold } = this.context
     if (++this.ticks > TICKS_BETWEEN_BEATS) {
       this.ticks = 0
-      const beat = heartbeat?.()
+      const beat = this.context.heartbeat?.()
       if (beat) return beat
     }
-    if (frame.space !== this.store.view.space) {
-      // A call that it made has selected another fork.
-      const loading = whenLoaded(() => {
-        frame.account = this.store.accountOf(frame.account.address)
-      })
-      if (loading) return loading
-    }
+    const loading = store.hasForks ? this.followFork(frame) : undefined
+    if (loading) return loading
+    if (gasHold.isOn || inspectors.stepWatchers > 0) return this.runWatched(frame)
+    const exit = this.runCore(false, false)
+    return typeof exit === 'number' ? this.answerExit(exit, false) : exit
+  }
+
+  /** A call that the frame made may have selected another fork. */
+  private followFork(frame: CoreFrame): MaybePromise<void> {
+    if (frame.space === this.store.view.space) return
+    return whenLoaded(() => {
+      frame.account = this.store.accountOf(frame.account.address)
+    })
+  }
+
+  /** Runs a frame while gas is paused, or while a hook takes every step. */
+  private runWatched(frame: CoreFrame): Promise<unknown> | undefined {
+    const { inspectors, gasHold } = this.context
     if (gasHold.isOn) this.activationOf(frame)
     const held = gasHold.apply(frame)
     const isStepping = inspectors.stepWatchers > 0
@@ -315,21 +355,27 @@ export class WasmEngine extends EVM implements Engine {
     if (revertData instanceof Promise) return revertData
     if (revertData) return this.closeFrame(frame, revertData, true)
 
-    this.plainCalls.update(isStepping || held !== undefined)
-    callbacks.isStepping = isStepping
     // The core holds the gas itself: stepping for it took five times as long as forge.
     if (held) frame.heldGas = held.gasLeft
-    this.isInCore = true
-    const exit = core.run(isStepping)
-    this.isInCore = false
+    const exit = this.runCore(isStepping, true)
     if (held) {
       frame.heldGas = 0n
       frame.gasRefund = held.gasRefund
     }
-    return typeof exit === 'number' ? this.answerExit(core.frame!, exit, isStepping) : exit
+    return typeof exit === 'number' ? this.answerExit(exit, isStepping) : exit
   }
 
-  private answerExit(frame: CoreFrame, exit: number, isStepping: boolean): undefined {
+  private runCore(isStepping: boolean, isHosted: boolean): number | Promise<void> {
+    this.plainCalls.update(isHosted)
+    this.callbacks.isStepping = isStepping
+    this.isInCore = true
+    const exit = this.core.run(isStepping)
+    this.isInCore = false
+    return exit
+  }
+
+  private answerExit(exit: number, isStepping: boolean): undefined {
+    const frame = this.core.frame!
     const kind = callKindOf(exit)
     if (kind) return this.send(frame, kind)
     switch (exit) {
@@ -416,9 +462,12 @@ export class WasmEngine extends EVM implements Engine {
   private resumeParent({ call }: Activation, result: ExecResult): void {
     const frame = this.core.frame!
     const hasSucceeded = result.exceptionError === undefined
-    const hasOutput = !isHalt(result.exceptionError) && !(call.isCreation && hasSucceeded)
+    const hasOutput = hasSucceeded ? !call.isCreation : !isHalt(result.exceptionError)
     if (hasSucceeded && call.earnedRefund !== 0n) frame.gasRefund += call.earnedRefund
-    const unusedGas = call.grantedGas - call.gasCharged(result)
+    const unusedGas =
+      result.executionGasUsed === 0n && hasSucceeded
+        ? call.grantedGas
+        : call.grantedGas - call.gasCharged(result)
     frame.resume(unusedGas, hasOutput ? result.returnValue : NO_BYTES, hasSucceeded)
     if (call.isCreation && hasSucceeded) frame.setResult(BigInt(call.createdAddress ?? 0))
   }

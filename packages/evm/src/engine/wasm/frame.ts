@@ -5,7 +5,6 @@ import { Code } from '../../state/code.ts'
 import { OWNER } from '../../state/records.ts'
 import type { Store } from '../../state/store.ts'
 import { readWord, writeWord } from '../../state/words.ts'
-import type { Limits } from '../engine.ts'
 import type { MessageCall } from '../message-call.ts'
 import type { CoreExports, Heap } from './module.ts'
 import { FRAME_HEADER_SIZE, STACK_SIZE } from './protocol.ts'
@@ -20,7 +19,6 @@ const REFUND = 4
 const PROGRAM_COUNTER = 10
 const STACK_TOP = 11
 const CODE = 12
-const CODE_SIZE = 13
 const BLOCK_TABLE = 14
 const CALL_DATA = 15
 const CALL_DATA_SIZE = 16
@@ -28,9 +26,8 @@ const MEMORY_SIZE = 17
 const IS_STATIC = 20
 const DATA_START = 21
 const DATA_SIZE = 22
-const MEMORY_LIMIT = 25
 const PARENT = 26
-const LEVEL = 27
+export const LEVEL = 27
 const DEPTH = 28
 const PLAIN_OPCODE = 29
 const CHECKPOINT = 30
@@ -65,28 +62,11 @@ export class CoreFrame implements Frame {
     this.core = core
   }
 
-  static levelAt(heap: Heap, start: number): number {
-    return heap.words[(start >> 2) + LEVEL]!
-  }
-
   /** Completes a frame that has just been opened for a message. */
-  fill(call: MessageCall, source: Account, code: Code, data: Uint8Array, limits: Limits): void {
-    const codeRecord = call.isCreation ? 0 : this.store.recordOfCode(code)
-    const { words, longs, bytes } = this.heap
-    const { cell } = this
-    const { message } = call
+  fill(call: MessageCall, initCode: Code): void {
     this.call = call
-    this.initCode = code
-    if (data.length > 0) bytes.set(data, words[cell + CALL_DATA])
-    longs[(cell >> 1) + GAS_LEFT] = message.gasLimit
-    longs[(cell >> 1) + GAS_LIMIT] = message.gasLimit
-    words[cell + CODE_SIZE] = code.bytes.length
-    words[cell + CODE_RECORD] = codeRecord
-    words[cell + CODE_ACCOUNT] = source.record
-    words[cell + DEPTH] = call.depth
-    words[cell + IS_STATIC] = message.isStatic ? 1 : 0
-    if (words[cell + LEVEL] === 0) words[cell + MEMORY_LIMIT] = limits.memory
-    writeWord(words, cell + VALUE, message.value)
+    this.initCode = initCode
+    if (call.message.value !== 0n) writeWord(this.heap.words, this.cell + VALUE, call.message.value)
   }
 
   /** Makes the core leave the end of a plain call to the host. */
@@ -102,7 +82,11 @@ export class CoreFrame implements Frame {
 
   /** A copy of the calldata, init code or output that the frame has just handed over. */
   takeData(): Uint8Array {
-    return copyBytes(this.heap.view, this.field(DATA_START), this.field(DATA_SIZE))
+    return copyBytes(
+      this.heap.view,
+      this.heap.words[this.cell + DATA_START]!,
+      this.heap.words[this.cell + DATA_SIZE]!,
+    )
   }
 
   /** Makes the innermost frame go on after a call or creation. */
@@ -116,12 +100,12 @@ export class CoreFrame implements Frame {
 
   /** Replaces the top of the stack. */
   setResult(word: bigint): void {
-    writeWord(this.heap.words, this.field(STACK_TOP) >> 2, word)
+    writeWord(this.heap.words, this.heap.words[this.cell + STACK_TOP]! >> 2, word)
   }
 
   /** The account whose storage and balance it works on. */
   get account(): Account {
-    return this.store.accountAt(this.field(ACCOUNT))
+    return this.store.accountAt(this.heap.words[this.cell + ACCOUNT]!)
   }
 
   set account({ record }: Account) {
@@ -129,49 +113,49 @@ export class CoreFrame implements Frame {
   }
 
   get space(): number {
-    return this.store.field(this.field(ACCOUNT), OWNER) >> 2
+    return this.store.field(this.heap.words[this.cell + ACCOUNT]!, OWNER) >> 2
   }
 
   get caller(): Account {
-    return this.store.accountAt(this.field(CALLER))
+    return this.store.accountAt(this.heap.words[this.cell + CALLER]!)
   }
 
   get codeAccount(): Account {
-    return this.store.accountAt(this.field(CODE_ACCOUNT))
+    return this.store.accountAt(this.heap.words[this.cell + CODE_ACCOUNT]!)
   }
 
   /** The account that it has just asked to call. */
   get callee(): Account {
-    return this.store.accountAt(this.field(CALLEE))
+    return this.store.accountAt(this.heap.words[this.cell + CALLEE]!)
   }
 
   get runningCode(): Code {
-    const record = this.field(CODE_RECORD)
+    const record = this.heap.words[this.cell + CODE_RECORD]!
     return record === 0 ? this.initCode : this.store.codeAt(record)
   }
 
   get revision(): number {
-    return this.field(REVISION)
+    return this.heap.words[this.cell + REVISION]!
   }
 
   get parent(): number {
-    return this.field(PARENT)
+    return this.heap.words[this.cell + PARENT]!
   }
 
   get plainOpcode(): number {
-    return this.field(PLAIN_OPCODE)
+    return this.heap.words[this.cell + PLAIN_OPCODE]!
   }
 
   get checkpoint(): number {
-    return this.field(CHECKPOINT)
+    return this.heap.words[this.cell + CHECKPOINT]!
   }
 
   get logCount(): number {
-    return this.field(LOG_COUNT)
+    return this.heap.words[this.cell + LOG_COUNT]!
   }
 
   get isStatic(): boolean {
-    return this.field(IS_STATIC) !== 0
+    return this.heap.words[this.cell + IS_STATIC]! !== 0
   }
 
   get value(): bigint {
@@ -179,7 +163,11 @@ export class CoreFrame implements Frame {
   }
 
   get callData(): Uint8Array {
-    return copyBytes(this.heap.view, this.field(CALL_DATA), this.field(CALL_DATA_SIZE))
+    return copyBytes(
+      this.heap.view,
+      this.heap.words[this.cell + CALL_DATA]!,
+      this.heap.words[this.cell + CALL_DATA_SIZE]!,
+    )
   }
 
   get childGas(): bigint {
@@ -199,7 +187,7 @@ export class CoreFrame implements Frame {
   }
 
   get depth(): number {
-    return this.field(DEPTH)
+    return this.heap.words[this.cell + DEPTH]!
   }
 
   get address(): Address {
@@ -215,7 +203,7 @@ export class CoreFrame implements Frame {
   }
 
   get programCounter(): number {
-    return this.field(PROGRAM_COUNTER)
+    return this.heap.words[this.cell + PROGRAM_COUNTER]!
   }
 
   get opcode(): number {
@@ -235,7 +223,11 @@ export class CoreFrame implements Frame {
   }
 
   get gasRefund(): bigint {
-    if ((this.field(REFUND * 2) | this.field(REFUND * 2 + 1)) === 0) return 0n
+    if (
+      (this.heap.words[this.cell + REFUND * 2]! | this.heap.words[this.cell + REFUND * 2 + 1]!) ===
+      0
+    )
+      return 0n
     return BigInt.asIntN(64, this.heap.longs[(this.cell >> 1) + REFUND]!)
   }
 
@@ -244,21 +236,17 @@ export class CoreFrame implements Frame {
   }
 
   get stackSize(): number {
-    return (this.cell * 4 + STACK_BASE - this.field(STACK_TOP)) >> 5
+    return (this.cell * 4 + STACK_BASE - this.heap.words[this.cell + STACK_TOP]!) >> 5
   }
 
   peek(depth: number): bigint {
     return depth < this.stackSize
-      ? readWord(this.heap.words, (this.field(STACK_TOP) >> 2) + depth * 8)
+      ? readWord(this.heap.words, (this.heap.words[this.cell + STACK_TOP]! >> 2) + depth * 8)
       : 0n
   }
 
   get memory(): Uint8Array {
     const start = this.cell * 4 + STACK_BASE
-    return this.heap.bytes.subarray(start, start + this.field(MEMORY_SIZE))
-  }
-
-  private field(index: number): number {
-    return this.heap.words[this.cell + index]!
+    return this.heap.bytes.subarray(start, start + this.heap.words[this.cell + MEMORY_SIZE]!)
   }
 }

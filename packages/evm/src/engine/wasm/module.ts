@@ -8,7 +8,15 @@ const MAX_HEAP_SIZE = 2 ** 31 - PAGE_SIZE
 /** The functions of assembly/index.ts. */
 export interface CoreExports {
   run(isStepping: boolean): number
-  openFrame(account: number, caller: number, dataSize: number): number
+  openMessage(
+    account: number,
+    caller: number,
+    source: number,
+    size: number,
+    depth: number,
+    isStatic: boolean,
+    gasLimit: bigint,
+  ): number
   reserveReturnData(size: number): number
   resume(unusedGas: bigint, hasSucceeded: boolean): void
   setRevisions(present: number, first: number): void

@@ -23,6 +23,8 @@ export const WATCHES_LOGS = 184
 /** Set as a plain call returns. Its gas limit, gas left and refund follow, in 64 bits each. */
 export const HAS_LAST_CALL = 188
 export const LAST_CALL = 192
+/** The bytes of EVM memory that all open frames may hold together. */
+export const MEMORY_LIMIT = 220
 /**
  * A bit for each value of an address's last eleven bits. No bit is ever cleared, since a mock can
  * outlast any rollback, and one too many costs only time.
@@ -31,6 +33,8 @@ export const WATCHED_CALLEES = 1024
 export const CALLEE_MASK = 2047
 /** A byte for each opcode, which says whether a hook wants to see it. */
 export const WATCHED_OPCODES = 1792
+/** That byte, if the opcode is wanted only when it names an account with no code. */
+export const WATCHED_WITHOUT_CODE = 2
 
 export const MAX_CALL_DEPTH = 1024
 

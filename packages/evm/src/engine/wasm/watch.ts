@@ -5,6 +5,7 @@ import { EVERY_DEPTH } from '../../inspector-list.ts'
 import { CHEAT_ADDRESS } from '../../state/protocol.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import type { EngineContext, PlainCalls } from '../engine.ts'
+import { Opcode } from '../opcodes.ts'
 import type { Heap } from './module.ts'
 import {
   CALLEE_MASK,
@@ -14,6 +15,7 @@ import {
   WATCHED_CALLEES,
   WATCHED_DEPTH,
   WATCHED_OPCODES,
+  WATCHED_WITHOUT_CODE,
   WATCHES_CALLEES,
   WATCHES_LOGS,
   WATCHES_STORAGE,
@@ -98,7 +100,10 @@ export class Watch implements PlainCalls {
     if (inspectors.watchedOpcodes === this.opcodes) return
     for (const opcode of this.opcodes) bytes[WATCHED_OPCODES + opcode] = 0
     this.opcodes = inspectors.watchedOpcodes
-    for (const opcode of this.opcodes) bytes[WATCHED_OPCODES + opcode] = 1
+    for (const opcode of this.opcodes) {
+      const isSpared = opcode === Opcode.ExtCodeSize && inspectors.sparesContracts
+      bytes[WATCHED_OPCODES + opcode] = isSpared ? WATCHED_WITHOUT_CODE : 1
+    }
   }
 
   /** It is to hear every message. */

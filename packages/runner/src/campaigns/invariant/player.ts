@@ -35,7 +35,6 @@ import type { Repertoire } from './repertoire.ts'
 
 /** What forge says of a failure that did not revert. */
 export const SILENT_FAILURE = 'assertion failed'
-const MAX_CACHED_ADDRESSES = 256
 const MAX_KEPT_OUTPUT = 2048
 const NONE: readonly never[] = []
 
@@ -80,7 +79,6 @@ export class Player {
   private readonly aftermath: Aftermath
   private readonly reentry: Reentry
   private readonly reentering: Subscription
-  private readonly addresses = new Map<bigint, Address>()
   private hasStrayed = false
   /** What to ask the chain as the next transaction ends, and then the answers. */
   private wanted: 'contracts' | 'footprint' | undefined
@@ -151,7 +149,7 @@ export class Player {
   /** `Aftermath` decides what a call leaves, unless it is discarded or fails. */
   play(step: Step): MaybePromise<Played> {
     const { input } = step
-    const sender = this.addressOf(input[1])
+    const sender = toAddress(input[1])
     this.tidy()
     if (input[5] === 0n) return this.send(step, sender, undefined)
     const funding = this.purse.fund(sender, input[5], this.here.minted)
@@ -257,15 +255,5 @@ export class Player {
 
   private breach(failedIn: string | undefined, result: TransactionResult, before: Mark): Breach {
     return { reason: this.executor.reasonFor(result) ?? SILENT_FAILURE, failedIn, result, before }
-  }
-
-  private addressOf(sender: bigint): Address {
-    let address = this.addresses.get(sender)
-    if (!address) {
-      if (this.addresses.size === MAX_CACHED_ADDRESSES) this.addresses.clear()
-      address = toAddress(sender)
-      this.addresses.set(sender, address)
-    }
-    return address
   }
 }
