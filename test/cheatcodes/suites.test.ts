@@ -61,6 +61,12 @@ describe('the rules of forge 1.8', () => {
     })
   }
 
+  it('take in Karst', async () => {
+    const flags = ['test', '--forge', '1.8', '--no-dynamic-test-linking', '--mt', 'runsKarst']
+    const { stdout } = await cheatvm(flags, { cwd: join(SUITES, 'op-stack') })
+    expect(stdout).to.include('[PASS] test_runsKarst()')
+  })
+
   it("show a storage hook's callback in the trace", async () => {
     const { stdout } = await cheatvm(['test', '--forge', '1.8', '--mt', 'storeHook', '-vvvv'], {
       cwd,

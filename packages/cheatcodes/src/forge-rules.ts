@@ -30,6 +30,10 @@ const FIRST_VERSIONS = {
   keepsHardforkOnForks: '1.8',
   /** On a fork of Arbitrum, `ArbSys.arbBlockNumber()` gives the fork's block. */
   answersArbSys: '1.8',
+  /** On the OP Stack, Osaka means Karst and not Jovian. */
+  runsKarst: '1.8',
+  /** A transaction that begins with a chain id of BSC has that chain's P-256 precompile. */
+  hasBscP256: '1.8',
   /** `load` reads the storage of a precompile, and does not refuse it. */
   loadsFromPrecompiles: '1.8',
   /** A slot that `store` has written never gets an arbitrary value, and one that has got one keeps it. */

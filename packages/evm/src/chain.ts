@@ -10,13 +10,14 @@ import { MessageCall } from './engine/message-call.ts'
 import { createReferenceEngine } from './engine/reference/create.ts'
 import { outcomeOf } from './engine/results.ts'
 import { WasmEngine } from './engine/wasm/engine.ts'
+import { bscP256Price } from './fork/chain-rules.ts'
 import type { Forks } from './fork/forks.ts'
-import { type Hardfork, opStackBase } from './hardfork.ts'
+import { type Hardfork, type OpStackUpgrade, opStackBase } from './hardfork.ts'
 import { Host } from './host.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
 import { andFinally, type MaybePromise } from './maybe-promise.ts'
-import { usePrecompiles } from './precompiles/standard.ts'
+import { type Network, usePrecompiles } from './precompiles/standard.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Footprint } from './state/footprint.ts'
 import { HAS_USED_ETHER, TOUCHED } from './state/protocol.ts'
@@ -92,7 +93,7 @@ export class Chain extends Host {
   declare readonly forks: Forks
   declare protected readonly context: EngineContext<StoreLedger>
   private readonly store: Store
-  private isOpStack = false
+  private network: Network = { opStack: undefined, p256Price: undefined }
   private evmVersion: Hardfork
   /** That of the running transaction, which differs if it has begun under another hardfork. */
   private precompileVersion: Hardfork
@@ -126,10 +127,19 @@ export class Chain extends Host {
   }
 
   /** Takes up the OP Stack's rules. Do so before any `mark`. */
-  followOpStack(): void {
-    this.isOpStack = true
+  followOpStack(newest: OpStackUpgrade): void {
+    this.network = { ...this.network, opStack: newest }
     this.hardfork = this.evmVersion
     this.refresh()
+  }
+
+  /** Gives BSC's P-256 precompile to each transaction that begins with one of its chain ids. */
+  followBsc(): void {
+    this.isolation.onBegin = () => {
+      const outer = this.network.p256Price
+      this.priceP256(bscP256Price(this.world.block))
+      return () => this.priceP256(outer)
+    }
   }
 
   /** Sets the configured hardfork, which no mark saves. A transaction keeps the precompiles that it begins with. */
@@ -257,6 +267,7 @@ export class Chain extends Host {
     store.setCell(HAS_USED_ETHER, transaction.value ? 1 : 0)
     const dropRest = terms.keepsOnlyAccounts ? ledger.forks.setAside() : undefined
     this.beginUnder(first)
+    this.isolation.onBegin?.()
     if (this.pricedHardfork !== this.hardfork) this.pricedHardfork = this.hardfork
     run.begin()
     const call = MessageCall.of(transaction, 0, ledger, run.callGasLimit)
@@ -266,7 +277,7 @@ export class Chain extends Host {
   }
 
   protected override refresh(): void {
-    usePrecompiles(this.engine.evm, this.precompileVersion, this.isOpStack, this.context)
+    usePrecompiles(this.engine.evm, this.precompileVersion, this.network, this.context)
     super.refresh()
   }
 
@@ -337,7 +348,14 @@ export class Chain extends Host {
   }
 
   private rulesOf(evmVersion: Hardfork): Hardfork {
-    return this.isOpStack ? opStackBase(evmVersion) : evmVersion
+    const { opStack } = this.network
+    return opStack ? opStackBase(evmVersion, opStack) : evmVersion
+  }
+
+  private priceP256(p256Price: Network['p256Price']): void {
+    if (p256Price === this.network.p256Price) return
+    this.network = { ...this.network, p256Price }
+    this.refresh()
   }
 
   /**

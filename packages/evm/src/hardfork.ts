@@ -29,8 +29,11 @@ export function isAtLeast(hardfork: Hardfork, earliest: Hardfork): boolean {
   return ORDER[hardfork]! >= ORDER[earliest]!
 }
 
-/** The hardfork that the OP Stack has for an EVM version. It began at Paris, and has not taken up Osaka. */
-export function opStackBase(evmVersion: Hardfork): Hardfork {
-  if (isAtLeast(evmVersion, 'osaka')) return 'prague'
+/** The newest of the OP Stack's upgrades that is to be followed. Karst takes up Osaka. */
+export type OpStackUpgrade = 'jovian' | 'karst'
+
+/** The hardfork that the OP Stack has for an EVM version. It began at Paris. */
+export function opStackBase(evmVersion: Hardfork, newest: OpStackUpgrade): Hardfork {
+  if (newest === 'jovian' && isAtLeast(evmVersion, 'osaka')) return 'prague'
   return isAtLeast(evmVersion, 'paris') ? evmVersion : 'paris'
 }

@@ -39,6 +39,8 @@ export class Isolation {
   terms: Terms = { hasRealSender: true, settlesAsCheated: true }
   /** If it is set, these fees show in such transactions and after them, but nobody pays them. */
   cheatedFees: (() => CheatedFees) | undefined
+  /** Hears of the start of each transaction. What it returns hears of the end of an inner one. */
+  onBegin: (() => () => void) | undefined
   private readonly ledger: Ledger
   private readonly machine: Machine
   private readonly beginUnder: BeginUnder
@@ -135,8 +137,10 @@ export class Isolation {
     const outer = { ...transaction }
     const merge = this.ledger.isolate()
     const outerHardfork = this.beginUnder(this.machine.hardfork)
+    const onEnd = this.onBegin?.()
     const end = (): void => {
       this.open.pop()
+      onEnd?.()
       this.beginUnder(outerHardfork)
       merge()
       block.baseFee = baseFee

@@ -17,6 +17,9 @@ export function ecrecover(data: Uint8Array, gasLimit: bigint): ExecResult {
   })
 }
 
+/** Those of RIP-7212 and of EIP-7951. */
+export const P256_PRICES = { rollups: 3450, osaka: 6900 } as const
+
 /** EIP-7951 on OpenSSL, where ethereumjs's takes 2.4 ms for a signature. */
 export function p256Verify(price: number, data: Uint8Array, gasLimit: bigint): ExecResult {
   return priced(price, gasLimit, () => {

@@ -51,6 +51,9 @@ export async function openChain(
   if (cheats.settings.rules.answersArbSys && isArbitrum(chain.world.block.chainId)) {
     cheats.update(arbSys, (state) => watchArbSys(state, chain))
   }
-  if ((await networkOf(config, cheats.settings)) === 'optimism') chain.followOpStack()
+  const { runsKarst, hasBscP256 } = cheats.settings.rules
+  const network = await networkOf(config, cheats.settings)
+  if (network === 'optimism') chain.followOpStack(runsKarst ? 'karst' : 'jovian')
+  else if (hasBscP256) chain.followBsc()
   return { chain, cheats }
 }

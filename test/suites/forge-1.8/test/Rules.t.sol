@@ -64,6 +64,30 @@ contract RulesTest is Base {
         assertEq(holder.swap(2), 0);
     }
 
+    function priceOfP256() external returns (uint256) {
+        // A call that may write is isolated, and so begins a transaction.
+        vm.roll(block.number);
+        (bool success,) = address(0x100).staticcall("");
+        require(success);
+        return vm.lastCallGas().gasTotalUsed;
+    }
+
+    function test_hasBscP256() public {
+        vm.chainId(56);
+        vm.warp(1_718_863_499);
+        assertEq(this.priceOfP256(), 0);
+        vm.warp(1_718_863_500);
+        assertEq(this.priceOfP256(), 3450);
+        vm.chainId(97);
+        vm.warp(1_774_319_400);
+        assertEq(this.priceOfP256(), 6900);
+        vm.warp(1_774_319_399);
+        assertEq(this.priceOfP256(), 3450);
+        // The test's own transaction began on another chain.
+        (bool success,) = address(0x100).staticcall("");
+        assertEq(success ? vm.lastCallGas().gasTotalUsed : 0, 6900);
+    }
+
     function embedsBox(bytes memory code) private view returns (bool) {
         return vm.contains(vm.toString(code), vm.replace(vm.toString(address(box).code), "0x", ""));
     }

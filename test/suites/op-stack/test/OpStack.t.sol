@@ -34,6 +34,16 @@ contract OpStackTest {
         takesAtMost(15, 384, 408);
     }
 
+    /// It passes under forge 1.8.
+    function test_runsKarst() public {
+        vm.etch(address(0xc12), hex"60011e00");
+        require(succeeds(0xc12, ""), "CLZ did not run");
+        takesAtMost(8, 192, 300);
+        takesAtMost(15, 384, 408);
+        (bool isCheap,) = address(0x100).staticcall{gas: 6899}("");
+        require(!isCheap && succeeds(0x100, "") && !succeeds(5, abi.encode(1, 2000, 1)));
+    }
+
     function test_osakaRunsAsPrague() public {
         vm.etch(address(0xc12), hex"60011e00");
         require(!succeeds(0xc12, ""), "CLZ ran");
