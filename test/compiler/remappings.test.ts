@@ -1,6 +1,15 @@
 import { existsSync, symlinkSync } from 'node:fs'
 import { expect } from 'chai'
-import { compile, formatRemapping, globMatcher, ProjectError, resolveRemappings } from '#compiler'
+import {
+  compile,
+  formatRemapping,
+  globMatcher,
+  neededCompilers,
+  openSources,
+  ProjectError,
+  resolveRemappings,
+  syntaxTrees,
+} from '#compiler'
 import { project } from './project.ts'
 
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']))
@@ -163,5 +172,10 @@ describe('the remappings of forge 1.8', () => {
     expect(listed(config())).to.deep.equal(['math/fast/=src/fast/'])
     const { build } = await compile(config())
     expect(build.sources).to.include('lib/math/src/Math.sol')
+    expect(build.descriptor.scopesRemappings).to.equal(true)
+    const [source] = openSources(config()).filter(({ name }) => name === 'src/A.sol')
+    expect((await source.compile()).sources).to.include('lib/math/src/Math.sol')
+    expect(await neededCompilers(config())).to.have.length(1)
+    expect(await syntaxTrees(config(), ['src/A.sol'])).to.have.length(1)
   })
 })

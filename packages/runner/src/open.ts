@@ -110,7 +110,8 @@ export async function openProject(
   const fallbackSeed = BigInt(Math.floor(Math.random() * 2 ** 48))
   const forkHead = new BigInt64Array(new SharedArrayBuffer(8))
   return {
-    config,
+    // Later builds of single files must read each import as this one has.
+    config: { ...config, scopesRemappings: build.descriptor.scopesRemappings },
     build: placeLibraries(build, config),
     extensions,
     suites,

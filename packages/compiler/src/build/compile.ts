@@ -1,12 +1,12 @@
 import { applyInlineConfig } from '../config/inline.ts'
 import type { Config } from '../config/settings.ts'
 import type { Diagnostic } from '../errors.ts'
-import { checkImports, type Graph, scanSources } from '../sources/graph.ts'
-import { rememberingReader } from '../sources/reader.ts'
+import { checkImports, type Graph } from '../sources/graph.ts'
 import { buildFromIndex } from './open.ts'
 import { DamagedArtifact, publishArtifacts } from './publish.ts'
 import { rebuild } from './rebuild.ts'
-import { indexName, makeRequest, type Request } from './request.ts'
+import { indexName, type Request } from './request.ts'
+import { scanProject } from './scan.ts'
 import { type Index, readIndex, storeDirectory } from './store.ts'
 import {
   type Build,
@@ -27,13 +27,16 @@ function checkInlineConfig(config: Config, contracts: readonly Contract[]): Diag
 }
 
 function publish(request: Request, directory: string, name: string, index: Index): CompileResult {
-  const { root, out } = request.config
+  const { root, out, scopesRemappings } = request.config
   const folder =
     request.options.publishes === false ? out : publishArtifacts(request, directory, index)
   const standInForOut = folder === out ? undefined : folder
   const text = `${out} cannot be written to, so this run's artifacts are in ${folder}.`
   return {
-    build: buildFromIndex({ root, out, standInForOut, directory, index: name }, index),
+    build: buildFromIndex(
+      { root, out, standInForOut, directory, index: name, scopesRemappings },
+      index,
+    ),
     compiled: [],
     warnings: standInForOut ? [{ severity: 'warning', text }] : [],
   }
@@ -74,14 +77,7 @@ export async function compile(
   config: Config,
   options: CompileOptions = {},
 ): Promise<CompileResult> {
-  const request = makeRequest(config, options)
-  const reader = rememberingReader(request.directory)
-  const graph = scanSources(config, request.remappings, reader.read, options)
-  reader.save()
-  // forge 1.7 would stop here, where the newer remappings may lead to the file.
-  if (!config.scopesRemappings && graph.sources.some(({ fault }) => fault)) {
-    return compile({ ...config, scopesRemappings: true }, options)
-  }
+  const { request, graph } = scanProject(config, options)
   checkImports(graph)
 
   const result = await buildGraph(request, graph)
@@ -89,7 +85,7 @@ export async function compile(
   if (isSelected && dependsOnSelection(result.build)) {
     const selected = new Set(result.build.contracts.filter(isSelected).map(({ source }) => source))
     const exact = await compile(
-      { ...config, force: false },
+      { ...request.config, force: false },
       { ...others, testFiles: (source) => selected.has(source) },
     )
     result.build = exact.build

@@ -2,10 +2,9 @@
 
 import type { Config } from '../config/settings.ts'
 import { readText } from '../files.ts'
-import { checkImports, graphOf, type Source, scanSources } from '../sources/graph.ts'
-import { rememberingReader } from '../sources/reader.ts'
+import { checkImports, graphOf, type Source } from '../sources/graph.ts'
 import { buildGraph } from './compile.ts'
-import { makeRequest } from './request.ts'
+import { scanProject } from './scan.ts'
 import type { Build } from './types.ts'
 
 export interface ProjectSource {
@@ -24,11 +23,8 @@ function contractNames({ name, path, file }: Source): string[] {
 
 /** The sources in `src`, `test` and `script`, and all that they import. Nothing is compiled yet. */
 export function openSources(config: Config): ProjectSource[] {
-  const request = makeRequest(config, {})
-  const reader = rememberingReader(request.directory)
-  const { sources } = scanSources(config, request.remappings, reader.read, {})
-  reader.save()
-  return sources.map((source) => ({
+  const { request, graph } = scanProject(config, {})
+  return graph.sources.map((source) => ({
     name: source.name,
     path: source.path,
     contractNames: contractNames(source),

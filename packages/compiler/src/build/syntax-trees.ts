@@ -4,10 +4,10 @@ import { groupEntries } from '../solc/choose.ts'
 import { reportable } from '../solc/diagnostics.ts'
 import { installedCompilers } from '../solc/installed.ts'
 import { runSolc } from '../solc/run.ts'
-import { resolveGraph, withImports } from '../sources/graph.ts'
+import { checkImports, withImports } from '../sources/graph.ts'
 import { fullReader } from '../sources/reader.ts'
 import { findProgram, solcInput } from './jobs.ts'
-import { makeRequest } from './request.ts'
+import { scanProject } from './scan.ts'
 
 export interface SyntaxTree {
   source: string
@@ -21,10 +21,10 @@ export interface SyntaxTree {
 
 /** Runs solc as far as the ASTs of these source units, which is quick, and makes no code. */
 export async function syntaxTrees(config: Config, entries: string[]): Promise<SyntaxTree[]> {
-  const request = makeRequest(config, { entries })
-  const { remappings, profiles, pinned } = request
   const files = new Map<string, string>()
-  const graph = resolveGraph(config, remappings, fullReader(files), request.options)
+  const { request, graph } = scanProject(config, { entries }, fullReader(files))
+  const { profiles, pinned } = request
+  checkImports(graph)
   const installed = installedCompilers(config.root)
   const trees = new Map<string, SyntaxTree>()
   for (const group of await groupEntries(config, graph.entries, profiles, { pinned, installed })) {

@@ -76,6 +76,8 @@ export interface BuildDescriptor {
   out: string
   /** The folder that has the artifacts, if `out` is read-only and does not. */
   standInForOut?: string
+  /** As in the config, unless the imports have needed it to be on. */
+  scopesRemappings?: boolean
   /** Where the compiled data is. */
   directory: string
   /** The name of the index in that directory. */

@@ -70,7 +70,8 @@ export function projectSettings(
     standInForOut: build?.descriptor.standInForOut,
     broadcastDirectory: config.broadcast,
     remap(importer, path) {
-      remappings ??= resolveRemappings(config)
+      const { scopesRemappings } = build?.descriptor ?? config
+      remappings ??= resolveRemappings({ ...config, scopesRemappings })
       return remap(remappings, importer, path)
     },
     isLinked: (source) =>
