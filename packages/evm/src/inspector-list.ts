@@ -18,6 +18,7 @@ export const EVERY_DEPTH = 1 << 20
 /** An engine can show these without stepping through the others. They have no fixed cost to prepay. */
 const ANNOUNCED: ReadonlySet<number> = new Set([
   ...[Opcode.Keccak256, Opcode.Balance, Opcode.ExtCodeSize, Opcode.ExtCodeCopy, Opcode.ExtCodeHash],
+  ...[Opcode.SLoad, Opcode.SStore],
   ...[Opcode.Create, Opcode.Create2, Opcode.Call, Opcode.CallCode, Opcode.DelegateCall],
   ...[Opcode.StaticCall, Opcode.Stop, Opcode.Return, Opcode.Revert, Opcode.SelfDestruct],
 ])

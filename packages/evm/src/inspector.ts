@@ -161,7 +161,7 @@ export interface Inspector {
   storage?(access: StorageAccess): void
   /** Runs before each instruction, and is slow. Returning data reverts the frame. */
   step?(frame: Frame): Uint8Array | undefined
-  /** Makes `step` run only before these opcodes. It is quick if each hashes, reaches an account or ends the frame. */
+  /** Makes `step` run only before these opcodes. It is quick if each hashes, reaches an account or a slot, or ends the frame. */
   readonly stepsOn?: readonly number[]
   /** @internal Spares `exit` the calls to a cheat address. */
   readonly ignoresCheatCalls?: boolean

@@ -1,4 +1,5 @@
 import { type Frame, Opcode, pushSize, toBigInt } from '#evm'
+import { expansionGas, wordsOf } from './memory-ranges.ts'
 
 /** Solidity takes fewer instructions than this to pass a revert on. */
 const MAX_STEPS = 64
@@ -12,15 +13,6 @@ const GAS: Readonly<Record<number, bigint>> = {
   [Opcode.JumpI]: 10n,
 }
 const USUAL_GAS = 3n
-
-function wordsOf(size: bigint): bigint {
-  return (size + 31n) / 32n
-}
-
-function memoryGas(size: bigint): bigint {
-  const words = wordsOf(size)
-  return 3n * words + (words * words) / 512n
-}
 
 /**
  * What a frame would still spend if the CALL that it is making failed with data of this size. It is
@@ -59,8 +51,7 @@ export function gasOfForwardedRevert(frame: Frame, dataSize: number): bigint | u
       stack.unshift(toBigInt(memory.subarray(offset, offset + 32)))
     } else if (opcode === Opcode.ReturnDataCopy) {
       const [offset, , size] = [pop(), pop(), pop()]
-      const growth = memoryGas(offset + size) - memoryGas(BigInt(memory.length))
-      gas += 3n * wordsOf(size) + (size > 0n && growth > 0n ? growth : 0n)
+      gas += 3n * wordsOf(size) + expansionGas(frame, { offset, size })
       hasCopied = true
     } else if (opcode !== Opcode.JumpDest) return undefined
   }

@@ -33,7 +33,7 @@ import { safeMemory } from './safe-memory.ts'
 import { skip } from './skip.ts'
 import { stateDiff } from './state-diff.ts'
 import { stateSnapshots } from './state-snapshots.ts'
-import { storageHooks } from './storage-hooks.ts'
+import { accessSteps, storageHooks } from './storage-hooks.ts'
 import { unmetExpectations } from './unmet.ts'
 import { warmth } from './warmth.ts'
 
@@ -73,6 +73,7 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     recordStorage,
     accountAccesses,
     mappingSlots,
+    accessSteps,
     storageHooks,
     blockHistory,
     safeMemory,

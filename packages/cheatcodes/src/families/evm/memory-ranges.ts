@@ -35,3 +35,18 @@ export function readMemory(frame: Frame, { offset, size }: MemoryRange): Uint8Ar
   bytes.set(frame.memory.subarray(Number(offset), Number(offset + size)))
   return bytes
 }
+
+export function wordsOf(size: bigint): bigint {
+  return (size + 31n) / 32n
+}
+
+function memoryGas(size: bigint): bigint {
+  const words = wordsOf(size)
+  return 3n * words + (words * words) / 512n
+}
+
+/** What it would cost the frame to make its memory hold a range. */
+export function expansionGas({ memory }: Frame, { offset, size }: MemoryRange): bigint {
+  if (size === 0n || offset + size <= memory.length) return 0n
+  return memoryGas(offset + size) - memoryGas(BigInt(memory.length))
+}

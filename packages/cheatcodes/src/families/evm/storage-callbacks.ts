@@ -13,10 +13,11 @@ import { mockCall } from './mock-call.ts'
 import { mockFunction } from './mock-function.ts'
 import { recordLogs } from './record-logs.ts'
 import { recordStorage } from './record-storage.ts'
-import { storageHooks } from './storage-hooks.ts'
+import { accessSteps, storageHooks } from './storage-hooks.ts'
 
 /** A callback finds these as they are before any use, and what it does to them is dropped. */
 const HIDDEN: readonly Family[] = [
+  accessSteps,
   assumeNoRevert,
   expectCall,
   expectCreate,

@@ -16,7 +16,7 @@ import { defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
 import { fieldsOf } from '../../format/decoding.ts'
 import { Trie } from '../../state/trie.ts'
-import { readMemory } from './memory-ranges.ts'
+import { expansionGas, readMemory } from './memory-ranges.ts'
 
 /** Two words and their hash, which is how Solidity finds the slot of a mapping's entry. */
 interface HashedPair {
@@ -41,12 +41,11 @@ interface Watched {
 
 interface State {
   readonly accounts: Map<Address, Watched>
-  /** What the KECCAK256 that is running hashes. It counts only if the instruction succeeds. */
-  hashing: HashedPair | undefined
   /** The call to make once the SLOAD or SSTORE that is running has succeeded. */
   due: { readonly target: Address; readonly data: Uint8Array } | undefined
 }
 
+const PAIR_HASH_GAS = 42n
 const WORDS = ['bytes32', 'bytes32']
 const LOAD = ['address', ...WORDS]
 const STORE = [...LOAD, 'bytes32']
@@ -64,10 +63,13 @@ function callTo(callback: Callback | undefined, types: string[], args: AbiValue[
   return { target: callback.target, data: encodeAbi(fieldsOf(...types), args, selector) }
 }
 
-/** Undefined unless the frame is about to hash two words. */
+/** Undefined unless the frame's KECCAK256 hashes two words, and has the gas for that. */
 function hashedPairAt(frame: Frame): HashedPair | undefined {
-  if (frame.opcode !== Opcode.Keccak256 || frame.peek(1) !== 64n) return undefined
-  const pair = readMemory(frame, { offset: frame.peek(0), size: 64n })
+  const range = { offset: frame.peek(0), size: frame.peek(1) }
+  if (range.size !== 64n || frame.gasLeft < PAIR_HASH_GAS + expansionGas(frame, range)) {
+    return undefined
+  }
+  const pair = readMemory(frame, range)
   const [key, parent] = [toBigInt(pair.subarray(0, 32)), toBigInt(pair.subarray(32))]
   return Object.freeze({ key, parent, slot: toBigInt(keccak256(pair)) })
 }
@@ -83,13 +85,24 @@ function resolveSlot({ pairs }: Watched, slot: bigint): { root: bigint; keys: He
   return { root, keys }
 }
 
+/** Keeps the engine to single steps from a watched SLOAD or SSTORE until its callback has been made. */
+export const accessSteps = defineCheatcodes({
+  name: 'accessSteps',
+  address: VM_ADDRESS,
+  state: () => ({ isStepping: false }),
+  isActive: (state) => state.isStepping,
+  step({ state }, { opcode }) {
+    state.isStepping = opcode === Opcode.SLoad || opcode === Opcode.SStore
+  },
+})
+
 const CALLS_BACK = 'Calls the caller back, at no cost in gas, after each'
 
 /** Works out the callbacks. storage-callbacks.ts makes them, since a hook cannot. */
 export const storageHooks = defineCheatcodes({
   name: 'storageHooks',
   address: VM_ADDRESS,
-  state: (): State => ({ accounts: new Map(), hashing: undefined, due: undefined }),
+  state: (): State => ({ accounts: new Map(), due: undefined }),
   cheats: (cheat) => [
     cheat(
       'registerSloadHook(address target, bytes4 callback)',
@@ -126,11 +139,18 @@ export const storageHooks = defineCheatcodes({
     ),
   ],
   isActive: (state) => state.accounts.size > 0,
-  step({ state }, frame) {
+  watchedDepth: () => 0,
+  stepsOn: [Opcode.Keccak256, Opcode.SLoad, Opcode.SStore],
+  step({ state, stateOf }, frame) {
     const watched = state.accounts.get(frame.address)
-    if (!watched?.onMappingStore.size) return
-    if (state.hashing) watched.pairs.set(`${state.hashing.slot}`, state.hashing)
-    state.hashing = hashedPairAt(frame)
+    if (!watched) return
+    const { onLoad, onStore, onMappingStore, pairs } = watched
+    if (frame.opcode === Opcode.Keccak256) {
+      const pair = onMappingStore.size > 0 && hashedPairAt(frame)
+      if (pair) pairs.set(`${pair.slot}`, pair)
+    } else if (frame.opcode === Opcode.SLoad ? onLoad : onStore || onMappingStore.size > 0) {
+      stateOf(accessSteps).isStepping = true
+    }
   },
   storage({ state }, { address, slot, value, newValue }) {
     const watched = state.accounts.get(address)
@@ -146,7 +166,7 @@ export const storageHooks = defineCheatcodes({
     }
   },
   exit({ state }, call) {
-    Object.assign(state, { hashing: undefined, due: undefined })
+    state.due = undefined
     if (call.depth === 0 && !call.isCheat)
       for (const { pairs } of state.accounts.values()) pairs.clear()
   },

@@ -24,8 +24,8 @@ export class Callbacks {
   onMarker: OnMarker | undefined
   /** Whether hooks have seen the instruction that the core is about to run. */
   isStepping = false
-  /** What a hook has reverted the frame with. */
-  revertData = NO_BYTES
+  /** What a hook has reverted the frame with. Undefined if the core has only stopped to be stepped. */
+  revertData: Uint8Array | undefined = NO_BYTES
   /** The logs of the transaction so far, if they are being kept. */
   private readonly logs: StockLog[] = []
   private readonly heap: Heap
@@ -40,7 +40,7 @@ export class Callbacks {
     this.context = context
     this.watch = watch
     this.core = new Core(store, {
-      announceStep: () => !this.isStepping && this.isReverted(this.step(this.core.frame!)),
+      announceStep: () => !this.isStepping && this.announceStep(this.core.frame!),
       announceAccess: (slot: number, newValue: number) => this.announceAccess(slot, newValue),
       hashCode: (code: number, word: number) => this.hashCode(code, word),
       copyCode: (code: number, to: number, offset: number, size: number) =>
@@ -75,6 +75,18 @@ export class Callbacks {
     // Loading now spares the hooks from seeing the instruction twice.
     if (ledger.loadsLazily) readOperands(ledger, frame)
     return inspectors.step(frame)
+  }
+
+  /** Returns whether the core must stop short of the instruction. */
+  private announceStep(frame: CoreFrame): boolean {
+    if (this.isReverted(this.step(frame))) return true
+    // The core would run on past the place where a storage hook's callback is due.
+    const { stepWatchers } = this.context.inspectors
+    if (stepWatchers === 0 || (frame.opcode !== Opcode.SLoad && frame.opcode !== Opcode.SStore)) {
+      return false
+    }
+    this.revertData = undefined
+    return true
   }
 
   private isReverted(revertData: Uint8Array | undefined): boolean {

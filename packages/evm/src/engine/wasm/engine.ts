@@ -385,7 +385,7 @@ export class WasmEngine extends EVM implements Engine {
       case Opcode.Revert:
         return this.closeFrame(frame, frame.takeData(), exit === Opcode.Revert)
       case EXIT_REVERTED_BY_HOOK:
-        return this.closeFrame(frame, this.callbacks.revertData, true)
+        return this.callbacks.revertData && this.closeFrame(frame, this.callbacks.revertData, true)
       case EXIT_PAUSE:
         if (!isStepping) this.ticks = TICKS_BETWEEN_BEATS
         return undefined
