@@ -54,11 +54,6 @@ describe("forge's rarer flags", () => {
   })
 
   it('reach the settings of a section', async () => {
-    const warnings = async (flags) => (await run(`--mt import ${flags}`)).stderr.match(/`.*`/g)
-    expect(await warnings('--invariant-depth-mode fixed --invariant-min-depth 2')).to.equal(null)
-    expect(await warnings('--invariant-depth-mode random')).to.deep.equal([
-      '`invariant.depth_mode`',
-    ])
     expect((await run('--invariant-payable-value-weight 101')).stderr).to.match(/payable.*100/i)
   })
 

@@ -59,6 +59,7 @@ describe('the version of forge that a project follows', () => {
     project.write({ 'cheatvm.config.ts': "export default { forge: '1.7' }" })
     expect(await firstLine('test')).to.equal('Following forge 1.7, as cheatvm.config.ts says')
     expect(await firstLine('test --forge 1.8')).to.equal('Following forge 1.8, as asked')
+    expect(await firstLine('compare --forge 1.8')).to.equal('Following forge 1.8, as asked')
     expect(await firstLine('test --forge 1.9')).to.contain('Allowed choices are 1.7, 1.8')
     expect(await firstLine('test --symbolic')).to.contain('There is no symbolic engine')
   })
@@ -75,10 +76,33 @@ describe('the version of forge that a project follows', () => {
     expect((await project.run('test --forge 1.8')).stdout).to.include('[PASS] test_pinned()')
   })
 
+  it('takes a random depth for each run of a campaign', async () => {
+    const project = scratch({
+      'foundry.toml': '[invariant]\nruns = 40\ndepth = 6\nmin_depth = 3\n[fuzz]\nseed = "1"',
+      'test/A.t.sol': `contract Counter { uint public count; function add() external { count++; } }
+        contract A {
+          Counter counter;
+          function setUp() public { counter = new Counter(); }
+          function invariant_holds() public view {}
+          function afterInvariant() public view { require(counter.count() == 6, "short"); }
+        }`,
+    })
+    expect((await project.run('test')).stdout).to.include('(runs: 40, calls: 240,')
+    const { stdout } = await project.run('test --invariant-depth-mode random')
+    expect(stdout).to.include('short')
+    const [, runs, calls] = /\(runs: (\d+), calls: (\d+),/.exec(stdout).map(Number)
+    expect(calls).to.be.within(3 * runs, 6 * runs - 1)
+  })
+
   it('decides rules that each have a test and a line in the manual', () => {
     const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
-    const tests =
-      read('test/suites/forge-1.8/test/Rules.t.sol') + read('test/fork/suite/test/Newer.t.sol')
+    const tests = [
+      'test/suites/forge-1.8/test/Rules.t.sol',
+      'test/suites/op-stack/test/OpStack.t.sol',
+      'test/fork/suite/test/Newer.t.sol',
+    ]
+      .map(read)
+      .join('')
     // test/compiler/remappings.test.ts has that one.
     const { release: _, scopesRemappings: __, ...rules } = rulesOf('1.8')
     for (const rule of Object.keys(rules)) {

@@ -9,7 +9,7 @@ import {
 } from '#runner'
 import { addProjectFlags } from '../flags.ts'
 import { print, printJson } from '../output.ts'
-import { openTests } from '../run-tests.ts'
+import { announceForge, openTests } from '../run-tests.ts'
 import { type Colors, colorsFor, counted, formatDuration } from '../terminal.ts'
 import { addEvmFlags, addFilterFlags, type TestFlags } from './test-flags.ts'
 
@@ -71,7 +71,7 @@ function describe(
 }
 
 async function compare({ engines, ...flags }: TestFlags & { engines?: boolean }): Promise<void> {
-  const { project, settings } = await openTests(flags)
+  const { project, settings } = await openTests(flags, announceForge)
   const comparison = await compareProject(project, settings, engines)
   if (flags.json) printJson(comparison)
   else print(describe(comparison, colorsFor(process.stdout)))

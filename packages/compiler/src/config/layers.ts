@@ -63,8 +63,7 @@ function layersWith(layers: readonly Layer[], key: string): Layer[] {
 function isOff(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0
   return (
-    !value ||
-    ['false', 'ethereum', 'fixed', 'optimism', 'none'].includes(scalarText(value).toLowerCase())
+    !value || ['false', 'ethereum', 'optimism', 'none'].includes(scalarText(value).toLowerCase())
   )
 }
 

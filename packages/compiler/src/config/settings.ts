@@ -3,6 +3,7 @@ import {
   cachedChains,
   chainId,
   denyLevel,
+  depthMode,
   errorCode,
   errorCodesFrom,
   fsAccess,
@@ -86,6 +87,9 @@ const invariant = {
   ...campaign,
   runs: or(u32, 256),
   depth: or(u32, 500),
+  /** Under `random`, each run has a depth from `minDepth` to `depth`. */
+  depthMode: or(depthMode, 'fixed'),
+  minDepth: or(u32, 1),
   failOnRevert: off,
   callOverride: off,
   dictionaryWeight: or(percent, 80),
@@ -243,13 +247,7 @@ export const SETTINGS = {
     'run',
     'worker',
   ]),
-  invariant: section(invariant, [
-    ...corpusTuning,
-    'show_solidity',
-    'min_depth',
-    'depth_mode',
-    'workers',
-  ]),
+  invariant: section(invariant, [...corpusTuning, 'show_solidity', 'workers']),
 
   /** Addresses are in lower case. */
   sender: or(address, DEFAULT_SENDER),

@@ -150,6 +150,8 @@ export const denyLevel = withAliases(oneOf('never', 'warnings', 'notes'), {
   note: 'notes',
 })
 
+export const depthMode = withAliases(oneOf('fixed', 'random'), { uniform: 'random' })
+
 export const fsAccess = withAliases(oneOf('none', 'read', 'write', 'read-write'), {
   false: 'none',
   true: 'read-write',

@@ -8,7 +8,6 @@ export const NOT_HONOURED = {
   'fuzz.frontier_dir': NO_FRONTIERS,
   'invariant.frontier_dir': NO_FRONTIERS,
   'fuzz.payable_value_weight': 'fuzz tests are sent no ether',
-  'invariant.depth_mode': 'every run has the full depth',
   'tracing.compact_labels': USUAL_TRACES,
   'tracing.decode_internal': USUAL_TRACES,
   'tracing.disable_labels': USUAL_TRACES,

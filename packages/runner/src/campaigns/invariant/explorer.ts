@@ -172,13 +172,14 @@ export class Explorer {
     const entries: Entry[] = []
     const { runs } = totals
     player.restart(fuzzer.cheatSeed(runs))
+    const depth = this.drawDepth()
     planner.startSequence()
     fuzzer.harvester.startRun()
     trials.isHarvested = runs < HARVESTED_RUNS || this.isHarvestDue()
     // `promising` is how many entries it took to get to the last thing that was new.
     let [rejects, failures, promising] = [0, 0, 0]
 
-    while (player.here.length < config.depth && failures < config.depth && !trials.isOver) {
+    while (player.here.length < depth && failures < depth && !trials.isOver) {
       const pause = trials.beat()
       if (pause) await pause
       const { records } = invariants
@@ -211,13 +212,20 @@ export class Explorer {
     trials.isHarvested = false
     if (fuzzer.guide && promising > 0) planner.keepOpening(entries.slice(0, promising))
     player.tidy()
-    const isWhole = player.here.length === config.depth
-    if (isWhole || failures === config.depth) totals.runs++
+    const isWhole = player.here.length === depth
+    if (isWhole || failures === depth) totals.runs++
     if (isWhole) {
       executor.witness?.countRun()
       await trials.finish()
     }
     await this.catchUp()
+  }
+
+  private drawDepth(): number {
+    const { depth, depthMode, minDepth } = this.config
+    const least = Math.max(minDepth, 1)
+    if (depthMode === 'fixed' || depth <= least) return depth
+    return least + this.parts.fuzzer.random.below(depth - least + 1)
   }
 
   private isHarvestDue(): boolean {
