@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { posix } from 'node:path'
 import { expect } from 'chai'
+import semver from 'semver'
 import { globSync } from 'tinyglobby'
 import { REPOSITORY } from './cli/cheatvm.ts'
 
@@ -91,5 +92,21 @@ describe('the packages', () => {
       'mcl-wasm',
       '@types/chai-as-promised',
     ])
+  })
+})
+
+describe('the versions of Node in `engines`', () => {
+  const { engines } = JSON.parse(read('package.json'))
+
+  it('can all require an ES module, and are taken by every dependency', () => {
+    expect(semver.subset(engines.node, '^20.19 || >=22.12')).to.equal(true)
+    const { packages } = JSON.parse(read('package-lock.json'))
+    for (const version of engines.node.split('||').map((range) => semver.minVersion(range))) {
+      const refusing = Object.keys(packages).filter((name) => {
+        const { dev, engines: own } = packages[name]
+        return !dev && !semver.satisfies(version, own?.node ?? '*')
+      })
+      expect(refusing, String(version)).to.deep.equal([])
+    }
   })
 })

@@ -170,6 +170,14 @@ for (const { title, start, backend } of HOSTS) {
       expect((await host.send({ to: PRECOMPILE })).gasUsed).to.equal(21_700n)
     })
 
+    it("runs a family's enter hook", async () => {
+      const seen = []
+      const enter = (_, { target }) => void seen.push(target)
+      const watched = await start({ cheatcodes: [defineCheatcodes({ name: 'watcher', enter })] })
+      await watched.send({ to: PRECOMPILE })
+      expect(seen).to.deep.equal([PRECOMPILE])
+    })
+
     if (backend !== 'interceptor') return
 
     it('does not let expectRevert swallow a throw', async () => {
