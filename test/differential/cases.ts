@@ -215,6 +215,28 @@ export const CASES = {
       startsOnFork: true,
     },
   ],
+  'what a handler call has only read of an account that is then made persistent': [
+    [cheat('load(address,bytes32)', 'remote', 0)],
+    [callTo('remote', [sload]), revert],
+    [callTo('remote', [sload])],
+  ].map((reading) => ({
+    ...campaign(
+      [cheat('createFork(string,uint256)', 'node', 1)],
+      reading,
+      [cheat('makePersistent(address)', 'remote'), select(1), callTo('remote', [sload])],
+      [],
+    ),
+    startsOnFork: true,
+  })),
+  'a revert after a contract has ended on a fork that does not have it': [
+    [],
+    [{ op: 'selfdestruct', of: 'first' }],
+  ].map((end) =>
+    program(
+      callTo('first', [callTo('test', [fork(1), fork(2)]), ...end]),
+      callTo('test', [revert]),
+    ),
+  ),
   'the prices between entering a fork and the next call, after setEvmVersion': [
     program(cheat('setEvmVersion(string)', 'istanbul'), fork(2), sload, roll, sstore),
   ],

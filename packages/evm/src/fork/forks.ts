@@ -188,7 +188,10 @@ export class Forks extends Privileges {
     const { store } = this
     const mark = store.mark()
     const restoreForks = this.save()
+    const fetched = store.view.source && []
+    store.fetched = fetched
     return (hasRest) => {
+      store.fetched = undefined
       if (hasRest) {
         const left = capture(store)
         store.endTransaction(false)
@@ -196,6 +199,9 @@ export class Forks extends Privileges {
         overlay(store, left)
         // A snapshot from `setUp` brings back its contracts as newly created.
         store.clearBeneathCreated()
+      } else if (fetched) {
+        // What it has only read must not go to another fork with a persistent account.
+        for (const record of fetched) store.forgetUntouched(record)
       }
       store.release(mark)
       restoreForks()

@@ -1,8 +1,8 @@
 import type { Address as StockAddress } from '@ethereumjs/util'
 import type { Address } from '../bytes.ts'
 import { type Account, type AccountValues, EMPTY_ACCOUNT, KnownAddress } from './account.ts'
-import { KNOWN, LISTED, LOADED, OWN_STORAGE, SPACE } from './protocol.ts'
-import { KEY, OWNER, STORED, STORED_FLAGS, VALUE } from './records.ts'
+import { KNOWN, LISTED, LOADED, OWN_STORAGE, SPACE, TOUCHED } from './protocol.ts'
+import { IS_KNOWN, KEY, OWNER, STORED, STORED_FLAGS, VALUE } from './records.ts'
 import { LOCAL_SPACE } from './tables.ts'
 import { Timeline } from './timeline.ts'
 
@@ -31,6 +31,8 @@ export abstract class StoredState extends Timeline {
   view = LOCAL_VIEW
   /** Whether any view but the local one has ever been set. */
   hasForks = false
+  /** While it is set, it collects the records that are fetched. */
+  fetched: number[] | undefined = undefined
 
   setView(view: View): void {
     this.view = view
@@ -55,7 +57,10 @@ export abstract class StoredState extends Timeline {
   /** What a view has stored for the address of `account`. */
   fetchAccount({ space, source }: View, account: Account): Readonly<AccountValues> {
     const record = this.accountIn(space, account)
-    if (!record.stored && source) this.storeAccount(record, source.account(record.hex))
+    if (!record.stored && source) {
+      this.storeAccount(record, source.account(record.hex))
+      this.fetched?.push(record.record)
+    }
     return record.stored ?? EMPTY_ACCOUNT
   }
 
@@ -65,8 +70,17 @@ export abstract class StoredState extends Timeline {
     const { hex, record } = this.ownerOf(slot)!
     if (source && !this.has(slot, KNOWN) && !(this.field(record, STORED_FLAGS) & OWN_STORAGE)) {
       this.storeSlot(slot, source.storage(hex, this.word(slot, KEY)))
+      this.fetched?.push(slot)
     }
     return slot
+  }
+
+  /** Makes a fetched record unknown again, unless the running transaction is going to store it. */
+  forgetUntouched(record: number): void {
+    if (this.ownerOf(record)!.flags & TOUCHED) return
+    this.edit(record)
+    if (this.isAccount(record)) this.setField(record, IS_KNOWN, 0)
+    else this.setFlags(record, this.flagsOf(record) & ~KNOWN)
   }
 
   /** Writes beneath the working set. */

@@ -1,4 +1,4 @@
-import { type Address, checksumAddress, type Forks } from '#evm'
+import { type Address, checksumAddress, type Forks, Opcode } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import { revertWith } from '../evm/calls.ts'
@@ -17,6 +17,8 @@ interface State {
   hasSeveralForks: boolean
   /** The target of the last call, if it had no code. */
   missing: Missing | undefined
+  /** The account whose frame is ending by another instruction than STOP, and so is not missing. */
+  returning: Address | undefined
 }
 
 function survey(forks: Forks, activeId: number, address: Address): Missing {
@@ -40,22 +42,28 @@ function explain(context: HookContext<State>, missing: Missing): string {
 export const missingContracts = defineCheatcodes({
   name: 'missingContracts',
   address: VM_ADDRESS,
-  state: (): State => ({ hasSeveralForks: false, missing: undefined }),
+  state: (): State => ({ hasSeveralForks: false, missing: undefined, returning: undefined }),
   isActive: (state) => state.hasSeveralForks,
   ignoresCheatCalls: true,
+  stepsOn: [Opcode.Return, Opcode.SelfDestruct],
+  step({ state }, frame) {
+    state.returning = frame.address
+    return undefined
+  },
   exit(context, call, outcome) {
     const { state, world, evm } = context
+    const { missing, returning } = state
+    state.returning = undefined
     if (call.isCreation || evm.forks?.activeId === undefined) return undefined
     if (outcome.isFinal || evm.forks.count === 1) return undefined
-    const { missing } = state
     const { target = call.target } = world.transaction
     const isMissing =
       outcome.status === 'success' &&
       outcome.output.length === 0 &&
+      call.target !== returning &&
       !outcome.isAnswered &&
       call.target !== target &&
       !evm.forks.isReplaying &&
-      world.code(call.codeAddress).length === 0 &&
       world.code(call.target).length === 0 &&
       !evm.forks.hasCode(evm.forks.activeId, call.target)
     state.missing = isMissing ? survey(evm.forks, evm.forks.activeId, call.target) : undefined
