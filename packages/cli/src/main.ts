@@ -31,15 +31,21 @@ const program = new Command('cheatvm')
   .version(createRequire(import.meta.url)('#package.json').version)
   .showHelpAfterError('Add --help to see the options.')
   .exitOverride()
-addTestCommand(program)
-addBuildCommand(program)
-addSnapshotCommand(program)
-addCoverageCommand(program)
-addGasReportCommand(program)
-addCompareCommand(program)
-addInitCommand(program)
-addGenerateCommand(program)
-addSolcCommand(program)
+for (const addCommand of [
+  addTestCommand,
+  addBuildCommand,
+  addSnapshotCommand,
+  addCoverageCommand,
+  addGasReportCommand,
+  addCompareCommand,
+  addInitCommand,
+  addGenerateCommand,
+  addSolcCommand,
+]) {
+  addCommand(program)
+  // Declaring a command's flags takes milliseconds, so those after the chosen one are left out.
+  if (program.commands.at(-1)?.name() === ownArguments[2]) break
+}
 program.hook('preSubcommand', (_, command) => noteReplayFlags(command))
 program.command('compile-for-trace', { hidden: true }).action(async () => {
   const build = await serveCompileRequest()

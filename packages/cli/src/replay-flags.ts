@@ -11,23 +11,23 @@ const LEFT_OUT =
 /** An endpoint's URL often holds a key. */
 const URL_STAND_IN = '<url>'
 
-const given: string[] = []
+const given: { long: string; value: string | null | undefined }[] = []
 
 /** Call it once the command has all its flags. */
 export function noteReplayFlags(command: Command): void {
-  const deciding = addProjectFlags(addForgeFlags(addEvmFlags(new Command()), FORGE_TEST_FLAGS))
-  const kept = new Set(['--fuzz-timeout', ...deciding.options.map(({ long }) => long)])
   for (const option of command.options) {
     const { long = '' } = option
-    if (!kept.has(long) || LEFT_OUT.test(long)) continue
-    command.on(`option:${option.name()}`, (value?: string | null) => {
-      given.push(long)
-      if (typeof value === 'string') given.push(value.includes('://') ? URL_STAND_IN : value)
-    })
+    command.on(`option:${option.name()}`, (value) => given.push({ long, value }))
   }
 }
 
 export function replayFlags(): string[] {
-  const profile = given.includes('--profile') ? undefined : process.env.FOUNDRY_PROFILE
-  return profile ? [...given, '--profile', profile] : given
+  const deciding = addProjectFlags(addForgeFlags(addEvmFlags(new Command()), FORGE_TEST_FLAGS))
+  const kept = new Set(['--fuzz-timeout', ...deciding.options.map(({ long }) => long)])
+  const words = given.flatMap(({ long, value }) => {
+    if (!kept.has(long) || LEFT_OUT.test(long)) return []
+    return typeof value === 'string' ? [long, value.includes('://') ? URL_STAND_IN : value] : [long]
+  })
+  const profile = words.includes('--profile') ? undefined : process.env.FOUNDRY_PROFILE
+  return profile ? [...words, '--profile', profile] : words
 }
