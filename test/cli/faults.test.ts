@@ -174,7 +174,7 @@ describe('nothing ends in a false pass', () => {
 
   it('survives two cold runs at once, and damaged timings', async () => {
     const project = await fixture('everyday')
-    project.write({ 'cache/cheatvm/timings-1.json': '{"cut' })
+    project.write({ 'cache/cheatvm/timings-2.json': '{"cut' })
     const runs = await Promise.all(
       [1, 2].map(() => project.run('test --mc Standalone --force -j 2')),
     )

@@ -1,5 +1,6 @@
 import { describeChoice, type ForgeChoice } from '#project'
 import {
+  anticipateRun,
   hasFailure,
   isPartialRun,
   openProject,
@@ -54,10 +55,11 @@ export function announceForge(choice: ForgeChoice): void {
 /** Compiles the project, and finds the tests that the flags ask for. */
 export async function openTests(
   flags: TestFlags,
-  onForge?: (choice: ForgeChoice) => void,
+  { onConfig, onForge }: { onConfig?: typeof anticipateRun; onForge?: typeof announceForge } = {},
 ): Promise<{ project: Project; settings: RunSettings }> {
   if (flags.json || flags.junit) reserveStandardOutput()
   const { config, settings } = readTestFlags(flags, () => {})
+  onConfig?.(config)
   const { onProgress, onCompiled, stop } = new CompileProgress()
   const onChosen = (choice: ForgeChoice): void => {
     onForge?.(choice)
@@ -102,7 +104,10 @@ async function untilInterrupt<Result>(
 
 /** What all commands that run tests do: compile, run, print and set the exit code. */
 export async function runTests(flags: TestFlags, options: RunTestsOptions = {}): Promise<TestRun> {
-  const { project, settings } = await openTests(flags, announceForge)
+  const { project, settings } = await openTests(flags, {
+    onConfig: anticipateRun,
+    onForge: announceForge,
+  })
   project.suites = options.select?.(project) ?? project.suites
   Object.assign(settings, await options.prepare?.(project))
   const reporters = [...(options.reporters ?? reportersFor(flags, project))]

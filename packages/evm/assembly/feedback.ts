@@ -237,29 +237,36 @@ function leadingBits(high: u64, low: u64, width: u64): u32 {
   return u32(((width - zeros) << MAGNITUDE_BITS) | (leading >> (64 - MAGNITUDE_BITS)))
 }
 
-/** Solidity checks each length, offset and allocation against 2^64 - 1, which none comes near. */
-function isSizeCheck(size: Word, limit: Word): bool {
-  return limit.limb0 === u64.MAX_VALUE && limit.upperLimbs === 0 && size.fitsIn(WIDE_BITS)
-}
-
 function compare(site: u32, kind: i32, left: Word, right: Word): void {
   const counter = SITES_START + ((site & (SITE_COUNT - 1)) << 2)
   let visit = load<u32>(counter) - stamp
   if (visit > MAX_EQUALITY_VISITS) visit = 0
   else if (visit >= (kind === KIND_EQUALITY ? MAX_EQUALITY_VISITS : MAX_VISITS)) return
   store<u32>(counter, stamp + visit + 1)
-  const isWide = !left.fitsIn(WIDE_BITS) || !right.fitsIn(WIDE_BITS)
-  if (isWide && kind === KIND_UNSIGNED && (isSizeCheck(left, right) || isSizeCheck(right, left)))
-    return
-
-  const isLess = kind === KIND_SIGNED ? left.isSignedLessThan(right) : left.isLessThan(right)
-  const gap = Word.at(SCRATCH_WORD)
-  gap.setDifference(isLess ? right : left, isLess ? left : right)
-  // The optimizer turns `x == c` into a test of `x - c`, which is near zero from either side.
-  if (kind === KIND_EQUALITY && gap.isNegative) gap.negate()
-  const outcome = gap.isZero ? EQUAL : isLess && kind !== KIND_EQUALITY ? LESS : GREATER
-  const distance = magnitude(gap)
-  const fingerprint = u16(mix(mix(distance, u32(gap.limb0)), u32(gap.limb0 >> 32)))
+  let isWide = true
+  let outcome: i32
+  let distance: u32
+  let lowGap: u64
+  if ((left.upperLimbs | right.upperLimbs) === 0) {
+    const least = min(left.limb0, right.limb0)
+    const most = max(left.limb0, right.limb0)
+    // Solidity checks each length, offset and allocation against 2^64 - 1, which none comes near.
+    if (most === u64.MAX_VALUE && least >> WIDE_BITS === 0 && kind === KIND_UNSIGNED) return
+    isWide = most >> WIDE_BITS !== 0
+    lowGap = most - least
+    outcome = lowGap === 0 ? EQUAL : least === left.limb0 && kind !== KIND_EQUALITY ? LESS : GREATER
+    distance = leadingBits(lowGap, 0, 64)
+  } else {
+    const isLess = kind === KIND_SIGNED ? left.isSignedLessThan(right) : left.isLessThan(right)
+    const gap = Word.at(SCRATCH_WORD)
+    gap.setDifference(isLess ? right : left, isLess ? left : right)
+    // The optimizer turns `x == c` into a test of `x - c`, which is near zero from either side.
+    if (kind === KIND_EQUALITY && gap.isNegative) gap.negate()
+    lowGap = gap.limb0
+    outcome = gap.isZero ? EQUAL : isLess && kind !== KIND_EQUALITY ? LESS : GREATER
+    distance = magnitude(gap)
+  }
+  const fingerprint = u16(mix(mix(distance, u32(lowGap)), u32(lowGap >> 32)))
 
   // The turns of a loop lie side by side, for the processor's cache.
   const first = mix(site, context) & (PROBE_COUNT - 1)

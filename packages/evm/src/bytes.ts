@@ -14,15 +14,15 @@ const SHORT_SIZE = 64
 const DIGITS = Buffer.from('0123456789abcdef')
 const shortText = Buffer.alloc(2 + SHORT_SIZE * 2, '0x')
 
-const SHORT_COPY = 256
-const SLAB_SIZE = 1 << 15
+const SHORT_COPY = 100
+const SLAB_SIZE = 1 << 16
 let slab = new ArrayBuffer(SLAB_SIZE)
 let slabView = new DataView(slab)
 let slabUsed = 0
 
 /** Zeroed bytes cut from a shared slab: a buffer of their own costs several times as much. */
 export function allocateBytes(size: number): Uint8Array {
-  if (size > SLAB_SIZE / 8) return new Uint8Array(size)
+  if (size > SLAB_SIZE / 4) return new Uint8Array(size)
   if (slabUsed + size > SLAB_SIZE) {
     slab = new ArrayBuffer(SLAB_SIZE)
     slabView = new DataView(slab)

@@ -2,9 +2,22 @@
 // text of the general encoder.
 
 import { allocateBytes } from '#evm'
-import { type Input, memberOf, type Shape, type Tuple, type Value, WORD_SIZE } from './shapes.ts'
+import {
+  type Input,
+  type List,
+  memberOf,
+  type Shape,
+  type Tuple,
+  type Value,
+  WORD_SIZE,
+} from './shapes.ts'
 
 const MAX_LIMB = 2n ** 64n - 1n
+
+const LEAST_REMEMBERED_LENGTH = 12
+
+/** An input that is made from another shares most of its arrays. */
+const encodings = new WeakMap<Input, { shape: List; bytes: Uint8Array }>()
 
 /** Where a call is put together, as its size is known only at the end. All zeros between calls. */
 let draft = new Uint8Array(1 << 12)
@@ -46,13 +59,22 @@ function write(at: number, shape: Shape, value: Value): number {
   }
 
   const members = value as Input
-  const isCounted = shape.kind === 'list' && shape.length === undefined
-  const start = isCounted ? at + WORD_SIZE : at
+  if (shape.kind === 'tuple') return writeMembers(at, shape, members)
+  const start = shape.length === undefined ? at + WORD_SIZE : at
+  const isLong = members.length >= LEAST_REMEMBERED_LENGTH
+  const known = isLong ? encodings.get(members) : undefined
+  const end =
+    known?.shape === shape ? writeAgain(start, known.bytes) : writeMembers(start, shape, members)
+  if (start > at) writeCount(at, members.length)
+  if (isLong && !known) encodings.set(members, { shape, bytes: copyOfDraft(start, end) })
+  return end
+}
+
+function writeMembers(start: number, shape: List | Tuple, members: Input): number {
   let tail = start
   if (shape.kind === 'list') tail += members.length * shape.element.headSize
   else for (const member of shape.members) tail += member.headSize
   reserve(tail)
-  if (isCounted) writeCount(at, members.length)
   for (let index = 0, head = start; index < members.length; index++) {
     const member = memberOf(shape, index)
     if (member.isDynamic) {
@@ -66,11 +88,22 @@ function write(at: number, shape: Shape, value: Value): number {
   return tail
 }
 
+function writeAgain(start: number, bytes: Uint8Array): number {
+  reserve(start + bytes.length)
+  draft.set(bytes, start)
+  return start + bytes.length
+}
+
+function copyOfDraft(start: number, end: number): Uint8Array {
+  const bytes = allocateBytes(end - start)
+  bytes.set(draft.subarray(start, end))
+  return bytes
+}
+
 export function encodeCall(selector: Uint8Array, shape: Tuple, input: Input): Uint8Array {
   draft.set(selector)
   const size = write(selector.length, shape, input)
-  const data = allocateBytes(size)
-  data.set(draft.subarray(0, size))
+  const data = copyOfDraft(0, size)
   draft.fill(0, 0, size)
   return data
 }

@@ -2,7 +2,7 @@
 
 import type { AbiParameter } from 'abitype'
 import { type Build, CONTRACT_KINDS, seek, tokenize } from '#compiler'
-import { type Shape, type Tuple, tuple } from './shapes.ts'
+import { type Shape, type Tuple, tuple, uniform } from './shapes.ts'
 
 const sizesByBuild = new WeakMap<Build, Map<string, number | undefined>>()
 
@@ -34,12 +34,13 @@ function sizeOf(build: Build, name: string): number | undefined {
 }
 
 function narrow(build: Build, shape: Shape, parameter: AbiParameter): Shape {
-  if (shape.kind === 'list') return { ...shape, element: narrow(build, shape.element, parameter) }
+  if (shape.kind === 'list')
+    return uniform({ ...shape, element: narrow(build, shape.element, parameter) })
   if (shape.kind === 'tuple')
     return withEnums(build, shape, 'components' in parameter ? parameter.components : [])
   const name = /^enum ([\w$.]+)/.exec(parameter.internalType ?? '')?.[1]
   const size = name && sizeOf(build, name)
-  return size && shape.kind === 'scalar' ? { ...shape, max: BigInt(size - 1) } : shape
+  return size && shape.kind === 'scalar' ? uniform({ ...shape, max: BigInt(size - 1) }) : shape
 }
 
 /** The shape of some parameters, with each enum held to its members. */

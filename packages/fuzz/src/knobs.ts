@@ -26,19 +26,22 @@ export function knobsOf(shape: Tuple, input: Input, maxElements = Infinity): Kno
     if (isKnob) knobs.push({ kind: part.kind, shape: part, value, path } as Knob)
     if (part.kind !== 'tuple' && part.kind !== 'list') return
     const members = value as Input
-    for (const [index, member] of members.entries()) {
-      if (part.kind === 'tuple' || index < maxElements || index === members.length - 1) {
-        visit(memberOf(part, index), member, [...path, index])
-      }
+    for (let index = 0; index < members.length; index++) {
+      if (part.kind === 'list' && index >= maxElements) index = members.length - 1
+      visit(memberOf(part, index), members[index] as Value, path.concat(index))
     }
   }
   visit(shape, input, [])
   return knobs
 }
 
-export function replaceAt(input: Input, path: readonly number[], value: Value): Input {
-  const [index = 0, ...rest] = path
-  return input.with(index, rest.length > 0 ? replaceAt(input[index] as Input, rest, value) : value)
+export function replaceAt(input: Input, path: readonly number[], value: Value, level = 0): Input {
+  const index = path[level] ?? 0
+  const isLast = level + 1 >= path.length
+  return input.with(
+    index,
+    isLast ? value : replaceAt(input[index] as Input, path, value, level + 1),
+  )
 }
 
 /** Undefined if an array has become too short to hold it. */

@@ -1,24 +1,36 @@
-import { createHash } from 'node:crypto'
-import { xoroshiro128plusFromState } from 'pure-rand/generator/xoroshiro128plus'
-import type { RandomGenerator } from 'pure-rand/types/RandomGenerator'
+import { type Cipher, createCipheriv, createHash } from 'node:crypto'
+import { allocateBytes } from '#evm'
 
-/** The stream of choices of one test. It depends on nothing but the seed and the test's name. */
+/** Drawn at a time. */
+const BLOCK = Buffer.alloc(4096)
+const WORD_COUNT = BLOCK.length / 4
+const NONCE = Buffer.alloc(16)
+
+/**
+ * The stream of choices of one test. It depends on nothing but the seed and the test's name. It is a
+ * cipher's key stream, since a generator in JavaScript is slow until V8 has optimised it.
+ */
 export class Random {
-  private readonly generator: RandomGenerator
-  private readonly scratch = new DataView(new ArrayBuffer(8))
+  private readonly stream: Cipher
+  private readonly limbs = new BigUint64Array(BLOCK.length / 8)
+  private readonly words = new Int32Array(this.limbs.buffer)
+  private readonly block = new Uint8Array(this.limbs.buffer)
+  private used = WORD_COUNT
 
   constructor(seed: bigint, testName: string) {
-    const digest = createHash('sha256').update(`${seed} ${testName}`).digest()
-    this.generator = xoroshiro128plusFromState([0, 4, 8, 12].map((at) => digest.readInt32LE(at)))
+    const key = createHash('sha256').update(`${seed} ${testName}`).digest()
+    this.stream = createCipheriv('aes-256-ctr', key, NONCE)
   }
 
   /** A whole number from 0 up to, but not including, a bound well under 2^32. */
   below(bound: number): number {
-    return Math.floor(((this.generator.next() >>> 0) / 2 ** 32) * bound)
+    if (this.used === WORD_COUNT) this.refill()
+    return Math.floor((((this.words[this.used++] as number) >>> 0) / 2 ** 32) * bound)
   }
 
   chance(percent: number): boolean {
-    return this.below(100) < percent
+    if (this.used === WORD_COUNT) this.refill()
+    return ((this.words[this.used++] as number) & 0xffffff) * 100 < percent * 2 ** 24
   }
 
   /** Expects at least one choice. */
@@ -37,18 +49,32 @@ export class Random {
 
   /** A number of at most that many bits. */
   bits(count: number): bigint {
-    let value = 0n
-    for (let filled = 0; filled < count; filled += 64) {
-      this.scratch.setInt32(0, this.generator.next())
-      this.scratch.setInt32(4, this.generator.next())
-      value = (value << 64n) | this.scratch.getBigUint64(0)
-    }
+    let value = this.limb()
+    for (let filled = 64; filled < count; filled += 64) value = (value << 64n) | this.limb()
     return BigInt.asUintN(count, value)
   }
 
   bytes(size: number): Uint8Array {
-    const bytes = Buffer.allocUnsafe(size + 3)
-    for (let at = 0; at < size; at += 4) bytes.writeInt32LE(this.generator.next(), at)
-    return bytes.subarray(0, size)
+    const bytes = allocateBytes(size)
+    for (let at = 0; at < size; ) {
+      if (this.used === WORD_COUNT) this.refill()
+      const part = this.block.subarray(this.used * 4, this.used * 4 + size - at)
+      bytes.set(part, at)
+      at += part.length
+      this.used += Math.ceil(part.length / 4)
+    }
+    return bytes
+  }
+
+  private limb(): bigint {
+    if (this.used >= WORD_COUNT - 1) this.refill()
+    const place = (this.used + 1) >> 1
+    this.used = 2 * place + 2
+    return this.limbs[place] as bigint
+  }
+
+  private refill(): void {
+    this.block.set(this.stream.update(BLOCK))
+    this.used = 0
   }
 }

@@ -51,18 +51,50 @@ export type Shape = Scalar | Blob | List | Tuple
 
 export const WORD_SIZE = 32
 
+/** All shapes have all fields, or each new kind would make V8 optimise the generator again. */
+export function uniform<Kind extends Shape>(shape: Kind): Kind {
+  const { kind, isDynamic, headSize } = shape
+  const { role, bits = 0, min = 0n, max = 0n, shift = 0n } = shape as Partial<Scalar>
+  const { element, length } = shape as Partial<List>
+  const [{ isText }, { members }] = [shape as Partial<Blob>, shape as Partial<Tuple>]
+  const all = {
+    kind,
+    isDynamic,
+    headSize,
+    role,
+    bits,
+    min,
+    max,
+    shift,
+    isText,
+    element,
+    length,
+    members,
+  }
+  return all as unknown as Kind
+}
+
 export function scalar(role: Scalar['role'], bits: number, isSigned = false): Scalar {
   const count = 1n << BigInt(bits)
   const min = isSigned ? -count / 2n : 0n
   const shift = role === 'bytes' ? BigInt(256 - bits) : 0n
   const max = min + count - 1n
-  return { kind: 'scalar', role, bits, min, max, shift, isDynamic: false, headSize: WORD_SIZE }
+  return uniform({
+    kind: 'scalar',
+    role,
+    bits,
+    min,
+    max,
+    shift,
+    isDynamic: false,
+    headSize: WORD_SIZE,
+  })
 }
 
 export function tuple(members: readonly Shape[]): Tuple {
   const isDynamic = members.some((member) => member.isDynamic)
   const headSize = isDynamic ? WORD_SIZE : members.reduce((sum, each) => sum + each.headSize, 0)
-  return { kind: 'tuple', members, isDynamic, headSize }
+  return uniform({ kind: 'tuple', members, isDynamic, headSize })
 }
 
 export function shapeOfFields(fields: readonly AbiField[]): Tuple {
@@ -84,15 +116,20 @@ function shapeOf(type: AbiType): Shape {
       return scalar('bytes', 192)
     case 'bytes':
     case 'string':
-      return { kind: 'blob', isText: type.kind === 'string', isDynamic: true, headSize: WORD_SIZE }
+      return uniform({
+        kind: 'blob',
+        isText: type.kind === 'string',
+        isDynamic: true,
+        headSize: WORD_SIZE,
+      })
     case 'array':
-      return {
+      return uniform({
         kind: 'list',
         element: shapeOf(type.element),
         length: type.length,
         isDynamic: isDynamic(type),
         headSize: headSize(type),
-      }
+      })
     case 'tuple':
       return shapeOfFields(type.fields)
   }

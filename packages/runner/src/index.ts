@@ -28,7 +28,7 @@ export {
   type Trace,
 } from './results/results.ts'
 export { countBranches, hasAlwaysReverted, unturnedConditions } from './results/search.ts'
-export { runProject, type TestProgress } from './run.ts'
+export { anticipateRun, runProject, type TestProgress } from './run.ts'
 export type { Suite, Test, TestKind } from './selection/discovery.ts'
 export { isPartialRun } from './selection/partial-run.ts'
 export { PassedSuites } from './selection/passed-suites.ts'

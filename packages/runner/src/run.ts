@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os'
+import type { Config } from '#compiler'
 import type { Project, RunSettings } from './open.ts'
 import { type Failure, hasFailure, type SearchStatus, type SuiteResult } from './results/results.ts'
 import { JobBoard } from './schedule/board.ts'
@@ -10,10 +11,12 @@ import {
   type PlannedJob,
   type PlannedSuite,
 } from './schedule/plan.ts'
-import { readTimings, type Timings, timingKey, writeTimings } from './schedule/timings.ts'
+import { readHistory, type Timings, timingKey, writeHistory } from './schedule/timings.ts'
 import { type Report, work } from './schedule/work.ts'
+import { hasFilter } from './selection/filter.ts'
 import { Pool } from './workers/pool.ts'
 import { workersWanted } from './workers/sizing.ts'
+import { startSpares } from './workers/start.ts'
 
 /** How often the number of workers is thought over. */
 const GROWTH_MILLISECONDS = 50
@@ -132,6 +135,17 @@ class Run {
   }
 }
 
+function threadsOf(config: Config): number {
+  return config.threads || availableParallelism()
+}
+
+/** Lets the workers that a run is likely to want load while the project is being opened. */
+export function anticipateRun(config: Config): void {
+  const threads = threadsOf(config)
+  if (threads > 1 && !hasFilter(config))
+    startSpares(Math.min(threads - 1, readHistory(config).workers))
+}
+
 /** Runs all suites, on this thread and on workers. The results are sorted by suite. */
 export async function runProject(
   project: Project,
@@ -139,8 +153,9 @@ export async function runProject(
 ): Promise<SuiteResult[]> {
   const settings = { ...options.settings, failFast: options.failFast }
   const { config, build, fallbackSeed, forkHead, variables } = project
-  const threads = config.threads || availableParallelism()
-  const timings: Timings = threads > 1 ? readTimings(config) : new Map()
+  const threads = threadsOf(config)
+  const { timings, workers } =
+    threads > 1 ? readHistory(config) : { timings: new Map(), workers: 0 }
   const inOrder = makePlan(project, timings, threads)
   const plan = threads > 1 ? longestFirst(inOrder) : inOrder
   const board = new JobBoard(plan)
@@ -176,6 +191,7 @@ export async function runProject(
     clearInterval(timer)
     pool.stop()
   }
-  if (pool.size > 0) writeTimings(config, timings)
+  const wanted = hasFilter(config) ? workers : pool.size
+  if (pool.size > 0 || wanted !== workers) writeHistory(config, { timings, workers: wanted })
   return run.results.sort((left, right) => (left.id < right.id ? -1 : 1))
 }

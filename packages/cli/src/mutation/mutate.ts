@@ -64,7 +64,7 @@ export async function mutate(allFlags: TestFlags & MutationFlags): Promise<void>
       ...flags,
       threads: mutationJobs ?? flags.threads,
     },
-    announceForge,
+    { onForge: announceForge },
   )
   project.fallbackSeed = SEED
   const { mutation } = project.config

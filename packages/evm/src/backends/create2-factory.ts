@@ -1,10 +1,10 @@
 import { Buffer } from 'node:buffer'
 import { type Address, fromHex, toHex, toWordHex } from '../bytes.ts'
 import { checksumAddress, create2Address } from '../crypto/addresses.ts'
-import { keccak256 } from '../crypto/keccak.ts'
 import type { Answer, Call } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
 import { andThen, type MaybePromise } from '../maybe-promise.ts'
+import { keccak256 } from '../scan.ts'
 
 /** Forge accepts only the usual factory's code, at whatever address. */
 const FACTORY_CODE_HASH = '0x2fa86add0aed31f33a762c9d88e807c475bd51d0f52bd0955754b2608f7e4989'

@@ -195,6 +195,7 @@ export class Interceptor {
       return result
     }
     this.failingCheat = call
-    return { ...result, exceptionError: undefined }
+    result.exceptionError = undefined
+    return result
   }
 }

@@ -2,7 +2,7 @@ import { Buffer } from 'node:buffer'
 import { RLP } from '@ethereumjs/rlp'
 import { type Address, fromHex, toHex, toWordHex } from '../bytes.ts'
 import { remember } from '../remember.ts'
-import { keccak256 } from './keccak.ts'
+import { keccak256 } from '../scan.ts'
 
 function addressFromHashOf(preimage: Uint8Array): Address {
   return toHex(keccak256(preimage).subarray(12))

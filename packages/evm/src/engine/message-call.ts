@@ -68,11 +68,14 @@ export class MessageCall implements Call {
     const message = new Message({
       caller: ledger.stockAddress(caller),
       to: target && ledger.stockAddress(target),
-      salt: salt === undefined ? undefined : fromHex(toWordHex(salt)),
-      data,
+      codeAddress: undefined,
       value,
+      data,
       gasLimit,
       depth,
+      isStatic: false,
+      delegatecall: false,
+      salt: salt === undefined ? undefined : fromHex(toWordHex(salt)),
     })
     return new MessageCall(kindOf(message), message, ledger)
   }

@@ -70,25 +70,34 @@ function reasonOf(error: EVMError, isPrecompile: boolean): FailureReason | undef
   return reason === 'OutOfGas' ? 'PrecompileOOG' : 'PrecompileError'
 }
 
+/** Every result has the same fields, which keeps the code that reads them optimised. */
+export function resultOf(
+  executionGasUsed: bigint,
+  returnValue: Uint8Array,
+  exceptionError?: EVMError,
+  gas?: bigint,
+): ExecResult {
+  return { executionGasUsed, returnValue, exceptionError, gas, gasRefund: undefined }
+}
+
 /** The result of a message that could not start. Its gas goes back to the caller. */
 export function refusal(reason: FailureReason): ExecResult {
-  return { executionGasUsed: 0n, returnValue: NO_BYTES, exceptionError: new Failure(reason) }
+  return resultOf(0n, NO_BYTES, new Failure(reason))
 }
 
 /** `gasLeft` matters only when a hook turns the halt into a success, and so gives that gas back. */
 export function halt(reason: FailureReason, gasLimit: bigint, gasLeft = 0n): ExecResult {
-  const exceptionError = new Failure(reason)
-  return { executionGasUsed: gasLimit, gas: gasLeft, returnValue: NO_BYTES, exceptionError }
+  return resultOf(gasLimit, NO_BYTES, new Failure(reason), gasLeft)
 }
 
 export function resultOfAnswer(call: MessageCall, answer: Answer): ExecResult {
   call.earnedRefund = answer.gasRefund ?? 0n
   if (call.isCreation) call.createdAddress = answer.createdAddress
-  return {
-    executionGasUsed: answer.gasUsed ?? 0n,
-    returnValue: answer.output,
-    exceptionError: answer.status === 'success' ? undefined : REVERTED,
-  }
+  return resultOf(
+    answer.gasUsed ?? 0n,
+    answer.output,
+    answer.status === 'success' ? undefined : REVERTED,
+  )
 }
 
 export function outcomeOf(call: MessageCall, { execResult }: EVMResult): Outcome {

@@ -4,7 +4,7 @@
 import type { ExecResult } from '@ethereumjs/evm'
 import { toBigInt } from '../bytes.ts'
 import { power, toSizedBytes } from '../crypto/modular.ts'
-import { halt } from '../engine/results.ts'
+import { halt, resultOf } from '../engine/results.ts'
 import { type Hardfork, isAtLeast } from '../hardfork.ts'
 
 /** EIP-7823. */
@@ -48,10 +48,9 @@ export function modexp(hardfork: Hardfork, data: Uint8Array, gasLimit: bigint): 
 
   const modulusStart = exponentStart + exponentLength
   const modulus = numberAt(data, modulusStart, modulusLength)
-  if (modulus === 0n)
-    return { executionGasUsed, returnValue: new Uint8Array(Number(modulusLength)) }
+  if (modulus === 0n) return resultOf(executionGasUsed, new Uint8Array(Number(modulusLength)))
   // The modulus comes last, so the input holds the whole of the other two.
   const exponent = data.subarray(Number(exponentStart), Number(modulusStart))
   const result = power(numberAt(data, 96n, baseLength), exponent, modulus)
-  return { executionGasUsed, returnValue: toSizedBytes(result, Number(modulusLength)) }
+  return resultOf(executionGasUsed, toSizedBytes(result, Number(modulusLength)))
 }

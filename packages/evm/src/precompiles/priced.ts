@@ -1,6 +1,6 @@
 import type { ExecResult } from '@ethereumjs/evm'
 import { allocateBytes } from '../bytes.ts'
-import { halt } from '../engine/results.ts'
+import { halt, resultOf } from '../engine/results.ts'
 
 /** Charges a price, and only then computes the output, which is undefined for invalid input. */
 export function priced(
@@ -11,7 +11,7 @@ export function priced(
   const executionGasUsed = BigInt(price)
   if (executionGasUsed > gasLimit) return halt('PrecompileOOG', gasLimit)
   const returnValue = compute()
-  return returnValue ? { executionGasUsed, returnValue } : halt('PrecompileError', gasLimit)
+  return returnValue ? resultOf(executionGasUsed, returnValue) : halt('PrecompileError', gasLimit)
 }
 
 /** A copy of the first bytes of an input, which reads as zeros past its end. */

@@ -1,8 +1,8 @@
 import type { ExecResult } from '@ethereumjs/evm'
 import { NO_BYTES, toBigInt } from '../bytes.ts'
-import { keccak256 } from '../crypto/keccak.ts'
 import { isP256Signature } from '../crypto/p256.ts'
 import { recoverPublicKey } from '../crypto/secp256k1.ts'
+import { keccak256 } from '../scan.ts'
 import { padded, priced, truthWord } from './priced.ts'
 
 /** ethereumjs's takes any throw for an invalid signature, also a library's failure to load. */

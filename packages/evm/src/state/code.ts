@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib'
 import { type Address, asBuffer, NO_BYTES, toHex } from '../bytes.ts'
-import { keccak256 } from '../crypto/keccak.ts'
+import { keccak256 } from '../scan.ts'
 
 const DELEGATION_SIZE = 23
 const MAX_INTERNED_BYTES = 1 << 25

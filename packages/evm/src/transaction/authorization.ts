@@ -2,8 +2,8 @@ import { Buffer } from 'node:buffer'
 import { RLP } from '@ethereumjs/rlp'
 import { type Address, fromHex, NO_BYTES, toWordHex, ZERO_ADDRESS } from '../bytes.ts'
 import { publicKeyAddress } from '../crypto/addresses.ts'
-import { keccak256 } from '../crypto/keccak.ts'
 import { recoverPublicKey, SECP256K1_ORDER } from '../crypto/secp256k1.ts'
+import { keccak256 } from '../scan.ts'
 
 const MAGIC = Uint8Array.of(5)
 

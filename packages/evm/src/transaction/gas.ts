@@ -1,5 +1,6 @@
 import { type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { Outcome } from '../inspector.ts'
+import { countZeros } from '../scan.ts'
 import type { AccessListItem, Transaction } from './types.ts'
 
 const BASE = 21_000
@@ -45,8 +46,7 @@ export function intrinsicGasOf(hardfork: Hardfork, transaction: Transaction): In
   const { data, accessList } = transaction
   const isCreation = transaction.target === undefined
   const authorizationCount = transaction.authorizations?.length ?? 0
-  let zeros = 0
-  for (let index = 0; index < data.length; index++) if (data[index] === 0) zeros++
+  const zeros = countZeros(data)
   const tokens = zeros + (data.length - zeros) * (isAtLeast(hardfork, 'istanbul') ? 4 : 17)
 
   let gas = tokens * TOKEN_GAS + authorizationCount * AUTHORIZATION_GAS

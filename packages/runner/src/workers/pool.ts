@@ -1,7 +1,7 @@
 import type { Worker } from 'node:worker_threads'
 import { usersStack } from '#project'
 import type { Report } from '../schedule/work.ts'
-import { type Assignment, startWorker, type WorkerMessage } from './start.ts'
+import { type Assignment, assignWorker, type WorkerMessage } from './start.ts'
 import { isShortRun, setThrift } from './thrift.ts'
 
 /** A worker thread died, so some tests have no result. */
@@ -48,7 +48,7 @@ export class Pool {
     let cause: unknown
     this.loadingCount++
     setThrift(false)
-    const worker = startWorker(this.assignment)
+    const worker = assignWorker(this.assignment)
       .once('message', () => this.noteLoaded())
       .on('message', (report: WorkerMessage) => {
         if (report.kind === 'output') return void process[report.stream].write(report.chunk)

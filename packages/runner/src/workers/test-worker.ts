@@ -1,4 +1,5 @@
-import { parentPort, workerData } from 'node:worker_threads'
+import { once } from 'node:events'
+import { type MessagePort, parentPort } from 'node:worker_threads'
 import { openBuild } from '#compiler'
 import { loadExtensions, placeLibraries } from '#project'
 import { JobBoard } from '../schedule/board.ts'
@@ -18,7 +19,9 @@ export async function serveAsWorker(): Promise<void> {
     }
   }
 
-  const { build, settings, plan, board, ...shared } = workerData as Assignment
+  const [[assignment, environment]] = await once(parentPort as MessagePort, 'message')
+  Object.assign(process.env, environment)
+  const { build, settings, plan, board, ...shared } = assignment as Assignment
   const { root, cachePath } = shared.config
   const project = {
     ...shared,

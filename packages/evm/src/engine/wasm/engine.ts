@@ -15,7 +15,7 @@ import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
 import { evmOptions } from '../options.ts'
-import { halt, isHalt, REVERTED } from '../results.ts'
+import { halt, isHalt, REVERTED, resultOf } from '../results.ts'
 import { Callbacks } from './callbacks.ts'
 import type { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
@@ -304,7 +304,7 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   private enterFrame(top: Activation, isOpen: boolean, initCode: Code): undefined {
-    if (!isOpen) return this.conclude(top, { executionGasUsed: 0n, returnValue: NO_BYTES })
+    if (!isOpen) return this.conclude(top, resultOf(0n, NO_BYTES))
     this.core.frame!.fill(top.call, initCode)
     top.phase = Phase.Run
     return undefined
@@ -415,12 +415,11 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   private closeFrame(frame: CoreFrame, returnValue: Uint8Array, isRevert: boolean): undefined {
-    const executionGasUsed = frame.gasLimit - frame.gasLeft
-    const result = {
-      executionGasUsed,
+    const result = resultOf(
+      frame.gasLimit - frame.gasLeft,
       returnValue,
-      exceptionError: isRevert ? REVERTED : undefined,
-    }
+      isRevert ? REVERTED : undefined,
+    )
     if (isRevert || !this.activationOf(frame).call.isCreation) return this.leaveFrame(frame, result)
     this.call.returnedCode = returnValue
     const { codeSize } = this.context.limits
@@ -464,10 +463,7 @@ export class WasmEngine extends EVM implements Engine {
     const hasSucceeded = result.exceptionError === undefined
     const hasOutput = hasSucceeded ? !call.isCreation : !isHalt(result.exceptionError)
     if (hasSucceeded && call.earnedRefund !== 0n) frame.gasRefund += call.earnedRefund
-    const unusedGas =
-      result.executionGasUsed === 0n && hasSucceeded
-        ? call.grantedGas
-        : call.grantedGas - call.gasCharged(result)
+    const unusedGas = call.grantedGas - call.gasCharged(result)
     frame.resume(unusedGas, hasOutput ? result.returnValue : NO_BYTES, hasSucceeded)
     if (call.isCreation && hasSucceeded) frame.setResult(BigInt(call.createdAddress ?? 0))
   }

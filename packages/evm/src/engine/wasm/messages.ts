@@ -1,4 +1,5 @@
 // What a message does to accounts before its code runs and after, and how an instruction makes one.
+// Messages are made from the same fields in the same order, which keeps their constructor optimised.
 
 import { type ExecResult, Message } from '@ethereumjs/evm'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
@@ -47,6 +48,7 @@ export function messageOf(frame: CoreFrame, kind: CallKind): Message {
     depth: frame.depth,
     isStatic: frame.isStatic,
     delegatecall: kind === 'delegatecall',
+    salt: undefined,
   })
 }
 

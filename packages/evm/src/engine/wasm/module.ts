@@ -23,6 +23,7 @@ export interface CoreExports {
   getPricedRevision(): number
   setPricedRevision(priced: number): void
   keccak(input: number, size: number, output: number): void
+  countZeros(start: number, size: number): number
   startCoverage(): void
   countDiscoveries(): number
   discardBlocks(revision: number): void
