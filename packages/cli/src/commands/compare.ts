@@ -71,7 +71,7 @@ function describe(
 }
 
 async function compare({ engines, ...flags }: TestFlags & { engines?: boolean }): Promise<void> {
-  const { project, settings } = await openTests(flags, announceForge)
+  const { project, settings } = await openTests(flags, { onForge: announceForge })
   const comparison = await compareProject(project, settings, engines)
   if (flags.json) printJson(comparison)
   else print(describe(comparison, colorsFor(process.stdout)))
