@@ -90,7 +90,11 @@ it('deploys and finds contracts in every form', async () => {
   expect(await artifacts.artifactExists('Token')).to.equal(true)
   expect(await artifacts.artifactExists('oken')).to.equal(false)
   await expect(ethers.deployContract('Unfinished')).to.be.rejectedWith('abstract or an interface')
-  await expect(ethers.deployContract('Token')).to.be.rejectedWith("the constructor's arguments")
+  for (const args of [[], [1n, 2n]]) {
+    await expect(ethers.deployContract('Token', args)).to.be.rejectedWith(
+      /^incorrect number of arguments to constructor$/,
+    )
+  }
 })
 
 it('links the libraries that it is given, and no others', async () => {

@@ -85,7 +85,7 @@ export async function createEthers(
   networkName: string,
   readArtifact: (name: string) => Promise<Artifact>,
 ): Promise<HardhatEthers> {
-  const { DirectProvider, checkConstructorArguments, interfaceOf } = await loadClient()
+  const { DirectProvider, interfaceOf } = await loadClient()
   const provider = new DirectProvider(source, { translatesErrors: false, networkName })
   const getSigner = (address: string): Promise<HardhatEthersSigner> => provider.getSigner(address)
   const first = await provider.getSigner()
@@ -125,7 +125,10 @@ export async function createEthers(
       ]
       const { signer, libraries, ...overrides } = toOptions(deployer)
       const factory = await fromArtifact(await readArtifact(name), { signer, libraries })
-      checkConstructorArguments(factory.interface, args)
+      // ethers would take the overrides for an argument that is missing. Tests compare its words.
+      if (args.length !== factory.interface.deploy.inputs.length) {
+        throw new Error('incorrect number of arguments to constructor')
+      }
       return factory.deploy(...args, overrides) as never
     },
     getContractFactory: async (

@@ -93,7 +93,7 @@ export class DirectProvider extends BrowserProvider {
 }
 
 /** ethers would take the overrides for an argument that is missing. */
-export function checkConstructorArguments({ deploy }: Interface, args: unknown): void {
+function checkConstructorArguments({ deploy }: Interface, args: unknown): void {
   if (Array.isArray(args) && args.length === deploy.inputs.length) return
   const types = deploy.inputs.map((input) => input.format('full')).join(', ')
   throw mismatch('args', `an array of the constructor's arguments (${types})`, args)
