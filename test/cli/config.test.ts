@@ -53,7 +53,11 @@ describe('cheatvm.config.ts', () => {
     for (const text of ['await lookUp', "'wrongType()", "'neverSettles()"]) {
       expect(stdout).to.include(`cheatvm.config.ts:${lineOf(config, text)}:`)
     }
-    expect(stdout).not.to.include('bundle.cjs')
+    const line = lineOf(project.read('test/Custom.t.sol'), 'plantedFaults.wrongType()')
+    expect(stdout)
+      .to.match(/test_d_wrongType\(\) \(gas: [1-9]/)
+      .and.include(`at FaultsTest.test_d_wrongType (test/Custom.t.sol:${line})`)
+      .and.not.include('bundle.cjs')
     expect(code).to.equal(1)
   })
 

@@ -142,7 +142,7 @@ describe('describeSolidity', () => {
     expect(passed).to.deep.equal(['testFuzz_stateIsRestored(uint256)', 'test_z_isUnharmed()'])
     expect(errors['test_h_forgetsAwait()'].message).to.include('rejected with Error: lost')
     expect(errors['test_b_rejects()'].stack).to.match(
-      /^RangeError: the price list is broken\n.*prices\.ts:3:/,
+      /^RangeError: the price list is broken\n.*prices\.ts:3:[\s\S]*at FaultsTest.test_b_rejects .*Custom.t.sol:58:/,
     )
   })
 

@@ -33,6 +33,9 @@ const misfits = defineCheatcodes({
       const data = calldata('pauses()')
       void evm.call({ caller: call.caller, target: CHEATS, data, gasLimit: 1000, depth: 2 })
     }),
+    cheat('startsAnew()', '', async ({ evm, call }) => {
+      await evm.call({ caller: call.caller, target: CHEATS, data: '0x', gasLimit: 1000, depth: 0 })
+    }),
     cheat('refuses()', '', async ({ world, call }) => {
       world.setStorage(call.caller, 0n, 77n)
       throw new CheatError('not today')
@@ -164,6 +167,11 @@ for (const { title, start, backend } of HOSTS) {
       expect(await abortOf(CHEATS, calldata('callsBack(bytes)', inner))).to.equal(fault)
     })
 
+    it('aborts it for a nested call that would pass for a transaction', async () => {
+      const { message } = await abortOf(CHEATS, calldata('startsAnew()'))
+      expect(message).to.include('depth must be at least 1')
+    })
+
     it('gives a precompile the state, and charges its price', async () => {
       expect(await survive(PRECOMPILE, '0x')).to.deep.equal([true, toBeHex(1, 32)])
       expect(await survive(PRECOMPILE, '0x05')).to.deep.equal([false, '0x'])
@@ -184,8 +192,8 @@ for (const { title, start, backend } of HOSTS) {
       await host.send({ to: VM, data: calldata('expectRevert()') })
       const data = calldata('forward(address,bytes)', CHEATS, calldata('throws()'))
       expect(await rejection(probe.send('forward', probe.address, data))).to.equal(fault)
-      const isExpected = (await probe.send('failSilently')).status === 'success'
-      expect(isExpected).to.equal(backend === 'interceptor')
+      // The call that has failed has used the expectation up.
+      expect((await probe.send('failSilently')).status).to.equal('revert')
     })
   })
 }
@@ -221,6 +229,34 @@ describe("a user's code", () => {
     const probe = await runtime.deploy('Probe')
     expect(await rejection(probe.survive(CHEATS, calldata('throws()')))).to.equal(fault)
     expect(await rejection(probe.survive.staticCall(CHEATS, calldata('throws()')))).to.equal(fault)
+  })
+
+  it('fails with the Solidity lines and the call tree, and is not run again for them', async () => {
+    let runs = 0
+    const fail = () => {
+      throw new RangeError(`run ${++runs}`)
+    }
+    const cheatcodes = [
+      defineCheatcodes({
+        name: 'buggy',
+        cheats: (cheat) => [cheat('now()', '', fail), cheat('later()', '', async () => fail())],
+        enter: (_, { target }) => (BigInt(target) === 0xdeadn ? async () => fail() : undefined),
+      }),
+    ]
+    const precompiles = [definePrecompile({ address: PRECOMPILE, gas: 1n, run: fail })]
+    const probe = await (await createRuntime({ root, cheatcodes, precompiles })).deploy('Probe')
+    const calls = [
+      [CHEATS, calldata('now()')],
+      [CHEATS, calldata('later()')],
+      [PRECOMPILE, '0x'],
+      [toBeHex(0xdead, 20), '0x'],
+    ]
+    for (const [index, call] of calls.entries()) {
+      expect((await rejection(probe.survive(...call))).stack)
+        .to.match(new RegExp(`^RangeError: run ${index + 1}\\n`))
+        .and.match(/at Probe.survive .*Probe.sol:58:[\s\S]*handlers.test.ts[\s\S]*Probe::survive/)
+    }
+    expect(runs).to.equal(calls.length)
   })
 
   it("has its family's hooks checked as those of `inspect` are", async () => {

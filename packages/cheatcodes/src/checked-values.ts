@@ -21,6 +21,13 @@ const readNonce: Reader<bigint> = (value, name) => {
   throw mismatch(name, 'an unsigned integer of up to 64 bits', value)
 }
 
+/** Hooks would take a call at depth 0 for a new transaction, and forget what has failed this one. */
+const readDepth: Reader<number> = (value, name) => {
+  const depth = Number(readQuantity(value, name))
+  if (depth > 0) return depth
+  throw mismatch(name, 'at least 1, such as `call.depth + 1`', value)
+}
+
 const readCallFields = objectOf({
   caller: readAddress,
   target: optional(readAddress),
@@ -28,7 +35,7 @@ const readCallFields = objectOf({
   value: optional(readQuantity),
   gasLimit: readQuantity,
   salt: optional(readQuantity),
-  depth: (value, name) => Number(readQuantity(value, name)),
+  depth: readDepth,
 })
 
 const readRequest: Reader<object> = (value, name) => ({

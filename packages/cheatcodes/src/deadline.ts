@@ -1,3 +1,5 @@
+import { asFatal } from './faults.ts'
+
 export const DEFAULT_HANDLER_TIMEOUT_SECONDS = 120
 
 /** The longest that a timer can be set for. */
@@ -29,7 +31,8 @@ export function withDeadline<Value>(
     }
     const giveUp = (reason: string): void => {
       stopWaiting()
-      reject(toError(reason))
+      // The handler may yet go on.
+      reject(asFatal(toError(reason)))
     }
     const timer = setTimeout(
       () => giveUp(`did not settle within ${seconds} s. If it needs longer, raise the timeout.`),

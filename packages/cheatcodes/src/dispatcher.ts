@@ -21,6 +21,7 @@ import { CONSOLE_ADDRESS, callCostAt, VM_ADDRESS } from './addresses.ts'
 import { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 import { withDeadline } from './deadline.ts'
 import type { Cheat, CheatContext, Family } from './define.ts'
+import { performAnswer } from './faults.ts'
 import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
 import { Drafts } from './state/family-state.ts'
@@ -112,7 +113,7 @@ export class Dispatcher implements CheatService {
     for (const installed of this.families) this.installed.set(installed.family, installed)
   }
 
-  /** What a user's hook has failed the running transaction with, or else the last one. */
+  /** What a user's code has failed the running transaction with, or else the last one. */
   get fault(): HookFault | undefined {
     return this.host.inspectors.fault
   }
@@ -207,8 +208,11 @@ export class Dispatcher implements CheatService {
     }
     if (!route.isExternal) return this.run(route, call, cost)
     this.externalCalls++
+    const run = (): MaybePromise<Answer> => this.run(route, call, cost)
     return (
-      this.tape.perform(() => this.run(route, call, cost)) ??
+      (route.installed.isTaped
+        ? performAnswer(this.tape, this.host, run)
+        : this.tape.perform(run)) ??
       failure(`${qualifiedName(route.entry)} has no recorded answer to replay`, cost)
     )
   }

@@ -11,7 +11,6 @@ import { tapedPrecompile } from './precompiles/taped.ts'
 import type { Precompile } from './precompiles/types.ts'
 import type { CheatSettings } from './settings.ts'
 import { DispatchTable, entriesOf, type TableEntry } from './table.ts'
-import { tapedWorld } from './taped-machine.ts'
 
 /** Outside a project, cheatcodes reach no file and run no program. */
 function defaultSettings(): Omit<CheatSettings, 'recorded'> {
@@ -84,6 +83,6 @@ export async function installCheatcodes(
   const seconds = dispatcher.settings.handlerTimeoutSeconds
   const { tape } = dispatcher
   for (const precompile of precompiles)
-    await host.addPrecompile(tapedPrecompile(precompile, tape, tapedWorld(tape, host), seconds))
+    await host.addPrecompile(tapedPrecompile(precompile, tape, host, seconds))
   return dispatcher
 }

@@ -1,6 +1,7 @@
 import type { Answer, BlockValues, Call, Host, Inspector, Machine, Subscription, World } from '#evm'
 import { checkedHooks } from './checked-hooks.ts'
 import type { CheatContext, Family, HookContext, Optional } from './define.ts'
+import { performAnswer } from './faults.ts'
 import type { CheatSettings } from './settings.ts'
 import { copyGraph } from './state/copy-graph.ts'
 import { type Drafts, FamilyState } from './state/family-state.ts'
@@ -113,7 +114,8 @@ export class InstalledFamily {
   answerFallback(call: Call): Answer | undefined {
     const answer = (): Answer | undefined =>
       this.family.fallback?.(this.contextFor(call)) ?? undefined
-    return this.surroundings.tape ? this.surroundings.tape.perform(answer) : answer()
+    const { tape, host } = this.surroundings
+    return tape ? performAnswer(tape, host, answer) : answer()
   }
 
   updateActivity(): void {

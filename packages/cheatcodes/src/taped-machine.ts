@@ -1,4 +1,3 @@
-import { inspect } from 'node:util'
 import {
   type Answer,
   andThen,
@@ -6,18 +5,16 @@ import {
   type DeferredAnswer,
   type Forks,
   type Frame,
-  type HookFault,
   type Host,
   type Inspector,
   type Machine,
   NO_BYTES,
   type Outcome,
   type Snapshot,
-  StateMiss,
   type World,
 } from '#evm'
-import { encodeCheatcodeError } from './cheat-error.ts'
 import { readArguments, readField } from './checked-values.ts'
+import { failWith, onBehalf, performAnswer } from './faults.ts'
 import { copyGraph } from './state/copy-graph.ts'
 import type { Tape } from './tape.ts'
 
@@ -63,7 +60,7 @@ function watch<Target extends object>(
         if (treatment === 'reads') return (value as Method).apply(locate(), args)
         // The user may go on to fill the same buffer with something else.
         const kept = listing ? copyGraph(args) : args
-        return tape.affect(() => (value as Method).apply(locate(), kept))
+        return onBehalf(() => tape.affect(() => (value as Method).apply(locate(), kept)))
       }
     },
     set(_, key, value) {
@@ -153,13 +150,6 @@ const CALL: Listing<Call> = {
 }
 const ROUTE = (Object.keys(CALL) as (keyof Call)[]).filter((field) => CALL[field] === 'changes')
 
-/** An inspector's `fail` gives the whole reason. */
-function faultOf(error: unknown): HookFault {
-  const { name, message } = error instanceof Error ? error : new Error(inspect(error))
-  const reason = name === 'InspectorFailure' ? message : `${name}: ${message}`
-  return { error, output: encodeCheatcodeError(reason) }
-}
-
 /** A user's hooks, with what they answer, change and throw put on the tape. */
 export function tapedInspector(
   tape: Tape,
@@ -174,9 +164,7 @@ export function tapedInspector(
     try {
       return copyGraph(hook())
     } catch (error) {
-      if (error instanceof StateMiss) throw error
-      const fault = faultOf(error)
-      return void tape.affect(() => host.inspectors.fail(fault))
+      return void failWith(error, tape, host)
     }
   }
   const perform = <Result>(
@@ -205,7 +193,7 @@ export function tapedInspector(
       if (value !== before[index]) tape.affect(() => Reflect.set(given.call, field, value))
     }
     if (typeof answer !== 'function') return answer
-    return () => tape.perform(() => andThen(answer(), copyGraph)) ?? NOT_RECORDED
+    return () => performAnswer(tape, host, () => andThen(answer(), copyGraph)) ?? NOT_RECORDED
   }
   const recordExit = (call: Call, outcome: Outcome): Answer | undefined => {
     tape.lend(() => given.outcome.output)

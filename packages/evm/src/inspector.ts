@@ -143,7 +143,7 @@ export interface Frame {
   readonly memory: Uint8Array
 }
 
-/** What a user's hook has failed a transaction with. */
+/** What a user's hook, handler or precompile has failed a transaction with. */
 export interface HookFault {
   readonly error: unknown
   /** The revert data of the frames that it ends. */

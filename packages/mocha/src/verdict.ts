@@ -34,8 +34,10 @@ export function reportToMocha(test: Test, result: TestResult, context: MochaCont
   const frames = result.stackTrace?.frames.map(stackLine) ?? []
   const hookFrames = printableLines(result.hookStack ?? '').match(/^ +at .*/gm) ?? []
   const trees = result.traces?.flatMap(({ root }) => ['', ...callTreeLines(root)]) ?? []
+  // The reason for what a user's code has thrown begins with the name of its error.
+  const heading = result.hookStack ? error.message : String(error)
   error.stack = result.stack
     ? printableLines(result.stack)
-    : [`Error: ${error.message}`, ...hookFrames, ...frames, ...trees].join('\n')
+    : [heading, ...hookFrames, ...frames, ...trees].join('\n')
   throw error
 }

@@ -44,7 +44,11 @@ function watchExpectations(host: Host, dispatcher: Dispatcher): void {
     exit(call, outcome) {
       hasThrown = false
       if (call.depth > 0) return undefined
-      if (dispatcher.fault) throw dispatcher.fault.error
+      if (dispatcher.fault) {
+        hasThrown = true
+        setLooseEnd(expectations, undefined)
+        throw dispatcher.fault.error
+      }
       hookIntoMocha()
       const unmet = expectations.judge(call, outcome)
       hasThrown = isSetFromOutside && unmet !== undefined

@@ -4,6 +4,7 @@ import {
   andThen,
   type Call,
   fromHex,
+  type Host,
   type Precompile as Installed,
   listOf,
   type MaybePromise,
@@ -16,10 +17,11 @@ import {
   readData,
   readHash,
   readQuantity,
-  type World,
 } from '#evm'
 import { withDeadline } from '../deadline.ts'
+import { onBehalf, performAnswer } from '../faults.ts'
 import type { Tape } from '../tape.ts'
+import { tapedWorld } from '../taped-machine.ts'
 import type { Precompile, PrecompileHost } from './types.ts'
 
 const MAX_TOPICS = 4
@@ -45,9 +47,10 @@ const readRequest = objectOf({
 export function tapedPrecompile(
   precompile: Precompile,
   tape: Tape,
-  tapedWorld: World,
+  host: Host,
   seconds: number,
 ): Installed {
+  const taped = tapedWorld(tape, host)
   /** That of the innermost call, in the real run or in a replay. */
   let current: PrecompileFrame
   const toError = (reason: string): Error =>
@@ -55,11 +58,14 @@ export function tapedPrecompile(
 
   function hostOf(call: Call, frame: PrecompileFrame): PrecompileHost {
     const act = <Result>(effect: () => MaybePromise<Result>): MaybePromise<Result> =>
-      andThen(tape.affect(effect), (result) => {
-        if (frame.hasEnded) throw new Ended()
-        return result
-      })
-    const world = new Proxy(tapedWorld, {
+      andThen(
+        onBehalf(() => tape.affect(effect)),
+        (result) => {
+          if (frame.hasEnded) throw new Ended()
+          return result
+        },
+      )
+    const world = new Proxy(taped, {
       get(target, key) {
         const member = Reflect.get(target, key)
         if (!call.isStatic || !String(key).startsWith('set')) return member
@@ -105,7 +111,7 @@ export function tapedPrecompile(
     const outer = current
     current = frame
     return andFinally(
-      () => tape.perform(() => answer(call, frame)) ?? NO_ANSWER,
+      () => performAnswer(tape, host, () => answer(call, frame)) ?? NO_ANSWER,
       () => {
         current = outer
       },

@@ -122,7 +122,7 @@ export interface Trace {
 /** What replays have found out about a test. */
 export interface Explanation extends Omit<Findings, 'tree'> {
   traces?: Trace[]
-  /** The JavaScript stack of what a user's hook threw. */
+  /** The JavaScript stack of what a user's hook, handler or precompile threw. */
   hookStack?: string
 }
 
@@ -204,7 +204,7 @@ export function isInspectorFailure(thrown: unknown): thrown is Error {
   return thrown instanceof Error && thrown.name === 'InspectorFailure'
 }
 
-/** The verdict on a test out of which something was thrown: a handler's bug, a timeout or an invalid call. */
+/** The verdict on a test out of which something was thrown, such as a timeout or an invalid call. */
 export function crashed(cause: unknown): Verdict {
   if (cause instanceof InvalidTransaction && cause.fault) {
     const fault = inRevmsWords(cause.fault)
