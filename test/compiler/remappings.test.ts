@@ -1,4 +1,5 @@
 import { existsSync, symlinkSync } from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
 import { expect } from 'chai'
 import {
   compile,
@@ -17,6 +18,25 @@ const listed = (config) => resolveRemappings(config).map(formatRemapping)
 const remappings = (files, options) => listed(project(files).config(options))
 
 describe('remappings', () => {
+  it('follow a package that has changed since the sources were last opened', async () => {
+    const { config, write } = project({
+      'src/A.sol': 'import "math/Math.sol";',
+      'lib/math/src/README.md': '',
+    })
+    const names = () => openSources(config()).map(({ name }) => name)
+    const { now } = Date
+    // Only folders that have been at rest for a while are remembered.
+    Date.now = () => now() + 60_000
+    try {
+      expect(names()).to.deep.equal(['src/A.sol'])
+      await setTimeout(30)
+      write({ 'lib/math/src/Math.sol': '' })
+      expect(names()).to.deep.equal(['lib/math/src/Math.sol', 'src/A.sol'])
+    } finally {
+      Date.now = now
+    }
+  })
+
   it('detects packages in lib and node_modules, nested ones too', () => {
     const files = empty(
       'lib/forge-std/src/Test.sol',

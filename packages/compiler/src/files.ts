@@ -21,6 +21,14 @@ export function stampOf(stats: Stats | undefined): string {
   return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : ''
 }
 
+/** A file can change again within one tick of the coarsest file system's clock, unnoticed. */
+const CLOCK_TICK_MS = 2000
+
+/** Whether any later change will give it another stamp. */
+export function isSettled(stats: Stats): boolean {
+  return Date.now() - stats.ctimeMs > CLOCK_TICK_MS
+}
+
 /** Reads a user's file, without its byte-order mark and with Unix line ends. */
 export function readText(path: string): string {
   const bytes = readFileSync(path)
@@ -60,6 +68,21 @@ export function listDirectory(path: string): Entry[] {
     const target = isLink ? stat(`${path}/${entry.name}`) : entry
     return target ? { name: entry.name, isDirectory: target.isDirectory(), isLink } : []
   })
+}
+
+const listings = new Map<string, { stamp: string; entries: Entry[] }>()
+
+/** `listDirectory` for a process that searches the same tree again and again. A stamp is quicker to read. */
+export function listAgain(path: string): Entry[] {
+  const stats = stat(path)
+  const stamp = stampOf(stats)
+  const known = listings.get(path)
+  if (known?.stamp === stamp) return known.entries
+  const canBeKept = stats !== undefined && isSettled(stats)
+  const entries = listDirectory(path)
+  // What a link leads to can change without its folder.
+  if (canBeKept && !entries.some(({ isLink }) => isLink)) listings.set(path, { stamp, entries })
+  return entries
 }
 
 /** A path as solc and forge spell it: from the root, with forward slashes. */

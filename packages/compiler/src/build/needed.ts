@@ -7,7 +7,7 @@ import { scanProject } from './scan.ts'
 
 /** The compilers that a build of the whole project would use. */
 export async function neededCompilers(config: Config): Promise<Compiler[]> {
-  const { request, graph } = scanProject(config, {}, fullReader(new Map()))
+  const { request, graph } = scanProject(config, {}, { read: fullReader(new Map()) })
   const { pinned, profiles } = request
   if (pinned) return [pinned]
   const { entries } = checkImports(graph)

@@ -1,7 +1,7 @@
 // A project that is compiled file by file, as its contracts are asked for.
 
 import type { Config } from '../config/settings.ts'
-import { readText } from '../files.ts'
+import { listAgain, readText } from '../files.ts'
 import { checkImports, graphOf, type Source } from '../sources/graph.ts'
 import { buildGraph } from './compile.ts'
 import { scanProject } from './scan.ts'
@@ -23,7 +23,8 @@ function contractNames({ name, path, file }: Source): string[] {
 
 /** The sources in `src`, `test` and `script`, and all that they import. Nothing is compiled yet. */
 export function openSources(config: Config): ProjectSource[] {
-  const { request, graph } = scanProject(config, {})
+  // Each runtime of a test run comes here, and remappings are sought in all of `node_modules`.
+  const { request, graph } = scanProject(config, {}, { list: listAgain })
   return graph.sources.map((source) => ({
     name: source.name,
     path: source.path,

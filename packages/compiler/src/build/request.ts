@@ -5,6 +5,7 @@ import { digest, fromRoot } from '../files.ts'
 import type { Group } from '../solc/choose.ts'
 import { type Compiler, installedStamp, requestedCompiler } from '../solc/installed.ts'
 import { compilerProfiles, type Profile } from '../solc/settings.ts'
+import type { Lister } from '../sources/dependencies.ts'
 import type { Graph, Source } from '../sources/graph.ts'
 import type { Remapping } from '../sources/remapping.ts'
 import { resolveRemappings } from '../sources/remappings.ts'
@@ -49,7 +50,7 @@ function refuseHardhatConfig({ root, hardhatConfig }: Config): void {
   )
 }
 
-export function makeRequest(config: Config, options: CompileOptions): Request {
+export function makeRequest(config: Config, options: CompileOptions, list?: Lister): Request {
   refuseHardhatConfig(config)
   const pinned = config.solc === undefined ? undefined : requestedCompiler(config.solc, config.root)
   if (config.solc !== undefined && !pinned) {
@@ -58,7 +59,7 @@ export function makeRequest(config: Config, options: CompileOptions): Request {
         'Give a version such as 0.8.30, or the path of a native solc.',
     )
   }
-  const remappings = resolveRemappings(config)
+  const remappings = resolveRemappings(config, list)
   const outputs = [
     ...config.extraOutput,
     ...config.extraOutputFiles,

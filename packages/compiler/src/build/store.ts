@@ -114,8 +114,10 @@ export function prune(directory: string, inUse: ReadonlySet<string>): void {
   for (const file of readdirSync(directory)) {
     const name = /^\w+\.[\da-f]{24}(?=\.)/.exec(file)?.[0]
     if (name === undefined || inUse.has(name)) continue
-    const age = Date.now() - (stat(join(directory, file))?.mtimeMs ?? 0)
-    const version = versions.get(name) ?? { files: [], age }
+    const version = versions.get(name) ?? {
+      files: [],
+      age: Date.now() - (stat(join(directory, file))?.mtimeMs ?? 0),
+    }
     version.files.push(file)
     versions.set(name, version)
   }

@@ -22,7 +22,7 @@ export interface SyntaxTree {
 /** Runs solc as far as the ASTs of these source units, which is quick, and makes no code. */
 export async function syntaxTrees(config: Config, entries: string[]): Promise<SyntaxTree[]> {
   const files = new Map<string, string>()
-  const { request, graph } = scanProject(config, { entries }, fullReader(files))
+  const { request, graph } = scanProject(config, { entries }, { read: fullReader(files) })
   const { profiles, pinned } = request
   checkImports(graph)
   const installed = installedCompilers(config.root)

@@ -125,8 +125,11 @@ export function scanSources(
   const files = projectFiles(config, selection)
   const sources = new Map<string, Source>()
   const foreign = [...files.keys()].filter((name) => name.endsWith('.vy'))
+  // Entries that are not the project's own files are found only through those.
+  const needed = named?.every((name) => files.has(name)) ? new Set(named) : files
 
   for (const [name, { path, isOptional }] of files) {
+    if (!needed.has(name)) continue
     if (foreign.includes(name)) refuseVyperTests(name, path, selection)
     const file = foreign.includes(name) ? undefined : read(path)
     if (!file) continue

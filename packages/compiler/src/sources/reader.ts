@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { digest, isFile, readText, stampOf, stat } from '../files.ts'
+import { digest, isFile, isSettled, readText, stampOf, stat } from '../files.ts'
 import { readSealed, writeSealed } from '../sealed.ts'
 import { type Outline, outline } from './outline.ts'
 
@@ -9,9 +9,6 @@ export interface SourceFile extends Outline {
 
 /** Gives undefined where there is no file. */
 export type SourceReader = (path: string) => SourceFile | undefined
-
-/** A file can change again within one tick of the coarsest file system's clock, unnoticed. */
-const CLOCK_TICK_MS = 2000
 
 function describe(text: string): SourceFile {
   return { hash: digest(text), ...outline(text) }
@@ -38,9 +35,9 @@ export function rememberingReader(directory: string): { read: SourceReader; save
       if (!stats?.isFile()) return undefined
       const stamp = stampOf(stats)
       if (known[path]?.stamp === stamp) return known[path]
-      const isSettled = Date.now() - stats.ctimeMs > CLOCK_TICK_MS
+      const canBeKept = isSettled(stats)
       const source = describe(readText(path))
-      if (isSettled) {
+      if (canBeKept) {
         known[path] = { ...source, stamp }
         hasNews = true
       }

@@ -76,9 +76,9 @@ function tidy(all: readonly Remapping[], key: (remapping: Remapping) => string):
 }
 
 /** The remappings in force, as `forge remappings` lists them. */
-export function resolveRemappings(config: Config): Remapping[] {
+export function resolveRemappings(config: Config, listOnce: Lister = listDirectory): Remapping[] {
   // Each nested project searches its own part of the tree again.
-  const list = memoize(listDirectory)
+  const list = memoize(listOnce)
   const root = `${slashed(config.root)}/`
   const local = (path: string): string => (path.startsWith(root) ? path.slice(root.length) : path)
   const all = config.scopesRemappings
