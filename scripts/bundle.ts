@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type BuildOptions, build } from 'esbuild'
 import { buildOneScript } from './one-script.ts'
@@ -36,11 +36,26 @@ export const LIBRARY: BuildOptions = {
   },
 }
 
+/**
+ * tsx rewrites each module that has an `import()`, and makes a source map of it. For the chunks that
+ * takes three times as long as loading them, so they leave those imports to one small module.
+ */
+function moveDynamicImports(outdir: string): void {
+  writeFileSync(join(outdir, 'import-later.js'), 'export default (name) => import(name)\n')
+  for (const name of readdirSync(outdir).filter((file) => file.startsWith('chunk-'))) {
+    const text = readFileSync(join(outdir, name), 'utf8')
+    const moved = text.replace(/(?<=(?:await|=>|\[) ?)import\((?="[^"]+"\))/g, 'importLater(')
+    if (moved === text) continue
+    writeFileSync(join(outdir, name), `import importLater from './import-later.js';${moved}`)
+  }
+}
+
 /** Writes the public entries and the chunks that they share, since Node is slow to load many modules. */
 export async function bundleLibrary(outdir: string): Promise<void> {
   const entries = ['api/src', 'mocha/src', 'mocha/src/chai', 'hardhat/src']
   const entryPoints = entries.map((entry) => `packages/${entry}/index.ts`)
   await build({ ...LIBRARY, entryPoints, outbase: 'packages', outdir, legalComments: 'eof' })
+  moveDynamicImports(outdir)
 }
 
 /** Writes the CLI, as `bundle.cjs` and its launcher `bin/cheatvm.js`, to a folder of this package. */
