@@ -102,6 +102,19 @@ describe('measuring a command', () => {
     })
   })
 
+  it('measures node:test too, and fails when a test there does', async () => {
+    write({
+      'node.ts': `import { test } from 'node:test'
+      import { createRuntime } from 'cheatvm'
+      test('overpays', async () => (await (await createRuntime()).deploy('Mock')).pay(11))`,
+    })
+    const script = join(await bundled([path('node.ts')]), 'node.mjs')
+    const flags = ['--report', 'lcov', '--nmt', '.']
+    const { code } = await run('coverage', ...flags, '--', process.execPath, '--test', script)
+    const hit = readFileSync(path('lcov.info'), 'utf8').match(/^DA:\d+,[1-9].*/gm)
+    expect([code, hit]).to.eql([1, [5, 6, 7, 10, 11].map((line) => `DA:${line},1`)])
+  })
+
   it('keeps the counts of a process that is killed, and passes on how it ended', async () => {
     write({
       'killed.ts': `import { createRuntime } from 'cheatvm'
