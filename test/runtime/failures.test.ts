@@ -79,6 +79,11 @@ describe('a revert in a TypeScript test', () => {
     expect(await framesOf(createPublicClient({ transport }).simulateContract(buying))).to.eql(FULL)
   })
 
+  it('has them for a request whose parameters are frozen', async () => {
+    const params = Object.freeze([await shop.buy.populateTransaction(11)])
+    expect(await framesOf(runtime.provider.request({ method: 'eth_call', params }))).to.eql(FULL)
+  })
+
   it('has them when it is mined from the pool', async () => {
     const request = requestsTo(runtime)
     await request('evm_setAutomine', false)

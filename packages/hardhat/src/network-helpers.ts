@@ -109,7 +109,7 @@ export function createNetworkHelpers<Connection>(
       const known = loaded.find((one) => one.fixture === fixture)
       if (known) {
         if (!(await restore(known.id))) throw new Error(GONE)
-        loaded.length = loaded.indexOf(known) + 1
+        while (loaded.length > loaded.indexOf(known) + 1) loaded.pop()
         return known.value as never
       }
       const value = await fixture(connection())

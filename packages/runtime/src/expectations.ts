@@ -38,8 +38,15 @@ export class Expectations {
     return new UnmetExpectation(`unmet expectation: ${describeRevert(message)}${failure}`)
   }
 
+  /** Comes before going back to a time when only `earlier` were waiting. */
+  refuseToLose(earlier: readonly string[]): void {
+    if (this.left.length === 0) return
+    const lost = this.left.filter((name) => !earlier.includes(name))
+    if (lost.length > 0) throw this.unused(lost)
+  }
+
   /** The fault of a test that ends, or goes back to a fixture, with these still waiting. */
-  unused(names: readonly string[]): UnmetExpectation {
+  private unused(names: readonly string[]): UnmetExpectation {
     const error = new UnmetExpectation(
       `unmet expectation: no call followed ${names.join(' and ')}. Make the call after the cheatcode, and await both.`,
     )
@@ -49,6 +56,8 @@ export class Expectations {
 
   /** Makes what is waiting now fail the test, unless a call uses it first. */
   report(): void {
+    // Only a cheatcode can leave anything waiting.
+    if (this.dispatcher.impureCalls === 0) return
     this.hasTriedPrank &&= waitingCheats(this.dispatcher).includes('prank')
     const { waiting } = this
     this.left = waiting

@@ -123,7 +123,7 @@ export class LocalNode implements Diagnosis {
     try {
       hookIntoMocha()
       this.pacer.startCall()
-      this.halts.clear()
+      if (this.halts.size > 0) this.halts.clear()
       this.silentCall = undefined
       this.inspectors?.startRequest()
       const result = this.runsUsersCode ? containLoops(this.pacer, work) : work()
@@ -205,8 +205,7 @@ export class LocalNode implements Diagnosis {
     const { expectations } = this
     const { left } = expectations
     return () => {
-      const lost = expectations.left.filter((name) => !left.includes(name))
-      if (lost.length > 0) throw expectations.unused(lost)
+      expectations.refuseToLose(left)
       mark.restore()
       this.next.follow(true)
     }

@@ -19,7 +19,8 @@ export class Snapshots {
     const index = saved.findLastIndex((one) => one.id <= id)
     if (saved[index]?.id !== id) return false
     saved[index].restore()
-    saved.length = keeps ? index + 1 : index
+    // Setting the length is slow even if it stays the same.
+    while (saved.length > (keeps ? index + 1 : index)) saved.pop()
     return true
   }
 

@@ -1,3 +1,4 @@
+import { allocateBytes } from '../bytes.ts'
 import { Heap, instantiateCore } from '../engine/wasm/module.ts'
 import { FRAMES_START } from '../engine/wasm/protocol.ts'
 import { Code } from './code.ts'
@@ -169,7 +170,8 @@ export abstract class Records {
   }
 
   imagesOf(records: readonly number[]): Int32Array {
-    const images = new Int32Array(records.length * IMAGE_CELLS)
+    const { buffer, byteOffset } = allocateBytes(records.length * IMAGE_SIZE)
+    const images = new Int32Array(buffer, byteOffset, records.length * IMAGE_CELLS)
     const { words } = this.heap
     let at = 0
     for (const record of records) {

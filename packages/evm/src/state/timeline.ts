@@ -79,7 +79,7 @@ export abstract class Timeline extends Tables {
       left.redo = this.imagesOf(this.changedSince(left.parent!))
     }
     this.undoTo(junction)
-    for (const point of ahead.reverse()) {
+    for (let point = ahead.pop(); point; point = ahead.pop()) {
       this.apply(point.redo!)
       this.arriveAt(point)
     }
@@ -102,9 +102,7 @@ export abstract class Timeline extends Tables {
 
   private changedSince({ end }: Point): number[] {
     const start = this.cell(UNDO_LOG)
-    return namedBy(
-      this.heap.words.subarray((start + end) >> 2, (start + this.sizeOf(UNDO_LOG)) >> 2),
-    )
+    return namedBy(this.heap.words, (start + end) >> 2, (start + this.sizeOf(UNDO_LOG)) >> 2)
   }
 
   private setLatest(point: Point): void {
@@ -121,7 +119,7 @@ export abstract class Timeline extends Tables {
   }
 
   private undoTo(point: Point): void {
-    this.core.undoTo(point.end)
+    if (this.sizeOf(UNDO_LOG) > point.end) this.core.undoTo(point.end)
     this.setLatest(point)
     // Writing an image clears its stamp, so none is higher than this now.
     this.lastEpoch = point.epoch
@@ -135,8 +133,8 @@ export abstract class Timeline extends Tables {
   }
 }
 
-function namedBy(images: Int32Array): number[] {
+function namedBy(images: Int32Array, start = 0, end = images.length): number[] {
   const records: number[] = []
-  for (let at = 0; at < images.length; at += IMAGE_CELLS) records.push(images[at]!)
+  for (let at = start; at < end; at += IMAGE_CELLS) records.push(images[at]!)
   return records
 }

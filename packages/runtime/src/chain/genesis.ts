@@ -80,7 +80,7 @@ export class Genesis {
   setBlock({ world: { block }, forks, hardfork }: Chain): void {
     const { followsWallClock, hasFeeMarket } = this.rules
     if (forks.activeId === undefined) {
-      if (followsWallClock) block.timestamp = wallSeconds()
+      if (followsWallClock) block.timestamp = BigInt(wallSeconds())
       if (hasFeeMarket && isAtLeast(hardfork, 'london')) block.baseFee ||= GWEI
     }
     const given = Object.entries(this.firstBlock ?? {}).filter(([, value]) => value !== undefined)

@@ -17,7 +17,7 @@ import { NO_PLAN, type Plan } from './tip.ts'
 /** Taken now, as a test may install fake timers. */
 const { now } = Date
 
-export const wallSeconds = (): bigint => BigInt(Math.floor(now() / 1000))
+export const wallSeconds = (): number => Math.floor(now() / 1000)
 
 /** How a block differs from its parent when nothing has been asked of it. */
 export interface BlockRules {
@@ -34,7 +34,9 @@ export class NextBlock {
   private readonly history: History
   private readonly rules: BlockRules
   /** The wall time at which the chain's time was last set, and to what. */
-  private anchor = { wall: 0n, timestamp: -1n }
+  private anchor = { wall: 0, timestamp: -1n }
+  /** The last `prevRandao` that was hashed. The same block is planned many times over. */
+  private randao = { parent: -1n, child: 0n }
 
   constructor(chain: Chain, history: History, rules: BlockRules) {
     this.chain = chain
@@ -52,15 +54,13 @@ export class NextBlock {
   values(): BlockValues {
     const { block } = this.chain.world
     const { rules, plan } = this
-    const elapsed = rules.followsWallClock ? wallSeconds() - this.anchor.wall : 0n
+    const elapsed = rules.followsWallClock ? BigInt(wallSeconds() - this.anchor.wall) : 0n
     const step = largest(plan.delay + (plan.interval ?? elapsed), this.leastStep)
     const values = { ...block, number: block.number + 1n, timestamp: block.timestamp + step }
     if (rules.hasFeeMarket && isAtLeast(this.chain.hardfork, 'london')) {
       values.baseFee = baseFeeAfter(block, this.latestGasUsed())
     }
-    if (rules.variesPrevRandao) {
-      values.prevRandao = toBigInt(keccak256(fromHex(toWordHex(block.prevRandao))))
-    }
+    if (rules.variesPrevRandao) values.prevRandao = this.randaoAfter(block.prevRandao)
     if (plan === NO_PLAN) return values
     // A `warp` may have passed the time that was planned.
     const { timestamp = -1n } = plan.values
@@ -115,8 +115,15 @@ export class NextBlock {
   /** The clock goes on from wherever a block, a cheatcode or a snapshot has put it. */
   follow(hasJumped = false): void {
     const { timestamp } = this.chain.world.block
-    if (!this.rules.followsWallClock || (timestamp === this.anchor.timestamp && !hasJumped)) return
+    if (!this.rules.followsWallClock || (!hasJumped && timestamp === this.anchor.timestamp)) return
     this.anchor = { wall: wallSeconds(), timestamp }
+  }
+
+  private randaoAfter(parent: bigint): bigint {
+    if (this.randao.parent !== parent) {
+      this.randao = { parent, child: toBigInt(keccak256(fromHex(toWordHex(parent)))) }
+    }
+    return this.randao.child
   }
 
   private latestGasUsed(): bigint {

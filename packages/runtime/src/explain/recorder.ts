@@ -9,6 +9,7 @@ import {
   type MaybePromise,
   type TransactionResult,
 } from '#evm'
+import { hiddenField } from '../hidden-field.ts'
 
 /**
  * Why code runs. An `estimate` is the first attempt of one, whose failure the client gets. A `trial`
@@ -18,12 +19,13 @@ export type Purpose = 'transaction' | 'call' | 'estimate' | 'trial'
 
 /** What it takes to run something again, at any later time. */
 interface Recording {
+  readonly recorder: Recorder
   readonly start: Mark
   readonly send: Send
-  readonly result: TransactionResult
   readonly loadTape: () => void
 }
 
+const recordings = hiddenField<Recording>()
 const hookFailures = new WeakSet<object>()
 
 export function isHookFailure(error: unknown): error is Error {
@@ -42,7 +44,6 @@ export class Recorder {
   private isRecording = false
   private readonly chain: Chain
   private readonly dispatcher: Dispatcher
-  private readonly recordings = new WeakMap<TransactionResult, Recording>()
 
   constructor(chain: Chain, dispatcher: Dispatcher) {
     this.chain = chain
@@ -69,7 +70,7 @@ export class Recorder {
     this.isRecording = true
     const record = (result: TransactionResult): MaybePromise<TransactionResult> => {
       if (result.status !== 'success') this.failures++
-      this.recordings.set(result, { start, send, result, loadTape: tape.eject() })
+      recordings.set(result, { recorder: this, start, send, loadTape: tape.eject() })
       const { fault } = this.dispatcher
       if (fault) {
         return andThen(this.onFault?.(result, fault.error), () => {
@@ -96,8 +97,9 @@ export class Recorder {
     work: (transaction: RecordedTransaction) => MaybePromise<Found>,
   ): MaybePromise<Found> {
     const { chain, dispatcher: cheats } = this
-    const recording = this.recordings.get(result)
-    if (!recording) throw new InputError('this runtime has not run that transaction')
+    const recording = recordings.get(result)
+    if (recording?.recorder !== this)
+      throw new InputError('this runtime has not run that transaction')
     const present = chain.mark()
     recording.start.restore()
     // Rolling back to the old mark itself would free all that have been made since.

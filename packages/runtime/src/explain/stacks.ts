@@ -3,6 +3,7 @@
 // in place of the provider's, which only that hook can reach.
 
 import type { MaybePromise, TransactionResult } from '#evm'
+import { type HiddenField, hiddenField } from '../hidden-field.ts'
 
 /** A call or transaction that a runtime has run. */
 export interface Run {
@@ -22,7 +23,7 @@ const MAX_NESTING = 8
 
 interface Known {
   /** By the errors, results and request parameters that stand for them. */
-  readonly runs: WeakMap<object, Run>
+  readonly runs: HiddenField<Run>
   /** The latest failures, newest first. */
   readonly recent: { key: string; run: Run }[]
   installed?: typeof Error.prepareStackTrace
@@ -30,23 +31,23 @@ interface Known {
 
 /** A loader such as tsx can give the matchers another copy of this module than the runtime has. */
 const KNOWN = Symbol.for('cheatvm.runs')
-const known: Known = Reflect.get(globalThis, KNOWN) ?? { runs: new WeakMap(), recent: [] }
+const known: Known = Reflect.get(globalThis, KNOWN) ?? { runs: hiddenField(), recent: [] }
 Object.defineProperty(globalThis, KNOWN, { value: known })
 const { runs, recent } = known
 
 function keyOf({ to, data = '0x' }: Message, output: unknown): string {
-  return `${to ?? ''} ${data} ${output}`.toLowerCase()
+  return `${to ?? ''} ${data} ${output}`
 }
 
 function findRecent(key: unknown): Run | undefined {
-  return recent.find((one) => one.key === key)?.run
+  const wanted = typeof key === 'string' && key.toLowerCase()
+  return wanted ? recent.find((one) => one.key.toLowerCase() === wanted)?.run : undefined
 }
 
 /** Keeps a failure under a key that a client's error will have, such as its transaction's hash. */
 export function noteRecent(key: string, run: Run): void {
   installHook()
-  recent.unshift({ key, run })
-  recent.splice(MOST_RECENT)
+  if (recent.unshift({ key, run }) > MOST_RECENT) recent.pop()
 }
 
 export function forgetRecent(key: string): void {
@@ -77,7 +78,7 @@ function insert(lines: readonly string[], stack: string, message: string): strin
 
 /** Every error of the process comes by, and those of others are not to be looked into. */
 function isOfProvider(error: object): boolean {
-  return runs.has(error) || 'shortMessage' in error
+  return runs.get(error) !== undefined || 'shortMessage' in error
 }
 
 function withFrames(error: Error, stack: unknown): unknown {
@@ -113,7 +114,8 @@ export function noteRun<Subject extends object>(subject: Subject, run: Run): Sub
 
 /** The same for the error of a request, and for the error that a client makes of that. */
 export function noteRejection(error: Error & { data?: string }, run: Run, params: unknown[]): void {
-  runs.set(error, run).set(params, run)
+  runs.set(error, run)
+  runs.set(params, run)
   noteRecent(keyOf(Object(params[0]), error.data), run)
 }
 
