@@ -1,7 +1,7 @@
 // Values fit their shapes by construction, so they are written without the checks and the hex
 // text of the general encoder.
 
-import { allocateBytes } from '#evm'
+import { copyBytes } from '#evm'
 import {
   type Input,
   type List,
@@ -24,7 +24,8 @@ let draft = new Uint8Array(1 << 12)
 let view = new DataView(draft.buffer)
 
 function reserve(end: number): void {
-  if (end <= draft.length) return
+  // `copyBytes` reads a little past the end.
+  if (end + WORD_SIZE <= draft.length) return
   const larger = new Uint8Array(end * 2)
   larger.set(draft)
   draft = larger
@@ -66,7 +67,8 @@ function write(at: number, shape: Shape, value: Value): number {
   const end =
     known?.shape === shape ? writeAgain(start, known.bytes) : writeMembers(start, shape, members)
   if (start > at) writeCount(at, members.length)
-  if (isLong && !known) encodings.set(members, { shape, bytes: copyOfDraft(start, end) })
+  if (isLong && !known)
+    encodings.set(members, { shape, bytes: copyBytes(view, start, end - start) })
   return end
 }
 
@@ -94,16 +96,10 @@ function writeAgain(start: number, bytes: Uint8Array): number {
   return start + bytes.length
 }
 
-function copyOfDraft(start: number, end: number): Uint8Array {
-  const bytes = allocateBytes(end - start)
-  bytes.set(draft.subarray(start, end))
-  return bytes
-}
-
 export function encodeCall(selector: Uint8Array, shape: Tuple, input: Input): Uint8Array {
   draft.set(selector)
   const size = write(selector.length, shape, input)
-  const data = copyOfDraft(0, size)
+  const data = copyBytes(view, 0, size)
   draft.fill(0, 0, size)
   return data
 }

@@ -28,7 +28,7 @@ export function knobsOf(shape: Tuple, input: Input, maxElements = Infinity): Kno
     const members = value as Input
     for (let index = 0; index < members.length; index++) {
       if (part.kind === 'list' && index >= maxElements) index = members.length - 1
-      visit(memberOf(part, index), members[index] as Value, path.concat(index))
+      visit(memberOf(part, index), members[index] as Value, [...path, index])
     }
   }
   visit(shape, input, [])
@@ -38,10 +38,9 @@ export function knobsOf(shape: Tuple, input: Input, maxElements = Infinity): Kno
 export function replaceAt(input: Input, path: readonly number[], value: Value, level = 0): Input {
   const index = path[level] ?? 0
   const isLast = level + 1 >= path.length
-  return input.with(
-    index,
-    isLast ? value : replaceAt(input[index] as Input, path, value, level + 1),
-  )
+  const changed = input.slice()
+  changed[index] = isLast ? value : replaceAt(input[index] as Input, path, value, level + 1)
+  return changed
 }
 
 /** Undefined if an array has become too short to hold it. */

@@ -4,6 +4,9 @@ import { bitLength, type Input, type Scalar, type Tuple, type Value, wrap } from
 
 const MAX_ELEMENTS = 16
 
+/** The same few inputs are changed over and over. */
+const knobsByParent = new WeakMap<Input, Knob[]>()
+
 function mutateNumber(generator: Generator, shape: Scalar, value: bigint): bigint {
   const { random } = generator.sources
   const sign = random.chance(50) ? 1n : -1n
@@ -48,9 +51,10 @@ function mutateKnob(generator: Generator, knob: Knob): Value {
 /** An input that differs from the given one in a place or two. */
 export function mutate(generator: Generator, shape: Tuple, input: Input): Input {
   const { random } = generator.sources
+  if (!knobsByParent.has(input)) knobsByParent.set(input, knobsOf(shape, input, MAX_ELEMENTS))
   let mutant = input
   do {
-    const knobs = knobsOf(shape, mutant, MAX_ELEMENTS)
+    const knobs = knobsByParent.get(mutant) ?? knobsOf(shape, mutant, MAX_ELEMENTS)
     if (knobs.length === 0) break
     const knob = random.pick(knobs)
     mutant = replaceAt(mutant, knob.path, mutateKnob(generator, knob))

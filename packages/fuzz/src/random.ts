@@ -2,7 +2,7 @@ import { type Cipher, createCipheriv, createHash } from 'node:crypto'
 import { allocateBytes } from '#evm'
 
 /** Drawn at a time. */
-const BLOCK = Buffer.alloc(4096)
+const BLOCK = Buffer.alloc(1 << 14)
 const WORD_COUNT = BLOCK.length / 4
 const NONCE = Buffer.alloc(16)
 

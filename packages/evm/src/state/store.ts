@@ -10,6 +10,7 @@ import {
   JOURNAL_PINNED,
   JUST_CREATED,
   JUST_DESTROYED,
+  KNOWN,
   LOADED,
   OUTER_SETS,
   RECORDS,
@@ -28,6 +29,9 @@ export interface Prewarmed {
   readonly coinbase: Address | undefined
   readonly accessList: ReadonlyMap<Address, ReadonlySet<bigint>> | undefined
 }
+
+/** A rollback leaves this much of the records that it has emptied, as the next run is likely to need them. */
+const SPARE_RECORDS_SIZE = 1 << 16
 
 const NOTHING_WARM: Prewarmed = { coinbase: undefined, accessList: undefined }
 
@@ -151,7 +155,7 @@ export class Store extends StoredState {
   clearBeneathCreated(): void {
     for (const account of this.loadedAccounts()) {
       for (const slot of account.flags & CREATED ? this.slotsOf(account) : []) {
-        if (!this.has(slot, LOADED)) this.storeSlot(slot, 0n)
+        if (this.has(slot, KNOWN) && !this.has(slot, LOADED)) this.storeSlot(slot, 0n)
       }
     }
   }
@@ -256,7 +260,7 @@ export class Store extends StoredState {
     this.setCell(JOURNAL_PINNED, mark.journalEnd)
     this.setCell(OUTER_SETS + REGION_SIZE, 0)
     this.endTransaction(false)
-    if (this.sizeOf(RECORDS) > mark.recordsEnd) this.truncate(mark.recordsEnd)
+    if (this.sizeOf(RECORDS) > mark.recordsEnd + SPARE_RECORDS_SIZE) this.truncate(mark.recordsEnd)
   }
 
   private isInAccessList(record: number): boolean {

@@ -3,7 +3,6 @@ import { type Address, NO_BYTES } from '../../bytes.ts'
 import { HARDFORKS, type Hardfork } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import { andThen, type MaybePromise } from '../../maybe-promise.ts'
-import { Code } from '../../state/code.ts'
 import { PRECOMPILE } from '../../state/protocol.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
@@ -20,7 +19,7 @@ import { Callbacks } from './callbacks.ts'
 import type { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
 import { HALT_REASONS } from './halts.ts'
-import { depositCode, messageFrom, messageOf, openAccount, transfer } from './messages.ts'
+import { depositCode, messageFrom, messageOf } from './messages.ts'
 import {
   EXIT_PAUSE,
   EXIT_REVERTED_BY_HOOK,
@@ -28,6 +27,7 @@ import {
   MAX_CALL_DEPTH,
   MEMORY_LIMIT,
 } from './protocol.ts'
+import { Starter } from './starter.ts'
 import { Watch } from './watch.ts'
 
 const TICKS_BETWEEN_BEATS = 1024
@@ -65,6 +65,7 @@ export class WasmEngine extends EVM implements Engine {
   private readonly context: EngineContext<StoreLedger>
   private readonly store: Store
   private readonly callbacks: Callbacks
+  private readonly starter: Starter
   private readonly activations: Activation[] = []
   private knownFeedback: Feedback | undefined
   private knownBranches: Branches | undefined
@@ -79,6 +80,10 @@ export class WasmEngine extends EVM implements Engine {
     this.plainCalls = new Watch(context, this.events)
     this.callbacks = new Callbacks(context, this.plainCalls)
     this.core = this.callbacks.core
+    this.starter = new Starter(this.store, this.core, {
+      find: (address) => this.getPrecompile(address),
+      run: ({ code, data, gasLimit }) => this.runPrecompile(code as never, data, gasLimit),
+    })
     this.store.setCell(MEMORY_LIMIT, context.limits.memory)
   }
 
@@ -240,83 +245,16 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   private start(top: Activation): Promise<unknown> | undefined {
-    const { store } = this
     const { call } = top
     if (call.pending) return call.takePending()
-    const refusal = store.view.source ? admitOnFork(call) : call.admit()
+    const refusal = this.store.view.source ? admitOnFork(call) : call.admit()
     if (refusal instanceof Promise) return refusal
     call.hasStarted = true
-    const isAnswered = typeof call.message.code === 'function'
-    if (call.isCreation && !refusal && !isAnswered) return this.startCreation(top)
-    store.checkpoint()
-    if (refusal) return this.conclude(top, refusal)
-    // forge answers cheatcodes before anything is touched.
-    const isIdle = call.isCreation || (isAnswered && call.isCheat && call.message.value === 0n)
-    return isIdle ? this.runNative(top) : this.startCall(top, isAnswered)
-  }
-
-  private startCall(top: Activation, isAnswered: boolean): Promise<unknown> | undefined {
-    const { store } = this
-    const { message, isCheat, depth } = top.call
-    const account = store.accountOf(message.to!)
-    const failure = isCheat && message.value === 0n ? undefined : transfer(store, message, account)
-    if (failure) return this.conclude(top, failure)
-    if (isAnswered) return this.runNative(top)
-    const source = message._codeAddress ? store.accountOf(message._codeAddress) : account
-    if (source.isPrecompile) {
-      message.code = this.getPrecompile(source.hex)
-      return this.runNative(top)
-    }
-    const { data } = message
-    const dataAt = this.core.exports.openMessage(
-      account.record,
-      store.accountOf(message.caller).record,
-      source.record,
-      data.length,
-      depth,
-      message.isStatic,
-      message.gasLimit,
-    )
-    if (dataAt !== 0) store.heap.bytes.set(data, dataAt)
-    return this.enterFrame(top, dataAt !== 0, Code.EMPTY)
-  }
-
-  private startCreation(top: Activation): undefined {
-    const { store } = this
-    const { call } = top
-    const { message } = call
-    const account = store.account(call.target)
-    // A new address stays warm even if its creation fails.
-    store.warm(account)
-    store.checkpoint()
-    const failure = openAccount(store, call, account, this.callbacks.hardfork)
-    if (failure) return this.conclude(top, failure)
-    const dataAt = this.core.exports.openMessage(
-      account.record,
-      store.accountOf(message.caller).record,
-      0,
-      message.data.length,
-      call.depth,
-      message.isStatic,
-      message.gasLimit,
-    )
-    return this.enterFrame(top, dataAt !== 0, Code.of(message.data))
-  }
-
-  private enterFrame(top: Activation, isOpen: boolean, initCode: Code): undefined {
-    if (!isOpen) return this.conclude(top, resultOf(0n, NO_BYTES))
-    this.core.frame!.fill(top.call, initCode)
+    const result = this.starter.start(call, refusal, this.callbacks.hardfork)
+    if (result instanceof Promise) return result.then((late) => this.conclude(top, late))
+    if (result) return this.conclude(top, result)
     top.phase = Phase.Run
     return undefined
-  }
-
-  /** Runs the function that a precompile or a listener has put in place of the message's code. */
-  private runNative(top: Activation): Promise<unknown> | undefined {
-    const { message } = top.call
-    message.isCompiled = true
-    const result = this.runPrecompile(message.code as never, message.data, message.gasLimit)
-    if (result instanceof Promise) return result.then((late) => this.conclude(top, late))
-    return this.conclude(top, result)
   }
 
   private runFrame(): Promise<unknown> | undefined {

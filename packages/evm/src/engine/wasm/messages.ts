@@ -1,14 +1,11 @@
-// What a message does to accounts before its code runs and after, and how an instruction makes one.
+// How a frame makes a message, and what a creation leaves when its frame has ended.
 // Messages are made from the same fields in the same order, which keeps their constructor optimised.
 
 import { type ExecResult, Message } from '@ethereumjs/evm'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
-import type { Account } from '../../state/account.ts'
 import { Code, MAX_CODE_SIZE } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
-import { MAX_BALANCE } from '../../transaction/types.ts'
-import type { MessageCall } from '../message-call.ts'
 import { halt } from '../results.ts'
 import type { CoreFrame } from './frame.ts'
 
@@ -50,38 +47,6 @@ export function messageOf(frame: CoreFrame, kind: CallKind): Message {
     delegatecall: kind === 'delegatecall',
     salt: undefined,
   })
-}
-
-/** Moves the message's value. Returns a result if it cannot. */
-export function transfer(store: Store, message: Message, to: Account): ExecResult | undefined {
-  const { value } = message
-  if (message.delegatecall || message.caller === message.to) return undefined
-  const from = value === 0n ? undefined : store.accountOf(message.caller)
-  if (from) store.touch(from)
-  store.touch(to)
-  if (!from) return undefined
-  if (to.balance + value <= MAX_BALANCE) return void store.transfer(from, to, value)
-  // forge has taken a call's value from its sender by now, past the journal.
-  store.load(from)
-  if (message.to) from.balance -= value
-  return halt('OverflowPayment', message.gasLimit)
-}
-
-/** Readies the account that init code will run in. Returns a result if it cannot. */
-export function openAccount(
-  store: Store,
-  call: MessageCall,
-  account: Account,
-  hardfork: Hardfork,
-): ExecResult | undefined {
-  if (account.nonce > 0n || !account.code.isEmpty) {
-    return halt('CreateCollision', call.gasLimit, call.gasLimit)
-  }
-  call.createdAddress = account.hex
-  store.markCreated(account)
-  // The entry for the creation undoes this too.
-  if (isAtLeast(hardfork, 'spuriousDragon')) account.nonce = 1n
-  return transfer(store, call.message, account)
 }
 
 /** Makes what init code has returned the account's code, and returns the creation's result. */
