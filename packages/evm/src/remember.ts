@@ -1,4 +1,4 @@
-const MOST_REMEMBERED = 1024
+const MOST_REMEMBERED = 4096
 
 /** Adds to a cache, which starts afresh when it is full. */
 export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, value: Value): Value {

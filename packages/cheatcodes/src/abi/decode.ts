@@ -37,7 +37,8 @@ function isZero(data: Uint8Array, start: number, end: number): boolean {
   return true
 }
 
-function wordAt(data: Uint8Array, at: number): bigint {
+/** Bytes past the end read as zeros. */
+export function wordAt(data: Uint8Array, at: number): bigint {
   let first = 0
   while (first < 28 && data[at + first] === 0) first++
   if (first === 28) return BigInt(uint32At(data, at + 28))

@@ -127,7 +127,7 @@ export class Isolation {
 
   /** A miss that escaped would run the whole cheatcode again, and a block has many transactions. */
   private onceLoaded<Result>(work: () => Result): MaybePromise<Result> {
-    return this.ledger.forks ? whenLoaded(work) : work()
+    return this.ledger.forks && this.ledger.loadsLazily ? whenLoaded(work) : work()
   }
 
   /** Its `end` also undoes what cheatcodes did to the transaction's values. */

@@ -9,13 +9,13 @@ function addressFromHashOf(preimage: Uint8Array): Address {
 }
 
 /** By sender and nonce. Each run of a fuzz test makes the same contracts. */
-const created = new Map<Address, Map<bigint, Address>>()
+const created = new Map<string, Address>()
 
 export function createAddress(sender: Address, nonce: bigint): Address {
-  const byNonce = created.get(sender) ?? remember(created, sender, new Map<bigint, Address>())
+  const key = `${sender}${nonce}`
   return (
-    byNonce.get(nonce) ??
-    remember(byNonce, nonce, addressFromHashOf(RLP.encode([fromHex(sender), nonce])))
+    created.get(key) ??
+    remember(created, key, addressFromHashOf(RLP.encode([fromHex(sender), nonce])))
   )
 }
 

@@ -1,17 +1,8 @@
-import {
-  type Address,
-  type Hex,
-  keccak256,
-  Opcode,
-  remember,
-  toBigInt,
-  toHex,
-  toWordHex,
-} from '#evm'
+import { type Address, fromHex, keccak256, Opcode, remember, toBigInt, toWordHex } from '#evm'
+import { wordAt } from '../../abi/decode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { Trie } from '../../state/trie.ts'
-import { readMemory } from './memory-ranges.ts'
 
 export interface MappingEntry {
   readonly key: bigint
@@ -24,8 +15,6 @@ export interface MappingEntry {
 export interface AccountMappings {
   /** By slot: every hash of two words that the account has computed. */
   readonly entries: Trie<string, MappingEntry>
-  /** Those two words, which spares hashing them again. */
-  readonly pairs: Trie<Hex, true>
   /** The written entries of each mapping, by their order. */
   readonly children: Trie<string, Trie<string, bigint>>
 }
@@ -41,6 +30,17 @@ const keys = new Map<bigint, string>()
 
 function keyOf(slot: bigint): string {
   return keys.get(slot) ?? remember(keys, slot, slot.toString(16))
+}
+
+const keysByPair = new Map<bigint, string>()
+
+function keyOfEntry(key: bigint, parent: bigint): string {
+  // A Map tells bigints apart by their lowest bits first.
+  const pair = (parent << 256n) | (key ^ parent)
+  const known = keysByPair.get(pair)
+  if (known) return known
+  const slot = keccak256(fromHex(`${toWordHex(key)}${toWordHex(parent).slice(2)}`))
+  return remember(keysByPair, pair, keyOf(toBigInt(slot)))
 }
 
 export function entryAt(
@@ -110,16 +110,13 @@ export const mappingSlots = defineCheatcodes({
     const { accounts } = context.state
     if (!accounts) return
     const { address } = frame
-    if (!accounts.has(address)) {
-      accounts.set(address, { entries: new Trie(), pairs: new Trie(), children: new Trie() })
-    }
-    const { entries, pairs } = accounts.get(address) as AccountMappings
-    const pair = readMemory(frame, { offset: frame.peek(0), size: PAIR_SIZE })
-    const text = toHex(pair)
-    if (pairs.get(text)) return
-    pairs.set(text, true)
-    const [key, parent] = [toBigInt(pair.subarray(0, 32)), toBigInt(pair.subarray(32))]
-    entries.set(keyOf(toBigInt(keccak256(pair))), { key, parent, isWritten: false })
+    if (!accounts.has(address)) accounts.set(address, { entries: new Trie(), children: new Trie() })
+    const { entries } = accounts.get(address) as AccountMappings
+    const { memory } = frame
+    const offset = Number(frame.peek(0))
+    const [key, parent] = [wordAt(memory, offset), wordAt(memory, offset + 32)]
+    const slot = keyOfEntry(key, parent)
+    if (!entries.get(slot)) entries.set(slot, { key, parent, isWritten: false })
   },
   storage({ state }, { address, slot, newValue }) {
     const mappings = state.accounts?.get(address)
