@@ -8,7 +8,7 @@ import type { Lead, Leads } from './leads.ts'
 import type { Planner } from './planner.ts'
 import type { Checkpoint, Stage } from './stage.ts'
 import type { Step, StepInput } from './steps.ts'
-import { varyStep } from './variation.ts'
+import { imitate, varyStep } from './variation.ts'
 import { Yields } from './yields.ts'
 
 const MAX_CALLS_TO_TRIM = 512
@@ -62,6 +62,7 @@ export class Digger {
   async visit(lead: Lead): Promise<void> {
     const { fuzzer, stage, leads } = this.parts
     await this.trim(lead)
+    if (lead.hasFailed) await this.tryImitations(lead)
     const isFirst = lead.visits++ === 0
     const last = lead.steps.at(-1) as Step
     const isOpen = leads.openBranches(lead).length > 0
@@ -83,6 +84,19 @@ export class Digger {
     // A first visit has the easy finds, whatever its method.
     if (!isFirst)
       this.yields.note(method, leads.all.length - leadCount, stage.callCount - callCount)
+  }
+
+  /** What breaks one function tends to break others that are called like it, in its place. */
+  private async tryImitations(lead: Lead): Promise<void> {
+    const { fuzzer, planner, stage } = this.parts
+    const last = lead.steps.at(-1) as Step
+    if (!(await stage.reach({ ...lead, steps: lead.steps.slice(0, -1) }))) return
+    const before = stage.here
+    const others = before.actions.filter((action) => action !== last.action)
+    for (const action of fuzzer.random.sample(others, MAX_SEQUEL_CALLS)) {
+      if (stage.isOver) return
+      await this.attempt(before, imitate(fuzzer.random, planner.stepFor(action), last))
+    }
   }
 
   /** A long sequence soon undoes what is special about a state, so these go back to it often. */

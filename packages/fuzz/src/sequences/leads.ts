@@ -11,6 +11,7 @@ const HANDICAP_WHEN_CLOSED = 8
 export interface Lead extends Sequence {
   steps: readonly Step[]
   readonly branches: readonly number[]
+  readonly hasFailed: boolean
   /** Whether that call failed, or stored a value of a new size. Other calls may go wrong there too. */
   readonly isUnusual: boolean
   /** The latest variation of the last call that still took its open branches. */
@@ -46,7 +47,8 @@ export class Leads {
     const branches = this.branches.since(this.claimed)
     const ofJumps = branches.filter(this.branches.isOfJump).length
     const isUnusual = hasFailed || ofJumps < branches.length
-    const lead = { steps, cheatSeed, branches, isUnusual, isTrimmed: this.isRecalling, visits: 0 }
+    const isTrimmed = this.isRecalling
+    const lead = { steps, cheatSeed, branches, hasFailed, isUnusual, isTrimmed, visits: 0 }
     if (hasFailed) this.failed.push(lead)
     this.branchCount += ofJumps
     this.claimed += branches.length

@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Fuzzer } from '../fuzzer.ts'
 import { knobsOf, replaceAt } from '../knobs.ts'
 import { mutate } from '../mutation.ts'
-import { type Input, wrap } from '../shapes.ts'
+import type { Random } from '../random.ts'
+import { type Input, type Value, wrap } from '../shapes.ts'
 import type { Planner } from './planner.ts'
-import { inputWith, type Step } from './steps.ts'
+import { type Action, inputWith, type Step } from './steps.ts'
 
 const MAX_ELEMENTS = 8
+const IMITATION_PERCENT = 75
 
 /** Code compares its arguments with each other and with small numbers, and overflows near the ends. */
 function relate({ random, generator }: Fuzzer, { action, input: [args] }: Step): Input {
@@ -36,4 +39,21 @@ export function varyStep(fuzzer: Fuzzer, planner: Planner, step: Step): Step {
     ? relate(fuzzer, step)
     : mutate(generator, action.parameters, input[0])
   return { action, input: inputWith(input, 0, args) }
+}
+
+/** Mostly gives a call the sender and delays of a model, and the arguments that have the same types. */
+export function imitate(random: Random, { action, input }: Step, model: Step): Step {
+  const nameOf = ({ target }: Action, index: number): string | undefined =>
+    target.method.abi.inputs[index]?.name
+  const args = action.parameters.members.map((shape, index): Value => {
+    const alike = model.action.parameters.members.flatMap((other, at) =>
+      isDeepStrictEqual(other, shape) ? at : [],
+    )
+    if (alike.length === 0 || !random.chance(IMITATION_PERCENT)) return input[0][index] as Value
+    const name = nameOf(action, index)
+    const namesake = alike.find((at) => name && nameOf(model.action, at) === name)
+    return model.input[0][namesake ?? random.pick(alike)] as Value
+  })
+  const [, sender, warp, roll] = random.chance(IMITATION_PERCENT) ? model.input : input
+  return { action, input: [args, sender, warp, roll, input[4], input[5]] }
 }
