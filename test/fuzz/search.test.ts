@@ -1,8 +1,13 @@
 import { once } from 'node:events'
 import { cpSync, readdirSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { mock } from 'node:test'
 import { expect } from 'chai'
 import { Interface } from 'ethers'
+import { loadConfig } from '#compiler'
+import { Bulletin, Corpus } from '#fuzz'
+import { openProject, runProject } from '#runner'
+import { Player } from '../../packages/runner/src/campaigns/invariant/player.ts'
 import { bundledCommand, start } from '../cli/cheatvm.ts'
 import { fixture, shown } from '../cli/fixtures.ts'
 import { callsOf, campaigns, forgetFailures, resultsOf, savedFiles } from './campaigns.ts'
@@ -57,7 +62,11 @@ describe('the invariants of a suite', () => {
   it('report each failure once when threads share a timed campaign', async () => {
     forgetFailures(project)
     const env = { FOUNDRY_INVARIANT_TIMEOUT: '2' }
-    const results = resultsOf(await project.run('test --json --mc Several -j 2', { env }))
+    const run = await project.run('test --json --mc Several -j 2 --show-progress', { env })
+    const results = resultsOf(run)
+    expect(run.stderr).to.match(
+      /^Running Several.invariant_cool\(\) and 2 more: \d+%, .*\d+ branches, corpus of \d+, \d failures?$/m,
+    )
     const reasons = Object.values(results).map(({ failures }) =>
       failures.map(({ reason }) => reason),
     )
@@ -67,6 +76,15 @@ describe('the invariants of a suite', () => {
   it('are checked again after any change that they can see', async () => {
     const results = await campaigns(project, '--mc Watchful --fuzz-seed 1')
     expect(reasonsOf(results)).to.deep.equal(['paid', 'late', 'created', 'exported', 'mocked'])
+  })
+
+  it('are not checked again while nothing that they read has changed', async () => {
+    const ask = mock.method(Player.prototype, 'ask')
+    const overrides = { matchContract: 'Vented', threads: 1 }
+    const opened = await openProject(loadConfig({ root: project.root, overrides }))
+    const settings = { ignoresSavedFailures: true }
+    const [{ tests }] = await runProject(opened, { settings }).finally(() => ask.mock.restore())
+    expect([tests[0].measurement.calls >= 640, ask.mock.callCount()]).to.deep.equal([true, 1])
   })
 
   it('tell failed assertions in one function apart by their place, and replay each', async () => {
@@ -80,6 +98,14 @@ describe('the invariants of a suite', () => {
       ])
       expect(failures.map(({ file }) => file)).to.have.members(savedFiles(project, 'invariant'))
     }
+  })
+
+  it('call other functions as they did one that failed', async () => {
+    const results = await campaigns(project, '--mc Imitated --fuzz-seed 1')
+    expect(results['Imitated.invariant_nothing'].failures.flatMap(callsOf)).to.deep.equal([
+      'crack(1000003)',
+      'shatter(false, 1000003)',
+    ])
   })
 
   it('get ether, members of enums and returned values, and print them as Solidity', async () => {
@@ -161,7 +187,7 @@ describe('a corpus', () => {
   /** Without guidance, only what is in the corpus gets past the vault's codes. */
   async function unguided(env) {
     forgetFailures(project)
-    const command = 'test --json --mc Remembering --no-guidance --fuzz-seed 2'
+    const command = 'test --json --mc Remembering --nmt naps --no-guidance --fuzz-seed 2'
     return project.run(command, { env: { ...CORPUS, ...env } })
   }
 
@@ -178,8 +204,29 @@ describe('a corpus', () => {
 
   it('takes the next run to where the last one got', async () => {
     expect(reasonsOf(resultsOf(await unguided({ DEPTH: '2' })))).to.eql(['reached', 'recalled'])
-    const elsewhere = { FOUNDRY_FUZZ_CORPUS_DIR: 'other', FOUNDRY_INVARIANT_CORPUS_DIR: 'other' }
-    expect((await unguided({ DEPTH: '2', ...elsewhere })).code).to.equal(0)
+  })
+
+  it('serves where its files are copied to, beside those of another shard', async () => {
+    const merged = { FOUNDRY_FUZZ_CORPUS_DIR: 'merged', FOUNDRY_INVARIANT_CORPUS_DIR: 'merged' }
+    expect((await unguided({ DEPTH: '2', ...merged })).code).to.equal(0)
+    cpSync(project.path('corpus'), project.path('merged'), { recursive: true })
+    const run = await unguided({ DEPTH: '2', ...merged })
+    expect(reasonsOf(resultsOf(run))).to.eql(['reached', 'recalled'])
+  })
+
+  it('passes what one thread of a timed campaign finds to the others, once', () => {
+    const parts = { count: 2, memory: Bulletin.allocate(), shareEntries: true }
+    const [first, second] = [0, 1].map((partIndex) => new Corpus({ partIndex }, { parts }))
+    const entry = { cheatSeed: '1', calls: [{ calldata: '0x12345678' }] }
+    first.add(entry)
+    expect([first.receive(), second.receive(), second.receive()]).to.deep.equal([[], [entry], []])
+  })
+
+  it('is still run when its share of a timeout has gone by', async () => {
+    forgetFailures(project)
+    const env = { ...CORPUS, DEPTH: '2', NAP: '3100', FOUNDRY_INVARIANT_TIMEOUT: '6' }
+    const command = 'test --json --mc Remembering --mt invariant --no-guidance --fail-fast -j 1'
+    expect(reasonsOf(resultsOf(await project.run(command, { env })))).to.eql(['reached'])
   })
 
   it('is seeded with the calls of unit tests, which reach no endpoint', async () => {

@@ -171,6 +171,7 @@ class FuzzCampaign {
     const { executor, fixtures, part, listener } = this.context
     const { fuzz } = executor.config
     const maxRejects = Math.ceil(fuzz.maxTestRejects / part.count) || Infinity
+    allowance.start()
     const inputs = new Inputs(fuzzer, shape, fixtureValues(test.inputs, fixtures))
     const corpus = FuzzCorpus.open(this.context, test.inputs, shape)
     this.corpus = corpus

@@ -50,19 +50,26 @@ export class Allowance {
   /** Infinite under a timeout. */
   private readonly runs: number
   private readonly milliseconds: number
-  private readonly start = performance.now()
+  private readonly isTimed: boolean
+  private startTime = 0
   private deadline: number | undefined
   private readonly bulletin: Bulletin<never> | undefined
 
   constructor({ runs, timeout }: { runs: number; timeout?: number }, part: Part) {
     const { index, count, memory } = part
     const isTimed = timeout !== undefined
+    this.isTimed = isTimed
     this.isHelping = isTimed && index > 0
     this.runs = isTimed ? Infinity : Math.floor(runs / count) + Number(index < runs % count)
     this.milliseconds = (timeout ?? 0) * 1000
     this.bulletin = isTimed && memory ? new Bulletin(memory) : undefined
+  }
+
+  /** Saved failures come before it, or a few dozen would leave a short campaign no time for its corpus. */
+  start(): void {
     const timeLeft = this.bulletin?.timeLeft(this.milliseconds) ?? this.milliseconds
-    this.deadline = isTimed ? performance.now() + timeLeft : undefined
+    this.startTime = performance.now()
+    this.deadline = this.isTimed ? this.startTime + timeLeft : undefined
   }
 
   get isTimeUp(): boolean {
@@ -80,8 +87,8 @@ export class Allowance {
   }
 
   hasTimeFor(preparation: keyof typeof PREPARATION_SHARES): boolean {
-    const { start, deadline = Infinity } = this
-    return performance.now() - start < (deadline - start) * PREPARATION_SHARES[preparation]
+    const { startTime, deadline = Infinity } = this
+    return performance.now() - startTime < (deadline - startTime) * PREPARATION_SHARES[preparation]
   }
 
   /** A call cannot be cut short, so what precedes the search may have overrun its share. */

@@ -118,6 +118,7 @@ class InvariantCampaign {
     let search: SearchReport | undefined
     try {
       await failures.replaySaved(this.senders)
+      this.allowance.start()
       const isLong = this.corpus.isOnDisk || executor.config.invariant.timeout !== undefined
       // Coverage would take the paths of the unit tests for ones that it has counted.
       const isSeeded = isLong && !executor.meter && !this.allowance.isHelping

@@ -24,6 +24,8 @@ const HARVESTED_RUNS = 2
 const HARVEST_INTERVALS = { first: 8, last: 32 }
 /** The calls that digging may make for each call of a sequence. Bounded by runs, they add to the time. */
 const DIGGING_SHARE = { long: 1.5, short: 0.15 }
+/** The same for what is left of the corpus when its share of a timeout is over. */
+const OVERDUE_SHARE = 8
 /** A campaign is long if it is timed, and once it has made this many calls. */
 const CALLS_UNTIL_LONG = 500_000
 /** In a short campaign, a lead gets this many visits, and one more for so many calls. */
@@ -82,15 +84,23 @@ export class Explorer {
     const hasTime = (): boolean => allowance.hasTimeFor('recall')
     allowance.leaveTimeToSearch()
     if (this.config.depth === 0 || !goesOn()) return
+    const overdue: Recording[] = []
     for (const entry of corpus.load()) {
+      const isNew = await this.recall(entry, true, hasTime)
       // One that has not been run to its end may well reach something of its own.
-      if (!(await this.recall(entry, true, hasTime)) && hasTime() && goesOn())
-        this.spares.push(entry)
+      if (!hasTime()) overdue.push(entry)
+      else if (!isNew && goesOn()) this.spares.push(entry)
     }
     for (const seed of seeds) await this.recall(seed, false, hasTime)
     allowance.leaveTimeToSearch()
     // Trimming and shrinking what those have found could take all the time that is left.
     if (goesOn()) await this.runSequence()
+    while (overdue.length > 0 && goesOn()) {
+      const end = this.trials.callCount + this.config.depth * OVERDUE_SHARE
+      while (overdue.length > 0 && this.trials.callCount < end)
+        await this.recall(overdue.shift() as Recording, true)
+      if (goesOn()) await this.runSequence()
+    }
     while (goesOn()) {
       for (const entry of corpus.receive()) await this.recall(entry, true)
       await failures.settle()
