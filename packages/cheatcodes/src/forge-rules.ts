@@ -34,6 +34,8 @@ const FIRST_VERSIONS = {
   runsKarst: '1.8',
   /** A transaction that begins with a chain id of BSC has that chain's P-256 precompile. */
   hasBscP256: '1.8',
+  /** A low-level call of `lastCallGas` gets the sixth field, `gasStateUsed`. */
+  reportsStateGas: '1.8',
   /** `load` reads the storage of a precompile, and does not refuse it. */
   loadsFromPrecompiles: '1.8',
   /** A slot that `store` has written never gets an arbitrary value, and one that has got one keeps it. */

@@ -23,7 +23,6 @@ function defaultSettings(): Omit<CheatSettings, 'recorded'> {
     bindingsPath: 'utils/JsonBindings.sol',
     structs: () => [],
     events: () => [],
-    knowsStateGas: () => false,
     remap: (_importer, path) => path,
     artifacts: () => [],
     isLinked: () => false,

@@ -51,8 +51,6 @@ export interface CheatSettings {
   structs: () => readonly StructDefinition[]
   /** The events of the compiled sources, as their ABIs have them. */
   events: () => readonly AbiItem[]
-  /** Whether a compiled source has the field `gasStateUsed`, which forge-std 1.17 adds to `Vm.Gas`. */
-  knowsStateGas: () => boolean
   /** Applies the project's remappings to a path, as for an import in the source `importer`. */
   remap: (importer: string, path: string) => string
   artifacts: () => readonly Artifact[]

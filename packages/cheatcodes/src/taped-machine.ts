@@ -114,7 +114,7 @@ export function tapedMachine(tape: Tape, machine: Machine): Machine {
   const memory = (): Uint8Array => (machine.frame as Frame).memory
   const frame = watch(tape, () => machine.frame as Frame, {
     ...all('reads', 'depth', 'address', 'codeAddress', 'code', 'programCounter', 'opcode'),
-    ...all('reads', 'gasLimit', 'gasLeft', 'gasRefund', 'stackSize', 'peek'),
+    ...all('reads', 'gasLimit', 'gasLeft', 'gasRefund', 'outputSize', 'stackSize', 'peek'),
     memory: () => tape.lend(memory),
   })
   const forks = watch(tape, () => machine.forks as Forks)

@@ -137,6 +137,8 @@ export interface Frame {
   gasLeft: bigint
   /** The refund that this frame and its finished calls have earned. */
   gasRefund: bigint
+  /** @internal The bytes that its call in progress has set aside for the output. */
+  readonly outputSize: number
   readonly stackSize: number
   /** The word `depth` places below the top of the stack. */
   peek(depth: number): bigint

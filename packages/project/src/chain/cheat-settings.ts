@@ -41,16 +41,11 @@ export function artifactOf(build: Build, contract: Contract): Artifact {
 /** What cheatcodes know of the compiled code. Most runs need no artifact, so they are read late. */
 export function buildSettings(
   build: Build,
-): Pick<CheatSettings, 'structs' | 'events' | 'knowsStateGas' | 'artifacts'> {
+): Pick<CheatSettings, 'structs' | 'events' | 'artifacts'> {
   let artifacts: Artifact[] | undefined
-  let knowsStateGas: boolean | undefined
   return {
     structs: () => build.sources.flatMap((source) => findStructs(build.sourceText(source))),
     events: () => build.errorsAndEvents().events,
-    knowsStateGas: () =>
-      (knowsStateGas ??= build.sources.some((source) =>
-        build.sourceText(source).includes('gasStateUsed'),
-      )),
     artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
   }
 }

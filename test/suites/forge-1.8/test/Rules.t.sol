@@ -72,6 +72,12 @@ contract RulesTest is Base {
         return vm.lastCallGas().gasTotalUsed;
     }
 
+    function test_reportsStateGas() public {
+        this.priceOfP256();
+        (, bytes memory gas) = address(vm).staticcall(abi.encodeCall(vm.lastCallGas, ()));
+        assertEq(gas.length, 6 * 32);
+    }
+
     function test_hasBscP256() public {
         vm.chainId(56);
         vm.warp(1_718_863_499);

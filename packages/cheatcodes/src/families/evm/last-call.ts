@@ -8,6 +8,7 @@ import type { SolidityValue } from '../../signature-types.ts'
 const GAS =
   'struct Gas { uint64 gasLimit; uint64 gasTotalUsed; uint64 gasMemoryUsed; int64 gasRefunded; uint64 gasRemaining; }'
 
+const FIVE_FIELDS_SIZE = 5 * 32
 /** No hardfork before Amsterdam has state gas (EIP-8037). */
 const NO_STATE_GAS = new Uint8Array(32)
 
@@ -27,11 +28,13 @@ export function requireLastFrame({ lastFrame }: Machine): CallGas {
 }
 
 function report(
-  { state, settings }: CheatContext<State>,
+  { state, settings, evm }: CheatContext<State>,
   { gasLimit, gasUsed, gasRefund }: CallGas,
 ): SolidityValue<'Gas', typeof GAS> {
-  // The old interface would decode six fields too, but its tests would pay for the memory.
-  state.lacksStateGas = settings.knowsStateGas()
+  // The old interface would decode six fields too, but its tests would pay for the memory. The room
+  // that a call leaves for its output tells which interface it goes through, if any.
+  const room = evm.frame?.outputSize ?? 0
+  state.lacksStateGas = room === 0 ? settings.rules.reportsStateGas : room > FIVE_FIELDS_SIZE
   return {
     gasLimit,
     gasTotalUsed: gasUsed,

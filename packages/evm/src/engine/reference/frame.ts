@@ -11,6 +11,7 @@ export class StockFrame implements Frame {
   readonly outerMemory: number
   /** The gas of the call in progress, which ethereumjs takes only once that call has ended. */
   lentGas = 0n
+  outputSize = 0
   /** How things stood before the current instruction, from which a halt gets its name. */
   before = { programCounter: 0, gasLeft: 0n, memoryWordCount: 0n, memoryCost: 0n }
   private readonly state: RunState

@@ -170,7 +170,11 @@ export function instrument(
       if (revertData) this.revert(revertData)
       frame.before.gasLeft = this._runState.gasLeft
       const { opcode } = frame
-      if (opcode === Opcode.BlockHash) this.offerBlockHash(frame.peek(0))
+      if (opcode === Opcode.Call || opcode === Opcode.CallCode)
+        frame.outputSize = Number(frame.peek(6))
+      else if (opcode === Opcode.StaticCall || opcode === Opcode.DelegateCall)
+        frame.outputSize = Number(frame.peek(5))
+      else if (opcode === Opcode.BlockHash) this.offerBlockHash(frame.peek(0))
       else if (opcode === Opcode.BlobHash)
         this._env.blobVersionedHashes = ledger.transaction.blobHashes
       else if (opcode === Opcode.SelfBalance) ledger.warm(frame.address)

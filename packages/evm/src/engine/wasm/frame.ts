@@ -26,6 +26,7 @@ const MEMORY_SIZE = 17
 const IS_STATIC = 20
 const DATA_START = 21
 const DATA_SIZE = 22
+const OUTPUT_SIZE = 24
 const PARENT = 26
 export const LEVEL = 27
 const DEPTH = 28
@@ -233,6 +234,10 @@ export class CoreFrame implements Frame {
 
   set gasRefund(refund: bigint) {
     this.heap.longs[(this.cell >> 1) + REFUND] = refund
+  }
+
+  get outputSize(): number {
+    return this.heap.words[this.cell + OUTPUT_SIZE]!
   }
 
   get stackSize(): number {
