@@ -24,10 +24,11 @@ const signedAgain = (nonce) => ({ ...signed('executeTransaction', 'second'), non
 const program = (...steps) => ({ ...programOf(), stages: [[create(), create()], steps] })
 const isolated = (...steps) => ({ ...program(...steps), isolate: true })
 
+// Steps are numbered by identity, so one that a program has twice must be copied.
 /** An invariant test with these handler calls, and a last one that reads `first`'s slot. */
 const campaign = (setUp, ...calls) => ({
   ...programOf(),
-  stages: [[create(), ...setUp], [], ...calls, [sload]],
+  stages: [[create(), ...setUp], [], ...calls, [{ ...sload }]],
 })
 
 const revert = { op: 'revert' }
@@ -217,26 +218,26 @@ export const CASES = {
   ],
   'what a handler call has only read of an account that is then made persistent': [
     [cheat('load(address,bytes32)', 'remote', 0)],
-    [callTo('remote', [sload]), revert],
-    [callTo('remote', [sload])],
+    [callTo('remote', [{ ...sload }]), revert],
+    [callTo('remote', [{ ...sload }])],
   ].map((reading) => ({
     ...campaign(
       [cheat('createFork(string,uint256)', 'node', 1)],
+      [],
       reading,
       [cheat('makePersistent(address)', 'remote'), select(1), callTo('remote', [sload])],
-      [],
     ),
     startsOnFork: true,
   })),
   'a revert after a contract has ended on a fork that does not have it': [
-    [],
-    [{ op: 'selfdestruct', of: 'first' }],
-  ].map((end) =>
     program(
-      callTo('first', [callTo('test', [fork(1), fork(2)]), ...end]),
+      callTo('first', [
+        callTo('test', [cheat('createFork(string,uint256)', 'node', 1), fork(2)]),
+        { op: 'selfdestruct', of: 'first' },
+      ]),
       callTo('test', [revert]),
     ),
-  ),
+  ],
   'the prices between entering a fork and the next call, after setEvmVersion': [
     program(cheat('setEvmVersion(string)', 'istanbul'), fork(2), sload, roll, sstore),
   ],
