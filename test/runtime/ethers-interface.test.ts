@@ -45,6 +45,18 @@ describe("a contract's interface, beside that of ethers", () => {
     fc.assert(property, { seed: 1, numRuns: 300 })
   })
 
+  it('finds errors and events, and refuses an overloaded name', () => {
+    const abi = ['error', 'event'].flatMap((kind) =>
+      ['A(uint)', 'B()', 'B(bool)'].map((one) => `${kind} ${one}`),
+    )
+    for (const key of ['A', 'B', 'B(bool)', 'C', 'Panic']) {
+      expectAlike(abi, (coder) => coder.getError(key)?.format())
+      for (const values of [undefined, [true], [1, 2]]) {
+        expectAlike(abi, (coder) => coder.getEvent(key, values)?.format())
+      }
+    }
+  })
+
   it('decodes or refuses results', () => {
     const words = [...BOUNDS.slice(1).map((bound) => bound - 1n), 0n, 256n, BigInt(ADDRESS)]
     for (const outputs of [...TYPES, 'uint amount', 'uint, uint', '']) {

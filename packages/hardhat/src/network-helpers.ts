@@ -101,16 +101,17 @@ export function createNetworkHelpers<Connection>(
   const helpers: NetworkHelpers<Connection> = {
     time,
     async loadFixture(fixture) {
+      const place = loaded.findIndex((one) => one.fixture === fixture)
+      const known = loaded[place]
+      if (known) {
+        if (!(await restore(known.id))) throw new Error(GONE)
+        while (loaded.length > place + 1) loaded.pop()
+        return known.value as never
+      }
       if (fixture.name === '') {
         throw new InputError(
           'Anonymous functions cannot be used as fixtures, since each use would be a new one. Give loadFixture a named function.',
         )
-      }
-      const known = loaded.find((one) => one.fixture === fixture)
-      if (known) {
-        if (!(await restore(known.id))) throw new Error(GONE)
-        while (loaded.length > loaded.indexOf(known) + 1) loaded.pop()
-        return known.value as never
       }
       const value = await fixture(connection())
       loaded.push({ fixture, value, id: Number(await provider.send('evm_snapshot')) })

@@ -2,6 +2,8 @@
 
 import {
   type BytesLike,
+  type ErrorFragment,
+  type EventFragment,
   type Fragment,
   type FunctionFragment,
   getAddress,
@@ -46,16 +48,33 @@ function valueIn({ baseType }: ParamType, word: string): unknown {
   return baseType === 'address' && value >> 160n === 0n ? checked(`0x${word.slice(26)}`) : undefined
 }
 
+/** Makes a callback that files fragments by name. An overloaded name has none. */
+function fileIn<Named extends { name: string }>(
+  byName: Map<string, Named | undefined>,
+): (fragment: Named) => void {
+  return (one) => void byName.set(one.name, byName.has(one.name) ? undefined : one)
+}
+
 class QuickInterface extends Interface {
-  /** The functions that are not overloaded. ethers splits every signature, four times for each call. */
+  // To find a name, ethers splits every signature, and does so four times for each call.
   readonly #byName = new Map<string, FunctionFragment | undefined>()
+  readonly #errors = new Map<string, ErrorFragment | undefined>()
+  readonly #events = new Map<string, EventFragment | undefined>()
 
   constructor(abi: InterfaceAbi) {
     super(abi)
     this.fragments.forEach(keepHashes)
-    this.forEachFunction((one) =>
-      this.#byName.set(one.name, this.#byName.has(one.name) ? undefined : one),
-    )
+    this.forEachFunction(fileIn(this.#byName))
+    this.forEachError(fileIn(this.#errors))
+    this.forEachEvent(fileIn(this.#events))
+  }
+
+  override getError(key: string, values?: unknown[]): ErrorFragment | null {
+    return this.#errors.get(key) ?? super.getError(key, values)
+  }
+
+  override getEvent(key: string, values?: unknown[]): EventFragment | null {
+    return (!values && this.#events.get(key)) || super.getEvent(key, values)
   }
 
   override hasFunction(key: string): boolean {

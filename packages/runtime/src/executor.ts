@@ -1,11 +1,4 @@
-import {
-  aimPrankAt,
-  CONSOLE_ADDRESS,
-  type Dispatcher,
-  decodeLogs,
-  dropWaitingCheats,
-  testLogs,
-} from '#cheatcodes'
+import { aimPrankAt, type Dispatcher, decodeLogs, dropWaitingCheats, testLogs } from '#cheatcodes'
 import {
   andThen,
   type Chain,
@@ -68,8 +61,7 @@ export class Executor {
   flushLogs(prints = true): void {
     if (this.dispatcher.stateOf(testLogs).logs.length === 0) return
     this.dispatcher.update(testLogs, (state) => {
-      const printed = state.logs.filter(({ address }) => prints && address === CONSOLE_ADDRESS)
-      for (const line of decodeLogs(printed)) console.log(printableLines(line))
+      for (const line of prints ? decodeLogs(state.logs) : []) console.log(printableLines(line))
       state.logs = []
     })
   }

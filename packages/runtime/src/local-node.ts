@@ -113,6 +113,7 @@ export class LocalNode implements Diagnosis {
     dispatcher.settings.describeRevert = (data) => this.decoder.describe(data)
     dispatcher.update(testLogs, (state) => {
       state.isCollecting = true
+      state.skipsEvents = true
     })
   }
 

@@ -6,6 +6,7 @@ import {
   type MaybePromise,
   type Seal,
   type Terms,
+  type TransactionResult,
   toTransaction,
   whenLoaded,
 } from '#evm'
@@ -67,30 +68,39 @@ export class Miner {
     )
   }
 
-  /** Mines a transaction, by default even one that fails. Without `seal` it is taken as unsigned. */
+  /**
+   * Mines a transaction, by default even one that fails. Without `seal` it is taken as unsigned.
+   * There is a `transaction` only if it has been mined.
+   */
   async send(
     request: Request,
     seal?: Seal,
     minesFailure = true,
-  ): Promise<Pick<MinedTransaction, 'transaction' | 'result'>> {
+  ): Promise<{ transaction?: SealedTransaction; result: TransactionResult }> {
     const values = this.next.values()
-    const transaction = await this.prepare(request, seal, values)
+    const filled = await this.prepare(request, seal, values)
+    const finish = (): SealedTransaction => sealed(filled, seal, request.gas !== undefined)
     const start = this.chain.mark()
-    const blocks = await this.executor.atomically(async () => {
-      if (!this.pool.isEmpty) return this.mineBehindOthers(transaction, values)
+    const mined = await this.executor.atomically(async () => {
+      if (!this.pool.isEmpty) {
+        const transaction = finish()
+        return { transaction, blocks: await this.mineBehindOthers(transaction, values) }
+      }
       const block = await this.open(values)
-      const result = await this.run(transaction, 'transaction')
-      if (!minesFailure && result.status !== 'success') return result
-      block.add(transaction, result)
-      return [block.close(this.serial++)]
+      const result = await this.run(filled, 'transaction')
+      // A transaction that is refused needs no hash.
+      if (!minesFailure && result.status !== 'success') return { result }
+      const { transaction } = block.add(finish(), result)
+      return { transaction, blocks: [block.close(this.serial++)] }
     }, start)
-    if (!Array.isArray(blocks)) {
+    if (mined.result) {
       // It has still used up the prank or expectation that waited for it.
       const restoreCheatState = this.executor.dispatcher.saveState()
       start.restore()
       restoreCheatState(false)
-      return { transaction, result: blocks }
+      return mined
     }
+    const { transaction, blocks } = mined
     this.announce(transaction, blocks)
     const { transactions } = blocks.at(-1) as Stretch
     return transactions.find((one) => one.transaction.hash === transaction.hash) as MinedTransaction
@@ -99,7 +109,8 @@ export class Miner {
   /** Leaves a transaction in the pool. */
   async enqueue(request: Request, seal?: Seal): Promise<SealedTransaction> {
     const values = this.next.values()
-    const transaction = await this.prepare(request, seal, values)
+    const filled = await this.prepare(request, seal, values)
+    const transaction = sealed(filled, seal, request.gas !== undefined)
     await this.admit(transaction, values, false)
     this.announce(transaction, [])
     return transaction
@@ -134,20 +145,20 @@ export class Miner {
     return block
   }
 
-  private async prepare(
+  private prepare(
     request: Request,
     seal: Seal | undefined,
     values: BlockValues,
-  ): Promise<SealedTransaction> {
+  ): MaybePromise<FilledTransaction> {
     const chainId = seal ? request.chainId : (request.chainId ?? values.chainId)
-    return sealed(await this.fill({ ...request, chainId }, values), seal, request.gas !== undefined)
+    return this.fill({ ...request, chainId }, values)
   }
 
   private open(values: BlockValues): MaybePromise<OpenBlock> {
     return whenLoaded(() => new OpenBlock(this.chain.world, this.history, this.next, values))
   }
 
-  private run(transaction: SealedTransaction, purpose: Purpose): ReturnType<Executor['execute']> {
+  private run(transaction: FilledTransaction, purpose: Purpose): ReturnType<Executor['execute']> {
     return this.executor.execute(toTransaction(transaction), this.terms, purpose)
   }
 

@@ -75,8 +75,8 @@ export function executionMethods(node: LocalNode): Methods {
       return (await miner.enqueue(request, seal)).hash
     }
     const { transaction, result } = await miner.send(request, seal, !mustSucceed)
-    if (result.status === 'success') return transaction.hash
-    return new Revert(node, result, mustSucceed ? undefined : transaction.hash)
+    if (transaction && result.status === 'success') return transaction.hash
+    return new Revert(node, result, transaction?.hash)
   }
 
   const send = (request: unknown): Promise<Hex | Revert> =>

@@ -11,6 +11,8 @@ import { formatSelector } from '../../table.ts'
 export interface TestLogs {
   /** Off until a runner switches it on. */
   isCollecting: boolean
+  /** Whether it collects only what is printed. */
+  skipsEvents?: boolean
   logs: Log[]
   /** The last `vm.assert*` that failed. It is frozen, so that it keeps its identity in copies. */
   failedAssertion?: { readonly message: string }
@@ -33,7 +35,7 @@ export const testLogs: Family<TestLogs> = defineCheatcodes({
   name: 'testLogs',
   address: CONSOLE_ADDRESS,
   state: (): TestLogs => ({ isCollecting: false, logs: [] }),
-  isActive: (state) => state.isCollecting,
+  isActive: (state) => state.isCollecting && !state.skipsEvents,
   log({ state }, log) {
     state.logs.push(Object.freeze(log))
   },
