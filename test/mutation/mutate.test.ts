@@ -1,4 +1,6 @@
 import { expect } from 'chai'
+import { getAddress } from 'ethers'
+import { CHEATS_ADDRESS } from '#cheatcodes'
 import { fixture, scratch } from '../cli/fixtures.ts'
 import { commitAll } from './git.ts'
 
@@ -71,6 +73,20 @@ describe('cheatvm test --mutate', () => {
     }).run('test --mutate -j 1 --mutation-via-ir false --min-score 100')
     expect(stderr).to.match(/even with no mutant in them.*--mutation-via-ir[\s\S]*Stack too deep/)
     expect([code, stdout]).to.deep.equal([1, ''])
+  })
+
+  it('does not take a bug in a handler for a kill', async () => {
+    const { run } = scratch({
+      'foundry.toml': '',
+      [SOURCE]: 'function isOpen() pure returns (bool) { return true; }',
+      'test/A.t.sol': `import "../src/Vault.sol"; interface Cheats { function boom() external; }
+        contract A { function test_a(bool) public { if (!isOpen()) Cheats(${getAddress(CHEATS_ADDRESS)}).boom(); } }`,
+      'cheatvm.config.ts': `import { defineCheatcodes } from 'cheatvm'
+        const cheats = (cheat) => [cheat('boom()', '', () => JSON.parse(''))]
+        export default { cheatcodes: [defineCheatcodes({ name: 'buggy', cheats })] }`,
+    })
+    const mutants = mutantsIn(await run('test --mutate --json -j 1 --fuzz-runs 1'))
+    expect([...new Set(mutants.map(({ status }) => status))]).to.deep.equal(['RuntimeError'])
   })
 
   it('refuses flags that do not go together', async () => {

@@ -18,6 +18,7 @@ export {
   findingsOf,
   gasOf,
   hasFailure,
+  isInspectorFailure,
   type Measurement,
   type SearchStatus,
   type SequenceCall,

@@ -1,5 +1,5 @@
 import { andThen, type MaybePromise, type TransactionResult, type UnsignedRequest } from '#evm'
-import type { Executor, Meter } from '#runner'
+import { type Executor, isInspectorFailure, type Meter } from '#runner'
 import { GAS_READERS } from '../builds/gas-readers.ts'
 import type { Switch } from '../builds/switches.ts'
 
@@ -111,6 +111,9 @@ export class Probe implements Meter {
         if (seen.runaways >= MAX_RUNAWAYS) seen.cutShortBy = 'runaways'
         if (deadline !== undefined && Date.now() > deadline) seen.cutShortBy = 'deadline'
         if (seen.cutShortBy) throw new Error(`the test was cut short by its ${seen.cutShortBy}`)
+        // A bug in a handler or hook is no verdict on the mutant.
+        const { fault } = this.executor
+        if (fault && !isInspectorFailure(fault.error)) throw fault.error
         return result
       },
     )
