@@ -221,12 +221,11 @@ export const CASES = {
     [callTo('remote', [{ ...sload }]), revert],
     [callTo('remote', [{ ...sload }])],
   ].map((reading) => ({
-    ...campaign(
-      [cheat('createFork(string,uint256)', 'node', 1)],
-      [],
-      reading,
-      [cheat('makePersistent(address)', 'remote'), select(1), callTo('remote', [sload])],
-    ),
+    ...campaign([cheat('createFork(string,uint256)', 'node', 1)], [], reading, [
+      cheat('makePersistent(address)', 'remote'),
+      select(1),
+      callTo('remote', [sload]),
+    ]),
     startsOnFork: true,
   })),
   'a revert after a contract has ended on a fork that does not have it': [
