@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { expect } from 'chai'
 import { EventFragment } from 'ethers'
 import { cheatvm, testsIn } from '../cli/cheatvm.ts'
+import { scratch } from '../cli/fixtures.ts'
 import { useFolder } from './data/vm.ts'
 import { uncalledCheatcodes } from './exercised.ts'
 import { differences, readTable, TABLES, tableOf, WITHOUT_SIGNATURES } from './expected.ts'
@@ -88,6 +89,22 @@ describe('a failure under dynamic test linking', () => {
       cwd: join(SUITES, 'linking'),
     })
     expect(stdout).to.include('at LinkingTest.test_reverts (test/Linking.t.sol:92)')
+  })
+
+  it('includes init code over the limit, but not a namesake in a dependency', async () => {
+    const project = scratch({
+      'foundry.toml': '[profile.default]\ndynamic_test_linking = true\ncode_size_limit = 5000',
+      'src/A.sol':
+        'import "../lib/dep/src/A.sol" as dep; contract A { constructor(bytes memory) {} }',
+      'lib/dep/src/A.sol': 'contract A {}',
+      'test/A.t.sol': `import {A} from "../src/A.sol";
+        contract T {
+          function test_fits() public { new A(new bytes(9000)); }
+          function test_tooLong() public { try new A(new bytes(10000)) {} catch {} }
+        }`,
+    })
+    const results = [...testsIn(await project.run('test --json')).values()]
+    expect(results.map(({ status }) => status)).to.deep.equal(['Success', 'Failure'])
   })
 
   it('is one without it too, for the same reason', async () => {

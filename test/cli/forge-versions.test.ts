@@ -94,6 +94,27 @@ describe('the version of forge that a project follows', () => {
     expect(calls).to.be.within(3 * runs, 6 * runs - 1)
   })
 
+  it('decides whether a filtered run compiles fixtures, and reads none for unit tests', async () => {
+    const project = scratch({
+      'foundry.toml': '[profile.default]\nfs_permissions = [{ access = "write", path = "read" }]',
+      'test/fixtures/Fixture.sol': 'contract Fixture {}',
+      'test/Broken.t.sol': 'contract Broken { function test_other() public { missing(); } }',
+      'test/A.t.sol': `interface Vm {
+          function getCode(string memory) external returns (bytes memory);
+          function writeFile(string memory, string memory) external;
+        }
+        contract A {
+          Vm vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+          function fixtureAmount() public returns (uint[] memory none) { vm.writeFile("read", ""); }
+          function test_finds() public { vm.getCode("Fixture.sol"); }
+        }`,
+    })
+    const flags = 'test --mt test_finds --no-dynamic-test-linking'
+    expect((await project.run(flags)).stdout).to.include('[FAIL: vm.getCode: ')
+    expect((await project.run(`${flags} --forge 1.8`)).stdout).to.include('[PASS] test_finds()')
+    expect(project.has('read')).to.equal(false)
+  })
+
   it('decides rules that each have a test and a line in the manual', () => {
     const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8')
     const tests = [
@@ -103,8 +124,8 @@ describe('the version of forge that a project follows', () => {
     ]
       .map(read)
       .join('')
-    // test/compiler/remappings.test.ts has that one.
-    const { release: _, scopesRemappings: __, ...rules } = rulesOf('1.8')
+    // test/compiler/remappings.test.ts and the test above have those.
+    const { release: _, scopesRemappings: __, compilesFixtures: ___, ...rules } = rulesOf('1.8')
     for (const rule of Object.keys(rules)) {
       expect(tests.includes(`_${rule}()`), `a test of ${rule}`).to.equal(true)
       expect(read('docs/forge-versions.md').includes(`\`${rule}\``), rule).to.equal(true)

@@ -132,7 +132,7 @@ Ran 1 test suite in TIME: 3 tests passed, 0 failed, 1 skipped (4 total tests)
   it('prints JUnit XML in which text stays text', async () => {
     const { stdout, code } = await project.run('test --junit -vv --mc ^Failing|Counter')
     expect(stdout).to.match(
-      /^<\?xml .*\n<testsuites name="Test run" tests="7" failures="2" errors="0"/,
+      /^<\?xml .*\n<testsuites name="Test run" tests="7" failures="2" errors="0" skipped="1"/,
     )
     expect(stdout).to.include('<skipped message="not yet"/>')
     expect(stdout).to.include('<failure message="broken"/>')

@@ -89,6 +89,19 @@ describe('cheatvm test --mutate', () => {
     expect([...new Set(mutants.map(({ status }) => status))]).to.deep.equal(['RuntimeError'])
   })
 
+  it('refuses a run in which every test skips itself', async () => {
+    const { code, stderr } = await scratch({
+      'foundry.toml': '',
+      'src/A.sol': 'contract A { function one() external pure returns (uint) { return 1; } }',
+      'test/A.t.sol': `interface Vm { function skip(bool) external; }
+        contract T { function test_a() public { Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).skip(true); } }`,
+    }).run('test --mutate')
+    expect([code, stderr.includes('every test has skipped itself')], stderr).to.deep.equal([
+      1,
+      true,
+    ])
+  })
+
   it('refuses flags that do not go together', async () => {
     for (const [flags, message] of [
       ['--since main', '--since needs --mutate'],

@@ -14,6 +14,8 @@ const FIRST_VERSIONS = {
   linksSparingly: '1.8',
   /** A dependency keeps its own meaning of a prefix, and a narrow remapping hides no broader one. */
   scopesRemappings: '1.8',
+  /** A filtered run also compiles the files of `test` that are no tests, imported or not. */
+  compilesFixtures: '1.8',
   /** Libraries are deployed through the CREATE2 factory, so their code decides their addresses. */
   deploysLibrariesByCreate2: '1.8',
   /** What `fee`, `txGasPrice` and `blobhashes` set holds in isolated calls, for each fork and snapshot. */

@@ -32,6 +32,8 @@ export class Host implements Machine {
   create2Factory: Machine['create2Factory']
   staysWarm: Machine['staysWarm']
   hardforkSource: Machine['hardforkSource'] = 'configured'
+  /** Whether a `callAside` is running. */
+  isAside = false
   protected readonly engine: Engine
   protected readonly context: EngineContext
   protected readonly isolation: Isolation
@@ -167,8 +169,15 @@ export class Host implements Machine {
   callAside(request: NestedCallRequest): MaybePromise<Outcome> {
     const restorers = [this.ledger.saveWarmth(), this.saveRecentCalls()]
     const call = MessageCall.of(request, request.depth, this.ledger)
-    call.isAside = true
-    return andThen(this.runNested(call), (outcome) => {
+    const wasAside = this.isAside
+    this.isAside = call.isAside = true
+    const ended = andFinally(
+      () => this.runNested(call),
+      () => {
+        this.isAside = wasAside
+      },
+    )
+    return andThen(ended, (outcome) => {
       for (const restore of restorers) restore()
       return outcome
     })

@@ -63,8 +63,8 @@ export function describeChoice({ version, reason }: ForgeChoice): string {
 
 /** The config under that version's rules, but without its defaults, which are for Solidity tests. */
 export function withForgeRules(config: Config, forge: ForgeVersion): Config {
-  const { linksSparingly, scopesRemappings } = rulesOf(forge)
-  return { ...config, forge, linksSparingly, scopesRemappings }
+  const { linksSparingly, scopesRemappings, compilesFixtures } = rulesOf(forge)
+  return { ...config, forge, linksSparingly, scopesRemappings, compilesFixtures }
 }
 
 /** The config with that version's rules, and its defaults for what the project has not set. */

@@ -28,6 +28,9 @@ async function runUnmutated(project: Project, settings: RunSettings): Promise<Su
   const { onProgress, stop } = new CampaignProgress(project.config.showProgress)
   const options = { settings: { ...settings, ignoresSavedFailures: true }, onProgress }
   const results = await runProject(project, options).finally(stop)
+  if (results.every(({ tests }) => tests.every(({ status }) => status === 'Skipped'))) {
+    throw new ProjectError('every test has skipped itself, so none can judge mutants.')
+  }
   if (!results.some(hasFailure)) return results
   printNote(failureLines(results, plainColors).join('\n'))
   throw new ProjectError(

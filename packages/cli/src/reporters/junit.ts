@@ -23,8 +23,8 @@ function seconds(milliseconds: number): string {
 }
 
 function counts(tests: readonly TestResult[]): object {
-  const failures = tests.filter(({ status }) => status === 'Failure').length
-  return { tests: tests.length, failures, errors: 0 }
+  const count = (wanted: string): number => tests.filter(({ status }) => status === wanted).length
+  return { tests: tests.length, failures: count('Failure'), errors: 0, skipped: count('Skipped') }
 }
 
 function testCase(test: TestResult, classname: string): string[] {
@@ -38,12 +38,10 @@ function testCase(test: TestResult, classname: string): string[] {
 
 function testSuite(suite: SuiteResult): string[] {
   const { id, tests, milliseconds } = suite
-  const skipped = tests.filter(({ status }) => status === 'Skipped').length
-  return element(
-    'testsuite',
-    { name: id, ...counts(tests), skipped, time: seconds(milliseconds) },
-    [...tests.flatMap((test) => testCase(test, id)), output([suiteFooter(suite, plainColors)])],
-  )
+  return element('testsuite', { name: id, ...counts(tests), time: seconds(milliseconds) }, [
+    ...tests.flatMap((test) => testCase(test, id)),
+    output([suiteFooter(suite, plainColors)]),
+  ])
 }
 
 /** Prints one JUnit document at the end. */

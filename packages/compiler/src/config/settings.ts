@@ -315,6 +315,8 @@ export interface Config extends Settings {
   linksSparingly?: boolean
   /** Whether dependencies keep their own meanings of a prefix. That version decides this too. */
   scopesRemappings?: boolean
+  /** Whether no filter leaves out the files of `test` that are no tests. So for this one. */
+  compilesFixtures?: boolean
   /** Every profile that foundry.toml declares. */
   profiles: string[]
   /** The name of a Hardhat config that has no foundry.toml to stand in for it. */

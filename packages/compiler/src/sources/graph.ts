@@ -114,6 +114,12 @@ function inOrder(sources: readonly Source[]): Source[] {
   return sources.toSorted((left, right) => comparePaths(left.name, right.name))
 }
 
+/** A file of `test` that tests may deploy by name without importing it. */
+function isFixture(name: string, { isScript }: ProjectFile, file: SourceFile): boolean {
+  const holdsOnlyTests = file.testNames.length > 0 && file.contracts.length === 1
+  return !isScript && !name.endsWith('.t.sol') && !holdsOnlyTests
+}
+
 /** Finds the project's sources and follows their imports, as far as those lead anywhere. */
 export function scanSources(
   config: Config,
@@ -128,13 +134,15 @@ export function scanSources(
   // Entries that are not the project's own files are found only through those.
   const needed = named?.every((name) => files.has(name)) ? new Set(named) : files
 
-  for (const [name, { path, isOptional }] of files) {
+  for (const [name, listed] of files) {
+    const { path } = listed
     if (!needed.has(name)) continue
     if (foreign.includes(name)) refuseVyperTests(name, path, selection)
     const file = foreign.includes(name) ? undefined : read(path)
     if (!file) continue
     const contractNames = file.contracts.map((contract) => contract.name)
-    if (isOptional && testFiles?.(name, contractNames) === false) continue
+    if (config.compilesFixtures && isFixture(name, listed, file)) listed.isOptional = false
+    if (listed.isOptional && testFiles?.(name, contractNames) === false) continue
     sources.set(name, { name, path, file, imports: [] })
   }
   const candidates = [...sources.values()]

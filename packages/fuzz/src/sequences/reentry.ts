@@ -82,7 +82,8 @@ export class Reentry implements Inspector {
 
   private mayOverride({ depth, kind, isStatic, caller, target }: Call): boolean {
     if (depth === 0 || kind !== 'call' || isStatic || this.isInside) return false
-    if (caller === this.spared) return false
+    // A storage hook's callback keeps the suite's own books.
+    if (caller === this.spared || this.chain.isAside) return false
     return this.actions.some(({ target: { address } }) => address === caller || address === target)
   }
 

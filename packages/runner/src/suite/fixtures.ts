@@ -38,6 +38,8 @@ async function readArray(
   }
 }
 
+export const NO_FIXTURES: Fixtures = { forParameter: () => undefined }
+
 /** Reads the suite's `fixture*` functions and public arrays. */
 export async function readFixtures(
   executor: Executor,

@@ -19,7 +19,7 @@ import type { Listener } from './context.ts'
 import { deploy } from './deploy.ts'
 import type { Executor } from './executor.ts'
 import { explain, traceAlong } from './explain.ts'
-import { readFixtures } from './fixtures.ts'
+import { NO_FIXTURES, readFixtures } from './fixtures.ts'
 import { runJob } from './run-test.ts'
 
 /** The functions that forge calls around tests, and warns about when their case is wrong. */
@@ -126,7 +126,8 @@ export async function openSuite(
     if (removed) return blockedBy(removed, ...others)
 
     executor.chain.forks.lend()
-    const fixtures = await readFixtures(executor, project.build, contract)
+    const hasInputs = tests.some(({ kind }) => kind !== 'unit')
+    const fixtures = hasInputs ? await readFixtures(executor, project.build, contract) : NO_FIXTURES
     const ready = {
       executor,
       project,

@@ -115,4 +115,11 @@ contract CallbackTargetsTest is Base {
     function invariant_onlyTheHookCallsItsCallback() public view {
         assertEq(ghost.total(), ghost.ledger().total());
     }
+
+    /// forge-config: default.invariant.runs = 4
+    /// forge-config: default.invariant.depth = 20
+    /// forge-config: default.invariant.call_override = true
+    function invariant_noCallbackIsOverridden() public view {
+        invariant_onlyTheHookCallsItsCallback();
+    }
 }

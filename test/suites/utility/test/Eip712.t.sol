@@ -63,6 +63,11 @@ contract Eip712Test is Base {
         );
     }
 
+    function test_missingBindings() public {
+        vm._expectCheatcodeRevert(bytes("vm.eip712HashType: failed to read from"));
+        vm.eip712HashType("fixtures/Missing.sol", "A");
+    }
+
     function test_hashStruct() public view {
         assertEq(vm.eip712HashStruct(MAIL, abi.encode(mail)), mailHash());
         assertEq(vm.eip712HashStruct(BINDINGS, "Mail", abi.encode(mail)), mailHash());

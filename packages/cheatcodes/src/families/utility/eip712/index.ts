@@ -1,11 +1,13 @@
+import { accessSync } from 'node:fs'
 import { relative } from 'node:path'
 import { fromHex, type Hex } from '#evm'
 import { VM_ADDRESS } from '../../../addresses.ts'
 import { CheatError } from '../../../cheat-error.ts'
 import { defineCheatcodes } from '../../../define.ts'
 import { tryDecode, UNDECODABLE } from '../../../format/decoding.ts'
+import { quote } from '../../../format/values.ts'
 import type { CheatSettings } from '../../../settings.ts'
-import { readText } from '../../data/file-io.ts'
+import { attempt, readText } from '../../data/file-io.ts'
 import { allowedPath } from '../../data/permissions.ts'
 import { hashText, parseStructs, primaryOf, StructHasher, withWholeWords } from './hashing.ts'
 import { hashTypedData } from './typed-data.ts'
@@ -15,6 +17,7 @@ const BINDING = /^[ \t]*string constant schema_([^=\s]+) *= *"(.*)";[ \t]*$/gm
 
 function readBinding(settings: CheatSettings, path: string, name: string): string {
   const file = allowedPath(settings, path, 'read')
+  attempt(`failed to read from ${quote(file)}`, () => accessSync(file))
   const text = readText(file, { keepsMark: false })
   const bindings = new Map(Array.from(text.matchAll(BINDING), ([, key, value]) => [key, value]))
   const definition = bindings.get(name)
