@@ -163,6 +163,17 @@ export const CASES = {
       read('test'),
     ),
   ),
+  'the turn of mockCalls after a call whose value cannot be moved': [
+    ['test', 0],
+    ['second', `0x${'f'.repeat(64)}`],
+  ].map(([account, balance]) =>
+    program(
+      cheat('mockCalls(address,bytes,bytes[])', 'second', '0x11', ['0x1234', '0x']),
+      cheat('deal(address,uint256)', account, balance),
+      callTo('second', [], { value: 1 }),
+      callTo('second', []),
+    ),
+  ),
   'the cheatcodes of a contract that a broadcast has sent through the factory': [false, true].map(
     (startsOnFork) => ({
       ...program(fork(2), cheat('startBroadcast(address)', 'alice'), {

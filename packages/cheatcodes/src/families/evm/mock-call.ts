@@ -1,4 +1,4 @@
-import { type Address, type Answer, fromHex, type Hex, toHex } from '#evm'
+import { type Address, type Answer, type Call, fromHex, type Hex, toHex, type World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { Trie } from '../../state/trie.ts'
@@ -38,6 +38,14 @@ function mock(
     .open(callee)
     .open(data)
     .set(String(value ?? ANY_VALUE), { answers, next: 0 })
+}
+
+/** A call whose value cannot be moved fails before it takes an answer. */
+function movesValue(world: World, call: Call): boolean {
+  const value = transferredValue(call)
+  if (!value) return true
+  const fits = call.caller === call.target || world.balance(call.target) + value < 1n << 256n
+  return fits && world.balance(call.caller) >= value
 }
 
 const DATA_TYPES = ['bytes', 'bytes4'] as const
@@ -92,7 +100,7 @@ export const mockCall = defineCheatcodes({
   ],
   isActive: (state) => state.size > 0,
   watchedDepth: () => 0,
-  enter({ state }, call) {
+  enter({ state, world }, call) {
     const mocks = call.isCreation ? undefined : state.get(call.codeAddress)
     if (!mocks) return undefined
     // The longest calldata wins, and then a mock with a value beats one without.
@@ -101,7 +109,7 @@ export const mockCall = defineCheatcodes({
         const found = mocks.get(data)?.get(value)
         if (!found) continue
         const { answers, next } = found
-        if (next + 1 < answers.length) {
+        if (next + 1 < answers.length && movesValue(world, call)) {
           state
             .open(call.codeAddress)
             .open(data)
