@@ -42,17 +42,18 @@ function wholeValue(knob: Knob, { found, wanted }: Swap): bigint | undefined {
 const bitsByKnob = new WeakMap<Knob, string>()
 
 /** A field that the code has shifted or masked out of a scalar. */
-function* bitField(
+function addBitFields(
+  changes: Change[],
   knob: Knob & { kind: 'scalar' },
   swap: FieldSwap,
   pattern: string,
-): Iterable<Change> {
+): void {
   const { value, shape } = knob
   const { found, wanted, foundField, wantedField, width } = swap
   if (value === found || width > shape.bits) return
   const word = toWord(shape, value)
   const masked = (word & found) === found ? fromWord(shape, word ^ found ^ wanted) : undefined
-  if (masked !== undefined && found !== word) yield { knob, value: masked }
+  if (masked !== undefined && found !== word) changes.push({ knob, value: masked })
   const bits =
     bitsByKnob.get(knob) ?? BigInt.asUintN(shape.bits, value).toString(2).padStart(shape.bits, '0')
   bitsByKnob.set(knob, bits)
@@ -60,15 +61,16 @@ function* bitField(
   for (let at = bits.indexOf(pattern); at >= 0; at = bits.indexOf(pattern, at + 1)) {
     places.push(shape.bits - at - width)
   }
+  if (places.length === 0) return
   // Fields mostly start at a byte.
   places.sort((left, right) => Math.sign(left % 8) - Math.sign(right % 8))
   for (const shift of places.slice(0, MAX_PLACES)) {
-    yield { knob, value: value ^ ((foundField ^ wantedField) << BigInt(shift)) }
+    changes.push({ knob, value: value ^ ((foundField ^ wantedField) << BigInt(shift)) })
   }
 }
 
 /** Bytes that the code has read out of a blob, which reads as zeros past its end. */
-function* byteField(knob: Knob & { kind: 'blob' }, swap: FieldSwap): Iterable<Change> {
+function addByteFields(changes: Change[], knob: Knob & { kind: 'blob' }, swap: FieldSwap): void {
   const size = Math.ceil(swap.width / 8)
   const bytesOf = (field: bigint): Uint8Array =>
     fromHex(toWordHex(field)).subarray(WORD_SIZE - size)
@@ -80,8 +82,44 @@ function* byteField(knob: Knob & { kind: 'blob' }, swap: FieldSwap): Iterable<Ch
     changed.set(bytesOf(swap.wantedField), at)
     let end = Math.max(knob.value.length, at + size)
     while (knob.shape.isText && changed[end - 1] === 0) end--
-    yield { knob, value: changed.subarray(0, end) }
+    changes.push({ knob, value: changed.subarray(0, end) })
   }
+}
+
+/** One operand, the other, and by how much the first is to exceed it. */
+interface Side {
+  readonly found: bigint
+  readonly other: bigint
+  readonly offset: bigint
+}
+
+function wholeCopies(knobs: readonly Knob[], { found, other, offset }: Side): Change[] {
+  const changes: Change[] = []
+  const swap = { found, wanted: BigInt.asUintN(256, other + offset) }
+  for (const knob of knobs) {
+    const value = wholeValue(knob, swap)
+    if (value !== undefined) changes.push({ knob, value })
+  }
+  return changes
+}
+
+function fieldSwapOf({ found, other, offset }: Side, shift: bigint): FieldSwap {
+  const foundField = found >> shift
+  const wantedField = BigInt.asUintN(256, (other >> shift) + offset)
+  const wanted = BigInt.asUintN(256, other + offset)
+  return { found, wanted, foundField, wantedField, width: bitLength(foundField | wantedField) }
+}
+
+function fieldCopies(knobs: readonly Knob[], swap: FieldSwap, isTelling: boolean): Change[] {
+  const changes: Change[] = []
+  const pattern = isTelling ? swap.foundField.toString(2).padStart(swap.width, '0') : ''
+  for (const knob of knobs) {
+    // Long arrays hold plain amounts, and searching the bits of each would take longer than a run.
+    const isSearched = isTelling && (knobs.length <= MAX_SEARCHED_KNOBS || knob.path.length === 1)
+    if (knob.kind === 'scalar' && isSearched) addBitFields(changes, knob, swap, pattern)
+    if (knob.kind === 'blob') addByteFields(changes, knob, swap)
+  }
+  return changes
 }
 
 /**
@@ -99,38 +137,17 @@ export function* copies(
     { found: left, other: right, offset: offsetOf(goal) },
     { found: right, other: left, offset: -offsetOf(goal) },
   ]
-  for (const { found, other, offset } of sides) {
-    if (!areRelevant && found === 0n && !isEquality) continue
-    const swap = { found, wanted: BigInt.asUintN(256, other + offset) }
-    for (const knob of knobs) {
-      const value = wholeValue(knob, swap)
-      if (value !== undefined) yield { knob, value }
-    }
+  for (const side of sides) {
+    if (areRelevant || side.found !== 0n || isEquality) yield* wholeCopies(knobs, side)
   }
   const both = left | right
   const hasBytes =
     (isEquality || both >= LEAST_LEFT_ALIGNED) && knobs.some(({ kind }) => kind === 'blob')
   if (!areRelevant && !hasBytes && both < LEAST_TELLING) return
   const shift = BigInt(Math.max(0, bitLength(both & -both) - 1) & ~7)
-  for (const { found, other, offset } of sides) {
-    const foundField = found >> shift
-    const isTelling = areRelevant || foundField >= LEAST_TELLING
-    if (!isTelling && !(hasBytes && found !== 0n)) continue
-    const wanted = BigInt.asUintN(256, other + offset)
-    const wantedField = BigInt.asUintN(256, (other >> shift) + offset)
-    const swap = {
-      found,
-      wanted,
-      foundField,
-      wantedField,
-      width: bitLength(foundField | wantedField),
-    }
-    const pattern = isTelling ? foundField.toString(2).padStart(swap.width, '0') : ''
-    for (const knob of knobs) {
-      // Long arrays hold plain amounts, and searching the bits of each would take longer than a run.
-      const isSearched = isTelling && (knobs.length <= MAX_SEARCHED_KNOBS || knob.path.length === 1)
-      if (knob.kind === 'scalar' && isSearched) yield* bitField(knob, swap, pattern)
-      if (knob.kind === 'blob') yield* byteField(knob, swap)
-    }
+  for (const side of sides) {
+    const isTelling = areRelevant || side.found >> shift >= LEAST_TELLING
+    if (!isTelling && !(hasBytes && side.found !== 0n)) continue
+    yield* fieldCopies(knobs, fieldSwapOf(side, shift), isTelling)
   }
 }

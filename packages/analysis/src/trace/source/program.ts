@@ -41,6 +41,23 @@ export function isShuffle(opcode: number): boolean {
   )
 }
 
+interface MapEntry {
+  start: number
+  length: number
+  fileIndex: number
+  jump: Instruction['jump']
+}
+
+/** Takes in the fields that are not empty. Returns whether the range may have changed. */
+function update(entry: MapEntry, text: string): boolean {
+  const fields = text.split(':')
+  if (fields[0]) entry.start = Number(fields[0])
+  if (fields[1]) entry.length = Number(fields[1])
+  if (fields[2]) entry.fileIndex = Number(fields[2])
+  if (fields[3]) entry.jump = fields[3] as Instruction['jump']
+  return !text.startsWith(':::')
+}
+
 /** Joins code with its source map, in which an empty field repeats the one above it. */
 export function readProgram(
   code: Uint8Array,
@@ -49,25 +66,25 @@ export function readProgram(
 ): Program {
   const program: (Instruction | undefined)[] = new Array(code.length)
   const places = new Map<string, Place | undefined>()
-  const placeOf = ([offset, length, index]: string[]): Place | undefined => {
-    const key = `${offset}:${length}:${index}`
+  const placeOf = ({ start, length, fileIndex }: MapEntry): Place | undefined => {
+    const key = `${start}:${length}:${fileIndex}`
     if (!places.has(key)) {
-      const [start, end] = [Number(offset), Number(offset) + Number(length)]
-      const file = fileAt(Number(index))
+      const [file, end] = [fileAt(fileIndex), start + length]
       const declaration = file?.declarationAround(start, end)
       places.set(key, file && declaration && { file, declaration, start, end })
     }
     return places.get(key)
   }
 
-  const fields = ['-1', '-1', '-1', '-']
+  const entry: MapEntry = { start: -1, length: -1, fileIndex: -1, jump: '-' }
+  let place: Place | undefined
   let label: Instruction | undefined
   let counter = 0
-  for (const entry of sourceMap.split(';')) {
-    for (const [index, field] of entry.split(':').entries()) if (field) fields[index] = field
+  for (const text of sourceMap.split(';')) {
+    if (text !== '' && update(entry, text)) place = placeOf(entry)
     const opcode = code[counter] ?? 0
-    const jump = opcode === Opcode.Jump ? (fields[3] as Instruction['jump']) : '-'
-    const instruction = { opcode, place: placeOf(fields), jump, startsRevert: false }
+    const jump = opcode === Opcode.Jump ? entry.jump : '-'
+    const instruction = { opcode, place, jump, startsRevert: false }
     program[counter] = instruction
     if (opcode === Opcode.JumpDest) label = instruction
     if (opcode === Opcode.Revert && label) label.startsRevert = true
