@@ -67,8 +67,7 @@ function write(at: number, shape: Shape, value: Value): number {
   const end =
     known?.shape === shape ? writeAgain(start, known.bytes) : writeMembers(start, shape, members)
   if (start > at) writeCount(at, members.length)
-  if (isLong && !known)
-    encodings.set(members, { shape, bytes: copyBytes(view, start, end - start) })
+  if (isLong && !known) encodings.set(members, { shape, bytes: draft.slice(start, end) })
   return end
 }
 

@@ -1,5 +1,4 @@
 import { type Cipher, createCipheriv, createHash } from 'node:crypto'
-import { allocateBytes } from '#evm'
 
 /** Drawn at a time. */
 const BLOCK = Buffer.alloc(1 << 14)
@@ -55,7 +54,7 @@ export class Random {
   }
 
   bytes(size: number): Uint8Array {
-    const bytes = allocateBytes(size)
+    const bytes = Buffer.allocUnsafe(size)
     for (let at = 0; at < size; ) {
       if (this.used === WORD_COUNT) this.refill()
       const part = this.block.subarray(this.used * 4, this.used * 4 + size - at)
