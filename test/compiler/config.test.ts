@@ -171,7 +171,7 @@ describe('loadConfig', () => {
        sizes = true
        optimizer_details = { constant_optimizer = true, yul = true }
        [fuzz]
-       run = 1
+       frontier_dir = "frontiers"
        [invariant]
        corpus_dir = "corpus"
        [fmt]
@@ -183,7 +183,8 @@ describe('loadConfig', () => {
       'optimiser',
       'live_logs',
       'optimizer_details.constant_optimizer',
-      'fuzz.run',
+      'fuzz.frontier_dir',
+      'invariant.frontier_dir',
     ])
     expect(config.optimizerDetails).to.include({ constantOptimizer: undefined, yul: true })
   })

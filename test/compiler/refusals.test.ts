@@ -7,7 +7,13 @@ const withSettings = (settings, files) =>
   project({ 'foundry.toml': `[profile.default]\n${settings}`, ...files })
 
 describe('a setting that changes results', () => {
-  for (const setting of ['network = "tempo"', 'tempo = true', 'celo = true']) {
+  for (const setting of [
+    'network = "tempo"',
+    'tempo = true',
+    'celo = true',
+    'fuzz.run = 4',
+    'fuzz.payable_value_weight = 15',
+  ]) {
     it(`stops tests, but not a build: ${setting}`, () => {
       const { config } = withSettings(setting)
       expect(config).to.throw(ProjectError, `foundry.toml: \`${setting.split(' ')[0]}\` is not`)
@@ -26,7 +32,7 @@ describe('a setting that changes results', () => {
 
   it('stops nothing when it is off, or set only in a dependency', async () => {
     const { compile, config } = withSettings(
-      'solc = "./solc"\nnetwork = "ethereum"\ncelo = false',
+      'solc = "./solc"\nnetwork = "ethereum"\ncelo = false\nfuzz.payable_value_weight = "0"',
       {
         solc: fakeSolc(),
         'lib/dep/foundry.toml': '[profile.default]\ntempo = true',

@@ -63,7 +63,8 @@ function layersWith(layers: readonly Layer[], key: string): Layer[] {
 function isOff(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0
   return (
-    !value || ['false', 'ethereum', 'optimism', 'none'].includes(scalarText(value).toLowerCase())
+    !value ||
+    ['false', '0', 'ethereum', 'optimism', 'none'].includes(scalarText(value).toLowerCase())
   )
 }
 

@@ -4,10 +4,8 @@ const USUAL_TRACES = 'traces keep their usual form'
 /** Settings that decide no result, with what happens instead. Turning one on gives a warning. */
 export const NOT_HONOURED = {
   model_checker: 'the SMT checker does not run',
-  'fuzz.run': 'every run is made',
   'fuzz.frontier_dir': NO_FRONTIERS,
   'invariant.frontier_dir': NO_FRONTIERS,
-  'fuzz.payable_value_weight': 'fuzz tests are sent no ether',
   'tracing.compact_labels': USUAL_TRACES,
   'tracing.decode_internal': USUAL_TRACES,
   'tracing.disable_labels': USUAL_TRACES,
@@ -27,6 +25,8 @@ export const REFUSED = {
   celo: otherRules('celo'),
   tempo: otherRules('tempo'),
   monad: otherRules('monad'),
+  'fuzz.run': 'that run would have another input than under forge. Remove it, or use forge',
+  'fuzz.payable_value_weight': 'fuzz tests would be sent no ether. Remove it, or use forge',
   'symbolic.enabled': 'symbolic tests would not run. Remove it, or use forge',
 }
 
