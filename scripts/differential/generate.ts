@@ -1,6 +1,6 @@
-import { Random } from '../../packages/fuzz/src/random.ts'
 import { ALL_GAS, SELECTORS } from './encode.ts'
 import { ACCOUNTS, type AccountName, type CallKind, type Program, type Step } from './program.ts'
+import { Random } from './random.ts'
 import { type Dice, PLAIN, TOPICS, type Topic } from './topics.ts'
 
 const MAX_DEPTH = 3
@@ -124,7 +124,7 @@ function readBack(accounts: readonly AccountName[]): Step[] {
 
 /** The same seed always gives the same program. */
 export function generate(seed: number, allowed = Object.keys(TOPICS) as Topic[]): Program {
-  const random = new Random(BigInt(seed), 'program')
+  const random = new Random(seed)
   const favoured = FAVOURED.filter((topic) => allowed.includes(topic) && random.chance(20))
   const topics = [...favoured, ...random.sample(allowed, 2 + random.below(3))]
   if (topics.some((topic) => NEED_FORKS.includes(topic))) topics.push('forks')
