@@ -24,7 +24,8 @@ export async function compare(rig: Rig, programs: readonly Program[]): Promise<C
     const all = (isInvariant(program) ? differencesInCampaign : differences)(forge, cheatvm)
     const excuses = all.map((difference) => excuse({ program, difference, forge, cheatvm }))
     const difference = all[excuses.indexOf(undefined)]
-    const byName = new Map(excuses.map((each) => [each?.name, each?.controls ?? []]))
+    const controlled = excuses.filter((each) => each?.controls.length).reverse()
+    const byName = new Map(controlled.map((each) => [each?.name, each?.controls ?? []]))
     if (!difference) for (const control of [...byName.values()].flat()) controls.set(control, at)
     return { program, difference, listedAs: excuses[0]?.name }
   })

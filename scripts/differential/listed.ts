@@ -166,16 +166,20 @@ function followsUnmetExpectation({ program, difference, forge, cheatvm }: Case):
   return false
 }
 
-/** What a constructor has seen is lost, so this runs those that expect something as plain calls. */
+/** What a constructor or a frame that halts has seen is lost. If it expects something, this makes it a plain call or a revert. */
 function withExpectationsInSight(program: Program): Program | undefined {
+  const isCreation = ({ op }: Step): boolean => op === 'create' || op === 'create2'
   const hides = (step: Step): step is Step & { body: Step[] } =>
-    (step.op === 'create' || step.op === 'create2') &&
+    'body' in step &&
+    (isCreation(step) || step.body.at(-1)?.op === 'invalid') &&
     stepsOf(step.body).some((inner) => isCheat(inner, /^expect/))
   const visit = (steps: readonly Step[]): Step[] =>
     steps.map((step) => {
       if (!('body' in step)) return step
       const body = visit(step.body)
-      return hides(step) ? { ...DEEPER, body } : { ...step, body }
+      if (!hides(step)) return { ...step, body }
+      const shown = body.map((inner): Step => (inner.op === 'invalid' ? { op: 'revert' } : inner))
+      return { ...(isCreation(step) ? DEEPER : step), body: shown }
     })
   const calls = program.stages.slice(FIRST_HANDLER_CALL)
   if (!stepsOf(calls.flat()).some(hides)) return undefined

@@ -210,6 +210,21 @@ export const CASES = {
         )
       }),
   ),
+  'expectRevert before a creation that cannot pay for its code': [
+    program(callTo('test', [cheat('expectRevert(bytes)', '0x1234'), create()], { gas: 300_000 })),
+  ],
+  'a state diff of what an account creates under a prank or broadcast from setUp': [
+    'startPrank(address)',
+    'startBroadcast(address)',
+  ].flatMap((start) =>
+    [cheat('deployCode(string)', 'Interpreter.sol:Witness'), create()].map((creation) => ({
+      ...programOf(),
+      stages: [
+        [cheat(start, 'alice'), { ...creation }],
+        [cheat('startStateDiffRecording()'), creation, cheat('stopAndReturnStateDiff()')],
+      ],
+    })),
+  ),
   'the gas of a creation that collides, with or without expectRevert': [program, isolated].flatMap(
     (make) =>
       [[], [cheat('expectRevert()')]].map((expectation) =>

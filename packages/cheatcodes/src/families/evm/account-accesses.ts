@@ -1,6 +1,7 @@
 import {
   type Address,
   type Call,
+  createAddress,
   type Frame,
   type Machine,
   NO_BYTES,
@@ -103,10 +104,16 @@ function readAccount(world: World, address: Address, access: AccountAccess): voi
     access.oldBalance > 0n || access.oldNonce > 0n || world.code(address).length > 0
 }
 
+/** forge takes the nonce for zero if the creator is not loaded, as under `deployCode` and a prank from `setUp`. */
+function addressToRecord(world: World, call: Call): Address {
+  const isKnown = call.salt !== undefined || world.accessedAccounts().includes(call.caller)
+  return isKnown || call.isLinked ? call.target : createAddress(call.caller, 0n)
+}
+
 function describeCall(evm: Machine, call: Call): AccountAccess {
   const identity = {
     kind: CALL_KINDS[call.kind],
-    account: call.isCreation ? call.target : call.codeAddress,
+    account: call.isCreation ? addressToRecord(evm.world, call) : call.codeAddress,
     accessor: call.caller,
     depth: call.depth,
   }

@@ -218,7 +218,9 @@ export const expectRevert = defineCheatcodes({
     if (!isTarget) return undefined
 
     state.lastRevertSize = outcome.status === 'success' ? undefined : outcome.output.length
-    const fault = findFault(expected, outcome, settings)
+    // forge takes code that could not be deployed for the data of the failure.
+    const output = outcome.refusedCode ?? outcome.output
+    const fault = findFault(expected, { ...outcome, output }, settings)
     if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
     else if (call.isCreation && settings.rules.blamesInnermostFailure)
       expected.revertedBy = undefined
