@@ -73,6 +73,23 @@ describe('the invariants of a suite', () => {
     expect(reasons).to.deep.equal([['hot'], ['wet'], []])
   })
 
+  it('announce a failure while the search goes on, and keep it and their corpus after a kill', async () => {
+    forgetFailures(project)
+    const env = { FOUNDRY_INVARIANT_CORPUS_DIR: 'killed' }
+    const endless = { env: { ...env, FOUNDRY_INVARIANT_TIMEOUT: '600' } }
+    const run = await project.start('test --mc Several -j 1', endless)
+    await run
+      .until('stderr', 'Found in Several.invariant_dry(): wet (saved to')
+      .finally(() => run.child.kill('SIGKILL'))
+    await run.ended
+    const files = readdirSync(project.path('killed'), { recursive: true })
+    expect(files.filter((file) => file.endsWith('.json'))).to.not.be.empty
+    const { stdout, stderr } = await project.run('test --mc Several --mt dry', { env })
+    expect(stdout + stderr)
+      .to.include('Replayed from')
+      .and.not.include('Warning')
+  })
+
   it('are checked again after any change that they can see', async () => {
     const results = await campaigns(project, '--mc Watchful --fuzz-seed 1')
     expect(reasonsOf(results)).to.deep.equal(['paid', 'late', 'created', 'exported', 'mocked'])
