@@ -117,7 +117,7 @@ function withoutReadersOfDepth(program: Program): Program | undefined {
     isCheat(step, READS_DEPTH) ||
     step.op === 'executeTransaction' ||
     // forge lowers the sender's nonce with each call that it takes for the transaction's first.
-    (isCheat(step, /^getNonce/) && step.args[0] === 'origin')
+    (isCheat(step, /^(getNonce|cloneAccount)/) && step.args[0] === 'origin')
   if (!program.isolate && !stepsOf(program.stages.flat()).some(readsDepth)) return undefined
   const visit = (steps: readonly Step[]): Step[] =>
     steps

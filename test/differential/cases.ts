@@ -263,6 +263,24 @@ export const CASES = {
       callTo('test', [revert]),
     ),
   ],
+  'a persistent account that setUp has read before its first fork': [
+    {
+      ...programOf(),
+      stages: [
+        [read('remote'), cheat('makePersistent(address)', 'remote'), fork(3)],
+        [read('remote')],
+      ],
+    },
+  ],
+  'a slot of a persistent contract from before the first fork, after a roll': [
+    {
+      ...programOf(),
+      stages: [
+        [create(), cheat('makePersistent(address)', 'first'), fork(2), callTo('first', [sstore])],
+        [roll, callTo('first', [sload])],
+      ],
+    },
+  ],
   'the prices between entering a fork and the next call, after setEvmVersion': [
     program(cheat('setEvmVersion(string)', 'istanbul'), fork(2), sload, roll, sstore),
   ],

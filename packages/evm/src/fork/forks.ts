@@ -143,6 +143,7 @@ export class Forks extends Privileges {
     const others = [...left.accounts].filter(([, { flags }]) => !(flags & CREATED))
     await Promise.all(others.map(([{ hex }]) => whenLoaded(() => world.nonce(hex))))
     for (const [{ hex }] of others) world.warm(hex)
+    store.clearBeneathCreated()
     this.change(id, { workingSet: capture(store) })
     assignBlockValues(world.block, fork.block)
   }
@@ -259,6 +260,10 @@ export class Forks extends Privileges {
   }
 
   private async leaveLocalChain(initial: WorkingSet): Promise<void> {
+    // An empty account that `setUp` has read is known to be empty, also on the fork that it is copied to.
+    for (const account of this.isLent ? [] : initial.accounts.keys()) {
+      if (!account.stored) this.store.storeAccount(account, EMPTY_ACCOUNT)
+    }
     const start = async (fork: Fork): Promise<Fork> => {
       const workingSet = await rereadAccounts(
         this.store,

@@ -10,6 +10,8 @@ export class Privileges {
   /** The running transaction, and not one inside it. */
   outermost: Pick<CallRequest, 'caller' | 'target'> = { caller: ZERO_ADDRESS }
   isBorrowed = false
+  /** Whether `setUp` is over. From then on forge caches nothing that a transaction reads. */
+  protected isLent = false
   /** The CREATE2 factory, if it was deployed here and did not come with a fork. */
   ownFactory: Address | undefined
   /** Never changed, only replaced, so that saving it costs nothing. */
@@ -20,6 +22,7 @@ export class Privileges {
   /** Comes after `setUp`. */
   lend(): void {
     this.isBorrowed = true
+    this.isLent = true
   }
 
   /** Takes forge's copy of the backend, which makes the transaction's target persistent. */
@@ -55,10 +58,11 @@ export class Privileges {
 
   /** Returns a function that goes back to how they stand now. */
   save(): () => void {
-    const { isBorrowed, persistent } = this
+    const { isBorrowed, isLent, persistent } = this
     const { length } = this.trustedInOrder
     return () => {
       this.isBorrowed = isBorrowed
+      this.isLent = isLent
       this.persistent = persistent
       while (this.trustedInOrder.length > length) this.trusted.delete(this.trustedInOrder.pop()!)
     }
