@@ -1,5 +1,6 @@
 import { expect } from 'chai'
 import { Chain, fromHex, toBigInt, toWordHex } from '#evm'
+import { RECORDS } from '../../packages/evm/src/state/protocol.ts'
 import { CONTRACTS, op, push, SENDER } from './programs.ts'
 
 const [WRITER, HOARDER] = CONTRACTS
@@ -34,6 +35,18 @@ describe("state that outgrows its place in the core's memory", () => {
     expect(sample()).to.deep.equal([0n, 0n, 0n])
     full.restore()
     expect(sample()).to.deep.equal([1n, 12_345n, COUNT])
+  })
+
+  it('takes no more room for each call that is rolled back to a mark of its own', async () => {
+    etch(WRITER, op(0x54, op(0x35, ZERO)))
+    const sizes = new Set()
+    for (let slot = 0n; slot < 10n; slot++) {
+      const mark = chain.mark()
+      expect((await send(WRITER, slot)).status).to.equal('success')
+      mark.rollBack()
+      sizes.add(chain.store.sizeOf(RECORDS))
+    }
+    expect(sizes.size).to.equal(1)
   })
 
   it('is undone by a revert', async () => {

@@ -226,6 +226,7 @@ export class Chain extends Host {
     store.endTransaction()
     const stored = store.mark()
     const restoreSurroundings = this.saveSurroundings()
+    let isReused = false
     return {
       restore: () => {
         store.restore(stored)
@@ -233,7 +234,8 @@ export class Chain extends Host {
       },
       rollBack: () => {
         this.isolation.abandon()
-        store.rollBack(stored)
+        store.rollBack(stored, isReused)
+        isReused = true
         restoreSurroundings(false)
       },
     }

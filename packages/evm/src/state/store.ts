@@ -30,7 +30,7 @@ export interface Prewarmed {
   readonly accessList: ReadonlyMap<Address, ReadonlySet<bigint>> | undefined
 }
 
-/** A rollback leaves this much of the records that it has emptied, as the next run is likely to need them. */
+/** A rollback may leave this much of the records that it has emptied, as the next run is likely to need them. */
 const SPARE_RECORDS_SIZE = 1 << 16
 
 const NOTHING_WARM: Prewarmed = { coinbase: undefined, accessList: undefined }
@@ -251,16 +251,18 @@ export class Store extends StoredState {
 
   /**
    * Returns to a mark between two transactions, also from one that was cut short, and frees the
-   * records and marks that are newer.
+   * records and marks that are newer. `leavesSpares` is only for a mark that is used again and
+   * again: a later mark counts them among its own records, and so would never free them.
    */
-  rollBack(mark: StoreMark): void {
+  rollBack(mark: StoreMark, leavesSpares: boolean): void {
     while (this.checkpoints.length > 0) this.checkpoints.pop()
     this.travel(mark.point, { lastNeeded: mark.serial })
     this.setView(mark.view)
     this.setCell(JOURNAL_PINNED, mark.journalEnd)
     this.setCell(OUTER_SETS + REGION_SIZE, 0)
     this.endTransaction(false)
-    if (this.sizeOf(RECORDS) > mark.recordsEnd + SPARE_RECORDS_SIZE) this.truncate(mark.recordsEnd)
+    const allowed = leavesSpares ? SPARE_RECORDS_SIZE : 0
+    if (this.sizeOf(RECORDS) > mark.recordsEnd + allowed) this.truncate(mark.recordsEnd)
   }
 
   private isInAccessList(record: number): boolean {
