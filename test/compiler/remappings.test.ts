@@ -37,6 +37,24 @@ describe('remappings', () => {
     }
   })
 
+  it('follow a link that was broken when the sources were last opened', () => {
+    const { config, write, path } = project({
+      'src/A.sol': 'import "math/Math.sol";',
+      'lib/README.md': '',
+    })
+    symlinkSync(path('built'), path('lib/math'), 'dir')
+    const names = () => openSources(config()).map(({ name }) => name)
+    const { now } = Date
+    Date.now = () => now() + 60_000
+    try {
+      expect(names()).to.deep.equal(['src/A.sol'])
+      write({ 'built/src/Math.sol': '' })
+      expect(names()).to.deep.equal(['lib/math/src/Math.sol', 'src/A.sol'])
+    } finally {
+      Date.now = now
+    }
+  })
+
   it('detects packages in lib and node_modules, nested ones too', () => {
     const files = empty(
       'lib/forge-std/src/Test.sol',

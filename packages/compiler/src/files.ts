@@ -54,15 +54,21 @@ export interface Entry {
   isLink: boolean
 }
 
-/** What a folder holds, following links and leaving out broken ones. Empty if there is none. */
-export function listDirectory(path: string): Entry[] {
-  let entries: Dirent[]
+function readDirectory(path: string): Dirent[] {
   try {
-    entries = readdirSync(path, { withFileTypes: true })
+    return readdirSync(path, { withFileTypes: true })
   } catch (error) {
     if (stat(path)?.isDirectory()) throw error
     return []
   }
+}
+
+/** What a folder holds, following links and leaving out broken ones. Empty if there is none. */
+export function listDirectory(path: string): Entry[] {
+  return followLinks(path, readDirectory(path))
+}
+
+function followLinks(path: string, entries: readonly Dirent[]): Entry[] {
   return entries.flatMap((entry) => {
     const isLink = entry.isSymbolicLink()
     const target = isLink ? stat(`${path}/${entry.name}`) : entry
@@ -79,9 +85,11 @@ export function listAgain(path: string): Entry[] {
   const known = listings.get(path)
   if (known?.stamp === stamp) return known.entries
   const canBeKept = stats !== undefined && isSettled(stats)
-  const entries = listDirectory(path)
-  // What a link leads to can change without its folder.
-  if (canBeKept && !entries.some(({ isLink }) => isLink)) listings.set(path, { stamp, entries })
+  const found = readDirectory(path)
+  const entries = followLinks(path, found)
+  // What a link leads to can change without its folder, and a broken one can come to lead somewhere.
+  if (canBeKept && !found.some((entry) => entry.isSymbolicLink()))
+    listings.set(path, { stamp, entries })
   return entries
 }
 
