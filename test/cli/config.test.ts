@@ -74,6 +74,39 @@ describe('cheatvm.config.ts', () => {
     expect(run.stderr).to.include('on a worker')
   })
 
+  it('gives its changes of the environment to a worker that has started before it', async () => {
+    const early = scratch({
+      'foundry.toml': '',
+      'cache/cheatvm/timings-2.json': '{"workers":1}',
+      'cheatvm.config.ts': `
+        import { existsSync, writeFileSync } from 'node:fs'
+        import { setTimeout } from 'node:timers/promises'
+        import { isMainThread, threadId, Worker } from 'node:worker_threads'
+        import { defineCheatcodes } from 'cheatvm'
+        if (isMainThread) {
+          process.env.NEXT_THREAD = String(new Worker('', { eval: true }).threadId)
+          delete process.env.DROPPED
+        }
+        async function meet() {
+          const { NEXT_THREAD, DROPPED } = process.env
+          if (!isMainThread) writeFileSync('seen', \`\${threadId < NEXT_THREAD} \${DROPPED}\`)
+          while (!existsSync('seen')) await setTimeout(10)
+        }
+        const family = defineCheatcodes({ name: 'm', cheats: (cheat) => [cheat('meet()', '', meet)] })
+        export default { cheatcodes: [family] }`,
+      'test/Early.t.sol': `
+        function meet() {
+          (bool ok,) = address(0x711 << 148).call(abi.encodeWithSignature("meet()"));
+          require(ok);
+        }
+        contract FirstTest { function test_first() public { meet(); } }
+        contract SecondTest { function test_second() public { meet(); } }`,
+    })
+    const run = await early.run('test -j 2 --timeout 20', { env: { DROPPED: 'kept' } })
+    expect(shown(run, 'PASS'), run.stderr).to.deep.equal(['test_first', 'test_second'])
+    expect(early.read('seen')).to.equal('true undefined')
+  })
+
   it('lets each thread see what another has set with setEnv', async () => {
     const run = await (await fixture('custom')).run('test --mc VariablesTest -j 2 --json')
     expect([...testsIn(run).values()].map(({ reason }) => reason)).to.deep.equal([null, 'seen'])

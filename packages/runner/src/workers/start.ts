@@ -39,7 +39,7 @@ export function assignWorker(assignment: Assignment): Worker {
   const [worker = startWorker({ job: 'tests' })] = spares
   spares.delete(worker)
   worker.ref()
-  // The user's config may have set variables since the worker took its copy of them.
+  // The user's config may have changed variables since the worker took its copy of them.
   worker.postMessage([assignment, { ...process.env }])
   return worker
 }

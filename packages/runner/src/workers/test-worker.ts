@@ -20,6 +20,7 @@ export async function serveAsWorker(): Promise<void> {
   }
 
   const [[assignment, environment]] = await once(parentPort as MessagePort, 'message')
+  for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name]
   Object.assign(process.env, environment)
   const { build, settings, plan, board, ...shared } = assignment as Assignment
   const { root, cachePath } = shared.config
