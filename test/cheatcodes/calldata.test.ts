@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util'
 import { expect } from 'chai'
 import fc from 'fast-check'
 import { DEFAULT_SENDER, encodeAbi, installCheatcodes, isDynamic, RevertDecoder } from '#cheatcodes'
-import { Chain, fromHex } from '#evm'
+import { Chain, fromHex, toWordHex } from '#evm'
+import { tryDecode } from '../../packages/cheatcodes/src/format/decoding.ts'
 import { formatSelector } from '../../packages/cheatcodes/src/table.ts'
 import { argumentsOf } from './arbitraries.ts'
 
@@ -59,6 +61,33 @@ describe('calldata for any cheatcode', () => {
         await expectRefusal(entry, data.fill(0xff, 4), 'an offset or length is out of range')
       }
     }
+  })
+
+  it('gives an assertion that is not decoded the verdict of its decoded arguments', async () => {
+    // Dirty words, and offsets and lengths that lead inside the data, to its end or beyond.
+    const word = fc.constantFrom(0n, 0n, 1n, 32n, 64n, 96n, 1n << 32n, 1n << 160n, 1n << 255n)
+    const calldata = fc
+      .tuple(word, fc.option(word, { freq: 2 }), fc.array(word, { maxLength: 4 }), fc.boolean())
+      .map(([first, second, rest, isCut]) => {
+        const words = [first, second ?? first, ...rest].map((each) => toWordHex(each).slice(2))
+        return words.join('').slice(0, isCut ? -2 : undefined)
+      })
+    const holds = ({ name, inputs }, data) => {
+      const [first, second] = tryDecode(inputs, data, 4) ?? []
+      if (first === undefined) return false
+      if (name === 'assertEq') return isDeepStrictEqual(first, second)
+      return first === (name !== 'assertFalse')
+    }
+    const verdicts = new Set()
+    for (const entry of entries.filter(({ cheat }) => cheat.isIdle)) {
+      for (const args of fc.sample(calldata, { seed: 1, numRuns: 60 })) {
+        const data = fromHex(formatSelector(entry.selector) + args)
+        const { status } = await send(entry, data)
+        expect(status === 'success', `${entry.canonical} ${args}`).to.equal(holds(entry, data))
+        verdicts.add(`${entry.name} ${status}`)
+      }
+    }
+    expect(verdicts.size).to.equal(8)
   })
 
   it('succeeds or reverts whatever the arguments are, and never throws', async () => {
