@@ -2,8 +2,10 @@ import { cachedDataVersionTag } from 'node:v8'
 import { expect } from 'chai'
 import { JobBoard } from '../../packages/runner/src/schedule/board.ts'
 import { longestFirst } from '../../packages/runner/src/schedule/plan.ts'
+import { readHistory } from '../../packages/runner/src/schedule/timings.ts'
 import { workersWanted } from '../../packages/runner/src/workers/sizing.ts'
 import { isShortRun, setThrift } from '../../packages/runner/src/workers/thrift.ts'
+import { project } from '../compiler/project.ts'
 
 const planOf = (...suites) =>
   suites.map((estimates, suite) => ({ suite, jobs: estimates.map((estimate) => ({ estimate })) }))
@@ -13,6 +15,13 @@ describe('scheduling', () => {
   it('puts the longest suites first', () => {
     const order = longestFirst(planOf([1, 1], [9], [2, 3])).map(({ suite }) => suite)
     expect(order).to.deep.equal([1, 2, 0])
+  })
+
+  it('takes nothing from a history of the wrong form', () => {
+    for (const text of ['null', '{"timings":"ab","workers":0.5}', '{"workers":{"toString":1}}']) {
+      const history = readHistory(project({ 'cache/cheatvm/timings-2.json': text }).config())
+      expect(history).to.deep.equal({ timings: new Map(), workers: 0 })
+    }
   })
 
   it('starts no worker for a small run or a single job', () => {

@@ -25,7 +25,7 @@ export function readHistory(config: Config): History {
   const entries = Object.entries<number>(Object(timings))
   return {
     timings: new Map(entries.filter(([, milliseconds]) => Number.isFinite(milliseconds))),
-    workers: Number(workers) || 0,
+    workers: Number.isInteger(workers) ? (workers as number) : 0,
   }
 }
 
