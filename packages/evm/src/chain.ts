@@ -90,6 +90,8 @@ export class Chain extends Host {
   testTerms: Terms
   /** Whether a transaction that halts loses what cheatcodes and isolation did, as after a revert. */
   undoesHalts = false
+  /** Whether it is rolled back to the same few marks over and over, as a suite's chain is. */
+  repeatsRuns = false
   declare readonly forks: Forks
   declare protected readonly context: EngineContext<StoreLedger>
   private readonly store: Store
@@ -226,7 +228,6 @@ export class Chain extends Host {
     store.endTransaction()
     const stored = store.mark()
     const restoreSurroundings = this.saveSurroundings()
-    let isReused = false
     return {
       restore: () => {
         store.restore(stored)
@@ -234,8 +235,7 @@ export class Chain extends Host {
       },
       rollBack: () => {
         this.isolation.abandon()
-        store.rollBack(stored, isReused)
-        isReused = true
+        store.rollBack(stored, this.repeatsRuns)
         restoreSurroundings(false)
       },
     }

@@ -251,8 +251,8 @@ export class Store extends StoredState {
 
   /**
    * Returns to a mark between two transactions, also from one that was cut short, and frees the
-   * records and marks that are newer. `leavesSpares` is only for a mark that is used again and
-   * again: a later mark counts them among its own records, and so would never free them.
+   * records and marks that are newer. `leavesSpares` is only for a chain that keeps coming back to an
+   * early mark: a later one counts them among its own records, and so never frees them.
    */
   rollBack(mark: StoreMark, leavesSpares: boolean): void {
     while (this.checkpoints.length > 0) this.checkpoints.pop()

@@ -122,6 +122,7 @@ export class Executor {
       settings: { command, handlerTimeoutSeconds: timeout },
     })
     chain.testTerms = { ...chain.testTerms, settlesAsCheated: true, beginsAsConfigured: true }
+    chain.repeatsRuns = true
     if (config.enableTxGasLimit) chain.capGas()
     chain.remembersCreations = cheats.settings.rules.remembersCreations
     chain.undoesHalts = cheats.settings.rules.undoesHalts
