@@ -187,8 +187,11 @@ for (const engine of ENGINES) {
         'record',
       ])
       for (const entry of refused) {
-        const { reason } = await precompile.observe('forward', VM, callOf(entry))
-        expect(reason).to.equal(
+        // The probe catches every revert of the call that it forwards.
+        const error = await precompile
+          .observe('forward', VM, callOf(entry))
+          .catch((thrown) => thrown)
+        expect(error.message).to.equal(
           `vm.${entry.name} needs the interceptor backend: it must see other calls, and a precompile sees only its own`,
         )
       }

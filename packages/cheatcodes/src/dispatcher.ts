@@ -263,8 +263,12 @@ export class Dispatcher implements CheatService {
     if (isRefused) {
       const reason = 'it must see other calls, and a precompile sees only its own'
       const message = `${qualifiedName(entry)} needs the interceptor backend: ${reason}`
+      const refusal = failure(message, cost)
       this.host.refusals.add(qualifiedName(entry))
-      return failure(message, cost)
+      // As a plain revert it could be caught, or pass for one of a handler's own.
+      const error = Object.assign(new Error(message), { stack: `Error: ${message}` })
+      this.host.inspectors.fail({ error, output: refusal.output })
+      return refusal
     }
     let args: AbiValue[]
     try {
