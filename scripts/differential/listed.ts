@@ -189,6 +189,34 @@ function withExpectationsInSight(program: Program): Program | undefined {
   }
 }
 
+/** Takes out each `expectRevert` that a cheatcode which runs code follows in the same frame. */
+function withoutRevertsInCheats(program: Program): Program | undefined {
+  const runsCode = (step: Step): boolean =>
+    step.op.endsWith('Transaction') || isCheat(step, /^deployCode/)
+  let isChanged = false
+  const visit = (steps: readonly Step[]): Step[] =>
+    steps.flatMap((step, index) => {
+      if ('body' in step) return { ...step, body: visit(step.body) }
+      if (!isCheat(step, /^expect(Partial)?Revert/) || !steps.slice(index).some(runsCode))
+        return step
+      isChanged = true
+      return []
+    })
+  const stages = program.stages.map(visit)
+  return isChanged ? { ...program, stages } : undefined
+}
+
+/** Expects one revert in place of several, if cheatvm has refused to count that of the expecting frame. */
+function withSingleReverts({ program, difference, cheatvm }: Case): Program | undefined {
+  const values = [difference.cheatvm, ...cheatvm.values()]
+  if (!values.some((value) => /revert at a lower depth/.test(describeValue(value))))
+    return undefined
+  const isCounted = (step: Step): step is Step & { op: 'cheat' } =>
+    isCheat(step, /^expectRevert\(uint64/) && step.args[0] !== 0
+  if (!stepsOf(program.stages.flat()).some(isCounted)) return undefined
+  return rewrite(program, (step) => [isCounted(step) ? { ...step, args: [1] } : step])
+}
+
 const FORK_IDS = /(?<=non active forks: `\[)[\d, ]+/
 
 function withSortedForks(value: string | undefined): string {
@@ -212,6 +240,9 @@ const LISTED: Record<string, (found: Case) => boolean | Program | Program[] | un
     withOneExpectedCall(found),
   'the order of forks in a message': ({ difference: { forge, cheatvm } }) =>
     FORK_IDS.test(describeValue(forge)) && withSortedForks(forge) === withSortedForks(cheatvm),
+  'expectRevert before a cheatcode that runs code': ({ program }) =>
+    withoutRevertsInCheats(program),
+  'a counted expectRevert and a revert of its own frame': withSingleReverts,
   'revertToState at another depth': (found) => {
     const control = followsChangeOfDepth(found) && withoutReadersOfDepth(found.program)
     return control && [control, atOneDepth(found.program)]

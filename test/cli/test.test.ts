@@ -202,6 +202,8 @@ describe('cheatvm test --watch', () => {
         await suitesAfter(() => project.edit('src/Counter.sol', '+= oops', '= 1')),
       ).to.deep.equal(['ArtifactTest', 'CounterTest'])
       expect(await suitesAfter(() => project.edit('foundry.toml', '20', '21'))).to.deep.equal(all)
+      watcher.child.kill('SIGINT')
+      expect((await watcher.ended).code).to.equal(0)
     } finally {
       watcher.child.kill()
     }

@@ -193,7 +193,8 @@ export const CASES = {
   'expectRevert before executeTransaction, with or without another inside it': [
     ...[program, isolated].flatMap((make) =>
       [[], [signedAgain(0)], [signedAgain(1)]].flatMap((inner) =>
-        [[], [revert]].map((end) =>
+        // With only a revert inside it, forge ends the test and cheatvm goes on.
+        (inner.length > 0 ? [[], [revert]] : [[]]).map((end) =>
           make(cheat('expectRevert()'), signed('executeTransaction', 'first', ...inner, ...end)),
         ),
       ),

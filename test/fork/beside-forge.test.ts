@@ -123,6 +123,18 @@ describe('forks, beside forge on one anvil', function () {
     ])
   })
 
+  it('lets a helper without cheatcodes run its linked `new`, and nothing else', async () => {
+    const flags = ['test', '--json', '-j', '1', '--mp', 'test/Linked.t.sol', '--no-storage-caching']
+    const env = { ...node.env, FOUNDRY_DYNAMIC_TEST_LINKING: 'true', FOUNDRY_OUT: 'out/linked' }
+    const tests = [...testsIn(await cheatvm(flags, { cwd: SUITE, env }))].toSorted()
+    expect(tests.map(([, { status, reason }]) => reason ?? status)).to.deep.equal([
+      'Success',
+      'Success',
+      'next call did not revert as expected',
+      'Success',
+    ])
+  })
+
   it('forks at the newest block each time, but at the same one when it traces a failure', async () => {
     const flags = ['test', '--json', '-j', '1', '-vvv', '--mc', 'Mining']
     const tests = testsIn(await cheatvm(flags, { cwd: SUITE, env: node.env }))

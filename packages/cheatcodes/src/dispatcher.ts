@@ -60,6 +60,15 @@ interface Route {
   readonly isRefused: boolean
 }
 
+function admits({ entry: { cheat, inputs }, installed }: Route, call: Call): boolean {
+  try {
+    return cheat.admits?.(installed.contextFor(call), decodeAbi(inputs, call.data, 4)) === true
+  } catch (error) {
+    if (error instanceof AbiError) return false
+    throw error
+  }
+}
+
 /** Answers calls to the cheat addresses of one EVM, and holds the state of its families. */
 export class Dispatcher implements CheatService {
   readonly addresses: readonly CheatAddress[]
@@ -199,7 +208,11 @@ export class Dispatcher implements CheatService {
     if (route ? !route.isPure : address !== CONSOLE_ADDRESS) this.impureCalls++
     if (!route) return this.answerUnknown(call, selector, cost)
     const user = call.kind === 'delegatecall' ? call.target : call.caller
-    if (call.depth > 0 && this.host.forks?.mayCallCheatcodes(user) === false) {
+    if (
+      call.depth > 0 &&
+      this.host.forks?.mayCallCheatcodes(user) === false &&
+      !admits(route, call)
+    ) {
       const remedy = 'see `vm.allowCheatcodes(address)`'
       return failure(`cheatcodes are not enabled for ${checksumAddress(user)}; ${remedy}`, cost)
     }

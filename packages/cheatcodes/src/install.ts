@@ -26,6 +26,7 @@ function defaultSettings(): Omit<CheatSettings, 'recorded'> {
     remap: (_importer, path) => path,
     artifacts: () => [],
     isLinked: () => false,
+    isLinking: () => false,
     knowsArtifacts: false,
     command: 'test',
     runningArtifact: undefined,

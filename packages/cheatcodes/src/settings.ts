@@ -56,6 +56,8 @@ export interface CheatSettings {
   artifacts: () => readonly Artifact[]
   /** Whether `dynamic_test_linking` makes tests get the contracts of this source from cheatcodes. */
   isLinked: (source: string) => boolean
+  /** Whether this source is one of the tests and scripts that get them so. */
+  isLinking: (source: string) => boolean
   /** When false, `getCode` and its kin read the output folder and not `artifacts`. */
   knowsArtifacts: boolean
   /** Brings the output folder up to date for a contract that is about to be read from it. */

@@ -3,6 +3,7 @@ import { type Address, keccak256 } from '#evm'
 import { selectorOf } from './abi/decode.ts'
 import { canonicalSignature } from './abi/types.ts'
 import type { Cheat, Family } from './define.ts'
+import { attemptedSelector } from './linked-attempts.ts'
 import { notingSecrets } from './secrets/noting.ts'
 import { type Signature, SignatureParser } from './signature.ts'
 import { VM_SELECTORS } from './vm-selectors.ts'
@@ -84,8 +85,13 @@ export class DispatchTable {
 
   find(address: Address, selector: number): TableEntry | undefined {
     const entry = this.found.get(address)?.get(selector)
-    if (entry || this.complete.has(address)) return entry
-    return this.readListed(address, selector) ?? this.readAll(address).get(selector)
+    if (entry) return entry
+    const isComplete = this.complete.has(address)
+    const listed = isComplete ? undefined : this.readListed(address, selector)
+    if (listed) return listed
+    const attempted = attemptedSelector(selector)
+    if (attempted !== undefined) return this.find(address, attempted)
+    return isComplete ? undefined : this.readAll(address).get(selector)
   }
 
   private familiesAt(address: Address): Family[] {

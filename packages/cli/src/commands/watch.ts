@@ -6,7 +6,7 @@ import type { Config } from '#compiler'
 import { isInside } from '#compiler'
 import { PassedSuites } from '#runner'
 import { isExpected } from '../errors.ts'
-import { runTests } from '../run-tests.ts'
+import { Interruption, runTests } from '../run-tests.ts'
 import { printError, printNote } from '../terminal.ts'
 import { readTestFlags, type TestFlags } from './test-flags.ts'
 
@@ -30,8 +30,11 @@ function watchInputs(config: Config, named: readonly string[]): ReturnType<typeo
   })
 }
 
-/** Runs the tests, and again after each edit, until the process is ended. */
-export async function watchTests(flags: TestFlags, paths: readonly string[]): Promise<never> {
+async function rerunOnEdits(
+  flags: TestFlags,
+  paths: readonly string[],
+  quit: () => void,
+): Promise<void> {
   const named = paths.map((path) => resolve(path))
   const watcher = watchInputs(readTestFlags(flags, () => {}).config, named)
   await once(watcher, 'ready')
@@ -44,13 +47,24 @@ export async function watchTests(flags: TestFlags, paths: readonly string[]): Pr
     try {
       const { project, results } = await runTests(
         { ...flags, force },
-        { select: (project) => passed.affected(project) },
+        {
+          select(project) {
+            // A run has its own way to end, which also works in an endless loop.
+            process.off('SIGINT', quit)
+            return passed.affected(project)
+          },
+        },
       )
       passed.remember(project, results)
     } catch (error) {
+      if (error instanceof Interruption) {
+        printNote(error.message)
+        return
+      }
       if (!isExpected(error)) throw error
       printError(error.message)
     }
+    process.off('SIGINT', quit).on('SIGINT', quit)
     printNote('\nWaiting for edits. Press Ctrl-C to stop.')
     while (edited.length === 0) await new Promise((resolve) => watcher.once('all', resolve))
     await setTimeout(SETTLE_MILLISECONDS)
@@ -58,4 +72,13 @@ export async function watchTests(flags: TestFlags, paths: readonly string[]): Pr
     if (edited.some((path) => !path.endsWith('.sol'))) passed = new PassedSuites()
     edited = []
   }
+}
+
+/** Runs the tests, and again after each edit. Ctrl-C is the usual way to stop, and no failure. */
+export async function watchTests(flags: TestFlags, paths: readonly string[]): Promise<void> {
+  await new Promise<void>((quit, fail) => {
+    process.on('SIGINT', quit)
+    rerunOnEdits(flags, paths, quit).then(quit, fail)
+  })
+  process.exitCode = 0
 }

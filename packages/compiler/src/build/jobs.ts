@@ -1,6 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os'
 import type { Config } from '../config/settings.ts'
 import { type LinkedSources, linkDynamically, restoreSourceMaps } from '../dynamic-linking/link.ts'
+import type { Numbering } from '../dynamic-linking/numbering.ts'
 import { CompileError, type Diagnostic, ProjectError } from '../errors.ts'
 import { memoize } from '../memoize.ts'
 import type { Group } from '../solc/choose.ts'
@@ -98,6 +99,7 @@ export async function compileTargets(
   request: Request,
   targets: readonly Target[],
   texts: ReadonlyMap<string, string>,
+  numbering: Numbering = new Map(),
 ): Promise<Diagnostic[]> {
   const { config, options, outputs } = request
   const lanes = parallelism(config)
@@ -139,7 +141,7 @@ export async function compileTargets(
     if (!config.dynamicTestLinking || group.language === 'Yul') {
       return { texts: own, edits: new Map() }
     }
-    return linkDynamically(config, sources, own, (names) =>
+    return linkDynamically(config, sources, own, numbering, (names) =>
       solc(group, solcInput(group, own, names, { '': ['ast'] })),
     )
   }

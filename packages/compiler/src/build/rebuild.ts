@@ -1,10 +1,22 @@
 import { join } from 'node:path'
+import {
+  mayDependOnNumber,
+  type Numbering,
+  numberContracts,
+  testsAmong,
+} from '../dynamic-linking/numbering.ts'
 import type { Diagnostic } from '../errors.ts'
 import { compareText, digest } from '../files.ts'
 import { writeSealed } from '../sealed.ts'
 import { type Group, groupEntries } from '../solc/choose.ts'
 import { installedCompilers } from '../solc/installed.ts'
-import { resolveGraph, type Source, withImports } from '../sources/graph.ts'
+import {
+  type Graph,
+  resolveGraph,
+  type Source,
+  scanSources,
+  withImports,
+} from '../sources/graph.ts'
 import { fullReader } from '../sources/reader.ts'
 import { compileTargets } from './jobs.ts'
 import { makeIndex } from './make-index.ts'
@@ -17,6 +29,7 @@ function unitName(
   { compiler, profile }: Group,
   source: Source,
   rewritten: ReadonlyMap<Source, string>,
+  numbering: Numbering,
 ): string {
   const { config, options, outputs, toleratedWarnings } = request
   const parts = withImports([source])
@@ -34,7 +47,23 @@ function unitName(
   const content = parts
     .map((part) => `${part.name} ${rewritten.get(part) ?? part.file.hash}`)
     .sort(compareText)
-  return `${digest(slot)}.${digest(content)}`
+  const numbers = parts.flatMap(({ name }) => numbering.get(name) ?? [])
+  return `${digest(slot)}.${digest([...content, ...numbers])}`
+}
+
+/** Numbers that gas depends on are those of a clean build, whatever is filtered out or cached. */
+function lastingNumbers(
+  { config, remappings }: Request,
+  { sources }: Graph,
+  texts: ReadonlyMap<string, string>,
+): Numbering {
+  const dependent = testsAmong(config, config.dynamicTestLinking ? sources : []).filter(
+    ({ name }) => mayDependOnNumber(texts.get(name) as string),
+  )
+  if (dependent.length === 0) return new Map()
+  const { entries } = scanSources(config, remappings, fullReader(new Map()), {})
+  const all = numberContracts(testsAmong(config, withImports(entries)))
+  return new Map([...all].filter(([name]) => dependent.some((source) => source.name === name)))
 }
 
 /** Makes a new index, from the units in the cache and by compiling the others. */
@@ -56,9 +85,10 @@ export async function rebuild(
   const installed = installedCompilers(config.root)
   const groups = await groupEntries(config, graph.entries, request.profiles, { pinned, installed })
 
+  const numbering = lastingNumbers(request, graph, texts)
   const targets = groups.flatMap((group) =>
     withImports(group.entries).map((source): Target => {
-      const name = unitName(request, group, source, rewritten)
+      const name = unitName(request, group, source, rewritten, numbering)
       return {
         group,
         source,
@@ -68,7 +98,8 @@ export async function rebuild(
     }),
   )
   const missing = targets.filter(({ unit }) => !unit)
-  const warnings = missing.length > 0 ? await compileTargets(request, missing, texts) : []
+  const warnings =
+    missing.length > 0 ? await compileTargets(request, missing, texts, numbering) : []
 
   const index = await makeIndex(graph, targets)
   const name = indexName(request, graph)

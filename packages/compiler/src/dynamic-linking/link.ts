@@ -5,6 +5,7 @@ import { isInside } from '../files.ts'
 import type { SolcOutput } from '../solc/run.ts'
 import type { Source } from '../sources/graph.ts'
 import { applyEdits, type Edit, undoEditsInSourceMap } from './edits.ts'
+import { importsFirst, type Numbering, numberContracts, testsAmong } from './numbering.ts'
 import { ContractRewriter, type Declared, encoderPath, encoderSource } from './rewrite.ts'
 import type { Node } from './syntax.ts'
 
@@ -17,25 +18,17 @@ export interface LinkedSources {
 /** What inherits from a contract of this name is a script, wherever it lies. */
 const SCRIPT_BASE = 'Script'
 
-/** Imports come before their importers. forge numbers contracts in this order. */
-function importsFirst(roots: readonly Source[], seen = new Set<Source>()): Source[] {
-  return roots.flatMap((source) =>
-    seen.has(source) ? [] : [...importsFirst(source.imports, seen.add(source)), source],
-  )
-}
-
-/** `analyse` runs solc as far as the ASTs of the named sources. */
+/** `analyse` runs solc as far as the ASTs of the named sources. `lasting` overrides the numbers that gas depends on. */
 export async function linkDynamically(
   config: Config,
   sources: readonly Source[],
   originals: ReadonlyMap<string, string>,
+  lasting: Numbering,
   analyse: (names: string[]) => Promise<SolcOutput>,
 ): Promise<LinkedSources> {
   const texts = new Map(originals)
   const edits = new Map<string, Edit[]>()
-  const tests = sources.filter(
-    ({ path }) => isInside(config.test, path) || isInside(config.script, path),
-  )
+  const tests = testsAmong(config, sources)
   if (tests.length === 0) return { texts, edits }
 
   const reached = importsFirst(tests)
@@ -46,18 +39,24 @@ export async function linkDynamically(
     (source) => tests.includes(source) || isInSrc(source) || hasScriptBase(source),
   )
   const output = await analyse(own.map(({ name }) => name))
-  let count = 0
+  const numbers = numberContracts(tests)
   const declared = new Map(
     reached.map((source) => {
-      const first = count
-      count += source.file.contracts.length
+      const first = numbers.get(source.name) as number
+      const lastingFirst = lasting.get(source.name) ?? first
       // Faulty sources have no AST. They go on unchanged, for solc to report.
       const { nodes = [] } = (output.sources?.[source.name]?.ast ?? {}) as Node
       const text = Buffer.from(originals.get(source.name) as string)
       const contracts = nodes
         .filter(({ nodeType }) => nodeType === 'ContractDefinition')
         .map(
-          (node, index): Declared => ({ node, source: source.name, text, number: first + index }),
+          (node, index): Declared => ({
+            node,
+            source: source.name,
+            text,
+            number: first + index,
+            lastingNumber: lastingFirst + index,
+          }),
         )
       return [source, contracts]
     }),

@@ -11,6 +11,8 @@ export interface Declared {
   text: Buffer
   /** Makes the names of its helpers unique. */
   number: number
+  /** Its number in a build of the whole project. */
+  lastingNumber: number
 }
 
 const VM_ADDRESS = '0x7109709ECfa91a80626fF3989D68f67F5b1DD12D'
@@ -21,10 +23,23 @@ const DEPLOY_PARAMETERS = ['', ', uint256 _value'].flatMap((value) =>
   ),
 )
 
-function deployOverloads(result: string): string {
+function deployOverloads(result: string, name = 'deployCode'): string {
   return DEPLOY_PARAMETERS.map(
-    (parameters) => `function deployCode(${parameters}) external returns (${result});`,
+    (parameters) => `function ${name}(${parameters}) external returns (${result});`,
   ).join(' ')
+}
+
+function converterName(type: string, { lastingNumber }: Declared): string {
+  return `addressTo${type.replace(/\W/g, '')}${lastingNumber}`
+}
+
+function canCallItself({ contractKind, nodes = [] }: Node, place: Node): boolean {
+  const { start } = rangeOf(place)
+  const inConstructor = nodes.some(
+    (node) =>
+      node.kind === 'constructor' && rangeOf(node).start < start && start < rangeOf(node).end,
+  )
+  return contractKind !== 'library' && !inConstructor
 }
 
 /** Escapes suit every version of solc, where `unicode"…"` needs 0.7. */
@@ -83,10 +98,9 @@ export class ContractRewriter {
       const target = linkable.get(site.target)
       if (target && !dependsOnOrder(site, contract.node)) this.replace(site, target)
     }
-    // Nothing calls these, but each function changes what the others pay to be dispatched.
     const closingBrace = rangeOf(contract.node).end - 1
     for (const type of this.attemptedTypes) {
-      const name = `addressTo${type.replace(/\W/g, '')}${contract.number}`
+      const name = converterName(type, contract)
       const body = `{ return ${type}(payable(addr)); }`
       this.insert(
         closingBrace,
@@ -100,8 +114,10 @@ export class ContractRewriter {
     const { number } = this.contract
     const getCode =
       'function getCode(string memory _artifact) external view returns (bytes memory);'
+    const attempts =
+      this.attemptedTypes.length > 0 ? deployOverloads('address', 'tryDeployCode') : ''
     return [
-      `interface VmContractHelper${number} { ${deployOverloads('address')} ${getCode} }`,
+      `interface VmContractHelper${number} { ${deployOverloads('address')} ${attempts} ${getCode} }`,
       ...this.attemptedTypes.map(
         (type, index) =>
           `interface VmContractHelper${number}_${index} { ${deployOverloads(type)} }`,
@@ -125,7 +141,7 @@ export class ContractRewriter {
       (option, index) => `, _${names[index]}: ${textOf(option, this.contract.text)}`,
     )
     const [before, after] = this.surroundings(site.typeName, site.attempt)
-    const opening = `${before}.deployCode({_artifact: ${artifact}${given.join('')}`
+    const opening = `${before}({_artifact: ${artifact}${given.join('')}`
     if (constructorParameters(target).length === 0) {
       this.edits.push({ ...whole, text: `${opening}})${after}` })
       return
@@ -136,14 +152,17 @@ export class ContractRewriter {
     this.insert(whole.end, `)})${after}`)
   }
 
-  /** What goes around `.deployCode(…)` to make it an expression of the contract's type. */
+  /** What goes around the arguments of `deployCode` to make it an expression of the contract's type. */
   private surroundings(typeName: Node, attempt: Node | undefined): [string, string] {
     const type = textOf(typeName, this.contract.text)
-    if (!attempt) return [`${type}(payable(${this.vm}`, '))']
-    if (!attempt.clauses?.[0]?.parameters) return [this.vm, '']
-    // forge tries a second call that converts the address, so its `catch` misses the constructor.
+    if (!attempt) return [`${type}(payable(${this.vm}.deployCode`, '))']
+    if (!attempt.clauses?.[0]?.parameters) return [`${this.vm}.deployCode`, '']
     if (!this.attemptedTypes.includes(type)) this.attemptedTypes.push(type)
+    // As in forge, a second call converts the address. The cheatcode makes it fail for the constructor.
+    if (canCallItself(this.contract.node, attempt)) {
+      return [`this.${converterName(type, this.contract)}(${this.vm}.tryDeployCode`, ')']
+    }
     const index = this.attemptedTypes.indexOf(type)
-    return [`VmContractHelper${this.contract.number}_${index}(${VM_ADDRESS})`, '']
+    return [`VmContractHelper${this.contract.number}_${index}(${VM_ADDRESS}).deployCode`, '']
   }
 }

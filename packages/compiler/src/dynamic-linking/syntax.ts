@@ -6,6 +6,7 @@ export interface Node {
   src: string
   name: string
   kind?: string
+  contractKind?: string
   nodes?: Node[]
   linearizedBaseContracts?: number[]
   parameters?: { parameters: Node[] } | null

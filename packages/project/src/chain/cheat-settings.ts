@@ -58,6 +58,12 @@ export function projectSettings(
 ): Partial<CheatSettings> {
   const variables = Object.entries({ ...config.dotenv, ...(process.env as Record<string, string>) })
   let remappings: ReturnType<typeof resolveRemappings> | undefined
+  const linkedIn =
+    (...folders: string[]) =>
+    (source: string): boolean =>
+      config.dynamicTestLinking === true &&
+      build?.sources.includes(source) === true &&
+      folders.some((folder) => isInside(folder, resolve(config.root, source)))
   return {
     rules: rulesOf(config.forge),
     root: config.root,
@@ -69,10 +75,8 @@ export function projectSettings(
       remappings ??= resolveRemappings({ ...config, scopesRemappings })
       return remap(remappings, importer, path)
     },
-    isLinked: (source) =>
-      config.dynamicTestLinking === true &&
-      build?.sources.includes(source) === true &&
-      isInside(config.src, resolve(config.root, source)),
+    isLinked: linkedIn(config.src),
+    isLinking: linkedIn(config.test, config.script),
     bindingsPath: config.bindJson.out,
     ...(build && buildSettings(build)),
     eventSignature: cachedEventSignature,

@@ -16,6 +16,7 @@ import { showCheatedFees } from '../evm/cheated-fees.ts'
 import { type Creation, createLinked } from '../evm/linked-creations.ts'
 import { prankAt, pranks } from '../evm/prank.ts'
 import { artifactCode, artifactSelectors, type CodeKind, isLinkedPath } from './artifact-code.ts'
+import { isLinkedCall } from './linked-callers.ts'
 import { findSimilarCode } from './similar-code.ts'
 
 interface Deployment {
@@ -84,7 +85,7 @@ export const artifacts = defineCheatcodes({
       'getCode(string artifactPath) view returns (bytes creationBytecode)',
       'Gives the creation code of `Name`, `File.sol`, `File.sol:Name` or a JSON artifact.',
       ({ settings }, [path]) => artifactCode(settings, path, 'creationCode'),
-      { isExternal: true },
+      { isExternal: true, admits: isLinkedCall },
     ),
     cheat(
       'getDeployedCode(string artifactPath) view returns (bytes runtimeBytecode)',
@@ -111,6 +112,7 @@ export const artifacts = defineCheatcodes({
             create(context, creationOf(Object.fromEntries(given), code)),
           )
         },
+        { admits: isLinkedCall },
       )
     }),
     cheat(

@@ -13,10 +13,12 @@ import {
 } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
-import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
 import type { ForgeRules } from '../../forge-rules.ts'
 import type { CheatSettings } from '../../settings.ts'
 import { isJudged, revertWith } from './calls.ts'
+import { noteEnding } from './forge-endings.ts'
+import { usePrank } from './prank.ts'
 import {
   findRevertMismatch,
   type RevertPattern,
@@ -34,6 +36,10 @@ interface Expectation extends RevertPattern {
   /** False until the call that set the expectation has itself ended. */
   isArmed: boolean
   hasGoneDeeper: boolean
+  /** Whether code has run further down since the last call at the expectation's own depth ended. */
+  hasRunCode: boolean
+  /** Whether a cheatcode has run code that did not revert as expected. */
+  hasPassedOverCheat: boolean
   revertedBy: Address | undefined
 }
 
@@ -50,6 +56,8 @@ interface Request {
   isPartial?: boolean
   isForCheatcode?: boolean
 }
+
+const NOT_DEEPER = "call didn't revert at a lower depth than cheatcode call depth"
 
 // The caller goes on as after a success, so it must find enough zeroes to decode any result.
 const CALL_STAND_IN: Answer = { status: 'success', output: new Uint8Array(8192), isFinal: true }
@@ -76,6 +84,8 @@ function expect({ state, call }: CheatContext<State>, request: Request): void {
     seen: 0n,
     isArmed: false,
     hasGoneDeeper: false,
+    hasRunCode: false,
+    hasPassedOverCheat: false,
     revertedBy: undefined,
   }
 }
@@ -103,7 +113,7 @@ function findFault(
   settings: CheatSettings,
 ): string | undefined {
   if (!expected.hasGoneDeeper && !expected.isForCheatcode && !settings.allowsInternalExpectRevert) {
-    return "call didn't revert at a lower depth than cheatcode call depth"
+    return NOT_DEEPER
   }
   const hasSucceeded = outcome.status === 'success'
   if (expected.count === 0n) {
@@ -131,6 +141,40 @@ function noteReverter(
 function goesOnWaiting(call: Call, outcome: Outcome, settings: CheatSettings): boolean {
   const isAllowed = settings.allowsInternalExpectRevert && settings.rules.awaitsInternalRevert
   return isAllowed && outcome.status === 'success' && !call.isCreation && call.depth > 0
+}
+
+/**
+ * `deployCode` and its kin pass on the revert of the code that they run. forge lets that end the
+ * test, and then takes the test's own revert for the expected one.
+ */
+function judgeCheat(
+  context: HookContext<State>,
+  expected: Expectation,
+  call: Call,
+  outcome: Outcome,
+): Answer | undefined {
+  const { state, settings } = context
+  if (outcome.status === 'success' || findFault(expected, outcome, settings) !== undefined) {
+    expected.hasPassedOverCheat = true
+    return undefined
+  }
+  if (++expected.seen >= expected.count) state.expected = undefined
+  expected.revertedBy = undefined
+  usePrank(context, call.depth)
+  noteEnding(context, call, outcome.output.length)
+  return CALL_STAND_IN
+}
+
+/** Whether the expecting frame has failed by itself. forge accepts that once anything has gone deeper. */
+function isOwnFailure(
+  expected: Expectation,
+  call: Call,
+  outcome: Outcome,
+  settings: CheatSettings,
+): boolean {
+  if (settings.allowsInternalExpectRevert) return false
+  if (!expected.hasPassedOverCheat && expected.seen === 0n) return false
+  return call.depth < expected.depth && outcome.status !== 'success'
 }
 
 const DATA_TYPES = ['bytes4', 'bytes'] as const
@@ -205,11 +249,17 @@ export const expectRevert = defineCheatcodes({
   exit(context, call, outcome) {
     const { state, settings } = context
     const { expected } = state
-    if (!expected || isJudged(outcome)) return undefined
+    if (!expected) return undefined
+    const { hasRunCode, revertedBy } = expected
+    expected.hasRunCode = false
+    if (isJudged(outcome)) return undefined
     // A creation counts as a deeper frame only if its init code ran.
     if (outcome.createdAddress && call.depth >= expected.depth) expected.hasGoneDeeper = true
-    noteReverter(expected, call, outcome, settings.rules)
+    expected.hasRunCode = call.depth > expected.depth && expected.hasGoneDeeper
+    const passesOn = call.isCheat && call.depth === expected.depth && hasRunCode
+    if (!passesOn || !revertedBy) noteReverter(expected, call, outcome, settings.rules)
     if (call.depth > expected.depth) return undefined
+    if (passesOn && !expected.isForCheatcode) return judgeCheat(context, expected, call, outcome)
 
     const isTarget = expected.isForCheatcode
       ? call.isCheat && expected.isArmed
@@ -220,7 +270,9 @@ export const expectRevert = defineCheatcodes({
     state.lastRevertSize = outcome.status === 'success' ? undefined : outcome.output.length
     // forge takes code that could not be deployed for the data of the failure.
     const output = outcome.refusedCode ?? outcome.output
-    const fault = findFault(expected, { ...outcome, output }, settings)
+    const fault =
+      findFault(expected, { ...outcome, output }, settings) ??
+      (isOwnFailure(expected, call, outcome, settings) ? NOT_DEEPER : undefined)
     if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
     else if (call.isCreation && settings.rules.blamesInnermostFailure)
       expected.revertedBy = undefined

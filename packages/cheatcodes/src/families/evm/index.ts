@@ -16,12 +16,13 @@ import { expectCall } from './expect-call.ts'
 import { expectCreate } from './expect-create.ts'
 import { expectEmit } from './expect-emit.ts'
 import { expectRevert } from './expect-revert.ts'
+import { forgeEndings } from './forge-endings.ts'
 import { gasMetering } from './gas-metering.ts'
 import { gasSnapshots, sectionSteps } from './gas-snapshots.ts'
 import { hardfork } from './hardfork.ts'
 import { interceptInitcode } from './intercept-initcode.ts'
 import { lastCall } from './last-call.ts'
-import { forgeEndings, haltedCreators } from './linked-creations.ts'
+import { haltedCreators, linkedAttempts } from './linked-creations.ts'
 import { mappingSlots } from './mapping-slots.ts'
 import { mockCall } from './mock-call.ts'
 import { mockFunction } from './mock-function.ts'
@@ -54,6 +55,7 @@ export function evmFamilies(custom: readonly Family[]): Family[] {
     gasSnapshots,
     sectionSteps,
     debugTrace,
+    linkedAttempts,
     forgeEndings,
     haltedCreators,
     interceptInitcode,

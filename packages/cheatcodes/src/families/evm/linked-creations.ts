@@ -2,42 +2,33 @@
 // level deeper, where pranks and expectations miss it, and so passes tests that should fail. Here
 // it takes the place of the cheat call, and only the gas stays forge's.
 
-import { type Address, andThen, isAtLeast, type MaybePromise, NO_BYTES, ZERO_ADDRESS } from '#evm'
+import {
+  type Address,
+  type Answer,
+  andThen,
+  EVERY_DEPTH,
+  equalBytes,
+  fromHex,
+  isAtLeast,
+  type MaybePromise,
+  NO_BYTES,
+  toWordHex,
+  ZERO_ADDRESS,
+} from '#evm'
+import { selectorOf } from '../../abi/decode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
-import { isEndOfTest, isJudged } from './calls.ts'
+import { attemptedSelector } from '../../linked-attempts.ts'
+import { isJudged } from './calls.ts'
 import { expectRevert } from './expect-revert.ts'
-import { gasOfForwardedRevert } from './forwarded-revert.ts'
+import { noteEnding } from './forge-endings.ts'
 
 export interface Creation {
   readonly data: Uint8Array
   readonly value: bigint | undefined
   readonly salt: bigint | undefined
 }
-
-interface Ending {
-  gas: { readonly gasUsed: bigint; readonly gasRefund: bigint } | undefined
-}
-
-/** Under forge a constructor's expected revert ends the test. Unless a call follows, that gas holds. */
-export const forgeEndings = defineCheatcodes({
-  name: 'forgeEndings',
-  address: VM_ADDRESS,
-  state: (): Ending => ({ gas: undefined }),
-  isActive: (state) => state.gas !== undefined,
-  watchedDepth: () => 1,
-  enter({ state }) {
-    state.gas = undefined
-  },
-  exit({ state }, call, outcome) {
-    const { gas } = state
-    if (call.depth > 0) return undefined
-    state.gas = undefined
-    if (outcome.status !== 'success' || !isEndOfTest(call, outcome)) return undefined
-    return { status: 'success', output: outcome.output, ...gas }
-  },
-})
 
 /** Fails the frame that a CREATE would have halted, before it can catch that. */
 export const haltedCreators = defineCheatcodes({
@@ -51,15 +42,34 @@ export const haltedCreators = defineCheatcodes({
   },
 })
 
-function noteEnding({ evm, call, stateOf }: CheatContext<unknown>): void {
-  const { frame } = evm
-  const size = stateOf(expectRevert).lastRevertSize
-  if (frame?.depth !== 0 || size === undefined || evm.isGasPaused) return
-  const rest = gasOfForwardedRevert(frame, size)
-  if (rest === undefined) return
-  const gasUsed = frame.gasLimit - frame.gasLeft - call.gasLimit + rest
-  stateOf(forgeEndings).gas = { gasUsed, gasRefund: frame.gasRefund }
+interface Attempt {
+  /** Set if the constructor has failed, or has been judged by an expectation. */
+  readonly answer: Answer | undefined
 }
+
+/**
+ * In forge's code for `try new X() returns`, the call that is tried comes after the creation, and only
+ * gives its argument back. It runs for the sake of its gas, but ends as the creation did.
+ */
+export const linkedAttempts = defineCheatcodes({
+  name: 'linkedAttempts',
+  address: VM_ADDRESS,
+  state: (): { due: Attempt | undefined } => ({ due: undefined }),
+  isActive: (state) => state.due !== undefined,
+  watchedDepth: () => EVERY_DEPTH,
+  ignoresCheatCalls: true,
+  enter: ({ state }) => state.due?.answer,
+  exit({ state }, call, { output }) {
+    const answer = state.due?.answer
+    state.due = undefined
+    // The creator has run out of gas before it could make that call.
+    if (call.kind !== 'staticcall' || call.caller !== call.target) return undefined
+    if (answer) return { ...answer, isFinal: true }
+    // Under a constructor or a delegatecall, the account lacks the function.
+    const address = call.data.slice(4)
+    return equalBytes(output, address) ? undefined : { status: 'success', output: address }
+  },
+})
 
 export function createLinked(
   context: CheatContext<unknown>,
@@ -76,10 +86,21 @@ export function createLinked(
   const ended = evm.call({ ...creation, caller, gasLimit, depth, standsFor: call })
   return andThen(ended, (outcome) => {
     const { status, output, createdAddress } = outcome
+    const isAttempt = attemptedSelector(selectorOf(call.data)) !== undefined
     if (status !== 'success' || !createdAddress) {
-      throw new CheatError('the constructor failed', { data: output })
+      if (!isAttempt) throw new CheatError('the constructor failed', { data: output })
+      stateOf(linkedAttempts).due = { answer: { status: 'revert', output } }
+      return ZERO_ADDRESS
     }
-    if (isJudged(outcome)) noteEnding(context)
+    const size = isJudged(outcome) ? stateOf(expectRevert).lastRevertSize : undefined
+    if (size !== undefined) noteEnding(context, call, size)
+    if (isAttempt) {
+      const answer = {
+        status: 'success',
+        output: fromHex(toWordHex(BigInt(createdAddress))),
+      } as const
+      stateOf(linkedAttempts).due = { answer: size === undefined ? undefined : answer }
+    }
     return createdAddress
   })
 }

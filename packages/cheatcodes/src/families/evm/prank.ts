@@ -1,7 +1,7 @@
 import { type Address, type Call, EVERY_DEPTH, type World } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
-import { type CheatContext, defineCheatcodes } from '../../define.ts'
+import { type CheatContext, defineCheatcodes, type HookContext } from '../../define.ts'
 import { broadcasts } from './broadcast.ts'
 
 interface Prank {
@@ -84,6 +84,14 @@ function apply(pranks: Pranks, prank: Prank, world: World, call: Call): void {
   } else if (prank.origin && !prank.isUsed) {
     pranks[call.depth] = { ...prank, isUsed: true }
   }
+}
+
+/** Makes a cheat call count as the call that a prank or a broadcast was for. */
+export function usePrank({ stateOf, peekAt }: HookContext<unknown>, depth: number): void {
+  const prank = peekAt(pranks)[depth]
+  if (prank) stateOf(pranks)[depth] = prank.isSingle ? undefined : { ...prank, isUsed: true }
+  const { active } = peekAt(broadcasts)
+  if (active?.isSingle && active.depth === depth) stateOf(broadcasts).active = undefined
 }
 
 function setsOrigin(prank: Prank | undefined): boolean {

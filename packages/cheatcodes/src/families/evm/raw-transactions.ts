@@ -73,10 +73,12 @@ async function deepenExpectedRevert(
   { target }: Transaction,
 ): Promise<(() => void) | undefined> {
   const { expected } = stateOf(expectRevert)
-  if (!expected || expected.hasGoneDeeper || expected.depth > 1) return undefined
-  expected.hasGoneDeeper = !target || (await whenLoaded(() => world.code(target))).length > 0
+  if (!expected || expected.depth > 1) return undefined
+  const { hasGoneDeeper } = expected
+  expected.hasRunCode = !target || (await whenLoaded(() => world.code(target))).length > 0
+  expected.hasGoneDeeper ||= expected.hasRunCode
   return () => {
-    expected.hasGoneDeeper = false
+    Object.assign(expected, { hasGoneDeeper, hasRunCode: false })
   }
 }
 
