@@ -43,6 +43,8 @@ const read = (of) => ({ op: 'account', of })
 const fork = (block) => cheat('createSelectFork(string,uint256)', 'node', block)
 const roll = cheat('rollFork(uint256)', 3)
 const select = (id) => cheat('selectFork(uint256)', id)
+const snapshot = cheat('snapshotState()')
+const restore = cheat('revertToState(uint256)', 0)
 const transact = (hash) => cheat('transact(bytes32)', hash)
 const clone = (from, to) => cheat('cloneAccount(address,address)', from, to)
 const undoneEtch = callTo('test', [cheat('etch(address,bytes)', 'alice', '0x00'), revert])
@@ -288,4 +290,74 @@ export const CASES = {
   'an empty revert after a call to no code, beside an invariant': [
     campaign([], [callTo('test', [callTo('test', [read('alice'), halt, bubble]), bubble])], [], []),
   ],
+  'a gas section at the depth that executeTransaction runs at': [
+    [callTo('first', [signed('executeTransaction', 'first', sstore)])],
+    [callTo('first', [callTo('first', [signed('executeTransaction', 'first', sstore)])])],
+    [signed('executeTransaction', 'first', sstore)],
+    [signed('executeTransaction', 'first', signed('executeTransaction', 'second', sstore))],
+  ].map((steps) =>
+    program(
+      callTo('first', [
+        cheat('startSnapshotGas(string)', 'name'),
+        ...steps,
+        sload,
+        cheat('stopSnapshotGas()'),
+      ]),
+    ),
+  ),
+  'a persistent account that was only read, after a snapshot from before the first fork and a roll':
+    [
+      [read('remote'), cheat('makePersistent(address)', 'remote')],
+      [callTo('remote', [{ ...sload }]), clone('second', 'remote')],
+      [clone('second', 'remote')],
+      [transact('tx2'), read('remote'), cheat('makePersistent(address)', 'remote')],
+    ].flatMap((steps) =>
+      [cheat('rollFork(uint256)', 1), cheat('rollFork(bytes32)', 'tx1')].map((rolling) =>
+        program(
+          snapshot,
+          fork(3),
+          ...steps,
+          restore,
+          rolling,
+          read('remote'),
+          callTo('remote', [sload]),
+        ),
+      ),
+    ),
+  'a slot from before the first fork, after a snapshot and a new fork': [
+    'origin',
+    'remote',
+  ].flatMap((of) =>
+    [[restore], []].map((restoring) => ({
+      ...programOf(),
+      stages: [
+        [cheat('makePersistent(address)', of), cheat('deal(address,uint256)', of, 1)],
+        [
+          snapshot,
+          cheat('store(address,bytes32,bytes32)', of, 1, 5),
+          fork(1),
+          ...restoring,
+          fork(2),
+          cheat('load(address,bytes32)', of, 1),
+        ],
+      ],
+    })),
+  ),
+  'the checks that come back with a snapshot from inside executeTransaction': [
+    [callTo('first', [sstore])],
+    [cheat('prank(address)', 'alice'), callTo('first', [sstore])],
+    ...[1e6, 2e7].map((gas) => [
+      cheat('setNonce(address,uint64)', 'alice', 1),
+      cheat('prank(address)', 'alice'),
+      callTo('first', [sstore], { gas }),
+    ]),
+    [{ ...signed('broadcastRawTransaction', 'first'), nonce: 7 }],
+    [fork(2), callTo('test', [sstore])],
+  ].map((steps) =>
+    isolated(
+      signed('executeTransaction', 'first', snapshot),
+      callTo('test', [restore], { op: 'delegatecall' }),
+      ...steps,
+    ),
+  ),
 }

@@ -16,11 +16,13 @@ export type { Dispatcher } from './dispatcher.ts'
 export { findSimilarCode } from './families/data/similar-code.ts'
 export { encodeBareText } from './families/evm/calls.ts'
 export {
+  HARDFORK_OF_FORKS,
   hasFailedAssertion,
   installBlockHistory,
   isAssumeRejection,
   recordDeployment,
   recordedSnapshots,
+  serveBlockHistory,
   skipReason,
   stateSnapshots,
   storageCallbacks,

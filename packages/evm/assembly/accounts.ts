@@ -29,11 +29,11 @@ import {
   codeHashGas,
   coldAccountGas,
   coldBeneficiaryGas,
-  firstRevision,
   newBeneficiaryGas,
   revision,
   selfDestructGas,
   selfDestructRefund,
+  stateRevision,
 } from './rules'
 import {
   isWarm,
@@ -61,7 +61,7 @@ export function noteUseOfEther(): void {
 /** Whether reaching an account counts as creating it, which since EIP-161 takes value. */
 export function isNew(account: StateRecord, getsValue: bool): bool {
   // Before that, an empty account can exist. In forge all of them do.
-  if (firstRevision < REVISION_SPURIOUS_DRAGON) return false
+  if (stateRevision < REVISION_SPURIOUS_DRAGON) return false
   return (getsValue || revision < REVISION_SPURIOUS_DRAGON) && account.isEmpty
 }
 
@@ -121,7 +121,7 @@ export function selfDestruct(frame: Frame, address: Word): i32 {
   warmAccount(beneficiary)
   const creationGas = isNew(beneficiary, !balance.isZero) ? newBeneficiaryGas : 0
   const removable = load<u32>(REMEMBERS_CREATIONS) !== 0 ? CREATED : JUST_CREATED
-  const isRemoved = firstRevision < REVISION_CANCUN || account.has(removable)
+  const isRemoved = stateRevision < REVISION_CANCUN || account.has(removable)
   if (beneficiary !== account) touch(beneficiary)
   const length = journalLength()
   if (beneficiary !== account) transfer(account, beneficiary, balance)

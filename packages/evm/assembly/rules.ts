@@ -15,8 +15,10 @@ import { Gas } from './gas'
 export let revision: i32 = -1
 /** That of new frames. From the next call on, it decides the amounts that depend on state. */
 export let presentRevision: i32 = 0
-/** That at the start of the transaction. It decides the flat prices, and which accounts exist. */
-export let firstRevision: i32 = 0
+/** That at the start of the transaction. It decides the flat prices. */
+let firstRevision: i32 = 0
+/** That of the working set. It decides which accounts exist, and which SELFDESTRUCT removes. */
+export let stateRevision: i32 = 0
 let pricedRevision: i32 = 0
 
 export let callGas: u32 = 0
@@ -40,7 +42,8 @@ export let newBeneficiaryGas: u32 = 0
 export let selfDestructRefund: u32 = 0
 export let exponentByteGas: u32 = 0
 
-export function setRevisions(present: i32, first: i32): void {
+export function setRevisions(present: i32, first: i32, state: i32): void {
+  stateRevision = state
   presentRevision = present
   firstRevision = first
   if (load<u32>(RUNNING_FRAME) === 0) pricedRevision = present

@@ -119,6 +119,7 @@ export class Chain extends Host {
     this.evmVersion = this.presentHardfork = hardfork
     this.precompileVersion = hardfork
     this.store = context.ledger.store
+    this.store.onHardfork = () => engine.refresh(this.hardfork)
     this.testTerms = { initCodeSize: context.limits.initCodeSize }
     this.refresh()
   }
@@ -334,6 +335,7 @@ export class Chain extends Host {
     run.terms.onEnd?.()
     dropRest?.(!this.forks.isBorrowed)
     this.store.endTransaction()
+    this.isStrict = false
     if (this.hardforkSource === 'lent') this.returnTo(run.hardfork)
     const { status, reason, output, createdAddress } = outcome
     return {

@@ -32,6 +32,7 @@ export class Host implements Machine {
   create2Factory: Machine['create2Factory']
   staysWarm: Machine['staysWarm']
   hardforkSource: Machine['hardforkSource'] = 'configured'
+  isStrict = false
   /** Whether a `callAside` is running. */
   isAside = false
   protected readonly engine: Engine
@@ -282,7 +283,7 @@ export class Host implements Machine {
   }
 
   private saveOwnValues(): () => void {
-    const { ledger, hardfork, hardforkSource, isGasPaused } = this
+    const { ledger, hardfork, hardforkSource, isStrict, isGasPaused } = this
     const block = { ...ledger.block }
     const transaction = { ...ledger.transaction }
     const restoreForks = ledger.forks?.save()
@@ -293,6 +294,7 @@ export class Host implements Machine {
       restoreForks?.()
       if (this.hardfork !== hardfork) this.hardfork = hardfork
       this.hardforkSource = hardforkSource
+      this.isStrict = isStrict
       this.isGasPaused = isGasPaused
       restoreRecentCalls()
     }

@@ -36,6 +36,11 @@ export interface Machine {
   pricedHardfork: Hardfork
   /** Where `hardfork` comes from. One that a fork or a snapshot has lent ends with the transaction. */
   hardforkSource: 'configured' | 'chosen' | 'lent'
+  /**
+   * @internal Whether inner transactions are checked for nonce, gas cap and init code. That holds
+   * inside `executeTransaction` until it enters a fork, and comes back with a snapshot from there.
+   */
+  isStrict: boolean
   /** @internal The size of init code past which a CREATE halts its frame, from Shanghai on. */
   readonly initCodeSizeLimit: number
   /** While it is set, no frame's gas goes down from one instruction to the next. */

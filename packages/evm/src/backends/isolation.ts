@@ -9,10 +9,11 @@ import type { Ledger } from '../state/ledger.ts'
 import { InvalidTransaction } from '../transaction/fault.ts'
 import { BASE_GAS } from '../transaction/gas.ts'
 import { TransactionRun } from '../transaction/run.ts'
-import type { Terms, Transaction } from '../transaction/types.ts'
+import { MINED, type Terms, type Transaction } from '../transaction/types.ts'
 import { whenLoaded } from '../world.ts'
 
 const INVALID_TRANSACTION: Answer = { status: 'revert', output: NO_BYTES }
+const STRICT_LIMITS: Terms = { gasCap: MINED.gasCap, initCodeSize: MINED.initCodeSize }
 
 type BeginUnder = (hardfork: Hardfork | undefined) => Hardfork | undefined
 
@@ -73,8 +74,12 @@ export class Isolation {
     const gasLimit = this.heedsBlockGasLimit && wanted > block.gasLimit ? block.gasLimit : wanted
     const target = isCreation ? undefined : call.target
     const { accessList } = ledger.transaction
-    const transaction = { caller, target, data, value, gasLimit, accessList }
-    const run = new TransactionRun(ledger, this.machine.hardfork, transaction, this.terms)
+    const { hardfork, isStrict } = this.machine
+    // forge's isolated calls all have the test transaction's nonce.
+    const nonce = isStrict ? 1n : undefined
+    const transaction = { caller, target, data, value, gasLimit, accessList, nonce }
+    const terms = isStrict ? { ...this.terms, ...STRICT_LIMITS } : this.terms
+    const run = new TransactionRun(ledger, hardfork, transaction, terms)
     // Otherwise forge makes it a blob transaction that offers nothing for its blobs.
     const hasBlobs = !this.cheatedFees && ledger.transaction.blobHashes.length > 0
     if (hasBlobs || run.validate()) return INVALID_TRANSACTION

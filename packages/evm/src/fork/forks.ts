@@ -1,5 +1,6 @@
 import type { Address } from '../bytes.ts'
 import { assignBlockValues, type BlockValues } from '../environment.ts'
+import type { Hardfork } from '../hardfork.ts'
 import { type Account, EMPTY_ACCOUNT } from '../state/account.ts'
 import { CREATED, KNOWN, LOADED, TOUCHED, WARM } from '../state/protocol.ts'
 import { STORED, VALUE } from '../state/records.ts'
@@ -14,6 +15,7 @@ import {
   rereadAccounts,
   resume,
   type WorkingSet,
+  withoutSlotsOf,
 } from '../state/working-set.ts'
 import { type Snapshot, type World, whenLoaded } from '../world.ts'
 import { Privileges } from './privileges.ts'
@@ -108,7 +110,13 @@ export class Forks extends Privileges {
       account === sender && fork.isNew && !this.isPersistent(sender.hex)
     const withSender = await rereadAccounts(store, left, fork, isForeignSender)
 
-    resume(store, fork, fork.workingSet)
+    // A new fork takes the sender's slots from the one that is left, in place of its own.
+    const takesSender = fork.isNew && senderValues
+    resume(
+      store,
+      fork,
+      takesSender ? withoutSlotsOf(store, fork.workingSet, sender) : fork.workingSet,
+    )
     overlay(store, withSender, isForeignSender)
     const senderHere = store.accountIn(fork.space, sender)
     if (store.checkpointCount > 0 && !(senderHere.flags & LOADED)) {
@@ -118,9 +126,16 @@ export class Forks extends Privileges {
     }
     this.copyPersistent(from, fork, copiesAll)
     overlay(store, left, ({ hex }) => this.isPersistent(hex))
+    store.merelyRead.length = 0
     this.change(id, { workingSet: capture(store) })
     this.update({ activeId: id })
     assignBlockValues(this.world.block, fork.block)
+  }
+
+  /** Says under which hardfork new and rolled forks keep their accounts, whatever the transaction's is. */
+  startForksUnder(hardfork: Hardfork): void {
+    const { initial } = this.table
+    this.update({ initial: { ...initial, prewarmed: { ...initial.prewarmed, hardfork } } })
   }
 
   /** Moves a fork to another block, where it starts afresh but for what is persistent. */
@@ -144,6 +159,7 @@ export class Forks extends Privileges {
     await Promise.all(others.map(([{ hex }]) => whenLoaded(() => world.nonce(hex))))
     for (const [{ hex }] of others) world.warm(hex)
     store.clearBeneathCreated()
+    store.merelyRead.length = 0
     this.change(id, { workingSet: capture(store) })
     assignBlockValues(world.block, fork.block)
   }
@@ -209,6 +225,12 @@ export class Forks extends Privileges {
     }
   }
 
+  /** Stores an account on the active fork, which a test's reads do not. It may throw a StateMiss. */
+  keep(address: Address): void {
+    const { store } = this
+    store.fetchAccount(store.view, store.localAccount(address))
+  }
+
   /** It stores nothing, which would keep a persistent account from being copied. It may throw a StateMiss. */
   hasCode(id: number, address: Address): boolean {
     const { store } = this
@@ -248,10 +270,14 @@ export class Forks extends Privileges {
       const { view } = store
       const { hashes } = world.block
       if (view.space !== mark.view.space) store.endTransaction(false)
+      const keepsFork = activeId === undefined && view.source && staysOnFork
+      // What a test has only read must not go through a roll with a persistent account.
+      const read = store.merelyRead.splice(0)
+      if (keepsFork && this.isLent) for (const record of read) store.forgetUntouched(record)
       store.restore(mark, { spares: this.count > 0 ? isElsewhere : undefined })
       assignBlockValues(world.block, block)
       if (activeId !== undefined) this.change(activeId, forks[activeId]!)
-      if (activeId === undefined && view.source && staysOnFork) {
+      if (keepsFork) {
         resume(store, view, capture(store))
         world.block.hashes = hashes
       } else this.update({ activeId })

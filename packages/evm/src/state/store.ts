@@ -1,4 +1,5 @@
 import type { Address } from '../bytes.ts'
+import type { Hardfork } from '../hardfork.ts'
 import type { Account } from './account.ts'
 import { Code } from './code.ts'
 import { Journal, type JournalPosition } from './journal.ts'
@@ -28,6 +29,8 @@ import type { Point, Travel } from './timeline.ts'
 export interface Prewarmed {
   readonly coinbase: Address | undefined
   readonly accessList: ReadonlyMap<Address, ReadonlySet<bigint>> | undefined
+  /** In forge it comes with the working set, and decides what SELFDESTRUCT removes. By default, the transaction's. */
+  readonly hardfork?: Hardfork
 }
 
 /** A rollback may leave this much of the records that it has emptied, as the next run is likely to need them. */
@@ -53,6 +56,8 @@ export interface StoreMark {
  */
 export class Store extends StoredState {
   readonly journal = new Journal(this)
+  /** Hears that `prewarmed` names another hardfork. */
+  onHardfork: (() => void) | undefined
   private readonly checkpoints: number[] = []
   private presentPrewarmed = NOTHING_WARM
   /** The last one to be warm. */
@@ -74,8 +79,10 @@ export class Store extends StoredState {
 
   set prewarmed(prewarmed: Prewarmed) {
     if (prewarmed === this.presentPrewarmed) return
-    const { coinbase, accessList } = prewarmed
+    const { coinbase, accessList, hardfork } = prewarmed
+    const before = this.presentPrewarmed.hardfork
     this.presentPrewarmed = prewarmed
+    if (hardfork !== before) this.onHardfork?.()
     if (coinbase && !(this.coinbase?.hex === coinbase && this.coinbase.isLive)) {
       this.coinbase = this.localAccount(coinbase)
     }
@@ -221,6 +228,7 @@ export class Store extends StoredState {
   /** Empties the working set, and stores its changes if they are kept. */
   endTransaction(isKept = true): void {
     this.core.unloadAll(isKept)
+    if (isKept && this.merelyRead.length > 0) this.merelyRead.length = 0
     if (this.presentPrewarmed !== NOTHING_WARM) this.prewarmed = NOTHING_WARM
   }
 

@@ -33,6 +33,8 @@ export abstract class StoredState extends Timeline {
   hasForks = false
   /** While it is set, it collects the records that are fetched. */
   fetched: number[] | undefined = undefined
+  /** The records that reads have fetched since anything was last stored. */
+  readonly merelyRead: number[] = []
 
   setView(view: View): void {
     this.view = view
@@ -125,6 +127,7 @@ export abstract class StoredState extends Timeline {
   protected fetchRecord(record: number): void {
     if (this.isAccount(record)) this.fetchAccount(this.view, this.accountAt(record))
     else this.fetchSlot(this.view, record)
+    this.merelyRead.push(record)
   }
 
   private visible(local: Account): Account {

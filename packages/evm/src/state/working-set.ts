@@ -57,6 +57,12 @@ export function overlay(store: Store, { accounts, slots }: WorkingSet, chooses?:
   }
 }
 
+export function withoutSlotsOf(store: Store, set: WorkingSet, { hex }: Account): WorkingSet {
+  const isKept = (_: number, at: number): boolean =>
+    store.ownerOf(set.slots[at - (at % IMAGE_CELLS)]!)?.hex !== hex
+  return { ...set, slots: set.slots.filter(isKept) }
+}
+
 /** The function that it returns makes cold again whatever has been warmed since. */
 export function saveWarmth(store: Store): () => void {
   const warmRecords = (): number[] =>

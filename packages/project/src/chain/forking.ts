@@ -4,6 +4,7 @@ import {
   type CheatSettings,
   DEFAULT_CREATE2_DEPLOYER,
   DEFAULT_SENDER,
+  HARDFORK_OF_FORKS,
   remoteChainAt,
 } from '#cheatcodes'
 import { type Config, userCacheDirectory } from '#compiler'
@@ -71,5 +72,7 @@ export async function prepareForks(
     config.gasPrice ?? remote.gasPrice(),
   ])
   await forks.select(forks.create(state))
+  // With no local chain to start from, forge falls back on a blank state that knows no `evm_version`.
+  if (!settings.rules.keepsHardforkOnForks) forks.startForksUnder(HARDFORK_OF_FORKS)
   world.transaction.gasPrice = gasPrice
 }

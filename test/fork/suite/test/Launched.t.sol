@@ -24,6 +24,40 @@ contract LaunchedTest is Base {
     }
 }
 
+/// Runs with --fork-url too. New and rolled forks follow EIP-6780, which the first does not.
+/// forge-config: default.evm_version = "shanghai"
+contract LaunchedBeforeCancunTest is Base {
+    address constant DOOMED = address(0xd00);
+
+    function destroysItself() internal returns (bool) {
+        // It names itself as the beneficiary, which burns its balance if it is removed.
+        vm.etch(DOOMED, hex"30ff");
+        vm.deal(DOOMED, 1);
+        (bool success,) = DOOMED.call("");
+        vm.assertTrue(success);
+        return DOOMED.balance == 0;
+    }
+
+    function test_onTheFirstFork() public {
+        vm.assertTrue(destroysItself());
+    }
+
+    function test_afterARoll() public {
+        uint256 before = vm.snapshotState();
+        vm.rollFork(3);
+        vm.assertFalse(destroysItself());
+        vm.revertToState(before);
+        vm.assertTrue(destroysItself());
+    }
+
+    function test_onASecondFork() public {
+        vm.createSelectFork("node", 3);
+        vm.assertFalse(destroysItself());
+        vm.selectFork(0);
+        vm.assertTrue(destroysItself());
+    }
+}
+
 /// Run with `--enable-tx-gas-limit`. Block 4 starts with a transaction that is past Osaka's cap.
 contract CappedTest is Base {
     function test_transactBelowTheCap() public {

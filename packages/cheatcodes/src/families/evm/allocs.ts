@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { type Address, fromHex, toHex, toWordHex, type World } from '#evm'
+import { type Address, fromHex, type Machine, toHex, toWordHex, type World } from '#evm'
 import { CHEATS_ADDRESS, CONSOLE_ADDRESS, DEFAULT_SENDER, VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { type CheatContext, defineCheatcodes } from '../../define.ts'
@@ -23,7 +23,8 @@ function readAccount(world: World, address: Address): GenesisAccount {
   }
 }
 
-function writeAccount(world: World, address: Address, account: GenesisAccount): void {
+function writeAccount({ world, forks }: Machine, address: Address, account: GenesisAccount): void {
+  forks?.keep(address)
   world.warm(address)
   if (account.code) world.setCode(address, fromHex(account.code), FLEETING)
   world.setBalance(address, account.balance, { onRevert: 'restore' })
@@ -45,11 +46,11 @@ function withProjectFolder(settings: CheatSettings): CheatSettings {
   return { ...settings, filePermissions: [folder, ...settings.filePermissions] }
 }
 
-function loadAllocs({ world, settings }: CheatContext<undefined>, path: string): void {
+function loadAllocs({ evm, settings }: CheatContext<undefined>, path: string): void {
   const real = allowedPath(withProjectFolder(settings), path, 'read')
   if (!existsSync(real)) throw new CheatError(`allocs file does not exist: ${path}`)
   for (const [address, account] of parseAllocs(readText(real, { keepsMark: false }), path)) {
-    writeAccount(world, address, account)
+    writeAccount(evm, address, account)
   }
 }
 
@@ -92,7 +93,7 @@ export const allocs = defineCheatcodes({
       'Copies code, balance, nonce and the storage that this transaction has used to another account.',
       ({ world, evm }, [source, target]) => {
         world.warm(source)
-        writeAccount(world, target, readAccount(world, source))
+        writeAccount(evm, target, readAccount(world, source))
         evm.forks?.setPersistent(target)
       },
     ),

@@ -4,6 +4,7 @@
 import { type Address, equalBytes, fromHex, isAtLeast, type Machine, toBigInt } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
+import type { Dispatcher } from '../../dispatcher.ts'
 import { readSlotState } from './slot-state.ts'
 
 export const HISTORY_ADDRESS: Address = '0x0000f90827f1c53a10cb7a02335b175320002935'
@@ -32,6 +33,16 @@ export function installBlockHistory(evm: Machine): void {
   for (let past = number > WINDOW ? number - WINDOW : 0n; past < number; past++) {
     world.setStorage(HISTORY_ADDRESS, past % WINDOW, world.blockHash(past))
   }
+}
+
+/** For a chain that mines blocks. The contract answers for all of them, and mining stores nothing. */
+export function serveBlockHistory(evm: Machine, dispatcher: Dispatcher): void {
+  if (!isAtLeast(evm.hardfork, 'prague')) return
+  if (evm.forks?.activeId === undefined) evm.world.setCode(HISTORY_ADDRESS, HISTORY_CODE)
+  evm.watchCallsTo(HISTORY_ADDRESS)
+  dispatcher.update(blockHistory, (state) => {
+    state.isStale = true
+  })
 }
 
 /** Comes after a change to the block number or to a block's hash. */

@@ -64,7 +64,9 @@ export const sectionSteps = defineCheatcodes({
 })
 
 function moveToDepth({ state, stateOf }: HookContext<State>, depth: number): void {
-  stateOf(sectionSteps).isStepping = state.section?.depth === depth
+  const counted = state.section?.depth
+  // From any depth, `executeTransaction` runs its code at depth 1, and no hook hears of that.
+  stateOf(sectionSteps).isStepping = counted === depth || counted === 1
 }
 
 function defaultGroup({ settings }: Context): string {

@@ -17,12 +17,7 @@ import { decodeTransaction } from './signed-transaction.ts'
 import { stateSnapshots } from './state-snapshots.ts'
 import { FORGE_TERMS, runOrFail } from './transaction-faults.ts'
 
-interface State {
-  /** The checks of `executeTransaction` hold for the transactions inside it, until it enters a fork. */
-  isStrict: boolean
-}
-
-type Context = CheatContext<State>
+type Context = CheatContext<unknown>
 
 const STRICT_TERMS: Terms = { ...MINED, ...FORGE_TERMS, refusesContractSender: false }
 
@@ -38,9 +33,9 @@ const HALT_NAMES: Partial<Record<FailureReason, string>> = {
 
 /** Runs a transaction for a cheatcode. Its nonce, gas cap and init code count only if `isStrict`. */
 export function runInside(
-  { evm, call }: CheatContext<unknown>,
+  { evm, call }: Context,
   transaction: Transaction,
-  { isStrict, prefix, ...terms }: State & Terms & { prefix?: string },
+  { isStrict, prefix, ...terms }: Terms & { isStrict: boolean; prefix?: string },
 ): Promise<Outcome> {
   const nonce = isStrict ? transaction.nonce : undefined
   const request = { ...transaction, nonce, depth: call.depth + 1 }
@@ -49,9 +44,9 @@ export function runInside(
 
 /** forge keeps only the accounts that it leaves: no block values, snapshots or forks. */
 async function broadcast(context: Context, raw: Hex): Promise<void> {
-  const { evm, block, state, stateOf } = context
+  const { evm, block, stateOf } = context
   const transaction = await decodeTransaction(raw)
-  const { isStrict } = state
+  const { isStrict } = evm
   const run = (): Promise<Outcome> => runInside(context, transaction, { isStrict })
   const outer = { ...block }
   const { hardfork } = evm
@@ -62,7 +57,7 @@ async function broadcast(context: Context, raw: Hex): Promise<void> {
   } finally {
     Object.assign(block, outer)
     lendHardfork(context, hardfork)
-    state.isStrict = isStrict
+    evm.isStrict = isStrict
     Object.assign(stateOf(stateSnapshots), { snapshots, nextId })
   }
 }
@@ -83,13 +78,13 @@ async function deepenExpectedRevert(
 }
 
 async function runForFree(context: Context, signed: Transaction): Promise<Outcome> {
-  const { evm, block, state } = context
+  const { evm, block } = context
   const undoDeepening = await deepenExpectedRevert(context, signed)
   const free = { ...signed, maxFeePerGas: 0n, maxPriorityFeePerGas: 0n, depth: 1, skipsHooks: true }
-  const { isStrict } = state
+  const { isStrict } = evm
   const { baseFee } = block
   block.baseFee = 0n
-  state.isStrict = true
+  evm.isStrict = true
   try {
     return await runOrFail(evm, free, STRICT_TERMS, 'transaction execution failed: ')
   } catch (error) {
@@ -97,7 +92,7 @@ async function runForFree(context: Context, signed: Transaction): Promise<Outcom
     throw error
   } finally {
     block.baseFee = baseFee
-    state.isStrict = isStrict
+    evm.isStrict = isStrict
   }
 }
 
@@ -113,7 +108,6 @@ export const rawTransactions = defineCheatcodes({
   name: 'rawTransactions',
   address: VM_ADDRESS,
   needsInterceptor: true,
-  state: (): State => ({ isStrict: false }),
   cheats: (cheat) => [
     cheat(
       'broadcastRawTransaction(bytes data)',

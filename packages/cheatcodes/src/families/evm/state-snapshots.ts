@@ -10,6 +10,7 @@ import { lendHardfork } from './hardfork.ts'
 interface Saved {
   readonly snapshot: Snapshot
   readonly hardfork: Hardfork
+  readonly isStrict: boolean
   readonly restoreFees: ReturnType<typeof saveFees> | undefined
 }
 
@@ -30,7 +31,12 @@ function take(context: CheatContext<State>): bigint {
   const restoreFees = settings.rules.keepsCheatedFees ? saveFees(context) : undefined
   state.snapshots.set(
     String(state.nextId),
-    Object.freeze({ snapshot: world.snapshot(), hardfork: evm.hardfork, restoreFees }),
+    Object.freeze({
+      snapshot: world.snapshot(),
+      hardfork: evm.hardfork,
+      isStrict: evm.isStrict,
+      restoreFees,
+    }),
   )
   return state.nextId++
 }
@@ -44,6 +50,7 @@ function restore(context: CheatContext<State>, id: bigint): boolean {
   saved.snapshot.restore(call.depth > 0)
   saved.restoreFees?.(context)
   lendHardfork(context, saved.hardfork)
+  if (call.depth > 0) evm.isStrict = saved.isStrict
   return true
 }
 

@@ -5,7 +5,6 @@ import { type CheatContext, defineCheatcodes } from '../../define.ts'
 import { broadcasts } from '../evm/broadcast.ts'
 import { showCheatedFees } from '../evm/cheated-fees.ts'
 import { HARDFORK_OF_FORKS, lendHardfork } from '../evm/hardfork.ts'
-import { rawTransactions } from '../evm/raw-transactions.ts'
 import { arbSys, watchArbSys } from './arb-sys.ts'
 import { forkIdOf, forksOf, remoteChainAt } from './endpoints.ts'
 import { missingContracts } from './missing-contracts.ts'
@@ -34,7 +33,7 @@ function ownFork({ evm }: Context, id: bigint | undefined): number {
 
 /** In forge, entering a fork replaces the EVM's settings along with the block values. */
 function takeUpSettings(context: Context): void {
-  context.stateOf(rawTransactions).isStrict = false
+  context.evm.isStrict = false
   if (!context.settings.rules.keepsHardforkOnForks) lendHardfork(context, HARDFORK_OF_FORKS)
 }
 

@@ -4,7 +4,7 @@ import { type BlockValues, type Hex, type RemoteChain, remoteTransactions, repli
 import { CheatError } from '../../cheat-error.ts'
 import type { CheatContext } from '../../define.ts'
 import { HARDFORK_OF_FORKS, underHardfork } from '../evm/hardfork.ts'
-import { rawTransactions, runInside } from '../evm/raw-transactions.ts'
+import { runInside } from '../evm/raw-transactions.ts'
 import { forksOf } from './endpoints.ts'
 
 type Context = CheatContext<unknown>
@@ -32,10 +32,10 @@ async function runOn(
   transactions: readonly replies.RpcObject[],
   isNewFork = false,
 ): Promise<void> {
-  const { evm, world, stateOf } = context
+  const { evm, world } = context
   const outer = { ...world.block }
   const prefix = 'backend: failed committing transaction; '
-  const isStrict = !isNewFork && stateOf(rawTransactions).isStrict
+  const isStrict = !isNewFork && evm.isStrict
   const terms = { isStrict, prefix, ignoresBlockGasLimit: true }
   const runs = transactions
     .map(remoteTransactions.transactionOf)

@@ -41,8 +41,12 @@ export class Core {
     this.exports = instantiateCore(this.heap, { ...store.imports(), ...host, placeCode })
   }
 
-  setHardforks(present: Hardfork, first: Hardfork): void {
-    this.exports.setRevisions(HARDFORKS.indexOf(present), HARDFORKS.indexOf(first))
+  setHardforks(present: Hardfork, first: Hardfork, state: Hardfork): void {
+    this.exports.setRevisions(
+      HARDFORKS.indexOf(present),
+      HARDFORKS.indexOf(first),
+      HARDFORKS.indexOf(state),
+    )
   }
 
   /** The address of the innermost open frame, or zero. Setting it closes those further in. */

@@ -145,7 +145,8 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   refresh(hardfork = this.callbacks.hardfork): void {
-    this.core.setHardforks(hardfork, this.context.firstHardfork ?? hardfork)
+    const first = this.context.firstHardfork ?? hardfork
+    this.core.setHardforks(hardfork, first, this.store.prewarmed.hardfork ?? first)
     this.callbacks.hardfork = hardfork
     const precompiles = [...this.precompiles.keys()].map((key): Address => `0x${key}`)
     this.store.assignTrait(PRECOMPILE, precompiles)

@@ -19,7 +19,7 @@ export interface CoreExports {
   ): number
   reserveReturnData(size: number): number
   resume(unusedGas: bigint, hasSucceeded: boolean): void
-  setRevisions(present: number, first: number): void
+  setRevisions(present: number, first: number, state: number): void
   getPricedRevision(): number
   setPricedRevision(priced: number): void
   keccak(input: number, size: number, output: number): void
