@@ -1,5 +1,6 @@
 // The figures and messages here are those that Hardhat 3 gives.
 
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect } from 'chai'
 import hre, { anyUint, artifacts, network } from 'cheatvm/hardhat'
 import { ContractFactory } from 'ethers'
@@ -55,6 +56,33 @@ it('takes the settings of a network, and refuses those that it would ignore', as
   await expect(keys).to.be.rejectedWith('cannot list keys')
   await expect(network.create({ chainType: 'op' })).to.be.rejectedWith('chainType must be')
   expect(await network.getOrCreate()).to.equal(await network.getOrCreate('default'))
+})
+
+it('runs calls and estimates with a base fee of 0', async () => {
+  const to = STRANGER
+  await networkHelpers.setCode(to, '0x485f5260205ff3')
+  for (const tag of ['latest', 'pending']) {
+    expect(await provider.send('eth_call', [{ to }, tag])).to.equal(ethers.ZeroHash)
+  }
+  // It reverts if there is a base fee.
+  await networkHelpers.setCode(to, '0x48156008575f5ffd5b00')
+  expect(await provider.send('eth_estimateGas', [{ to }])).to.equal('0x521b')
+  await expect(alice.sendTransaction({ to, gasLimit: 50_000 })).to.revert(ethers)
+  expect((await ethers.provider.getBlock('latest')).baseFeePerGas).to.be.above(0n)
+})
+
+it('counts a short interval of mining in milliseconds', async () => {
+  const other = await network.create()
+  await other.provider.send('evm_setIntervalMining', [5])
+  expect(await other.provider.send('hardhat_getAutomine')).to.equal(true)
+  while ((await other.networkHelpers.time.latestBlock()) < 2) await sleep(5)
+  await other.provider.send('evm_setIntervalMining', [0])
+})
+
+it('has no beacon root for a block', async () => {
+  const data = ethers.toBeHex(await time.latest(), 32)
+  const to = '0x000f3df6d732807ef1319fb7b8bb8522d0beac02'
+  await expect(provider.send('eth_call', [{ to, data }])).to.be.rejectedWith('without a reason')
 })
 
 it('limits the size of code unless it is told not to', async () => {

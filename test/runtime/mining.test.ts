@@ -79,6 +79,24 @@ describe('mining', () => {
       expect([await request('eth_blockNumber'), await timeAt('latest')]).to.deep.equal(['0x3', 500])
     })
 
+    it('gives the hashes of old blocks through the contract of EIP-2935', async () => {
+      const history = '0x0000f90827f1c53a10cb7a02335b175320002935'
+      const proxy = `0x${'29'.repeat(20)}`
+      await request(
+        'hardhat_setCode',
+        proxy,
+        `0x60205f5f3760205f60205f73${history.slice(2)}5afa60205ff3`,
+      )
+      await request('hardhat_mine', 1000)
+      for (const number of [0, 2, 999]) {
+        const { hash } = await request('eth_getBlockByNumber', `0x${number.toString(16)}`, false)
+        const data = `0x${number.toString(16).padStart(64, '0')}`
+        for (const to of [history, proxy]) {
+          expect(await request('eth_call', { to, data })).to.equal(hash)
+        }
+      }
+    })
+
     it('mines at an interval', async () => {
       await request('evm_setAutomine', false)
       const hash = await send(ring(1))

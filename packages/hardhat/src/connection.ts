@@ -37,6 +37,9 @@ export async function connect<Families extends Family>(
     describeFault,
     limitsRemedy: LIMITS_REMEDY,
     refusesFailures: true,
+    hidesBaseFee: true,
+    countsMilliseconds: true,
+    hasBeaconRoots: true,
   })
   const provider = extendProvider(runtime.provider)
   if (!minesAutomatically) await provider.send('evm_setAutomine', [false])

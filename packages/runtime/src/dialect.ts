@@ -23,4 +23,10 @@ export interface Dialect {
   readonly limitsRemedy?: string
   /** Whether a transaction that names no gas limit is refused if it would fail, as after an estimate. */
   readonly refusesFailures?: boolean
+  /** Whether calls and estimates run with a base fee of 0. */
+  readonly hidesBaseFee?: boolean
+  /** Whether `evm_setIntervalMining` takes even the smallest number as milliseconds. */
+  readonly countsMilliseconds?: boolean
+  /** Whether the chain has the contract of EIP-4788. */
+  readonly hasBeaconRoots?: boolean
 }

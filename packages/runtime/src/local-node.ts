@@ -94,7 +94,7 @@ export class LocalNode implements Diagnosis {
     this.next = new NextBlock(chain, this.history, rules)
     this.executor = new Executor(chain, dispatcher, this.recorder)
     this.miner = new Miner(this.executor, this.history, this.next, limits)
-    this.trials = new Trials(this.executor, this.next, limits)
+    this.trials = new Trials(this.executor, this.next, limits, this.dialect)
     chain.keepsLogs = true
     this.expectations = new Expectations(dispatcher)
     const judging = chain.inspectors.append('expectations', {

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url'
 import { Inspection } from '#analysis'
-import { DEFAULT_HANDLER_TIMEOUT_SECONDS, type Family } from '#cheatcodes'
+import { DEFAULT_HANDLER_TIMEOUT_SECONDS, type Family, serveBlockHistory } from '#cheatcodes'
 import { loadConfig } from '#compiler'
 import { ForkError, HARDFORKS, mismatch } from '#evm'
 import {
@@ -12,6 +12,7 @@ import {
   openChain,
   withForgeRules,
 } from '#project'
+import { installBeaconRoots } from './chain/beacon-roots.ts'
 import { Genesis } from './chain/genesis.ts'
 import { ChainLimits } from './chain-limits.ts'
 import { type Artifact, Contracts } from './contracts.ts'
@@ -104,6 +105,8 @@ async function startRuntime(
       },
     })
     await genesis.furnish(opened.chain)
+    if (opened.chain.backend === 'interceptor') serveBlockHistory(opened.chain, opened.cheats)
+    if (dialect.hasBeaconRoots) installBeaconRoots(opened.chain)
     return opened
   }
   const { chain, cheats: dispatcher } = await start().catch((error) => {

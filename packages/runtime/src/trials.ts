@@ -8,6 +8,7 @@ import {
 } from '#evm'
 import type { NextBlock } from './chain/next-block.ts'
 import type { ChainLimits } from './chain-limits.ts'
+import type { Dialect } from './dialect.ts'
 import { type Executor, SENT } from './executor.ts'
 import type { Purpose } from './explain/recorder.ts'
 import { type FilledTransaction, fill, namesFee, type Request, smallest } from './transaction.ts'
@@ -20,8 +21,10 @@ export class Trials {
   private readonly next: NextBlock
   private readonly limits: ChainLimits
   private readonly terms: Terms
+  private readonly hidesBaseFee: boolean
 
-  constructor(executor: Executor, next: NextBlock, limits: ChainLimits) {
+  constructor(executor: Executor, next: NextBlock, limits: ChainLimits, dialect: Dialect) {
+    this.hidesBaseFee = Boolean(dialect.hidesBaseFee)
     this.executor = executor
     this.next = next
     this.limits = limits
@@ -35,6 +38,7 @@ export class Trials {
     const transaction = toTransaction(await this.fill(request))
     const { accessList, authorizations, blobHashes } = transaction
     return executor.keepingCheatState(() => {
+      if (this.hidesBaseFee) executor.chain.world.block.baseFee = 0n
       if (namesFee(request)) return executor.execute(transaction, terms, purpose)
       // It pays no fee, so that any address can make one.
       const gasLimit = request.gas ?? executor.chain.world.block.gasLimit
@@ -60,6 +64,7 @@ export class Trials {
     const transaction = toTransaction(isFree ? { ...filled, ...FREE, gas } : filled)
     let hasExpectations = false
     const attempt = (gasLimit: bigint, purpose: Purpose): MaybePromise<TransactionResult> => {
+      if (this.hidesBaseFee) chain.world.block.baseFee = 0n
       hasExpectations = dropExpectations(dispatcher)
       const limited = { ...transaction, gasLimit }
       return executor.execute(limited, terms, hasExpectations ? 'trial' : purpose)

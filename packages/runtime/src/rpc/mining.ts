@@ -131,7 +131,8 @@ export function miningMethods(node: LocalNode): Methods {
       const [least = 0, most = least] = listOf(readCount)([value].flat(), 'the interval').map(
         Number,
       )
-      if (most > 0 && most < LEAST_MILLISECONDS && !Array.isArray(value)) setIntervalInSeconds(most)
+      const mayBeSeconds = !node.dialect.countsMilliseconds && !Array.isArray(value)
+      if (mayBeSeconds && most > 0 && most < LEAST_MILLISECONDS) setIntervalInSeconds(most)
       else mineEvery(least, most)
       return true
     },
