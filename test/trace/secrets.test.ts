@@ -11,6 +11,8 @@ const env = {
   DEPLOYER: id('deployer'),
   WORDS: 'legal winner thank year wave sausage worth useful legal winner thank yellow',
   VAULT_PASSWORD: 'correct horse',
+  DB_PASSWORD: 'hunter2',
+  USE_PRIVATE: 'true',
   PROJECT_ID: 'project-id',
   SIGNER_KEYS: `${id('first')},${id('second').slice(2)}`,
   GREETING: 'good morning',
@@ -18,7 +20,15 @@ const env = {
   FORK_BLOCK: '19000000',
 }
 const KEYS = [env.DEPLOYER, Wallet.fromPhrase(env.WORDS).privateKey, id('ed25519'), id('second')]
-const TEXTS = ['sausage', 'horse', 'project-id', 'node.invalid/bare', 'invalid/spaced', 'winnner']
+const TEXTS = [
+  'sausage',
+  'horse',
+  'hunter2',
+  'project-id',
+  'node.invalid/bare',
+  'invalid/spaced',
+  'winnner',
+]
 const hexOf = (text) => Buffer.from(text).toString('hex')
 const SPELLINGS = [
   ...KEYS.flatMap((key) => [key.slice(4, 24), hexOf(key.slice(4, 24)), String(BigInt(key))]),
@@ -68,6 +78,7 @@ describe('secrets', () => {
       keyOfSetUp: '<pk>',
       keyOfTheTest: '<pk>',
       password: 'assertion failed: <env var value> != ',
+      shortPassword: 'assertion failed: <env var value> != true',
       endpoint: '<rpc url>',
       urlWithNoScheme: 'vm.createFork: invalid rpc url: <rpc url>',
       urlWithASpace: 'vm.createFork: invalid rpc url:  <rpc url>',

@@ -1,4 +1,4 @@
-import { SHORTEST, type Spelling } from './spellings.ts'
+import { SHORTEST, SHORTEST_PASSWORD, type Spelling } from './spellings.ts'
 
 /** Fields of results that hold bytes, and must stay hex. */
 const RAW_FIELDS = new Set(['data', 'output', 'topics', 'calldata'])
@@ -18,12 +18,16 @@ function foldCase(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase())
 }
 
+function standsAlone(text: string, at: number, { length }: string): boolean {
+  return !/[a-z\d]/.test(text.charAt(at - 1) + text.charAt(at + length))
+}
+
 /** By their first characters, longest first. A regular expression took 80 ms to compile for 256 keys. */
 function indexOf(spellings: Spelling[]): Map<string, Spelling[]> {
   const index = new Map<string, Spelling[]>()
   for (const [text, label] of spellings.sort(([left], [right]) => right.length - left.length)) {
     const form = foldCase(text)
-    const start = form.slice(0, SHORTEST)
+    const start = form.slice(0, SHORTEST_PASSWORD)
     index.set(start, [...(index.get(start) ?? []), [form, label]])
   }
   return index
@@ -34,14 +38,18 @@ export function mask<Data>(data: Data, spellings: () => Spelling[]): Data {
   let index: Map<string, Spelling[]> | undefined
 
   function hide(text: string, isRaw: boolean): string {
-    if (text.length < SHORTEST) return text
+    if (text.length < SHORTEST_PASSWORD) return text
     index ??= indexOf(spellings())
     if (index.size === 0) return text
     const folded = foldCase(text)
     let [shown, done] = ['', 0]
-    for (let at = 0; at <= text.length - SHORTEST; at = Math.max(at + 1, done)) {
-      const rivals = index.get(folded.slice(at, at + SHORTEST))
-      const found = rivals?.find(([form]) => folded.startsWith(form, at))
+    for (let at = 0; at <= text.length - SHORTEST_PASSWORD; at = Math.max(at + 1, done)) {
+      const rivals = index.get(folded.slice(at, at + SHORTEST_PASSWORD))
+      const found = rivals?.find(
+        ([form]) =>
+          folded.startsWith(form, at) &&
+          (form.length >= SHORTEST || (!isRaw && standsAlone(folded, at, form))),
+      )
       if (!found) continue
       const [form, label] = found
       const before = text.slice(done, at)

@@ -12,6 +12,7 @@ export const VARIABLE = '<env var value>'
 
 /** Shorter texts turn up by chance. */
 export const SHORTEST = 8
+export const SHORTEST_PASSWORD = 4
 const SECRET_NAME =
   /PRIVATE|SECRET|MNEMONIC|PASSW|API_?KEY|(KEY|TOKEN|PHRASE|AUTH|JWT|(^|_)(PK|PASS))S?_?\d*$/i
 const URL_NAME = /URL|RPC|ENDPOINT/i
@@ -45,9 +46,17 @@ function partsOf(text: string): string[] {
   return parts.filter((part) => /[\dA-Z]/.test(part) && !ADDRESSES.test(part))
 }
 
+/** A short password counts only as a whole word. A variable's plain word or number is mostly a switch. */
+function ofShortText(text: string, label: string): string[] {
+  if (text.length < SHORTEST_PASSWORD || text.length >= SHORTEST || label === RPC_URL) return []
+  if (label !== SECRET && /^([a-z]+|[\d.]+|0x[\da-f]+)$/i.test(text)) return []
+  return [text, Buffer.from(text).toString('hex')]
+}
+
 export function spellingsOf(secret: string | bigint, label: string): Spelling[] {
   if (typeof secret === 'bigint') return ofNumber(secret).map((form) => [form, label])
   const forms = [secret.trim(), ...partsOf(secret)].flatMap(ofText)
+  forms.push(...ofShortText(secret.trim(), label))
   // The error for a misspelt mnemonic quotes one word.
   const words = label === KEY && secret.includes(' ') ? secret.split(' ') : []
   const quoted = words.flatMap((word) => (word ? ofText(`word \`${word}\``) : []))
