@@ -49,6 +49,7 @@ describe('cheatvm coverage', () => {
     '--profile optimized',
     '--profile ir',
     '--engine reference',
+    '--isolate',
   ]) {
     it(`counts every line and branch, with the verdicts and gas of a plain run: ${flags}`, async () => {
       const run = await expectAnnotations(project, 'src/Shop.sol', flags)

@@ -177,6 +177,11 @@ export class Chain extends Host {
     this.context.interceptedDepth = isOn ? 1 : 0
   }
 
+  /** @internal Whether a call at this depth would be isolated now. */
+  isolatesAt(depth: number): boolean {
+    return this.isolation.appliesAt(depth)
+  }
+
   /** Whether such a transaction gets no more gas than the block holds. On by default. */
   set heedsBlockGasLimit(isOn: boolean) {
     this.isolation.heedsBlockGasLimit = isOn

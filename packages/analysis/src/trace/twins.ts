@@ -82,6 +82,8 @@ export class Twins {
           gasLimit ??= gasForTwin(call.gasLimit, result)
           call.gasLimit = gasLimit
         }
+        // An isolated call runs its target's code, whatever `mockFunction` has chosen.
+        if (call.kind === 'call' && chain.isolatesAt(call.depth)) call.codeAddress = call.target
         const twin = this.of(codeOf(world, call))
         if (!twin) return
         if (call.isCreation) return void call.replaceInitCode(twin)

@@ -1,6 +1,7 @@
 import { NO_BYTES } from '../bytes.ts'
 import type { MessageCall } from '../engine/message-call.ts'
 import { assignTransactionValues, type CheatedFees, showFees } from '../environment.ts'
+import { SCRATCH_ACCOUNTS } from '../fork/index.ts'
 import type { Hardfork } from '../hardfork.ts'
 import type { Answer, Outcome } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
@@ -84,7 +85,8 @@ export class Isolation {
     const hasBlobs = !this.cheatedFees && ledger.transaction.blobHashes.length > 0
     if (hasBlobs || run.validate()) return INVALID_TRANSACTION
     // A transaction names only its target, so forge loses the effect of `mockFunction` here.
-    if (target) call.codeAddress = target
+    // A replay's stand-in for the target's code stays.
+    if (target && !call.codeAddress.startsWith(SCRATCH_ACCOUNTS)) call.codeAddress = target
     this.begin(run, call)
     block.baseFee = 0n
     ledger.transaction.gasPrice = 0n
