@@ -64,6 +64,8 @@ it('runs calls and estimates with a base fee of 0', async () => {
   for (const tag of ['latest', 'pending']) {
     expect(await provider.send('eth_call', [{ to }, tag])).to.equal(ethers.ZeroHash)
   }
+  const overridden = [{ to }, 'latest', {}, { baseFeePerGas: '0x7' }]
+  expect(await provider.send('eth_call', overridden)).to.equal(ethers.toBeHex(7, 32))
   // It reverts if there is a base fee.
   await networkHelpers.setCode(to, '0x48156008575f5ffd5b00')
   expect(await provider.send('eth_estimateGas', [{ to }])).to.equal('0x521b')

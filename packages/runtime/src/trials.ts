@@ -21,7 +21,7 @@ export class Trials {
   private readonly next: NextBlock
   private readonly limits: ChainLimits
   private readonly terms: Terms
-  private readonly hidesBaseFee: boolean
+  private hidesBaseFee: boolean
 
   constructor(executor: Executor, next: NextBlock, limits: ChainLimits, dialect: Dialect) {
     this.hidesBaseFee = Boolean(dialect.hidesBaseFee)
@@ -88,6 +88,15 @@ export class Trials {
       guess = smallest(tooLittle + tooLittle / 8n, (tooLittle + enough) / 2n)
     }
     return enough
+  }
+
+  /** Lets the calls of `work` see the block's base fee in any dialect. */
+  showingBaseFee<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { hidesBaseFee } = this
+    this.hidesBaseFee = false
+    return work().finally(() => {
+      this.hidesBaseFee = hidesBaseFee
+    })
   }
 
   private fill(request: Request): MaybePromise<FilledTransaction> {

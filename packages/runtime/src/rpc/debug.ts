@@ -13,7 +13,7 @@ import type { LocalNode } from '../local-node.ts'
 import type { CallTrace } from '../types.ts'
 import { minedWith, readMoment } from './block-tag.ts'
 import type { Methods } from './method.ts'
-import { override } from './overrides.ts'
+import { overriding } from './overrides.ts'
 
 const flag = optional(readBoolean)
 
@@ -63,10 +63,11 @@ export function debugMethods(node: LocalNode): Methods {
       const { stateOverrides, blockOverrides } = Object(options)
       const moment = await readMoment(node.history, tag)
       return node.executor.undoing(() =>
-        node.at(moment, async () => {
-          await override(node.chain, stateOverrides, blockOverrides)
-          return trace(await node.trials.call(request), options)
-        }),
+        node.at(moment, () =>
+          overriding(node, stateOverrides, blockOverrides, async () =>
+            trace(await node.trials.call(request), options),
+          ),
+        ),
       )
     },
   }

@@ -17,7 +17,7 @@ import { createAccessList } from './access-list.ts'
 import { isLatest, readMoment } from './block-tag.ts'
 import { Revert } from './errors.ts'
 import type { Methods } from './method.ts'
-import { override } from './overrides.ts'
+import { overriding } from './overrides.ts'
 
 /** The methods that read accounts and run code. */
 export function executionMethods(node: LocalNode): Methods {
@@ -41,8 +41,7 @@ export function executionMethods(node: LocalNode): Methods {
     const request = readTransactionFields(value, 'transaction')
     const prepareAndRun = async (): Promise<Result> => {
       prepare?.()
-      await override(chain, accounts, block)
-      return run(request)
+      return overriding(node, accounts, block, () => run(request))
     }
     return node.at(await readMoment(history, tag), () =>
       (prepare ?? accounts ?? block) ? executor.keepingCheatState(prepareAndRun) : run(request),

@@ -15,6 +15,7 @@ import {
   readQuantity,
   whenLoaded,
 } from '#evm'
+import type { LocalNode } from '../local-node.ts'
 
 const maybeQuantity = optional(readQuantity)
 
@@ -99,11 +100,18 @@ export async function writeAccounts(
   }
 }
 
-/** The caller must undo it. */
-export async function override(chain: Chain, accounts: unknown, block: unknown): Promise<void> {
+/** Runs `work` under overrides, which the caller must undo. */
+export async function overriding<Result>(
+  { chain, trials }: LocalNode,
+  accounts: unknown,
+  block: unknown,
+  work: () => Promise<Result>,
+): Promise<Result> {
   await writeAccounts(chain, readAccounts(accounts ?? {}, 'stateOverrides'))
   const values = readBlock(block ?? {}, 'blockOverrides')
   for (const [key, field] of Object.entries(BLOCK_FIELDS)) {
     if (values[key] !== undefined) Reflect.set(chain.world.block, field, values[key])
   }
+  const setsBaseFee = (values.baseFee ?? values.baseFeePerGas) !== undefined
+  return setsBaseFee ? trials.showingBaseFee(work) : work()
 }
