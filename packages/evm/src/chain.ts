@@ -10,14 +10,12 @@ import { MessageCall } from './engine/message-call.ts'
 import { createReferenceEngine } from './engine/reference/create.ts'
 import { outcomeOf } from './engine/results.ts'
 import { WasmEngine } from './engine/wasm/engine.ts'
-import { bscP256Price } from './fork/chain-rules.ts'
 import type { Forks } from './fork/forks.ts'
-import { type Hardfork, type OpStackUpgrade, opStackBase } from './hardfork.ts'
-import { Host } from './host.ts'
+import type { Hardfork } from './hardfork.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
 import { andFinally, type MaybePromise } from './maybe-promise.ts'
-import { type Network, usePrecompiles } from './precompiles/standard.ts'
+import { RuledHost } from './ruled-host.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Footprint } from './state/footprint.ts'
 import { HAS_USED_ETHER, TOUCHED } from './state/protocol.ts'
@@ -85,7 +83,7 @@ function limitsOf({ memoryLimit, codeSizeLimit = MAX_CODE_SIZE }: ChainOptions):
 }
 
 /** An EVM over cheatvm's own state. It runs one transaction at a time. */
-export class Chain extends Host {
+export class Chain extends RuledHost {
   /** Those of `transact`. */
   testTerms: Terms
   /** Whether a transaction that halts loses what cheatcodes and isolation did, as after a revert. */
@@ -95,11 +93,6 @@ export class Chain extends Host {
   declare readonly forks: Forks
   declare protected readonly context: EngineContext<StoreLedger>
   private readonly store: Store
-  private network: Network = { opStack: undefined, p256Price: undefined }
-  private evmVersion: Hardfork
-  /** That of the running transaction, which differs if it has begun under another hardfork. */
-  private precompileVersion: Hardfork
-  private presentHardfork: Hardfork
 
   constructor(options: ChainOptions = {}) {
     const { hardfork = 'osaka', backend = 'interceptor' } = options
@@ -115,9 +108,7 @@ export class Chain extends Host {
     const engine = isWasm
       ? new WasmEngine(context, hardfork)
       : createReferenceEngine(context, hardfork)
-    super(engine, context, backend)
-    this.evmVersion = this.presentHardfork = hardfork
-    this.precompileVersion = hardfork
+    super(engine, context, backend, hardfork)
     this.store = context.ledger.store
     this.store.onHardfork = () => engine.refresh(this.hardfork)
     this.testTerms = { initCodeSize: context.limits.initCodeSize }
@@ -127,41 +118,6 @@ export class Chain extends Host {
   /** Lets timers through and enforces a timeout, also in an endless loop or a long precompile. */
   pace({ heartbeat, bound }: Pick<EngineContext, 'heartbeat' | 'bound'>): void {
     Object.assign(this.context, { heartbeat, bound })
-  }
-
-  /** Takes up the OP Stack's rules. Do so before any `mark`. */
-  followOpStack(newest: OpStackUpgrade): void {
-    this.network = { ...this.network, opStack: newest }
-    this.hardfork = this.evmVersion
-    this.refresh()
-  }
-
-  /** Gives BSC's P-256 precompile to each transaction that begins with one of its chain ids. */
-  followBsc(): void {
-    this.isolation.onBegin = () => {
-      const outer = this.network.p256Price
-      this.priceP256(bscP256Price(this.world.block))
-      return () => this.priceP256(outer)
-    }
-  }
-
-  /** Sets the configured hardfork, which no mark saves. A transaction keeps the precompiles that it begins with. */
-  usePrecompilesOf(evmVersion: Hardfork): void {
-    if (evmVersion === this.evmVersion) return
-    this.evmVersion = evmVersion
-    this.precompileVersion = evmVersion
-    this.refresh()
-  }
-
-  override get hardfork(): Hardfork {
-    return this.presentHardfork
-  }
-
-  override set hardfork(name: Hardfork) {
-    const rules = this.rulesOf(name)
-    if (rules === this.presentHardfork) return
-    this.presentHardfork = rules
-    this.takeUp(rules)
   }
 
   /** Makes the cap on a transaction's gas (EIP-7825) hold for tests, and for what they send. */
@@ -265,7 +221,7 @@ export class Chain extends Host {
     const { ledger } = this.context
     // What has been written since the last transaction is no part of this one.
     store.endTransaction()
-    const first = terms.beginsAsConfigured ? this.rulesOf(this.evmVersion) : this.hardfork
+    const first = terms.beginsAsConfigured ? this.configuredHardfork : this.hardfork
     const run = new TransactionRun(ledger, first, transaction, terms)
     const fault = ledger.loadsLazily ? whenLoaded(() => run.validate()) : run.validate()
     if (fault instanceof Promise) return fault.then(() => this.execute(transaction, terms))
@@ -282,28 +238,6 @@ export class Chain extends Host {
     const ended = this.engine.run(call)
     if (ended instanceof Promise) return ended.then((late) => this.end(run, call, late, dropRest))
     return this.end(run, call, ended, dropRest)
-  }
-
-  protected override refresh(): void {
-    usePrecompiles(this.engine.evm, this.precompileVersion, this.network, this.context)
-    super.refresh()
-  }
-
-  protected override beginUnder(hardfork: Hardfork | undefined): Hardfork | undefined {
-    const outer = super.beginUnder(hardfork)
-    if (hardfork === outer) return outer
-    const isConfigured = !hardfork || hardfork === this.rulesOf(this.evmVersion)
-    const version = isConfigured ? this.evmVersion : hardfork
-    if (version !== this.precompileVersion) {
-      this.precompileVersion = version
-      this.refresh()
-    }
-    return outer
-  }
-
-  private returnTo(hardfork: Hardfork): void {
-    this.hardfork = hardfork
-    this.hardforkSource = 'configured'
   }
 
   private end(
@@ -354,17 +288,6 @@ export class Chain extends Host {
       gasPrice,
       logs,
     }
-  }
-
-  private rulesOf(evmVersion: Hardfork): Hardfork {
-    const { opStack } = this.network
-    return opStack ? opStackBase(evmVersion, opStack) : evmVersion
-  }
-
-  private priceP256(p256Price: Network['p256Price']): void {
-    if (p256Price === this.network.p256Price) return
-    this.network = { ...this.network, p256Price }
-    this.refresh()
   }
 
   /**
