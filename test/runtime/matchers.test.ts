@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { BrowserProvider, keccak256 } from 'ethers'
 import { createWalletClient, custom } from 'viem'
-import { createRuntime } from '#api'
+import { createRuntime, verifyTest } from '#api'
 import { defineCheatcodes } from '#cheatcodes'
 import { anyUint, anyValue, PANIC_CODES } from '../../packages/mocha/src/chai/index.ts'
 import { bundled, MOCHA, node } from './bundled.ts'
@@ -120,6 +120,8 @@ describe('the chai matchers', () => {
         )
       }
     }
+    // A client that is not ours makes the last one look like a revert, so catching it is not enough.
+    expect(await rejection(verifyTest())).to.be.instanceOf(SyntaxError)
   })
 
   it('find events by emitter, name and arguments', async () => {

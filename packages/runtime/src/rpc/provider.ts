@@ -75,7 +75,7 @@ export function createProvider(node: LocalNode): Requests & { events: EventEmitt
 
 /**
  * The provider for clients that are not ours. ethers turns every failure of `eth_call` into a
- * CALL_EXCEPTION, so an unmet expectation or a hook's failure fails the test even if it is caught.
+ * CALL_EXCEPTION, so an unmet expectation or a fault in a user's code fails the test even if it is caught.
  */
 export function forOtherClients(source: ReturnType<typeof createProvider>): Provider {
   const { request: answer } = source
