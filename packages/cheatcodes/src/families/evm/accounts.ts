@@ -11,7 +11,6 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
-import { append, itemsOf, type Trail } from '../../state/trail.ts'
 import { WALLET } from '../utility/wallets.ts'
 import { arbitraryStorage, fillArbitrarySlot, settleSlot } from './arbitrary-storage.ts'
 import { blockHistory, clearHistory, HISTORY_ADDRESS, refreshHistorySlot } from './block-history.ts'
@@ -47,16 +46,18 @@ function loadNonce(world: World, account: Address): bigint {
   return world.nonce(account)
 }
 
+/** Frozen, so that fuzz runs share the deals of `setUp`. */
 interface Deal {
   readonly account: Address
   readonly oldBalance: bigint
+  readonly previous: Deal | undefined
 }
 
 export const accounts = defineCheatcodes({
   name: 'accounts',
   address: VM_ADDRESS,
   types: [WALLET],
-  state: (): { deals: Trail<Deal> } => ({ deals: null }),
+  state: (): { lastDeal?: Deal } => ({}),
   cheats: (cheat) => [
     cheat(
       'deal(address account, uint256 newBalance)',
@@ -64,7 +65,7 @@ export const accounts = defineCheatcodes({
       ({ world, state }, [account, balance]) => {
         world.warm(account)
         const oldBalance = world.balance(account)
-        state.deals = append(state.deals, { account, oldBalance })
+        state.lastDeal = Object.freeze({ account, oldBalance, previous: state.lastDeal })
         world.setBalance(account, balance, LASTING)
       },
     ),
@@ -157,10 +158,10 @@ export const accounts = defineCheatcodes({
  * for accounts that stay touched, as its sender does.
  */
 export function takeBackDeals(dispatcher: Dispatcher, world: World): void {
-  const { deals } = dispatcher.stateOf(accounts)
-  if (!deals || dispatcher.stateOf(expectRevert).expected) return
+  let deal = dispatcher.stateOf(accounts).lastDeal
+  if (!deal || dispatcher.stateOf(expectRevert).expected) return
   const loaded = new Set(world.accessedAccounts())
-  for (const deal of itemsOf(deals).reverse()) {
+  for (; deal; deal = deal.previous) {
     if (loaded.has(deal.account)) world.setBalance(deal.account, deal.oldBalance, UNNOTICED)
   }
   dispatcher.reset(accounts)

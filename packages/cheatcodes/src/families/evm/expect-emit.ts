@@ -43,13 +43,8 @@ const REVERTED_INSTEAD =
   'expected an emit, but the call reverted instead. ' +
   "ensure you're testing the happy path when using `expectEmit`"
 
-function empty(queue = {} as Queue): Queue {
-  queue.open = []
-  queue.found = []
-  queue.missingTemplates = 0
-  queue.forbidden = []
-  queue.countByDepth = []
-  return queue
+function emptyQueue(): Queue {
+  return { open: [], found: [], missingTemplates: 0, forbidden: [], countByDepth: [] }
 }
 
 function expect({ state, call }: CheatContext<Queue>, checks: LogChecks, options: Options): void {
@@ -126,10 +121,6 @@ function timesSeen({ emitter, seen }: ExpectedEmit): number {
   return total
 }
 
-function isMiscounted(expected: ExpectedEmit): boolean {
-  return timesSeen(expected) !== expected.count
-}
-
 function judgeCall(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
   const queue = context.state
   const missing = queue.open.find(isAwaited)
@@ -137,21 +128,22 @@ function judgeCall(context: HookContext<Queue>, outcome: Outcome): Answer | unde
     noteUnmet(context, { kind: 'emit', ...missing })
     return { status: 'revert', output: encodeBareText(describeMissing(missing, context.settings)) }
   }
-  const miscounted = queue.open.find(isMiscounted) ?? queue.found.find(isMiscounted)
+  const miscounted = [...queue.open, ...queue.found].find(
+    (expected) => timesSeen(expected) !== expected.count,
+  )
   if (miscounted) {
     noteUnmet(context, { kind: 'emit', ...miscounted })
     if (outcome.status === 'halt') return revertWith(REVERTED_INSTEAD)
     return revertWith(`log emitted ${timesSeen(miscounted)} times, expected ${miscounted.count}`)
   }
-  empty(queue)
+  Object.assign(queue, emptyQueue())
   return undefined
 }
 
 function judgeTest(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
   // In an invariant test, those that are missing fail the calls after this one too.
   const open = context.state.open.filter(isAwaited)
-  const queue = empty(context.state)
-  queue.open = open
+  const queue = Object.assign(context.state, emptyQueue(), { open })
   for (const { depth, template } of open) {
     queue.countByDepth[depth] = (queue.countByDepth[depth] ?? 0) + 1
     if (!template) queue.missingTemplates++
@@ -171,7 +163,7 @@ const FLAGS = 'bool checkTopic1, bool checkTopic2, bool checkTopic3, bool checkD
 export const expectEmit = defineCheatcodes({
   name: 'expectEmit',
   address: VM_ADDRESS,
-  state: () => empty(),
+  state: emptyQueue,
   cheats: (cheat) => [
     cheat(
       'expectEmit()',
