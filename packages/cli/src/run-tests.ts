@@ -82,19 +82,22 @@ function reportersFor(flags: TestFlags, { extensions }: Project): Reporter[] {
   return [findings, textReporter(colors, suppressSuccessfulTraces), ...summaries]
 }
 
+export function hasUsersCode({ extensions }: Project): boolean {
+  const { cheatcodes, precompiles, inspectors } = extensions
+  return cheatcodes.length + precompiles.length + inspectors.length > 0
+}
+
 /**
  * Ctrl-C ends the run in good order. A listener cannot run during an endless loop in a user's
  * JavaScript, so a project that has any keeps the default, which ends the process at once.
  */
 async function untilInterrupt<Result>(
-  { extensions }: Project,
+  project: Project,
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<{ result: Result; isInterrupted: boolean }> {
   const interrupt = new AbortController()
   const abort = (): void => interrupt.abort()
-  const { cheatcodes, precompiles, inspectors } = extensions
-  if (cheatcodes.length + precompiles.length + inspectors.length === 0)
-    process.once('SIGINT', abort)
+  if (!hasUsersCode(project)) process.once('SIGINT', abort)
   try {
     return { result: await work(interrupt.signal), isInterrupted: interrupt.signal.aborted }
   } finally {

@@ -6,7 +6,7 @@ import type { Config } from '#compiler'
 import { isInside } from '#compiler'
 import { PassedSuites } from '#runner'
 import { isExpected } from '../errors.ts'
-import { Interruption, runTests } from '../run-tests.ts'
+import { hasUsersCode, Interruption, runTests } from '../run-tests.ts'
 import { printError, printNote } from '../terminal.ts'
 import { readTestFlags, type TestFlags } from './test-flags.ts'
 
@@ -35,6 +35,12 @@ async function rerunOnEdits(
   paths: readonly string[],
   quit: () => void,
 ): Promise<void> {
+  // A run has its own way to end. Listening all along leaves no moment at which Ctrl-C kills.
+  let isRunning = false
+  const onInterrupt = (): void => {
+    if (!isRunning) quit()
+  }
+  process.on('SIGINT', onInterrupt)
   const named = paths.map((path) => resolve(path))
   const watcher = watchInputs(readTestFlags(flags, () => {}).config, named)
   await once(watcher, 'ready')
@@ -49,8 +55,8 @@ async function rerunOnEdits(
         { ...flags, force },
         {
           select(project) {
-            // A run has its own way to end, which also works in an endless loop.
-            process.off('SIGINT', quit)
+            isRunning = true
+            if (hasUsersCode(project)) process.off('SIGINT', onInterrupt)
             return passed.affected(project)
           },
         },
@@ -64,7 +70,8 @@ async function rerunOnEdits(
       if (!isExpected(error)) throw error
       printError(error.message)
     }
-    process.off('SIGINT', quit).on('SIGINT', quit)
+    isRunning = false
+    if (!process.listeners('SIGINT').includes(onInterrupt)) process.on('SIGINT', onInterrupt)
     printNote('\nWaiting for edits. Press Ctrl-C to stop.')
     while (edited.length === 0) await new Promise((resolve) => watcher.once('all', resolve))
     await setTimeout(SETTLE_MILLISECONDS)
@@ -77,7 +84,6 @@ async function rerunOnEdits(
 /** Runs the tests, and again after each edit. Ctrl-C is the usual way to stop, and no failure. */
 export async function watchTests(flags: TestFlags, paths: readonly string[]): Promise<void> {
   await new Promise<void>((quit, fail) => {
-    process.on('SIGINT', quit)
     rerunOnEdits(flags, paths, quit).then(quit, fail)
   })
   process.exitCode = 0
