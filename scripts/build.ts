@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
-import { bundle, bundleLibrary } from './bundle.ts'
+import { bundle, bundleFetchThread, bundleLibrary } from './bundle.ts'
 
 function filesIn(folder: string): string[] {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -52,6 +52,8 @@ try {
   const run = (command: string): unknown => execSync(command, { stdio: ['ignore', 2, 2] })
   run(`npm run --silent build:wasm -- --outFile ${draft}/core.wasm`)
   renameSync(`${draft}/core.wasm`, 'dist/core.wasm')
+  await bundleFetchThread(`${draft}/fetch-thread.cjs`)
+  renameSync(`${draft}/fetch-thread.cjs`, 'dist/fetch-thread.cjs')
   await bundle(draft)
   renameSync(`${draft}/bundle.cjs`, 'dist/bundle.cjs')
   publish(`${draft}/bin`, 'dist/bin')

@@ -58,6 +58,12 @@ export async function bundleLibrary(outdir: string): Promise<void> {
   moveDynamicImports(outdir)
 }
 
+/** Writes the thread that fetches a fork's state for users' code. The CLI and the library share it. */
+export async function bundleFetchThread(outfile: string): Promise<void> {
+  const entryPoints = ['packages/evm/src/fork/fetch-thread.ts']
+  await build({ ...SCRIPT, entryPoints, outfile, external: EXTERNAL, legalComments: 'eof' })
+}
+
 /** Writes the CLI, as `bundle.cjs` and its launcher `bin/cheatvm.js`, to a folder of this package. */
 export async function bundle(folder: string): Promise<void> {
   const { hash, text } = await buildOneScript('packages/cli/src/bundle.ts', {

@@ -5,6 +5,7 @@ import { expect } from 'chai'
 import { BrowserProvider } from 'ethers'
 import { createRuntime, defineCheatcodes, defineInspector, verifyTest } from '#api'
 import { project } from '../compiler/project.ts'
+import { startAnvil } from '../fork/node.ts'
 import { bundled, entryUrl, MOCHA, node } from '../runtime/bundled.ts'
 import {
   attachedVm,
@@ -15,7 +16,6 @@ import {
   rejection,
   root,
 } from '../runtime/hosts.ts'
-import { serve } from '../runtime/serve.ts'
 
 const counter = defineInspector({
   name: 'counter',
@@ -41,12 +41,12 @@ describe('inspectors in TypeScript tests', () => {
   })
 
   for (const engine of ENGINES) {
-    it(`count a call once when a fork makes hooks run again, on ${engine}`, async () => {
-      const server = await serve((await createRuntime({ root })).provider)
-      const fork = { url: `http://127.0.0.1:${server.address().port}`, caches: false }
+    it(`count a call once when hooks read a fork's state, on ${engine}`, async () => {
+      const node = await startAnvil([])
+      const fork = { url: node.url, caches: false }
       let stranger = 0x1000
       const read = ({ world }) =>
-        void world.balance(`0x${(stranger++ >> 1).toString(16).padStart(40, '0')}`)
+        void world.balance(`0x${(stranger++).toString(16).padStart(40, '0')}`)
       const cheatcodes = [defineCheatcodes({ name: 'reader', enter: read, exit: read })]
       try {
         const runtime = await createRuntime({
@@ -65,7 +65,7 @@ describe('inspectors in TypeScript tests', () => {
           'Panic(18)',
         ])
       } finally {
-        server.close()
+        node.stop()
       }
     })
   }

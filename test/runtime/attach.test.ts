@@ -124,7 +124,7 @@ describe('attach', () => {
     expect(execResult.executionGasUsed).to.equal(100n)
   })
 
-  it("counts a handler's change to its state once, though it reruns to load what it reads", async () => {
+  it("counts a handler's change to its state once, whatever it reads", async () => {
     const counting = defineCheatcodes({
       name: 'counting',
       state: () => ({ uses: 0n }),

@@ -1,3 +1,4 @@
+import { blockedMilliseconds } from '#evm'
 import { asFatal } from './faults.ts'
 
 export const DEFAULT_HANDLER_TIMEOUT_SECONDS = 120
@@ -34,10 +35,16 @@ export function withDeadline<Value>(
       // The handler may yet go on.
       reject(asFatal(toError(reason)))
     }
-    const timer = setTimeout(
-      () => giveUp(`did not settle within ${seconds} s. If it needs longer, raise the timeout.`),
-      Math.min(seconds * 1000 || MAX_MILLISECONDS, MAX_MILLISECONDS),
-    ).unref()
+    const wait = (milliseconds: number): NodeJS.Timeout => {
+      const before = blockedMilliseconds()
+      const expire = (): void => {
+        const blocked = blockedMilliseconds() - before
+        if (blocked > 0) timer = wait(blocked)
+        else giveUp(`did not settle within ${seconds} s. If it needs longer, raise the timeout.`)
+      }
+      return setTimeout(expire, Math.min(milliseconds, MAX_MILLISECONDS)).unref()
+    }
+    let timer = wait(seconds * 1000 || Infinity)
     if (waiting.size === 0) process.on('beforeExit', giveUpAll)
     waiting.add(giveUp)
     Promise.resolve(pending).finally(stopWaiting).then(resolve, reject)

@@ -221,6 +221,7 @@ export class Dispatcher implements CheatService {
     }
     if (!route.isExternal) return this.run(route, call, cost)
     this.externalCalls++
+    this.host.reruns.barOuter()
     const run = (): MaybePromise<Answer> => this.run(route, call, cost)
     return (
       (route.installed.isTaped

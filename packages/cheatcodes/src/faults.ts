@@ -2,7 +2,7 @@
 // gives the failure a line, a call tree and a gas figure.
 
 import { inspect } from 'node:util'
-import { type Answer, type Host, type MaybePromise, StateMiss } from '#evm'
+import { type Answer, ForkError, type Host, type MaybePromise, StateMiss } from '#evm'
 import { encodeCheatcodeError } from './cheat-error.ts'
 import type { Tape } from './tape.ts'
 
@@ -27,7 +27,8 @@ export function onBehalf<Result>(work: () => Result): Result {
 
 /** Call it within `tape.perform`, so that a replay fails at the same place. */
 export function failWith(error: unknown, tape: Tape, { inspectors }: Host): Answer {
-  if (error instanceof StateMiss) throw error
+  // An endpoint's failure says nothing about the user's code or the test's input.
+  if (error instanceof StateMiss || error instanceof ForkError) throw error
   const { name, message } = error instanceof Error ? error : new Error(inspect(error))
   // An inspector's `fail` gives the whole reason.
   const output = encodeCheatcodeError(name === 'InspectorFailure' ? message : `${name}: ${message}`)
@@ -47,7 +48,7 @@ export function performAnswer<Given extends MaybePromise<Answer | undefined>>(
   }
   const contained = (): MaybePromise<Answer | undefined> => {
     try {
-      const given = answer()
+      const given = host.reruns.once<Answer | undefined>(answer)
       return given instanceof Promise ? given.catch(fail) : given
     } catch (error) {
       return fail(error)

@@ -162,7 +162,7 @@ export function tapedInspector(
   let given = {} as { call: Call; outcome: Outcome }
   const contained = <Result>(hook: () => Result): Result | undefined => {
     try {
-      return copyGraph(hook())
+      return copyGraph(host.loadsLazily ? (host.reruns.once(hook) as Result) : hook())
     } catch (error) {
       return void failWith(error, tape, host)
     }

@@ -27,6 +27,7 @@ export class Host implements Machine {
   readonly forks: Machine['forks']
   readonly backend: Backend
   readonly inspectors: InspectorList
+  readonly reruns: Ledger['reruns']
   /** The cheatcodes that the precompile backend has had to refuse. */
   readonly refusals = new Set<string>()
   create2Factory: Machine['create2Factory']
@@ -55,9 +56,15 @@ export class Host implements Machine {
     this.world = this.ledger = context.ledger
     this.forks = context.ledger.forks
     this.inspectors = context.inspectors
+    this.reruns = context.ledger.reruns
     this.isolation = new Isolation(this.ledger, this, (hardfork) => this.beginUnder(hardfork))
     this.interceptor = new Interceptor(engine, context, this, this.isolation)
     this.removers.push(() => this.interceptor.stopListening())
+  }
+
+  /** Whether the state is a fork's or a user's, which a read may have to wait for. */
+  get loadsLazily(): boolean {
+    return this.ledger.loadsLazily
   }
 
   get frame(): Frame | undefined {

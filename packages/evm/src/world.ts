@@ -70,14 +70,16 @@ export interface World {
 }
 
 /**
- * Thrown by a read of state that must first be fetched. The dispatcher undoes what the handler
- * has done so far, waits for `loading` and runs the handler again.
+ * Thrown by a read of state that must first be fetched. The ledger undoes what a built-in
+ * handler has done so far, waits for `loading` and runs it again. `Reruns` spares users' code that.
  */
 export class StateMiss extends Error {
+  readonly what: string
   readonly loading: Promise<void>
 
   constructor(what: string, loading: Promise<void>) {
     super(`${what} is not loaded. Read it in a cheatcode before reading it in a hook.`)
+    this.what = what
     this.loading = loading
   }
 }

@@ -21,6 +21,11 @@ import { untimed } from './untimed.ts'
 export interface AttachOptions extends Omit<CheatvmConfig, 'engine'> {
   /** The project whose contracts inspectors know. By default, the nearest folder with a foundry.toml. */
   root?: string | URL
+  /**
+   * Lets a handler or hook be undone and run again when it reads state that must be awaited, as that
+   * of an `RPCStateManager` must. Its effects outside the EVM then repeat. Such a read fails by default.
+   */
+  rerunsHandlers?: boolean
 }
 
 export interface Attachment {
@@ -82,7 +87,7 @@ function watchTransactions(
   })
 }
 
-/** A `log` hook cannot wait for the state manager, so contracts are known by the code that they have run. */
+/** Not every state manager can be read from a hook, so contracts are known by the code that they have run. */
 function watchCode({ inspectors, world }: Host): Pick<World, 'code'> {
   const codes = new Map<Address, Uint8Array>()
   inspectors.watch({
@@ -111,7 +116,7 @@ async function compileSources(root: AttachOptions['root']): Promise<[Config, Bui
  */
 export async function attach(
   vm: object,
-  { root, ...options }: AttachOptions = {},
+  { root, rerunsHandlers, ...options }: AttachOptions = {},
 ): Promise<Attachment> {
   const {
     backend,
@@ -126,6 +131,7 @@ export async function attach(
   const inspection = new Inspection(inspectors)
   const watchers = new RuntimeInspectors(inspection, inspectors)
   const host = attachHost(vm, { backend })
+  host.reruns.areAllowed = rerunsHandlers === true
   const dispatcher = await installCheatcodes(host, {
     cheatcodes: [...inspection.families, ...cheatcodes],
     precompiles,

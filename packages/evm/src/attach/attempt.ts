@@ -13,8 +13,10 @@ export class Attempt {
   private readonly written = new Map<string, unknown>()
   private waiting: (() => Promise<void>)[] = []
 
-  read<Value>(key: string, load: () => Promise<Value>): Value {
+  /** `readNow` takes the place of `load`. */
+  read<Value>(key: string, load: () => Promise<Value>, readNow?: () => Value): Value {
     if (this.written.has(key)) return this.written.get(key) as Value
+    if (readNow) return readNow()
     this.loaded[this.stage] ??= new Map()
     const loaded = this.loaded[this.stage]!
     if (loaded.has(key)) return loaded.get(key) as Value

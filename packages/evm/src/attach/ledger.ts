@@ -1,17 +1,19 @@
 import { type EVM, type EVMRunCallOpts, getActivePrecompiles } from '@ethereumjs/evm'
 import { createAddressFromString, type Address as StockAddress } from '@ethereumjs/util'
-import { type Address, fromHex, toBigInt } from '../bytes.ts'
+import { type Address, fromHex, toBigInt, toHex } from '../bytes.ts'
 import type { StateOwner } from '../engine/reference/engine.ts'
 import { type BlockValues, defaultBlockValues, defaultTransactionValues } from '../environment.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import { delegateOf } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
 import { NONCE_RAISED } from '../state/protocol.ts'
+import { Reruns } from '../state/reruns.ts'
 import type { AccessListItem } from '../transaction/types.ts'
 import { MAX_BALANCE } from '../transaction/types.ts'
 import { type SlotState, type Snapshot, StateMiss, type WriteOptions } from '../world.ts'
 import { Attempt } from './attempt.ts'
 import { type HeaderValues, headerValuesOf, transactionValuesOf } from './incoming.ts'
+import { type InstantState, instantStateOf } from './instant-state.ts'
 import {
   type Field,
   ReplacedValues,
@@ -26,6 +28,11 @@ import {
 /** What is warm, by address and slot, both as hex without 0x. */
 type Warmth = Map<string, Set<string>>
 
+/** By address and slot, both as hex without 0x. */
+interface OriginalValues {
+  map: Map<string, Map<string, Uint8Array>>
+}
+
 interface JournalInternals {
   journal: Warmth
   alwaysWarmJournal: Warmth
@@ -37,6 +44,9 @@ export class AttachedLedger implements Ledger, StateOwner {
   readonly transaction = defaultTransactionValues()
   readonly loadsLazily = true
   readonly forks = undefined
+  readonly reruns = new Reruns(
+    'This VM can only be read asynchronously. If yours have no effects outside the EVM, pass `rerunsHandlers: true` to `attach`.',
+  )
   draftOutsideState: Ledger['draftOutsideState']
   private readonly evm: EVM
   private readonly attempts: Attempt[] = []
@@ -90,21 +100,30 @@ export class AttachedLedger implements Ledger, StateOwner {
   }
 
   code(address: Address): Uint8Array {
-    return this.current.read(`the code of ${address}`, () =>
-      this.evm.stateManager.getCode(this.stockAddress(address)),
+    return this.read(
+      `the code of ${address}`,
+      () => this.evm.stateManager.getCode(this.stockAddress(address)),
+      (state) => state.code(this.stockAddress(address)),
     )
   }
 
   storage(address: Address, slot: bigint): bigint {
-    return this.current.read(`slot ${slot} of ${address}`, () =>
-      readSlot(this.evm.stateManager, address, slot),
+    return this.read(
+      `slot ${slot} of ${address}`,
+      () => readSlot(this.evm.stateManager, address, slot),
+      (state) => toBigInt(state.storage(this.stockAddress(address), slotKey(slot))),
     )
   }
 
   originalStorage(address: Address, slot: bigint): bigint {
     const { originalStorageCache } = this.evm.stateManager
-    return this.current.read(`the original value of slot ${slot} of ${address}`, async () =>
-      toBigInt(await originalStorageCache.get(this.stockAddress(address), slotKey(slot))),
+    const [owner, key] = [this.stockAddress(address), slotKey(slot)]
+    const { map } = originalStorageCache as unknown as OriginalValues
+    return this.read(
+      `the original value of slot ${slot} of ${address}`,
+      async () => toBigInt(await originalStorageCache.get(owner, key)),
+      (state) =>
+        toBigInt(map.get(address.slice(2))?.get(toHex(key).slice(2)) ?? state.storage(owner, key)),
     )
   }
 
@@ -279,7 +298,7 @@ export class AttachedLedger implements Ledger, StateOwner {
         const values = [{ ...this.block }, { ...this.transaction }]
         const survivorCount = this.survivors.count
         try {
-          const result = await work()
+          const result = await this.reruns.guard(work)
           await attempt.flush()
           if (attempt.hasCheckpoint) await this.leaveCheckpoint('commit')
           draft?.keep()
@@ -327,7 +346,7 @@ export class AttachedLedger implements Ledger, StateOwner {
     const attempt = this.attempts.at(-1)
     if (attempt) return attempt
     throw new Error(
-      "an attached VM's state can be used only in a cheatcode, or in an enter, exit, storage or step hook",
+      "an attached VM's state can be used only in a cheatcode or a hook. A log hook cannot write it, or wait for it",
     )
   }
 
@@ -336,9 +355,22 @@ export class AttachedLedger implements Ledger, StateOwner {
   }
 
   private field(address: Address, field: Field): bigint {
-    return this.current.read(`the ${field} of ${address}`, () =>
-      readField(this.evm.stateManager, address, field),
+    return this.read(
+      `the ${field} of ${address}`,
+      () => readField(this.evm.stateManager, address, field),
+      (state) => state.account(this.stockAddress(address))?.[field] ?? 0n,
     )
+  }
+
+  private read<Value>(
+    key: string,
+    load: () => Promise<Value>,
+    readNow: (state: InstantState) => Value,
+  ): Value {
+    const state = this.reruns.areBarred ? instantStateOf(this.evm.stateManager) : undefined
+    // A `log` hook runs in no attempt of its own.
+    if (state && this.attempts.length === 0) return readNow(state)
+    return this.current.read(key, load, state && (() => readNow(state)))
   }
 
   private setField(address: Address, field: Field, value: bigint, options?: WriteOptions): void {

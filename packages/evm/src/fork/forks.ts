@@ -237,7 +237,7 @@ export class Forks extends Privileges {
     const fork = this.table.forks[id]!
     const loaded = [...fork.workingSet.accounts].find(([{ hex }]) => hex === address)?.[1]
     const record = store.accountIn(fork.space, store.localAccount(address))
-    const stored = record.stored ?? fork.source.account(address)
+    const stored = record.stored ?? fork.source.account(address, store.reruns.areBarred)
     return [stored, loaded ?? stored].some(({ code }) => !code.isEmpty)
   }
 

@@ -1,4 +1,6 @@
 import { Buffer } from 'node:buffer'
+import { subscribe, unsubscribe } from 'node:diagnostics_channel'
+import type { Socket } from 'node:net'
 import type { Dispatcher } from 'undici'
 import { ForkError, PassingFault } from './errors.ts'
 
@@ -8,6 +10,8 @@ const SHORTEST_SECRET = 6
 const BARE_HOST = /^(localhost|[\d.]+|\[[\da-f:.]+\]):\d+(\/|$)/i
 /** From an endpoint that has never answered, these mean a wrong URL or a node that is down. */
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|CERT|SSL|bad port|Proxy response \(4/
+
+const ACCEPTED_CONNECTIONS = 'net.server.socket'
 
 export interface Endpoint {
   readonly url: string
@@ -27,6 +31,10 @@ function parseUrl(text: string, what: string): URL {
   throw new ForkError(`${what} must be an http:// or https:// URL`)
 }
 
+function portOf({ port, protocol }: URL): number {
+  return Number(port || (protocol === 'https:' ? 443 : 80))
+}
+
 /** The header gives either seconds or a date. */
 function requestedPause(retryAfter: string): number {
   return /^[\d.]+$/.test(retryAfter)
@@ -40,6 +48,8 @@ function rootCause(error: Error): NodeJS.ErrnoException {
 
 /** Posts JSON to an endpoint. Its errors never repeat the URL or the headers, which may hold keys. */
 export class HttpTransport {
+  /** Whether the endpoint or its proxy is a server of this thread. The first request shows it. */
+  isServedByThisThread = false
   private readonly url: URL
   private readonly headers: [string, string][] = [['content-type', 'application/json']]
   private readonly timeoutMilliseconds: number
@@ -105,6 +115,12 @@ export class HttpTransport {
     const routes = { httpProxy: proxy, httpsProxy: proxy, noProxy, proxyTunnel: false }
     this.dispatcher ??= new EnvHttpProxyAgent(routes)
     const { dispatcher } = this
+    const noteConnection = (message: unknown): void => {
+      const { localPort } = (message as { socket: Socket }).socket
+      const ports = [url, ...(proxy ? [new URL(proxy)] : [])].map(portOf)
+      this.isServedByThisThread ||= ports.includes(localPort as number)
+    }
+    if (!this.hasAnswered) subscribe(ACCEPTED_CONNECTIONS, noteConnection)
     try {
       const signal = AbortSignal.timeout(timeoutMilliseconds)
       const response = await fetch(url, { method: 'POST', headers, body, signal, dispatcher })
@@ -119,6 +135,8 @@ export class HttpTransport {
       if (this.hasAnswered || !UNREACHABLE.test(cause)) throw new PassingFault(fault)
       const remedy = `Check its URL${proxy && ' and the proxy'}, and that the node is running`
       throw new ForkError(`cannot reach the RPC endpoint: ${fault}. ${remedy}`)
+    } finally {
+      unsubscribe(ACCEPTED_CONNECTIONS, noteConnection)
     }
   }
 }

@@ -1,3 +1,4 @@
+export { blockedMilliseconds } from './blocking-fetch.ts'
 export { isArbitrum } from './chain-rules.ts'
 export { ForkError, RpcRefusal } from './errors.ts'
 export { SCRATCH_ACCOUNTS } from './fetched-state.ts'

@@ -32,7 +32,7 @@ function requestedPause({ message, data }: RpcError): number {
 
 /** JSON-RPC, with retries. */
 export class RpcClient {
-  private readonly endpoint: Endpoint
+  readonly endpoint: Endpoint
   private readonly transport: HttpTransport
   private readonly limit = pLimit(CONCURRENT_REQUESTS)
   private takesBatches = true
@@ -40,6 +40,10 @@ export class RpcClient {
   constructor(endpoint: Endpoint) {
     this.endpoint = endpoint
     this.transport = new HttpTransport(endpoint)
+  }
+
+  get isServedByThisThread(): boolean {
+    return this.transport.isServedByThisThread
   }
 
   async request(

@@ -4,6 +4,7 @@ import type { Forks } from '../fork/forks.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { AccessListItem } from '../transaction/types.ts'
 import type { World } from '../world.ts'
+import type { Reruns } from './reruns.ts'
 
 /** The changes made since it began. It ends with one of its methods, inner ones first. */
 export interface Draft {
@@ -15,6 +16,7 @@ export interface Draft {
 export interface Ledger extends World {
   /** Whether a read can throw a StateMiss, so that hooks and handlers must run in `attempt`. */
   readonly loadsLazily: boolean
+  readonly reruns: Reruns
   /** Undefined for a user's own state. */
   readonly forks: Forks | undefined
   /** Tracks what else a failed `attempt` must undo. */

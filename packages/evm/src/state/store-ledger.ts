@@ -20,6 +20,7 @@ import {
   WRITE_UNTOUCHED,
 } from './protocol.ts'
 import { KEY, ORIGINAL, VALUE } from './records.ts'
+import type { Reruns } from './reruns.ts'
 import type { Store } from './store.ts'
 import { saveWarmth } from './working-set.ts'
 
@@ -41,6 +42,7 @@ export class StoreLedger implements Ledger {
   readonly block = defaultBlockValues()
   readonly transaction = defaultTransactionValues()
   readonly forks: Forks
+  readonly reruns: Reruns
   readonly store: Store
   /** Whether the transaction has run TIMESTAMP, NUMBER or BLOCKHASH. */
   hasReadClock = false
@@ -48,6 +50,7 @@ export class StoreLedger implements Ledger {
 
   constructor(store: Store) {
     this.store = store
+    this.reruns = store.reruns
     this.forks = new Forks(store, this)
   }
 
@@ -184,7 +187,7 @@ export class StoreLedger implements Ledger {
   blockHash(number: bigint): bigint {
     return (
       this.block.hashes.get(number) ??
-      this.store.view.source?.blockHash(number) ??
+      this.store.view.source?.blockHash(number, this.reruns.areBarred) ??
       toBigInt(keccak256(Buffer.from(number.toString())))
     )
   }
@@ -205,7 +208,7 @@ export class StoreLedger implements Ledger {
       return loadingOf(error).then(() => this.attempt(work))
     }
     try {
-      const result = work()
+      const result = this.reruns.guard(work)
       return result instanceof Promise ? result.then(keep, tryAgain) : keep(result)
     } catch (error) {
       return tryAgain(error)

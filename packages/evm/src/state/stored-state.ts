@@ -3,14 +3,15 @@ import type { Address } from '../bytes.ts'
 import { type Account, type AccountValues, EMPTY_ACCOUNT, KnownAddress } from './account.ts'
 import { KNOWN, LISTED, LOADED, OWN_STORAGE, SPACE, TOUCHED } from './protocol.ts'
 import { IS_KNOWN, KEY, OWNER, STORED, STORED_FLAGS, VALUE } from './records.ts'
+import { Reruns } from './reruns.ts'
 import { LOCAL_SPACE } from './tables.ts'
 import { Timeline } from './timeline.ts'
 
-/** The state of another chain at one block. A read throws a StateMiss until it has been fetched. */
+/** The state of another chain at one block. A read that has to fetch throws a StateMiss, unless it `blocks`. */
 export interface StateSource {
-  account(address: Address): AccountValues
-  storage(address: Address, slot: bigint): bigint
-  blockHash(number: bigint): bigint
+  account(address: Address, blocks: boolean): AccountValues
+  storage(address: Address, slot: bigint, blocks: boolean): bigint
+  blockHash(number: bigint, blocks: boolean): bigint
 }
 
 /** The local chain or a fork. */
@@ -35,6 +36,9 @@ export abstract class StoredState extends Timeline {
   fetched: number[] | undefined = undefined
   /** The records that reads have fetched since anything was last stored. */
   readonly merelyRead: number[] = []
+  readonly reruns = new Reruns(
+    "The fork's endpoint is served by the same thread: serve it from a worker or another process.",
+  )
 
   setView(view: View): void {
     this.view = view
@@ -60,7 +64,7 @@ export abstract class StoredState extends Timeline {
   fetchAccount({ space, source }: View, account: Account): Readonly<AccountValues> {
     const record = this.accountIn(space, account)
     if (!record.stored && source) {
-      this.storeAccount(record, source.account(record.hex))
+      this.storeAccount(record, source.account(record.hex, this.reruns.areBarred))
       this.fetched?.push(record.record)
     }
     return record.stored ?? EMPTY_ACCOUNT
@@ -71,7 +75,7 @@ export abstract class StoredState extends Timeline {
     const slot = this.recordIn(space, sibling)
     const { hex, record } = this.ownerOf(slot)!
     if (source && !this.has(slot, KNOWN) && !(this.field(record, STORED_FLAGS) & OWN_STORAGE)) {
-      this.storeSlot(slot, source.storage(hex, this.word(slot, KEY)))
+      this.storeSlot(slot, source.storage(hex, this.word(slot, KEY), this.reruns.areBarred))
       this.fetched?.push(slot)
     }
     return slot

@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks'
 import { setImmediate } from 'node:timers/promises'
 import { createContext, runInContext } from 'node:vm'
-import type { MaybePromise } from '#evm'
+import { blockedMilliseconds, type MaybePromise } from '#evm'
 
 const SLICE_MILLISECONDS = 20
 const LONGEST_TIMEOUT_MILLISECONDS = 2 ** 32 - 1
@@ -17,7 +17,7 @@ export class TimeoutError extends Error {
 
 /** A clock that stands still while the thread waits, as for an RPC endpoint or a program. */
 function busyMilliseconds(): number {
-  return performance.now() - performance.nodeTiming.idleTime
+  return performance.now() - performance.nodeTiming.idleTime - blockedMilliseconds()
 }
 
 /** Lets timers, signals and messages through while tests run, as they mostly do synchronously. */

@@ -1,7 +1,9 @@
 import { executionAsyncId } from 'node:async_hooks'
 import { writeSync } from 'node:fs'
 import { createRequire } from 'node:module'
+import { performance } from 'node:perf_hooks'
 import { threadId, Worker } from 'node:worker_threads'
+import { blockedMilliseconds } from '#evm'
 import { isUsersFrame, usersStack } from './stack.ts'
 
 const TICK_MILLISECONDS = 100
@@ -57,6 +59,17 @@ const watches = new Set<{ seconds: number; onStopped: (error: Error) => void }>(
 /** Loaded late, since most runs watch nothing. */
 let inspector: typeof import('node:inspector') | undefined
 let cells: Int32Array | undefined
+let lastPulse = 0
+
+/** A clock that stands still while the thread is held by a fetch. */
+function ownMilliseconds(): number {
+  return performance.now() - blockedMilliseconds()
+}
+
+function pulse(cells: Int32Array): void {
+  lastPulse = ownMilliseconds()
+  Atomics.add(cells, PULSE, 1)
+}
 
 function longestWatch(): number {
   return Math.max(0, ...Array.from(watches, ({ seconds }) => seconds))
@@ -64,6 +77,7 @@ function longestWatch(): number {
 
 /** Runs on top of the loop's own stack. Returns whether to stop it: cheatvm's own code goes on. */
 function alarm(): boolean {
+  if (ownMilliseconds() - lastPulse < longestWatch() * 1000) return false
   const error = new Error(
     `a handler or hook ran for more than ${longestWatch()} s without a pause. If it is no endless loop, raise the timeout.`,
   )
@@ -83,7 +97,7 @@ function alarm(): boolean {
 function start(): Int32Array {
   const cells = new Int32Array(new SharedArrayBuffer(8))
   Reflect.set(globalThis, Symbol.for(ALARM), alarm)
-  setInterval(() => Atomics.add(cells, PULSE, 1), TICK_MILLISECONDS).unref()
+  setInterval(() => pulse(cells), TICK_MILLISECONDS).unref()
   new Worker(WATCHDOG, {
     eval: true,
     execArgv: [],
@@ -96,7 +110,7 @@ function start(): Int32Array {
 function update(): void {
   const ticks = Math.ceil((longestWatch() * 1000) / TICK_MILLISECONDS)
   cells ??= start()
-  Atomics.add(cells, PULSE, 1)
+  pulse(cells)
   Atomics.store(cells, LIMIT, ticks && Math.min(ticks + GRACE_TICKS, 2 ** 31 - 1))
 }
 

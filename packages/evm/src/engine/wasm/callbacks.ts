@@ -2,6 +2,7 @@ import type { Log as StockLog } from '@ethereumjs/evm'
 import { copyBytes, copyReversedWord, NO_BYTES } from '../../bytes.ts'
 import { isRecentBlock } from '../../environment.ts'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
+import type { StorageAccess } from '../../inspector.ts'
 import { KEY, VALUE } from '../../state/records.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
@@ -72,9 +73,24 @@ export class Callbacks {
   /** Shows hooks a frame's next instruction. It may throw a StateMiss. */
   step(frame: CoreFrame): Uint8Array | undefined {
     const { ledger, inspectors } = this.context
+    if (!ledger.loadsLazily) return inspectors.step(frame)
     // Loading now spares the hooks from seeing the instruction twice.
-    if (ledger.loadsLazily) readOperands(ledger, frame)
-    return inspectors.step(frame)
+    readOperands(ledger, frame)
+    return this.stepOnFork(frame)
+  }
+
+  private stepOnFork(frame: CoreFrame): Uint8Array | undefined {
+    const { ledger, inspectors } = this.context
+    return ledger.reruns.guard(() => inspectors.step(frame)) as Uint8Array | undefined
+  }
+
+  private announceOnFork(access: StorageAccess): boolean {
+    const { ledger, inspectors } = this.context
+    const announce = (): boolean => inspectors.storage(access)
+    // A miss would also show the instruction to the `step` hooks again.
+    return (
+      this.isStepping ? ledger.reruns.once(announce) : ledger.reruns.guard(announce)
+    ) as boolean
   }
 
   /** Returns whether the core must stop short of the instruction. */
@@ -97,12 +113,14 @@ export class Callbacks {
 
   private announceAccess(slot: number, newValueAt: number): void {
     const { store } = this
-    const mustStop = this.context.inspectors.storage({
+    const { ledger, inspectors } = this.context
+    const access = {
       address: store.ownerOf(slot)!.hex,
       slot: store.word(slot, KEY),
       value: store.word(slot, VALUE),
       newValue: newValueAt === 0 ? undefined : readWord(this.heap.words, newValueAt >> 2),
-    })
+    }
+    const mustStop = ledger.loadsLazily ? this.announceOnFork(access) : inspectors.storage(access)
     // A miss is what makes the core leave an instruction undone.
     if (mustStop) throw new StateMiss('a slot', Promise.resolve())
     this.watch.update()
