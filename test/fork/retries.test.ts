@@ -225,7 +225,7 @@ describe('work that a miss would start over', () => {
       const reruns = new Reruns('Remedy.')
       const outer = () => {
         expect(reruns.areBarred).to.equal(false)
-        reruns.guard(() => effect(reruns))
+        void reruns.guard(() => effect(reruns))
         expect(reruns.areBarred).to.equal(true)
         expect(() => reruns.guard(miss)).to.throw(StateMiss)
         miss()
