@@ -26,7 +26,6 @@ function defaultSettings(): Omit<CheatSettings, 'recorded'> {
     remap: (_importer, path) => path,
     artifacts: () => [],
     isLinked: () => false,
-    isLinking: () => false,
     knowsArtifacts: false,
     command: 'test',
     runningArtifact: undefined,

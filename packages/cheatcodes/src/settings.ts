@@ -17,6 +17,8 @@ export interface Artifact {
   readonly compilerProfile: string
   /** The absolute path of its file in the output folder. */
   readonly artifactPath: string
+  /** The contracts that `dynamic_test_linking` may have made it get from cheatcodes, as `source:name`. */
+  readonly linkedPaths?: readonly string[]
   /** Linked. Undefined when it needs a library that has no address. */
   readonly creationCode: Hex | undefined
   readonly deployedCode: Hex | undefined
@@ -56,8 +58,6 @@ export interface CheatSettings {
   artifacts: () => readonly Artifact[]
   /** Whether `dynamic_test_linking` makes tests get the contracts of this source from cheatcodes. */
   isLinked: (source: string) => boolean
-  /** Whether this source is one of the tests and scripts that get them so. */
-  isLinking: (source: string) => boolean
   /** When false, `getCode` and its kin read the output folder and not `artifacts`. */
   knowsArtifacts: boolean
   /** Brings the output folder up to date for a contract that is about to be read from it. */

@@ -99,7 +99,7 @@ export async function compileTargets(
   request: Request,
   targets: readonly Target[],
   texts: ReadonlyMap<string, string>,
-  numbering: Numbering = new Map(),
+  numberings: ReadonlyMap<Group, Numbering> = new Map(),
 ): Promise<Diagnostic[]> {
   const { config, options, outputs } = request
   const lanes = parallelism(config)
@@ -138,8 +138,9 @@ export async function compileTargets(
 
   async function prepare({ group, sources }: Job): Promise<LinkedSources> {
     const own = new Map(sources.map(({ name }) => [name, texts.get(name) as string]))
-    if (!config.dynamicTestLinking || group.language === 'Yul') {
-      return { texts: own, edits: new Map() }
+    const numbering = numberings.get(group)
+    if (!numbering) {
+      return { texts: own, edits: new Map(), linkedPaths: new Map() }
     }
     return linkDynamically(config, sources, own, numbering, (names) =>
       solc(group, solcInput(group, own, names, { '': ['ast'] })),
@@ -165,7 +166,7 @@ export async function compileTargets(
     if (config.deny !== 'never' && denied.length > 0) throw new CompileError(denied)
     for (const diagnostic of diagnostics) warnings.set(diagnostic.text, diagnostic)
     restoreSourceMaps(output, sources)
-    saveUnits(request, job.targets, output)
+    saveUnits(request, job.targets, output, sources.linkedPaths)
     report()
   }
 

@@ -116,6 +116,7 @@ export async function makeIndex(graph: Graph, targets: readonly Target[]): Promi
       profile: group.profile.name,
       isViaIr: group.profile.viaIr,
       inlineConfig: comments?.length ? comments : undefined,
+      linkedPaths: target.unit?.linkedPaths,
       unit: target.name,
       position,
       artifact,

@@ -1,27 +1,18 @@
 import { join } from 'node:path'
-import {
-  mayDependOnNumber,
-  type Numbering,
-  numberContracts,
-  testsAmong,
-} from '../dynamic-linking/numbering.ts'
+import { dependingOnNumbers, type Numbering } from '../dynamic-linking/numbering.ts'
 import type { Diagnostic } from '../errors.ts'
 import { compareText, digest } from '../files.ts'
 import { writeSealed } from '../sealed.ts'
 import { type Group, groupEntries } from '../solc/choose.ts'
 import { installedCompilers } from '../solc/installed.ts'
-import {
-  type Graph,
-  resolveGraph,
-  type Source,
-  scanSources,
-  withImports,
-} from '../sources/graph.ts'
+import { resolveGraph, type Source, withImports } from '../sources/graph.ts'
 import { fullReader } from '../sources/reader.ts'
+import { indexName } from './index-name.ts'
 import { compileTargets } from './jobs.ts'
 import { makeIndex } from './make-index.ts'
-import { indexName, type Request, type Target } from './request.ts'
+import type { Request, Target } from './request.ts'
 import { fileOf, type Index, prune, readUnit } from './store.ts'
+import { numberGroups } from './whole-project.ts'
 
 /** `rewritten` has the hash of each source that the rewrite changes. Other units are the usual ones. */
 function unitName(
@@ -29,7 +20,8 @@ function unitName(
   { compiler, profile }: Group,
   source: Source,
   rewritten: ReadonlyMap<Source, string>,
-  numbering: Numbering,
+  numbering: Numbering | undefined,
+  numbered: ReadonlySet<Source>,
 ): string {
   const { config, options, outputs, toleratedWarnings } = request
   const parts = withImports([source])
@@ -47,23 +39,10 @@ function unitName(
   const content = parts
     .map((part) => `${part.name} ${rewritten.get(part) ?? part.file.hash}`)
     .sort(compareText)
-  const numbers = parts.flatMap(({ name }) => numbering.get(name) ?? [])
+  const numbers = parts.some((part) => numbered.has(part))
+    ? parts.map(({ name }) => numbering?.get(name))
+    : []
   return `${digest(slot)}.${digest([...content, ...numbers])}`
-}
-
-/** Numbers that gas depends on are those of a clean build, whatever is filtered out or cached. */
-function lastingNumbers(
-  { config, remappings }: Request,
-  { sources }: Graph,
-  texts: ReadonlyMap<string, string>,
-): Numbering {
-  const dependent = testsAmong(config, config.dynamicTestLinking ? sources : []).filter(
-    ({ name }) => mayDependOnNumber(texts.get(name) as string),
-  )
-  if (dependent.length === 0) return new Map()
-  const { entries } = scanSources(config, remappings, fullReader(new Map()), {})
-  const all = numberContracts(testsAmong(config, withImports(entries)))
-  return new Map([...all].filter(([name]) => dependent.some((source) => source.name === name)))
 }
 
 /** Makes a new index, from the units in the cache and by compiling the others. */
@@ -85,10 +64,12 @@ export async function rebuild(
   const installed = installedCompilers(config.root)
   const groups = await groupEntries(config, graph.entries, request.profiles, { pinned, installed })
 
-  const numbering = lastingNumbers(request, graph, texts)
+  const name = indexName(request, graph)
+  const numberings = await numberGroups(request, groups)
+  const numbered = dependingOnNumbers(config, graph.sources)
   const targets = groups.flatMap((group) =>
     withImports(group.entries).map((source): Target => {
-      const name = unitName(request, group, source, rewritten, numbering)
+      const name = unitName(request, group, source, rewritten, numberings.get(group), numbered)
       return {
         group,
         source,
@@ -99,10 +80,9 @@ export async function rebuild(
   )
   const missing = targets.filter(({ unit }) => !unit)
   const warnings =
-    missing.length > 0 ? await compileTargets(request, missing, texts, numbering) : []
+    missing.length > 0 ? await compileTargets(request, missing, texts, numberings) : []
 
   const index = await makeIndex(graph, targets)
-  const name = indexName(request, graph)
   writeSealed(join(directory, fileOf(name)), index)
   prune(directory, new Set([name, ...targets.map((target) => target.name)]))
   const compiled = [...new Set(missing.map(({ source }) => source.name))].sort()

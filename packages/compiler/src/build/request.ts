@@ -1,12 +1,12 @@
 import type { Config } from '../config/settings.ts'
 import { REWRITING_VERSION } from '../dynamic-linking/edits.ts'
 import { ProjectError } from '../errors.ts'
-import { digest, fromRoot } from '../files.ts'
+import { fromRoot } from '../files.ts'
 import type { Group } from '../solc/choose.ts'
-import { type Compiler, installedStamp, requestedCompiler } from '../solc/installed.ts'
+import { type Compiler, requestedCompiler } from '../solc/installed.ts'
 import { compilerProfiles, type Profile } from '../solc/settings.ts'
 import type { Lister } from '../sources/dependencies.ts'
-import type { Graph, Source } from '../sources/graph.ts'
+import type { Source } from '../sources/graph.ts'
 import type { Remapping } from '../sources/remapping.ts'
 import { resolveRemappings } from '../sources/remappings.ts'
 import { type Unit, writableStore } from './store.ts'
@@ -82,24 +82,4 @@ export function makeRequest(config: Config, options: CompileOptions, list?: List
       ? [REWRITING_VERSION, ...linkedFolders.map((folder) => fromRoot(config.root, folder))]
       : [],
   }
-}
-
-/** The name under which the index of this build is stored. */
-export function indexName(request: Request, { entries, sources }: Graph): string {
-  const { config, options, pinned } = request
-  const compilers = pinned ?? installedStamp(config.root)
-  const { rewrite } = options
-  // Builds of different entries or rewrites do not supersede each other.
-  const slot = [...(options.entries ?? []), ...(rewrite ? [rewrite.id] : [])]
-  return `index${slot.length > 0 ? digest(slot) : ''}.${digest([
-    compilers,
-    request.profiles,
-    request.outputs,
-    request.toleratedWarnings,
-    [...(rewrite ? [rewrite.version] : []), ...request.linking],
-    config.compilationRestrictions,
-    config.extraOutputFiles,
-    entries.map(({ name }) => name),
-    sources.map(({ name, path, file }) => [name, path, file.hash]),
-  ])}`
 }

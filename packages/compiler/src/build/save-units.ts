@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { AbiParameter } from 'abitype'
 import type { Hex } from '../config/values.ts'
+import type { LinkedSources } from '../dynamic-linking/link.ts'
 import { writeSealed } from '../sealed.ts'
 import type { SolcContract, SolcOutput } from '../solc/run.ts'
 import { withImports } from '../sources/graph.ts'
@@ -40,14 +41,20 @@ function summarise(name: string, { abi = [], evm = {} }: SolcContract): UnitCont
 }
 
 /** Stores what one run of solc made of its targets, and fills in their units. */
-export function saveUnits(request: Request, targets: readonly Target[], output: SolcOutput): void {
+export function saveUnits(
+  request: Request,
+  targets: readonly Target[],
+  output: SolcOutput,
+  linkedPaths: LinkedSources['linkedPaths'],
+): void {
   const save = (file: string, content: unknown): void =>
     writeSealed(join(request.directory, file), content)
 
   for (const target of targets) {
     const { name: unit, source } = target
     const sourceIds: StoredCode['sourceIds'] = {}
-    for (const { name } of withImports([source])) {
+    const parts = withImports([source])
+    for (const { name } of parts) {
       const found = output.sources?.[name]
       if (found) sourceIds[found.id] = name
     }
@@ -58,7 +65,9 @@ export function saveUnits(request: Request, targets: readonly Target[], output: 
       save(codeFile({ unit, position }), { output: rest, sourceIds } satisfies StoredCode)
       save(artifactFile({ unit, position }), artifact)
     })
+    const linked = new Set(parts.flatMap(({ name }) => linkedPaths.get(name) ?? []))
     target.unit = {
+      linkedPaths: linked.size > 0 ? [...linked] : undefined,
       contracts: contracts.map(([name, contract]) => summarise(name, contract)),
     }
     save(fileOf(unit), target.unit)

@@ -49,7 +49,7 @@ export interface UnitContract
 }
 
 /** Written after its other files, so that it vouches for them. */
-export interface Unit {
+export interface Unit extends Pick<Contract, 'linkedPaths'> {
   contracts: UnitContract[]
 }
 

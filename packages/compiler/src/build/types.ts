@@ -28,6 +28,8 @@ export interface Contract {
   /** Those of the signatures that the ABI lacks, such as a library's that can change state. */
   outsideAbi: string[]
   inlineConfig?: InlineConfig
+  /** What `dynamic_test_linking` made its source and that one's imports get from cheatcodes, as `source:name`. */
+  linkedPaths?: string[]
 }
 
 export interface ByteRange {

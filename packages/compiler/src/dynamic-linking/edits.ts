@@ -49,4 +49,4 @@ export function undoEditsInSourceMap(
 }
 
 /** Part of the key of cached code. Raise it when the same source would be edited otherwise. */
-export const REWRITING_VERSION = '3'
+export const REWRITING_VERSION = '4'

@@ -5,7 +5,7 @@ import { isInside } from '../files.ts'
 import type { SolcOutput } from '../solc/run.ts'
 import type { Source } from '../sources/graph.ts'
 import { applyEdits, type Edit, undoEditsInSourceMap } from './edits.ts'
-import { importsFirst, type Numbering, numberContracts, testsAmong } from './numbering.ts'
+import { importsFirst, type Numbering, testsAmong } from './numbering.ts'
 import { ContractRewriter, type Declared, encoderPath, encoderSource } from './rewrite.ts'
 import type { Node } from './syntax.ts'
 
@@ -13,23 +13,26 @@ export interface LinkedSources {
   /** The text for solc of each source unit, new ones included. */
   texts: ReadonlyMap<string, string>
   edits: ReadonlyMap<string, readonly Edit[]>
+  /** The contracts that each edited source gets from cheatcodes, as `source:name`. */
+  linkedPaths: ReadonlyMap<string, readonly string[]>
 }
 
 /** What inherits from a contract of this name is a script, wherever it lies. */
 const SCRIPT_BASE = 'Script'
 
-/** `analyse` runs solc as far as the ASTs of the named sources. `lasting` overrides the numbers that gas depends on. */
+/** `analyse` runs solc as far as the ASTs of the named sources. */
 export async function linkDynamically(
   config: Config,
   sources: readonly Source[],
   originals: ReadonlyMap<string, string>,
-  lasting: Numbering,
+  numbering: Numbering,
   analyse: (names: string[]) => Promise<SolcOutput>,
 ): Promise<LinkedSources> {
   const texts = new Map(originals)
   const edits = new Map<string, Edit[]>()
+  const linkedPaths = new Map<string, string[]>()
   const tests = testsAmong(config, sources)
-  if (tests.length === 0) return { texts, edits }
+  if (tests.length === 0) return { texts, edits, linkedPaths }
 
   const reached = importsFirst(tests)
   const isInSrc = ({ path }: Source): boolean => isInside(config.src, path)
@@ -39,11 +42,9 @@ export async function linkDynamically(
     (source) => tests.includes(source) || isInSrc(source) || hasScriptBase(source),
   )
   const output = await analyse(own.map(({ name }) => name))
-  const numbers = numberContracts(tests)
   const declared = new Map(
     reached.map((source) => {
-      const first = numbers.get(source.name) as number
-      const lastingFirst = lasting.get(source.name) ?? first
+      const first = numbering.get(source.name) as number
       // Faulty sources have no AST. They go on unchanged, for solc to report.
       const { nodes = [] } = (output.sources?.[source.name]?.ast ?? {}) as Node
       const text = Buffer.from(originals.get(source.name) as string)
@@ -55,7 +56,6 @@ export async function linkDynamically(
             source: source.name,
             text,
             number: first + index,
-            lastingNumber: lastingFirst + index,
           }),
         )
       return [source, contracts]
@@ -86,24 +86,26 @@ export async function linkDynamically(
       .filter((rewriter) => rewriter.edits.length > 0)
     if (rewriters.length === 0) continue
 
-    const encoded = [...new Set(rewriters.flatMap((rewriter) => [...rewriter.encoded]))]
-    for (const contract of encoded) texts.set(encoderPath(contract), encoderSource(contract))
-    const imports = encoded.map(
-      (one) =>
-        `import {DeployHelper${one.number}, encodeArgs${one.number}} from "${encoderPath(one)}";`,
-    )
+    for (const contract of rewriters.flatMap(({ encoded }) => [...encoded])) {
+      texts.set(encoderPath(contract), encoderSource(contract))
+    }
     const { text } = contracts[0] as Declared
-    const trailer = ['', ...imports, ...rewriters.map(({ vmInterfaces }) => vmInterfaces)].join(
-      '\n',
-    )
+    const trailer = rewriters
+      .map((rewriter) => rewriter.trailer)
+      .sort()
+      .join('')
     const changes = rewriters
       .flatMap((rewriter) => rewriter.edits)
       .concat({ start: text.length, end: text.length, text: trailer })
       .sort((left, right) => left.start - right.start)
     edits.set(test.name, changes)
+    linkedPaths.set(
+      test.name,
+      rewriters.flatMap(({ paths }) => [...paths]),
+    )
     texts.set(test.name, applyEdits(text, changes))
   }
-  return { texts, edits }
+  return { texts, edits, linkedPaths }
 }
 
 /** Makes the source maps in `output` point into the files as the user wrote them. */

@@ -1,4 +1,5 @@
-// The Solidity that stands in for `new`. Its shape is forge's, because a test's gas depends on it.
+// The Solidity that stands in for `new`. It is forge's to the byte, because a test's gas depends on
+// its shape, and through the hash in the metadata even on its spaces.
 
 import type { Edit } from './edits.ts'
 import { dependsOnOrder } from './order.ts'
@@ -11,8 +12,6 @@ export interface Declared {
   text: Buffer
   /** Makes the names of its helpers unique. */
   number: number
-  /** Its number in a build of the whole project. */
-  lastingNumber: number
 }
 
 const VM_ADDRESS = '0x7109709ECfa91a80626fF3989D68f67F5b1DD12D'
@@ -25,12 +24,12 @@ const DEPLOY_PARAMETERS = ['', ', uint256 _value'].flatMap((value) =>
 
 function deployOverloads(result: string, name = 'deployCode'): string {
   return DEPLOY_PARAMETERS.map(
-    (parameters) => `function ${name}(${parameters}) external returns (${result});`,
-  ).join(' ')
+    (parameters) => `    function ${name}(${parameters}) external returns (${result});\n`,
+  ).join('')
 }
 
-function converterName(type: string, { lastingNumber }: Declared): string {
-  return `addressTo${type.replace(/\W/g, '')}${lastingNumber}`
+function converterName(type: string, { number }: Declared): string {
+  return `addressTo${type.replace(/\W/g, '')}${number}`
 }
 
 function canCallItself({ contractKind, nodes = [] }: Node, place: Node): boolean {
@@ -61,20 +60,27 @@ export function encoderPath({ number }: Declared): string {
 /** A struct takes arguments by position or by name, and inheriting brings their types into scope. */
 export function encoderSource(contract: Declared): string {
   const { node, number, source, text } = contract
-  const fields = constructorParameters(contract).map((parameter, index) => ({
+  let unnamed = 0
+  const fields = constructorParameters(contract).map((parameter) => ({
     type: typeText(parameter.typeName as Node, text),
-    name: parameter.name || `unnamed$${index}`,
+    name: parameter.name || `foundry_pp_ctor_arg${++unnamed}`,
   }))
-  return `// SPDX-License-Identifier: MIT
+  return `
+// SPDX-License-Identifier: MIT
 pragma solidity >=0.4.0;
+
 import ${stringLiteral(source)};
+
 abstract contract DeployHelper${number} is ${node.name} {
-  struct FoundryPpConstructorArgs { ${fields.map(({ type, name }) => `${type} ${name};`).join(' ')} }
+    struct FoundryPpConstructorArgs {
+        ${fields.map(({ type, name }) => `${type} ${name};`).join(' ')}
+    }
 }
+
 function encodeArgs${number}(DeployHelper${number}.FoundryPpConstructorArgs memory args) pure returns (bytes memory) {
-  return abi.encode(${fields.map(({ name }) => `args.${name}`).join(', ')});
+    return abi.encode(${fields.map(({ name }) => `args.${name}`).join(', ')});
 }
-`
+        `
 }
 
 /** Rewrites the creations in one contract of a test or script. */
@@ -82,6 +88,8 @@ export class ContractRewriter {
   readonly edits: Edit[] = []
   /** The contracts whose constructor arguments have to be encoded. */
   readonly encoded = new Set<Declared>()
+  /** The names by which it asks cheatcodes for contracts. */
+  readonly paths = new Set<string>()
   /** The types that a `try new` with a `returns` clause creates. */
   private readonly attemptedTypes: string[] = []
   private readonly contract: Declared
@@ -109,20 +117,27 @@ export class ContractRewriter {
     }
   }
 
-  /** What the edits need at the end of the file, besides the encoders. */
-  get vmInterfaces(): string {
+  /** What the edits need at the end of the file. */
+  get trailer(): string {
     const { number } = this.contract
-    const getCode =
-      'function getCode(string memory _artifact) external view returns (bytes memory);'
+    const imports = [...this.encoded]
+      .sort((left, right) => left.number - right.number)
+      .map(
+        (one) =>
+          `import {DeployHelper${one.number}, encodeArgs${one.number}} from "${encoderPath(one)}";`,
+      )
     const attempts =
       this.attemptedTypes.length > 0 ? deployOverloads('address', 'tryDeployCode') : ''
-    return [
-      `interface VmContractHelper${number} { ${deployOverloads('address')} ${attempts} ${getCode} }`,
-      ...this.attemptedTypes.map(
-        (type, index) =>
-          `interface VmContractHelper${number}_${index} { ${deployOverloads(type)} }`,
-      ),
-    ].join('\n')
+    const typed = this.attemptedTypes.map(
+      (type, index) =>
+        `\ninterface VmContractHelper${number}_${index} {\n${deployOverloads(type)}}`,
+    )
+    return `
+${imports.join('\n')}
+
+interface VmContractHelper${number} {
+${deployOverloads('address')}${attempts}    function getCode(string memory _artifact) external view returns (bytes memory);
+}${typed.join('')}`
   }
 
   private insert(offset: number, text: string): void {
@@ -130,7 +145,9 @@ export class ContractRewriter {
   }
 
   private replace(site: Site, target: Declared): void {
-    const artifact = stringLiteral(`${target.source}:${target.node.name}`)
+    const path = `${target.source}:${target.node.name}`
+    this.paths.add(path)
+    const artifact = stringLiteral(path)
     const whole = rangeOf(site.node)
     if (site.kind === 'creationCode') {
       this.edits.push({ ...whole, text: `${this.vm}.getCode(${artifact})` })
@@ -140,6 +157,7 @@ export class ContractRewriter {
     const given = options.map(
       (option, index) => `, _${names[index]}: ${textOf(option, this.contract.text)}`,
     )
+    if (names[0] === 'salt') given.reverse()
     const [before, after] = this.surroundings(site.typeName, site.attempt)
     const opening = `${before}({_artifact: ${artifact}${given.join('')}`
     if (constructorParameters(target).length === 0) {

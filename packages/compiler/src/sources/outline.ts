@@ -9,6 +9,9 @@ export interface Outline {
   contracts: { name: string; inlineConfig: InlineConfig }[]
   /** The names in its contracts that could be those of tests. */
   testNames: string[]
+  /** The names that follow `new` or `type`, which may be those of contracts that it embeds. */
+  embedded: string[]
+  hasTryNew: boolean
 }
 
 const TEST_NAME = /^(test|invariant|statefulFuzz|table)/
@@ -38,7 +41,14 @@ function unquote(literal: string): string {
 
 /** Finds imports, pragmas, contracts and their inline config. Faulty source is left for solc. */
 export function outline(text: string): Outline {
-  const result: Outline = { imports: [], pragmas: [], contracts: [], testNames: [] }
+  const result: Outline = {
+    imports: [],
+    pragmas: [],
+    contracts: [],
+    testNames: [],
+    embedded: [],
+    hasTryNew: false,
+  }
   let line = 1
   let counted = 0
   const lineAt = (offset: number): number => {
@@ -76,6 +86,9 @@ export function outline(text: string): Outline {
       result.contracts.at(-1)?.inlineConfig.push({ functionName: token, settings })
     }
     if (depth === 1 && TEST_NAME.test(token)) result.testNames.push(token)
+    const isEmbedded = previous === 'new' || previous === 'type'
+    if (isEmbedded && !result.embedded.includes(token)) result.embedded.push(token)
+    if (previous === 'try' && token === 'new') result.hasTryNew = true
     const leadsToName = token === 'abstract' || token === 'function' || CONTRACT_KINDS.has(token)
     if (!leadsToName && settings.length > 0) settings = []
     previous = token

@@ -10,6 +10,9 @@ export interface SourceFile extends Outline {
 /** Gives undefined where there is no file. */
 export type SourceReader = (path: string) => SourceFile | undefined
 
+/** Raise it when the same text would get another outline. */
+const OUTLINE_VERSION = 2
+
 function describe(text: string): SourceFile {
   return { hash: digest(text), ...outline(text) }
 }
@@ -33,7 +36,7 @@ export function rememberingReader(directory: string): { read: SourceReader; save
     read(path) {
       const stats = stat(path)
       if (!stats?.isFile()) return undefined
-      const stamp = stampOf(stats)
+      const stamp = `${OUTLINE_VERSION} ${stampOf(stats)}`
       if (known[path]?.stamp === stamp) return known[path]
       const canBeKept = isSettled(stats)
       const source = describe(readText(path))

@@ -20,6 +20,7 @@ export function artifactOf(build: Build, contract: Contract): Artifact {
     compilerVersion: contract.version,
     compilerProfile: contract.profile,
     artifactPath: contract.artifactPath,
+    linkedPaths: contract.linkedPaths,
     get creationCode() {
       return toHex(build.details(contract).creation.bytes)
     },
@@ -58,12 +59,6 @@ export function projectSettings(
 ): Partial<CheatSettings> {
   const variables = Object.entries({ ...config.dotenv, ...(process.env as Record<string, string>) })
   let remappings: ReturnType<typeof resolveRemappings> | undefined
-  const linkedIn =
-    (...folders: string[]) =>
-    (source: string): boolean =>
-      config.dynamicTestLinking === true &&
-      build?.sources.includes(source) === true &&
-      folders.some((folder) => isInside(folder, resolve(config.root, source)))
   return {
     rules: rulesOf(config.forge),
     root: config.root,
@@ -75,8 +70,10 @@ export function projectSettings(
       remappings ??= resolveRemappings({ ...config, scopesRemappings })
       return remap(remappings, importer, path)
     },
-    isLinked: linkedIn(config.src),
-    isLinking: linkedIn(config.test, config.script),
+    isLinked: (source) =>
+      config.dynamicTestLinking === true &&
+      build?.sources.includes(source) === true &&
+      isInside(config.src, resolve(config.root, source)),
     bindingsPath: config.bindJson.out,
     ...(build && buildSettings(build)),
     eventSignature: cachedEventSignature,

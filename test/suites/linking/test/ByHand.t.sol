@@ -4,6 +4,7 @@ pragma solidity ^0.8.24;
 import {Picky} from "../src/Parts.sol";
 
 interface Vm {
+    function broadcast(address signer) external;
     function deployCode(string calldata path, bytes calldata args) external returns (address);
     function executeTransaction(bytes calldata raw) external returns (bytes memory);
     function expectCall(address callee, bytes calldata data) external;
@@ -45,6 +46,41 @@ contract ByHandTest {
         deploy(1);
         vm.prank(address(0xb0b));
         require(deploy(0).creator() == address(0xb0b));
+    }
+
+    function leavesAPrank(string memory path) internal {
+        vm.prank(address(0xa11ce));
+        Picky first = Picky(vm.deployCode(path, abi.encode(0)));
+        Picky second = Picky(vm.deployCode(path, abi.encode(0)));
+        require(first.creator() == address(0xa11ce) && second.creator() == address(0xa11ce));
+    }
+
+    function test_leavesAPrank() public {
+        leavesAPrank("Picky");
+    }
+
+    function test_leavesAPrankUnderItsFullName() public {
+        leavesAPrank("src/Parts.sol:Plain");
+    }
+
+    function test_leavesABroadcast() public {
+        vm.broadcast(address(0xa11ce));
+        Picky first = deploy(0);
+        Picky second = Picky(vm.deployCode("src/Parts.sol:Plain", ""));
+        payable(address(0xb0b)).transfer(0);
+        require(first.creator() == address(0xa11ce) && second.creator() == address(0xa11ce));
+    }
+
+    function test_waitsThroughItsFullName() public {
+        vm.expectRevert();
+        vm.deployCode("src/Parts.sol:Plain", "");
+        picky.refuse();
+    }
+
+    function test_fails_forASecondPrank() public {
+        vm.prank(address(0xa11ce));
+        deploy(0);
+        vm.prank(address(0xb0b));
     }
 
     function test_fails_afterTheRevert() public {

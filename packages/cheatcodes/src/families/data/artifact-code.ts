@@ -51,12 +51,6 @@ function parseQuery(text: string, { rules }: CheatSettings): Query {
   return { file, name, version: parseVersion(last, invalid).numbers.join('.') }
 }
 
-/** Whether a contract is named as `dynamic_test_linking` names it, by its source in `src` and its name. */
-export function isLinkedPath(settings: CheatSettings, text: string): boolean {
-  const source = /^(.+):[\w$]+$/.exec(text)?.[1]
-  return source !== undefined && settings.isLinked(source)
-}
-
 function isFromFile(root: string, { sourcePath }: Artifact, file: string): boolean {
   const ending = file.replace(/\/(?:\.?\/)+/g, '/')
   return `/${sourcePath}`.endsWith(`/${ending}`) || resolve(root, sourcePath) === ending

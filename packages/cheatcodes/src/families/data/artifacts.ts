@@ -15,8 +15,8 @@ import { broadcasts } from '../evm/broadcast.ts'
 import { showCheatedFees } from '../evm/cheated-fees.ts'
 import { type Creation, createLinked } from '../evm/linked-creations.ts'
 import { prankAt, pranks } from '../evm/prank.ts'
-import { artifactCode, artifactSelectors, type CodeKind, isLinkedPath } from './artifact-code.ts'
-import { isLinkedCall } from './linked-callers.ts'
+import { artifactCode, artifactSelectors, type CodeKind } from './artifact-code.ts'
+import { isLinkedCall, isLinkedCreation } from './linked-callers.ts'
 import { findSimilarCode } from './similar-code.ts'
 
 interface Deployment {
@@ -107,7 +107,7 @@ export const artifacts = defineCheatcodes({
         `Deploys a contract, named as for \`getCode\`${phrases}.`,
         (context, [artifactPath, ...values]: [string, ...unknown[]]) => {
           const given = options.map(({ name }, index) => [name, values[index]])
-          const create = isLinkedPath(context.settings, artifactPath) ? createLinked : deploy
+          const create = isLinkedCreation(context, artifactPath) ? createLinked : deploy
           return andThen(artifactCode(context.settings, artifactPath, 'creationCode'), (code) =>
             create(context, creationOf(Object.fromEntries(given), code)),
           )

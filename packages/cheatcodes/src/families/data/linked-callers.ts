@@ -1,10 +1,9 @@
-// On a fork, a test's helper may have no access to cheatcodes, as when it was etched or came from the
-// chain's factory. Its `new` must work all the same, although it is compiled as a cheatcode.
+// `dynamic_test_linking` compiles a `new` to the same call that a test could make by hand. Only what the
+// caller was compiled from tells the two apart.
 
 import { fromHex, type Hex, Opcode, pushSize } from '#evm'
 import type { CheatContext } from '../../define.ts'
 import type { Artifact } from '../../settings.ts'
-import { isLinkedPath } from './artifact-code.ts'
 
 /** The compiler leaves zeroes for immutables and libraries, and arguments follow creation code. */
 function startsAs(code: Uint8Array, compiled: Hex = '0x'): boolean {
@@ -19,13 +18,23 @@ function startsAs(code: Uint8Array, compiled: Hex = '0x'): boolean {
   return wanted.length > 0
 }
 
-/** Whether code that was compiled from a test or a script asks for a contract of `src`. */
+function links(artifact: Artifact | undefined, path: unknown): boolean {
+  return artifact?.linkedPaths?.includes(path as string) === true
+}
+
+/**
+ * Whether the calling code was linked to the contract that it asks for. On a fork, such a helper may have
+ * no access to cheatcodes, as when it was etched or came from the chain's factory, and must work all the same.
+ */
 export function isLinkedCall({ evm, settings }: CheatContext<unknown>, [path]: unknown[]): boolean {
   const code = evm.frame?.code
-  if (!code || !isLinkedPath(settings, path as string)) return false
-  const isWanted = ({ sourcePath, name }: Artifact): boolean => `${sourcePath}:${name}` === path
-  const isRunning = (artifact: Artifact): boolean =>
-    settings.isLinking(artifact.sourcePath) &&
-    (startsAs(code, artifact.deployedCode) || startsAs(code, artifact.creationCode))
-  return settings.artifacts().some(isWanted) && settings.artifacts().some(isRunning)
+  if (!code) return false
+  const isRunning = ({ deployedCode, creationCode }: Artifact): boolean =>
+    startsAs(code, deployedCode) || startsAs(code, creationCode)
+  return settings.artifacts().some((artifact) => links(artifact, path) && isRunning(artifact))
+}
+
+/** Whether a `deployCode` stands for a `new`. Most do in the test or its imports, which spares the search. */
+export function isLinkedCreation(context: CheatContext<unknown>, path: string): boolean {
+  return links(context.settings.runningArtifact, path) || isLinkedCall(context, [path])
 }
