@@ -2,10 +2,12 @@ import { readdirSync } from 'node:fs'
 import { expect } from 'chai'
 import { id, Wallet } from 'ethers'
 import { createRuntime } from '#api'
+import { CONSOLE_ADDRESS } from '#cheatcodes'
+import { HttpTransport } from '../../packages/evm/src/fork/http-transport.ts'
 import { start, testsIn } from '../cli/cheatvm.ts'
 import { fixture } from '../cli/fixtures.ts'
 import { entryUrl, MOCHA } from '../runtime/bundled.ts'
-import { rejection } from '../runtime/hosts.ts'
+import { calldata, rejection } from '../runtime/hosts.ts'
 
 const env = {
   DEPLOYER: id('deployer'),
@@ -17,6 +19,12 @@ const env = {
   SIGNER_KEYS: `${id('first')},${id('second').slice(2)}`,
   GREETING: 'good morning',
   REWARD_TOKEN: `0x${'12ab'.repeat(10)}`,
+  SHOP_PASSWORD: 'admin',
+  API_KEY: 'qxz',
+  CARD_PIN: '9173',
+  DATABASE: 'postgres://shop:zqj@db.invalid/shop',
+  USE_API_KEY: 'true',
+  PRIVATE_SALE_CAP: '777',
   FORK_BLOCK: '19000000',
 }
 const KEYS = [env.DEPLOYER, Wallet.fromPhrase(env.WORDS).privateKey, id('ed25519'), id('second')]
@@ -48,7 +56,7 @@ describe('secrets', () => {
 
   for (const flags of ['-vvvvv', '-vvvvv --json', '-vvv --junit']) {
     it(`are in no part of a report with ${flags}, and in no saved failure`, async () => {
-      const { stdout, stderr } = await run(`--mc SecretsTest ${flags}`)
+      const { stdout, stderr } = await run(`--mc ^SecretsTest ${flags}`)
       expect(stdout).to.contain('test_keyOfSetUp')
       expect(SPELLINGS.filter((text) => (stdout + stderr).includes(text))).to.deep.equal([])
       expect(readdirSync(project.root, { recursive: true }).join()).not.to.contain('findsAKey')
@@ -64,7 +72,7 @@ describe('secrets', () => {
   it('are in no report of mocha', async () => {
     project.write({
       'a.mjs': `import { describeSolidity } from '${await entryUrl('cheatvm/mocha')}'
-        await describeSolidity({ matchContract: 'SecretsTest', verbosity: 2 })`,
+        await describeSolidity({ matchContract: '^SecretsTest', verbosity: 2 })`,
     })
     const args = [MOCHA, '--timeout=60000', '-R', 'json', 'a.mjs']
     const { stdout, stderr } = await start(process.execPath, args, { cwd: project.root, env }).ended
@@ -73,7 +81,7 @@ describe('secrets', () => {
   })
 
   it('give way to labels', async () => {
-    expect(reasonsIn(testsIn(await run('--mc SecretsTest --json')))).to.deep.equal({
+    expect(reasonsIn(testsIn(await run('--mc ^SecretsTest --json')))).to.deep.equal({
       keyOfTheEnvironment: 'assertion failed: <env var value> != 1',
       keyOfSetUp: '<pk>',
       keyOfTheTest: '<pk>',
@@ -102,6 +110,48 @@ describe('secrets', () => {
     // What a trace leaves out in words, it leaves out in bytes.
     for (const text of ['in-the-keystore', env.GREETING])
       expect(report.stdout).not.to.contain(hexOf(text))
+  })
+
+  it('that are short or plain words are masked where they are a whole value', async () => {
+    const report = await run('--mc ShortSecretsTest -vvvvv --json')
+    const tests = testsIn(report)
+    expect(reasonsIn(tests)).to.deep.equal({
+      word: 'assertion failed: <env var value> != ',
+      letters: '<env var value>',
+      number: 'assertion failed: <env var value> != 1',
+      login: '<env var value>',
+      unrelated: 'only admin may call',
+    })
+    const { stdout } = await run('--mc ShortSecretsTest -vvvvv')
+    expect(stdout).to.contain('as <env var value>').and.contain('carry(0, "<env var value>")')
+    const unrelated = /only admin may call|Entered\(admin: "true", pin: 777\)/g
+    expect(new Set(stdout.match(unrelated)).size).to.equal(2)
+    // The last is the end of a long secret, which has a word of storage to itself.
+    const words = ['admin', 'qxz', '9173', 'zqj', 'hop']
+    const bytes = [...words.map((word) => `${hexOf(word)}000000`), `${'0'.repeat(60)}23d5`]
+    const output = (stdout + report.stdout).replace(unrelated, '').replace('"params":[["admin"', '')
+    const shown = words.filter((word) =>
+      new RegExp(`(?<![[\\w]|gas\\w*"?: ?)${word}\\b`).test(output),
+    )
+    expect([...shown, ...bytes.filter((hex) => output.includes(hex))]).to.deep.equal([])
+  })
+
+  it("are not in what the runtime's contracts print", async () => {
+    const runtime = await createRuntime({ root: project.root })
+    await runtime.cheats.setEnv('OWN_SECRET', 'open sesame')
+    const data = calldata('log(string)', 'it is open sesame')
+    const printed = []
+    const { log } = console
+    console.log = (line) => printed.push(line)
+    await runtime.call({ to: CONSOLE_ADDRESS, data }).finally(() => Object.assign(console, { log }))
+    expect(printed).to.deep.equal(['it is <env var value>'])
+  })
+
+  it("are not in an endpoint's words about a short login or key", () => {
+    const transport = new HttpTransport({ url: 'http://me:pw@127.0.0.1:1/?apikey=k9&chain=1' })
+    expect(transport.redact('me:pw and k9 are wrong on chain 1, as is pwd')).to.equal(
+      'me:<hidden> and <hidden> are wrong on chain 1, as is pwd',
+    )
   })
 
   it("are not in the errors of TypeScript's cheatcodes", async () => {

@@ -1,4 +1,11 @@
-import { aimPrankAt, type Dispatcher, decodeLogs, dropWaitingCheats, testLogs } from '#cheatcodes'
+import {
+  aimPrankAt,
+  type Dispatcher,
+  decodeLogs,
+  dropWaitingCheats,
+  Secrets,
+  testLogs,
+} from '#cheatcodes'
 import {
   andThen,
   type Chain,
@@ -61,7 +68,8 @@ export class Executor {
   flushLogs(prints = true): void {
     if (this.dispatcher.stateOf(testLogs).logs.length === 0) return
     this.dispatcher.update(testLogs, (state) => {
-      for (const line of prints ? decodeLogs(state.logs) : []) console.log(printableLines(line))
+      const lines = Secrets.of(this.dispatcher.settings).mask(prints ? decodeLogs(state.logs) : [])
+      for (const line of lines) console.log(printableLines(line))
       state.logs = []
     })
   }

@@ -12,6 +12,8 @@ export interface ConsoleEntry {
 interface Argument {
   readonly type: AbiType
   readonly value: AbiValue
+  /** What is shown in place of a secret. */
+  readonly label: string | undefined
 }
 
 const SPECIFIER = /%(%|[sdiox]|\d*e)/g
@@ -31,8 +33,8 @@ export function findConsoleEntry(selector: number): ConsoleEntry | undefined {
   return entries.get(selector)
 }
 
-function show({ type, value }: Argument): string {
-  return formatPlainValue(type, value)
+function show({ type, value, label }: Argument): string {
+  return label ?? formatPlainValue(type, value)
 }
 
 function shiftPoint(value: bigint, places: number): string {
@@ -52,7 +54,8 @@ function showInteger(value: bigint, specifier: string): string {
 }
 
 function showAs(specifier: string, argument: Argument): string {
-  const { type, value } = argument
+  const { type, value, label } = argument
+  if (label) return label
   if (typeof value === 'bigint') return showInteger(value, specifier)
   if (specifier === 's' || (specifier === 'x' && type.kind === 'address')) return show(argument)
   if (specifier === 'o') return `'${show(argument)}'`
@@ -101,8 +104,12 @@ function formatTable(args: readonly Argument[]): string {
 export function formatConsoleCall(
   { name, inputs }: ConsoleEntry,
   values: readonly AbiValue[],
+  labelOf: (value: unknown) => string | undefined = () => undefined,
 ): string[] {
-  const args = inputs.map(({ type }, index) => ({ type, value: values[index] as AbiValue }))
+  const args = inputs.map(({ type }, index) => {
+    const value = values[index] as AbiValue
+    return { type, value, label: labelOf(value) }
+  })
   const lines = (name === 'log' ? formatLog(args) : formatTable(args)).split(/\r?\n/)
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines
 }

@@ -1,3 +1,5 @@
+import { toWordHex } from '#evm'
+import type { ShortSecret } from './short.ts'
 import { SHORTEST, SHORTEST_PASSWORD, type Spelling } from './spellings.ts'
 
 /** Fields of results that hold bytes, and must stay hex. */
@@ -12,6 +14,10 @@ const PUBLIC_FIELDS = new Set([
   'readings',
   'measurement',
 ])
+
+const CODE_FIELDS = new Set(['name', 'location'])
+/** Fields that hold a word of storage. */
+const WORD_FIELDS = new Set(['before', 'after'])
 
 /** Unlike `toLowerCase`, it keeps every character in its place. */
 function foldCase(text: string): string {
@@ -34,7 +40,11 @@ function indexOf(spellings: Spelling[]): Map<string, Spelling[]> {
 }
 
 /** A copy of plain data with a label for each secret in its text, and zeros for each in its bytes. */
-export function mask<Data>(data: Data, spellings: () => Spelling[]): Data {
+export function mask<Data>(
+  data: Data,
+  spellings: () => Spelling[],
+  short: readonly ShortSecret[],
+): Data {
   let index: Map<string, Spelling[]> | undefined
 
   function hide(text: string, isRaw: boolean): string {
@@ -64,15 +74,38 @@ export function mask<Data>(data: Data, spellings: () => Spelling[]): Data {
     return shown + text.slice(done)
   }
 
-  function visit(value: unknown, field: string): unknown {
+  function hideShort(text: string, field: string): string {
+    const isRaw = RAW_FIELDS.has(field)
+    return short.reduce((rest, it) => (isRaw ? it.hideInBytes(rest) : it.hideInText(rest)), text)
+  }
+
+  /** The names and lines of the source code are known to all, so they hold no short secret. */
+  function visit(value: unknown, field: string, isCode = false): unknown {
     if (PUBLIC_FIELDS.has(field)) return value
-    if (typeof value === 'string') return hide(value, RAW_FIELDS.has(field))
-    if (typeof value === 'bigint')
-      return value < 2n ** 64n ? value : BigInt(`0x${hide(value.toString(16), true)}`)
-    if (Array.isArray(value)) return value.map((item) => visit(item, field))
+    if (typeof value === 'string') {
+      const text = hide(value, RAW_FIELDS.has(field))
+      return isCode ? text : hideShort(text, field)
+    }
+    if (typeof value === 'bigint') {
+      const word = WORD_FIELDS.has(field) ? BigInt(hideShort(toWordHex(value), 'data')) : value
+      return word < 2n ** 64n ? word : BigInt(`0x${hide(word.toString(16), true)}`)
+    }
+    if (Array.isArray(value)) {
+      // An event's arguments are pairs of a name and a value.
+      const visitItem = (item: unknown): unknown =>
+        field === 'args' && Array.isArray(item)
+          ? item.map((it, at) => visit(it, field, at === 0))
+          : visit(item, field, isCode)
+      return value.map(visitItem)
+    }
     if (value instanceof Map) return new Map([...value].map(([key, it]) => [key, visit(it, field)]))
     if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value
-    return Object.fromEntries(Object.entries(value).map(([name, it]) => [name, visit(it, name)]))
+    return Object.fromEntries(
+      Object.entries(value).map(([name, it]) => [
+        name,
+        visit(it, name, isCode || CODE_FIELDS.has(name)),
+      ]),
+    )
   }
 
   return visit(data, '') as Data

@@ -1,9 +1,19 @@
 import type { CheatSettings } from '../settings.ts'
 import { mask } from './mask.ts'
-import { RPC_URL, type Spelling, spellingsOf, spellingsOfVariable } from './spellings.ts'
+import { ShortSecret } from './short.ts'
+import {
+  RPC_URL,
+  type Spelling,
+  shortSecretsIn,
+  shortSecretsOfVariable,
+  spellingsOf,
+  spellingsOfVariable,
+  VARIABLE,
+} from './spellings.ts'
 
 /** A fuzz test can use a new key in every run, and only those of the last runs are shown. */
 const MOST_RECENT = 1024
+const MOST_SHORT = 64
 
 /** With their labels. Numbers are keys, which the fuzzer may have made up. */
 type Seen = Map<string | bigint, string>
@@ -15,6 +25,8 @@ export class Secrets {
   private kept: Seen = new Map()
   private older: Seen = new Map()
   private recent: Seen = new Map()
+  private keptShort = new Map<string, ShortSecret>()
+  private recentShort = new Map<string, ShortSecret>()
 
   static of(settings: CheatSettings): Secrets {
     const secrets = Secrets.all.get(settings) ?? new Secrets(settings)
@@ -27,23 +39,50 @@ export class Secrets {
   }
 
   add(secret: string | bigint, label: string): void {
+    if (typeof secret === 'string' && !this.recent.has(secret))
+      this.addShort(shortSecretsIn(secret, label))
     this.recent.set(secret, label)
     if (this.recent.size >= MOST_RECENT) [this.older, this.recent] = [this.recent, new Map()]
+  }
+
+  noteVariable(name: string, value: string): void {
+    this.addShort(shortSecretsOfVariable(name, value).map((text) => [text, VARIABLE]))
+  }
+
+  /** What stands for a value that is a short secret as a whole. */
+  labelOf(value: unknown): string | undefined {
+    return this.short.find((secret) => secret.is(value))?.label
   }
 
   /** Keeps what has been added since the last `forget`, in place of what was kept before. */
   keep(): void {
     this.kept = new Map([...this.older, ...this.recent])
+    this.keptShort = new Map(this.recentShort)
   }
 
   forget(): void {
     this.older.clear()
     this.recent.clear()
+    this.recentShort.clear()
   }
 
   /** A key that is in `inputs`, the hex of a counterexample, stays: it is needed to repeat the failure. */
   mask<Data>(data: Data, inputs = ''): Data {
-    return mask(data, () => this.spellings(inputs))
+    return mask(data, () => this.spellings(inputs), this.short)
+  }
+
+  private get short(): ShortSecret[] {
+    return [...this.keptShort.values(), ...this.recentShort.values()]
+  }
+
+  private addShort(spellings: Spelling[]): void {
+    for (const spelling of spellings) {
+      const [text] = spelling
+      if (this.recentShort.has(text)) continue
+      const [oldest = ''] = this.recentShort.keys()
+      if (this.recentShort.size >= MOST_SHORT) this.recentShort.delete(oldest)
+      this.recentShort.set(text, new ShortSecret(spelling))
+    }
   }
 
   private spellings(inputs: string): Spelling[] {

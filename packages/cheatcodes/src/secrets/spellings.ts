@@ -1,6 +1,7 @@
 // What counts as a secret, and the ways in which one can be written in a report.
 
 import { Buffer } from 'node:buffer'
+import { credentialsOf } from '#evm'
 
 /** A text to look for, and what is shown in its place. */
 export type Spelling = [text: string, label: string]
@@ -13,8 +14,15 @@ export const VARIABLE = '<env var value>'
 /** Shorter texts turn up by chance. */
 export const SHORTEST = 8
 export const SHORTEST_PASSWORD = 4
+/** What fits a word with its length. Longer texts that have no spelling are round numbers. */
+const LONGEST_SHORT = 31
 const SECRET_NAME =
   /PRIVATE|SECRET|MNEMONIC|PASSW|API_?KEY|(KEY|TOKEN|PHRASE|AUTH|JWT|(^|_)(PK|PASS))S?_?\d*$/i
+/** Stricter, since `PRIVATE_SALE_CAP=1000` is no secret. */
+const PASSWORD_NAME =
+  /(SECRET|PASSW(OR)?D|KEY|TOKEN|PHRASE|AUTH|JWT|(^|_)(PK|PASS|PWD|PIN))S?_?\d*$/i
+const SWITCH = /^(true|false|yes|no|on|off|(0x)?0*[01]?)$/i
+const ENDPOINT_NAME = /RPC|ENDPOINT/i
 const URL_NAME = /URL|RPC|ENDPOINT/i
 const KEY_OR_MNEMONIC = /^\s*((0x)?[\da-f]{64}\b|([a-z]{3,8}\s+){11,23}[a-z]{3,8}\s*$)/i
 const ADDRESSES = /^(\W*0x[\da-f]{40}\b)+\W*$/i
@@ -22,7 +30,11 @@ const ADDRESSES = /^(\W*0x[\da-f]{40}\b)+\W*$/i
 /** As it is, as the hex of calldata, and cut into words as in storage. */
 function withItsBytes(text: string): string[] {
   const hex = Buffer.from(text).toString('hex')
-  return text.length < SHORTEST ? [] : [text, hex, ...(hex.match(/.{16,64}/g) ?? [])]
+  // A short last word is known by the zeros that fill it.
+  const words = (hex.match(/.{6,64}/g) ?? []).map((it) =>
+    it.length < 16 ? it.padEnd(64, '0') : it,
+  )
+  return text.length < SHORTEST ? [] : [text, hex, ...words]
 }
 
 /** Small keys, and round ones such as a curve's order, are ordinary numbers everywhere else. */
@@ -55,7 +67,7 @@ function ofShortText(text: string, label: string): string[] {
 
 export function spellingsOf(secret: string | bigint, label: string): Spelling[] {
   if (typeof secret === 'bigint') return ofNumber(secret).map((form) => [form, label])
-  const forms = [secret.trim(), ...partsOf(secret)].flatMap(ofText)
+  const forms = [secret.trim(), ...partsOf(secret), ...credentialsOf(secret)].flatMap(ofText)
   forms.push(...ofShortText(secret.trim(), label))
   // The error for a misspelt mnemonic quotes one word.
   const words = label === KEY && secret.includes(' ') ? secret.split(' ') : []
@@ -66,10 +78,34 @@ export function spellingsOf(secret: string | bigint, label: string): Spelling[] 
   ]
 }
 
+/** The secrets in a text that `spellingsOf` cannot look for everywhere, as it would hit ordinary values. */
+export function shortSecretsIn(secret: string, label: string): Spelling[] {
+  const texts = label === RPC_URL ? [] : secret.split(',').concat(secret)
+  return [...new Set([...texts.map((text) => text.trim()), ...credentialsOf(secret)])]
+    .filter(
+      (text) => text.length <= LONGEST_SHORT && !SWITCH.test(text) && ofText(text).length === 0,
+    )
+    .map((text) => [text, label])
+}
+
+/** Those of a variable that a test has read. Until then, an equal value is a coincidence. */
+export function shortSecretsOfVariable(name: string, value: string): string[] {
+  const isPassword = PASSWORD_NAME.test(name) && !isOfAnErc20(name, value)
+  if (!isPassword && !value.includes('://')) return []
+  return shortSecretsIn(value, isPassword ? VARIABLE : RPC_URL).map(([text]) => text)
+}
+
+function isOfAnErc20(name: string, value: string): boolean {
+  return ADDRESSES.test(value) || (/TOKEN/i.test(name) && /^\d+$/.test(value))
+}
+
 /** Most variables hold block numbers, addresses and switches, which a report has to show. */
 export function spellingsOfVariable(name: string, value: string): Spelling[] {
-  if (URL_NAME.test(name) && partsOf(value).length > 0) return spellingsOf(value, RPC_URL)
-  const isOfAnErc20 = ADDRESSES.test(value) || (/TOKEN/i.test(name) && /^\d+$/.test(value))
-  const isSecret = KEY_OR_MNEMONIC.test(value) || (SECRET_NAME.test(name) && !isOfAnErc20)
+  const mayHoldKey = ENDPOINT_NAME.test(name) && /\/\/[^/?]+[/?]./.test(value)
+  if (mayHoldKey || (URL_NAME.test(name) && partsOf(value).length > 0))
+    return spellingsOf(value, RPC_URL)
+  if (credentialsOf(value).length > 0) return spellingsOf(value, VARIABLE)
+  const isSecret =
+    KEY_OR_MNEMONIC.test(value) || (SECRET_NAME.test(name) && !isOfAnErc20(name, value))
   return isSecret ? spellingsOf(value, VARIABLE) : []
 }

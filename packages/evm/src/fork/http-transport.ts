@@ -2,6 +2,7 @@ import { Buffer } from 'node:buffer'
 import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import type { Socket } from 'node:net'
 import type { Dispatcher } from 'undici'
+import { credentialsOf } from './credentials.ts'
 import { ForkError, PassingFault } from './errors.ts'
 
 /** Shorter parts of a URL, such as `v2`, are no keys, and hiding them would garble messages. */
@@ -42,6 +43,12 @@ function requestedPause(retryAfter: string): number {
     : Date.parse(retryAfter) - Date.now()
 }
 
+function hideWord(text: string, word: string): string {
+  return text.replaceAll(word, (_, at: number) =>
+    /\w/.test(text.charAt(at - 1) + text.charAt(at + word.length)) ? word : '<hidden>',
+  )
+}
+
 function rootCause(error: Error): NodeJS.ErrnoException {
   return error.cause instanceof Error ? rootCause(error.cause) : error
 }
@@ -56,6 +63,7 @@ export class HttpTransport {
   private readonly proxy: string
   private readonly noProxy: string
   private readonly secrets: string[]
+  private readonly credentials: string[]
   private dispatcher: Dispatcher | undefined
   private hasAnswered = false
 
@@ -63,6 +71,7 @@ export class HttpTransport {
     const text = endpoint.url.trim()
     const url = parseUrl(BARE_HOST.test(text) ? `http://${text}` : text, 'an RPC endpoint')
     this.url = url
+    this.credentials = credentialsOf(url.href)
     this.timeoutMilliseconds = timeoutMilliseconds || 45_000
     for (const header of headers) {
       const [, name, value] = /^\s*([\w-]+)\s*:\s*([ -~]*)$/.exec(header) ?? []
@@ -105,7 +114,8 @@ export class HttpTransport {
 
   /** For what the endpoint says, which may quote the request. */
   redact(text: string): string {
-    return this.secrets.reduce((rest, secret) => rest.replaceAll(secret, '<hidden>'), text)
+    const hidden = this.secrets.reduce((rest, secret) => rest.replaceAll(secret, '<hidden>'), text)
+    return this.credentials.reduce(hideWord, hidden)
   }
 
   private async send(body: string): Promise<{ status: number; retryAfter: string; text: string }> {

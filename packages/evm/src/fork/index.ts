@@ -1,5 +1,6 @@
 export { blockedMilliseconds } from './blocking-fetch.ts'
 export { isArbitrum } from './chain-rules.ts'
+export { credentialsOf } from './credentials.ts'
 export { ForkError, RpcRefusal } from './errors.ts'
 export { SCRATCH_ACCOUNTS } from './fetched-state.ts'
 export type { Forks } from './forks.ts'

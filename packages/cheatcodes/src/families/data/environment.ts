@@ -2,6 +2,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import { quote } from '../../format/values.ts'
+import { Secrets } from '../../secrets/secrets.ts'
 import type { CheatSettings } from '../../settings.ts'
 import type { SolidityValue } from '../../signature-types.ts'
 import { parseScalar } from './parse-value.ts'
@@ -29,7 +30,9 @@ function spellingOf({ environmentVariables }: CheatSettings, name: string): stri
 }
 
 function variable(settings: CheatSettings, name: string): string | undefined {
-  return settings.environmentVariables.get(spellingOf(settings, name))
+  const value = settings.environmentVariables.get(spellingOf(settings, name))
+  if (value !== undefined) Secrets.of(settings).noteVariable(name, value)
+  return value
 }
 
 /** Fills in each `${NAME}`. For one that is not set, it throws what `toError` makes of the reason. */
@@ -97,7 +100,8 @@ export const environment = defineCheatcodes({
     cheat(
       'envExists(string name) view returns (bool result)',
       'Tells whether an environment variable is set.',
-      ({ settings }, [name]) => variable(settings, name) !== undefined,
+      ({ settings }, [name]) =>
+        settings.environmentVariables.get(spellingOf(settings, name)) !== undefined,
     ),
     cheat(
       'resolveEnv(string input) returns (string)',

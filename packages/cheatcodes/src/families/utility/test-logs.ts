@@ -6,6 +6,7 @@ import { defineCheatcodes, type Family } from '../../define.ts'
 import { findConsoleEntry, formatConsoleCall } from '../../format/console.ts'
 import { fieldsOf, tryDecode, UNDECODABLE } from '../../format/decoding.ts'
 import { textLog } from '../../format/logs.ts'
+import { Secrets } from '../../secrets/secrets.ts'
 import { formatSelector } from '../../table.ts'
 
 export interface TestLogs {
@@ -53,7 +54,9 @@ export const testLogs: Family<TestLogs> = defineCheatcodes({
     const values = tryDecode(entry.inputs, call.data, 4)
     if (!values) return refusal(UNDECODABLE)
     if (isCollecting) {
-      for (const line of formatConsoleCall(entry, values)) printLine(context.state, line)
+      const secrets = Secrets.of(context.settings)
+      const lines = formatConsoleCall(entry, values, (value) => secrets.labelOf(value))
+      for (const line of lines) printLine(context.state, line)
     }
     return ANSWERED
   },
