@@ -28,9 +28,23 @@ describe('nothing ends in a false pass', () => {
         'test_recurses()': 'EvmError: Revert',
         'test_survives()': null,
       })
+      const [, loops] = tests.find(([id]) => id.endsWith('test_b_loops()'))
+      expect(loops.kind).to.deep.equal({ Unit: { gas: null } })
       expect(run.code).to.equal(1)
     })
   }
+
+  it('neither shows nor stores a gas figure for a test that is cut off', async () => {
+    const project = await fixture('everyday')
+    const saved = 'EndlessTest:test_b_loops() (gas: 5)'
+    project.write({ '.gas-snapshot': saved })
+    const command = 'snapshot --profile endless --mt b_loops --timeout 1 --allow-failure'
+    expect((await project.run(command)).stdout).to.contain('test_b_loops() (gas: unknown)')
+    expect(project.read('.gas-snapshot')).to.equal(saved)
+    const { code, stdout } = await project.run(`${command} --check`)
+    expect(stdout).to.contain('No gas figure for "EndlessTest::test_b_loops()"')
+    expect(code).to.equal(1)
+  })
 
   it('stops an endless loop on Ctrl-C, having streamed the suites before it', async () => {
     const run = await everyday.start(

@@ -120,6 +120,29 @@ describe('mining', () => {
       await request('evm_setAutomine', false)
     })
 
+    for (const method of ['evm_mine', 'hardhat_mine', 'anvil_mine', 'eth_sendTransaction']) {
+      it(`drops the one transaction on which a hook throws: ${method}`, async () => {
+        const [, bob, carol, dave] = runtime.accounts
+        const before = await send(ring(1))
+        const faulty = await send({ from: bob, to: STRANGER })
+        const after = await send({ ...ring(2), from: carol })
+        runtime.inspect({
+          enter({ target }) {
+            if (target === STRANGER.toLowerCase()) throw new Error('a bug')
+          },
+        })
+        const isSend = method === 'eth_sendTransaction'
+        await request('evm_setAutomine', isSend)
+        expect(await refusal(method, ...(isSend ? [{ from: dave, to: dave }] : []))).to.equal(
+          'a bug',
+        )
+        expect(await rung()).to.equal(0)
+        expect(await request('eth_getTransactionByHash', faulty)).to.equal(null)
+        await request('evm_mine')
+        expect((await blockAt('latest')).transactions).to.deep.equal([before, after])
+      })
+    }
+
     it('puts the best tip first, and each sender in the order of its nonces', async () => {
       const [, bob, carol] = runtime.accounts
       const hashes = [

@@ -73,7 +73,7 @@ export class Baseline {
       (this.results.get(suite.contract.id)?.tests ?? []).flatMap((result) => {
         const test = suite.tests.find(({ signature }) => signature === result.signature)
         if (!test || result.status !== 'Success') return []
-        const usualGas = Number(gasOf(result.measurement))
+        const usualGas = Number(gasOf(result.measurement) ?? 0n)
         return { suite, test, usualGas, cost: usualGas, isExclusive: this.mayChangeFiles }
       }),
     )

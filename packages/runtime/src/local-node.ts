@@ -135,6 +135,7 @@ export class LocalNode implements Diagnosis {
       if (error instanceof InvalidTransaction && error.fault) {
         error.message = this.dialect.describeFault?.(error.fault) ?? error.message
       }
+      this.miner.dropCulprit()
       this.limits.explainRefusal(error)
       throw error
     } finally {

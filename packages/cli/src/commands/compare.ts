@@ -26,7 +26,7 @@ function columns(cells: readonly string[]): string {
 
 function summarize({ status, gas, logs, milliseconds }: Observation): string {
   const time = formatDuration(milliseconds)
-  return `${VERDICTS[status]} ${gas} gas, ${counted(logs.length, 'log')}, ${time}`
+  return `${VERDICTS[status]} ${gas ?? 'unknown'} gas, ${counted(logs.length, 'log')}, ${time}`
 }
 
 function explain(

@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander'
 import { hasFailure, isPartialRun } from '#runner'
 import { addProjectFlags } from '../flags.ts'
 import { checkEntries, diffEntries, mergeEntries } from '../gas-snapshot/compare.ts'
-import { entriesOf, readEntries, writeEntries } from '../gas-snapshot/file.ts'
+import { describeUnmeasured, entriesOf, readEntries, writeEntries } from '../gas-snapshot/file.ts'
 import { print } from '../output.ts'
 import { runTests } from '../run-tests.ts'
 import { colorsFor, printNote } from '../terminal.ts'
@@ -42,9 +42,10 @@ async function snapshot({ snap, check, diff, tolerance, ...flags }: SnapshotFlag
     const keepsOthers = isPartial && existsSync(file) && statSync(file).isFile()
     return writeEntries(file, keepsOthers ? mergeEntries(entries, readEntries(file)) : entries)
   }
-  const lines = diff
+  const changes = diff
     ? diffEntries(entries, saved, colorsFor(process.stdout))
     : checkEntries(entries, saved, tolerance)
+  const lines = [...describeUnmeasured(results), ...changes]
   if (lines.length === 0) return
   if (check) process.exitCode = 1
   if (flags.json || flags.junit) printNote(lines.join('\n'))

@@ -17,14 +17,26 @@ const LINE = /^(?<contract>[^:\s]+):(?<signature>[\w$]+\(\S*\))\s*(?<report>\([^
 const GAS = /^\((?:gas:\s*|runs:.*~:\s*)?(\d+)(?:, failed corpus replays: \d+)?\)$/
 const INVARIANT = /^\((?:best: -?\d+, )?runs:\s*\d+,\s*calls:/
 
+/** A test that was cut off has no figure, and so no entry. */
 export function entriesOf(results: readonly SuiteResult[]): Entry[] {
   return results.flatMap(({ id, tests }) =>
-    tests.map(({ signature, measurement }) => ({
-      contract: splitSuiteId(id).name,
-      signature,
-      report: describeMeasurement(measurement),
-      gas: gasOf(measurement),
-    })),
+    tests.flatMap(({ signature, measurement }) => {
+      const gas = gasOf(measurement)
+      const report = describeMeasurement(measurement)
+      return gas === undefined ? [] : { contract: splitSuiteId(id).name, signature, report, gas }
+    }),
+  )
+}
+
+/** A line for each such test. */
+export function describeUnmeasured(results: readonly SuiteResult[]): string[] {
+  return results.flatMap(({ id, tests }) =>
+    tests
+      .filter(({ measurement }) => measurement.kind === 'none')
+      .map(
+        ({ signature }) =>
+          `No gas figure for "${splitSuiteId(id).name}::${signature}", which was cut off`,
+      ),
   )
 }
 

@@ -36,6 +36,8 @@ function gasSummary({ runs, meanGas, medianGas }: GasSummary): object {
 
 function kind(measurement: Measurement): object {
   switch (measurement.kind) {
+    case 'none':
+      return { Unit: { gas: null } }
     case 'unit':
       return { Unit: { gas: Number(measurement.gas) } }
     case 'table':

@@ -10,6 +10,8 @@ import { searchLines } from './search.ts'
 
 export function describeMeasurement(measurement: Measurement): string {
   switch (measurement.kind) {
+    case 'none':
+      return '(gas: unknown)'
     case 'unit':
       return `(gas: ${measurement.gas})`
     case 'invariant': {

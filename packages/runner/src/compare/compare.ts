@@ -9,8 +9,8 @@ import { CallRecorder, type Divergence, findDivergence } from './calls.ts'
 export interface Observation {
   status: TestStatus
   reason: string | undefined
-  /** For a test of many runs, the median. */
-  gas: number
+  /** For a test of many runs, the median. Undefined for one that was cut off, as by a timeout. */
+  gas: number | undefined
   /** Console output as text, and other logs as hex. */
   logs: string[]
   milliseconds: number
@@ -47,10 +47,11 @@ const ENGINES = [{ engine: 'wasm' }, { engine: 'reference' }] as const
 
 function observe(result: TestResult): Observation {
   const { status, reason, measurement, logs = [], milliseconds } = result
+  const gas = gasOf(measurement)
   return {
     status,
     reason,
-    gas: Number(gasOf(measurement)),
+    gas: gas === undefined ? undefined : Number(gas),
     logs: logs.map(
       ({ text, address, topics, data }) => text ?? [address, ...topics, data].join(' '),
     ),

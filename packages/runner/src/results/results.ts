@@ -5,8 +5,10 @@ import { type InspectorFindings, usersStack } from '#project'
 
 export type TestStatus = 'Success' | 'Failure' | 'Skipped'
 
-/** What was measured, without intrinsic gas. A test that ended before it could run counts as a unit test with no gas. */
+/** What was measured, without intrinsic gas. As in forge, a test that is skipped or cannot start counts as a unit test with 0 gas. */
 export type Measurement =
+  /** It was cut off in the middle of a call, as by a timeout. */
+  | { kind: 'none' }
   | { kind: 'unit'; gas: bigint }
   | ({ kind: 'table' } & GasSummary)
   | ({
@@ -210,14 +212,16 @@ export function crashed(cause: unknown): Verdict {
     const fault = inRevmsWords(cause.fault)
     return unmeasured('Failure', `EVM error; transaction validation error: ${fault}`)
   }
-  if (isInspectorFailure(cause)) return unmeasured('Failure', cause.message)
+  const cutOff = { status: 'Failure', measurement: { kind: 'none' } } as const
+  if (isInspectorFailure(cause)) return { ...cutOff, reason: cause.message }
   const stack = usersStack(cause)
   const reason = cause instanceof Error ? `${cause.name}: ${cause.message}` : stack
-  return { ...unmeasured('Failure', reason), stack }
+  return { ...cutOff, reason, stack }
 }
 
-/** The one figure that stands for a test: the median of many runs, and none for an invariant. */
-export function gasOf(measurement: Measurement): bigint {
+/** The one figure that stands for a test: the median of many runs, and 0 for an invariant. */
+export function gasOf(measurement: Measurement): bigint | undefined {
+  if (measurement.kind === 'none') return undefined
   if (measurement.kind === 'invariant') return 0n
   return measurement.kind === 'unit' ? measurement.gas : measurement.medianGas
 }

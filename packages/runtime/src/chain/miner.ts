@@ -1,6 +1,7 @@
 import {
   type BlockValues,
   type Chain,
+  ForkError,
   findFaultIn,
   InvalidTransaction,
   type MaybePromise,
@@ -12,6 +13,7 @@ import {
 } from '#evm'
 import type { ChainLimits } from '../chain-limits.ts'
 import { type Executor, SENT } from '../executor.ts'
+import { UnmetExpectation } from '../expectations.ts'
 import type { Purpose } from '../explain/recorder.ts'
 import {
   type FilledTransaction,
@@ -49,6 +51,8 @@ export class Miner {
   private readonly limits: ChainLimits
   private readonly terms: Terms
   private serial = 0
+  /** The waiting transaction that the running request has failed on, as every later one would. */
+  private culprit: SealedTransaction | undefined
 
   constructor(executor: Executor, history: History, next: NextBlock, limits: ChainLimits) {
     this.chain = executor.chain
@@ -143,6 +147,12 @@ export class Miner {
     if (this.pool.isEmpty) return block
     await this.executor.sparingCheats(() => this.fillFromPool(block, 'trial'))
     return block
+  }
+
+  /** Call it once the failed request has been undone, which puts the transaction back in the pool. */
+  dropCulprit(): void {
+    if (this.culprit) this.pool.remove(this.culprit)
+    this.culprit = undefined
   }
 
   private prepare(
@@ -244,7 +254,12 @@ export class Miner {
       this.executor.flushLogs(purpose !== 'trial')
       return true
     } catch (error) {
-      if (!(error instanceof InvalidTransaction)) throw error
+      if (!(error instanceof InvalidTransaction)) {
+        // An endpoint may recover, and an unmet expectation is used up.
+        if (!(error instanceof ForkError || error instanceof UnmetExpectation))
+          this.culprit = waiting
+        throw error
+      }
       // Its sender can no longer pay, or the block's limit has been lowered.
       pool.remove(waiting)
       return false
