@@ -2,8 +2,8 @@ import { expect } from 'chai'
 import { Interface, id, toBeHex, ZeroAddress } from 'ethers'
 import { createRuntime, definePrecompile } from '#api'
 import { generateCustomCheatcodes } from '#cheatcodes'
+import { startAnvil } from '../fork/node.ts'
 import { calldata, deployOn, ENGINES, HOSTS, rejection, root } from '../runtime/hosts.ts'
-import { serve } from '../runtime/serve.ts'
 
 const ADDRESS = '0x0000000000000000000000000000000000000500'
 const RAW = '0x0000000000000000000000000000000000000501'
@@ -145,16 +145,15 @@ function behavesOn(title, start) {
 for (const { title, start } of HOSTS) behavesOn(title, start)
 
 describe('on a fork', () => {
-  let server
+  let node
   before(async () => {
-    const remote = await createRuntime({ root })
-    await remote.cheats.etch(ADDRESS, '0xfe')
-    await remote.cheats.store(ADDRESS, toBeHex(1, 32), toBeHex(42, 32))
-    await remote.send({ to: ZeroAddress })
-    server = await serve(remote.provider)
+    node = await startAnvil([])
+    await node.request('anvil_setCode', ADDRESS, '0xfe')
+    await node.request('anvil_setStorageAt', ADDRESS, toBeHex(1, 32), toBeHex(42, 32))
+    await node.request('evm_mine')
   })
-  after(() => server.close())
-  const fork = () => ({ url: `http://127.0.0.1:${server.address().port}`, caches: false })
+  after(() => node?.stop())
+  const fork = () => ({ url: node.url, caches: false })
 
   for (const engine of ENGINES)
     behavesOn(engine, (options) => createRuntime({ root, engine, fork: fork(), ...options }))
