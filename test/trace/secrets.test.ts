@@ -1,9 +1,10 @@
 import { readdirSync } from 'node:fs'
 import { expect } from 'chai'
-import { id, Wallet } from 'ethers'
+import { getBytes, id, Wallet } from 'ethers'
 import { createRuntime } from '#api'
-import { CONSOLE_ADDRESS } from '#cheatcodes'
+import { CONSOLE_ADDRESS, Secrets } from '#cheatcodes'
 import { HttpTransport } from '../../packages/evm/src/fork/http-transport.ts'
+import { CallRecorder, findDivergence } from '../../packages/runner/src/compare/calls.ts'
 import { start, testsIn } from '../cli/cheatvm.ts'
 import { fixture } from '../cli/fixtures.ts'
 import { entryUrl, MOCHA } from '../runtime/bundled.ts'
@@ -134,6 +135,32 @@ describe('secrets', () => {
       new RegExp(`(?<![[\\w]|gas\\w*"?: ?)${word}\\b`).test(output),
     )
     expect([...shown, ...bytes.filter((hex) => output.includes(hex))]).to.deep.equal([])
+  })
+
+  it('are not in the commonest reason of a function that always reverts', async () => {
+    expect((await run('--mc StuckTest')).stdout).to.contain('Gate.pass: <env var value>')
+  })
+
+  it('are not in the calls at which `compare` finds two runs to part', () => {
+    const environmentVariables = new Map([['DEPLOYER', env.DEPLOYER]])
+    const secrets = Secrets.of({ environmentVariables, rpcEndpoints: new Map() })
+    const [left, right] = ['0x01', '0x02'].map((start) => {
+      const recorder = new CallRecorder(secrets)
+      recorder.enter({
+        kind: 'call',
+        data: getBytes(start.padEnd(100, '0') + env.DEPLOYER.slice(2)),
+      })
+      return recorder
+    })
+    expect(findDivergence(left, right).sides[1]).to.match(/data 0x020{134}…$/)
+  })
+
+  it('are not in an unmet expectation of TypeScript', async () => {
+    const { cheats, accounts, send } = await createRuntime({ root: project.root })
+    await cheats.addr(BigInt(env.DEPLOYER))
+    await cheats.expectCall(accounts[1], env.DEPLOYER)
+    const { message } = await rejection(send({ to: accounts[2] }))
+    expect(message).to.contain('with data <pk>')
   })
 
   it("are not in what the runtime's contracts print", async () => {

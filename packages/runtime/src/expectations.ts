@@ -1,4 +1,4 @@
-import { type Dispatcher, dropWaitingCheats, judgeCall, waitingCheats } from '#cheatcodes'
+import { type Dispatcher, dropWaitingCheats, judgeCall, Secrets, waitingCheats } from '#cheatcodes'
 import type { Call, Outcome } from '#evm'
 import { setLooseEnd } from './loose-ends.ts'
 
@@ -35,7 +35,8 @@ export class Expectations {
     const { describeRevert } = this.dispatcher.settings
     const isHidden = message !== outcome.output && outcome.status === 'revert'
     const failure = isHidden ? `. The call failed: ${describeRevert(outcome.output)}` : ''
-    return new UnmetExpectation(`unmet expectation: ${describeRevert(message)}${failure}`)
+    const text = `unmet expectation: ${describeRevert(message)}${failure}`
+    return new UnmetExpectation(Secrets.of(this.dispatcher.settings).mask(text))
   }
 
   /** Comes before going back to a time when only `earlier` were waiting. */

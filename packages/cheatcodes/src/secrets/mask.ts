@@ -12,7 +12,9 @@ const PUBLIC_FIELDS = new Set([
   'path',
   'replay',
   'readings',
-  'measurement',
+  'gasCounts',
+  'search',
+  'contract',
 ])
 
 const CODE_FIELDS = new Set(['name', 'location'])

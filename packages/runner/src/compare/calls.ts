@@ -1,3 +1,4 @@
+import type { Secrets } from '#cheatcodes'
 import { type Call, type Inspector, type Outcome, toHex } from '#evm'
 
 /** Enough for any test that a person could follow, and a bound on memory for the others. */
@@ -18,9 +19,13 @@ interface CallEvent {
   outcome?: Outcome
 }
 
-function describe({ call, outcome }: CallEvent, maxBytes: number): string {
-  const hex = (bytes: Uint8Array): string =>
-    toHex(bytes.subarray(0, maxBytes)) + (bytes.length > maxBytes ? '…' : '')
+function describe({ call, outcome }: CallEvent, maxBytes: number, secrets?: Secrets): string {
+  const hex = (bytes: Uint8Array): string => {
+    // A secret that had been cut could not be recognised.
+    const raw = { data: toHex(bytes) }
+    const { data } = secrets?.mask(raw) ?? raw
+    return bytes.length > maxBytes ? `${data.slice(0, 2 + 2 * maxBytes)}…` : data
+  }
   const value = call.value > 0n ? ` with ${call.value} wei` : ''
   const start = `${call.kind} from ${call.caller} to ${call.target}${value}, data ${hex(call.data)}`
   if (!outcome) return start
@@ -30,8 +35,13 @@ function describe({ call, outcome }: CallEvent, maxBytes: number): string {
 /** Notes the start and the end of each call. */
 export class CallRecorder implements Inspector {
   readonly events: CallEvent[] = []
+  readonly secrets: Secrets
   private readonly open: CallEvent[] = []
   private started = 0
+
+  constructor(secrets: Secrets) {
+    this.secrets = secrets
+  }
 
   enter({ kind, caller, target, value, data }: Call): undefined {
     const event = { index: this.started++, call: { kind, caller, target, value, data } }
@@ -54,14 +64,14 @@ export function findDivergence(left: CallRecorder, right: CallRecorder): Diverge
     const events = [left.events[place], right.events[place]]
     const known = events[0] ?? events[1]
     if (!known) return undefined
-    const texts = (maxBytes: number): Divergence['sides'] =>
-      events.map((event) => (event ? describe(event, maxBytes) : 'no further call')) as [
-        string,
-        string,
-      ]
-    const whole = texts(Number.POSITIVE_INFINITY)
-    if (whole[0] === whole[1]) continue
-    const short = texts(SHOWN_BYTES)
+    const texts = (maxBytes: number, secrets: Secrets[] = []): Divergence['sides'] =>
+      events.map((event, side) =>
+        event ? describe(event, maxBytes, secrets[side]) : 'no further call',
+      ) as [string, string]
+    const [one, other] = texts(Number.POSITIVE_INFINITY)
+    if (one === other) continue
+    const secrets = [left.secrets, right.secrets]
+    const [whole, short] = [texts(Number.POSITIVE_INFINITY, secrets), texts(SHOWN_BYTES, secrets)]
     return { index: known.index, sides: short[0] === short[1] ? whole : short }
   }
 }

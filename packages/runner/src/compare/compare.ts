@@ -1,3 +1,4 @@
+import { Secrets } from '#cheatcodes'
 import { openProject, type Project, type RunSettings } from '../open.ts'
 import { type ProjectOptions, readProjectOptions } from '../options.ts'
 import { gasOf, type TestResult, type TestStatus } from '../results/results.ts'
@@ -101,8 +102,9 @@ class Side {
   /** Runs the test once more from the start, so that the timed runs pay nothing for it. */
   async record(suite: Suite, test: Test): Promise<CallRecorder> {
     const session = new Session(this.project, this.settings)
-    const recorder = new CallRecorder()
-    ;(await session.load()).chain.inspectors.watch(recorder)
+    const { chain, cheats } = await session.load()
+    const recorder = new CallRecorder(Secrets.of(cheats.settings))
+    chain.inspectors.watch(recorder)
     await session.runTest(suite, test)
     return recorder
   }
