@@ -126,13 +126,25 @@ for (const engine of ['wasm', 'reference']) {
       expect(Number(toBigInt((await call()).output))).to.be.above(10 ** 8)
     })
 
-    it('stops calls at a depth of 1,024', async () => {
+    it('stops calls at a depth of 1,024, which an isolated call counts from itself', async () => {
       etch(
         op(0x55, push(0n), op(1, push(1n), op(0x54, push(0n)))) +
           op(0xf1, '5a', '30', ...Array(5).fill(push(0n))),
       )
       await call({ gasLimit: 10n ** 13n })
       expect(chain.world.storage(CONTRACT, 0n)).to.equal(1025n)
+      chain.isolatesCalls = true
+      chain.heedsBlockGasLimit = false
+      await call({ gasLimit: 10n ** 13n })
+      expect(chain.world.storage(CONTRACT, 0n)).to.equal(1025n + 1026n)
+    })
+
+    it("refuses a storage hook's callback beyond that depth", async () => {
+      const request = { caller: CONTRACT, target: CONTRACT, gasLimit: 1000n }
+      expect(await chain.callAside({ ...request, depth: 1024 })).to.include({ status: 'success' })
+      expect(await chain.callAside({ ...request, depth: 1025 })).to.include({
+        reason: 'CallTooDeep',
+      })
     })
 
     it('counts gas exactly up to 2^64 - 1', async () => {

@@ -268,6 +268,12 @@ describe('forks through a faulty proxy', function () {
       expect(await forkAfter(transaction)).to.include({ status: 'Success' })
   })
 
+  it('replays a priority fee above the maximum fee, which Arbitrum allows', async () => {
+    const fees = { maxFeePerGas: '0xffffffff', maxPriorityFeePerGas: '0xffffffffff' }
+    const transfer = { type: '0x2', to: AUTHOR, gas: '0x5208', ...fees }
+    expect(await forkAfter(transfer)).to.include({ status: 'Success' })
+  })
+
   it('refuses to fork after a transaction that it cannot replay', async () => {
     const { reason } = await forkAfter({ type: '0x7b' })
     expect(reason).to.contain(`cannot replay transaction 0x${'7e'.repeat(32)}: its type, 0x7b,`)

@@ -3,10 +3,10 @@ import { Isolation } from './backends/isolation.ts'
 import { serveAsPrecompiles } from './backends/precompile.ts'
 import type { Backend, CheatService } from './backends/service.ts'
 import { type Address, fromHex } from './bytes.ts'
-import type { Engine, EngineContext } from './engine/engine.ts'
+import { type Engine, type EngineContext, isAtDepthLimit } from './engine/engine.ts'
 import { MessageCall } from './engine/message-call.ts'
 import { hardforkOf, stockHardfork } from './engine/options.ts'
-import { outcomeOf } from './engine/results.ts'
+import { outcomeOf, refusal } from './engine/results.ts'
 import { assignBlockValues, assignTransactionValues, type CheatedFees } from './environment.ts'
 import type { Hardfork } from './hardfork.ts'
 import type { Frame, Outcome } from './inspector.ts'
@@ -58,6 +58,7 @@ export class Host implements Machine {
     this.inspectors = context.inspectors
     this.reruns = context.ledger.reruns
     this.isolation = new Isolation(this.ledger, this, (hardfork) => this.beginUnder(hardfork))
+    context.isolatedDepth = () => this.isolation.isolatedCall?.depth
     this.interceptor = new Interceptor(engine, context, this, this.isolation)
     this.removers.push(() => this.interceptor.stopListening())
   }
@@ -175,8 +176,11 @@ export class Host implements Machine {
 
   /** Makes a call that leaves no trace in warmth or among the last calls. Families see only its inner calls. */
   callAside(request: NestedCallRequest): MaybePromise<Outcome> {
-    const restorers = [this.ledger.saveWarmth(), this.saveRecentCalls()]
     const call = MessageCall.of(request, request.depth, this.ledger)
+    if (isAtDepthLimit(this.context, call.depth - 1)) {
+      return outcomeOf(call, { execResult: refusal('CallTooDeep') })
+    }
+    const restorers = [this.ledger.saveWarmth(), this.saveRecentCalls()]
     const wasAside = this.isAside
     this.isAside = call.isAside = true
     const ended = andFinally(

@@ -7,6 +7,7 @@ import type { MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
 import type { GasHold } from './gas-hold.ts'
 import type { MessageCall } from './message-call.ts'
+import { MAX_CALL_DEPTH } from './wasm/protocol.ts'
 
 export interface Limits {
   /** The bytes of EVM memory that all open frames may hold together. */
@@ -31,6 +32,13 @@ export interface EngineContext<State extends Ledger = Ledger> {
   keepsLogs: boolean
   /** The depth down to which the interceptor needs every message, whatever the hooks want. */
   interceptedDepth?: number
+  /** The depth of the isolated call that is running. As a transaction, it has the whole call stack. */
+  isolatedDepth?: () => number | undefined
+}
+
+/** Whether a frame at this depth can send no message. */
+export function isAtDepthLimit(context: EngineContext, depth: number): boolean {
+  return depth >= MAX_CALL_DEPTH && depth >= MAX_CALL_DEPTH + (context.isolatedDepth?.() ?? 0)
 }
 
 /** The calls that an engine runs without announcing them, because nothing watches. */

@@ -44,7 +44,11 @@ export function transactionOf(mined: RpcObject): Transaction {
     const fields = readTransactionFields(mined, 'transaction')
     const from = readAddress(fields.from, 'transaction.from')
     const gas = readQuantity(fields.gas, 'transaction.gas')
-    return toTransaction({ ...fields, from, gas, chainId: undefined })
+    const transaction = toTransaction({ ...fields, from, gas, chainId: undefined })
+    const { maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = transaction
+    // Arbitrum mines a priority fee above the maximum fee, which caps the price in any case.
+    if (maxPriorityFeePerGas <= maxFeePerGas) return transaction
+    return { ...transaction, maxPriorityFeePerGas: maxFeePerGas }
   } catch (error) {
     if (!(error instanceof InputError)) throw error
     throw new ForkError(`${WHAT} failed: in the RPC endpoint's reply, ${error.message}`)

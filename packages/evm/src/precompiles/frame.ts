@@ -1,9 +1,9 @@
 import { type EVMResult, type ExecResult, Message, type Log as StockLog } from '@ethereumjs/evm'
 import { fromHex, NO_BYTES } from '../bytes.ts'
 import type { Engine, EngineContext } from '../engine/engine.ts'
+import { isAtDepthLimit } from '../engine/engine.ts'
 import { MessageCall } from '../engine/message-call.ts'
 import { halt, outcomeOf, refusal, resultOfAnswer } from '../engine/results.ts'
-import { MAX_CALL_DEPTH } from '../engine/wasm/protocol.ts'
 import type { Answer, FailureReason, Log, Outcome } from '../inspector.ts'
 import type { PrecompileCall, PrecompileFrame } from '../machine.ts'
 import { andThen, type MaybePromise } from '../maybe-promise.ts'
@@ -62,7 +62,7 @@ export class NativeFrame implements PrecompileFrame {
       isStatic: own.isStatic || rest.isStatic,
     })
     const call = new MessageCall(rest.isStatic ? 'staticcall' : 'call', message, ledger)
-    if (this.ending || own.depth >= MAX_CALL_DEPTH)
+    if (this.ending || isAtDepthLimit(this.context, own.depth))
       return outcomeOf(call, { execResult: refusal('CallTooDeep') })
     call.isSandboxed = own.isSandboxed
     call.returnsLogs = true

@@ -15,6 +15,8 @@ contract NewerTest is Base {
         vm.createSelectFork(vm.envString("ARBITRUM_URL"), 2);
         vm.assertEq(block.number, 1000);
         vm.assertEq(this.arbBlockNumber(), abi.encode(2));
+        (bool hasSucceeded,) = address(100).staticcall{gas: 2}(abi.encodeWithSignature("arbBlockNumber()"));
+        vm.assertFalse(hasSucceeded);
     }
 
     function arbBlockNumber() external view returns (bytes memory output) {

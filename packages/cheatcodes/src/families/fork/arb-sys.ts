@@ -1,4 +1,4 @@
-import { type Address, fromHex, isArbitrum, type Machine, toWordHex } from '#evm'
+import { type Address, fromHex, isArbitrum, type Machine, NO_BYTES, toWordHex } from '#evm'
 import { selectorOf } from '../../abi/decode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
@@ -16,8 +16,9 @@ export const arbSys = defineCheatcodes({
   watchedDepth: () => 0,
   enter({ evm: { forks }, block }, call) {
     if (call.isCreation || call.target !== ARB_SYS || call.codeAddress !== ARB_SYS) return undefined
-    if (selectorOf(call.data) !== ARB_BLOCK_NUMBER || call.gasLimit < GAS) return undefined
+    if (selectorOf(call.data) !== ARB_BLOCK_NUMBER) return undefined
     if (forks?.activeId === undefined || !isArbitrum(block.chainId)) return undefined
+    if (call.gasLimit < GAS) return { status: 'revert', output: NO_BYTES, gasUsed: call.gasLimit }
     const output = fromHex(toWordHex(forks.remoteOf(forks.activeId).number))
     return { status: 'success', output, gasUsed: GAS }
   },

@@ -4,10 +4,11 @@ import { isRecentBlock } from '../../environment.ts'
 import type { CallKind } from '../../inspector.ts'
 import { andThen, type MaybePromise } from '../../maybe-promise.ts'
 import { whenLoaded } from '../../world.ts'
-import type { EngineContext } from '../engine.ts'
+import { type EngineContext, isAtDepthLimit } from '../engine.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
 import { readOperands } from '../operands.ts'
 import { Failure } from '../results.ts'
+import { MAX_CALL_DEPTH } from '../wasm/protocol.ts'
 import type { StockFrame } from './frame.ts'
 import type { Interpreter, OpcodeEntry } from './stock.ts'
 
@@ -197,9 +198,17 @@ export function instrument(
       inspectors.storage({ address, slot, value: ledger.storage(address, slot), newValue })
     }
 
+    private liftDepthLimit(): void {
+      const { common } = this
+      const param = (name: string): bigint => common.param(name) * (name === 'stackLimit' ? 2n : 1n)
+      this.common = Object.create(common, { param: { value: param } })
+    }
+
     private async send(gas: bigint, value: bigint, run: () => Promise<bigint>): Promise<bigint> {
       this.outgoing = { kind: callKindOf(this.frame.opcode)!, value }
       this.frame.lentGas = gas
+      const { depth } = this.frame
+      if (depth >= MAX_CALL_DEPTH && !isAtDepthLimit(context, depth)) this.liftDepthLimit()
       const result = await run()
       this.frame.lentGas = 0n
       this.outgoing = undefined

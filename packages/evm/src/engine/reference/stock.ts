@@ -25,6 +25,7 @@ export interface OpcodeEntry {
 }
 
 export interface Interpreter {
+  common: Common
   readonly _runState: RunState
   readonly _env: {
     address: Address

@@ -8,7 +8,7 @@ import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { loadingOf, whenLoaded } from '../../world.ts'
 import { Branches } from '../branches.ts'
-import type { Engine, EngineContext } from '../engine.ts'
+import { type Engine, type EngineContext, isAtDepthLimit } from '../engine.ts'
 import { Feedback } from '../feedback.ts'
 import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
@@ -20,13 +20,7 @@ import type { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
 import { HALT_REASONS } from './halts.ts'
 import { depositCode, messageFrom, messageOf } from './messages.ts'
-import {
-  EXIT_PAUSE,
-  EXIT_REVERTED_BY_HOOK,
-  HALT_OUT_OF_GAS,
-  MAX_CALL_DEPTH,
-  MEMORY_LIMIT,
-} from './protocol.ts'
+import { EXIT_PAUSE, EXIT_REVERTED_BY_HOOK, HALT_OUT_OF_GAS, MEMORY_LIMIT } from './protocol.ts'
 import { Starter } from './starter.ts'
 import { Watch } from './watch.ts'
 
@@ -344,7 +338,7 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   private send(frame: CoreFrame, kind: CallKind): undefined {
-    if (frame.depth >= MAX_CALL_DEPTH) {
+    if (isAtDepthLimit(this.context, frame.depth)) {
       frame.resume(frame.childGas, NO_BYTES, false)
     } else {
       const message = messageFrom(frame, kind)
