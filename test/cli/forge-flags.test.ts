@@ -85,8 +85,16 @@ describe("forge's rarer flags", () => {
     expect((await project.run('build --hh', { env: { FOUNDRY_TEMPO: 'true' } })).code).to.equal(0)
   })
 
+  it('include their aliases', async () => {
+    const { stdout } = await run('--format-json --cups 5 --disable-proxy --nmco x')
+    expect(Object.keys(JSON.parse(stdout))).not.to.have.length(0)
+    expect(await run('--silent')).to.include({ stdout: '' })
+  })
+
   for (const [flags, message] of [
     ['--debug', '--debug is not supported. There is no debugger'],
+    ['--symbolic-solver z3', '--symbolic-solver is not supported. There is no symbolic engine'],
+    ['--showmap-per-input', '--showmap-per-input is not supported. Use forge'],
     ['--config-path missing/foundry.toml', 'needs the path of an existing foundry.toml'],
   ]) {
     it(`are refused by name: ${flags}`, async () => {

@@ -7,7 +7,7 @@ import { printWarning } from './terminal.ts'
 /** Does what a flag asks, and returns the values of the other flags or settings that it stands for. */
 type Meaning = (value: string, command: Command, flag: string) => object | undefined
 
-const needless: Meaning = () => undefined
+export const needless: Meaning = () => undefined
 
 /** For flags that change what forge shows, and no result. */
 const ignored: Meaning = (_value, _command, flag) => {
@@ -38,6 +38,7 @@ const rootOfConfig: Meaning = (path, command, flag) =>
 
 export const FORGE_PROJECT_FLAGS: Record<string, Meaning> = {
   '-q, --quiet': () => void silenceOutput(),
+  '--silent': () => void silenceOutput(),
   '-C, --contracts <folder>': setting('src'),
   '--lib-paths <folder>': listedIn('libs'),
   '--hh, --hardhat': (...given) => ({
@@ -69,6 +70,22 @@ export const FORGE_PROJECT_FLAGS: Record<string, Meaning> = {
 const noDebugger = refused('There is no debugger, but -vvvv shows every call.')
 
 const noSymbolicEngine = refused('There is no symbolic engine. Use forge for such tests.')
+
+const SYMBOLIC_FLAGS = `array-lengths call-targets corpus-seed-limit default-dynamic-length depth
+  dump-smt frontier-ids frontier-limit frontier-pcs frontier-selectors
+  invariant-depth loop max-calldata-bytes max-depth max-dynamic-length
+  max-paths max-solver-queries seed-corpus solver solver-command
+  solver-portfolio storage-layout timeout use-fuzz-corpus use-fuzz-frontiers
+  width`
+
+const SHOWMAP_FLAGS = 'approach corpus-dir domain out per-input trial'
+
+/** Flags with one prefix and one meaning, each with or without a value. */
+function family(prefix: string, names: string, meaning: Meaning): Record<string, Meaning> {
+  return Object.fromEntries(
+    names.split(/\s+/).map((name) => [`--${prefix}-${name} [value]`, meaning]),
+  )
+}
 
 /** What follows `--fuzz-` and `--invariant-`, and the setting of that section which it stands for. */
 const CAMPAIGN_FLAGS = {
@@ -120,10 +137,11 @@ export const FORGE_TEST_FLAGS: Record<string, Meaning> = {
   '--no-gas-limit, --no-block-gas-limit': setting('disableBlockGasLimit'),
   '--live-logs': setting('liveLogs'),
   '--etherscan-api-key <key>': needless,
-  '--no-proxy': needless,
+  '--disable-proxy, --no-proxy': needless,
   '--no-rate-limit, --no-rpc-rate-limit': needless,
-  '--compute-units-per-second <count>': needless,
-  '--md': ignored,
+  '--cups, --compute-units-per-second <count>': needless,
+  '--format-json': setting('json'),
+  '--markdown, --md': ignored,
   '--disable-labels': ignored,
   '--decode-internal': ignored,
   '--compact-labels': ignored,
@@ -133,15 +151,18 @@ export const FORGE_TEST_FLAGS: Record<string, Meaning> = {
   '--trace-depth <depth>': ignored,
   '--no-restart': ignored,
   '--run-all': ignored,
-  '--rerun-failed': ignored,
+  '--rerun-failures, --rerun-failed': ignored,
   '--watch-delay <delay>': ignored,
   '--debug': noDebugger,
   '--dump <file>': noDebugger,
   '--debug-layout <layout>': noDebugger,
   '--symbolic': noSymbolicEngine,
   '--replay-symbolic-artifact <file>': noSymbolicEngine,
+  '--emit-regression': noSymbolicEngine,
+  ...family('regression', 'out overwrite', noSymbolicEngine),
+  ...family('symbolic', SYMBOLIC_FLAGS, noSymbolicEngine),
   '--brutalize': refused('Use forge for it.'),
-  '--showmap-out <folder>': refused('Use forge for it.'),
+  ...family('showmap', SHOWMAP_FLAGS, refused('Use forge for it.')),
   '--evm-profile [format]': refused('Use --flamegraph.'),
   '--flamechart': refused('Use --flamegraph.'),
   '--fuzz-input-file <file>': refused('Failures are saved and tried again without it.'),

@@ -7,7 +7,7 @@ import { addForgeFlags, FORGE_TEST_FLAGS } from './forge-flags.ts'
 
 /** A failure has its own values for the first three. The others change no result, or are secret. */
 const LEFT_OUT =
-  /^--(fuzz-seed|fuzz-runs|no-guidance|force|quiet|jobs|etherscan-api-key|rerun-failed)$/
+  /^--(fuzz-seed|fuzz-runs|no-guidance|force|quiet|silent|format-json|jobs|etherscan-api-key|rerun-failed)$/
 /** An endpoint's URL often holds a key. */
 const URL_STAND_IN = '<url>'
 

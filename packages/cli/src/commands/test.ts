@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { addProjectFlags } from '../flags.ts'
-import { switchByVariable } from '../forge-flags.ts'
+import { addForgeFlags, needless, switchByVariable } from '../forge-flags.ts'
 import { openTests, runTests } from '../run-tests.ts'
 import type { GasFlags } from './gas.ts'
 import { listTests } from './list.ts'
@@ -60,6 +60,7 @@ export function addTestCommand(program: Command): void {
       ),
     )
     .option('-w, --watch [paths...]', 'after each edit, rerun the suites that it affects')
+  addForgeFlags(command, { '--nmco, --no-match-coverage <regex>': needless })
   switchByVariable(command, 'gasReport', 'FORGE_GAS_REPORT')
   addProjectFlags(addMutationFlags(addTestFlags(command))).action((_path, flags) => test(flags))
 }
