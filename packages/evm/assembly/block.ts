@@ -18,7 +18,7 @@ export class Instruction {
   /** The gas that the block has prepaid for the instructions after this one. */
   prepaid!: u16
   operand!: u32
-  /** Where its last opcode is in the code, or where a Goto goes. */
+  /** Where its last opcode is in the code, or where a Goto goes. An Observe has its own use for it. */
   position!: u32
 
   @inline static at(address: usize): Instruction {

@@ -1,9 +1,8 @@
 // Records the comparisons that code makes, for the fuzzer. The translator puts an Observe before
 // each one only while feedback is on, so other code runs as if this file did not exist.
 //
-// A site is a place in some code. A probe is the n-th visit to a site within one trace, which
-// tells apart the turns of a loop and the callers of a shared function. Both are found by hashing
-// content, never addresses, so that a campaign does not depend on what ran before it.
+// Sites are found by hashing content, never addresses, so that a campaign does not depend on what
+// ran before it.
 
 import {
   COMPARING_CALLS_START,
@@ -22,20 +21,15 @@ import {
   PREIMAGE_CAPACITY,
   PREIMAGE_SIZE,
   PREIMAGES_START,
-  PROBE_COUNT,
-  PROBE_SIZE,
-  PROBES_START,
-  REACHED_START,
-  SITE_COUNT,
-  SITE_OUTCOMES_START,
-  SITES_START,
   TRACE_CAPACITY,
   TRACE_START,
   VARIES,
   VISITS_TO_SETTLE,
 } from '../src/engine/feedback-protocol'
+import { Instruction } from './block'
 import { Frame } from './frame'
 import { LEFT_OPERAND, RIGHT_OPERAND, SCRATCH_WORD, WORD_SIZE } from './layout'
+import { forgetProbes, forgetVisits, Probe, probeIdOf, Site, siteIdOf } from './probes'
 import { Word } from './word'
 
 /** What an Observe looks at. The first three are the kinds of comparison, of the top two words. */
@@ -65,14 +59,6 @@ const SELECTOR_SIZE: u32 = 4
 const MAGNITUDE_BITS: u64 = 21
 
 @unmanaged
-class Probe {
-  distance!: u32
-  fingerprint!: u16
-  outcomes!: u8
-  visits!: u8
-}
-
-@unmanaged
 class Entry {
   @inline get left(): Word {
     return Word.at(changetype<usize>(this))
@@ -82,13 +68,14 @@ class Entry {
     return Word.at(changetype<usize>(this) + WORD_SIZE)
   }
 
-  @inline describe(probe: u32, kind: u32, outcome: u32, news: u32, visit: u32): void {
+  @inline describe(site: u32, probe: u32, kind: u32, outcome: u32, news: u32, visit: u32): void {
     store<u32>(changetype<usize>(this), probe, 2 * WORD_SIZE)
     store<u32>(
       changetype<usize>(this),
       kind | (outcome << 8) | (news << 16) | (visit << 24),
       2 * WORD_SIZE + 4,
     )
+    store<u32>(changetype<usize>(this), site, 2 * WORD_SIZE + 8)
   }
 }
 
@@ -102,13 +89,9 @@ let context: u32 = 0
 let entryCount: i32 = 0
 let preimageCount: i32 = 0
 let allNews: u32 = 0
-let reachedCount: u32 = 0
 
 export function resetProbes(comparingCalls: u32): void {
-  while (reachedCount > 0) {
-    store<u64>(load<u32>(REACHED_START + (--reachedCount << 2)), 0)
-  }
-  memory.fill(SITE_OUTCOMES_START, 0, PROBE_COUNT)
+  forgetProbes()
   comparingCallCount = comparingCalls
 }
 
@@ -122,7 +105,7 @@ export function setInstrumenting(isOn: bool): void {
 export function switchContext(newContext: u32): void {
   stamp += 1 << 8
   if (stamp === 0) {
-    memory.fill(SITES_START, 0, SITE_COUNT << 2)
+    forgetVisits()
     stamp = 1 << 8
   }
   context = newContext
@@ -178,19 +161,18 @@ export function observation(frame: Frame, position: u32, watch: Watch): u32 {
   return (mix(mix(hash, position), 0) << WATCH_BITS) | watch
 }
 
-export function observe(frame: Frame, operand: u32, top: Word): void {
+export function observe(frame: Frame, observer: Instruction, top: Word): void {
   if (!isTracing) return
-  const site = operand >> WATCH_BITS
-  const watch = i32(operand & ((1 << WATCH_BITS) - 1))
+  const watch = i32(observer.operand & ((1 << WATCH_BITS) - 1))
   if (watch <= Watch.Signed) {
-    compare(site, watch, top, top.below(1))
+    compare(observer, watch, top, top.below(1))
   } else if (watch === Watch.Zero) {
     Word.at(RIGHT_OPERAND).setSmall(0)
-    compare(site, KIND_EQUALITY, top, Word.at(RIGHT_OPERAND))
+    compare(observer, KIND_EQUALITY, top, Word.at(RIGHT_OPERAND))
   } else if (watch === Watch.Hash) {
     keepPreimage(frame, top, top.below(1))
   } else {
-    compareArguments(frame, site, top.below(watch === Watch.Call ? 3 : 2))
+    compareArguments(frame, observer, top.below(watch === Watch.Call ? 3 : 2))
   }
 }
 
@@ -209,7 +191,7 @@ function keepPreimage(frame: Frame, offset: Word, size: Word): void {
 }
 
 /** An assertion cheatcode compares in the host, so its operands are taken from its calldata. */
-function compareArguments(frame: Frame, site: u32, offset: Word): void {
+function compareArguments(frame: Frame, observer: Instruction, offset: Word): void {
   const size = offset.below(1)
   if (!isInMemory(frame, offset, size) || size.limb0 < u64(SELECTOR_SIZE + 2 * WORD_SIZE)) return
   const data = frame.memoryAt(offset)
@@ -218,7 +200,7 @@ function compareArguments(frame: Frame, site: u32, offset: Word): void {
     if (load<u32>(record) !== load<u32>(data)) continue
     Word.at(LEFT_OPERAND).loadBigEndian(data + SELECTOR_SIZE)
     Word.at(RIGHT_OPERAND).loadBigEndian(data + SELECTOR_SIZE + WORD_SIZE)
-    compare(site, load<i32>(record, 4), Word.at(LEFT_OPERAND), Word.at(RIGHT_OPERAND))
+    compare(observer, load<i32>(record, 4), Word.at(LEFT_OPERAND), Word.at(RIGHT_OPERAND))
     return
   }
 }
@@ -237,12 +219,14 @@ function leadingBits(high: u64, low: u64, width: u64): u32 {
   return u32(((width - zeros) << MAGNITUDE_BITS) | (leading >> (64 - MAGNITUDE_BITS)))
 }
 
-function compare(site: u32, kind: i32, left: Word, right: Word): void {
-  const counter = SITES_START + ((site & (SITE_COUNT - 1)) << 2)
-  let visit = load<u32>(counter) - stamp
+function compare(observer: Instruction, kind: i32, left: Word, right: Word): void {
+  const siteId = siteIdOf(observer, mix(observer.operand >> WATCH_BITS, context))
+  const site = Site.at(siteId)
+  let visit = site.counter - stamp
   if (visit > MAX_EQUALITY_VISITS) visit = 0
   else if (visit >= (kind === KIND_EQUALITY ? MAX_EQUALITY_VISITS : MAX_VISITS)) return
-  store<u32>(counter, stamp + visit + 1)
+  site.counter = stamp + visit + 1
+  const probeId = probeIdOf(site, visit)
   let isWide = true
   let outcome: i32
   let distance: u32
@@ -268,14 +252,10 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
   }
   const fingerprint = u16(mix(mix(distance, u32(lowGap)), u32(lowGap >> 32)))
 
-  // The turns of a loop lie side by side, for the processor's cache.
-  const first = mix(site, context) & (PROBE_COUNT - 1)
-  const index = (first + visit) & (PROBE_COUNT - 1)
-  const probe = changetype<Probe>(PROBES_START + index * PROBE_SIZE)
+  const probe = Probe.at(probeId)
   let news: u32 = 0
   if (probe.visits === 0) {
     news = NEWS_PROBE
-    store<u32>(REACHED_START + (reachedCount++ << 2), changetype<usize>(probe))
     probe.distance = distance
     probe.fingerprint = fingerprint
   } else if ((probe.outcomes & outcome) === 0) {
@@ -286,9 +266,8 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
   }
   probe.outcomes |= u8(outcome)
   if (news !== 0) {
-    const known = load<u8>(SITE_OUTCOMES_START + first)
-    if ((known & outcome) === 0) news |= NEWS_SITE
-    store<u8>(SITE_OUTCOMES_START + first, known | outcome)
+    if ((site.outcomes & outcome) === 0) news |= NEWS_SITE
+    site.outcomes |= u8(outcome)
   }
   if (distance < probe.distance) {
     probe.distance = distance
@@ -303,5 +282,5 @@ function compare(site: u32, kind: i32, left: Word, right: Word): void {
   const entry = changetype<Entry>(TRACE_START + entryCount++ * ENTRY_SIZE)
   entry.left.set(left)
   entry.right.set(right)
-  entry.describe(index, kind, isWide ? outcome | IS_WIDE : outcome, news, visit)
+  entry.describe(siteId, probeId, kind, isWide ? outcome | IS_WIDE : outcome, news, visit)
 }

@@ -334,7 +334,7 @@ export function interpret(frame: Frame, isStepping: bool): i32 {
           break
 
         case Op.Observe:
-          observe(frame, instruction.operand, top)
+          observe(frame, instruction, top)
           continue
         case Op.Count:
           if (countMarker(u32(top.limb0 >> 32), u32(top.limb0))) top.setSmall(0)

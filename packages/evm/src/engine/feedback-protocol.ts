@@ -1,35 +1,33 @@
 // What the host and the core agree on about feedback. Both compilers read this file, so it holds
 // nothing but plain numbers. The tables lie between the scratch space and the blocks.
 
-/** How often each place in the code has been reached in this trace: 4 bytes each. */
-export const SITES_START = 1 << 16
+/** A hash table of the sites of assembly/probes.ts: 2 bytes for each bucket. */
+export const SITE_BUCKETS_START = 1 << 16
+export const SITE_BUCKET_COUNT = 1 << 15
+
+export const SITES_START = 1 << 17
 export const SITE_COUNT = 1 << 16
+export const SITE_SIZE = 20
 
-/** The outcomes that each place has shown in any of its visits: a byte for each probe. */
-export const SITE_OUTCOMES_START = 3 << 17
-
-/** What is known of each probe: its least distance, a fingerprint, its outcomes and its visits. */
-export const PROBES_START = 1 << 19
+export const PROBES_START = 11 << 17
 export const PROBE_COUNT = 1 << 17
-export const PROBE_SIZE = 8
+export const PROBE_SIZE = 12
 export const PROBE_OUTCOMES = 6
 export const PROBE_VISITS = 7
 
-/** The probes that the campaign has reached, so that the next one clears only those: 4 bytes each. */
-export const REACHED_START = 3 << 19
-
-/** A trace entry is two operands, then the probe, its kind, outcome, news and visit. */
-export const TRACE_START = 1 << 21
+/** A trace entry is two operands, then the probe, its kind, outcome, news, visit and site. */
+export const TRACE_START = 23 << 17
 export const TRACE_CAPACITY = 4096
-export const ENTRY_SIZE = 72
+export const ENTRY_SIZE = 76
 export const ENTRY_PROBE = 64
 export const ENTRY_KIND = 68
 export const ENTRY_OUTCOME = 69
 export const ENTRY_NEWS = 70
 export const ENTRY_VISIT = 71
+export const ENTRY_SITE = 72
 
 /** A preimage is a 4-byte length and then the bytes that were hashed. The newest are kept. */
-export const PREIMAGES_START = 3 << 20
+export const PREIMAGES_START = 13 << 18
 export const PREIMAGE_CAPACITY = 32
 export const PREIMAGE_SIZE = 512
 

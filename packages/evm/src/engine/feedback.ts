@@ -6,6 +6,7 @@ import {
   ENTRY_NEWS,
   ENTRY_OUTCOME,
   ENTRY_PROBE,
+  ENTRY_SITE,
   ENTRY_SIZE,
   ENTRY_VISIT,
   EQUAL,
@@ -117,7 +118,7 @@ export class Comparisons {
 
   /** A number that all visits to its place in the code share. */
   site(index: number): number {
-    return (this.probe(index) - this.visit(index)) & (PROBE_COUNT - 1)
+    return this.words[index * ENTRY_WORDS + ENTRY_SITE / 4]!
   }
 
   left(index: number): bigint {
