@@ -180,7 +180,7 @@ describe(`the wasm engine beside the reference engine (PROPERTY_SEED=${seed})`, 
     await fc.assert(agree, { seed, numRuns: 10 * scale })
   })
 
-  it('agrees on any order of opcodes that it fuses', async () => {
+  it('agrees on any order of opcodes that it rearranges', async () => {
     const [wasm, reference] = pair('osaka')
     const agree = fc.asyncProperty(
       shuffle,

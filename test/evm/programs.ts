@@ -194,9 +194,11 @@ export const scenario = fc.record({
 
 const anyOf = (...opcodes) => fc.constantFrom(...opcodes.map((opcode) => hex(opcode, 1)))
 const dup = fc.oneof(anyOf(0x80, 0x81, 0x82), anyOf(0x83, 0x8e, 0x8f))
+const anySwap = fc.integer({ min: 0x90, max: 0x9f }).map((opcode) => hex(opcode, 1))
 const BRANCH = 'branch'
+const JUMP = 'jump'
 
-/** Opcodes in any order on a deep stack, with branches to constants: what the translator fuses. */
+/** Opcodes in any order on a deep stack, with jumps to constants: what the translator rearranges. */
 export const shuffle = fc
   .tuple(
     fc.array(fc.oneof(word, fc.bigInt(0n, 70n)), { minLength: 8, maxLength: 8 }),
@@ -205,9 +207,10 @@ export const shuffle = fc
         { weight: 3, arbitrary: dup },
         { weight: 3, arbitrary: fc.oneof(word.map(push), small(200)) },
         { weight: 2, arbitrary: anyOf(0x90, 0x90, 0x91, 0x9f, 0x50) },
-        { weight: 3, arbitrary: anyOf(...BINARY, 3, 0x1b) },
+        { weight: 2, arbitrary: anySwap },
+        { weight: 3, arbitrary: anyOf(...BINARY, 3, 0x1b, 8, 9, 0x54, 0x58) },
         { weight: 2, arbitrary: anyOf(0x15, 0x15, 0x19, 0x35, 0x10, 0x11, 0x14) },
-        { weight: 2, arbitrary: fc.constant(BRANCH) },
+        { weight: 2, arbitrary: fc.constantFrom(BRANCH, BRANCH, BRANCH, JUMP) },
         {
           weight: 1,
           arbitrary: fc
@@ -215,14 +218,15 @@ export const shuffle = fc
             .map((parts) => parts.join('')),
         },
       ),
-      { minLength: 20, maxLength: 40 },
+      { minLength: 20, maxLength: 90 },
     ),
   )
   .map(([words, steps]) => {
-    let code = words.map(push).join('') + '87'.repeat(90)
-    // A branch that is not taken inverts the top of the stack.
+    let code = words.map(push).join('') + '87'.repeat(120)
     for (const step of steps) {
-      code += step === BRANCH ? `61${hex(code.length / 2 + 5, 2)}57195b` : step
+      const after = `61${hex(code.length / 2 + 6, 2)}`
+      // A branch that is not taken inverts the top of the stack. The jump is like a function's return.
+      code += { [BRANCH]: `${after}575b195b`, [JUMP]: `${after}9090565b` }[step] ?? step
     }
-    return `${code}${'5952'.repeat(18)}${op(0xf3, push(0n), '59')}`
+    return `${code}${'5952'.repeat(24)}${op(0xf3, push(0n), '59')}`
   })

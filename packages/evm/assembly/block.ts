@@ -1,25 +1,40 @@
 import { Frame } from './frame'
-import { WORD_SIZE } from './layout'
+import { STACK_REACH } from './layout'
 import { Word } from './word'
 
-export const INSTRUCTION_SIZE: usize = 12
+export const INSTRUCTION_SIZE: usize = 20
+export const MOVE_SIZE: u32 = 8
 
-/** A flag that is also the bytes to pop. */
-const POPS_INPUT: u8 = u8(WORD_SIZE)
-const IS_NEGATED: u8 = 1
-/** An input is an offset in the stack below this, and the address of a constant from here on. */
-const STACK_REACH: u32 = 16 * WORD_SIZE
+// The flags of instructions.
+/** A branch is taken when its condition does not hold. */
+export const IS_NEGATED: u8 = 1
+/** A branch has the first of its two numbers from branches.ts as its detail. */
+export const IS_NUMBERED: u8 = 2
+/** Coverage has yet to see it go on to the next instruction, or leave. */
+export const UNSEEN_STAY: u8 = 4
+export const UNSEEN_EXIT: u8 = 8
 
-/** One step of a block: an opcode, or several fused into one. */
+/** A place is an offset from the top of the stack below STACK_REACH, and an address from there on. */
+export function wordIn(place: i32, top: Word): Word {
+  return Word.at(usize(place) + select<usize>(top.address, 0, place < STACK_REACH))
+}
+
+/**
+ * One step of a block. It names the places of its inputs and its result, so what only moves words
+ * about needs no instruction. `top` stays where it was at the block's start, or after the last exit.
+ */
 @unmanaged
 export class Instruction {
   op!: u8
   flags!: u8
   /** The gas that the block has prepaid for the instructions after this one. */
   prepaid!: u16
-  operand!: u32
-  /** Where its last opcode is in the code, or where a Goto goes. An Observe has its own use for it. */
-  position!: u32
+  first!: i32
+  second!: i32
+  /** One that can leave the loop has its exit here, and an Observe what it observes. */
+  result!: i32
+  /** A third input, its own position in the code, or what its op says. */
+  detail!: u32
 
   @inline static at(address: usize): Instruction {
     return changetype<Instruction>(address)
@@ -33,52 +48,42 @@ export class Instruction {
     return Instruction.at(changetype<usize>(this) - INSTRUCTION_SIZE)
   }
 
-  @inline start(op: i32, operand: u32, position: u32): void {
-    this.op = u8(op)
-    this.flags = POPS_INPUT
-    this.operand = operand
-    this.position = position
+  @inline get exit(): Exit {
+    return changetype<Exit>(this.result)
   }
 
-  @inline set(other: Instruction): void {
-    store<u64>(changetype<usize>(this), load<u64>(changetype<usize>(other)))
-    this.position = other.position
+  @inline has(flags: u8): bool {
+    return (this.flags & flags) !== 0
+  }
+}
+
+/** How to leave the opcode loop with every word in its own slot of the stack. Its moves follow it. */
+@unmanaged
+export class Exit {
+  /** Where it goes, or has last gone, if it is that of a jump. */
+  position!: u32
+  /** What it adds to the address of the top. */
+  shift!: i16
+  moveCount!: u16
+  /** The address of the block that it has last led to, or zero. The block table is slow to read. */
+  link!: usize
+
+  @inline get moves(): usize {
+    return changetype<usize>(this) + offsetof<Exit>()
   }
 
-  /** Its first input: the top of the stack, unless it has been fused with a DUP or a PUSH. */
-  @inline input(top: Word): Word {
-    return Word.at(usize(this.operand) + select<usize>(top.address, 0, this.operand < STACK_REACH))
+  @inline setMove(index: u32, to: i32, from: i32): void {
+    store<i32>(this.moves + index * MOVE_SIZE, to)
+    store<i32>(this.moves + index * MOVE_SIZE, from, 4)
   }
 
-  /** The top of the stack once the first input is taken. */
-  @inline rest(top: Word): Word {
-    return Word.at(top.address + (this.flags & POPS_INPUT))
-  }
-
-  @inline get popsInput(): bool {
-    return (this.flags & POPS_INPUT) !== 0
-  }
-
-  @inline get hasConstantInput(): bool {
-    return this.operand >= STACK_REACH
-  }
-
-  @inline readInputAt(place: u32): void {
-    this.operand = place
-    this.flags &= ~POPS_INPUT
-  }
-
-  @inline takeInputOf(other: Instruction): void {
-    if (!other.popsInput) this.readInputAt(other.operand)
-  }
-
-  /** Whether a branch is taken when its condition does not hold. */
-  @inline get isNegated(): bool {
-    return (this.flags & IS_NEGATED) !== 0
-  }
-
-  @inline negate(): void {
-    this.flags ^= IS_NEGATED
+  /** Returns the new top. */
+  @inline take(top: Word): Word {
+    const end = this.moves + u32(this.moveCount) * MOVE_SIZE
+    for (let move = this.moves; move !== end; move += MOVE_SIZE) {
+      wordIn(load<i32>(move), top).set(wordIn(load<i32>(move, 4), top))
+    }
+    return Word.at(top.address + usize(i32(this.shift)))
   }
 }
 

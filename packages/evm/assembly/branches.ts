@@ -1,5 +1,5 @@
-// Notes which ways conditional jumps have gone, for campaigns. The translator puts a NoteBranch
-// before each one only while that is wanted.
+// Notes which ways conditional jumps have gone, for campaigns. The translator numbers each one
+// only while that is wanted.
 
 import {
   BRANCH_AWAITED,
@@ -18,7 +18,7 @@ import { Word } from './word'
 /** The table stays quick to search, and jumps that find no room go unnoted. */
 const MAX_JUMPS = (JUMP_COUNT * 7) / 8
 
-/** Whether new blocks get NoteBranches. */
+/** Whether new blocks get numbered branches. */
 export let isNotingBranches = false
 let isLogging = false
 let jumpCount = 0

@@ -1,5 +1,5 @@
-// What coverage needs from the core. The translator makes Count and Note instructions only while
-// coverage is on, so other code runs as if this file did not exist.
+// What coverage needs from the core. The translator makes Count and NoteEntry instructions, and flags
+// branches, only while coverage is on, so other code runs as if this file did not exist.
 
 import { MARKER_PREFIX } from '../src/engine/wasm/protocol'
 import { Instruction } from './block'
@@ -21,9 +21,9 @@ export function isMarker(constant: Word): bool {
   return constant.limb1 === u64(MARKER_PREFIX) && (constant.limb2 | constant.limb3) === 0
 }
 
-/** A Note keeps the ways that it has seen in its own operand, so new blocks have seen none. */
-export function note(instruction: Instruction, way: u32): void {
-  if ((instruction.operand & way) !== 0) return
-  instruction.operand |= way
+/** An instruction keeps the ways that are yet to be seen in its own flags, so new blocks have seen none. */
+export function note(instruction: Instruction, way: u8): void {
+  if (!instruction.has(way)) return
+  instruction.flags &= ~way
   discoveries++
 }

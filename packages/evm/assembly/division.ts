@@ -2,8 +2,10 @@
 // cannot divide a 128-bit number. As in the EVM, dividing by zero gives zero.
 
 import {
+  LEFT_OPERAND,
   QUOTIENT,
   REMAINDER,
+  RIGHT_OPERAND,
   SHIFTED_DIVIDEND,
   SHIFTED_DIVISOR,
   WIDE_OPERAND,
@@ -149,21 +151,23 @@ export function modulo(result: Word, a: Word, b: Word): void {
   result.set(Word.at(REMAINDER))
 }
 
-/** Destroys both operands. */
+function magnitudeOf(value: Word, scratch: usize): Word {
+  if (!value.isNegative) return value
+  Word.at(scratch).set(value)
+  Word.at(scratch).negate()
+  return Word.at(scratch)
+}
+
 export function signedDivide(result: Word, a: Word, b: Word): void {
   const isNegative = a.isNegative !== b.isNegative
-  if (a.isNegative) a.negate()
-  if (b.isNegative) b.negate()
-  divide(result, a, b)
+  divide(result, magnitudeOf(a, LEFT_OPERAND), magnitudeOf(b, RIGHT_OPERAND))
   if (isNegative) result.negate()
 }
 
-/** Destroys both operands. The result takes the sign of the dividend. */
+/** The result takes the sign of the dividend. */
 export function signedModulo(result: Word, a: Word, b: Word): void {
   const isNegative = a.isNegative
-  if (a.isNegative) a.negate()
-  if (b.isNegative) b.negate()
-  modulo(result, a, b)
+  modulo(result, magnitudeOf(a, LEFT_OPERAND), magnitudeOf(b, RIGHT_OPERAND))
   if (isNegative) result.negate()
 }
 

@@ -32,16 +32,13 @@ import { LEFT_OPERAND, RIGHT_OPERAND, SCRATCH_WORD, WORD_SIZE } from './layout'
 import { forgetProbes, forgetVisits, Probe, probeIdOf, Site, siteIdOf } from './probes'
 import { Word } from './word'
 
-/** What an Observe looks at. The first three are the kinds of comparison, of the top two words. */
+/** What an Observe looks at. The first three are the kinds of comparison. The others take a range of memory. */
 export enum Watch {
   Equality,
   Unsigned,
   Signed,
-  /** The top word, against zero. */
-  Zero,
   Hash,
   Call,
-  StaticCall,
 }
 
 const WATCH_BITS: u32 = 3
@@ -153,7 +150,7 @@ function mix(hash: u32, value: u32): u32 {
   return product ^ (product >> 15)
 }
 
-/** The operand of an Observe. */
+/** What an Observe has in place of a result. */
 export function observation(frame: Frame, position: u32, watch: Watch): u32 {
   let hash: u32 = 0
   const size = min(frame.codeSize, IDENTIFYING_BYTES)
@@ -161,19 +158,12 @@ export function observation(frame: Frame, position: u32, watch: Watch): u32 {
   return (mix(mix(hash, position), 0) << WATCH_BITS) | watch
 }
 
-export function observe(frame: Frame, observer: Instruction, top: Word): void {
+export function observe(frame: Frame, observer: Instruction, first: Word, second: Word): void {
   if (!isTracing) return
-  const watch = i32(observer.operand & ((1 << WATCH_BITS) - 1))
-  if (watch <= Watch.Signed) {
-    compare(observer, watch, top, top.below(1))
-  } else if (watch === Watch.Zero) {
-    Word.at(RIGHT_OPERAND).setSmall(0)
-    compare(observer, KIND_EQUALITY, top, Word.at(RIGHT_OPERAND))
-  } else if (watch === Watch.Hash) {
-    keepPreimage(frame, top, top.below(1))
-  } else {
-    compareArguments(frame, observer, top.below(watch === Watch.Call ? 3 : 2))
-  }
+  const watch = observer.result & ((1 << WATCH_BITS) - 1)
+  if (watch <= Watch.Signed) compare(observer, watch, first, second)
+  else if (watch === Watch.Hash) keepPreimage(frame, first, second)
+  else compareArguments(frame, observer, first, second)
 }
 
 function isInMemory(frame: Frame, offset: Word, size: Word): bool {
@@ -191,8 +181,7 @@ function keepPreimage(frame: Frame, offset: Word, size: Word): void {
 }
 
 /** An assertion cheatcode compares in the host, so its operands are taken from its calldata. */
-function compareArguments(frame: Frame, observer: Instruction, offset: Word): void {
-  const size = offset.below(1)
+function compareArguments(frame: Frame, observer: Instruction, offset: Word, size: Word): void {
   if (!isInMemory(frame, offset, size) || size.limb0 < u64(SELECTOR_SIZE + 2 * WORD_SIZE)) return
   const data = frame.memoryAt(offset)
   for (let index: u32 = 0; index < comparingCallCount; index++) {
@@ -220,7 +209,7 @@ function leadingBits(high: u64, low: u64, width: u64): u32 {
 }
 
 function compare(observer: Instruction, kind: i32, left: Word, right: Word): void {
-  const siteId = siteIdOf(observer, mix(observer.operand >> WATCH_BITS, context))
+  const siteId = siteIdOf(observer, mix(u32(observer.result) >> WATCH_BITS, context))
   const site = Site.at(siteId)
   let visit = site.counter - stamp
   if (visit > MAX_EQUALITY_VISITS) visit = 0

@@ -6,15 +6,24 @@ import {
   HALT_STACK_OVERFLOW,
   HALT_STACK_UNDERFLOW,
 } from '../src/engine/wasm/protocol'
-import { Block } from './block'
+import {
+  Block,
+  Exit,
+  Instruction,
+  IS_NEGATED,
+  IS_NUMBERED,
+  UNSEEN_EXIT,
+  UNSEEN_STAY,
+  wordIn,
+} from './block'
 import { noteBranch } from './branches'
 import { note } from './coverage'
 import { addModulo, divide, modulo, multiplyModulo, signedDivide, signedModulo } from './division'
 import { observe } from './feedback'
 import { Frame } from './frame'
 import { countMarker } from './host'
-import { WORD_SIZE } from './layout'
-import { CONTINUE } from './memory'
+import { SCRATCH_WORD, WORD_SIZE } from './layout'
+import { CONTINUE, copyPadded, reserve } from './memory'
 import { runMetered } from './metered'
 import { Op } from './opcodes'
 import { Traits } from './traits'
@@ -36,6 +45,30 @@ function heldGasAfter(frame: Frame, opcode: i32): u64 {
   return frame.heldGas - min(frame.heldGas, cost)
 }
 
+/** The address of the word of calldata at that offset. */
+function callDataAt(frame: Frame, offset: Word): usize {
+  if (offset.fitsIn(32) && offset.limb0 + WORD_SIZE <= u64(frame.callDataSize)) {
+    return frame.callData + usize(offset.limb0)
+  }
+  copyPadded(SCRATCH_WORD, frame.callData, frame.callDataSize, offset, WORD_SIZE)
+  return SCRATCH_WORD
+}
+
+/** Points the exit of a computed jump at its destination. Returns whether that is a valid one. */
+function aim(frame: Frame, exit: Exit, destination: Word): bool {
+  if (exit.link !== 0 && destination.saturated === u64(exit.position)) return true
+  exit.position = u32(destination.limb0)
+  exit.link = 0
+  return frame.isJumpDestination(destination.saturated)
+}
+
+function isTaken(branch: Instruction, holds: bool): bool {
+  const leaves = holds !== branch.has(IS_NEGATED)
+  if (branch.has(IS_NUMBERED)) noteBranch(branch.detail + u32(leaves))
+  note(branch, leaves ? UNSEEN_EXIT : UNSEEN_STAY)
+  return leaves
+}
+
 /**
  * Runs a frame until it ends, makes a call, halts or pauses, and returns the opcode or the reason.
  * With `isStepping` it pauses after one opcode.
@@ -50,10 +83,15 @@ export function interpret(frame: Frame, isStepping: bool): i32 {
   let pauseBelow = isStepping ? gas : max<i64>(gas - GAS_BETWEEN_PAUSES, 0)
   let top = frame.top
   let position = frame.programCounter
+  let lastExit = changetype<Exit>(SCRATCH_WORD)
+  let block = Block.at(0)
   let exit = EXIT_PAUSE
 
   while (gas >= pauseBelow) {
-    let block = Block.at(load<usize>(frame.tableEntry(position)) & ~1)
+    if (block === Block.at(0)) {
+      block = Block.at(load<usize>(frame.tableEntry(position)) & ~1)
+      lastExit.link = changetype<usize>(block)
+    }
     if (isStepping || block === Block.at(0) || !block.fits(frame, top)) {
       if (!hasRoomForBlock()) {
         exit = EXIT_BLOCKS_FULL
@@ -72,281 +110,145 @@ export function interpret(frame: Frame, isStepping: bool): i32 {
     }
     gas -= block.gas
 
-    // In this switch `continue` goes to the next instruction, and `break` leaves for `runMetered`
-    // if `opcode` is set, and for the block at `position` if it is not.
+    // In this switch `continue` goes to the next instruction. `break` takes the instruction's exit,
+    // for `runMetered` if `opcode` is set, and for the block at `position` if it is not.
     for (let instruction = block.first; ; instruction = instruction.next) {
-      // The first input. Each case moves `top` to where its result goes.
-      let first = top
+      const first = wordIn(instruction.first, top)
+      const second = wordIn(instruction.second, top)
+      const result = wordIn(instruction.result, top)
       let opcode: i32 = -1
 
       switch (i32(instruction.op)) {
-        case Op.PushSmall:
-          top = top.above
-          top.setSmall(instruction.operand)
-          continue
-        case Op.PushWide:
-          top = top.above
-          top.set(Word.at(instruction.operand))
-          continue
-        case Op.Dup:
-          top = top.above
-          top.set(first.below(instruction.operand))
-          continue
-        case Op.Swap:
-          top.swapWith(top.below(instruction.operand))
-          continue
-        case Op.SwapPop:
-          top.below(instruction.operand).set(top)
-          top = top.below(1)
-          continue
-        case Op.Drop:
-          top = top.below(instruction.operand)
-          continue
-
         case Op.Add:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setSum(first, top)
-          continue
-        case Op.AddSmall:
-          top.addSmall(instruction.operand)
+          result.setSum(first, second)
           continue
         case Op.Mul:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setProduct(first, top)
+          result.setProduct(first, second)
           continue
         case Op.Sub:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setDifference(first, top)
+          result.setDifference(first, second)
           continue
         case Op.Div:
-          top = top.below(1)
-          divide(top, first, top)
+          divide(result, first, second)
           continue
         case Op.SDiv:
-          top = top.below(1)
-          signedDivide(top, first, top)
+          signedDivide(result, first, second)
           continue
         case Op.Mod:
-          top = top.below(1)
-          modulo(top, first, top)
+          modulo(result, first, second)
           continue
         case Op.SMod:
-          top = top.below(1)
-          signedModulo(top, first, top)
+          signedModulo(result, first, second)
           continue
         case Op.AddMod:
-          top = top.below(2)
-          addModulo(top, first, first.below(1), top)
+          addModulo(result, first, second, wordIn(instruction.detail, top))
           continue
         case Op.MulMod:
-          top = top.below(2)
-          multiplyModulo(top, first, first.below(1), top)
+          multiplyModulo(result, first, second, wordIn(instruction.detail, top))
           continue
         case Op.SignExtend:
-          top = top.below(1)
-          top.extendSign(first)
+          result.setSignExtended(second, first.saturated)
           continue
 
         case Op.Lt:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setSmall(u64(first.isLessThan(top)))
-          continue
-        case Op.Gt:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setSmall(u64(top.isLessThan(first)))
+          result.setSmall(u64(first.isLessThan(second)))
           continue
         case Op.SLt:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setSmall(u64(first.isSignedLessThan(top)))
-          continue
-        case Op.SGt:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setSmall(u64(top.isSignedLessThan(first)))
+          result.setSmall(u64(first.isSignedLessThan(second)))
           continue
         case Op.Eq:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setSmall(u64(first.equals(top)))
+          result.setSmall(u64(first.equals(second)))
           continue
         case Op.IsZero:
-          first = instruction.input(top)
-          top = instruction.rest(top).above
-          top.setSmall(u64(first.isZero))
+          result.setSmall(u64(first.isZero))
           continue
         case Op.And:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setAnd(first, top)
+          result.setAnd(first, second)
           continue
         case Op.Or:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setOr(first, top)
+          result.setOr(first, second)
           continue
         case Op.Xor:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.setXor(first, top)
+          result.setXor(first, second)
           continue
         case Op.Not:
-          first = instruction.input(top)
-          top = instruction.rest(top).above
-          top.invert(first)
+          result.invert(first)
           continue
         case Op.Byte:
-          top = top.below(1)
-          top.setSmall(top.byteAt(first))
+          result.setSmall(second.byteAt(first))
           continue
         case Op.Shl:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.shiftLeft(first.saturated)
+          result.setShiftedLeft(second, first.saturated)
           continue
         case Op.Shr:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          top.shiftRight(first.saturated, 0)
+          result.setShiftedRight(second, first.saturated, 0)
           continue
         case Op.Sar:
-          top = top.below(1)
-          top.shiftRight(first.saturated, u64(i64(top.limb3) >> 63))
+          result.setShiftedRight(second, first.saturated, u64(i64(second.limb3) >> 63))
           continue
         case Op.Clz:
-          top.setSmall(256 - top.bitLength)
+          result.setSmall(256 - first.bitLength)
           continue
 
         case Op.Address:
-          top = top.above
-          top.set(frame.recipient)
+          result.set(frame.recipient)
           continue
         case Op.Caller:
-          top = top.above
-          top.set(frame.caller)
+          result.set(frame.caller)
           continue
         case Op.CallValue:
-          top = top.above
-          top.set(frame.value)
+          result.set(frame.value)
           continue
         case Op.CallDataSize:
-          top = top.above
-          top.setSmall(frame.callDataSize)
+          result.setSmall(frame.callDataSize)
           continue
         case Op.ReturnDataSize:
-          top = top.above
-          top.setSmall(frame.returnDataSize)
+          result.setSmall(frame.returnDataSize)
           continue
         case Op.CallDataLoad:
-          first = instruction.input(top)
-          top = instruction.rest(top).above
-          if (first.fitsIn(32) && first.limb0 + WORD_SIZE <= u64(frame.callDataSize)) {
-            top.loadBigEndian(frame.callData + usize(first.limb0))
-            continue
-          }
-          top.set(first)
-          opcode = Op.CallDataLoad
-          break
+          result.loadBigEndian(callDataAt(frame, first))
+          continue
 
         case Op.MLoad:
-          first = instruction.input(top)
-          top = instruction.rest(top).above
-          if (frame.hasWordAt(first)) {
-            top.loadBigEndian(frame.memoryAt(first))
-            continue
-          }
-          top.set(first)
           opcode = Op.MLoad
-          break
-        case Op.MLoadAt:
-          top = top.above
-          if (u64(instruction.operand) + WORD_SIZE <= u64(frame.memorySize)) {
-            top.loadBigEndian(frame.stackBase + instruction.operand)
-            continue
-          }
-          top.setSmall(instruction.operand)
-          opcode = Op.MLoad
-          break
+          if (!frame.hasWordAt(first)) break
+          result.loadBigEndian(frame.memoryAt(first))
+          continue
         case Op.MStore:
-          first = instruction.input(top)
-          top = instruction.rest(top).above
-          if (frame.hasWordAt(first)) {
-            top.below(1).storeBigEndian(frame.memoryAt(first))
-            top = top.below(2)
-            continue
-          }
-          top.set(first)
           opcode = Op.MStore
-          break
-        case Op.MStoreAt:
-          if (u64(instruction.operand) + WORD_SIZE <= u64(frame.memorySize)) {
-            top.storeBigEndian(frame.stackBase + instruction.operand)
-            top = top.below(1)
-            continue
-          }
-          top = top.above
-          top.setSmall(instruction.operand)
-          opcode = Op.MStore
-          break
+          if (!frame.hasWordAt(first)) break
+          second.storeBigEndian(frame.memoryAt(first))
+          continue
 
         case Op.Goto:
-          position = instruction.position
           break
         case Op.GotoIfZero:
-          first = instruction.input(top)
-          top = instruction.rest(top)
-          if (first.isZero === instruction.isNegated) continue
-          position = instruction.position
+          if (!isTaken(instruction, first.isZero)) continue
           break
         case Op.GotoIfLess:
-          first = instruction.input(top)
-          top = instruction.rest(top).below(1)
-          if (first.isLessThan(top.above) === instruction.isNegated) continue
-          position = instruction.position
+          if (!isTaken(instruction, first.isLessThan(second))) continue
           break
-        case Op.GotoIfGreater:
-          first = instruction.input(top)
-          top = instruction.rest(top).below(1)
-          if (top.above.isLessThan(first) === instruction.isNegated) continue
-          position = instruction.position
+        case Op.GotoIfSignedLess:
+          if (!isTaken(instruction, first.isSignedLessThan(second))) continue
           break
         case Op.GotoIfEqual:
-          first = instruction.input(top)
-          top = instruction.rest(top).below(1)
-          if (first.equals(top.above) === instruction.isNegated) continue
-          position = instruction.position
-          break
-        case Op.Jump:
-          top = top.below(1)
-          position = u32(first.limb0)
-          if (!frame.isJumpDestination(first.saturated)) opcode = Op.Jump
+          if (!isTaken(instruction, first.equals(second))) continue
           break
         case Op.JumpI:
-          top = top.below(2)
-          if (first.below(1).isZero) continue
-          position = u32(first.limb0)
-          if (!frame.isJumpDestination(first.saturated)) opcode = Op.Jump
+        case Op.Jump:
+          if (instruction.op === u8(Op.JumpI) && second.isZero) continue
+          if (!aim(frame, instruction.exit, first)) opcode = Op.Jump
           break
 
         case Op.Observe:
-          observe(frame, instruction, top)
+          observe(frame, instruction, first, second)
           continue
         case Op.Count:
-          if (countMarker(u32(top.limb0 >> 32), u32(top.limb0))) top.setSmall(0)
+          result.set(first)
+          if (countMarker(u32(first.limb0 >> 32), u32(first.limb0))) result.setSmall(0)
           continue
         case Op.NoteEntry:
-          note(instruction, 1)
-          continue
-        case Op.NoteBranch:
-          noteBranch(instruction.operand + u32(top.isZero))
-          continue
-        case Op.NoteCondition:
-          note(instruction, top.isZero ? 1 : 2)
+          note(instruction, UNSEEN_STAY)
           continue
 
         default:
@@ -354,19 +256,29 @@ export function interpret(frame: Frame, isStepping: bool): i32 {
       }
 
       gas += instruction.prepaid
-      if (opcode < 0) break
+      if (opcode < 0) {
+        lastExit = instruction.exit
+        top = lastExit.take(top)
+        position = lastExit.position
+        block = Block.at(lastExit.link)
+        break
+      }
 
-      frame.programCounter = instruction.position
+      // Those two have no exit. They run again once memory has grown.
+      const lacksMemory = opcode === Op.MLoad || opcode === Op.MStore
+      if (!lacksMemory) top = instruction.exit.take(top)
+      frame.programCounter = instruction.detail
       if (gas < 0) return HALT_OUT_OF_GAS
       frame.stackTop = top.address
       frame.gasLeft = frame.heldGas === 0 ? u64(gas) + uncountedGas : heldGasAfter(frame, opcode)
       if (opcode === Op.Jump) return HALT_INVALID_JUMP
-      if (opcode === Op.Halt) return instruction.operand
-      const outcome = runMetered(frame, opcode)
+      if (opcode === Op.Halt) return instruction.first
+      const outcome = lacksMemory ? reserve(frame, first, WORD_SIZE) : runMetered(frame, opcode)
       if (outcome !== CONTINUE) return outcome
       top = frame.top
       if (frame.heldGas === 0) gas = i64(frame.gasLeft - uncountedGas)
       gas -= instruction.prepaid
+      if (lacksMemory) instruction = instruction.previous
     }
   }
 

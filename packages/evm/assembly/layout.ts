@@ -13,3 +13,12 @@ export const LEFT_OPERAND: usize = 832
 export const RIGHT_OPERAND: usize = 864
 export const KECCAK_STATE: usize = 1280 // 200 bytes
 export const KECCAK_SPARE_STATE: usize = 1480 // 200 bytes
+
+/** A block reaches less far into the stack than this, and the addresses that it names are higher. */
+export const STACK_REACH: i32 = 1 << 15
+/** For results whose slot is still needed. These last from one instruction to the next exit. */
+export const SPARE_WORDS: i32 = STACK_REACH // 64 words
+/** For the words that an exit must save before it overwrites their slots. */
+export const SAVED_WORDS: i32 = SPARE_WORDS + 2048 // 64 words
+export const STACK_MODEL: usize = 40 << 10 // 5,120 bytes
+export const RECENT_CONSTANTS: usize = 48 << 10 // 4,096 bytes

@@ -16,7 +16,7 @@ import { isNotingBranches, noteSize } from './branches'
 import { Frame } from './frame'
 import { Gas } from './gas'
 import * as host from './host'
-import { SCRATCH_WORD, WORD_SIZE } from './layout'
+import { SCRATCH_WORD } from './layout'
 import { CONTINUE, copyBytes, copyPadded, handOver, reserve, reserveRange } from './memory'
 import { prepareCall, prepareCreation } from './messages'
 import { Op } from './opcodes'
@@ -45,16 +45,10 @@ export function runMetered(frame: Frame, opcode: i32): i32 {
       frame.push().setSmall(frame.memorySize)
       return CONTINUE
 
-    case Op.MLoad:
-    case Op.MStore:
     case Op.MStore8:
-      return accessMemory(frame, opcode, first)
+      return storeByte(frame, first, first.below(1))
     case Op.MCopy:
       return copyWithinMemory(frame, first, first.below(1), first.below(2))
-    case Op.CallDataLoad:
-      copyPadded(SCRATCH_WORD, frame.callData, frame.callDataSize, first, WORD_SIZE)
-      first.loadBigEndian(SCRATCH_WORD)
-      return CONTINUE
     case Op.CallDataCopy:
       return copyToMemory(frame, first, frame.callData, frame.callDataSize)
     case Op.CodeCopy:
@@ -144,15 +138,10 @@ function hash(frame: Frame, offset: Word, size: Word): i32 {
   return CONTINUE
 }
 
-function accessMemory(frame: Frame, opcode: i32, offset: Word): i32 {
-  const failure = reserve(frame, offset, opcode === Op.MStore8 ? 1 : WORD_SIZE)
+function storeByte(frame: Frame, offset: Word, value: Word): i32 {
+  const failure = reserve(frame, offset, 1)
   if (failure !== CONTINUE) return failure
-  if (opcode === Op.MLoad) {
-    offset.loadBigEndian(frame.memoryAt(offset))
-    return CONTINUE
-  }
-  if (opcode === Op.MStore) offset.below(1).storeBigEndian(frame.memoryAt(offset))
-  else store<u8>(frame.memoryAt(offset), u8(offset.below(1).limb0))
+  store<u8>(frame.memoryAt(offset), u8(value.limb0))
   frame.drop(2)
   return CONTINUE
 }

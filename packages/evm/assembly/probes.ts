@@ -65,11 +65,11 @@ function bucketOf(key: u32): usize {
   return SITE_BUCKETS_START + ((key & (SITE_BUCKET_COUNT - 1)) << 1)
 }
 
-/** An Observe keeps the site that it has last found in place of its position. */
+/** An Observe keeps the site that it has last found as its detail. */
 export function siteIdOf(observer: Instruction, key: u32): u32 {
-  const last = observer.position
-  if (last - 1 >= siteCount - 1 || Site.at(last).key !== key) observer.position = findSite(key)
-  return observer.position
+  const last = observer.detail
+  if (last - 1 >= siteCount - 1 || Site.at(last).key !== key) observer.detail = findSite(key)
+  return observer.detail
 }
 
 /** Once there is no room for more, sites are shared, and so are probes. */
