@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { expect } from 'chai'
-import { getBytes, id, Wallet } from 'ethers'
+import { getBytes, id, toBeHex, Wallet } from 'ethers'
 import { createRuntime } from '#api'
 import { CONSOLE_ADDRESS, Secrets } from '#cheatcodes'
 import { HttpTransport } from '../../packages/evm/src/fork/http-transport.ts'
@@ -135,6 +135,48 @@ describe('secrets', () => {
       new RegExp(`(?<![[\\w]|gas\\w*"?: ?)${word}\\b`).test(output),
     )
     expect([...shown, ...bytes.filter((hex) => output.includes(hex))]).to.deep.equal([])
+  })
+
+  /** Those of a test that has read one variable. */
+  function secretsOf(name, value) {
+    const environmentVariables = new Map([[name, value]])
+    const secrets = Secrets.of({ environmentVariables, rpcEndpoints: new Map() })
+    secrets.noteVariable(name, value)
+    return secrets
+  }
+
+  it('are told from ordinary variables by their names and values', () => {
+    const isMasked = (variable) => {
+      const [name, value] = variable.split('=')
+      return secretsOf(name, value).mask(`f(${value})`) !== `f(${value})`
+    }
+    const ordinary = `CI=true DEBUG=1 FOUNDRY_PROFILE=ci PWD=/app NUM_KEYS=32 PRIVATE_KEY=2
+      BASE_TOKEN=USDC TOKENS=stETH,DAI MAX_TOKENS=12345678 API_KEY=00000000
+      PRIVATE_SALE_CAP=1000000000000000000`
+    const secret = `MYSQL_PWD=correcthorse MYSQL_PWD=root CARD_PIN=12345678 PIN=42 DB_PASSWORD=123
+      API_TOKEN=918273645546372819 TOKEN_SECRET=ABCD GITHUB_TOKEN=ghp_0a1B2c3D PRIVATE_KEY=918273645`
+    expect(ordinary.split(/\s+/).filter(isMasked)).to.deep.equal([])
+    expect(secret.split(/\s+/).filter((it) => !isMasked(it))).to.deep.equal([])
+  })
+
+  it('that are numbers are not in bytes, however many digits they have', () => {
+    for (const value of [9173n, 87654321n, 10n ** 25n + 9173n]) {
+      const { data } = secretsOf('DB_PASSWORD', String(value)).mask({ data: toBeHex(value, 32) })
+      expect(BigInt(data)).to.equal(0n)
+    }
+  })
+
+  it('leave alone the fields that programs go by, and the values that a test stores', () => {
+    const address = toBeHex(9173, 20)
+    const gasSnapshots = new Map([['Tree', new Map([['root', BigInt(env.DEPLOYER)]])]])
+    for (const [value, result] of [
+      ['test', { traces: [{ phase: 'test' }] }],
+      ['9173', { address, caller: address, sender: address, target: address }],
+      ['password', { invariant: 'invariant_password()', failedIn: 'invariant_password()' }],
+      [env.DEPLOYER, { gasSnapshots }],
+    ]) {
+      expect(secretsOf('DB_PASSWORD', value).mask(result)).to.deep.equal(result)
+    }
   })
 
   it('are not in the commonest reason of a function that always reverts', async () => {

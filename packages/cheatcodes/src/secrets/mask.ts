@@ -4,7 +4,7 @@ import { SHORTEST, SHORTEST_PASSWORD, type Spelling } from './spellings.ts'
 
 /** Fields of results that hold bytes, and must stay hex. */
 const RAW_FIELDS = new Set(['data', 'output', 'topics', 'calldata'])
-/** Fields that name a test, a file or a seed, or only count. */
+/** Fields that name a test, an account, a file or a seed, only count, or are stored as the test asked. */
 const PUBLIC_FIELDS = new Set([
   'signature',
   'status',
@@ -15,6 +15,14 @@ const PUBLIC_FIELDS = new Set([
   'gasCounts',
   'search',
   'contract',
+  'invariant',
+  'failedIn',
+  'phase',
+  'address',
+  'caller',
+  'sender',
+  'target',
+  'gasSnapshots',
 ])
 
 const CODE_FIELDS = new Set(['name', 'location'])

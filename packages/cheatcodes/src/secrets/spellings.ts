@@ -17,10 +17,14 @@ export const SHORTEST_PASSWORD = 4
 /** What fits a word with its length. Longer texts that have no spelling are round numbers. */
 const LONGEST_SHORT = 31
 const SECRET_NAME =
-  /PRIVATE|SECRET|MNEMONIC|PASSW|API_?KEY|(KEY|TOKEN|PHRASE|AUTH|JWT|(^|_)(PK|PASS))S?_?\d*$/i
+  /PRIVATE|SECRET|MNEMONIC|PASSW|API_?KEY|(KEY|TOKEN|PHRASE|AUTH|JWT|_PWD|(^|_)(PK|PASS|PIN))S?_?\d*$/i
 /** Stricter, since `PRIVATE_SALE_CAP=1000` is no secret. */
 const PASSWORD_NAME =
-  /(SECRET|PASSW(OR)?D|KEY|TOKEN|PHRASE|AUTH|JWT|(^|_)(PK|PASS|PWD|PIN))S?_?\d*$/i
+  /(SECRET|PASSW(OR)?D|KEY|TOKEN|PHRASE|AUTH|JWT|_PWD|(^|_)(PK|PASS|PIN))S?_?\d*$/i
+/** Any other token is taken for an ERC-20. */
+const ACCESS_TOKEN_NAME =
+  /(API|AUTH|ACCESS|BEARER|BOT|SECRET|SESSION)_?TOKEN|TOKEN.*(SECRET|PASS|KEY)/i
+const AMOUNTS_OR_SYMBOLS = /^((\d+|[a-z]{0,3}[A-Z]{2,6}\d?)(, ?|$))+$/
 const SWITCH = /^(true|false|yes|no|on|off|(0x)?0*[01]?)$/i
 const ENDPOINT_NAME = /RPC|ENDPOINT/i
 const URL_NAME = /URL|RPC|ENDPOINT/i
@@ -82,21 +86,24 @@ export function spellingsOf(secret: string | bigint, label: string): Spelling[] 
 export function shortSecretsIn(secret: string, label: string): Spelling[] {
   const texts = label === RPC_URL ? [] : secret.split(',').concat(secret)
   return [...new Set([...texts.map((text) => text.trim()), ...credentialsOf(secret)])]
-    .filter(
-      (text) => text.length <= LONGEST_SHORT && !SWITCH.test(text) && ofText(text).length === 0,
-    )
+    .filter((text) => text.length <= LONGEST_SHORT && !SWITCH.test(text))
+    .filter((text) => /^\d+$/.test(text) || ofText(text).length === 0)
     .map((text) => [text, label])
 }
 
 /** Those of a variable that a test has read. Until then, an equal value is a coincidence. */
 export function shortSecretsOfVariable(name: string, value: string): string[] {
-  const isPassword = PASSWORD_NAME.test(name) && !isOfAnErc20(name, value)
+  const isPassword = PASSWORD_NAME.test(name) && !isOrdinary(name, value)
   if (!isPassword && !value.includes('://')) return []
   return shortSecretsIn(value, isPassword ? VARIABLE : RPC_URL).map(([text]) => text)
 }
 
-function isOfAnErc20(name: string, value: string): boolean {
-  return ADDRESSES.test(value) || (/TOKEN/i.test(name) && /^\d+$/.test(value))
+/** Whether a name only sounds secret, as in `BASE_TOKEN=USDC`, `NUM_KEYS=32` and `PRIVATE_SALE_CAP=1000`. */
+function isOrdinary(name: string, value: string): boolean {
+  if (ADDRESSES.test(value) || SWITCH.test(value)) return true
+  if (/TOKEN/i.test(name) && !ACCESS_TOKEN_NAME.test(name)) return AMOUNTS_OR_SYMBOLS.test(value)
+  if (/KEY|(^|_)PK/i.test(name)) return /^\d{1,3}$/.test(value)
+  return /PRIVATE/i.test(name) && !PASSWORD_NAME.test(name) && /^\d{1,31}$/.test(value)
 }
 
 /** Most variables hold block numbers, addresses and switches, which a report has to show. */
@@ -106,6 +113,6 @@ export function spellingsOfVariable(name: string, value: string): Spelling[] {
     return spellingsOf(value, RPC_URL)
   if (credentialsOf(value).length > 0) return spellingsOf(value, VARIABLE)
   const isSecret =
-    KEY_OR_MNEMONIC.test(value) || (SECRET_NAME.test(name) && !isOfAnErc20(name, value))
+    KEY_OR_MNEMONIC.test(value) || (SECRET_NAME.test(name) && !isOrdinary(name, value))
   return isSecret ? spellingsOf(value, VARIABLE) : []
 }
