@@ -6,7 +6,7 @@ import { fromHex, toHex } from '#evm'
 import { withBuiltInFamilies } from '../../packages/cheatcodes/src/families/index.ts'
 import { entriesOf } from '../../packages/cheatcodes/src/table.ts'
 import { AUTHOR, startAnvil } from '../fork/node.ts'
-import { BACKENDS, CHEATS, calldata, deployOn, ENGINES, VM } from '../runtime/hosts.ts'
+import { BACKENDS, CHEATS, calldata, deployOn, ENGINES, rejection, VM } from '../runtime/hosts.ts'
 import {
   boxArtifact,
   configure,
@@ -195,6 +195,14 @@ for (const engine of ENGINES) {
           `vm.${entry.name} needs the interceptor backend: it must see other calls, and a precompile sees only its own`,
         )
       }
+    })
+
+    it("show the refusal of a user's cheatcode as the end of the call tree", async () => {
+      const cheats = (cheat) => [cheat('report()', '', () => {})]
+      const spy = defineCheatcodes({ name: 'spy', cheats, enter() {} })
+      const { probe } = await start('precompile', engine, [dump, spy])
+      const { stack } = await rejection(probe.send('forward', CHEATS, calldata('report()')))
+      expect(stack.split('\n').at(-1)).to.include('[Revert] cheats.report needs the interceptor')
     })
 
     it("differ in that a precompile answers a DELEGATECALL to Foundry's address", async () => {

@@ -21,7 +21,7 @@ import { CONSOLE_ADDRESS, callCostAt, VM_ADDRESS } from './addresses.ts'
 import { CheatError, encodeCheatcodeError } from './cheat-error.ts'
 import { withDeadline } from './deadline.ts'
 import type { Cheat, CheatContext, Family } from './define.ts'
-import { performAnswer } from './faults.ts'
+import { failWith, performAnswer } from './faults.ts'
 import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
 import { Drafts } from './state/family-state.ts'
@@ -277,12 +277,10 @@ export class Dispatcher implements CheatService {
     if (isRefused) {
       const reason = 'it must see other calls, and a precompile sees only its own'
       const message = `${qualifiedName(entry)} needs the interceptor backend: ${reason}`
-      const refusal = failure(message, cost)
       this.host.refusals.add(qualifiedName(entry))
       // As a plain revert it could be caught, or pass for one of a handler's own.
       const error = Object.assign(new Error(message), { stack: `Error: ${message}` })
-      this.host.inspectors.fail({ error, output: refusal.output })
-      return refusal
+      return { ...failWith(error, this.tape, this.host, message), gasUsed: cost }
     }
     let args: AbiValue[]
     try {

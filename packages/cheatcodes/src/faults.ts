@@ -26,12 +26,19 @@ export function onBehalf<Result>(work: () => Result): Result {
 }
 
 /** Call it within `tape.perform`, so that a replay fails at the same place. */
-export function failWith(error: unknown, tape: Tape, { inspectors }: Host): Answer {
+export function failWith(
+  error: unknown,
+  tape: Tape,
+  { inspectors }: Host,
+  reason?: string,
+): Answer {
   // An endpoint's failure says nothing about the user's code or the test's input.
   if (error instanceof StateMiss || error instanceof ForkError) throw error
   const { name, message } = error instanceof Error ? error : new Error(inspect(error))
   // An inspector's `fail` gives the whole reason.
-  const output = encodeCheatcodeError(name === 'InspectorFailure' ? message : `${name}: ${message}`)
+  const output = encodeCheatcodeError(
+    reason ?? (name === 'InspectorFailure' ? message : `${name}: ${message}`),
+  )
   tape.affect(() => inspectors.fail({ error, output }))
   return { status: 'revert', output }
 }
