@@ -1,12 +1,14 @@
 import { once } from 'node:events'
 import { setImmediate, setTimeout } from 'node:timers/promises'
+import { runInNewContext } from 'node:vm'
 import { Worker } from 'node:worker_threads'
 import { SimpleStateManager } from '@ethereumjs/statemanager'
 import { expect } from 'chai'
 import { toBeHex } from 'ethers'
 import { createRuntime, defineInspector, definePrecompile } from '#api'
 import { defineCheatcodes } from '#cheatcodes'
-import { StateMiss } from '#evm'
+import { blockedMilliseconds, StateMiss } from '#evm'
+import { fetchBlocking } from '../../packages/evm/src/fork/blocking-fetch.ts'
 import { Reruns } from '../../packages/evm/src/state/reruns.ts'
 import { cheatvm } from '../cli/cheatvm.ts'
 import { attachedVm, CHEATS, calldata, ENGINES, rejection, root, VM } from '../runtime/hosts.ts'
@@ -19,6 +21,26 @@ const PRECOMPILE = toBeHex(0x400, 20)
 /** PUSH0 SLOAD PUSH0 LOG0 */
 const LOADS_AND_LOGS = '0x5f545fa0'
 const HOOKS = ['enter', 'exit', 'step', 'storage', 'log']
+
+class Remote extends SimpleStateManager {
+  getStorage(...args) {
+    return super.getStorage(...args)
+  }
+}
+
+/** Its `pry()` reads a slot, and gives 7 if that throws. */
+const forgiving = defineCheatcodes({
+  name: 'forgiving',
+  cheats: (cheat) => [
+    cheat('pry() returns (uint256)', '', ({ world }) => {
+      try {
+        return world.storage(REGISTRY, 77n)
+      } catch {
+        return 7n
+      }
+    }),
+  ],
+})
 
 let strangers = 0x1000
 /** An account that nothing has loaded. */
@@ -155,11 +177,6 @@ describe('code that is run again once state has loaded', function () {
   })
 
   it('is refused on a VM whose state must be awaited, unless the user allows it', async () => {
-    class Remote extends SimpleStateManager {
-      getStorage(...args) {
-        return super.getStorage(...args)
-      }
-    }
     let runs = 0
     const peek = ({ world }) => BigInt(++runs) + world.storage(PAYEE, 0n)
     const cheats = (cheat) => [cheat('pry() returns (uint256)', '', peek)]
@@ -169,6 +186,39 @@ describe('code that is run again once state has loaded', function () {
     expect((await rejection(send())).message).to.include('`rerunsHandlers: true`')
     expect(runs).to.equal(1)
     expect(BigInt((await send({ rerunsHandlers: true })).output)).to.equal(3n)
+  })
+
+  it('cannot put a value of its own in the place of one that has not loaded', async () => {
+    const cheatcodes = [forgiving]
+    const send = async (options) =>
+      (await attachedVm({ cheatcodes, ...options }, { stateManager: new Remote() })).send(PRY)
+    expect((await rejection(send())).message).to.include('cannot wait for slot 77')
+    expect(BigInt((await send({ rerunsHandlers: true })).output)).to.equal(0n)
+  })
+
+  it('is not a `step` hook that reads nothing, before an instruction that does', async () => {
+    const seen = []
+    const step = (_, { opcode }) => void seen.push(opcode)
+    const cheatcodes = [defineCheatcodes({ name: 'quiet', cheats: () => [], step, storage() {} })]
+    const { send } = await attachedVm({ cheatcodes }, { stateManager: new Remote() })
+    await send({ to: VM, data: calldata('roll(uint256)', 5) })
+    // PUSH0 SLOAD BLOCKHASH
+    await send({ to: VM, data: calldata('etch(address,bytes)', LOGGER, '0x5f5440') })
+    expect((await send({ to: LOGGER })).status).to.equal('success')
+    expect(seen).to.deep.equal([0x5f, 0x54, 0x40])
+  })
+
+  it('leaves the clock of the timeouts running if it is stopped while it waits', async () => {
+    // This thread serves it, so no answer comes during the wait.
+    const proxy = await startProxy(node.url)
+    const query = { kind: 'slot', address: REGISTRY, slot: 0n }
+    const wait = () => fetchBlocking({ url: proxy.url, retries: 0 }, 1n, query)
+    expect(() => runInNewContext('wait()', { wait }, { timeout: 200 })).to.throw('timed out')
+    proxy.stop()
+    await setImmediate()
+    const blocked = blockedMilliseconds()
+    await setTimeout(2)
+    expect(blockedMilliseconds()).to.equal(blocked)
   })
 
   /** A runtime whose `pry()` reads a slot, from an endpoint on another thread that runs `onSlot` first. */
@@ -210,6 +260,8 @@ describe('code that is run again once state has loaded', function () {
     const { name, message } = await rejection(pryThrough(refuse))
     expect(name).to.equal('ForkError')
     expect(message).to.include('an archive node is needed')
+    const caught = await rejection(pryThrough(refuse, { cheatcodes: [forgiving] }))
+    expect(caught.message).to.equal(message)
   })
 })
 

@@ -3,6 +3,7 @@ import {
   andThen,
   type Call,
   type DeferredAnswer,
+  ForkError,
   type Forks,
   type Frame,
   type Host,
@@ -11,6 +12,7 @@ import {
   NO_BYTES,
   type Outcome,
   type Snapshot,
+  StateMiss,
   type World,
 } from '#evm'
 import { readArguments, readField } from './checked-values.ts'
@@ -47,6 +49,7 @@ function watch<Target extends object>(
   tape: Tape,
   locate: () => Target,
   listing?: Listing<Target>,
+  onError?: (error: unknown) => void,
 ): Target {
   const treatments = new Map<string | symbol, unknown>(Object.entries(listing ?? {}))
   return new Proxy({} as Target, {
@@ -57,10 +60,15 @@ function watch<Target extends object>(
       if (typeof value !== 'function') return value
       return (...given: unknown[]) => {
         const args = readArguments(String(key), given)
-        if (treatment === 'reads') return (value as Method).apply(locate(), args)
-        // The user may go on to fill the same buffer with something else.
-        const kept = listing ? copyGraph(args) : args
-        return onBehalf(() => tape.affect(() => (value as Method).apply(locate(), kept)))
+        try {
+          if (treatment === 'reads') return (value as Method).apply(locate(), args)
+          // The user may go on to fill the same buffer with something else.
+          const kept = listing ? copyGraph(args) : args
+          return onBehalf(() => tape.affect(() => (value as Method).apply(locate(), kept)))
+        } catch (error) {
+          onError?.(error)
+          throw error
+        }
       }
     },
     set(_, key, value) {
@@ -87,7 +95,7 @@ function watchFields<Target extends object>(tape: Tape, locate: () => Target): T
   })
 }
 
-export function tapedWorld(tape: Tape, machine: Machine): World {
+export function tapedWorld(tape: Tape, machine: Host): World {
   const block = watchFields(tape, () => machine.world.block)
   const transaction = watchFields(tape, () => machine.world.transaction)
   const snapshot = (): Snapshot => {
@@ -97,7 +105,7 @@ export function tapedWorld(tape: Tape, machine: Machine): World {
       restore: (...args) => tape.affect(() => taken.restore(...args)),
     })
   }
-  return watch<World>(tape, () => machine.world, {
+  const listing: Listing<World> = {
     ...all('reads', 'balance', 'nonce', 'code', 'storage', 'originalStorage', 'transientStorage'),
     ...all('reads', 'isCodeUnset', 'isSlotWarm', 'accessedAccounts', 'accessedSlots', 'blockHash'),
     ...all('changes', 'setBalance', 'setNonce', 'setCode', 'setStorage', 'setTransientStorage'),
@@ -105,11 +113,16 @@ export function tapedWorld(tape: Tape, machine: Machine): World {
     block: () => block,
     transaction: () => transaction,
     snapshot: () => snapshot,
-  })
+  }
+  const onError = (error: unknown): void => {
+    if (error instanceof StateMiss || error instanceof ForkError)
+      machine.reruns.noteFailedRead(error)
+  }
+  return watch(tape, () => machine.world, listing, onError)
 }
 
 /** The EVM as users' handlers and hooks get it, so that a replay can do without them. */
-export function tapedMachine(tape: Tape, machine: Machine): Machine {
+export function tapedMachine(tape: Tape, machine: Host): Machine {
   const world = tapedWorld(tape, machine)
   const memory = (): Uint8Array => (machine.frame as Frame).memory
   const frame = watch(tape, () => machine.frame as Frame, {

@@ -2,6 +2,7 @@
 
 import { createRequire } from 'node:module'
 import { performance } from 'node:perf_hooks'
+import { clearImmediate, setImmediate } from 'node:timers'
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads'
 import { ForkError } from './errors.ts'
 import type { Endpoint } from './http-transport.ts'
@@ -34,6 +35,11 @@ let blockedSince: number | undefined
 /** The milliseconds for which fetches have held this thread. Timeouts leave them out. */
 export function blockedMilliseconds(): number {
   return blockedBefore + (blockedSince === undefined ? 0 : performance.now() - blockedSince)
+}
+
+function endWait(): void {
+  blockedBefore = blockedMilliseconds()
+  blockedSince = undefined
 }
 
 function startThread(): FetchLine {
@@ -69,15 +75,17 @@ function exchange(request: FetchRequest): FetchReply {
 /** Holds this thread until the value is there, so the endpoint must not need this thread. */
 export function fetchBlocking(endpoint: Endpoint, block: bigint, query: Query): string | undefined {
   const environmentVariables = new Map(endpoint.environmentVariables)
-  blockedBefore = blockedMilliseconds()
+  endWait()
   blockedSince = performance.now()
+  // The watchdog can stop a loop in mid-wait, past any `finally`. The timeouts' clock would stand still for good.
+  const ending = setImmediate(endWait)
   const { text, failure } = exchange({
     endpoint: { ...endpoint, environmentVariables },
     block,
     query,
   })
-  blockedBefore = blockedMilliseconds()
-  blockedSince = undefined
+  clearImmediate(ending)
+  endWait()
   if (failure === undefined) return text
   const hint = failure.includes('no reply within')
     ? '. A handler or hook held its thread meanwhile, so the endpoint must not depend on that thread'

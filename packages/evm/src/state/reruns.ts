@@ -1,4 +1,4 @@
-import { andFinally, type MaybePromise } from '../maybe-promise.ts'
+import { andFinally, andThen, type MaybePromise } from '../maybe-promise.ts'
 import { StateMiss } from '../world.ts'
 
 /**
@@ -13,6 +13,8 @@ export class Reruns {
   private open = 0
   /** How many of them, from the outermost on, must not run again. */
   private barred = 0
+  /** What a read has thrown at a user's code within the innermost. */
+  private failedRead: Error | undefined
 
   constructor(remedy: string) {
     this.remedy = remedy
@@ -26,7 +28,14 @@ export class Reruns {
   /** Runs work that its caller starts over after a StateMiss. */
   guard<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
     const level = this.open++
-    const refuse = (error: unknown): never => {
+    const outerRead = this.failedRead
+    this.failedRead = undefined
+    const check = (result: Result): Result => {
+      if (this.failedRead) throw this.failedRead
+      return result
+    }
+    const refuse = (thrown: unknown): never => {
+      const error = this.failedRead ?? thrown
       if (!(error instanceof StateMiss) || level >= this.barred || this.areAllowed) throw error
       error.loading.catch(() => {})
       throw new Error(
@@ -35,7 +44,7 @@ export class Reruns {
     }
     const run = (): MaybePromise<Result> => {
       try {
-        const result = work()
+        const result = andThen(work(), check)
         return result instanceof Promise ? result.catch(refuse) : result
       } catch (error) {
         return refuse(error)
@@ -43,6 +52,7 @@ export class Reruns {
     }
     return andFinally(run, () => {
       this.barred = Math.min(this.barred, --this.open)
+      this.failedRead = outerRead
     })
   }
 
@@ -52,6 +62,11 @@ export class Reruns {
       this.barred = this.open
       return work()
     })
+  }
+
+  /** The running work ends with this error, even if it catches it and goes on with a value of its own. */
+  noteFailedRead(error: Error): void {
+    this.failedRead ??= error
   }
 
   /** Comes before a built-in cheatcode that has an outside effect, and reads no state after it. */

@@ -65,7 +65,7 @@ export function instrument(
         ? andThen(beat, () => whenLoaded(() => readOperands(ledger, this.frame)))
         : beat
       return andThen(ready, () =>
-        this.needsLedger() ? ledger.attempt(() => this.runHooks()) : this.runHooks(),
+        this.needsLedger() ? ledger.attempt(() => this.readAndRunHooks()) : this.runHooks(),
       )
     }
 
@@ -157,11 +157,19 @@ export function instrument(
     }
 
     private needsLedger(): boolean {
+      return inspectors.watchesStep(this.frame.opcode) || this.needsOperands()
+    }
+
+    private needsOperands(): boolean {
       const { opcode } = this.frame
       const isStorage = opcode === Opcode.SLoad || opcode === Opcode.SStore
-      const isWatched =
-        inspectors.watchesStep(opcode) || (isStorage && inspectors.storageWatchers > 0)
-      return isWatched || opcode === Opcode.BlockHash
+      return (isStorage && inspectors.storageWatchers > 0) || opcode === Opcode.BlockHash
+    }
+
+    /** Once a user's `step` hook has run, it is too late to wait for an attached VM's state. */
+    private readAndRunHooks(): void {
+      if (this.needsOperands()) readOperands(ledger, this.frame)
+      this.runHooks()
     }
 
     private runHooks(): void {
