@@ -12,8 +12,9 @@ import {
   type World,
 } from '#evm'
 import { Signatures } from './signatures.ts'
-import { type Program, readProgram } from './source/program.ts'
+import { type Place, type Program, placeIn, readProgram } from './source/program.ts'
 import { SourceFile } from './source/source-file.ts'
+import { SourceMapCursor } from './source/source-map.ts'
 
 /** The creation or deployed code of one of the project's contracts. */
 export interface KnownCode {
@@ -149,6 +150,25 @@ export class Catalog {
       this.programs.set(known, program)
     }
     return program
+  }
+
+  /** The places of a few instructions, in the sources that are wanted. It reads far less than `program`. */
+  places(
+    known: KnownCode,
+    positions: ReadonlySet<number>,
+    isWanted: (source: string) => boolean,
+  ): Map<number, Place> {
+    const { sourceIds } = this.build.details(known.contract)
+    const places = new Map<number, Place>()
+    for (
+      const entry = new SourceMapCursor(known.code.bytes, known.code.sourceMap);
+      entry.next();
+    ) {
+      const source = positions.has(entry.counter) ? sourceIds[entry.fileIndex] : undefined
+      const place = source && isWanted(source) && placeIn(this.file(source), entry)
+      if (place) places.set(entry.counter, place)
+    }
+    return places
   }
 
   private file(source: string): SourceFile {

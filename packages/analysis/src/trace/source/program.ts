@@ -1,6 +1,7 @@
-import { Opcode, pushSize } from '#evm'
+import { Opcode } from '#evm'
 import type { Declaration } from './declarations.ts'
 import type { SourceFile } from './source-file.ts'
+import { SourceMapCursor } from './source-map.ts'
 
 /** A range of source inside a function or modifier. */
 export interface Place {
@@ -41,24 +42,13 @@ export function isShuffle(opcode: number): boolean {
   )
 }
 
-interface MapEntry {
-  start: number
-  length: number
-  fileIndex: number
-  jump: Instruction['jump']
+export function placeIn(file: SourceFile, { start, length }: SourceMapCursor): Place | undefined {
+  const end = start + length
+  const declaration = file.declarationAround(start, end)
+  return declaration && { file, declaration, start, end }
 }
 
-/** Takes in the fields that are not empty. Returns whether the range may have changed. */
-function update(entry: MapEntry, text: string): boolean {
-  const fields = text.split(':')
-  if (fields[0]) entry.start = Number(fields[0])
-  if (fields[1]) entry.length = Number(fields[1])
-  if (fields[2]) entry.fileIndex = Number(fields[2])
-  if (fields[3]) entry.jump = fields[3] as Instruction['jump']
-  return !text.startsWith(':::')
-}
-
-/** Joins code with its source map, in which an empty field repeats the one above it. */
+/** Joins code with its source map. */
 export function readProgram(
   code: Uint8Array,
   sourceMap: string,
@@ -66,30 +56,26 @@ export function readProgram(
 ): Program {
   const program: (Instruction | undefined)[] = new Array(code.length)
   const places = new Map<string, Place | undefined>()
-  const placeOf = ({ start, length, fileIndex }: MapEntry): Place | undefined => {
-    const key = `${start}:${length}:${fileIndex}`
+  const placeOf = (entry: SourceMapCursor): Place | undefined => {
+    const key = `${entry.start}:${entry.length}:${entry.fileIndex}`
     if (!places.has(key)) {
-      const [file, end] = [fileAt(fileIndex), start + length]
-      const declaration = file?.declarationAround(start, end)
-      places.set(key, file && declaration && { file, declaration, start, end })
+      const file = fileAt(entry.fileIndex)
+      places.set(key, file && placeIn(file, entry))
     }
     return places.get(key)
   }
 
-  const entry: MapEntry = { start: -1, length: -1, fileIndex: -1, jump: '-' }
-  let place: Place | undefined
+  const entry = new SourceMapCursor(code, sourceMap)
   let label: Instruction | undefined
-  let counter = 0
-  for (const text of sourceMap.split(';')) {
-    if (text !== '' && update(entry, text)) place = placeOf(entry)
-    const opcode = code[counter] ?? 0
+  while (entry.next()) {
+    const { opcode, counter } = entry
+    const place = placeOf(entry)
     const jump = opcode === Opcode.Jump ? entry.jump : '-'
     const instruction = { opcode, place, jump, startsRevert: false }
     program[counter] = instruction
     if (opcode === Opcode.JumpDest) label = instruction
     if (opcode === Opcode.Revert && label) label.startsRevert = true
     if (BLOCK_ENDS.includes(opcode)) label = undefined
-    counter += 1 + pushSize(opcode)
   }
   return program
 }
