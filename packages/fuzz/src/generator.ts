@@ -1,4 +1,4 @@
-import { fromHex, toWordHex } from '#evm'
+import { asBuffer, fromHex, toWordHex } from '#evm'
 import type { Dictionary } from './dictionary.ts'
 import type { Random } from './random.ts'
 import {
@@ -6,6 +6,8 @@ import {
   fits,
   fromWord,
   type Input,
+  listOf,
+  memberOf,
   type Scalar,
   type Shape,
   type Tuple,
@@ -110,10 +112,10 @@ export class Generator {
     const { random } = this
     this.usesDictionary = random.chance(this.sources.dictionaryWeight)
     this.lastNumber = this.lastAddress = undefined
-    return members.map((member, index) => {
+    return listOf(members.length, (index) => {
       const supplied = fixtures[index]
       const isSupplied = supplied?.length && random.chance(FIXTURE_PERCENT)
-      return isSupplied ? random.pick(supplied) : this.value(member)
+      return isSupplied ? random.pick(supplied) : this.value(members[index] as Shape)
     })
   }
 
@@ -125,12 +127,12 @@ export class Generator {
       case 'blob':
         return this.blob(shape)
       case 'tuple':
-        return shape.members.map((member) => this.value(member, maxLength))
+        return listOf(shape.members.length, (index) =>
+          this.value(memberOf(shape, index), maxLength),
+        )
       case 'list': {
-        const values: Value[] = []
         const count = shape.length ?? randomLength(this.random, maxLength)
-        while (values.length < count) values.push(this.element(shape.element, maxLength))
-        return values
+        return listOf(count, () => this.element(shape.element, maxLength))
       }
     }
   }
@@ -176,11 +178,11 @@ export class Generator {
     if (this.usesDictionary) {
       if (random.chance(30) && literals().length > 0) return random.pick(literals())
       const word = !shape.isText && random.chance(50) ? dictionary.pick(random) : undefined
-      if (word !== undefined) return fromHex(toWordHex(word))
+      if (word !== undefined) return asBuffer(fromHex(toWordHex(word)))
     }
     if (shape.isText) return randomText(random)
     const size = randomLength(random, MAX_BYTES_LENGTH)
     if (!random.chance(EDGE_PERCENT)) return random.bytes(size)
-    return new Uint8Array(size).fill(random.chance(50) ? 0 : 0xff)
+    return Buffer.allocUnsafe(size).fill(random.chance(50) ? 0 : 0xff)
   }
 }

@@ -40,7 +40,7 @@ function mutateKnob(generator: Generator, knob: Knob): Value {
   if (random.chance(40)) return generator.value(knob.shape)
   if (knob.kind === 'blob') {
     const [fresh = 0] = generator.filler(knob.shape, 1)
-    const bytes = Uint8Array.from(edit(generator, [...knob.value], fresh))
+    const bytes = Buffer.from(edit(generator, [...knob.value], fresh))
     return !knob.shape.isText || isPlainText(bytes) ? bytes : generator.value(knob.shape)
   }
   if (knob.shape.role === 'address') return generator.value(knob.shape)

@@ -135,6 +135,13 @@ function shapeOf(type: AbiType): Shape {
   }
 }
 
+/** `map` and `Array.from` make arrays of other kinds, and each new kind makes V8 optimise their readers again. */
+export function listOf(length: number, valueAt: (index: number) => Value): Value[] {
+  const values: Value[] = []
+  for (let index = 0; index < length; index++) values.push(valueAt(index))
+  return values
+}
+
 export function memberOf(shape: List | Tuple, index: number): Shape {
   return shape.kind === 'list' ? shape.element : (shape.members[index] as Shape)
 }

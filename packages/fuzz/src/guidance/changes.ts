@@ -1,6 +1,6 @@
 import { type Generator, MAX_LENGTH } from '../generator.ts'
 import { isPlainText, type Knob, measure, replaceAt, valueAt } from '../knobs.ts'
-import { bitLength, fits, type Input, type Value, wrap } from '../shapes.ts'
+import { bitLength, fits, type Input, listOf, type Value, wrap } from '../shapes.ts'
 import type { Point } from './point.ts'
 
 /** A new value for a knob. A number given to anything but a scalar is a new length. */
@@ -63,7 +63,7 @@ export class Changer {
     if (length < 0 || length > MAX_LENGTH) return undefined
     if (knob.kind === 'list') {
       const { element } = knob.shape
-      return Array.from({ length }, (_, at) => (current as Input)[at] ?? generator.element(element))
+      return listOf(length, (at) => (current as Input)[at] ?? generator.element(element))
     }
     const isAllowed = (bytes: Uint8Array): boolean => !knob.shape.isText || isPlainText(bytes)
     if (typeof value !== 'bigint') return isAllowed(value) ? value : undefined

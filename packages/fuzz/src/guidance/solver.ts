@@ -35,9 +35,9 @@ function sampleOf(point: Point | undefined, knob: Knob, goal: Goal): Sample | un
 }
 
 /** The knob as it is at another point, unless its array has become too short. */
-function knobAt({ input }: Point, knob: Knob): Knob | undefined {
-  const value = valueAt(input, knob.path)
-  return value === undefined ? undefined : ({ ...knob, value } as Knob)
+function knobAt({ input }: Point, { kind, shape, path }: Knob): Knob | undefined {
+  const value = valueAt(input, path)
+  return value === undefined ? undefined : ({ kind, shape, value, path } as Knob)
 }
 
 /** The first comparison on the way to a goal that a change has turned, and how it went before. */
