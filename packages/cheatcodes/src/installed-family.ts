@@ -129,7 +129,9 @@ export class InstalledFamily {
     const { subscription, watchedDepthIn } = this
     const isActive = this.isActive()
     subscription.setActive(isActive)
-    if (isActive && watchedDepthIn) subscription.watchDownTo(watchedDepthIn(this.state.forReading))
+    if (!isActive || !watchedDepthIn) return
+    // A family always hears of the end of the test.
+    subscription.watchDownTo(Math.max(0, watchedDepthIn(this.state.forReading)))
   }
 
   private asInspector(context: HookContext<unknown>, seesCalls: boolean): Inspector {

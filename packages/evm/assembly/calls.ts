@@ -4,6 +4,7 @@
 import {
   CALLEE_MASK,
   EXIT_PAUSE,
+  EXIT_RETURNED,
   FRAMES_START,
   HAS_LAST_CALL,
   LAST_CALL,
@@ -46,7 +47,11 @@ export function run(isStepping: bool): i32 {
     if (frame.generation !== generation || frame.revision !== revision) findCode(frame)
     const exit = interpret(frame, isStepping)
     if (exit === Op.Stop || exit === Op.Return) {
-      if (!endPlainCall(frame, exit)) return exit
+      if (!endsPlainly(frame)) return exit
+      if (exit === Op.Stop) frame.dataSize = 0
+      noteLastCall(frame)
+      if (frame.parent === 0) return EXIT_RETURNED
+      returnFrom(frame)
     } else if (!isCall(exit) || !startPlainCall(frame, exit)) return exit
   }
   return EXIT_PAUSE
@@ -140,6 +145,17 @@ export function openMessage(
   return frame.callData
 }
 
+/** Does the same for a transaction's own call, which has no value. Returns zero if it is no plain one. */
+export function openPlainMessage(accountId: u32, callerId: u32, size: u32, gasLimit: u64): usize {
+  const account = StateRecord.at(accountId)
+  if (isWatched(account)) return 0
+  const dataAt = openMessage(accountId, callerId, accountId, size, 0, false, gasLimit)
+  if (dataAt === 0) return 0
+  runningFrame().plainOpcode = Op.Call
+  if (accountId !== callerId) touch(StateRecord.at(accountId))
+  return dataAt
+}
+
 function codeToRun(source: StateRecord): u32 {
   useCode(source)
   if (source.code.isDelegation === 0 || presentRevision < REVISION_BERLIN) return source.codeId
@@ -198,31 +214,34 @@ function startPlainCall(parent: Frame, opcode: i32): bool {
   frame.codeAccountId = parent.calleeId
   frame.codeId = codeId
   frame.codeSize = CodeRecord.at(codeId).size
-  if (frame.codeSize === 0) returnFrom(frame, Op.Stop)
-  return true
-}
-
-function endPlainCall(frame: Frame, opcode: i32): bool {
-  // A cheatcode in the call may have begun to watch, or have selected another fork.
-  if (
-    frame.plainOpcode === 0 ||
-    frame.depth <= load<i32>(WATCHED_DEPTH) ||
-    changetype<Frame>(frame.parent).account.space !== load<u32>(SPACE)
-  ) {
-    return false
+  if (frame.codeSize === 0) {
+    frame.dataSize = 0
+    noteLastCall(frame)
+    returnFrom(frame)
   }
-  returnFrom(frame, opcode)
   return true
 }
 
-function returnFrom(frame: Frame, opcode: i32): void {
+/** A cheatcode in the call may have begun to watch, or have selected another fork. */
+function endsPlainly(frame: Frame): bool {
+  return (
+    frame.plainOpcode !== 0 &&
+    frame.depth > load<i32>(WATCHED_DEPTH) &&
+    (frame.parent === 0 || changetype<Frame>(frame.parent).account.space === load<u32>(SPACE))
+  )
+}
+
+function noteLastCall(frame: Frame): void {
   store<u32>(HAS_LAST_CALL, 1)
   store<u64>(LAST_CALL, frame.gasLimit)
   store<u64>(LAST_CALL, frame.gasLeft, 8)
   store<i64>(LAST_CALL, frame.refund, 16)
+}
+
+function returnFrom(frame: Frame): void {
   store<usize>(RUNNING_FRAME, frame.parent)
   runningFrame().refund += frame.refund
-  if (opcode === Op.Return) {
+  if (frame.dataSize !== 0) {
     copyBytes(reserveReturnData(frame.dataSize), frame.dataStart, frame.dataSize)
   }
   resume(frame.gasLeft, true)

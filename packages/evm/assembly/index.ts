@@ -1,5 +1,5 @@
 export { countBranches, identifyCode, resetBranches, setBranchLogging } from './branches'
-export { openMessage, reserveReturnData, resume, run } from './calls'
+export { openMessage, openPlainMessage, reserveReturnData, resume, run } from './calls'
 export { countDiscoveries, startCoverage } from './coverage'
 // The host does not call these. Exporting keeps them from being inlined into the opcode loop.
 export { addModulo, multiplyModulo, signedDivide, signedModulo } from './division'

@@ -14,7 +14,7 @@ import type { Forks } from './fork/forks.ts'
 import type { Hardfork } from './hardfork.ts'
 import type { FailureReason, Log, Outcome } from './inspector.ts'
 import { InspectorList } from './inspector-list.ts'
-import { andFinally, type MaybePromise } from './maybe-promise.ts'
+import { andFinally, andThen, type MaybePromise } from './maybe-promise.ts'
 import { RuledHost } from './ruled-host.ts'
 import { MAX_CODE_SIZE } from './state/code.ts'
 import { Footprint } from './state/footprint.ts'
@@ -130,7 +130,7 @@ export class Chain extends RuledHost {
   /** Whether each call that a transaction's target makes is a transaction of its own. */
   set isolatesCalls(isOn: boolean) {
     this.isolation.isolatesCalls = isOn
-    this.context.interceptedDepth = isOn ? 1 : 0
+    this.context.interceptedDepth = isOn ? 1 : undefined
   }
 
   /** @internal Whether a call at this depth would be isolated now. */
@@ -234,33 +234,45 @@ export class Chain extends RuledHost {
     this.isolation.onBegin?.()
     if (this.pricedHardfork !== this.hardfork) this.pricedHardfork = this.hardfork
     run.begin()
-    const call = MessageCall.of(transaction, 0, ledger, run.callGasLimit)
-    const ended = this.engine.run(call)
-    if (ended instanceof Promise) return ended.then((late) => this.end(run, call, late, dropRest))
-    return this.end(run, call, ended, dropRest)
+    this.interceptor.recentCalls.noteTransaction()
+    const outcome = this.engine.runPlainly?.(transaction, run.callGasLimit)
+    if (!outcome) return this.runAnnounced(run, dropRest)
+    if (outcome instanceof Promise) return outcome.then((late) => this.end(run, late, dropRest))
+    return this.end(run, outcome, dropRest)
+  }
+
+  private runAnnounced(
+    run: TransactionRun,
+    dropRest: DropRest | undefined,
+  ): MaybePromise<TransactionResult> {
+    const call = MessageCall.of(run.transaction, 0, this.context.ledger, run.callGasLimit)
+    return andThen(this.engine.run(call), (ended) => {
+      const outcome = outcomeOf(call, ended)
+      const logs = outcome.status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
+      return this.end(run, outcome, dropRest, logs, call.isCheat)
+    })
   }
 
   private end(
     run: TransactionRun,
-    call: MessageCall,
-    ended: EVMResult,
+    outcome: Outcome,
     dropRest: DropRest | undefined,
+    logs: readonly Log[] = NONE,
+    isCheat = false,
   ): MaybePromise<TransactionResult> {
-    const outcome = outcomeOf(call, ended)
     const { status } = outcome
     if (status === 'revert' || (status === 'halt' && this.undoesHalts)) {
       run.terms.onRevert?.()
       // No journal undoes isolated calls, so forge drops all that a reverted transaction did.
       if (this.isolation.isolatesCalls) this.store.endTransaction(false)
     }
-    const logs = status === 'success' && this.context.keepsLogs ? logsOf(ended) : NONE
-    if (!this.store.hasForks) return this.settle(run, call, outcome, logs, dropRest)
-    return whenLoaded(() => this.settle(run, call, outcome, logs, dropRest))
+    if (!this.store.hasForks) return this.settle(run, isCheat, outcome, logs, dropRest)
+    return whenLoaded(() => this.settle(run, isCheat, outcome, logs, dropRest))
   }
 
   private settle(
     run: TransactionRun,
-    call: MessageCall,
+    isCheat: boolean,
     outcome: Outcome,
     logs: readonly Log[],
     dropRest: DropRest | undefined,
@@ -270,7 +282,7 @@ export class Chain extends RuledHost {
     const { gasUsed, gasRefund } = run.settle(outcome, hardfork)
     const { intrinsic } =
       hardfork === run.hardfork ? run.gas : intrinsicGasOf(hardfork, transaction)
-    const intrinsicGas = intrinsic + this.closeLists(call, transaction)
+    const intrinsicGas = intrinsic + this.closeLists(isCheat, transaction)
     run.terms.onEnd?.()
     dropRest?.(!this.forks.isBorrowed)
     this.store.endTransaction()
@@ -294,10 +306,10 @@ export class Chain extends RuledHost {
    * Drops the transaction's blobs and access list, unless it was a cheatcode that set them for the
    * next one. Returns what forge adds to the intrinsic gas for the list that a cheatcode has left.
    */
-  private closeLists(call: MessageCall, { accessList: paidFor = NONE }: Transaction): bigint {
+  private closeLists(isCheat: boolean, { accessList: paidFor = NONE }: Transaction): bigint {
     const { transaction } = this.context.ledger
     const { accessList } = transaction
-    if (!call.isCheat) transaction.blobHashes = this.isolation.cheatedFees?.().blobHashes ?? NONE
+    if (!isCheat) transaction.blobHashes = this.isolation.cheatedFees?.().blobHashes ?? NONE
     transaction.accessList = NONE
     return accessList === paidFor ? 0n : BigInt(accessListGas(accessList) - accessListGas(paidFor))
   }

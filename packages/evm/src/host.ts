@@ -39,10 +39,10 @@ export class Host implements Machine {
   protected readonly engine: Engine
   protected readonly context: EngineContext
   protected readonly isolation: Isolation
+  protected readonly interceptor: Interceptor
   /** What takes cheatvm off the EVM again, oldest first. */
   protected readonly removers: (() => MaybePromise<void>)[] = []
   private readonly ledger: Ledger
-  private readonly interceptor: Interceptor
   private service: CheatService | undefined
   private knownHardfork: { stockName: string; name: Hardfork } | undefined
   private sandboxDepth = 0

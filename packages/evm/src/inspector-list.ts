@@ -14,6 +14,8 @@ import type { MaybePromise } from './maybe-promise.ts'
 import { StateMiss } from './world.ts'
 
 export const EVERY_DEPTH = 1 << 20
+/** Not even that of a transaction's own call. */
+export const NO_DEPTH = -1
 
 /** An engine can show these without stepping through the others. They have no fixed cost to prepay. */
 const ANNOUNCED: ReadonlySet<number> = new Set([
@@ -66,7 +68,7 @@ export class InspectorList {
   /** Whether none of those hooks wants an EXTCODESIZE of an account that has code. */
   sparesContracts = true
   /** How deep the calls are that an active hook must hear of. */
-  watchedDepth = 0
+  watchedDepth = NO_DEPTH
   /** What has failed the running transaction, or else the last one. */
   fault: HookFault | undefined
   /** Runs ahead of the `step` hooks, and unlike them can make calls. Data reverts the frame. */
@@ -125,11 +127,20 @@ export class InspectorList {
     }
   }
 
-  enter(call: Call, sparesFamilies = false): Answer | DeferredAnswer | undefined {
-    if (this.fault && call.depth === 0) {
+  /** Comes before a transaction's own call. `enter` does that for one that is announced. */
+  begin(): void {
+    if (this.fault) {
       this.fault = undefined
       this.setFailing(undefined)
     }
+    const entries = this.withHook.begin
+    for (let index = 0; index < entries.length; index++) {
+      if (entries[index]!.isActive) entries[index]!.begin!()
+    }
+  }
+
+  enter(call: Call, sparesFamilies = false): Answer | DeferredAnswer | undefined {
+    if (call.depth === 0) this.begin()
     const entries = this.enterWatchers > 0 ? this.withHook.enter : NO_ENTRIES
     // These loops run for every message, long before V8 has optimised an iterator away.
     for (let index = 0; index < entries.length; index++) {
@@ -281,7 +292,7 @@ export class InspectorList {
 
   private findWatchedDepth(): void {
     const watchers = this.messageWatchers
-    let deepest = 0
+    let deepest = NO_DEPTH
     for (let index = 0; index < watchers.length; index++) {
       if (watchers[index]!.depth > deepest) deepest = watchers[index]!.depth
     }
@@ -311,6 +322,7 @@ function entryOf(
   const takesEveryStep = step !== undefined && !stepsOn?.every((opcode) => ANNOUNCED.has(opcode))
   return {
     name,
+    begin: inspector.begin?.bind(inspector),
     enter: inspector.enter?.bind(inspector),
     exit: inspector.exit?.bind(inspector),
     log: inspector.log?.bind(inspector),
@@ -334,6 +346,7 @@ function reverted(outcome: Outcome, output: Uint8Array): Outcome {
 function byHook(entries: readonly Entry[]): Record<Hook, Entry[]> {
   const having = (hook: Hook): Entry[] => entries.filter((entry) => entry[hook])
   return {
+    begin: having('begin'),
     enter: having('enter'),
     exit: having('exit'),
     log: having('log'),

@@ -154,6 +154,8 @@ export interface HookFault {
 
 /** Watches execution. A hook that is not given costs nothing. */
 export interface Inspector {
+  /** @internal Runs before a transaction's own call, whether or not that is announced. */
+  begin?(): void
   /** Runs before a call or creation. An answer stands in for it, and later `enter` hooks are skipped. */
   enter?(call: Call): Answer | DeferredAnswer | undefined
   /** Runs after every call or creation. An answer replaces its outcome, but not its state changes. */

@@ -4,14 +4,13 @@
 import { OPERANDS } from '../../src/state/protocol'
 import { Word } from '../word'
 import * as access from './access'
-import * as journal from './journal'
 import * as parties from './parties'
 import { StateRecord } from './record'
 import * as table from './table'
 import * as undoLog from './undo-log'
 import * as writes from './writes'
 
-export { joinSince, loadJournal, pinJournal, revertTo } from './journal'
+export { loadJournal, pinJournal, revertTo } from './journal'
 export { truncate } from './table'
 export { overwrite, undoTo } from './undo-log'
 export { beginIsolation, cool, endIsolation, unloadAll } from './working-set'
@@ -46,10 +45,6 @@ export function visibleSlot(account: u32): u32 {
 
 export function edit(record: u32): void {
   undoLog.edit(StateRecord.at(record))
-}
-
-export function addEntry(kind: u32, subject: u32, value: u32): void {
-  journal.addEntry(kind, StateRecord.at(subject)).setSmall(value)
 }
 
 export function isWarm(record: u32): bool {
@@ -98,6 +93,10 @@ export function setNonce(account: u32, nonce: u64, manner: u32): void {
 
 export function setCode(account: u32, code: u32, afterRevert: u32): void {
   writes.setCode(StateRecord.at(account), code, afterRevert)
+}
+
+export function markCreated(account: u32): void {
+  writes.markCreated(StateRecord.at(account))
 }
 
 export function loadSender(account: u32, nonceUse: u32): void {

@@ -1,18 +1,23 @@
 // Writes to an account's fields that no instruction makes. Each takes a manner, from WRITE_KEPT on.
 
 import {
+  CREATED,
+  JUST_CREATED,
+  LOADED,
   UNDO_BALANCE,
   UNDO_BALANCE_RAISED,
   UNDO_CODE,
   UNDO_NONCE,
   UNDO_NONCE_RAISED,
+  UNSET_CODE,
   WRITE_KEPT,
   WRITE_RESTORED,
   WRITE_UNTOUCHED,
 } from '../../src/state/protocol'
+import { SCRATCH_WORD } from '../layout'
 import { Word } from '../word'
-import { loadAccount, touch } from './access'
-import { addEntry } from './journal'
+import { loadAccount, raiseFlags, setSlot, touch } from './access'
+import { addEntry, joinSince, journalLength } from './journal'
 import { StateRecord } from './record'
 
 function note(account: StateRecord, kind: u32): Word {
@@ -45,4 +50,19 @@ export function setNonce(account: StateRecord, nonce: u64, manner: u32): void {
 export function setCode(account: StateRecord, codeId: u32, afterRevert: u32): void {
   note(account, UNDO_CODE).setSmall(afterRevert)
   account.codeId = codeId
+}
+
+/** It clears storage but for loaded slots: under forge, what `vm.store` has just written stays. */
+export function markCreated(account: StateRecord): void {
+  const length = journalLength()
+  loadAccount(account)
+  addEntry(UNDO_NONCE, account).setSmall(0)
+  raiseFlags(account, CREATED | JUST_CREATED)
+  if (account.code.size === 0) account.codeId = UNSET_CODE
+  Word.at(SCRATCH_WORD).setSmall(0)
+  for (let id = account.nextSlot; id !== 0; id = StateRecord.at(id).nextSlot) {
+    if (!StateRecord.at(id).has(LOADED)) setSlot(StateRecord.at(id), Word.at(SCRATCH_WORD))
+  }
+  joinSince(length)
+  touch(account)
 }

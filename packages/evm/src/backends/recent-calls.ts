@@ -51,8 +51,12 @@ export class RecentCalls {
     return [...newestFirst].reverse()
   }
 
+  noteTransaction(): void {
+    this.firstReverter = this.creations = undefined
+  }
+
   noteStart(call: MessageCall): void {
-    if (call.depth === 0) this.firstReverter = this.creations = undefined
+    if (call.depth === 0) this.noteTransaction()
     if (call.isCreation) this.creations = { call, previous: this.creations }
   }
 

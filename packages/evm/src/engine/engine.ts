@@ -1,10 +1,11 @@
 import type { EVM, EVMResult } from '@ethereumjs/evm'
 import type { Address } from '../bytes.ts'
 import type { Hardfork } from '../hardfork.ts'
-import type { CallGas, Frame } from '../inspector.ts'
+import type { CallGas, Frame, Outcome } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
+import type { CallRequest } from '../transaction/types.ts'
 import type { GasHold } from './gas-hold.ts'
 import type { MessageCall } from './message-call.ts'
 import { MAX_CALL_DEPTH } from './wasm/protocol.ts'
@@ -65,6 +66,8 @@ export interface Engine {
   priceAs?(hardfork: Hardfork): void
   /** Runs a message, inside the current one if there is one. A throw leaves no checkpoint open. */
   run(call: MessageCall): MaybePromise<EVMResult>
+  /** Runs a transaction's own call unannounced, unless something watches it or it is no plain call. */
+  runPlainly?(request: CallRequest, gasLimit: bigint): MaybePromise<Outcome> | undefined
   /** Takes up a change of the precompiles, or of the hardfork if one is given. */
   refresh(hardfork?: Hardfork): void
 }

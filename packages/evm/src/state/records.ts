@@ -62,8 +62,6 @@ interface StateExports {
   edit(record: number): void
   overwrite(image: number): void
   undoTo(end: number): void
-  addEntry(kind: number, subject: number, value: number): void
-  joinSince(length: number): void
   revertTo(length: number): void
   pinJournal(): void
   loadJournal(top: number, length: number): void
@@ -79,6 +77,7 @@ interface StateExports {
   setBalance(account: number, manner: number): void
   setNonce(account: number, nonce: bigint, manner: number): void
   setCode(account: number, code: number, afterRevert: number): void
+  markCreated(account: number): void
   loadSender(account: number, nonceUse: number): void
   loadCallee(account: number, followsDelegation: boolean): void
   credit(account: number): void

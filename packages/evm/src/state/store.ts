@@ -1,7 +1,7 @@
 import type { Address } from '../bytes.ts'
 import type { Hardfork } from '../hardfork.ts'
 import type { Account } from './account.ts'
-import { Code } from './code.ts'
+import type { Code } from './code.ts'
 import { Journal, type JournalPosition } from './journal.ts'
 import {
   CREATED,
@@ -9,7 +9,6 @@ import {
   HAS_ACCESS_LIST,
   JOURNAL_LENGTH,
   JOURNAL_PINNED,
-  JUST_CREATED,
   JUST_DESTROYED,
   KNOWN,
   LOADED,
@@ -18,7 +17,6 @@ import {
   REGION_SIZE,
   REMEMBERS_CREATIONS,
   TOUCHED,
-  UNDO_NONCE,
   WARM_COINBASE,
 } from './protocol.ts'
 import { KEY } from './records.ts'
@@ -146,16 +144,8 @@ export class Store extends StoredState {
     this.core.setCode(account.record, this.recordOfCode(code), this.recordOfCode(afterRevert))
   }
 
-  /** It clears storage but for loaded slots: under forge, what `vm.store` has just written stays. */
-  markCreated(account: Account): void {
-    const { length } = this.journal
-    this.load(account)
-    this.core.addEntry(UNDO_NONCE, account.record, 0)
-    this.raiseFlags(account, CREATED | JUST_CREATED)
-    if (account.code.isEmpty) account.code = Code.UNSET
-    for (const slot of this.slotsOf(account)) if (!this.has(slot, LOADED)) this.setSlot(slot, 0n)
-    this.core.joinSince(length)
-    this.touch(account)
+  markCreated({ record }: Account): void {
+    this.core.markCreated(record)
   }
 
   /** forge neither reads nor keeps what has been stored beneath an account that is newly created. */

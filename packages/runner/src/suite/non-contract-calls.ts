@@ -7,6 +7,7 @@ import {
   checksumAddress,
   type Frame,
   type Inspector,
+  NO_DEPTH,
   Opcode,
   type Subscription,
   toAddress,
@@ -48,7 +49,7 @@ export class NonContractCalls implements Inspector {
     this.isTracing = isTracing
     // It sees a call before a mock does, and stays on in replays.
     this.subscription = chain.inspectors.watch(this, 'nonContractCalls', true)
-    this.subscription.watchDownTo(0)
+    this.subscription.watchDownTo(NO_DEPTH)
     this.subscription.spareContracts(true)
     this.subscription.setActive(isTracing)
   }
@@ -66,16 +67,17 @@ export class NonContractCalls implements Inspector {
     this.subscription.setActive(isOn)
   }
 
+  begin(): void {
+    this.called = undefined
+    this.measure(undefined)
+  }
+
   enter(call: Call): undefined {
-    if (call.depth === 0) {
-      this.called = undefined
-      this.measure(undefined)
-    } else if (!call.isCheat && !call.isCreation && call.data.length > 0) {
-      const { codeAddress: address, kind } = call
-      if (this.hasCode(address) || this.chain.isPrecompile(address)) return
-      const borrowsCode = kind === 'delegatecall' || kind === 'callcode'
-      this.called = { address, depth: call.depth - 1, borrowsCode }
-    }
+    if (call.depth === 0 || call.isCheat || call.isCreation || call.data.length === 0) return
+    const { codeAddress: address, kind } = call
+    if (this.hasCode(address) || this.chain.isPrecompile(address)) return
+    const borrowsCode = kind === 'delegatecall' || kind === 'callcode'
+    this.called = { address, depth: call.depth - 1, borrowsCode }
   }
 
   step(frame: Frame): Uint8Array | undefined {

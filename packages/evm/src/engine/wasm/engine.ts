@@ -1,11 +1,12 @@
 import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
 import { type Address, NO_BYTES } from '../../bytes.ts'
 import { HARDFORKS, type Hardfork } from '../../hardfork.ts'
-import type { CallKind } from '../../inspector.ts'
+import type { CallKind, Outcome } from '../../inspector.ts'
 import { andThen, type MaybePromise } from '../../maybe-promise.ts'
 import { PRECOMPILE } from '../../state/protocol.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
+import type { CallRequest } from '../../transaction/types.ts'
 import { loadingOf, whenLoaded } from '../../world.ts'
 import { Branches } from '../branches.ts'
 import { type Engine, type EngineContext, isAtDepthLimit } from '../engine.ts'
@@ -14,13 +15,19 @@ import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
 import { evmOptions } from '../options.ts'
-import { halt, isHalt, REVERTED, resultOf } from '../results.ts'
+import { halt, isHalt, outcomeOf, REVERTED, resultOf } from '../results.ts'
 import { Callbacks } from './callbacks.ts'
 import type { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
 import { HALT_REASONS } from './halts.ts'
 import { depositCode, messageFrom, messageOf } from './messages.ts'
-import { EXIT_PAUSE, EXIT_REVERTED_BY_HOOK, HALT_OUT_OF_GAS, MEMORY_LIMIT } from './protocol.ts'
+import {
+  EXIT_PAUSE,
+  EXIT_RETURNED,
+  EXIT_REVERTED_BY_HOOK,
+  HALT_OUT_OF_GAS,
+  MEMORY_LIMIT,
+} from './protocol.ts'
 import { Starter } from './starter.ts'
 import { Watch } from './watch.ts'
 
@@ -61,6 +68,8 @@ export class WasmEngine extends EVM implements Engine {
   private readonly callbacks: Callbacks
   private readonly starter: Starter
   private readonly activations: Activation[] = []
+  /** Stands for a transaction's own call for as long as that is a plain one. */
+  private readonly unannounced: MessageCall
   private knownFeedback: Feedback | undefined
   private knownBranches: Branches | undefined
   private height = 0
@@ -78,6 +87,7 @@ export class WasmEngine extends EVM implements Engine {
       find: (address) => this.getPrecompile(address),
       run: ({ code, data, gasLimit }) => this.runPrecompile(code as never, data, gasLimit),
     })
+    this.unannounced = new MessageCall('call', new Message({ gasLimit: 0n }), context.ledger)
     this.store.setCell(MEMORY_LIMIT, context.limits.memory)
   }
 
@@ -150,9 +160,29 @@ export class WasmEngine extends EVM implements Engine {
     if (this.isInCore) throw new Error('a log or storage hook cannot make a call: use a cheatcode')
     const base = this.height
     if (base === 0 && call.isCreation) this.core.trimCode()
+    return this.finish(call, base, this.store.checkpointCount)
+  }
+
+  runPlainly(request: CallRequest, gasLimit: bigint): MaybePromise<Outcome> | undefined {
+    if (this.height > 0 || this.context.keepsLogs || !this.plainCalls.isIdle) return undefined
     const { checkpointCount } = this.store
+    if (!this.starter.startPlainly(request, gasLimit)) return undefined
+    this.context.inspectors.begin()
+    this.push(this.unannounced, Phase.Run, 0, 0)
+    return andThen(this.finish(undefined, 0, checkpointCount), this.outermostOutcome)
+  }
+
+  private readonly outermostOutcome = (ended: EVMResult): Outcome =>
+    outcomeOf(this.activations[0]!.call, ended)
+
+  /** Without a call, the message at `base` has started already. */
+  private finish(
+    call: MessageCall | undefined,
+    base: number,
+    checkpointCount: number,
+  ): MaybePromise<EVMResult> {
     try {
-      this.announce(call)
+      if (call) this.announce(call)
       const ended = this.advance(base)
       return ended instanceof Promise ? this.finishLater(ended, base, checkpointCount) : ended
     } catch (error) {
@@ -235,6 +265,7 @@ export class WasmEngine extends EVM implements Engine {
     const call = new MessageCall(kind, messageOf(frame, kind), this.context.ledger)
     call.hasStarted = true
     frame.takeOver(call)
+    if (frame.parent === 0) return Object.assign(this.activations[0]!, { call })
     this.store.checkpoint(frame.checkpoint)
     return this.push(call, Phase.Run, frame.parent, frame.logCount)
   }
@@ -319,6 +350,8 @@ export class WasmEngine extends EVM implements Engine {
         return this.closeFrame(frame, frame.takeData(), exit === Opcode.Revert)
       case EXIT_REVERTED_BY_HOOK:
         return this.callbacks.revertData && this.closeFrame(frame, this.callbacks.revertData, true)
+      case EXIT_RETURNED:
+        return this.returnPlainly(frame)
       case EXIT_PAUSE:
         if (!isStepping) this.ticks = TICKS_BETWEEN_BEATS
         return undefined
@@ -358,6 +391,16 @@ export class WasmEngine extends EVM implements Engine {
     const { codeSize } = this.context.limits
     const deposit = depositCode(this.store, frame, result, codeSize, this.callbacks.hardfork)
     return this.leaveFrame(frame, deposit)
+  }
+
+  private returnPlainly(frame: CoreFrame): undefined {
+    const top = this.activations[0]!
+    const execResult = resultOf(frame.gasLimit - frame.gasLeft, frame.takeData())
+    top.call.earnedRefund = frame.gasRefund
+    top.ended = { createdAddress: undefined, execResult }
+    this.core.running = 0
+    this.store.commit()
+    return this.conclude(top, execResult)
   }
 
   private leaveFrame(frame: CoreFrame, result: ExecResult): undefined {

@@ -17,6 +17,7 @@ export interface CoreExports {
     isStatic: boolean,
     gasLimit: bigint,
   ): number
+  openPlainMessage(account: number, caller: number, size: number, gasLimit: bigint): number
   reserveReturnData(size: number): number
   resume(unusedGas: bigint, hasSucceeded: boolean): void
   setRevisions(present: number, first: number, state: number): void

@@ -65,6 +65,8 @@ export const REVISION_OSAKA = 13
 export const EXIT_PAUSE = 256
 export const EXIT_BLOCKS_FULL = 257
 export const EXIT_REVERTED_BY_HOOK = 258
+/** A transaction's own call has returned as a plain one. Its frame is still open. */
+export const EXIT_RETURNED = 259
 
 export const HALT_OUT_OF_GAS = 300
 export const HALT_MEMORY_OUT_OF_GAS = 301

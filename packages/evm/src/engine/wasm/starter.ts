@@ -5,7 +5,7 @@ import type { MaybePromise } from '../../maybe-promise.ts'
 import type { Account } from '../../state/account.ts'
 import { Code } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
-import { MAX_BALANCE } from '../../transaction/types.ts'
+import { type CallRequest, MAX_BALANCE } from '../../transaction/types.ts'
 import type { MessageCall } from '../message-call.ts'
 import { halt, resultOf } from '../results.ts'
 import type { Core } from './core.ts'
@@ -83,6 +83,20 @@ export class Starter {
     if (!source.isPrecompile) return this.openFrame(call, account, source.record, Code.EMPTY)
     message.code = this.precompiles.find(source.hex)
     return this.runNative(message)
+  }
+
+  /** Opens the frame of a transaction's own call, if that is a plain one with no value. */
+  startPlainly({ caller, target, data, value }: CallRequest, gasLimit: bigint): boolean {
+    if (!target || value) return false
+    const { store } = this
+    const { length } = store.journal
+    const to = store.account(target).record
+    const from = store.account(caller).record
+    const dataAt = this.core.exports.openPlainMessage(to, from, data.length, gasLimit)
+    if (dataAt === 0) return false
+    store.heap.bytes.set(data, dataAt)
+    store.checkpoint(length)
+    return true
   }
 
   private startCreation(call: MessageCall, hardfork: Hardfork): Start {

@@ -1,7 +1,7 @@
 import type { EVM } from '@ethereumjs/evm'
 import type { Address } from '../../bytes.ts'
 import type { CallGas } from '../../inspector.ts'
-import { EVERY_DEPTH } from '../../inspector-list.ts'
+import { EVERY_DEPTH, NO_DEPTH } from '../../inspector-list.ts'
 import { CHEAT_ADDRESS } from '../../state/protocol.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import type { EngineContext, PlainCalls } from '../engine.ts'
@@ -81,10 +81,16 @@ export class Watch implements PlainCalls {
     this.spared.add(listener)
   }
 
+  /** Whether a transaction's own call can start unannounced. */
+  get isIdle(): boolean {
+    this.update(false)
+    return this.heap.words[WATCHED_DEPTH >> 2] === NO_DEPTH
+  }
+
   /** Comes before the core goes on. `isHosted` says that the host must see each frame start and end. */
   update(isHosted = this.isHosted): void {
     const { context } = this
-    const { inspectors, gasHold, interceptedDepth = 0 } = context
+    const { inspectors, gasHold, interceptedDepth = NO_DEPTH } = context
     const { words, bytes } = this.heap
     this.hasOutsideListener ??= this.findOutsideListener()
     this.isHosted = isHosted
