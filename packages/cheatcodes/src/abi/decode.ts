@@ -75,6 +75,28 @@ function hexAt(data: Uint8Array, at: number, size: number): Hex {
   return hex
 }
 
+/** Undefined for a type that takes more than one word. */
+function readWord(type: AbiType, data: Uint8Array, at: number): AbiValue | undefined {
+  switch (type.kind) {
+    case 'uint': {
+      const value = wordAt(data, at)
+      return type.bits === 256 ? value : BigInt.asUintN(type.bits, value)
+    }
+    case 'int':
+      return BigInt.asIntN(type.bits, wordAt(data, at))
+    case 'address':
+      return addressAt(data, at + 12)
+    case 'bool':
+      return !isZero(data, at, at + 32)
+    case 'fixedBytes':
+      return hexAt(data, at, type.size)
+    case 'function':
+      return hexAt(data, at, 24)
+    default:
+      return undefined
+  }
+}
+
 /** As lenient as forge: dirty padding is masked away and invalid UTF-8 is replaced. */
 class Decoder {
   private readonly data: Uint8Array
@@ -110,29 +132,12 @@ class Decoder {
       return this.elements(type.element, this.size(at), at + 32)
     }
     this.claim(at, 32)
-    switch (type.kind) {
-      case 'uint': {
-        const value = wordAt(this.data, at)
-        return type.bits === 256 ? value : BigInt.asUintN(type.bits, value)
-      }
-      case 'int':
-        return BigInt.asIntN(type.bits, wordAt(this.data, at))
-      case 'address':
-        return addressAt(this.data, at + 12)
-      case 'bool':
-        return !isZero(this.data, at, at + 32)
-      case 'fixedBytes':
-        return hexAt(this.data, at, type.size)
-      case 'function':
-        return hexAt(this.data, at, 24)
-      case 'bytes':
-      case 'string': {
-        const size = this.size(at)
-        this.claim(at + 32, size)
-        if (type.kind === 'bytes') return hexAt(this.data, at + 32, size)
-        return asBuffer(this.data).toString('utf8', at + 32, at + 32 + size)
-      }
-    }
+    const word = readWord(type, this.data, at)
+    if (word !== undefined) return word
+    const size = this.size(at)
+    this.claim(at + 32, size)
+    if (type.kind === 'bytes') return hexAt(this.data, at + 32, size)
+    return asBuffer(this.data).toString('utf8', at + 32, at + 32 + size)
   }
 
   private elements(element: AbiType, length: number, start: number): AbiValue[] {
@@ -163,7 +168,15 @@ class Decoder {
 
 /** Decodes a parameter list that begins at `start`. Throws an AbiError for malformed data. */
 export function decodeAbi(fields: readonly AbiField[], data: Uint8Array, start = 0): AbiValue[] {
-  return fields.length === 0 ? [] : new Decoder(data).fields(fields, start)
+  // Most cheatcodes take only single words.
+  const values: AbiValue[] = []
+  for (let at = start; values.length < fields.length; at += 32) {
+    const { type } = fields[values.length] as AbiField
+    const value = at + 32 <= data.length ? readWord(type, data, at) : undefined
+    if (value === undefined) return new Decoder(data).fields(fields, start)
+    values.push(value)
+  }
+  return values
 }
 
 /** The first four bytes as an unsigned number, or undefined when there are fewer. */

@@ -11,6 +11,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
+import { append, itemsOf, type Trail } from '../../state/trail.ts'
 import { WALLET } from '../utility/wallets.ts'
 import { arbitraryStorage, fillArbitrarySlot, settleSlot } from './arbitrary-storage.ts'
 import { blockHistory, clearHistory, HISTORY_ADDRESS, refreshHistorySlot } from './block-history.ts'
@@ -46,18 +47,16 @@ function loadNonce(world: World, account: Address): bigint {
   return world.nonce(account)
 }
 
-/** Frozen, so that fuzz runs share the deals of `setUp`. */
 interface Deal {
   readonly account: Address
   readonly oldBalance: bigint
-  readonly previous: Deal | undefined
 }
 
 export const accounts = defineCheatcodes({
   name: 'accounts',
   address: VM_ADDRESS,
   types: [WALLET],
-  state: (): { lastDeal?: Deal } => ({}),
+  state: (): { deals: Trail<Deal> } => ({ deals: null }),
   cheats: (cheat) => [
     cheat(
       'deal(address account, uint256 newBalance)',
@@ -65,7 +64,7 @@ export const accounts = defineCheatcodes({
       ({ world, state }, [account, balance]) => {
         world.warm(account)
         const oldBalance = world.balance(account)
-        state.lastDeal = Object.freeze({ account, oldBalance, previous: state.lastDeal })
+        state.deals = append(state.deals, { account, oldBalance })
         world.setBalance(account, balance, LASTING)
       },
     ),
@@ -158,11 +157,11 @@ export const accounts = defineCheatcodes({
  * for accounts that stay touched, as its sender does.
  */
 export function takeBackDeals(dispatcher: Dispatcher, world: World): void {
-  let deal = dispatcher.stateOf(accounts).lastDeal
-  if (!deal || dispatcher.stateOf(expectRevert).expected) return
+  const { deals } = dispatcher.stateOf(accounts)
+  if (!deals || dispatcher.stateOf(expectRevert).expected) return
   const loaded = new Set(world.accessedAccounts())
-  for (; deal; deal = deal.previous) {
-    if (loaded.has(deal.account)) world.setBalance(deal.account, deal.oldBalance, UNNOTICED)
+  for (const { account, oldBalance } of itemsOf(deals).reverse()) {
+    if (loaded.has(account)) world.setBalance(account, oldBalance, UNNOTICED)
   }
   dispatcher.reset(accounts)
 }

@@ -269,9 +269,9 @@ export const expectRevert = defineCheatcodes({
 
     state.lastRevertSize = outcome.status === 'success' ? undefined : outcome.output.length
     // forge takes code that could not be deployed for the data of the failure.
-    const output = outcome.refusedCode ?? outcome.output
+    const judged = outcome.refusedCode ? { ...outcome, output: outcome.refusedCode } : outcome
     const fault =
-      findFault(expected, { ...outcome, output }, settings) ??
+      findFault(expected, judged, settings) ??
       (isOwnFailure(expected, call, outcome, settings) ? NOT_DEEPER : undefined)
     if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
     else if (call.isCreation && settings.rules.blamesInnermostFailure)

@@ -1,93 +1,47 @@
-import { EVM, type EVMResult, type EVMRunCallOpts, type ExecResult, Message } from '@ethereumjs/evm'
-import { type Address, NO_BYTES } from '../../bytes.ts'
+import { EVM, type EVMResult, type EVMRunCallOpts, Message } from '@ethereumjs/evm'
+import type { Address } from '../../bytes.ts'
 import { HARDFORKS, type Hardfork } from '../../hardfork.ts'
-import type { CallKind, Outcome } from '../../inspector.ts'
-import { andThen, type MaybePromise } from '../../maybe-promise.ts'
+import type { Outcome } from '../../inspector.ts'
+import type { MaybePromise } from '../../maybe-promise.ts'
 import { PRECOMPILE } from '../../state/protocol.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import type { CallRequest } from '../../transaction/types.ts'
-import { loadingOf, whenLoaded } from '../../world.ts'
 import { Branches } from '../branches.ts'
-import { type Engine, type EngineContext, isAtDepthLimit } from '../engine.ts'
+import type { Engine, EngineContext } from '../engine.ts'
 import { Feedback } from '../feedback.ts'
 import type { OnMarker, Paths } from '../markers.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
-import { callKindOf, Opcode } from '../opcodes.ts'
 import { evmOptions } from '../options.ts'
-import { halt, isHalt, outcomeOf, REVERTED, resultOf } from '../results.ts'
-import { Callbacks } from './callbacks.ts'
+import type { Callbacks } from './callbacks.ts'
 import type { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
-import { HALT_REASONS } from './halts.ts'
-import { depositCode, messageFrom, messageOf } from './messages.ts'
-import {
-  EXIT_PAUSE,
-  EXIT_RETURNED,
-  EXIT_REVERTED_BY_HOOK,
-  HALT_OUT_OF_GAS,
-  MEMORY_LIMIT,
-} from './protocol.ts'
-import { Starter } from './starter.ts'
-import { Watch } from './watch.ts'
+import { MessageLoop } from './message-loop.ts'
+import { MEMORY_LIMIT } from './protocol.ts'
+import type { Watch } from './watch.ts'
 
-const TICKS_BETWEEN_BEATS = 1024
-
-/** What is to be done next for a message. */
-const Phase = { Start: 0, Run: 1, End: 2 } as const
-
-/** A message that the host deals with. The object is used again for later ones at its place in the stack. */
-class Activation {
-  call!: MessageCall
-  phase: number = Phase.Start
-  /** The address of the innermost frame further out, or zero. */
-  parent = 0
-  result!: ExecResult
-  /** Set once `afterMessage` has been emitted. */
-  ended: EVMResult | undefined = undefined
-  logCount = 0
-}
-
-function admitOnFork(call: MessageCall): ExecResult | Promise<void> | undefined {
-  try {
-    return call.admit()
-  } catch (error) {
-    return loadingOf(error)
-  }
-}
-
-/**
- * An ethereumjs EVM whose bytecode and plain calls run in the WebAssembly core. It keeps its own
- * stack of the other messages, and is synchronous until something returns a promise.
- */
+/** An ethereumjs EVM whose bytecode and plain calls run in the WebAssembly core. */
 export class WasmEngine extends EVM implements Engine {
   readonly plainCalls: Watch
   private readonly core: Core
   private readonly context: EngineContext<StoreLedger>
   private readonly store: Store
   private readonly callbacks: Callbacks
-  private readonly starter: Starter
-  private readonly activations: Activation[] = []
-  /** Stands for a transaction's own call for as long as that is a plain one. */
-  private readonly unannounced: MessageCall
+  private readonly loop: MessageLoop
   private knownFeedback: Feedback | undefined
   private knownBranches: Branches | undefined
-  private height = 0
-  private ticks = 0
-  private isInCore = false
 
   constructor(context: EngineContext<StoreLedger>, hardfork: Hardfork) {
     super(evmOptions(context.ledger.store, hardfork, context.limits))
     this.context = context
     this.store = context.ledger.store
-    this.plainCalls = new Watch(context, this.events)
-    this.callbacks = new Callbacks(context, this.plainCalls)
-    this.core = this.callbacks.core
-    this.starter = new Starter(this.store, this.core, {
+    this.loop = new MessageLoop(context, this.events, {
       find: (address) => this.getPrecompile(address),
       run: ({ code, data, gasLimit }) => this.runPrecompile(code as never, data, gasLimit),
     })
-    this.unannounced = new MessageCall('call', new Message({ gasLimit: 0n }), context.ledger)
+    this.plainCalls = this.loop.watch
+    this.callbacks = this.loop.callbacks
+    this.core = this.callbacks.core
     this.store.setCell(MEMORY_LIMIT, context.limits.memory)
   }
 
@@ -96,7 +50,7 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   get call(): MessageCall {
-    return this.activations[this.height - 1]!.call
+    return this.loop.call
   }
 
   get frame(): CoreFrame | undefined {
@@ -157,290 +111,10 @@ export class WasmEngine extends EVM implements Engine {
   }
 
   run(call: MessageCall): MaybePromise<EVMResult> {
-    if (this.isInCore) throw new Error('a log or storage hook cannot make a call: use a cheatcode')
-    const base = this.height
-    if (base === 0 && call.isCreation) this.core.trimCode()
-    return this.finish(call, base, this.store.checkpointCount)
+    return this.loop.run(call)
   }
 
   runPlainly(request: CallRequest, gasLimit: bigint): MaybePromise<Outcome> | undefined {
-    if (this.height > 0 || this.context.keepsLogs || !this.plainCalls.isIdle) return undefined
-    const { checkpointCount } = this.store
-    if (!this.starter.startPlainly(request, gasLimit)) return undefined
-    this.context.inspectors.begin()
-    this.push(this.unannounced, Phase.Run, 0, 0)
-    return andThen(this.finish(undefined, 0, checkpointCount), this.outermostOutcome)
-  }
-
-  private readonly outermostOutcome = (ended: EVMResult): Outcome =>
-    outcomeOf(this.activations[0]!.call, ended)
-
-  /** Without a call, the message at `base` has started already. */
-  private finish(
-    call: MessageCall | undefined,
-    base: number,
-    checkpointCount: number,
-  ): MaybePromise<EVMResult> {
-    try {
-      if (call) this.announce(call)
-      const ended = this.advance(base)
-      return ended instanceof Promise ? this.finishLater(ended, base, checkpointCount) : ended
-    } catch (error) {
-      throw this.unwind(error, base, checkpointCount)
-    }
-  }
-
-  private async finishLater(
-    wait: Promise<unknown>,
-    base: number,
-    checkpoints: number,
-  ): Promise<EVMResult> {
-    try {
-      let next: EVMResult | Promise<unknown> = wait
-      while (next instanceof Promise) {
-        await next
-        next = this.advance(base)
-      }
-      return next
-    } catch (error) {
-      throw this.unwind(error, base, checkpoints)
-    }
-  }
-
-  private unwind(error: unknown, base: number, checkpointCount: number): unknown {
-    this.height = base
-    this.core.running = this.activations[base]!.parent
-    this.isInCore = false
-    this.store.unwind(checkpointCount)
-    if (base === 0) this.callbacks.takeLogs(0)
-    return error
-  }
-
-  /** Works until the message at `base` has ended, or until there is a promise to wait for. */
-  private advance(base: number): EVMResult | Promise<unknown> {
-    for (;;) {
-      const top = this.activations[this.height - 1]!
-      if (top.phase !== Phase.End) {
-        const wait = top.phase === Phase.Run ? this.runFrame() : this.start(top)
-        if (wait) return wait
-        continue
-      }
-      top.ended ??= this.end(top)
-      if (top.call.pending) return top.call.takePending()!
-      const result = top.ended
-      if (--this.height > base) {
-        this.resumeParent(top, result.execResult)
-        continue
-      }
-      result.execResult.gasRefund = result.execResult.exceptionError ? 0n : top.call.earnedRefund
-      const leavesTransaction = base === 0 || top.call.isSandboxed || top.call.returnsLogs
-      if (leavesTransaction && this.callbacks.logCount > 0) {
-        result.execResult.logs = this.callbacks.takeLogs(top.logCount)
-      }
-      return result
-    }
-  }
-
-  private push(call: MessageCall, phase: number, parent: number, logCount: number): Activation {
-    if (this.height === this.activations.length) this.activations.push(new Activation())
-    const top = this.activations[this.height++]!
-    top.call = call
-    top.phase = phase
-    top.ended = undefined
-    top.parent = parent
-    top.logCount = logCount
-    return top
-  }
-
-  private announce(call: MessageCall): void {
-    this.push(call, Phase.Start, this.core.running, this.callbacks.logCount)
-    this.events.emit('beforeMessage', call.message)
-  }
-
-  /** The message of the innermost frame. If the core has started it, the host takes it over now. */
-  private activationOf(frame: CoreFrame): Activation {
-    const { plainOpcode } = frame
-    if (plainOpcode === 0) return this.activations[this.height - 1]!
-    const kind = callKindOf(plainOpcode)!
-    const call = new MessageCall(kind, messageOf(frame, kind), this.context.ledger)
-    call.hasStarted = true
-    frame.takeOver(call)
-    if (frame.parent === 0) return Object.assign(this.activations[0]!, { call })
-    this.store.checkpoint(frame.checkpoint)
-    return this.push(call, Phase.Run, frame.parent, frame.logCount)
-  }
-
-  private start(top: Activation): Promise<unknown> | undefined {
-    const { call } = top
-    if (call.pending) return call.takePending()
-    const refusal = this.store.view.source ? admitOnFork(call) : call.admit()
-    if (refusal instanceof Promise) return refusal
-    call.hasStarted = true
-    const result = this.starter.start(call, refusal, this.callbacks.hardfork)
-    if (result instanceof Promise) return result.then((late) => this.conclude(top, late))
-    if (result) return this.conclude(top, result)
-    top.phase = Phase.Run
-    return undefined
-  }
-
-  private runFrame(): Promise<unknown> | undefined {
-    const { store } = this
-    const frame = this.core.frame!
-    const { inspectors, gasHold } = this.context
-    if (++this.ticks > TICKS_BETWEEN_BEATS) {
-      this.ticks = 0
-      const beat = this.context.heartbeat?.()
-      if (beat) return beat
-    }
-    const loading = store.hasForks ? this.followFork(frame) : undefined
-    if (loading) return loading
-    if (gasHold.isOn || inspectors.stepWatchers > 0) return this.runWatched(frame)
-    const exit = this.runCore(false, false)
-    return typeof exit === 'number' ? this.answerExit(exit, false) : exit
-  }
-
-  /** A call that the frame made may have selected another fork. */
-  private followFork(frame: CoreFrame): MaybePromise<void> {
-    if (frame.space === this.store.view.space) return
-    return whenLoaded(() => {
-      frame.account = this.store.accountOf(frame.account.address)
-    })
-  }
-
-  /** Runs a frame while gas is paused, or while a hook takes every step. */
-  private runWatched(frame: CoreFrame): Promise<unknown> | undefined {
-    const { inspectors, gasHold } = this.context
-    if (gasHold.isOn) this.activationOf(frame)
-    const held = gasHold.apply(frame)
-    const isStepping = inspectors.stepWatchers > 0
-    const interlude = isStepping ? inspectors.interlude(frame) : undefined
-    if (interlude) return andThen(interlude, (data) => data && this.closeFrame(frame, data, true))
-    const revertData = isStepping ? this.step(frame) : undefined
-    if (revertData instanceof Promise) return revertData
-    if (revertData) return this.closeFrame(frame, revertData, true)
-
-    // The core holds the gas itself: stepping for it took five times as long as forge.
-    if (held) frame.heldGas = held.gasLeft
-    const exit = this.runCore(isStepping, true)
-    if (held) {
-      frame.heldGas = 0n
-      frame.gasRefund = held.gasRefund
-    }
-    return typeof exit === 'number' ? this.answerExit(exit, isStepping) : exit
-  }
-
-  private runCore(isStepping: boolean, isHosted: boolean): number | Promise<void> {
-    this.plainCalls.update(isHosted)
-    this.callbacks.isStepping = isStepping
-    this.isInCore = true
-    const exit = this.core.run(isStepping)
-    this.isInCore = false
-    return exit
-  }
-
-  private answerExit(exit: number, isStepping: boolean): undefined {
-    const frame = this.core.frame!
-    const kind = callKindOf(exit)
-    if (kind) return this.send(frame, kind)
-    switch (exit) {
-      case Opcode.Stop:
-        return this.closeFrame(frame, NO_BYTES, false)
-      case Opcode.Return:
-      case Opcode.Revert:
-        return this.closeFrame(frame, frame.takeData(), exit === Opcode.Revert)
-      case EXIT_REVERTED_BY_HOOK:
-        return this.callbacks.revertData && this.closeFrame(frame, this.callbacks.revertData, true)
-      case EXIT_RETURNED:
-        return this.returnPlainly(frame)
-      case EXIT_PAUSE:
-        if (!isStepping) this.ticks = TICKS_BETWEEN_BEATS
-        return undefined
-      default: {
-        const gasLeft = exit === HALT_OUT_OF_GAS ? 0n : frame.gasLeft
-        return this.leaveFrame(frame, halt(HALT_REASONS[exit]!, frame.gasLimit, gasLeft))
-      }
-    }
-  }
-
-  private step(frame: CoreFrame): Uint8Array | Promise<void> | undefined {
-    try {
-      return this.callbacks.step(frame)
-    } catch (error) {
-      return loadingOf(error)
-    }
-  }
-
-  private send(frame: CoreFrame, kind: CallKind): undefined {
-    if (isAtDepthLimit(this.context, frame.depth)) {
-      frame.resume(frame.childGas, NO_BYTES, false)
-    } else {
-      const message = messageFrom(frame, kind)
-      this.announce(new MessageCall(kind, message, this.context.ledger))
-    }
-    return undefined
-  }
-
-  private closeFrame(frame: CoreFrame, returnValue: Uint8Array, isRevert: boolean): undefined {
-    const result = resultOf(
-      frame.gasLimit - frame.gasLeft,
-      returnValue,
-      isRevert ? REVERTED : undefined,
-    )
-    if (isRevert || !this.activationOf(frame).call.isCreation) return this.leaveFrame(frame, result)
-    this.call.returnedCode = returnValue
-    const { codeSize } = this.context.limits
-    const deposit = depositCode(this.store, frame, result, codeSize, this.callbacks.hardfork)
-    return this.leaveFrame(frame, deposit)
-  }
-
-  private returnPlainly(frame: CoreFrame): undefined {
-    const top = this.activations[0]!
-    const execResult = resultOf(frame.gasLimit - frame.gasLeft, frame.takeData())
-    top.call.earnedRefund = frame.gasRefund
-    top.ended = { createdAddress: undefined, execResult }
-    this.core.running = 0
-    this.store.commit()
-    return this.conclude(top, execResult)
-  }
-
-  private leaveFrame(frame: CoreFrame, result: ExecResult): undefined {
-    const top = this.activationOf(frame)
-    top.call.earnedRefund = frame.gasRefund
-    this.core.running = top.parent
-    return this.conclude(top, result)
-  }
-
-  private conclude(top: Activation, result: ExecResult): undefined {
-    top.result = result
-    top.phase = Phase.End
-    return undefined
-  }
-
-  private end(top: Activation): EVMResult {
-    const { call, result: execResult } = top
-    if (execResult.exceptionError) {
-      this.store.revert()
-      if (this.callbacks.logCount > top.logCount) this.callbacks.takeLogs(top.logCount)
-    } else {
-      this.store.commit()
-      // Only a user's precompile brings its logs in its result.
-      if (execResult.logs && this.context.keepsLogs)
-        for (const log of execResult.logs) this.callbacks.keepLog(log)
-    }
-    const createdAddress =
-      call.createdAddress && this.store.localAccount(call.createdAddress).address
-    const result = { createdAddress, execResult }
-    this.events.emit('afterMessage', result)
-    return result
-  }
-
-  private resumeParent({ call }: Activation, result: ExecResult): void {
-    const frame = this.core.frame!
-    const hasSucceeded = result.exceptionError === undefined
-    const hasOutput = hasSucceeded ? !call.isCreation : !isHalt(result.exceptionError)
-    if (hasSucceeded && call.earnedRefund !== 0n) frame.gasRefund += call.earnedRefund
-    const unusedGas = call.grantedGas - call.gasCharged(result)
-    frame.resume(unusedGas, hasOutput ? result.returnValue : NO_BYTES, hasSucceeded)
-    if (call.isCreation && hasSucceeded) frame.setResult(BigInt(call.createdAddress ?? 0))
+    return this.loop.runPlainly(request, gasLimit)
   }
 }

@@ -10,7 +10,7 @@ import type { MessageCall } from '../message-call.ts'
 import { halt, resultOf } from '../results.ts'
 import type { Core } from './core.ts'
 
-interface Precompiles {
+export interface Precompiles {
   find(address: Address): Message['code']
   /** Runs the function that is in place of a message's code. */
   run(message: Message): MaybePromise<ExecResult>
