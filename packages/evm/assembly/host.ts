@@ -8,7 +8,7 @@
 export declare function placeCode(): void
 
 /** Shows hooks an instruction that they have asked for. True if one reverts the frame. */
-export declare function announceStep(): bool
+export declare function announceStep(opcode: i32): bool
 
 /** Shows hooks an SLOAD, or an SSTORE if `newValue` is not zero. */
 export declare function announceAccess(slot: u32, newValue: usize): void

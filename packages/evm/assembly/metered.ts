@@ -28,7 +28,7 @@ import { Word } from './word'
 
 /** Returns CONTINUE, a reason to halt, or the opcode if it starts or ends a frame. */
 export function runMetered(frame: Frame, opcode: i32): i32 {
-  if (isWatched(frame, opcode) && host.announceStep()) return EXIT_REVERTED_BY_HOOK
+  if (isWatched(frame, opcode) && host.announceStep(opcode)) return EXIT_REVERTED_BY_HOOK
   const first = frame.top
   switch (opcode) {
     case Op.Exp:

@@ -146,7 +146,7 @@ export class InspectorList {
     for (let index = 0; index < entries.length; index++) {
       const entry = entries[index]!
       if (!entry.isActive || (call.isCheat && !entry.seesCheatCalls)) continue
-      if (entry.isFamily && (sparesFamilies || this.failing)) continue
+      if (this.silences(entry, sparesFamilies)) continue
       const answer = entry.enter!(call)
       if (answer && !this.failing) return answer
     }
@@ -160,7 +160,7 @@ export class InspectorList {
     for (let index = 0; index < entries.length; index++) {
       const entry = entries[index]!
       if (!entry.isActive || (call.isCheat && entry.ignoresCheatCalls)) continue
-      if (entry.isFamily && (sparesFamilies || this.failing)) continue
+      if (this.silences(entry, sparesFamilies)) continue
       if (sparesTracers && (entry.seesCheatCalls || !entry.isFamily)) continue
       const answer = entry.exit!(call, current)
       if (this.failing) {
@@ -209,9 +209,9 @@ export class InspectorList {
     return this.failing !== undefined
   }
 
-  step(frame: Frame): Uint8Array | undefined {
+  /** `opcode` spares it looking that up. */
+  step(frame: Frame, opcode?: number): Uint8Array | undefined {
     let revertData: Uint8Array | undefined
-    let opcode: number | undefined
     const entries = this.withHook.step
     for (let index = 0; index < entries.length; index++) {
       const entry = entries[index]!
@@ -228,8 +228,8 @@ export class InspectorList {
     return this.stepWatchers > 0 || this.watchedOpcodes.includes(opcode)
   }
 
-  private silences({ isFamily }: Entry): boolean {
-    return isFamily && this.failing !== undefined
+  private silences({ isFamily }: Entry, sparesFamilies = false): boolean {
+    return isFamily && (sparesFamilies || this.failing !== undefined)
   }
 
   private setFailing(output: Uint8Array | undefined): void {

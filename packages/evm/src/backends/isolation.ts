@@ -1,6 +1,11 @@
 import { NO_BYTES } from '../bytes.ts'
 import type { MessageCall } from '../engine/message-call.ts'
-import { assignTransactionValues, type CheatedFees, showFees } from '../environment.ts'
+import {
+  assignTransactionValues,
+  type CheatedFees,
+  showFees,
+  type TransactionValues,
+} from '../environment.ts'
 import { SCRATCH_ACCOUNTS } from '../fork/index.ts'
 import type { Hardfork } from '../hardfork.ts'
 import type { Answer, Outcome } from '../inspector.ts'
@@ -24,7 +29,12 @@ interface Inner {
   readonly call: MessageCall | undefined
   /** What the call had before it became a transaction. */
   readonly gasLimit: bigint
-  readonly end: () => void
+  // What its end brings back.
+  readonly baseFee: bigint
+  readonly values: TransactionValues
+  readonly hardfork: Hardfork | undefined
+  readonly merge: () => void
+  readonly onEnd: (() => void) | undefined
 }
 
 /** Spreading the outcome takes several times as long. */
@@ -99,14 +109,8 @@ export class Isolation {
   exit(call: MessageCall, outcome: Outcome): MaybePromise<Outcome> {
     const inner = call.isTransaction ? this.open.at(-1) : undefined
     if (inner?.call !== call) return outcome
-    return this.onceLoaded(() => {
-      if (this.cheatedFees) this.ledger.transaction.gasPrice = 0n
-      const { gasUsed, gasRefund } = inner.run.settle(outcome, this.machine.pricedHardfork)
-      inner.end()
-      call.gasLimit = inner.gasLimit
-      // forge charges nothing for a transaction that used more than the call was given.
-      return withGas(outcome, gasUsed > inner.gasLimit ? 0n : gasUsed, gasRefund)
-    })
+    if (this.ledger.loadsLazily) return this.onceLoaded(() => this.settleCall(inner, call, outcome))
+    return this.settleCall(inner, call, outcome)
   }
 
   /** `send` runs its first message, with the gas that is left for it. Throws InvalidTransaction. */
@@ -122,8 +126,11 @@ export class Isolation {
       if (fault) throw new InvalidTransaction(fault)
       const settle = (outcome: Outcome): MaybePromise<Outcome> =>
         this.onceLoaded(() => ({ ...outcome, ...run.settle(outcome, this.machine.pricedHardfork) }))
-      const { end } = this.begin(run, undefined)
-      return andFinally(() => andThen(send(run.callGasLimit), settle), end)
+      const inner = this.begin(run, undefined)
+      return andFinally(
+        () => andThen(send(run.callGasLimit), settle),
+        () => this.end(inner),
+      )
     })
   }
 
@@ -137,26 +144,41 @@ export class Isolation {
     return this.ledger.forks && this.ledger.loadsLazily ? whenLoaded(work) : work()
   }
 
-  /** Its `end` also undoes what cheatcodes did to the transaction's values. */
+  private settleCall(inner: Inner, call: MessageCall, outcome: Outcome): Outcome {
+    if (this.cheatedFees) this.ledger.transaction.gasPrice = 0n
+    const { gasUsed, gasRefund } = inner.run.settle(outcome, this.machine.pricedHardfork)
+    this.end(inner)
+    call.gasLimit = inner.gasLimit
+    // forge charges nothing for a transaction that used more than the call was given.
+    return withGas(outcome, gasUsed > inner.gasLimit ? 0n : gasUsed, gasRefund)
+  }
+
   private begin(run: TransactionRun, call: MessageCall | undefined): Inner {
-    const { block, transaction } = this.ledger
-    const { baseFee } = block
-    const outer = { ...transaction }
-    const merge = this.ledger.isolate()
-    const outerHardfork = this.beginUnder(this.machine.hardfork)
-    const onEnd = this.onBegin?.()
-    const end = (): void => {
-      this.open.pop()
-      onEnd?.()
-      this.beginUnder(outerHardfork)
-      merge()
-      block.baseFee = baseFee
-      assignTransactionValues(transaction, outer)
-      if (this.cheatedFees) showFees(this.ledger, this.cheatedFees())
+    const { ledger } = this
+    const inner = {
+      run,
+      call,
+      gasLimit: call?.gasLimit ?? 0n,
+      baseFee: ledger.block.baseFee,
+      values: { ...ledger.transaction },
+      merge: ledger.isolate(),
+      hardfork: this.beginUnder(this.machine.hardfork),
+      onEnd: this.onBegin?.(),
     }
     run.begin()
-    const inner = { run, call, gasLimit: call?.gasLimit ?? 0n, end }
     this.open.push(inner)
     return inner
+  }
+
+  /** It also undoes what cheatcodes did to the transaction's values. */
+  private end(inner: Inner): void {
+    const { ledger } = this
+    this.open.pop()
+    inner.onEnd?.()
+    this.beginUnder(inner.hardfork)
+    inner.merge()
+    ledger.block.baseFee = inner.baseFee
+    assignTransactionValues(ledger.transaction, inner.values)
+    if (this.cheatedFees) showFees(ledger, this.cheatedFees())
   }
 }

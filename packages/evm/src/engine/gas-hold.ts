@@ -5,13 +5,15 @@ export type GasFigures = Readonly<Pick<Frame, 'gasLeft' | 'gasRefund'>>
 
 /** While gas is paused, each instruction starts from the figures that its frame was first seen with. */
 export class GasHold {
-  isOn = false
   /** Undefined while gas is metered. */
   private held: WeakMap<MessageCall, GasFigures> | undefined
 
+  get isOn(): boolean {
+    return this.held !== undefined
+  }
+
   toggle(): void {
-    this.isOn = !this.isOn
-    this.held = this.isOn ? new WeakMap() : undefined
+    this.held = this.held ? undefined : new WeakMap()
   }
 
   /** Puts a frame back to its figures and returns them, unless gas is metered. */

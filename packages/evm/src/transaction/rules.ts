@@ -74,10 +74,12 @@ function findSenderFault(transaction: Transaction, terms: Terms, world: World): 
     const code = world.code(sender)
     if (code.length > 0 && !delegateOf(code)) return { rule: 'contractSender', sender }
   }
-  const nonce = world.nonce(sender)
-  if (terms.paysFees && nonce >= MAX_NONCE) return { rule: 'nonceOverflow', sender }
   const blobCost = transaction.blobHashes ? blobGasOf(transaction) * maxFeePerBlobGas : 0n
   const cost = gasLimit * maxFeePerGas + blobCost + value
+  // That is nearly every isolated call.
+  if (cost === 0n && !terms.paysFees && transaction.nonce === undefined) return undefined
+  const nonce = world.nonce(sender)
+  if (terms.paysFees && nonce >= MAX_NONCE) return { rule: 'nonceOverflow', sender }
   return exactly('nonce', transaction.nonce, nonce) ?? atLeast('funds', world.balance(sender), cost)
 }
 

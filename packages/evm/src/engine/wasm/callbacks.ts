@@ -41,7 +41,7 @@ export class Callbacks {
     this.context = context
     this.watch = watch
     this.core = new Core(store, {
-      announceStep: () => !this.isStepping && this.announceStep(this.core.frame!),
+      announceStep: (opcode: number) => !this.isStepping && this.announceStep(opcode),
       announceAccess: (slot: number, newValue: number) => this.announceAccess(slot, newValue),
       hashCode: (code: number, word: number) => this.hashCode(code, word),
       copyCode: (code: number, to: number, offset: number, size: number) =>
@@ -71,9 +71,9 @@ export class Callbacks {
   }
 
   /** Shows hooks a frame's next instruction. It may throw a StateMiss. */
-  step(frame: CoreFrame): Uint8Array | undefined {
+  step(frame: CoreFrame, opcode?: number): Uint8Array | undefined {
     const { ledger, inspectors } = this.context
-    if (!ledger.loadsLazily) return inspectors.step(frame)
+    if (!ledger.loadsLazily) return inspectors.step(frame, opcode)
     // Loading now spares the hooks from seeing the instruction twice.
     readOperands(ledger, frame)
     return this.stepOnFork(frame)
@@ -94,11 +94,11 @@ export class Callbacks {
   }
 
   /** Returns whether the core must stop short of the instruction. */
-  private announceStep(frame: CoreFrame): boolean {
-    if (this.isReverted(this.step(frame))) return true
+  private announceStep(opcode: number): boolean {
+    if (this.isReverted(this.step(this.core.frame!, opcode))) return true
     // The core would run on past the place where a storage hook's callback is due.
     const { stepWatchers } = this.context.inspectors
-    if (stepWatchers === 0 || (frame.opcode !== Opcode.SLoad && frame.opcode !== Opcode.SStore)) {
+    if (stepWatchers === 0 || (opcode !== Opcode.SLoad && opcode !== Opcode.SStore)) {
       return false
     }
     this.revertData = undefined
