@@ -5,7 +5,7 @@ import { bundledCommand, start } from './cheatvm.ts'
 import { fixture, shown } from './fixtures.ts'
 
 describe("the launcher's code cache", () => {
-  it('is written once, by the first run of tests, and again only when it is damaged', async () => {
+  it('is written by the first run of each kind of test, and again only when it is damaged', async () => {
     const { root } = await fixture('everyday')
     const original = dirname(dirname(await bundledCommand()))
     const folder = mkdtempSync(`${original}-`)
@@ -18,8 +18,11 @@ describe("the launcher's code cache", () => {
     expect(caches()).to.deep.equal([])
     await run('test', '--mc', 'Standalone')
     const file = join(folder, caches()[0])
-    const { ino } = statSync(file)
+    const unitSize = statSync(file).size
     await run('test', '--mc', 'Counter')
+    const { ino, size } = statSync(file)
+    expect(size).to.be.above(unitSize)
+    await run('test', '--mc', 'Standalone')
     expect([caches().length, statSync(file).ino]).to.deep.equal([1, ino])
 
     const damaged = readFileSync(file).fill(0, 4096, 200_000)

@@ -13,40 +13,46 @@ const source = readFileSync(filename, 'latin1')
 // V8 checks only the length of the source, so the name has the hash from its first line.
 const cacheFile = `${filename}.${source.slice(2, source.indexOf('\n'))}.${process.version}.cache`
 
-/** V8 runs damaged data without a check and crashes, so the file starts with a checksum. */
-function readCache(): Buffer | undefined {
+/** A checksum, and the kinds of tests that have been run. It keeps the data aligned, or V8 would copy it. */
+const HEADER_SIZE = 8
+
+/** V8 runs damaged data without a check and crashes. */
+function readCache(): { data: Buffer; kinds: number } | undefined {
   try {
     const file = readFileSync(cacheFile)
-    const data = file.subarray(8)
-    return file.readDoubleBE() === crc32(data) ? data : undefined
+    const isIntact = file.readUInt32BE() === crc32(file.subarray(4))
+    return isIntact ? { data: file.subarray(HEADER_SIZE), kinds: file.readUInt32BE(4) } : undefined
   } catch {
     return undefined
   }
 }
 
 /** An installation that cannot be written to only starts a little slower. */
-function writeCache(): void {
-  testsRan.unsubscribe(writeCache)
+function writeCache(kinds: number): void {
   const draft = `${cacheFile}.${process.pid}.cache`
   try {
     // Opening the file first spares a read-only installation the cost of making the data.
     writeFileSync(draft, '')
-    const data = script.createCachedData()
-    // Eight bytes keep the data aligned, or V8 would copy it.
-    const checksum = Buffer.alloc(8)
-    checksum.writeDoubleBE(crc32(data))
-    writeFileSync(draft, Buffer.concat([checksum, data]))
+    const file = Buffer.concat([Buffer.alloc(HEADER_SIZE), script.createCachedData()])
+    file.writeUInt32BE(kinds, 4)
+    file.writeUInt32BE(crc32(file.subarray(4)))
+    writeFileSync(draft, file)
     renameSync(draft, cacheFile)
   } catch {
     if (existsSync(draft)) rmSync(draft)
   }
 }
 
-const cachedData = readCache()
+const cache = readCache()
 const script = new Script(`(function (require, __filename) {${source}\n})`, {
   filename,
-  cachedData,
+  cachedData: cache?.data,
 })
-// The cache holds only functions that have been called, so it waits for a run of tests.
-if (!cachedData?.length || script.cachedDataRejected) testsRan.subscribe(writeCache)
+let cachedKinds = cache && !script.cachedDataRejected ? cache.kinds : 0
+// The cache holds only functions that have been called, so it grows with each new kind of test.
+testsRan.subscribe((message) => {
+  const kinds = cachedKinds | (message as number)
+  if (kinds !== cachedKinds) writeCache(kinds)
+  cachedKinds = kinds
+})
 script.runInThisContext()(createRequire(filename), filename)

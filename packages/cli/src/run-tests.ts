@@ -18,6 +18,7 @@ import { readTestFlags, type TestFlags } from './commands/test-flags.ts'
 import { CompileProgress } from './compile-progress.ts'
 import { testsRan } from './events.ts'
 import { reserveStandardOutput } from './output.ts'
+import { favourTests } from './priority.ts'
 import { findingsReporter } from './reporters/findings.ts'
 import { jsonReporter } from './reporters/json.ts'
 import { junitReporter } from './reporters/junit.ts'
@@ -105,6 +106,11 @@ async function untilInterrupt<Result>(
   }
 }
 
+function kindsOfTests({ suites }: Project): number {
+  const bits = { unit: 1, table: 1, fuzz: 2, invariant: 4 }
+  return suites.flatMap(({ tests }) => tests).reduce((all, { kind }) => all | bits[kind], 0)
+}
+
 /** What all commands that run tests do: compile, run, print and set the exit code. */
 export async function runTests(flags: TestFlags, options: RunTestsOptions = {}): Promise<TestRun> {
   const { project, settings } = await openTests(flags, {
@@ -122,6 +128,7 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
       settings: { ...settings, ...options.settings },
       failFast: flags.failFast,
       signal,
+      onStart: favourTests,
       onProgress,
       onFailure,
       onSuite(result) {
@@ -141,6 +148,6 @@ export async function runTests(flags: TestFlags, options: RunTestsOptions = {}):
   // forge leaves the files alone under --json and --junit.
   const leavesFiles = flags.json || flags.junit || flags.shard || flags.rerun || options.select
   settleGasSnapshots(project, results, !leavesFiles)
-  testsRan.publish(undefined)
+  testsRan.publish(kindsOfTests(project))
   return { project, results }
 }

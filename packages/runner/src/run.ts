@@ -34,6 +34,8 @@ export interface TestProgress {
 }
 
 export interface RunOptions {
+  /** Told how many threads the run starts on. More may join it. */
+  onStart?: (threads: number) => void
   settings?: RunSettings
   /** Ends the run at the first failure. */
   failFast?: boolean
@@ -183,6 +185,7 @@ export async function runProject(
   }
   const timer = threads > 1 ? setInterval(growPool, GROWTH_MILLISECONDS).unref() : undefined
   growPool()
+  options.onStart?.(pool.size + 1)
   // Not awaited: once the run is over, a test that this thread cannot leave holds up nothing.
   work({ project, settings, plan, board, send: run.receive, signal: run.signal }).catch(run.fail)
   try {
