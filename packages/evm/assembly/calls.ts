@@ -7,6 +7,8 @@ import {
   EXIT_RETURNED,
   FRAMES_START,
   HAS_LAST_CALL,
+  ISOLATED_CALL,
+  ISOLATES_CALLS,
   LAST_CALL,
   LOG_COUNT,
   MAX_CALL_DEPTH,
@@ -20,7 +22,7 @@ import {
 import { CHEAT_ADDRESS, PRECOMPILE, SPACE } from '../src/state/protocol'
 import { accountAt } from './accounts'
 import { Frame } from './frame'
-import { placeCode } from './host'
+import { isolateCall, placeCode, settleCall } from './host'
 import { interpret } from './interpreter'
 import { SCRATCH_WORD } from './layout'
 import { copyBytes } from './memory'
@@ -49,9 +51,8 @@ export function run(isStepping: bool): i32 {
     if (exit === Op.Stop || exit === Op.Return) {
       if (!endsPlainly(frame)) return exit
       if (exit === Op.Stop) frame.dataSize = 0
-      noteLastCall(frame)
+      finishPlainly(frame)
       if (frame.parent === 0) return EXIT_RETURNED
-      returnFrom(frame)
     } else if (!isCall(exit) || !startPlainCall(frame, exit)) return exit
   }
   return EXIT_PAUSE
@@ -178,18 +179,24 @@ function isWatched(callee: StateRecord): bool {
   return load<bool>(WATCHES_CALLEES) && (bits & (1 << (bit & 7))) !== 0
 }
 
+function isPlainCall(parent: Frame): bool {
+  const callee = StateRecord.at(parent.calleeId)
+  return (
+    (parent.dataSize === 0 || callee.code.size !== 0) &&
+    parent.depth >= load<i32>(WATCHED_DEPTH) &&
+    parent.depth < MAX_CALL_DEPTH &&
+    !isWatched(callee) &&
+    (parent.childValue.isZero || canSend(parent.account, callee, parent.childValue))
+  )
+}
+
 function startPlainCall(parent: Frame, opcode: i32): bool {
+  if (!isPlainCall(parent)) return false
+  const plainOpcode =
+    parent.depth === 0 && load<bool>(ISOLATES_CALLS) ? isolateCall(opcode) : opcode
+  if (plainOpcode === 0) return false
   const callee = StateRecord.at(parent.calleeId)
   const value = parent.childValue
-  if (
-    (parent.dataSize !== 0 && callee.code.size === 0) ||
-    parent.depth < load<i32>(WATCHED_DEPTH) ||
-    parent.depth >= MAX_CALL_DEPTH ||
-    isWatched(callee) ||
-    !(value.isZero || canSend(parent.account, callee, value))
-  ) {
-    return false
-  }
   const checkpoint = journalLength()
   const isDelegated = opcode === Op.DelegateCall
   const account = isDelegated || opcode === Op.CallCode ? parent.account : callee
@@ -200,7 +207,7 @@ function startPlainCall(parent: Frame, opcode: i32): bool {
   }
   const codeId = StateRecord.at(parent.codeSourceId).codeId
   const frame = openFrame(account.id, isDelegated ? parent.callerId : parent.accountId, 0)
-  frame.plainOpcode = opcode
+  frame.plainOpcode = plainOpcode
   frame.checkpoint = checkpoint
   frame.logCount = load<u32>(LOG_COUNT)
   frame.depth = parent.depth + 1
@@ -216,8 +223,7 @@ function startPlainCall(parent: Frame, opcode: i32): bool {
   frame.codeSize = CodeRecord.at(codeId).size
   if (frame.codeSize === 0) {
     frame.dataSize = 0
-    noteLastCall(frame)
-    returnFrom(frame)
+    finishPlainly(frame)
   }
   return true
 }
@@ -231,14 +237,14 @@ function endsPlainly(frame: Frame): bool {
   )
 }
 
-function noteLastCall(frame: Frame): void {
+/** It leaves the frame of a transaction's own call open. */
+function finishPlainly(frame: Frame): void {
+  if (frame.plainOpcode === ISOLATED_CALL) settleCall()
   store<u32>(HAS_LAST_CALL, 1)
   store<u64>(LAST_CALL, frame.gasLimit)
   store<u64>(LAST_CALL, frame.gasLeft, 8)
   store<i64>(LAST_CALL, frame.refund, 16)
-}
-
-function returnFrom(frame: Frame): void {
+  if (frame.parent === 0) return
   store<usize>(RUNNING_FRAME, frame.parent)
   runningFrame().refund += frame.refund
   if (frame.dataSize !== 0) {

@@ -13,6 +13,15 @@ export declare function announceStep(opcode: i32): bool
 /** Shows hooks an SLOAD, or an SSTORE if `newValue` is not zero. */
 export declare function announceAccess(slot: u32, newValue: usize): void
 
+/**
+ * Readies the call that the running frame has stopped for, under isolation. Returns the call's opcode,
+ * ISOLATED_CALL once it has begun a transaction, or zero if the call cannot be a plain one.
+ */
+export declare function isolateCall(opcode: i32): i32
+
+/** Settles the transaction of the running frame, and gives the frame the gas that its caller is to see. */
+export declare function settleCall(): void
+
 export declare function hashCode(code: u32, word: usize): void
 
 /** Copies from some code, which reads as zeros past its end. */

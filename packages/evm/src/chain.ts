@@ -130,7 +130,6 @@ export class Chain extends RuledHost {
   /** Whether each call that a transaction's target makes is a transaction of its own. */
   set isolatesCalls(isOn: boolean) {
     this.isolation.isolatesCalls = isOn
-    this.context.interceptedDepth = isOn ? 1 : undefined
   }
 
   /** @internal Whether a call at this depth would be isolated now. */

@@ -58,7 +58,7 @@ export class Host implements Machine {
     this.inspectors = context.inspectors
     this.reruns = context.ledger.reruns
     this.isolation = new Isolation(this.ledger, this, (hardfork) => this.beginUnder(hardfork))
-    context.isolatedDepth = () => this.isolation.isolatedCall?.depth
+    context.isolation = this.isolation
     this.interceptor = new Interceptor(engine, context, this, this.isolation)
     this.removers.push(() => this.interceptor.stopListening())
   }
@@ -197,8 +197,9 @@ export class Host implements Machine {
 
   callAsTransaction(request: NestedTransactionRequest, terms: Terms): MaybePromise<Outcome> {
     // That call is over unless this one is asked for inside it. This one need not be valid.
-    for (const outer of [this.lastWithoutHooks, this.isolation.isolatedCall]) {
-      if (request.skipsHooks && outer) outer.showsEnd = true
+    if (request.skipsHooks) {
+      if (this.lastWithoutHooks) this.lastWithoutHooks.showsEnd = true
+      this.isolation.showEndOfCall()
     }
     return this.isolation.run(request, terms, (gasLimit) => {
       const call = MessageCall.of(request, request.depth, this.ledger, gasLimit)

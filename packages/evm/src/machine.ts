@@ -58,7 +58,7 @@ export interface Machine {
   /** Asked before each CREATE2. Hooks then see a call to the factory that it names instead. */
   create2Factory: ((depth: number) => Address | undefined) | undefined
   /** Asked before an isolated STATICCALL, which makes every other account and its slots cold. */
-  staysWarm: ((address: Address) => boolean) | undefined
+  staysWarm: (() => Address[]) | undefined
   /** Whether the hardfork or the user has put a precompile there. Cheat addresses do not count. */
   isPrecompile(address: Address): boolean
   /** Makes `enter` hooks hear the calls to an address, also those deeper than they watch. */

@@ -1,4 +1,5 @@
 import { NO_BYTES } from '../bytes.ts'
+import type { CallIsolation } from '../engine/engine.ts'
 import type { MessageCall } from '../engine/message-call.ts'
 import {
   assignTransactionValues,
@@ -8,14 +9,14 @@ import {
 } from '../environment.ts'
 import { SCRATCH_ACCOUNTS } from '../fork/index.ts'
 import type { Hardfork } from '../hardfork.ts'
-import type { Answer, Outcome } from '../inspector.ts'
+import type { Answer, CallGas, Outcome } from '../inspector.ts'
 import type { Machine } from '../machine.ts'
 import { andFinally, andThen, type MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
 import { InvalidTransaction } from '../transaction/fault.ts'
-import { BASE_GAS } from '../transaction/gas.ts'
+import { BASE_GAS, type Spending } from '../transaction/gas.ts'
 import { TransactionRun } from '../transaction/run.ts'
-import { MINED, type Terms, type Transaction } from '../transaction/types.ts'
+import { type CallRequest, MINED, type Terms, type Transaction } from '../transaction/types.ts'
 import { whenLoaded } from '../world.ts'
 
 const INVALID_TRANSACTION: Answer = { status: 'revert', output: NO_BYTES }
@@ -25,10 +26,11 @@ type BeginUnder = (hardfork: Hardfork | undefined) => Hardfork | undefined
 
 interface Inner {
   readonly run: TransactionRun
-  /** Undefined when a cheatcode has asked for the transaction. */
-  readonly call: MessageCall | undefined
-  /** What the call had before it became a transaction. */
-  readonly gasLimit: bigint
+  /** What the call had before it became a transaction. Undefined when a cheatcode has asked for that. */
+  readonly gasLimit: bigint | undefined
+  /** Undefined also while the call is a plain one. */
+  call: MessageCall | undefined
+  showsEnd: boolean
   // What its end brings back.
   readonly baseFee: bigint
   readonly values: TransactionValues
@@ -44,7 +46,7 @@ function withGas(outcome: Outcome, gasUsed: bigint, gasRefund: bigint): Outcome 
 }
 
 /** Runs transactions inside the current one, as forge's `isolate` and some cheatcodes do. */
-export class Isolation {
+export class Isolation implements CallIsolation {
   /** Whether every call and CREATE that the test contract makes is such a transaction. */
   isolatesCalls = false
   heedsBlockGasLimit = true
@@ -64,9 +66,15 @@ export class Isolation {
     this.beginUnder = beginUnder
   }
 
-  /** The test contract's call that is running as a transaction. */
-  get isolatedCall(): MessageCall | undefined {
-    return this.open[0]?.call
+  get isInCall(): boolean {
+    return this.open[0]?.gasLimit !== undefined
+  }
+
+  /** Sets `showsEnd` on the call that is running as a transaction. */
+  showEndOfCall(): void {
+    const [inner] = this.open
+    if (inner) inner.showsEnd = true
+    if (inner?.call) inner.call.showsEnd = true
   }
 
   appliesAt(depth: number): boolean {
@@ -76,14 +84,28 @@ export class Isolation {
   /** Returns an answer for a call that would not be a valid transaction. */
   enter(call: MessageCall): Answer | undefined {
     if (!this.appliesAt(call.depth) || call.isAside || call.isLinked) return undefined
-    const { ledger } = this
-    const { kind, caller, value, data, isCreation } = call
-    if (kind === 'staticcall') ledger.cool(this.machine.staysWarm)
+    const { kind, caller, value, data, gasLimit, isCreation } = call
+    if (kind === 'staticcall') this.cool()
     if (kind !== 'call' && kind !== 'create') return undefined
-    const { block } = ledger
-    const wanted = call.gasLimit + BASE_GAS
-    const gasLimit = this.heedsBlockGasLimit && wanted > block.gasLimit ? block.gasLimit : wanted
     const target = isCreation ? undefined : call.target
+    const callGasLimit = this.beginCall({ caller, target, data, value, gasLimit })
+    if (callGasLimit === undefined) return INVALID_TRANSACTION
+    // A transaction names only its target, so forge loses the effect of `mockFunction` here.
+    // A replay's stand-in for the target's code stays.
+    if (target && !call.codeAddress.startsWith(SCRATCH_ACCOUNTS)) call.codeAddress = target
+    this.adopt(call)
+    return undefined
+  }
+
+  cool(): void {
+    this.ledger.cool(this.machine.staysWarm?.())
+  }
+
+  beginCall({ caller, target, data, value, gasLimit: granted }: CallRequest): bigint | undefined {
+    const { ledger } = this
+    const { block } = ledger
+    const wanted = granted + BASE_GAS
+    const gasLimit = this.heedsBlockGasLimit && wanted > block.gasLimit ? block.gasLimit : wanted
     const { accessList } = ledger.transaction
     const { hardfork, isStrict } = this.machine
     // forge's isolated calls all have the test transaction's nonce.
@@ -93,24 +115,40 @@ export class Isolation {
     const run = new TransactionRun(ledger, hardfork, transaction, terms)
     // Otherwise forge makes it a blob transaction that offers nothing for its blobs.
     const hasBlobs = !this.cheatedFees && ledger.transaction.blobHashes.length > 0
-    if (hasBlobs || run.validate()) return INVALID_TRANSACTION
-    // A transaction names only its target, so forge loses the effect of `mockFunction` here.
-    // A replay's stand-in for the target's code stays.
-    if (target && !call.codeAddress.startsWith(SCRATCH_ACCOUNTS)) call.codeAddress = target
-    this.begin(run, call)
+    if (hasBlobs || run.validate()) return undefined
+    this.begin(run, granted)
     block.baseFee = 0n
     ledger.transaction.gasPrice = 0n
     if (this.cheatedFees) showFees(ledger, this.cheatedFees())
+    return run.callGasLimit
+  }
+
+  adopt(call: MessageCall): void {
+    const inner = this.open[0]!
+    inner.call = call
     call.isTransaction = true
-    call.gasLimit = run.callGasLimit
-    return undefined
+    call.showsEnd ||= inner.showsEnd
+    call.grantedGas = inner.gasLimit!
+    call.gasLimit = inner.run.callGasLimit
+  }
+
+  endCall(outcome: Spending): CallGas {
+    const inner = this.open[0]!
+    const gasLimit = inner.gasLimit!
+    if (this.cheatedFees) this.ledger.transaction.gasPrice = 0n
+    const { gasUsed, gasRefund } = inner.run.settle(outcome, this.machine.pricedHardfork)
+    this.end(inner)
+    // forge charges nothing for a transaction that used more than the call was given.
+    return { gasLimit, gasUsed: gasUsed > gasLimit ? 0n : gasUsed, gasRefund }
   }
 
   exit(call: MessageCall, outcome: Outcome): MaybePromise<Outcome> {
-    const inner = call.isTransaction ? this.open.at(-1) : undefined
-    if (inner?.call !== call) return outcome
-    if (this.ledger.loadsLazily) return this.onceLoaded(() => this.settleCall(inner, call, outcome))
-    return this.settleCall(inner, call, outcome)
+    if (!call.isTransaction || this.open.at(-1)?.call !== call) return outcome
+    return this.onceLoaded(() => {
+      const { gasLimit, gasUsed, gasRefund } = this.endCall(outcome)
+      call.gasLimit = gasLimit
+      return withGas(outcome, gasUsed, gasRefund)
+    })
   }
 
   /** `send` runs its first message, with the gas that is left for it. Throws InvalidTransaction. */
@@ -144,21 +182,13 @@ export class Isolation {
     return this.ledger.forks && this.ledger.loadsLazily ? whenLoaded(work) : work()
   }
 
-  private settleCall(inner: Inner, call: MessageCall, outcome: Outcome): Outcome {
-    if (this.cheatedFees) this.ledger.transaction.gasPrice = 0n
-    const { gasUsed, gasRefund } = inner.run.settle(outcome, this.machine.pricedHardfork)
-    this.end(inner)
-    call.gasLimit = inner.gasLimit
-    // forge charges nothing for a transaction that used more than the call was given.
-    return withGas(outcome, gasUsed > inner.gasLimit ? 0n : gasUsed, gasRefund)
-  }
-
-  private begin(run: TransactionRun, call: MessageCall | undefined): Inner {
+  private begin(run: TransactionRun, gasLimit: bigint | undefined): Inner {
     const { ledger } = this
     const inner = {
       run,
-      call,
-      gasLimit: call?.gasLimit ?? 0n,
+      gasLimit,
+      call: undefined,
+      showsEnd: false,
       baseFee: ledger.block.baseFee,
       values: { ...ledger.transaction },
       merge: ledger.isolate(),

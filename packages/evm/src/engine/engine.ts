@@ -5,6 +5,7 @@ import type { CallGas, Frame, Outcome } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
 import type { MaybePromise } from '../maybe-promise.ts'
 import type { Ledger } from '../state/ledger.ts'
+import type { Spending } from '../transaction/gas.ts'
 import type { CallRequest } from '../transaction/types.ts'
 import type { GasHold } from './gas-hold.ts'
 import type { MessageCall } from './message-call.ts'
@@ -31,15 +32,28 @@ export interface EngineContext<State extends Ledger = Ledger> {
   firstHardfork?: Hardfork
   /** Whether results must carry their logs. */
   keepsLogs: boolean
-  /** The depth down to which the interceptor needs every message, whatever the hooks want. */
-  interceptedDepth?: number
-  /** The depth of the isolated call that is running. As a transaction, it has the whole call stack. */
-  isolatedDepth?: () => number | undefined
+  isolation?: CallIsolation
+}
+
+/** What an engine needs to keep an isolated call a plain one. */
+export interface CallIsolation {
+  readonly isolatesCalls: boolean
+  /** Whether such a call is running. As a transaction, it has the whole call stack. */
+  readonly isInCall: boolean
+  appliesAt(depth: number): boolean
+  /** Comes before a STATICCALL to which it applies. */
+  cool(): void
+  /** Begins the transaction of a CALL, and returns the gas of its frame. Undefined if it is not valid. */
+  beginCall(request: CallRequest): bigint | undefined
+  /** Settles that transaction once its frame has returned, and gives the figures that the caller sees. */
+  endCall(outcome: Spending): CallGas
+  /** Comes in place of `endCall`, when the engine has made a message of it after all. */
+  adopt(call: MessageCall): void
 }
 
 /** Whether a frame at this depth can send no message. */
 export function isAtDepthLimit(context: EngineContext, depth: number): boolean {
-  return depth >= MAX_CALL_DEPTH && depth >= MAX_CALL_DEPTH + (context.isolatedDepth?.() ?? 0)
+  return depth >= MAX_CALL_DEPTH && depth >= MAX_CALL_DEPTH + (context.isolation?.isInCall ? 1 : 0)
 }
 
 /** The calls that an engine runs without announcing them, because nothing watches. */

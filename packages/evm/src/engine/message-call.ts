@@ -17,7 +17,7 @@ export class MessageCall implements Call {
   readonly value: bigint
   readonly data: Uint8Array
   /** What the caller set aside, whatever a hook has since done to `gasLimit`. */
-  readonly grantedGas: bigint
+  grantedGas: bigint
   isCheat = false
   /** Whether `beforeMessage` is behind it. */
   hasStarted = false

@@ -39,7 +39,7 @@ export interface Ledger extends World {
   /** Runs `work` and undoes what it did to accounts, storage and warmth. */
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Makes all accounts and slots cold, but for the accounts that are spared. */
-  cool(isSpared?: (address: Address) => boolean): void
+  cool(spared?: readonly Address[]): void
   /** The function that it returns makes cold again whatever has been warmed since. */
   saveWarmth(): () => void
   /**

@@ -223,8 +223,8 @@ export class StoreLedger implements Ledger {
     return andFinally(work, this.draft().discard)
   }
 
-  cool(isSpared?: (address: Address) => boolean): void {
-    this.store.cool(isSpared)
+  cool(spared?: readonly Address[]): void {
+    this.store.cool(spared)
   }
 
   saveWarmth(): () => void {

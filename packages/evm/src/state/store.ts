@@ -60,14 +60,14 @@ export class Store extends StoredState {
   private presentPrewarmed = NOTHING_WARM
   /** The last one to be warm. */
   private coinbase: Account | undefined
-  private isSpared: ((address: Address) => boolean) | undefined
+  private spared: readonly Address[] = []
 
   imports(): WebAssembly.ModuleImports {
     return {
       grow: (end: number) => this.heap.reach(end),
       fetchRecord: (record: number) => this.fetchRecord(record),
       isInAccessList: (record: number) => this.isInAccessList(record),
-      staysWarm: (account: number) => this.isSpared?.(this.accountAt(account).hex),
+      staysWarm: (account: number) => this.spared.includes(this.accountAt(account).hex),
     }
   }
 
@@ -172,9 +172,9 @@ export class Store extends StoredState {
   }
 
   /** Makes all accounts and slots cold, but for the accounts that are spared. */
-  cool(isSpared?: (address: Address) => boolean): void {
-    this.isSpared = isSpared
-    this.core.cool(isSpared !== undefined)
+  cool(spared: readonly Address[] = []): void {
+    this.spared = spared
+    this.core.cool(spared.length > 0)
   }
 
   /**

@@ -29,6 +29,9 @@ export interface SettledGas {
   gasRefund: bigint
 }
 
+/** All of a call's outcome that bears on its transaction's gas. */
+export type Spending = Pick<Outcome, 'status' | 'gasUsed' | 'gasRefund'>
+
 export function blobGasOf({ blobHashes = [] }: Transaction): bigint {
   return BigInt(blobHashes.length) * GAS_PER_BLOB
 }
@@ -69,7 +72,7 @@ export function settleGas(
   hardfork: Hardfork,
   { intrinsic, floor }: IntrinsicGas,
   callGasLimit: bigint,
-  outcome: Outcome,
+  outcome: Spending,
   certainRefund: bigint,
 ): SettledGas {
   const spent = intrinsic + (outcome.status === 'halt' ? callGasLimit : outcome.gasUsed)

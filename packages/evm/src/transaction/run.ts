@@ -3,14 +3,20 @@
 
 import { type Address, ZERO_ADDRESS } from '../bytes.ts'
 import { followsDelegations, type Hardfork, isAtLeast } from '../hardfork.ts'
-import type { Outcome } from '../inspector.ts'
 import { delegateOf } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
 import { NONCE_RAISED, NONCE_RAISED_BRIEFLY, NONCE_UNUSED } from '../state/protocol.ts'
 import type { World } from '../world.ts'
 import { type Authorization, designatorOf } from './authorization.ts'
 import type { Fault } from './fault.ts'
-import { blobGasOf, type IntrinsicGas, intrinsicGasOf, type SettledGas, settleGas } from './gas.ts'
+import {
+  blobGasOf,
+  type IntrinsicGas,
+  intrinsicGasOf,
+  type SettledGas,
+  type Spending,
+  settleGas,
+} from './gas.ts'
 import { findFault } from './rules.ts'
 import { MAX_BALANCE, MAX_NONCE, type Terms, type Transaction } from './types.ts'
 
@@ -93,7 +99,7 @@ export class TransactionRun {
    * Gives the sender back what was not used, and pays the tip. It can be tried again after a StateMiss.
    * The refund is capped by the hardfork that cheatcodes have left.
    */
-  settle(outcome: Outcome, hardfork: Hardfork): SettledGas {
+  settle(outcome: Spending, hardfork: Hardfork): SettledGas {
     const settled = settleGas(hardfork, this.gas, this.callGasLimit, outcome, this.refund)
     const { ledger, terms } = this
     if (terms.settlesAsCheated) {

@@ -19,7 +19,7 @@ function create2FactoryAt(dispatcher: Dispatcher, depth: number): Address | unde
 export function steerHost(host: Host, dispatcher: Dispatcher): void {
   host.create2Factory = (depth) => create2FactoryAt(dispatcher, depth)
   // A cold slot that holds zero would pass for untouched, and get an arbitrary value.
-  host.staysWarm = (address) => dispatcher.stateOf(arbitraryStorage).accounts.has(address)
+  host.staysWarm = () => [...dispatcher.stateOf(arbitraryStorage).accounts.keys()]
   host.inspectors.interlude = (frame) => runDueCallback(host, dispatcher, frame)
   if (dispatcher.settings.rules.keepsCheatedFees) {
     host.keepFees(() => feesInForce(dispatcher.stateOf(cheatedFees), host))

@@ -14,6 +14,7 @@ import { Opcode } from '../opcodes.ts'
 import { readOperands } from '../operands.ts'
 import { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
+import { isolateCall, settleCall } from './isolated-calls.ts'
 import type { Heap } from './module.ts'
 import { LOG_COUNT } from './protocol.ts'
 import type { Watch } from './watch.ts'
@@ -43,6 +44,8 @@ export class Callbacks {
     this.core = new Core(store, {
       announceStep: (opcode: number) => !this.isStepping && this.announceStep(opcode),
       announceAccess: (slot: number, newValue: number) => this.announceAccess(slot, newValue),
+      isolateCall: (opcode: number) => isolateCall(context, this.core.frame!, opcode),
+      settleCall: () => settleCall(context, this.core.frame!),
       hashCode: (code: number, word: number) => this.hashCode(code, word),
       copyCode: (code: number, to: number, offset: number, size: number) =>
         this.copy(store.codeAt(code).bytes, to, offset, size),

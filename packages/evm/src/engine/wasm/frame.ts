@@ -175,6 +175,10 @@ export class CoreFrame implements Frame {
     return this.heap.longs[(this.cell >> 1) + CHILD_GAS]!
   }
 
+  set childGas(gas: bigint) {
+    this.heap.longs[(this.cell >> 1) + CHILD_GAS] = gas
+  }
+
   set heldGas(gas: bigint) {
     this.heap.longs[(this.cell >> 1) + HELD_GAS] = gas
   }
@@ -213,6 +217,10 @@ export class CoreFrame implements Frame {
 
   get gasLimit(): bigint {
     return this.heap.longs[(this.cell >> 1) + GAS_LIMIT]!
+  }
+
+  set gasLimit(gas: bigint) {
+    this.heap.longs[(this.cell >> 1) + GAS_LIMIT] = gas
   }
 
   get gasLeft(): bigint {

@@ -15,7 +15,13 @@ import type { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
 import { HALT_REASONS } from './halts.ts'
 import { depositCode, messageFrom, messageOf } from './messages.ts'
-import { EXIT_PAUSE, EXIT_RETURNED, EXIT_REVERTED_BY_HOOK, HALT_OUT_OF_GAS } from './protocol.ts'
+import {
+  EXIT_PAUSE,
+  EXIT_RETURNED,
+  EXIT_REVERTED_BY_HOOK,
+  HALT_OUT_OF_GAS,
+  ISOLATED_CALL,
+} from './protocol.ts'
 import { type Precompiles, Starter } from './starter.ts'
 import { Watch } from './watch.ts'
 
@@ -179,8 +185,9 @@ export class MessageLoop {
   private activationOf(frame: CoreFrame): Activation {
     const { plainOpcode } = frame
     if (plainOpcode === 0) return this.top!
-    const kind = callKindOf(plainOpcode)!
+    const kind = callKindOf(plainOpcode) ?? 'call'
     const call = new MessageCall(kind, messageOf(frame, kind), this.context.ledger)
+    if (plainOpcode === ISOLATED_CALL) this.context.isolation!.adopt(call)
     call.hasStarted = true
     frame.takeOver(call)
     if (frame.parent === 0) return Object.assign(this.top!, { call })

@@ -25,6 +25,8 @@ export const HAS_LAST_CALL = 188
 export const LAST_CALL = 192
 /** The bytes of EVM memory that all open frames may hold together. */
 export const MEMORY_LIMIT = 220
+/** Whether the core must ask the host before each call that a frame at depth 0 makes. */
+export const ISOLATES_CALLS = 224
 /**
  * A bit for each value of an address's last eleven bits. No bit is ever cleared, since a mock can
  * outlast any rollback, and one too many costs only time.
@@ -35,6 +37,9 @@ export const CALLEE_MASK = 2047
 export const WATCHED_OPCODES = 1792
 /** That byte, if the opcode is wanted only when it names an account with no code. */
 export const WATCHED_WITHOUT_CODE = 2
+
+/** In place of an opcode: a plain CALL that the host has made a transaction. */
+export const ISOLATED_CALL = 0x1f1
 
 export const MAX_CALL_DEPTH = 1024
 

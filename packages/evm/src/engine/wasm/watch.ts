@@ -11,6 +11,7 @@ import {
   CALLEE_MASK,
   HAS_LAST_CALL,
   INIT_CODE_SIZE_LIMIT,
+  ISOLATES_CALLS,
   LAST_CALL,
   WATCHED_CALLEES,
   WATCHED_DEPTH,
@@ -90,15 +91,14 @@ export class Watch implements PlainCalls {
   /** Comes before the core goes on. `isHosted` says that the host must see each frame start and end. */
   update(isHosted = this.isHosted): void {
     const { context } = this
-    const { inspectors, gasHold, interceptedDepth = NO_DEPTH } = context
+    const { inspectors, gasHold, isolation } = context
     const { words, bytes } = this.heap
     this.hasOutsideListener ??= this.findOutsideListener()
     this.isHosted = isHosted
     const watchesAll =
       isHosted || this.hasOutsideListener || inspectors.stepWatchers > 0 || gasHold.isOn
-    words[WATCHED_DEPTH >> 2] = watchesAll
-      ? EVERY_DEPTH
-      : Math.max(inspectors.watchedDepth, interceptedDepth)
+    words[WATCHED_DEPTH >> 2] = watchesAll ? EVERY_DEPTH : inspectors.watchedDepth
+    words[ISOLATES_CALLS >> 2] = isolation?.isolatesCalls ? 1 : 0
     words[WATCHES_CALLEES >> 2] = inspectors.enterWatchers > 0 ? 1 : 0
     words[WATCHES_STORAGE >> 2] = inspectors.storageWatchers > 0 ? 1 : 0
     words[WATCHES_LOGS >> 2] = inspectors.logWatchers > 0 || context.keepsLogs ? 1 : 0
