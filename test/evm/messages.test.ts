@@ -60,6 +60,48 @@ for (const engine of ['wasm', 'reference']) {
       expect(heard).to.deep.equal([`2 ${INNER}`, 'end', 'end', 'end'])
     })
 
+    it("include the end of the test's own call, for a listener that came after its start", async () => {
+      let heard
+      etch(OUTER, op(0xa0, ZERO, ZERO) + callTo(INNER))
+      chain.inspectors.watch({
+        log() {
+          heard = listen()
+        },
+      })
+      await run()
+      expect(heard).to.deep.equal([`1 ${INNER}`, 'end', 'end'])
+    })
+
+    const store = (value) => op(0x55, ZERO, value)
+    for (const [ending, code] of [
+      ['returns', store(push(1n))],
+      ['earns a refund', store(push(1n)) + store(ZERO)],
+      ['reads the base fee', store('48')],
+      ['uses a cheatcode', warpTo(5n) + store('42')],
+      ['reverts', store(push(1n)) + op(0xfd, ZERO, ZERO)],
+    ]) {
+      it(`cost the same, heard or not, when an isolated call ${ending}`, async () => {
+        const read = `${op(0xfa, '5a', push(BigInt(INNER)), ZERO, ZERO, ZERO, ZERO)}50`
+        etch(OUTER, callTo(MIDDLE) + read + read + callTo(MIDDLE) + store('48'))
+        etch(MIDDLE, code)
+        etch(INNER, op(0x54, ZERO))
+        chain.isolatesCalls = true
+        chain.world.block.baseFee = 7n
+        const mark = chain.mark()
+        const observe = async () => {
+          mark.rollBack()
+          const { gasUsed } = await run()
+          return [gasUsed, ...[OUTER, MIDDLE].map((owner) => chain.world.storage(owner, 0n))]
+        }
+        const unheard = await observe()
+        listen()
+        expect(unheard).to.deep.equal(await observe())
+        // The test's own transaction, and two isolated ones.
+        expect(unheard[0] > 3n * 21_000n).to.equal(true)
+        expect(unheard[1]).to.equal(7n)
+      })
+    }
+
     it('reach a hook that has asked for their callee, also after a rollback', async () => {
       const callee = `0x${'e1'.repeat(20)}`
       etch(INNER, callTo(callee))

@@ -1,5 +1,5 @@
-// V8 optimises on four threads whatever the number of cores. On two, they kept the thread of a single
-// test waiting for a tenth of its time. Only Linux gives a thread a priority of its own.
+// V8 optimises on four threads whatever the number of cores. On two, they would keep the thread of a
+// single test waiting for a tenth of its time. Only Linux gives a thread a priority of its own.
 
 import { readdirSync } from 'node:fs'
 import { availableParallelism, getPriority, setPriority } from 'node:os'

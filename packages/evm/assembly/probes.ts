@@ -3,7 +3,7 @@
 // callers of a shared function.
 //
 // Both lie in the order in which the campaign first reached them, which later runs mostly repeat.
-// Scattered by their hashes, most of a comparison's time went into waiting for memory.
+// Scattered by their hashes, most of a comparison's time would go into waiting for memory.
 
 import {
   PROBE_COUNT,
