@@ -86,7 +86,8 @@ export class SavedFailures {
     const { folder, forgeFile } = this
     const { contract, signature, partIndex } = this.subject
     if (!folder || partIndex > 0) return []
-    const names = listDirectory(folder).map(({ name }) => name)
+    // Few tests have one, and listing a missing folder throws, which is slow.
+    const names = existsSync(folder) ? listDirectory(folder).map(({ name }) => name) : []
     const paths = names.flatMap((name) => (name.endsWith('.json') ? join(folder, name) : [])).sort()
     if (existsSync(forgeFile)) paths.push(forgeFile)
     return paths.flatMap((path) => {

@@ -25,6 +25,7 @@ export class Secrets {
   private kept: Seen = new Map()
   private older: Seen = new Map()
   private recent: Seen = new Map()
+  private readonly variables = new Map<string, { value: string; spellings: Spelling[] }>()
   private keptShort = new Map<string, ShortSecret>()
   private recentShort = new Map<string, ShortSecret>()
 
@@ -85,6 +86,15 @@ export class Secrets {
     }
   }
 
+  /** Every result is masked, and the environment seldom changes. */
+  private spellingsOfVariable(name: string, value: string): Spelling[] {
+    const known = this.variables.get(name)
+    if (known?.value === value) return known.spellings
+    const spellings = spellingsOfVariable(name, value)
+    this.variables.set(name, { value, spellings })
+    return spellings
+  }
+
   private spellings(inputs: string): Spelling[] {
     const { environmentVariables: variables, rpcEndpoints } = this.settings
     const urls = [...rpcEndpoints.values()].map((url) =>
@@ -94,7 +104,7 @@ export class Secrets {
       ([secret]) => typeof secret === 'string' || !inputs.includes(secret.toString(16)),
     )
     return [
-      ...[...variables].flatMap(([name, value]) => spellingsOfVariable(name, value)),
+      ...[...variables].flatMap(([name, value]) => this.spellingsOfVariable(name, value)),
       ...urls.flatMap((url) => spellingsOf(url, RPC_URL)),
       ...seen.flatMap(([secret, label]) => spellingsOf(secret, label)),
     ]
