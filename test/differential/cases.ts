@@ -41,6 +41,7 @@ const sload = { op: 'sload', key: 0 }
 const sstore = { op: 'sstore', key: 0, value: 1 }
 const read = (of) => ({ op: 'account', of })
 const fork = (block) => cheat('createSelectFork(string,uint256)', 'node', block)
+const forkAt = (hash) => cheat('createSelectFork(string,bytes32)', 'node', hash)
 const roll = cheat('rollFork(uint256)', 3)
 const select = (id) => cheat('selectFork(uint256)', id)
 const snapshot = cheat('snapshotState()')
@@ -358,6 +359,41 @@ export const CASES = {
       signed('executeTransaction', 'first', snapshot),
       callTo('test', [restore], { op: 'delegatecall' }),
       ...steps,
+    ),
+  ),
+  'the transactions before a fork, while gas is paused': [
+    program(cheat('pauseGasMetering()'), forkAt('tx1'), read('author'), context),
+  ],
+  'a gas section of a test that begins with gas paused': [
+    'resetGasMetering()',
+    'resumeGasMetering()',
+  ].map((ending) => ({
+    ...programOf(),
+    stages: [
+      [cheat('pauseGasMetering()')],
+      [
+        cheat('startSnapshotGas(string,string)', 'group', 'name'),
+        callTo('test', [cheat(ending)]),
+        cheat('stopSnapshotGas()'),
+      ],
+    ],
+  })),
+  'a slot beneath a creation that has been undone': [
+    [],
+    [signed('broadcastRawTransaction', 'first')],
+  ].map((steps) => ({
+    ...programOf(),
+    stages: [
+      [create(), cheat('store(address,bytes32,bytes32)', 'grandchild', 0, 1)],
+      [
+        callTo('first', [create(), ...steps, revert]),
+        cheat('load(address,bytes32)', 'grandchild', 0),
+      ],
+    ],
+  })),
+  'a nonce that a handler cannot lower on a fork': [fork(2), forkAt('tx2')].flatMap((forking) =>
+    [0, 5].map((nonce) =>
+      campaign([], [forking, cheat('setNonce(address,uint64)', 'remote', nonce)], [read('remote')]),
     ),
   ),
 }

@@ -211,11 +211,10 @@ export class Host implements Machine {
   }
 
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result> {
-    const resume = this.inspectors.suspend()
-    const restoreRecentCalls = this.saveRecentCalls()
+    const { inspectors, gasHold } = this.context
+    const restorers = [inspectors.suspend(), gasHold.suspend(), this.saveRecentCalls()]
     return andFinally(work, () => {
-      resume()
-      restoreRecentCalls()
+      for (const restore of restorers) restore()
     })
   }
 

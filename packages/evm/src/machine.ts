@@ -70,7 +70,7 @@ export interface Machine {
    * `gasUsed`, and is not undone by a revert around it. Throws InvalidTransaction.
    */
   callAsTransaction(request: NestedTransactionRequest, terms: Terms): MaybePromise<Outcome>
-  /** Runs `work` out of the sight of every inspector. */
+  /** Runs `work` out of the sight of every inspector, and with gas metered. */
   unobserved<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>
   /** Runs `work`, then undoes all that it did to state, warmth and block values. */
   sandbox<Result>(work: () => MaybePromise<Result>): MaybePromise<Result>

@@ -131,12 +131,12 @@ export function warmSlot(slot: StateRecord): bool {
 }
 
 /** The change outlasts the transaction only if the slot's account is touched. */
-export function setSlot(slot: StateRecord, value: Word): void {
+export function setSlot(slot: StateRecord, value: Word, undoing: u32 = UNDO_SLOT): void {
   if (slot.value.equals(value)) return
   edit(slot)
   if (!slot.has(LOADED)) slot.original.set(slot.value)
   slot.flags |= LOADED
-  addEntry(UNDO_SLOT, slot).set(slot.value)
+  addEntry(undoing, slot).set(slot.value)
   slot.value.set(value)
 }
 

@@ -15,6 +15,7 @@ import {
   UNDO_FLAGS_RAISED,
   UNDO_NONCE,
   UNDO_NONCE_RAISED,
+  UNDO_SLOT_CLEARED,
   UNDO_SLOT_WARMED,
   WARM,
 } from '../../src/state/protocol'
@@ -91,6 +92,9 @@ function undo(kind: u32, subject: StateRecord, word: Word): void {
   switch (kind) {
     case UNDO_SLOT_WARMED:
       subject.flags &= ~WARM
+      break
+    case UNDO_SLOT_CLEARED:
+      subject.value.set(subject.stored)
       break
     case UNDO_FLAGS_RAISED:
       subject.flags &= ~u32(word.limb0)

@@ -9,6 +9,7 @@ import {
   UNDO_CODE,
   UNDO_NONCE,
   UNDO_NONCE_RAISED,
+  UNDO_SLOT_CLEARED,
   UNSET_CODE,
   WRITE_KEPT,
   WRITE_RESTORED,
@@ -61,7 +62,8 @@ export function markCreated(account: StateRecord): void {
   if (account.code.size === 0) account.codeId = UNSET_CODE
   Word.at(SCRATCH_WORD).setSmall(0)
   for (let id = account.nextSlot; id !== 0; id = StateRecord.at(id).nextSlot) {
-    if (!StateRecord.at(id).has(LOADED)) setSlot(StateRecord.at(id), Word.at(SCRATCH_WORD))
+    const slot = StateRecord.at(id)
+    if (!slot.has(LOADED)) setSlot(slot, Word.at(SCRATCH_WORD), UNDO_SLOT_CLEARED)
   }
   joinSince(length)
   touch(account)

@@ -16,6 +16,15 @@ export class GasHold {
     this.held = this.held ? undefined : new WeakMap()
   }
 
+  /** Meters gas until the function that it returns is called. */
+  suspend(): () => void {
+    const { held } = this
+    this.held = undefined
+    return () => {
+      this.held = held
+    }
+  }
+
   /** Puts a frame back to its figures and returns them, unless gas is metered. */
   apply(frame: Frame & { readonly call: MessageCall }): GasFigures | undefined {
     const { held } = this

@@ -98,3 +98,5 @@ export const UNDO_NONCE_RAISED = 4
 export const UNDO_BALANCE = 5
 export const UNDO_NONCE = 6
 export const UNDO_CODE = 7
+/** Gives a slot that a creation has cleared its stored value, which a transaction inside may have cleared too. */
+export const UNDO_SLOT_CLEARED = 8

@@ -124,6 +124,8 @@ export const accounts = defineCheatcodes({
       'Raises the nonce of an account.',
       ({ world }, [account, nonce]) => {
         const current = loadNonce(world, account)
+        // Even a refusal has the account stored, which brings it from a handler's fork.
+        world.touch(account)
         if (nonce < current) {
           throw new CheatError(
             `new nonce (${nonce}) must be strictly equal to or higher than the ` +

@@ -175,8 +175,9 @@ export const gasSnapshots = defineCheatcodes({
   },
   enter: (context, call) => moveToDepth(context, call.depth),
   exit(context, call) {
-    // Spending cannot fall across such a call.
-    if (!call.isCheat && call.depth === 1 && context.state.section?.depth === 0) return
+    // Spending cannot fall across such a call. But if gas has been paused all along, counting starts after it.
+    const isOwnCall = !call.isCheat && call.depth === 1 && context.state.section?.depth === 0
+    if (isOwnCall && context.peekAt(sectionSteps).lastSpent !== 0n) return
     // After `deployCode`, the frame that goes on is two levels further out.
     moveToDepth(context, context.evm.frame?.depth ?? -1)
   },
