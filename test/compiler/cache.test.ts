@@ -55,6 +55,20 @@ describe('the build cache', () => {
     expect(await recompiled()).to.deep.equal([])
   })
 
+  it('compiles a linked test again for a contract before it only if its gas could move', async () => {
+    const { write, recompiled } = await built({
+      'foundry.toml': '[profile.default]\nsolc = "./solc"\ndynamic_test_linking = true',
+      'test/A.t.sol': 'import "./Base.sol"; contract ATest {}',
+      'test/Base.sol': `import "../src/A.sol";
+        contract Helper { A a = new A(); } contract Base { Helper helper = new Helper(); }`,
+      'test/Heir.t.sol': 'import "./Base.sol"; contract HeirTest is Base {}',
+      'test/Own.t.sol': `import {B as Renamed} from "../src/B.sol";
+        contract Own { Renamed b = new Renamed(); } contract OwnTest { Own own = new Own(); }`,
+    })
+    write({ 'test/A.t.sol': 'import "./Base.sol"; contract ATest {} contract Added {}' })
+    expect(await recompiled()).to.deep.equal(['test/A.t.sol', 'test/Own.t.sol'])
+  })
+
   it('sees an edit that keeps the size and the modification time', async () => {
     const { write, recompiled, path } = await built()
     const now = Date.now

@@ -28,6 +28,9 @@ const FILES = {
         new Named{salt: 0, value: 1}("a", type(Plain).creationCode.length);
       }
     }`,
+  'test/wanted/Renamed.t.sol': `import "../../src/Parts.sol" as Parts;
+    contract Maker { function make() external { new Parts.Plain(); } }
+    contract RenamedTest { function test_renamed() public { new Maker().make(); } }`,
 }
 
 describe('dynamic test linking', () => {
@@ -39,6 +42,7 @@ describe('dynamic test linking', () => {
         gas: [...testsIn(run).values()].map(({ kind }) => kind.Unit.gas),
         functions: artifact('Attempt.t.sol/AttemptTest').methodIdentifiers,
         helper: artifact('Helper.t.sol/Helper').bytecode.object,
+        maker: artifact('Renamed.t.sol/Maker').bytecode.object,
       }
     }
     const filtered = async () => outcome(await project.run('test --json --mp test/wanted/*'))
@@ -51,7 +55,21 @@ describe('dynamic test linking', () => {
 
     const flags = ['test', '--json', '--force', ...compilerFlags(project.root)]
     const forge = await start(foundryBinary('forge'), flags, { cwd: project.root }).ended
-    expect(after.gas).to.have.length(2)
+    expect(after.gas).to.have.length(3)
     expect(after).to.deep.equal(outcome(forge))
+  })
+
+  it('replaces under --force an artifact that the cache has kept with older numbers', async () => {
+    const project = scratch({
+      'foundry.toml': '[profile.default]\ndynamic_test_linking = true',
+      'src/Plain.sol': 'contract Plain {}',
+      'test/User.t.sol': 'import "../src/Plain.sol"; contract User { Plain plain = new Plain(); }',
+    })
+    const code = () => JSON.parse(project.read('out/User.t.sol/User.json')).bytecode.object
+    await project.run('build')
+    const before = code()
+    project.write({ 'test/Before.t.sol': 'contract Before {}' })
+    await project.run('build --force')
+    expect(code()).not.to.equal(before)
   })
 })

@@ -66,7 +66,8 @@ export function publishArtifacts(
   const isAsLeft = ([path, stamp]: [string, string]): boolean => stamp === stampOf(stat(path))
   const outdated = index.contracts.filter((contract) => {
     const entry = ledger[contract.artifact]
-    return entry?.from !== artifactFile(contract) || !Object.entries(entry.stamps).every(isAsLeft)
+    if (config.force || entry?.from !== artifactFile(contract)) return true
+    return !Object.entries(entry.stamps).every(isAsLeft)
   })
   const current = new Set(index.contracts.map(({ artifact }) => artifact))
   // A filtered build leaves sources out, so only those that it has, or that are gone, are judged.

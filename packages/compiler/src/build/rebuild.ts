@@ -39,9 +39,10 @@ function unitName(
   const content = parts
     .map((part) => `${part.name} ${rewritten.get(part) ?? part.file.hash}`)
     .sort(compareText)
-  const numbers = parts.some((part) => numbered.has(part))
-    ? parts.map(({ name }) => numbering?.get(name))
-    : []
+  // A test that only imports such a source need not be compiled again when its own number moves.
+  const numbers = withImports(parts.filter((part) => numbered.has(part))).map(({ name }) =>
+    numbering?.get(name),
+  )
   return `${digest(slot)}.${digest([...content, ...numbers])}`
 }
 

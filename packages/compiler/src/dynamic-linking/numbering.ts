@@ -40,8 +40,10 @@ export function numberContracts(
  */
 export function dependingOnNumbers(config: Config, sources: readonly Source[]): Set<Source> {
   if (!config.dynamicTestLinking) return new Set()
+  // An alias may stand for any contract, or for a file that has it.
+  const aliases = sources.flatMap(({ file }) => file.aliases)
   const namesIn = (some: readonly Source[]): Set<string> =>
-    new Set(some.flatMap(({ file }) => file.contracts.map(({ name }) => name)))
+    new Set([...aliases, ...some.flatMap(({ file }) => file.contracts.map(({ name }) => name))])
   const embedding = (names: ReadonlySet<string>): Source[] =>
     tests.filter(({ file }) => file.embedded.some((name) => names.has(name)))
 
@@ -52,5 +54,6 @@ export function dependingOnNumbers(config: Config, sources: readonly Source[]): 
     embedding(namesIn(sources.filter(({ path }) => isInside(config.src, path)))),
   )
   const hashed = tests.filter((test) => withImports([test]).some((part) => rewritten.has(part)))
-  return new Set([...attempting, ...embedding(namesIn(hashed))])
+  const creating = embedding(namesIn(hashed)).filter((test) => hashed.includes(test))
+  return new Set([...attempting, ...creating])
 }

@@ -11,6 +11,8 @@ export interface Outline {
   testNames: string[]
   /** The names that follow `new` or `type`, which may be those of contracts that it embeds. */
   embedded: string[]
+  /** The names that its imports give with `as`. */
+  aliases: string[]
   hasTryNew: boolean
 }
 
@@ -47,6 +49,7 @@ export function outline(text: string): Outline {
     contracts: [],
     testNames: [],
     embedded: [],
+    aliases: [],
     hasTryNew: false,
   }
   let line = 1
@@ -88,6 +91,7 @@ export function outline(text: string): Outline {
     if (depth === 1 && TEST_NAME.test(token)) result.testNames.push(token)
     const isEmbedded = previous === 'new' || previous === 'type'
     if (isEmbedded && !result.embedded.includes(token)) result.embedded.push(token)
+    if (previous === 'as') result.aliases.push(token)
     if (previous === 'try' && token === 'new') result.hasTryNew = true
     const leadsToName = token === 'abstract' || token === 'function' || CONTRACT_KINDS.has(token)
     if (!leadsToName && settings.length > 0) settings = []

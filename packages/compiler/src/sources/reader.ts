@@ -11,7 +11,7 @@ export interface SourceFile extends Outline {
 export type SourceReader = (path: string) => SourceFile | undefined
 
 /** Raise it when the same text would get another outline. */
-const OUTLINE_VERSION = 2
+const OUTLINE_VERSION = 3
 
 function describe(text: string): SourceFile {
   return { hash: digest(text), ...outline(text) }
