@@ -115,6 +115,15 @@ for (const engine of ['wasm', 'reference']) {
       expect(targets.filter((target) => target === callee)).to.have.length(2)
     })
 
+    it('have not paid for a creation that a static call forbids', async () => {
+      etch(OUTER, op(0xfa, '5a', push(BigInt(INNER)), ZERO, ZERO, ZERO, ZERO))
+      etch(INNER, op(0xf0, '5f', '5f', '5f'))
+      const ends = []
+      chain.inspectors.watch({ exit: (_call, end) => void ends.push([end.reason, end.gasUsed]) })
+      await run()
+      expect(ends[0]).to.deep.equal(['StateChangeDuringStaticCall', 6n])
+    })
+
     it("are cheat calls only through the interceptor's listener", async () => {
       const mark = chain.mark()
       expect(toBigInt((await run()).output)).to.equal(77n)

@@ -53,15 +53,22 @@ function nameOf(
   }
 }
 
+/** What forge charges for an instruction before anything else can fail. */
+function fixedCostOf({ interpreter, opcode }: StockFrame): bigint {
+  const kind = callKindOf(opcode)
+  // A creation's price comes last.
+  if (kind?.includes('create')) return 0n
+  const listed = interpreter.lookupOpInfo(opcode).opcodeInfo.feeBigInt
+  // From Berlin on ethereumjs lists none for calls, where forge charges a warm access first.
+  return listed === 0n && kind ? WARM_ACCESS_GAS : listed
+}
+
 /** Gives a frame's halt the name that forge has for it, and the gas that forge has left by then. */
 export function describeHalt(result: ExecResult, frame: StockFrame, memoryLimit: number): void {
   const reason = result.exceptionError && nameOf(result.exceptionError, frame, memoryLimit)
   if (!reason) return
   result.exceptionError = new Failure(reason)
   // The fixed cost of the instruction is paid, unless that is what ran out.
-  const listed = frame.interpreter.lookupOpInfo(frame.opcode).opcodeInfo.feeBigInt
-  // From Berlin on ethereumjs lists none for calls, where forge charges a warm access first.
-  const fee = listed === 0n && callKindOf(frame.opcode)?.includes('call') ? WARM_ACCESS_GAS : listed
-  const gasLeft = frame.before.gasLeft - fee
+  const gasLeft = frame.before.gasLeft - fixedCostOf(frame)
   result.gas = reason === 'OutOfGas' || gasLeft < 0n ? 0n : gasLeft
 }
