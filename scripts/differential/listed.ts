@@ -44,6 +44,10 @@ function isCheat(step: Step, name: RegExp): step is Step & { op: 'cheat' } {
   return step.op === 'cheat' && name.test(step.signature)
 }
 
+function isCreation({ op }: Step): boolean {
+  return op === 'create' || op === 'create2'
+}
+
 /** Replaces each step, given the depth that forge counts for it. A signed transaction or a broadcast's factory adds a call. */
 function rewrite(program: Program, replace: (step: Step, depth: number) => Step[]): Program {
   let broadcastDepth: number | undefined
@@ -113,9 +117,14 @@ const READS_DEPTH =
 
 /** Keeps the snapshots at their depths, and takes out all that forge's wrong depth can affect. */
 function withoutReadersOfDepth(program: Program): Program | undefined {
+  const isOnFork =
+    program.startsOnFork ||
+    stepsOf(program.stages.flat()).some((step) => isCheat(step, /electFork\(/))
   const readsDepth = (step: Step): boolean =>
     isCheat(step, READS_DEPTH) ||
     step.op === 'executeTransaction' ||
+    // On a fork, the depth of a creation decides whether it may use cheatcodes.
+    (isOnFork && isCreation(step) && stepsOf([step]).some(({ op }) => op === 'cheat')) ||
     // forge lowers the sender's nonce with each call that it takes for the transaction's first.
     (isCheat(step, /^(getNonce|cloneAccount)/) && step.args[0] === 'origin')
   if (!program.isolate && !stepsOf(program.stages.flat()).some(readsDepth)) return undefined
@@ -166,19 +175,20 @@ function followsUnmetExpectation({ program, difference, forge, cheatvm }: Case):
   return false
 }
 
-/** What a constructor or a frame that halts has seen is lost. If it expects something, this makes it a plain call or a revert. */
+/** What a constructor or a frame that halts or self-destructs has seen is lost. If it expects something, this makes it a plain call or a revert. */
 function withExpectationsInSight(program: Program): Program | undefined {
-  const isCreation = ({ op }: Step): boolean => op === 'create' || op === 'create2'
   const hides = (step: Step): step is Step & { body: Step[] } =>
     'body' in step &&
-    (isCreation(step) || step.body.at(-1)?.op === 'invalid') &&
+    (isCreation(step) || ['invalid', 'selfdestruct'].includes(step.body.at(-1)?.op ?? '')) &&
     stepsOf(step.body).some((inner) => isCheat(inner, /^expect/))
   const visit = (steps: readonly Step[]): Step[] =>
     steps.map((step) => {
       if (!('body' in step)) return step
       const body = visit(step.body)
       if (!hides(step)) return { ...step, body }
-      const shown = body.map((inner): Step => (inner.op === 'invalid' ? { op: 'revert' } : inner))
+      const shown = body
+        .filter(({ op }) => op !== 'selfdestruct')
+        .map((inner): Step => (inner.op === 'invalid' ? { op: 'revert' } : inner))
       return { ...(isCreation(step) ? DEEPER : step), body: shown }
     })
   const calls = program.stages.slice(FIRST_HANDLER_CALL)

@@ -396,4 +396,51 @@ export const CASES = {
       campaign([], [forking, cheat('setNonce(address,uint64)', 'remote', nonce)], [read('remote')]),
     ),
   ),
+  'a mocked function whose stand-in is a delegation': [program, isolated].flatMap((make) =>
+    ['call', 'delegatecall'].map((op) =>
+      make(
+        cheat('etch(address,bytes)', 'alice', 'delegation'),
+        cheat('mockFunction(address,address,bytes)', 'second', 'alice', '0x11111111'),
+        callTo('second', [], { op }),
+        cheat('lastCallGas()'),
+      ),
+    ),
+  ),
+  'copyStorage onto a new account that a raw transaction has stored': [
+    {
+      ...programOf(),
+      stages: [
+        [
+          create({ ...sstore }),
+          signed('broadcastRawTransaction', 'third'),
+          cheat('copyStorage(address,address)', 'third', 'first'),
+        ],
+        [callTo('first', [{ ...sload }])],
+      ],
+    },
+  ],
+  'a recorded access that halts, on an account that then changes forks': [
+    callTo('remote', [{ ...sstore }], { op: 'staticcall' }),
+    callTo('remote', [{ ...sload }], { gas: 2000 }),
+  ].map((halting) =>
+    program(
+      fork(3),
+      cheat('record()'),
+      cheat('makePersistent(address)', 'remote'),
+      halting,
+      fork(2),
+      callTo('remote', [{ ...sload }]),
+    ),
+  ),
+  'a revert after a roll, when an isolated call has paid the coinbase': [
+    {
+      ...programOf(),
+      isolate: true,
+      startsOnFork: true,
+      stages: [
+        [create(), callTo('first', [roll, { ...sstore }, revert], { gas: 8e6 })],
+        [callTo('first', [{ ...sload }])],
+      ],
+    },
+  ],
 }

@@ -153,6 +153,7 @@ const CALL: Listing<Call> = {
     'isCheat',
     'isCreation',
     'isLinked',
+    'ignoresDelegation',
     'isStatic',
     'value',
     'salt',

@@ -7,7 +7,7 @@ import {
   REVISION_ISTANBUL,
   WATCHES_STORAGE,
 } from '../src/engine/wasm/protocol'
-import { KIND_TRANSIENT, LOADED } from '../src/state/protocol'
+import { KIND_TRANSIENT, KNOWN, LOADED } from '../src/state/protocol'
 import { Frame } from './frame'
 import { Gas } from './gas'
 import { announceAccess } from './host'
@@ -24,17 +24,28 @@ import {
 import { isWarm, setSlot, touch, visibleSlot, warmSlot } from './state/access'
 import { StateRecord } from './state/record'
 import { find, slotOf, transientSlotOf } from './state/table'
+import { edit } from './state/undo-log'
 import { Word } from './word'
+
+/** It leaves the slot unfetched if it was, since the instruction may halt before it reads it. */
+function announce(account: StateRecord, key: Word, newValue: usize): void {
+  const wasKnown = slotOf(account, key).has(KNOWN)
+  const id = visibleSlot(account, key).id
+  announceAccess(id, newValue)
+  const slot = StateRecord.at(id)
+  if (wasKnown || slot.has(LOADED) || !slot.has(KNOWN)) return
+  edit(slot)
+  slot.flags &= ~KNOWN
+}
 
 export function loadSlot(frame: Frame, key: Word): i32 {
   const account = frame.account
-  const isWatched = load<bool>(WATCHES_STORAGE)
+  if (load<bool>(WATCHES_STORAGE)) announce(account, key, 0)
   // A slot that a fork has fetched would go with a persistent account to the next.
-  if (frame.gasLeft < u64(readGas + coldReadGas) && !isWatched && !isWarm(slotOf(account, key))) {
+  if (frame.gasLeft < u64(readGas + coldReadGas) && !isWarm(slotOf(account, key))) {
     return HALT_OUT_OF_GAS
   }
   const slot = visibleSlot(account, key)
-  if (isWatched) announceAccess(slot.id, 0)
   // This is also forge's answer in a contract that a fork or snapshot has left unloaded.
   if (!account.has(LOADED) || !frame.pay(isWarm(slot) ? readGas : readGas + coldReadGas)) {
     return HALT_OUT_OF_GAS
@@ -47,7 +58,7 @@ export function loadSlot(frame: Frame, key: Word): i32 {
 export function storeSlot(frame: Frame, key: Word, value: Word): i32 {
   const account = frame.account
   // forge records a write that halts the frame all the same.
-  if (load<bool>(WATCHES_STORAGE)) announceAccess(visibleSlot(account, key).id, value.address)
+  if (load<bool>(WATCHES_STORAGE)) announce(account, key, value.address)
   if (frame.isStatic) return HALT_STATIC_WRITE
   const isMetered = revision >= REVISION_ISTANBUL
   if (isMetered && frame.gasLeft <= u64(Gas.CallStipend)) return HALT_STIPEND_SENTRY

@@ -13,6 +13,8 @@ export interface Call {
   readonly isCreation: boolean
   /** @internal Whether it is a creation that a cheat call makes in its caller's place. */
   readonly isLinked?: boolean
+  /** @internal Makes a delegation at `codeAddress` run as code, which halts. */
+  ignoresDelegation?: boolean
   /** Whether state changes are forbidden, by this call or by one further out. */
   readonly isStatic: boolean
   /** The `msg.sender` of the new frame. */

@@ -2,11 +2,12 @@ import type { EVMResult, ExecResult } from '@ethereumjs/evm'
 import type { Address } from '../bytes.ts'
 import type { Engine, EngineContext } from '../engine/engine.ts'
 import type { MessageCall } from '../engine/message-call.ts'
-import { outcomeOf, REVERTED, replaceResult, resultOfAnswer } from '../engine/results.ts'
+import { halt, outcomeOf, REVERTED, replaceResult, resultOfAnswer } from '../engine/results.ts'
 import type { Answer, DeferredAnswer, Outcome } from '../inspector.ts'
 import type { InspectorList } from '../inspector-list.ts'
 import type { Machine } from '../machine.ts'
 import { andThen, type MaybePromise } from '../maybe-promise.ts'
+import { delegateOf } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
 import { createThroughFactory } from './create2-factory.ts'
 import type { Isolation } from './isolation.ts'
@@ -109,6 +110,7 @@ export class Interceptor {
     } else if (!call.isCheat) {
       const refusal = this.isolation.enter(call)
       if (refusal) this.answerWith(call, refusal)
+      else if (call.ignoresDelegation) this.haltOnDelegation(call)
     } else if (this.service) {
       if (this.isolation.isolatesCalls && this.isConsoleLog(call)) this.isolation.enter(call)
       // As in forge, what is sent to a cheat address stays with the sender.
@@ -164,6 +166,12 @@ export class Interceptor {
   /** To forge that is a call like any other, so under isolation it makes accounts cold. */
   private isConsoleLog({ kind, codeAddress }: MessageCall): boolean {
     return kind === 'staticcall' && this.cheatAddresses.get(codeAddress)?.hasCode === false
+  }
+
+  private haltOnDelegation(call: MessageCall): void {
+    if (!delegateOf(this.ledger.code(call.codeAddress))) return
+    call.message.code = () => halt('OpcodeNotFound', call.gasLimit, call.gasLimit)
+    call.message.isCompiled = true
   }
 
   /** Puts a function in place of the message's code. It runs inside the message's checkpoint. */

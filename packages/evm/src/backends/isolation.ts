@@ -93,6 +93,7 @@ export class Isolation implements CallIsolation {
     // A transaction names only its target, so forge loses the effect of `mockFunction` here.
     // A replay's stand-in for the target's code stays.
     if (target && !call.codeAddress.startsWith(SCRATCH_ACCOUNTS)) call.codeAddress = target
+    call.ignoresDelegation = false
     this.adopt(call)
     return undefined
   }

@@ -30,6 +30,7 @@ export class MessageCall implements Call {
   /** Whether no instruction of the user's has made it. Tracers hear of it, but families do not. */
   isAside = false
   isLinked = false
+  ignoresDelegation = false
   /** Whether all that it does will be undone. */
   isSandboxed = false
   /** Whether its logs go to whoever ran it, and not into the frame around it. */

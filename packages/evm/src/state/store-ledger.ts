@@ -117,6 +117,8 @@ export class StoreLedger implements Ledger {
     const { store } = this
     const record = this.slotAt(address, slot)
     store.unloadSlot(record)
+    // Beneath a new account there is nothing, whatever a transaction inside this one has stored.
+    if (store.account(address).flags & CREATED) store.storeSlot(record, 0n)
     if (!state) return
     store.load(store.account(address))
     store.setWord(record, VALUE, state.value)

@@ -112,9 +112,12 @@ export class TransactionRun {
     const { ledger } = this
     const { baseFee, coinbase } = ledger.block
     const tip = gasPrice > baseFee ? gasUsed * (gasPrice - baseFee) : 0n
-    // Paying nothing still loads and touches an account, which tests can tell if they have set it.
-    const paysCoinbase = tip > 0n || (this.terms.settlesAsCheated && coinbase !== ZERO_ADDRESS)
-    if (paysCoinbase) ledger.balance(coinbase)
+    // Paying nothing still loads and touches an account. Tests can tell if they have set it, or if they
+    // roll a fork after an isolated call.
+    const { settlesAsCheated, hasRealSender } = this.terms
+    const paysCoinbase =
+      tip > 0n || (settlesAsCheated && (hasRealSender || coinbase !== ZERO_ADDRESS))
+    if (paysCoinbase && ledger.loadsLazily) ledger.balance(coinbase)
     this.credit(sender, gasPrice === 0n ? 0n : (this.transaction.gasLimit - gasUsed) * gasPrice)
     if (paysCoinbase) this.credit(coinbase, tip)
   }

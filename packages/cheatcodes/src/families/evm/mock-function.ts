@@ -26,5 +26,7 @@ export const mockFunction = defineCheatcodes({
     if (!target) return
     world.warm(target)
     call.codeAddress = target
+    // forge takes the target's code as it is.
+    call.ignoresDelegation = true
   },
 })
