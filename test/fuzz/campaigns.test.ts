@@ -14,6 +14,17 @@ describe('a campaign', () => {
     expect(await campaigns(project, '--mc Long --fuzz-seed 1 -j 2')).to.deep.equal(alone)
   })
 
+  it('has the same calls and reverts whether one thread or two take its sequences', async () => {
+    const figuresOn = async (threads) => {
+      const results = await campaigns(project, `--mc Divided --fuzz-seed 1 -j ${threads}`)
+      return results['Divided.invariant_divided'].kind.Invariant
+    }
+    const alone = await figuresOn(1)
+    expect(alone).to.include({ runs: 513, calls: 513_000 })
+    expect(alone.reverts).to.be.within(1, alone.calls - 1)
+    expect(await figuresOn(2)).to.deep.equal(alone)
+  })
+
   it('goes on past its runs until a timeout', async () => {
     const results = await campaigns(project, '--mc Timed')
     expect(results['Timed.test_timed'].kind.Fuzz.runs).to.be.above(1)
