@@ -1,4 +1,6 @@
+import { Message } from '@ethereumjs/evm'
 import { expect } from 'chai'
+import { solidityPackedKeccak256 } from 'ethers'
 import { installCheatcodes, VM_ADDRESS } from '#cheatcodes'
 import { Chain, fromHex, NO_BYTES, toBigInt } from '#evm'
 import { CONTRACTS, op, push, SENDER } from './programs.ts'
@@ -46,6 +48,42 @@ for (const engine of ['wasm', 'reference']) {
         ...[`2 ${INNER}`, 'end', `2 ${VM_ADDRESS}`, 'end', `2 ${INNER}`, 'end'],
         ...['end', 'end'],
       ])
+    })
+
+    it("are ethereumjs's, with the parties and the value of each kind of call", async () => {
+      const inner = push(BigInt(INNER))
+      const ranges = [ZERO, ZERO, ZERO, ZERO]
+      etch(OUTER, op(0xf1, '5a', push(BigInt(MIDDLE)), push(7n), ...ranges))
+      etch(
+        MIDDLE,
+        op(0xf4, '5a', inner, ...ranges) +
+          op(0xf2, '5a', inner, push(3n), ...ranges) +
+          op(0xfa, '5a', inner, ...ranges),
+      )
+      chain.world.setBalance(OUTER, 7n)
+      const heard = []
+      events.on('beforeMessage', (message) => {
+        const { caller, to, codeAddress, value, delegatecall, isStatic } = message
+        const parties = [caller, to, codeAddress].map(String)
+        heard.push([message instanceof Message, ...parties, value, delegatecall, isStatic])
+      })
+      await run()
+      expect(heard.slice(1)).to.deep.equal([
+        [true, OUTER, MIDDLE, MIDDLE, 7n, false, false],
+        [true, OUTER, MIDDLE, INNER, 7n, true, false],
+        [true, MIDDLE, MIDDLE, INNER, 3n, false, false],
+        [true, MIDDLE, INNER, INNER, 0n, false, true],
+      ])
+    })
+
+    it('show a hook the hash of two words, also where memory has yet to reach them', async () => {
+      const hashOf = (offset, size) => op(0x20, push(offset), push(size))
+      etch(OUTER, op(0x52, ZERO, push(5n)) + hashOf(0n, 64n) + hashOf(0n, 32n) + hashOf(96n, 64n))
+      const hashes = []
+      chain.inspectors.watch({ stepsOn: [0x20], step: (frame) => void hashes.push(frame.pairHash) })
+      await run()
+      const expected = (key) => BigInt(solidityPackedKeccak256(['uint256', 'uint256'], [key, 0]))
+      expect(hashes).to.deep.equal([expected(5), undefined, expected(0)])
     })
 
     it('reach a listener that is added in the middle of a transaction', async () => {

@@ -48,6 +48,8 @@ export interface CheatOptions {
   replacedBy?: string
   /** @internal Whether a call with this well-formed data is sure to succeed and do nothing, which spares decoding it. */
   isIdle?(data: Uint8Array): boolean
+  /** @internal Says that the handler reads `call.data` itself, and may be given no arguments. */
+  skipsDecoding?: boolean
   /** @internal Whether to answer this call although a fork denies cheatcodes to its caller. */
   admits?(context: CheatContext<unknown>, args: unknown[]): boolean
 }

@@ -52,6 +52,7 @@ interface Route {
   readonly installed: InstalledFamily
   readonly handle: Cheat['handle']
   readonly isIdle: Cheat['isIdle']
+  readonly skipsDecoding: boolean
   /** Its answer when it succeeds with no result. */
   readonly success: Answer
   /** Whether its answer depends on its arguments alone. */
@@ -134,7 +135,10 @@ export class Dispatcher implements CheatService {
 
   /** The families whose hooks are on, less those built-in ones whose state has never changed. */
   watchingFamilies(): Family[] {
-    return [...this.used, ...this.taped].flatMap((each) => (each.isWatching ? each.family : []))
+    const watching: Family[] = []
+    for (const { isWatching, family } of this.used) if (isWatching) watching.push(family)
+    for (const { isWatching, family } of this.taped) if (isWatching) watching.push(family)
+    return watching
   }
 
   /** Changes a family's state from outside a cheatcode. */
@@ -245,6 +249,7 @@ export class Dispatcher implements CheatService {
       installed,
       handle: cheat.handle,
       isIdle: cheat.isIdle,
+      skipsDecoding: cheat.skipsDecoding === true,
       success: { status: 'success', output: NO_BYTES, gasUsed: callCostAt(address) } as const,
       // Being declared `pure` is not enough: `vm.getEvmVersion` is.
       isPure: (family.name === 'assertions' || name === 'toString') && !installed.isTaped,
@@ -270,7 +275,7 @@ export class Dispatcher implements CheatService {
   }
 
   private run(
-    { installed, entry, handle, isRefused }: Route,
+    { installed, entry, handle, isRefused, skipsDecoding }: Route,
     call: Call,
     cost: bigint,
   ): MaybePromise<Answer> {
@@ -284,7 +289,8 @@ export class Dispatcher implements CheatService {
     }
     let args: AbiValue[]
     try {
-      args = decodeAbi(entry.inputs, call.data, 4)
+      const isSpared = skipsDecoding && isPlainCall(entry.inputs, call.data)
+      args = isSpared ? [] : decodeAbi(entry.inputs, call.data, 4)
     } catch (error) {
       if (!(error instanceof AbiError)) throw error
       const message = `cannot decode the arguments of ${entry.canonical}: ${error.message}`

@@ -1,4 +1,4 @@
-export { decodeAbi, selectorOf } from './abi/decode.ts'
+export { decodeAbi, selectorOf, wordAt } from './abi/decode.ts'
 export { encodeAbi } from './abi/encode.ts'
 export * from './abi/types.ts'
 export {

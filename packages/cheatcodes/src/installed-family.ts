@@ -73,6 +73,7 @@ export class InstalledFamily {
   private readonly surroundings: Surroundings
   private readonly subscription: Subscription
   /** Families have many shapes, which makes their own fields slow to read. */
+  private readonly hasHooks: boolean
   private readonly isActiveIn: Family['isActive']
   private readonly watchedDepthIn: Family['watchedDepth']
 
@@ -87,6 +88,7 @@ export class InstalledFamily {
     this.state = new FamilyState(family.state(), drafts, events, tape && copyGraph)
     const context = new Context(this.state, surroundings)
     this.isTaped = tape !== undefined
+    this.hasHooks = !!(family.enter ?? family.exit ?? family.log ?? family.storage ?? family.step)
     this.isActiveIn = family.isActive?.bind(family)
     this.watchedDepthIn = tape ? undefined : family.watchedDepth
     // The precompile backend refuses the built-in cheatcodes that watch calls, but serves users' hooks.
@@ -103,8 +105,7 @@ export class InstalledFamily {
 
   /** A user's `isActive` is not asked, since its answers are recorded. */
   get isWatching(): boolean {
-    const { enter, exit, log, storage, step } = this.family
-    return !!(enter ?? exit ?? log ?? storage ?? step) && (this.isTaped || this.isActive())
+    return this.hasHooks && (this.isTaped || this.isActive())
   }
 
   contextFor(call: Call): CheatContext<unknown> {

@@ -128,6 +128,7 @@ export function tapedMachine(tape: Tape, machine: Host): Machine {
   const frame = watch(tape, () => machine.frame as Frame, {
     ...all('reads', 'depth', 'address', 'codeAddress', 'code', 'programCounter', 'opcode'),
     ...all('reads', 'gasLimit', 'gasLeft', 'gasRefund', 'outputSize', 'stackSize', 'peek'),
+    pairHash: 'reads',
     memory: () => tape.lend(memory),
   })
   const forks = watch(tape, () => machine.forks as Forks)

@@ -1,6 +1,8 @@
 import { FRAMES_START, HASHES_START } from '../src/engine/wasm/protocol'
+import { Frame } from './frame'
 import { keccak } from './keccak'
-import { WORD_SIZE } from './layout'
+import { SCRATCH_WORD, WIDE_OPERAND, WORD_SIZE } from './layout'
+import { copyPadded } from './memory'
 import { Word } from './word'
 
 /** An entry is the size of an input, its digest, and then the input. */
@@ -42,4 +44,14 @@ export function rememberingKeccak(input: usize, size: usize, output: usize): voi
     }
   }
   Word.at(output).set(Word.at(entry + WORD_SIZE))
+}
+
+/** The address of the word that a frame's KECCAK256 is about to give, or zero unless it hashes two words. */
+export function hashPair(frame: Frame): usize {
+  const size = frame.top.below(1)
+  if (size.address >= frame.stackBase || size.saturated !== 2 * WORD_SIZE) return 0
+  copyPadded(WIDE_OPERAND, frame.stackBase, frame.memorySize, frame.top, 2 * WORD_SIZE)
+  rememberingKeccak(WIDE_OPERAND, 2 * WORD_SIZE, SCRATCH_WORD)
+  Word.at(WIDE_OPERAND).loadBigEndian(SCRATCH_WORD)
+  return WIDE_OPERAND
 }

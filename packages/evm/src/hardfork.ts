@@ -18,15 +18,16 @@ export const HARDFORKS = [
 
 export type Hardfork = (typeof HARDFORKS)[number]
 
-const ORDER = Object.fromEntries(HARDFORKS.map((name, index) => [name, index]))
-
 /** forge runs a delegate's code (EIP-7702) before Prague too, where a fork or `etch` can provide one. */
 export function followsDelegations(hardfork: Hardfork): boolean {
   return isAtLeast(hardfork, 'berlin')
 }
 
 export function isAtLeast(hardfork: Hardfork, earliest: Hardfork): boolean {
-  return ORDER[hardfork]! >= ORDER[earliest]!
+  // Nearly every run is under one of the newest, so this is quicker than looking both up.
+  let index = HARDFORKS.length - 1
+  while (index > 0 && HARDFORKS[index] !== hardfork && HARDFORKS[index] !== earliest) index--
+  return HARDFORKS[index] === hardfork
 }
 
 /** The newest of the OP Stack's upgrades that is to be followed. Karst takes up Osaka. */

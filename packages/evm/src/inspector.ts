@@ -145,6 +145,8 @@ export interface Frame {
   /** The word `depth` places below the top of the stack. */
   peek(depth: number): bigint
   readonly memory: Uint8Array
+  /** @internal Before a KECCAK256 of two words, as for the slot of a mapping's entry: its result. */
+  readonly pairHash: bigint | undefined
 }
 
 /** What a user's hook, handler or precompile has failed a transaction with. */

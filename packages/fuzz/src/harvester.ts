@@ -1,12 +1,5 @@
-import {
-  type Call,
-  type Inspector,
-  type Log,
-  type Outcome,
-  type StorageAccess,
-  toBigInt,
-  type World,
-} from '#evm'
+import { wordAt } from '#cheatcodes'
+import type { Call, Inspector, Log, Outcome, StorageAccess, World } from '#evm'
 import type { Dictionary } from './dictionary.ts'
 import { WORD_SIZE } from './shapes.ts'
 
@@ -70,7 +63,7 @@ export class Harvester implements Inspector {
   addData(data: Uint8Array): void {
     const end = Math.min(data.length, MAX_WORDS_OF_DATA * WORD_SIZE)
     for (let at = 0; at + WORD_SIZE <= end; at += WORD_SIZE) {
-      this.dictionary.addRecent(toBigInt(data.subarray(at, at + WORD_SIZE)))
+      this.dictionary.addRecent(wordAt(data, at))
     }
   }
 }

@@ -4,6 +4,8 @@ import { type Cipher, createCipheriv, createHash } from 'node:crypto'
 const BLOCK = Buffer.alloc(1 << 14)
 const WORD_COUNT = BLOCK.length / 4
 const NONCE = Buffer.alloc(16)
+/** By their length. `BigInt.asUintN` would leave optimised code. */
+const masks = new Array<bigint | undefined>(257).fill(undefined)
 
 /**
  * The stream of choices of one test. It depends on nothing but the seed and the test's name. It is a
@@ -50,7 +52,8 @@ export class Random {
   bits(count: number): bigint {
     let value = this.limb()
     for (let filled = 64; filled < count; filled += 64) value = (value << 64n) | this.limb()
-    return BigInt.asUintN(count, value)
+    masks[count] ??= (1n << BigInt(count)) - 1n
+    return value & masks[count]
   }
 
   bytes(size: number): Uint8Array {

@@ -180,7 +180,8 @@ export function isInRange(shape: Shape, value: Value): boolean {
 export function wrap({ min, max }: Scalar, value: bigint): bigint {
   if (value >= min && value <= max) return value
   const count = max - min + 1n
-  return ((((value - min) % count) + count) % count) + min
+  const rest = (value - min) % count
+  return rest < 0n ? rest + count + min : rest + min
 }
 
 /** The value as it is on the EVM's stack. */

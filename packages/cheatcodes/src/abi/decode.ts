@@ -1,4 +1,4 @@
-import { type Address, asBuffer, type Hex } from '#evm'
+import { type Address, asBuffer, fromCount, type Hex, remember } from '#evm'
 import {
   AbiError,
   type AbiField,
@@ -15,7 +15,7 @@ export const MAX_INFLATION = 64
 const MIN_BUDGET = 1 << 20
 const MAX_BUDGET = MAX_ABI_MEBIBYTES << 20
 
-const HEX_PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'))
+const selectors = new Map<number, Hex>()
 const RECENT_ADDRESS_COUNT = 256
 const recentAddressBytes = new Uint8Array(RECENT_ADDRESS_COUNT * 20)
 const recentAddresses = new Array<Address | undefined>(RECENT_ADDRESS_COUNT).fill(undefined)
@@ -41,7 +41,7 @@ function isZero(data: Uint8Array, start: number, end: number): boolean {
 export function wordAt(data: Uint8Array, at: number): bigint {
   let first = 0
   while (first < 28 && data[at + first] === 0) first++
-  if (first === 28) return BigInt(uint32At(data, at + 28))
+  if (first === 28) return fromCount(uint32At(data, at + 28))
   const start = first & ~7
   for (let index = start; index < 32; index++) scratch[index] = data[at + index] ?? 0
   let value = scratchView.getBigUint64(start)
@@ -52,7 +52,7 @@ export function wordAt(data: Uint8Array, at: number): bigint {
 }
 
 /** Tests pass the same few addresses over and over, and a string seen before is already hashed. */
-function addressAt(data: Uint8Array, at: number): Address {
+export function addressAt(data: Uint8Array, at: number): Address {
   const slot =
     ((data[at + 19] ?? 0) ^ (data[at + 18] ?? 0) ^ (data[at] ?? 0)) % RECENT_ADDRESS_COUNT
   let isSame = true
@@ -69,10 +69,13 @@ function addressAt(data: Uint8Array, at: number): Address {
 }
 
 function hexAt(data: Uint8Array, at: number, size: number): Hex {
-  if (size > 4) return `0x${asBuffer(data).toString('hex', at, at + size)}`
-  let hex: Hex = '0x'
-  for (let index = 0; index < size; index++) hex = `${hex}${HEX_PAIRS[data[at + index] ?? 0]}`
-  return hex
+  return `0x${asBuffer(data).toString('hex', at, at + size)}`
+}
+
+/** The same holds for the selectors of errors. */
+function selectorAt(data: Uint8Array, at: number): Hex {
+  const bits = uint32At(data, at) | 0
+  return selectors.get(bits) ?? remember(selectors, bits, hexAt(data, at, 4))
 }
 
 /** Undefined for a type that takes more than one word. */
@@ -89,7 +92,7 @@ function readWord(type: AbiType, data: Uint8Array, at: number): AbiValue | undef
     case 'bool':
       return !isZero(data, at, at + 32)
     case 'fixedBytes':
-      return hexAt(data, at, type.size)
+      return type.size === 4 ? selectorAt(data, at) : hexAt(data, at, type.size)
     case 'function':
       return hexAt(data, at, 24)
     default:

@@ -1,11 +1,12 @@
-import { type ExecResult, Message } from '@ethereumjs/evm'
-import { type Address, fromHex, toBigInt, toWordHex } from '../bytes.ts'
+import type { ExecResult, Message } from '@ethereumjs/evm'
+import { type Address, fromHex, NO_BYTES, toBigInt, toWordHex } from '../bytes.ts'
 import { create2Address, createAddress } from '../crypto/addresses.ts'
 import type { Call, CallKind } from '../inspector.ts'
 import { Code } from '../state/code.ts'
 import type { Ledger } from '../state/ledger.ts'
 import { readCallee } from '../transaction/run.ts'
 import { type CallRequest, MAX_NONCE } from '../transaction/types.ts'
+import { CallMessage } from './light-message.ts'
 import { isHalt, refusal } from './results.ts'
 
 /** An ethereumjs message as hooks see it, with what the engines keep beside it while it runs. */
@@ -65,19 +66,11 @@ export class MessageCall implements Call {
     ledger: Ledger,
     gasLimit = request.gasLimit,
   ): MessageCall {
-    const { caller, target, data, value, salt } = request
-    const message = new Message({
-      caller: ledger.stockAddress(caller),
-      to: target && ledger.stockAddress(target),
-      codeAddress: undefined,
-      value,
-      data,
-      gasLimit,
-      depth,
-      isStatic: false,
-      delegatecall: false,
-      salt: salt === undefined ? undefined : fromHex(toWordHex(salt)),
-    })
+    const { caller, target, data = NO_BYTES, value = 0n, salt } = request
+    if (value < 0n) throw new RangeError(`a call cannot send a negative value: ${value}`)
+    const to = target && ledger.stockAddress(target)
+    const message = new CallMessage(ledger.stockAddress(caller), to, value, data, gasLimit, depth)
+    if (salt !== undefined) message.salt = fromHex(toWordHex(salt))
     return new MessageCall(kindOf(message), message, ledger)
   }
 

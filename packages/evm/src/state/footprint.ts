@@ -1,3 +1,4 @@
+import { allocateBytes } from '../bytes.ts'
 import type { Account } from './account.ts'
 import type { Code } from './code.ts'
 import { HAS_USED_ETHER, KNOWN, OPERANDS } from './protocol.ts'
@@ -38,7 +39,8 @@ export class Footprint {
     this.space = store.view.space
     this.readsClock = readsClock
     this.usesEther = store.cell(HAS_USED_ETHER) !== 0
-    this.entries = new Int32Array(records.length * ENTRY_SIZE)
+    const { buffer, byteOffset, length } = allocateBytes(records.length * ENTRY_SIZE * 4)
+    this.entries = new Int32Array(buffer, byteOffset, length / 4)
     let at = 0
     for (const record of records) {
       const owner = store.ownerOf(record)!

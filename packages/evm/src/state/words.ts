@@ -10,6 +10,7 @@ const scratchLimbs = new Int32Array(scratch.buffer)
 const RECENT_COUNT = 256
 const recentLimbs = new Int32Array(RECENT_COUNT * 8)
 const recentWords = new Array<bigint>(RECENT_COUNT).fill(0n)
+let lastPlace = 0
 
 // V8 does not unroll loops, and these take half as long without them.
 
@@ -60,8 +61,18 @@ function upperLimbs(limbs: Int32Array, at: number): number {
   )
 }
 
+const small = new BigUint64Array(1)
+const smallLimbs = new Int32Array(small.buffer)
+
+/** Does what `BigInt()` does for a number that is not negative, without leaving optimised code. */
+export function fromCount(count: number): bigint {
+  if (count > 0xffffffff) return BigInt(count)
+  smallLimbs[0] = count
+  return small[0]!
+}
+
 export function readWord(limbs: Int32Array, at: number): bigint {
-  if (upperLimbs(limbs, at) === 0) return limbs[at] === 0 ? 0n : BigInt(limbs[at]! >>> 0)
+  if (upperLimbs(limbs, at) === 0) return limbs[at] === 0 ? 0n : fromCount(limbs[at]! >>> 0)
   const place = limbs[at]! & (RECENT_COUNT - 1)
   if (!equalWords(limbs, at, recentLimbs, place * 8)) {
     copyWord(limbs, at, recentLimbs, place * 8)
@@ -69,6 +80,7 @@ export function readWord(limbs: Int32Array, at: number): bigint {
     recentWords[place] =
       (((((scratch[3]! << 64n) | scratch[2]!) << 64n) | scratch[1]!) << 64n) | scratch[0]!
   }
+  lastPlace = place
   return recentWords[place]!
 }
 
@@ -84,6 +96,11 @@ export function writeWord(limbs: Int32Array, at: number, value: bigint): void {
     scratch[0] = value
     limbs[at] = scratchLimbs[0]!
     limbs[at + 1] = scratchLimbs[1]!
+    return
+  }
+  // A hook often passes on the slot that it has just been told of.
+  if (value === recentWords[lastPlace]) {
+    copyWord(recentLimbs, lastPlace * 8, limbs, at)
     return
   }
   if (value !== lastWide) {

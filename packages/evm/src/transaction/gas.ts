@@ -1,6 +1,7 @@
 import { type Hardfork, isAtLeast } from '../hardfork.ts'
 import type { Outcome } from '../inspector.ts'
 import { countZeros } from '../scan.ts'
+import { fromCount } from '../state/words.ts'
 import type { AccessListItem, Transaction } from './types.ts'
 
 const BASE = 21_000
@@ -59,8 +60,8 @@ export function intrinsicGasOf(hardfork: Hardfork, transaction: Transaction): In
     gas += Math.ceil(data.length / 32) * INIT_CODE_WORD_GAS
   }
   return {
-    intrinsic: BigInt(BASE + gas),
-    floor: isAtLeast(hardfork, 'prague') ? BigInt(BASE + tokens * FLOOR_TOKEN_GAS) : 0n,
+    intrinsic: fromCount(BASE + gas),
+    floor: isAtLeast(hardfork, 'prague') ? fromCount(BASE + tokens * FLOOR_TOKEN_GAS) : 0n,
   }
 }
 

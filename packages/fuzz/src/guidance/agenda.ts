@@ -116,13 +116,14 @@ export class Agenda {
       const probe = comparisons.probe(index)
       // Chance makes things unequal soon enough.
       const missing = this.feedback.missingOrders(probe, kind) & (isEquality ? Order.equal : -1)
+      if (missing === 0) continue
       // From closer than ever, an equality that has been given up is worth more attempts.
       const allowed = this.limits.attempts * (isCloser && isEquality ? 3 : 1)
-      const merit = Number(isEquality) + (comparisons.isWide(index) ? 2 : 0)
       for (let order = 1; order <= missing; order <<= 1) {
         const attempts = missing & order ? (this.attempts.get(keyOf(probe, order)) ?? 0) : allowed
-        if (attempts < allowed)
-          goals.push(((merit - 2 * attempts) << RANK_SHIFT) | keyOf(index, order))
+        if (attempts >= allowed) continue
+        const merit = Number(isEquality) + (comparisons.isWide(index) ? 2 : 0)
+        goals.push(((merit - 2 * attempts) << RANK_SHIFT) | keyOf(index, order))
       }
     }
     study.left = goals.length

@@ -7,6 +7,7 @@ import {
   type World,
   type WriteOptions,
 } from '#evm'
+import { addressAt, wordAt } from '../../abi/decode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
@@ -52,6 +53,16 @@ interface Deal {
   readonly oldBalance: bigint
 }
 
+// Where the arguments of `load` and `store` are in their calldata.
+const TARGET_AT = 16
+const SLOT_AT = 36
+const VALUE_AT = 68
+
+/** Making hex of a slot, and a number of that, would take as long as the rest of the call. */
+function placeIn(data: Uint8Array): { target: Address; slot: bigint } {
+  return { target: addressAt(data, TARGET_AT), slot: wordAt(data, SLOT_AT) }
+}
+
 export const accounts = defineCheatcodes({
   name: 'accounts',
   address: VM_ADDRESS,
@@ -85,10 +96,10 @@ export const accounts = defineCheatcodes({
     cheat(
       'load(address target, bytes32 slot) view returns (bytes32 data)',
       'Reads a storage slot of any account.',
-      (context, [target, key]) => {
-        const { world, evm, stateOf, settings } = context
+      (context) => {
+        const { world, evm, stateOf, settings, call } = context
+        const { target, slot } = placeIn(call.data)
         if (!settings.rules.loadsFromPrecompiles) refusePrecompile(evm, target)
-        const slot = BigInt(key)
         if (target === HISTORY_ADDRESS) refreshHistorySlot(context, slot)
         world.warm(target)
         if (!world.isSlotWarm(target, slot)) {
@@ -98,16 +109,20 @@ export const accounts = defineCheatcodes({
         }
         return toWordHex(world.storage(target, slot))
       },
+      { skipsDecoding: true },
     ),
     cheat(
       'store(address target, bytes32 slot, bytes32 value)',
       'Writes a storage slot of any account.',
-      (context, [target, key, value]) => {
+      (context) => {
+        const { data } = context.call
+        const { target, slot } = placeIn(data)
         refusePrecompile(context.evm, target)
-        storeSlot(context.world, target, BigInt(key), BigInt(value))
-        if (target === HISTORY_ADDRESS) context.stateOf(blockHistory).stored.add(BigInt(key))
-        if (context.settings.rules.settlesArbitrarySlots) settleSlot(context, target, BigInt(key))
+        storeSlot(context.world, target, slot, wordAt(data, VALUE_AT))
+        if (target === HISTORY_ADDRESS) context.stateOf(blockHistory).stored.add(slot)
+        if (context.settings.rules.settlesArbitrarySlots) settleSlot(context, target, slot)
       },
+      { skipsDecoding: true },
     ),
     cheat(
       'getNonce(address account) view returns (uint64 nonce)',

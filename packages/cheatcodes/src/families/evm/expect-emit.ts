@@ -47,6 +47,14 @@ function emptyQueue(): Queue {
   return { open: [], found: [], missingTemplates: 0, forbidden: [], countByDepth: [] }
 }
 
+function clear(queue: Queue): void {
+  queue.open = []
+  queue.found = []
+  queue.missingTemplates = 0
+  queue.forbidden = []
+  queue.countByDepth = []
+}
+
 function expect({ state, call }: CheatContext<Queue>, checks: LogChecks, options: Options): void {
   state.missingTemplates++
   state.countByDepth[call.depth] = (state.countByDepth[call.depth] ?? 0) + 1
@@ -121,6 +129,10 @@ function timesSeen({ emitter, seen }: ExpectedEmit): number {
   return total
 }
 
+function isMiscounted(expected: ExpectedEmit): boolean {
+  return timesSeen(expected) !== expected.count
+}
+
 function judgeCall(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
   const queue = context.state
   const missing = queue.open.find(isAwaited)
@@ -128,22 +140,22 @@ function judgeCall(context: HookContext<Queue>, outcome: Outcome): Answer | unde
     noteUnmet(context, { kind: 'emit', ...missing })
     return { status: 'revert', output: encodeBareText(describeMissing(missing, context.settings)) }
   }
-  const miscounted = [...queue.open, ...queue.found].find(
-    (expected) => timesSeen(expected) !== expected.count,
-  )
+  const miscounted = queue.open.find(isMiscounted) ?? queue.found.find(isMiscounted)
   if (miscounted) {
     noteUnmet(context, { kind: 'emit', ...miscounted })
     if (outcome.status === 'halt') return revertWith(REVERTED_INSTEAD)
     return revertWith(`log emitted ${timesSeen(miscounted)} times, expected ${miscounted.count}`)
   }
-  Object.assign(queue, emptyQueue())
+  clear(queue)
   return undefined
 }
 
 function judgeTest(context: HookContext<Queue>, outcome: Outcome): Answer | undefined {
   // In an invariant test, those that are missing fail the calls after this one too.
-  const open = context.state.open.filter(isAwaited)
-  const queue = Object.assign(context.state, emptyQueue(), { open })
+  const queue = context.state
+  const open = queue.open.filter(isAwaited)
+  clear(queue)
+  queue.open = open
   for (const { depth, template } of open) {
     queue.countByDepth[depth] = (queue.countByDepth[depth] ?? 0) + 1
     if (!template) queue.missingTemplates++

@@ -8,6 +8,7 @@ import {
   type Hex,
   NO_BYTES,
   type Outcome,
+  remember,
   toAddress,
   ZERO_ADDRESS,
 } from '#evm'
@@ -68,13 +69,22 @@ const CREATION_STAND_IN: Answer = {
   isFinal: true,
 }
 
+const SELECTOR_LENGTH = '0x12345678'.length
+const selectors = new Map<Hex, Uint8Array>()
+
+/** Most expectations name one of a few errors. Each is kept apart from the buffer that `fromHex` shares. */
+function bytesOf(data: Hex): Uint8Array {
+  if (data.length !== SELECTOR_LENGTH) return fromHex(data)
+  return selectors.get(data) ?? remember(selectors, data, fromHex(data).slice())
+}
+
 function expect({ state, call }: CheatContext<State>, request: Request): void {
   if (state.expected) {
     throw new CheatError('you must call another function prior to expecting a second revert')
   }
   const { data, reverter, count = 1n, isPartial = false, isForCheatcode = false } = request
   state.expected = {
-    data: data === undefined ? undefined : fromHex(data),
+    data: data === undefined ? undefined : bytesOf(data),
     reverter,
     isPartial,
     isSubstring: isForCheatcode,
@@ -88,6 +98,12 @@ function expect({ state, call }: CheatContext<State>, request: Request): void {
     hasPassedOverCheat: false,
     revertedBy: undefined,
   }
+}
+
+/** Returns whether it was the last one to be expected. */
+function countRevert(expected: Expectation): boolean {
+  expected.seen += 1n
+  return expected.seen >= expected.count
 }
 
 function describeForbiddenRevert(expected: Expectation, output: Uint8Array): string {
@@ -158,7 +174,7 @@ function judgeCheat(
     expected.hasPassedOverCheat = true
     return undefined
   }
-  if (++expected.seen >= expected.count) state.expected = undefined
+  if (countRevert(expected)) state.expected = undefined
   expected.revertedBy = undefined
   usePrank(context, call.depth)
   noteEnding(context, call, outcome.output.length)
@@ -273,7 +289,7 @@ export const expectRevert = defineCheatcodes({
     const fault =
       findFault(expected, judged, settings) ??
       (isOwnFailure(expected, call, outcome, settings) ? NOT_DEEPER : undefined)
-    if (fault !== undefined || ++expected.seen >= expected.count) state.expected = undefined
+    if (fault !== undefined || countRevert(expected)) state.expected = undefined
     else if (call.isCreation && settings.rules.blamesInnermostFailure)
       expected.revertedBy = undefined
     if (fault === undefined) return call.isCreation ? CREATION_STAND_IN : CALL_STAND_IN

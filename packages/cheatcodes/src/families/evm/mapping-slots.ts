@@ -1,4 +1,4 @@
-import { type Address, fromHex, keccak256, Opcode, remember, toBigInt, toWordHex } from '#evm'
+import { type Address, Opcode, remember, toWordHex } from '#evm'
 import { wordAt } from '../../abi/decode.ts'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
@@ -24,23 +24,10 @@ interface State {
   accounts: Map<Address, AccountMappings> | undefined
 }
 
-const PAIR_SIZE = 64n
-
 const keys = new Map<bigint, string>()
 
 function keyOf(slot: bigint): string {
   return keys.get(slot) ?? remember(keys, slot, slot.toString(16))
-}
-
-const keysByPair = new Map<bigint, string>()
-
-function keyOfEntry(key: bigint, parent: bigint): string {
-  // A Map tells bigints apart by their lowest bits first.
-  const pair = (parent << 256n) | (key ^ parent)
-  const known = keysByPair.get(pair)
-  if (known) return known
-  const slot = keccak256(fromHex(`${toWordHex(key)}${toWordHex(parent).slice(2)}`))
-  return remember(keysByPair, pair, keyOf(toBigInt(slot)))
 }
 
 export function entryAt(
@@ -106,17 +93,17 @@ export const mappingSlots = defineCheatcodes({
   isActive: (state) => state.accounts !== undefined,
   stepsOn: [Opcode.Keccak256],
   step(context, frame) {
-    if (frame.peek(1) !== PAIR_SIZE) return
+    const slot = frame.pairHash
+    if (slot === undefined) return
     const { accounts } = context.state
-    if (!accounts) return
     const { address } = frame
+    if (!accounts || entryAt(accounts.get(address), slot)) return
     if (!accounts.has(address)) accounts.set(address, { entries: new Trie(), children: new Trie() })
     const { entries } = accounts.get(address) as AccountMappings
     const { memory } = frame
     const offset = Number(frame.peek(0))
     const [key, parent] = [wordAt(memory, offset), wordAt(memory, offset + 32)]
-    const slot = keyOfEntry(key, parent)
-    if (!entries.get(slot)) entries.set(slot, { key, parent, isWritten: false })
+    entries.set(keyOf(slot), { key, parent, isWritten: false })
   },
   storage({ state }, { address, slot, newValue }) {
     const mappings = state.accounts?.get(address)

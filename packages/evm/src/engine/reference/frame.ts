@@ -1,7 +1,10 @@
-import type { Address } from '../../bytes.ts'
+import { type Address, toBigInt } from '../../bytes.ts'
 import type { Frame } from '../../inspector.ts'
+import { keccak256 } from '../../scan.ts'
 import type { MessageCall } from '../message-call.ts'
 import type { Interpreter, RunState } from './stock.ts'
+
+const PAIR_SIZE = 64
 
 /** A frame of the stock interpreter. */
 export class StockFrame implements Frame {
@@ -79,6 +82,14 @@ export class StockFrame implements Frame {
   replaceTop(word: bigint): void {
     this.state.stack.pop()
     this.state.stack.push(word)
+  }
+
+  get pairHash(): bigint | undefined {
+    if (this.peek(1) !== BigInt(PAIR_SIZE)) return undefined
+    const pair = new Uint8Array(PAIR_SIZE)
+    const start = Number(this.peek(0))
+    pair.set(this.memory.subarray(start, start + PAIR_SIZE))
+    return toBigInt(keccak256(pair))
   }
 
   get memorySize(): number {

@@ -117,12 +117,10 @@ export class Callbacks {
   private announceAccess(slot: number, newValueAt: number): void {
     const { store } = this
     const { ledger, inspectors } = this.context
-    const access = {
-      address: store.ownerOf(slot)!.hex,
-      slot: store.word(slot, KEY),
-      value: store.word(slot, VALUE),
-      newValue: newValueAt === 0 ? undefined : readWord(this.heap.words, newValueAt >> 2),
-    }
+    const value = store.word(slot, VALUE)
+    const newValue = newValueAt === 0 ? undefined : readWord(this.heap.words, newValueAt >> 2)
+    const address = store.ownerOf(slot)!.hex
+    const access = { address, slot: store.word(slot, KEY), value, newValue }
     const mustStop = ledger.loadsLazily ? this.announceOnFork(access) : inspectors.storage(access)
     // A miss is what makes the core leave an instruction undone.
     if (mustStop) throw new StateMiss('a slot', Promise.resolve())

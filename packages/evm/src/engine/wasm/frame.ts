@@ -258,6 +258,11 @@ export class CoreFrame implements Frame {
       : 0n
   }
 
+  get pairHash(): bigint | undefined {
+    const word = this.core.hashPair(this.cell * 4)
+    return word === 0 ? undefined : readWord(this.heap.words, word >> 2)
+  }
+
   get memory(): Uint8Array {
     const start = this.cell * 4 + STACK_BASE
     return this.heap.bytes.subarray(start, start + this.heap.words[this.cell + MEMORY_SIZE]!)

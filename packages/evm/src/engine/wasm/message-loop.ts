@@ -1,4 +1,5 @@
-import { type EVM, type EVMResult, type ExecResult, Message } from '@ethereumjs/evm'
+import type { EVM, EVMResult, ExecResult } from '@ethereumjs/evm'
+import { createZeroAddress } from '@ethereumjs/util'
 import { NO_BYTES } from '../../bytes.ts'
 import type { CallKind, Outcome } from '../../inspector.ts'
 import { andThen, type MaybePromise } from '../../maybe-promise.ts'
@@ -7,6 +8,7 @@ import type { StoreLedger } from '../../state/store-ledger.ts'
 import type { CallRequest } from '../../transaction/types.ts'
 import { loadingOf, whenLoaded } from '../../world.ts'
 import { type EngineContext, isAtDepthLimit } from '../engine.ts'
+import { CallMessage } from '../light-message.ts'
 import { MessageCall } from '../message-call.ts'
 import { callKindOf, Opcode } from '../opcodes.ts'
 import { halt, isHalt, outcomeOf, REVERTED, resultOf } from '../results.ts'
@@ -14,6 +16,7 @@ import { Callbacks } from './callbacks.ts'
 import type { Core } from './core.ts'
 import type { CoreFrame } from './frame.ts'
 import { HALT_REASONS } from './halts.ts'
+import { Listeners } from './listeners.ts'
 import { depositCode, messageFrom, messageOf } from './messages.ts'
 import {
   EXIT_PAUSE,
@@ -61,7 +64,7 @@ export class MessageLoop {
   private readonly core: Core
   private readonly context: EngineContext<StoreLedger>
   private readonly store: Store
-  private readonly events: EVM['events']
+  private readonly listeners: Listeners
   private readonly starter: Starter
   /** Stands for a transaction's own call for as long as that is a plain one. */
   private readonly unannounced: MessageCall
@@ -76,12 +79,13 @@ export class MessageLoop {
   ) {
     this.context = context
     this.store = context.ledger.store
-    this.events = events
-    this.watch = new Watch(context, events)
+    this.listeners = new Listeners(events)
+    this.watch = new Watch(context, this.listeners)
     this.callbacks = new Callbacks(context, this.watch)
     this.core = this.callbacks.core
     this.starter = new Starter(this.store, this.core, precompiles)
-    this.unannounced = new MessageCall('call', new Message({ gasLimit: 0n }), context.ledger)
+    const blank = new CallMessage(createZeroAddress(), undefined, 0n, NO_BYTES, 0n, 0)
+    this.unannounced = new MessageCall('call', blank, context.ledger)
   }
 
   get call(): MessageCall {
@@ -108,7 +112,7 @@ export class MessageLoop {
 
   private finish(base: Activation, checkpointCount: number): MaybePromise<EVMResult> {
     try {
-      if (base.phase === Phase.Start) this.events.emit('beforeMessage', base.call.message)
+      if (base.phase === Phase.Start) this.listeners.emitBefore(base.call.message)
       const ended = this.advance(base)
       return ended instanceof Promise ? this.finishLater(ended, base, checkpointCount) : ended
     } catch (error) {
@@ -302,7 +306,7 @@ export class MessageLoop {
       const message = messageFrom(frame, kind)
       const call = new MessageCall(kind, message, this.context.ledger)
       this.push(call, Phase.Start, this.core.running, this.callbacks.logCount)
-      this.events.emit('beforeMessage', message)
+      this.listeners.emitBefore(message)
     }
     return undefined
   }
@@ -358,7 +362,7 @@ export class MessageLoop {
     const createdAddress =
       call.createdAddress && this.store.localAccount(call.createdAddress).address
     const result = { createdAddress, execResult }
-    this.events.emit('afterMessage', result)
+    this.listeners.emitAfter(result)
     return result
   }
 

@@ -1,11 +1,11 @@
 // How a frame makes a message, and what a creation leaves when its frame has ended.
-// Messages are made from the same fields in the same order, which keeps their constructor optimised.
 
-import { type ExecResult, Message } from '@ethereumjs/evm'
+import type { ExecResult, Message } from '@ethereumjs/evm'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import type { CallKind } from '../../inspector.ts'
 import { Code, MAX_CODE_SIZE } from '../../state/code.ts'
 import type { Store } from '../../state/store.ts'
+import { CallMessage } from '../light-message.ts'
 import { halt } from '../results.ts'
 import type { CoreFrame } from './frame.ts'
 
@@ -17,36 +17,28 @@ const RESERVED_PREFIX = 0xef
 export function messageFrom(frame: CoreFrame, kind: CallKind): Message {
   const self = frame.account.address
   const callee = kind === 'create' || kind === 'create2' ? undefined : frame.callee.address
-  const delegatecall = kind === 'delegatecall'
-  const borrowsCode = delegatecall || kind === 'callcode'
-  return new Message({
-    caller: delegatecall ? frame.caller.address : self,
-    to: borrowsCode ? self : callee,
-    codeAddress: borrowsCode ? callee : undefined,
-    value: delegatecall ? frame.value : frame.childValue,
-    data: frame.takeData(),
-    gasLimit: frame.childGas,
-    depth: frame.depth + 1,
-    isStatic: frame.isStatic || kind === 'staticcall',
-    delegatecall,
-    salt: kind === 'create2' ? frame.childSalt : undefined,
-  })
+  const { childValue, childGas, depth } = frame
+  const message = new CallMessage(self, callee, childValue, frame.takeData(), childGas, depth + 1)
+  message.isStatic = kind === 'staticcall' || frame.isStatic
+  if (kind === 'create2') message.salt = frame.childSalt
+  if (kind !== 'delegatecall' && kind !== 'callcode') return message
+  message.to = self
+  message._codeAddress = callee
+  if (kind === 'callcode') return message
+  message.delegatecall = true
+  message.caller = frame.caller.address
+  message.value = frame.value
+  return message
 }
 
 /** The message that the core has opened a frame for, without the host. */
 export function messageOf(frame: CoreFrame, kind: CallKind): Message {
-  return new Message({
-    caller: frame.caller.address,
-    to: frame.account.address,
-    codeAddress: frame.codeAccount.address,
-    value: frame.value,
-    data: frame.callData,
-    gasLimit: frame.gasLimit,
-    depth: frame.depth,
-    isStatic: frame.isStatic,
-    delegatecall: kind === 'delegatecall',
-    salt: undefined,
-  })
+  const { caller, account, value, callData, gasLimit, depth } = frame
+  const message = new CallMessage(caller.address, account.address, value, callData, gasLimit, depth)
+  message._codeAddress = frame.codeAccount.address
+  message.isStatic = frame.isStatic
+  message.delegatecall = kind === 'delegatecall'
+  return message
 }
 
 /** Makes what init code has returned the account's code, and returns the creation's result. */

@@ -24,6 +24,7 @@ export interface CoreExports {
   getPricedRevision(): number
   setPricedRevision(priced: number): void
   keccak(input: number, size: number, output: number): void
+  hashPair(frame: number): number
   countZeros(start: number, size: number): number
   startCoverage(): void
   countDiscoveries(): number

@@ -1,4 +1,3 @@
-import type { EVM } from '@ethereumjs/evm'
 import type { Address } from '../../bytes.ts'
 import type { CallGas } from '../../inspector.ts'
 import { EVERY_DEPTH, NO_DEPTH } from '../../inspector-list.ts'
@@ -6,6 +5,7 @@ import { CHEAT_ADDRESS } from '../../state/protocol.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import type { EngineContext, PlainCalls } from '../engine.ts'
 import { Opcode } from '../opcodes.ts'
+import type { Listeners } from './listeners.ts'
 import type { Heap } from './module.ts'
 import {
   CALLEE_MASK,
@@ -22,38 +22,18 @@ import {
   WATCHES_STORAGE,
 } from './protocol.ts'
 
-const LISTENER_CHANGES = [
-  'on',
-  'addListener',
-  'once',
-  'off',
-  'removeListener',
-  'removeAllListeners',
-] as const
-
 /** Tells the core what is watched, and so which calls it may keep to itself. */
 export class Watch implements PlainCalls {
   private readonly context: EngineContext<StoreLedger>
   private readonly heap: Heap
-  private readonly events: EVM['events']
-  private readonly spared = new Set<unknown>()
-  /** Undefined once listeners have come or gone. */
-  private hasOutsideListener: boolean | undefined
+  private readonly listeners: Listeners
   private isHosted = false
   private opcodes: readonly number[] = []
 
-  constructor(context: EngineContext<StoreLedger>, events: EVM['events']) {
+  constructor(context: EngineContext<StoreLedger>, listeners: Listeners) {
     this.context = context
     this.heap = context.ledger.store.heap
-    this.events = events
-    // The emitter tells nobody of such changes, and asking it before each message is slow.
-    for (const name of LISTENER_CHANGES) {
-      const change = events[name]
-      events[name] = (...args: unknown[]) => {
-        this.hasOutsideListener = undefined
-        return Reflect.apply(change, events, args)
-      }
-    }
+    this.listeners = listeners
   }
 
   get last(): CallGas | undefined {
@@ -79,7 +59,7 @@ export class Watch implements PlainCalls {
   }
 
   spare(listener: unknown): void {
-    this.spared.add(listener)
+    this.listeners.spare(listener)
   }
 
   /** Whether a transaction's own call can start unannounced. */
@@ -93,10 +73,9 @@ export class Watch implements PlainCalls {
     const { context } = this
     const { inspectors, gasHold, isolation } = context
     const { words, bytes } = this.heap
-    this.hasOutsideListener ??= this.findOutsideListener()
     this.isHosted = isHosted
     const watchesAll =
-      isHosted || this.hasOutsideListener || inspectors.stepWatchers > 0 || gasHold.isOn
+      isHosted || this.listeners.hasOutsider || inspectors.stepWatchers > 0 || gasHold.isOn
     words[WATCHED_DEPTH >> 2] = watchesAll ? EVERY_DEPTH : inspectors.watchedDepth
     words[ISOLATES_CALLS >> 2] = isolation?.isolatesCalls ? 1 : 0
     words[WATCHES_CALLEES >> 2] = inspectors.enterWatchers > 0 ? 1 : 0
@@ -110,12 +89,5 @@ export class Watch implements PlainCalls {
       const isSpared = opcode === Opcode.ExtCodeSize && inspectors.sparesContracts
       bytes[WATCHED_OPCODES + opcode] = isSpared ? WATCHED_WITHOUT_CODE : 1
     }
-  }
-
-  /** It is to hear every message. */
-  private findOutsideListener(): boolean {
-    const { events, spared } = this
-    const listeners = [...events.listeners('beforeMessage'), ...events.listeners('afterMessage')]
-    return listeners.some((listener) => !spared.has(listener))
   }
 }
