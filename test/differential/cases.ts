@@ -443,4 +443,25 @@ export const CASES = {
       ],
     },
   ],
+  'a persistent account that no fork has stored, on a fork that was made later': [
+    {
+      ...programOf(),
+      stages: [
+        [
+          create({ ...sstore }),
+          cheat('createFork(string,uint256)', 'node', 3),
+          callTo(
+            'first',
+            [
+              fork(2),
+              cheat('cool(address)', 'first'),
+              cheat('createFork(string,uint256)', 'node', 3),
+            ],
+            { gas: 4e6 },
+          ),
+        ],
+        [select(2), cheat('load(address,bytes32)', 'first', 0)],
+      ],
+    },
+  ],
 }

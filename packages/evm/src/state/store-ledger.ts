@@ -12,6 +12,7 @@ import type { Draft, Ledger } from './ledger.ts'
 import {
   ALWAYS_WARM,
   CREATED,
+  KNOWN,
   LOADED,
   TOUCHED,
   WARM,
@@ -118,7 +119,8 @@ export class StoreLedger implements Ledger {
     const record = this.slotAt(address, slot)
     store.unloadSlot(record)
     // Beneath a new account there is nothing, whatever a transaction inside this one has stored.
-    if (store.account(address).flags & CREATED) store.storeSlot(record, 0n)
+    const isNew = store.account(address).flags & CREATED
+    if (isNew && store.has(record, KNOWN)) store.storeSlot(record, 0n)
     if (!state) return
     store.load(store.account(address))
     store.setWord(record, VALUE, state.value)
