@@ -27,6 +27,10 @@ const EXCLUSIONS = [
     files: /CALLBlake2f_MaxRounds/,
     reason: "ethereumjs's precompile would take hours over 2^32 rounds",
   },
+  {
+    files: /randomStatetest177\.json/,
+    reason: 'it runs 11 MB of init code, which is over the limit of 4 MiB',
+  },
 ]
 
 const [folder] = process.argv.slice(2)
