@@ -12,8 +12,15 @@ export interface Comparison {
   readonly listedAs: string | undefined
 }
 
+/** A control may be excused by controls of its own, and those could go round in a circle. */
+const MAX_CONTROL_DEPTH = 5
+
 /** A control that differs takes the place of its program, whose listed difference would hide that. */
-export async function compare(rig: Rig, programs: readonly Program[]): Promise<Comparison[]> {
+export async function compare(
+  rig: Rig,
+  programs: readonly Program[],
+  depth = 0,
+): Promise<Comparison[]> {
   const [theirs, ours] = await Promise.all([rig.askForge(programs), rig.run('cheatvm', programs)])
   const controls = new Map<Program, number>()
   const comparisons = programs.map((program, at) => {
@@ -23,14 +30,14 @@ export async function compare(rig: Rig, programs: readonly Program[]): Promise<C
     ]
     const all = (isInvariant(program) ? differencesInCampaign : differences)(forge, cheatvm)
     const excuses = all.map((difference) => excuse({ program, difference, forge, cheatvm }))
-    const difference = all[excuses.indexOf(undefined)]
+    const difference = all[depth < MAX_CONTROL_DEPTH ? excuses.indexOf(undefined) : 0]
     const controlled = excuses.filter((each) => each?.controls.length).reverse()
     const byName = new Map(controlled.map((each) => [each?.name, each?.controls ?? []]))
     if (!difference) for (const control of [...byName.values()].flat()) controls.set(control, at)
     return { program, difference, listedAs: excuses[0]?.name }
   })
   if (controls.size === 0) return comparisons
-  const checked = await compare(rig, [...controls.keys()])
+  const checked = await compare(rig, [...controls.keys()], depth + 1)
   for (const [index, at] of [...controls.values()].entries()) {
     if (checked[index]?.difference) comparisons[at] = checked[index]
   }

@@ -202,7 +202,7 @@ function withExpectationsInSight(program: Program): Program | undefined {
 /** Takes out each `expectRevert` that a cheatcode which runs code follows in the same frame. */
 function withoutRevertsInCheats(program: Program): Program | undefined {
   const runsCode = (step: Step): boolean =>
-    step.op.endsWith('Transaction') || isCheat(step, /^deployCode/)
+    step.op.endsWith('Transaction') || isCheat(step, /^(deployCode|transact\()/)
   let isChanged = false
   const visit = (steps: readonly Step[]): Step[] =>
     steps.flatMap((step, index) => {

@@ -464,4 +464,61 @@ export const CASES = {
       ],
     },
   ],
+  'a state diff that names an account with no changes': [sload, { ...sstore }].map((step) => ({
+    ...programOf(),
+    stages: [
+      [create(), cheat('startStateDiffRecording()'), callTo('first', [{ ...step }, revert])],
+      [cheat('getStateDiffJson()'), callTo('first', [])],
+    ],
+  })),
+  'cool on a new account that a raw transaction has stored': [
+    {
+      ...programOf(),
+      stages: [
+        [
+          create({ ...sstore }),
+          signed('broadcastRawTransaction', 'third'),
+          cheat('cool(address)', 'first'),
+        ],
+        [callTo('first', [{ ...sload }])],
+      ],
+    },
+  ],
+  'copyStorage from an account whose creation has cleared its storage': [
+    {
+      ...programOf(),
+      stages: [
+        [
+          create({ ...sstore }),
+          cheat('copyStorage(address,address)', 'first', 'grandchild'),
+          callTo('grandchild', [], { value: 1 }),
+        ],
+        [
+          callTo(
+            'first',
+            [create(), cheat('copyStorage(address,address)', 'grandchild', 'first')],
+            { gas: 8e6 },
+          ),
+          callTo('first', [{ ...sload }]),
+        ],
+      ],
+    },
+  ],
+  'a roll to a transaction whose replay fails': [
+    program(
+      fork(3),
+      cheat('etch(address,bytes)', 'author', '0x00'),
+      cheat('makePersistent(address)', 'author'),
+      cheat('fee(uint256)', 0),
+      cheat('rollFork(bytes32)', 'tx2'),
+      context,
+    ),
+    {
+      ...programOf(),
+      stages: [
+        [callTo('test', [clone('test', 'author'), revert]), create(fork(3))],
+        [cheat('fee(uint256)', 0), cheat('rollFork(bytes32)', 'tx2'), context],
+      ],
+    },
+  ],
 }

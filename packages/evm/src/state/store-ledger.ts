@@ -118,10 +118,12 @@ export class StoreLedger implements Ledger {
     const { store } = this
     const record = this.slotAt(address, slot)
     store.unloadSlot(record)
-    // Beneath a new account there is nothing, whatever a transaction inside this one has stored.
-    const isNew = store.account(address).flags & CREATED
-    if (isNew && store.has(record, KNOWN)) store.storeSlot(record, 0n)
-    if (!state) return
+    if (!state) {
+      // Beneath a new account there is nothing, whatever a transaction inside this one has stored.
+      const isNew = store.account(address).flags & CREATED
+      if (isNew && store.has(record, KNOWN)) store.storeSlot(record, 0n)
+      return
+    }
     store.load(store.account(address))
     store.setWord(record, VALUE, state.value)
     store.setWord(record, ORIGINAL, state.original)
@@ -176,7 +178,16 @@ export class StoreLedger implements Ledger {
   accessedSlots(address: Address): bigint[] {
     const { store } = this
     const owner = store.accountIn(store.view.space, store.localAccount(address))
-    return store.loadedSlots(owner).map((slot) => store.word(slot, KEY))
+    // A creation loads the slots that it clears, which is no use of them.
+    const isOnlyCleared = (slot: number): boolean =>
+      (owner.flags & CREATED) !== 0 &&
+      !store.has(slot, WARM) &&
+      store.word(slot, VALUE) === 0n &&
+      store.word(slot, ORIGINAL) !== 0n
+    return store
+      .loadedSlots(owner)
+      .filter((slot) => !isOnlyCleared(slot))
+      .map((slot) => store.word(slot, KEY))
   }
 
   snapshot(): Snapshot {

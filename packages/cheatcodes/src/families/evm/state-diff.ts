@@ -79,10 +79,14 @@ function addWrites(
 
 function collectDiffs(context: Context): [Address, AccountDiff][] {
   const diffs = new Map<Address, AccountDiff>()
-  const diffOf = (address: Address, isNamed = true): AccountDiff => {
+  const accesses = recordedAccesses(context.stateOf(accountAccesses))
+  const named = new Set(accesses.flatMap(accountsToName))
+  // forge looks up those that have no diff too, which warms them.
+  if (context.settings.knowsArtifacts) for (const address of named) context.world.warm(address)
+  const diffOf = (address: Address): AccountDiff => {
     const diff = diffs.get(address) ?? {
       label: labelOf(context, address),
-      artifact: isNamed ? identifyContract(context, address) : undefined,
+      artifact: named.has(address) ? identifyContract(context, address) : undefined,
       balance: undefined,
       nonce: undefined,
       slots: new Map(),
@@ -90,30 +94,25 @@ function collectDiffs(context: Context): [Address, AccountDiff][] {
     diffs.set(address, diff)
     return diff
   }
-  const accesses = recordedAccesses(context.stateOf(accountAccesses))
   for (const access of accesses) {
     const { account, oldBalance, newBalance, oldNonce, newNonce } = access
     if (oldBalance !== newBalance) {
       diffOf(account).balance = extend(diffOf(account).balance, oldBalance, newBalance)
     }
     if (oldNonce !== newNonce && !(access.reverted && context.settings.rules.omitsRevertedNonces)) {
-      // Forge leaves the contract's name out when its nonce is all that was touched.
-      const diff = diffOf(
-        account,
-        accesses.some((other) => touchesMoreThanNonce(other, account)),
-      )
-      diff.nonce = extend(diff.nonce, oldNonce, newNonce)
+      diffOf(account).nonce = extend(diffOf(account).nonce, oldNonce, newNonce)
     }
     addWrites(context, access, diffOf)
   }
   return sortedByKey(diffs)
 }
 
-function touchesMoreThanNonce(access: AccountAccess, address: Address): boolean {
-  const { account, oldBalance, newBalance } = access
-  const storageAccesses = storageAccessesOf(access)
-  if (account === address) return storageAccesses.length > 0 || oldBalance !== newBalance
-  return storageAccesses.some((slot) => slot.account === address && slot.isWrite && !slot.reverted)
+/** forge leaves a contract's name out when its nonce is all that was touched. */
+function accountsToName(access: AccountAccess): Address[] {
+  const slots = storageAccessesOf(access)
+  if (slots.length === 0 && access.oldBalance === access.newBalance) return []
+  const writes = slots.filter(({ isWrite, reverted }) => isWrite && !reverted)
+  return [access.account, ...writes.map(({ account }) => account)]
 }
 
 function contractName({ artifact }: AccountDiff): string | undefined {

@@ -47,8 +47,15 @@ async function roll(
   const id = ownFork(context, forkId)
   if (id === forks.activeId) takeUpSettings(context)
   const { chain } = forks.remoteOf(id)
-  if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
-  else await forks.roll(id, await context.settings.recorded(() => chain.stateAt(point)))
+  const block = { ...context.block }
+  try {
+    if (typeof point === 'string') await rollToTransaction(context, chain, point, id)
+    else await forks.roll(id, await context.settings.recorded(() => chain.stateAt(point)))
+  } catch (error) {
+    // When a replay fails, forge has moved the fork but not the block values.
+    Object.assign(context.block, block)
+    throw error
+  }
   showCheatedFees(context)
 }
 
