@@ -47,6 +47,8 @@ export function differencesInCampaign(forge: Observations, cheatvm: Observations
     if (name === 'reverts') return !haveFailed
     // After the last call, a check cannot be told from the one that each tool makes for its logs.
     if (/after 4|stage 132/.test(name)) return false
+    // If all calls have reverted, that is the only one, even if the last of them left no trace.
+    if (forge.get('reverts') === '4' && /after 3|stage 131/.test(name)) return false
     return !replayed || (forge.has(name) && !replayed.has(name))
   })
 }

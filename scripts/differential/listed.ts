@@ -175,11 +175,12 @@ function followsUnmetExpectation({ program, difference, forge, cheatvm }: Case):
   return false
 }
 
-/** What a constructor or a frame that halts or self-destructs has seen is lost. If it expects something, this makes it a plain call or a revert. */
+/** What a constructor, a signed transaction or a frame that halts or self-destructs has seen is lost. If it expects something, this makes it a plain call or a revert. */
 function withExpectationsInSight(program: Program): Program | undefined {
+  const isApart = (step: Step): boolean => isCreation(step) || step.op.endsWith('Transaction')
   const hides = (step: Step): step is Step & { body: Step[] } =>
     'body' in step &&
-    (isCreation(step) || ['invalid', 'selfdestruct'].includes(step.body.at(-1)?.op ?? '')) &&
+    (isApart(step) || ['invalid', 'selfdestruct'].includes(step.body.at(-1)?.op ?? '')) &&
     stepsOf(step.body).some((inner) => isCheat(inner, /^expect/))
   const visit = (steps: readonly Step[]): Step[] =>
     steps.map((step) => {
@@ -189,7 +190,7 @@ function withExpectationsInSight(program: Program): Program | undefined {
       const shown = body
         .filter(({ op }) => op !== 'selfdestruct')
         .map((inner): Step => (inner.op === 'invalid' ? { op: 'revert' } : inner))
-      return { ...(isCreation(step) ? DEEPER : step), body: shown }
+      return { ...(isApart(step) ? DEEPER : step), body: shown }
     })
   const calls = program.stages.slice(FIRST_HANDLER_CALL)
   if (!stepsOf(calls.flat()).some(hides)) return undefined
