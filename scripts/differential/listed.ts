@@ -223,7 +223,7 @@ function withSingleReverts({ program, difference, cheatvm }: Case): Program | un
   if (!values.some((value) => /revert at a lower depth/.test(describeValue(value))))
     return undefined
   const isCounted = (step: Step): step is Step & { op: 'cheat' } =>
-    isCheat(step, /^expectRevert\(uint64/) && step.args[0] !== 0
+    isCheat(step, /^expectRevert\(uint64/) && Number(step.args[0]) > 1
   if (!stepsOf(program.stages.flat()).some(isCounted)) return undefined
   return rewrite(program, (step) => [isCounted(step) ? { ...step, args: [1] } : step])
 }

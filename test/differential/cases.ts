@@ -521,4 +521,42 @@ export const CASES = {
       ],
     },
   ],
+  'copyStorage onto a new account, in an isolated call that has replayed a block': [
+    {
+      ...programOf(),
+      isolate: true,
+      startsOnFork: true,
+      stages: [
+        [
+          create({ ...sstore }),
+          create(),
+          callTo(
+            'second',
+            [
+              cheat('rollFork(bytes32)', 'tx2'),
+              cheat('copyStorage(address,address)', 'remote', 'first'),
+            ],
+            { gas: 8e6 },
+          ),
+        ],
+        [cheat('load(address,bytes32)', 'first', 0)],
+      ],
+    },
+  ],
+  'a cloned slot, which a roll does not take along as fetched': [
+    {
+      ...programOf(),
+      stages: [
+        [{ ...snapshot }],
+        [
+          { ...sload },
+          fork(1),
+          clone('test', 'remote'),
+          roll,
+          restore,
+          callTo('remote', [{ ...sload }]),
+        ],
+      ],
+    },
+  ],
 }

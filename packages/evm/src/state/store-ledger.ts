@@ -20,7 +20,7 @@ import {
   WRITE_RESTORED,
   WRITE_UNTOUCHED,
 } from './protocol.ts'
-import { KEY, ORIGINAL, VALUE } from './records.ts'
+import { KEY, ORIGINAL, STORED, VALUE } from './records.ts'
 import type { Reruns } from './reruns.ts'
 import type { Store } from './store.ts'
 import { saveWarmth } from './working-set.ts'
@@ -116,15 +116,16 @@ export class StoreLedger implements Ledger {
 
   setSlotState(address: Address, slot: bigint, state: SlotState | undefined): void {
     const { store } = this
-    const record = this.slotAt(address, slot)
+    // It fetches nothing, or a persistent account would take this fork's value to the next.
+    const account = store.account(address)
+    const record = store.operand(slot).slotOf(account.record)
     store.unloadSlot(record)
     if (!state) {
       // Beneath a new account there is nothing, whatever a transaction inside this one has stored.
-      const isNew = store.account(address).flags & CREATED
-      if (isNew && store.has(record, KNOWN)) store.storeSlot(record, 0n)
+      if (account.flags & CREATED && store.has(record, KNOWN)) store.storeSlot(record, 0n)
       return
     }
-    store.load(store.account(address))
+    store.load(account)
     store.setWord(record, VALUE, state.value)
     store.setWord(record, ORIGINAL, state.original)
     store.setFlags(record, store.flagsOf(record) | LOADED | (state.isWarm ? WARM : 0))
@@ -183,7 +184,8 @@ export class StoreLedger implements Ledger {
       (owner.flags & CREATED) !== 0 &&
       !store.has(slot, WARM) &&
       store.word(slot, VALUE) === 0n &&
-      store.word(slot, ORIGINAL) !== 0n
+      store.word(slot, ORIGINAL) !== 0n &&
+      store.word(slot, ORIGINAL) === store.word(slot, STORED)
     return store
       .loadedSlots(owner)
       .filter((slot) => !isOnlyCleared(slot))
