@@ -3,6 +3,7 @@ import { expect } from 'chai'
 import { getBytes, id, toBeHex, Wallet } from 'ethers'
 import { createRuntime } from '#api'
 import { CONSOLE_ADDRESS, Secrets } from '#cheatcodes'
+import { findPhrases } from '#compiler'
 import { HttpTransport } from '../../packages/evm/src/fork/http-transport.ts'
 import { CallRecorder, findDivergence } from '../../packages/runner/src/compare/calls.ts'
 import { start, testsIn } from '../cli/cheatvm.ts'
@@ -113,7 +114,7 @@ describe('secrets', () => {
       expect(report.stdout).not.to.contain(hexOf(text))
   })
 
-  it('that are short or plain words are masked where they are a whole value', async () => {
+  it('that are short or plain words are masked, unless the sources spell them out', async () => {
     const report = await run('--mc ShortSecretsTest -vvvvv --json')
     const tests = testsIn(report)
     expect(reasonsIn(tests)).to.deep.equal({
@@ -121,15 +122,19 @@ describe('secrets', () => {
       letters: '<env var value>',
       number: 'assertion failed: <env var value> != 1',
       login: '<env var value>',
+      builtAround: 'only admin may call, not pw=<env var value>;',
       unrelated: 'only admin may call',
     })
     const { stdout } = await run('--mc ShortSecretsTest -vvvvv')
     expect(stdout).to.contain('as <env var value>').and.contain('carry(0, "<env var value>")')
+    expect(stdout).to.contain('"user<env var value>@<env var value>x"')
     const unrelated = /only admin may call|Entered\(admin: "true", pin: 777\)/g
     expect(new Set(stdout.match(unrelated)).size).to.equal(2)
     // The last is the end of a long secret, which has a word of storage to itself.
     const words = ['admin', 'qxz', '9173', 'zqj', 'hop']
     const bytes = [...words.map((word) => `${hexOf(word)}000000`), `${'0'.repeat(60)}23d5`]
+    bytes.push(...['useradmin', '@9173', 'pw=admin'].map(hexOf))
+    expect(report.stdout).to.contain(hexOf('only admin may call, not pw=\0\0\0\0\0;'))
     const output = (stdout + report.stdout).replace(unrelated, '').replace('"params":[["admin"', '')
     const shown = words.filter((word) =>
       new RegExp(`(?<![[\\w]|gas\\w*"?: ?)${word}\\b`).test(output),
@@ -138,12 +143,34 @@ describe('secrets', () => {
   })
 
   /** Those of a test that has read one variable. */
-  function secretsOf(name, value) {
+  function secretsOf(name, value, source = '') {
     const environmentVariables = new Map([[name, value]])
-    const secrets = Secrets.of({ environmentVariables, rpcEndpoints: new Map() })
+    const sourcePhrases = (text) => findPhrases(source, text)
+    const secrets = Secrets.of({ environmentVariables, rpcEndpoints: new Map(), sourcePhrases })
     secrets.noteVariable(name, value)
     return secrets
   }
+
+  it('that are short stay only as a part of another number, or of what the sources say', () => {
+    const source = `// pw=admin
+      error Notadmin(); log("the admin pays %d\\nto an admin account", 'rule 42 applies'); uint bin42;`
+    const shown = (value, text) =>
+      secretsOf('DB_PASSWORD', value, source).mask(text).replaceAll('<env var value>', '*')
+    for (const [value, text, expected = text] of [
+      ['admin', 'pw=admin&u=xadminx', 'pw=*&u=x*x'],
+      ['admin', 'Notadmin()'],
+      ['admin', 'the admin pays 5\nto an admin account'],
+      ['admin', 'the admin pays admin.', 'the admin pays *.'],
+      ['admin', `f(0x${hexOf('a:admin')})`, `f(0x${hexOf('a:')}0000000000)`],
+      ['42', 'pin42, id 142x, #42!', 'pin*, id 1*x, #*!'],
+      ['42', '1423 != 14200 [1.42e4] at 0x42ab: rule 42 applies to bin42'],
+      ['a"b', 'f("xa\\"by")', 'f("x*y")'],
+      ['value', 'a value b', 'a * b'],
+      ['né', `0x${hexOf('pw=né')}`, `0x${hexOf('pw=')}000000`],
+    ]) {
+      expect(shown(value, text)).to.equal(expected)
+    }
+  })
 
   it('are told from ordinary variables by their names and values', () => {
     const isMasked = (variable) => {

@@ -22,6 +22,7 @@ function defaultSettings(): Omit<CheatSettings, 'recorded'> {
     broadcastDirectory: `${root}/broadcast`,
     bindingsPath: 'utils/JsonBindings.sol',
     structs: () => [],
+    sourcePhrases: () => [],
     events: () => [],
     remap: (_importer, path) => path,
     artifacts: () => [],

@@ -51,6 +51,8 @@ export interface CheatSettings {
   bindingsPath: string
   /** The structs of the compiled sources, from which JSON objects take the order of their keys. */
   structs: () => readonly StructDefinition[]
+  /** The names and pieces of string literals that hold a text, where a short secret is a coincidence. */
+  sourcePhrases: (text: string) => readonly string[]
   /** The events of the compiled sources, as their ABIs have them. */
   events: () => readonly AbiItem[]
   /** Applies the project's remappings to a path, as for an import in the source `importer`. */

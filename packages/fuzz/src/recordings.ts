@@ -61,7 +61,7 @@ export function isRecording(data: { cheatSeed?: unknown; calls?: unknown }): dat
 }
 
 export function holdsSecret(cheats: Dispatcher, { calls }: Recording): boolean {
-  const text = JSON.stringify(calls)
+  const text = JSON.stringify(calls.map(Object.values))
   return Secrets.of(cheats.settings).mask(text, text) !== text
 }
 

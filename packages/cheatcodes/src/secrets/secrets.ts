@@ -72,8 +72,11 @@ export class Secrets {
     return mask(data, () => this.spellings(inputs), this.short)
   }
 
+  /** Longest first, since one may be a part of another. */
   private get short(): ShortSecret[] {
-    return [...this.keptShort.values(), ...this.recentShort.values()]
+    return [...this.keptShort.values(), ...this.recentShort.values()].sort(
+      (left, right) => right.text.length - left.text.length,
+    )
   }
 
   private addShort(spellings: Spelling[]): void {
@@ -82,7 +85,7 @@ export class Secrets {
       if (this.recentShort.has(text)) continue
       const [oldest = ''] = this.recentShort.keys()
       if (this.recentShort.size >= MOST_SHORT) this.recentShort.delete(oldest)
-      this.recentShort.set(text, new ShortSecret(spelling))
+      this.recentShort.set(text, new ShortSecret(spelling, this.settings.sourcePhrases))
     }
   }
 

@@ -1,14 +1,50 @@
-// A short secret, or a plain word, also occurs in ordinary text. So it is masked only where it is a
-// whole value: an argument, an operand, a reason or a label, and the word that holds it in bytes.
+// A short secret, or a plain word, also occurs by chance. So it stays where it is a part of another
+// number, or of a name or a string that the sources spell out, and is masked everywhere else.
 
 import { Buffer } from 'node:buffer'
-import type { Spelling } from './spellings.ts'
+import { KEY, RPC_URL, SECRET, type Spelling, VARIABLE } from './spellings.ts'
 
 const BEFORE = /(?<=^|[[(]|[:,=] |[<>] )/.source
 const AFTER = /(?: \[[\d.]+e\d+\])?(?=$|[\]),\n]| \}| [!=<>]=? |: \[0x)/.source
 const NUMBER = /^(\d+|0x[\da-f]+)$/i
 /** Calls within calls shift their words by a selector. */
 const ALIGNMENT = 8
+const LABEL_OR_NUMBER = new RegExp(
+  [KEY, RPC_URL, SECRET, VARIABLE, /\b(0x[\da-f]+|\d+(\.\d+)?(e\d+)?)\b/.source].join('|'),
+  'gi',
+)
+/** In bytes read as Latin-1. Shorter runs of these turn up in any hash. */
+const TEXT_IN_BYTES = /[\t\n\r -~\x80-\xf4]{4,}/g
+
+/** The names and the pieces of string literals in the sources that hold a text. */
+export type PhraseFinder = (text: string) => readonly string[]
+
+function placesOf(part: string, text: string): number[] {
+  const places: number[] = []
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) places.push(at)
+  return places
+}
+
+/** Replaces a secret wherever no longer phrase, number or label has it as a part. */
+function replaceBuiltIn(
+  text: string,
+  secret: string,
+  phrases: () => readonly string[],
+  replacement: string,
+): string {
+  if (!text.includes(secret)) return text
+  const isCoincidence = new Uint8Array(text.length)
+  const spare = (at: number, { length }: string): void => {
+    if (length > secret.length) isCoincidence.fill(1, at, at + length - secret.length + 1)
+  }
+  for (const found of text.matchAll(LABEL_OR_NUMBER)) spare(found.index, found[0])
+  for (const phrase of phrases()) for (const at of placesOf(phrase, text)) spare(at, phrase)
+  return text.replaceAll(secret, (_, at: number) => (isCoincidence[at] ? secret : replacement))
+}
+
+function asLatin1(text: string): string {
+  return Buffer.from(text).toString('latin1')
+}
 
 function escaped(text: string): string {
   return text.replace(/[^\w]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
@@ -16,14 +52,18 @@ function escaped(text: string): string {
 
 export class ShortSecret {
   readonly label: string
-  private readonly text: string
+  readonly text: string
   private readonly number: bigint | undefined
   /** Only a report needs it compiled. */
   private readonly pattern: string
   /** As a string, which storage follows by its length, and as a number. */
   private readonly words: string[]
+  private readonly quoted: string
+  private readonly phrases: () => readonly string[]
 
-  constructor([text, label]: Spelling) {
+  constructor([text, label]: Spelling, findPhrases: PhraseFinder) {
+    let phrases: readonly string[] | undefined
+    this.phrases = () => (phrases ??= findPhrases(text))
     this.label = label
     this.text = text
     this.number = NUMBER.test(text) ? BigInt(text) : undefined
@@ -34,8 +74,8 @@ export class ShortSecret {
       values.push(String(this.number), `0x0*${this.number.toString(16)}`)
       this.words.push(this.number.toString(16).padStart(64, '0'))
     }
-    const quoted = escaped(JSON.stringify(text).slice(1, -1))
-    this.pattern = `(?<=")${quoted}(?=")|${BEFORE}(?:${values.join('|')})${AFTER}`
+    this.quoted = JSON.stringify(text).slice(1, -1)
+    this.pattern = `(?<=")${escaped(this.quoted)}(?=")|${BEFORE}(?:${values.join('|')})${AFTER}`
   }
 
   is(value: unknown): boolean {
@@ -43,14 +83,31 @@ export class ShortSecret {
   }
 
   hideInText(text: string): string {
-    return text
+    const rest = text
       .replace(new RegExp(this.pattern, 'g'), () => this.label)
-      .replace(/0x[\da-f]{64,}/g, (hex) => this.hideInBytes(hex))
+      .replace(/\b0x([\da-f]{2})+\b/g, (hex) =>
+        hex.length > 64 ? this.hideInBytes(hex) : this.hideInTextOfBytes(hex),
+      )
+    return [this.text, this.quoted].reduce(
+      (shown, form) => replaceBuiltIn(shown, form, this.phrases, this.label),
+      rest,
+    )
   }
 
   hideInBytes(hex: string): string {
     const zero = (found: string, at: number): string =>
       (at - '0x'.length) % ALIGNMENT === 0 ? '0'.repeat(found.length) : found
-    return this.words.reduce((rest, word) => rest.replaceAll(word, zero), hex)
+    return this.hideInTextOfBytes(this.words.reduce((rest, it) => rest.replaceAll(it, zero), hex))
+  }
+
+  private hideInTextOfBytes(hex: string): string {
+    const secret = asLatin1(this.text)
+    const bytes = Buffer.from(hex.slice('0x'.length), 'hex').toString('latin1')
+    if (!bytes.includes(secret)) return hex
+    const phrases = (): string[] => this.phrases().map(asLatin1)
+    const shown = bytes.replace(TEXT_IN_BYTES, (text) =>
+      replaceBuiltIn(text, secret, phrases, '\0'.repeat(secret.length)),
+    )
+    return `0x${Buffer.from(shown, 'latin1').toString('hex')}`
   }
 }

@@ -59,3 +59,12 @@ export function lineFinder(text: string): (offset: number) => number {
     return low + 1
   }
 }
+
+/** The names that hold a text, and the pieces of strings between escapes and `%` specifiers that do. */
+export function findPhrases(source: string, text: string): string[] {
+  if (!source.includes(text)) return []
+  return (source.match(LANDMARK) ?? [])
+    .filter((token) => token.includes(text) && token[0] !== '/')
+    .flatMap((token) => token.replace(/^["']|["']$/g, '').split(/\\.|%\w/s))
+    .filter((phrase) => phrase.includes(text))
+}

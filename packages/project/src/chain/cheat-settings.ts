@@ -4,6 +4,7 @@ import {
   type Build,
   type Config,
   type Contract,
+  findPhrases,
   findStructs,
   isInside,
   remap,
@@ -42,10 +43,13 @@ export function artifactOf(build: Build, contract: Contract): Artifact {
 /** What cheatcodes know of the compiled code. Most runs need no artifact, so they are read late. */
 export function buildSettings(
   build: Build,
-): Pick<CheatSettings, 'structs' | 'events' | 'artifacts'> {
+): Pick<CheatSettings, 'structs' | 'sourcePhrases' | 'events' | 'artifacts'> {
   let artifacts: Artifact[] | undefined
   return {
     structs: () => build.sources.flatMap((source) => findStructs(build.sourceText(source))),
+    sourcePhrases: (text) => [
+      ...new Set(build.sources.flatMap((source) => findPhrases(build.sourceText(source), text))),
+    ],
     events: () => build.errorsAndEvents().events,
     artifacts: () => (artifacts ??= build.contracts.map((contract) => artifactOf(build, contract))),
   }
