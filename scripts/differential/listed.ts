@@ -175,29 +175,32 @@ function followsUnmetExpectation({ program, difference, forge, cheatvm }: Case):
   return false
 }
 
-/** What a constructor, a signed transaction or a frame that halts or self-destructs has seen is lost. If it expects something, this makes it a plain call or a revert. */
+/**
+ * What a constructor, a signed transaction, or a frame that halts, self-destructs or is expected to
+ * revert has seen is lost. If it expects something, this makes it a plain call or a plain revert.
+ */
 function withExpectationsInSight(program: Program): Program | undefined {
   const isApart = (step: Step): boolean => isCreation(step) || step.op.endsWith('Transaction')
-  const hides = (step: Step): step is Step & { body: Step[] } =>
-    'body' in step &&
-    (isApart(step) || ['invalid', 'selfdestruct'].includes(step.body.at(-1)?.op ?? '')) &&
-    stepsOf(step.body).some((inner) => isCheat(inner, /^expect/))
+  const expects = (step: Step | undefined): boolean =>
+    !!step && 'body' in step && stepsOf(step.body).some((inner) => isCheat(inner, /^expect/))
+  let isChanged = false
   const visit = (steps: readonly Step[]): Step[] =>
-    steps.map((step) => {
+    steps.flatMap((step, index) => {
+      const hidesNext = isCheat(step, /^expect(Partial)?Revert/) && expects(steps[index + 1])
+      isChanged ||= hidesNext
+      if (hidesNext) return []
       if (!('body' in step)) return step
       const body = visit(step.body)
-      if (!hides(step)) return { ...step, body }
+      const endsSilently = ['invalid', 'selfdestruct'].includes(step.body.at(-1)?.op ?? '')
+      if (!(isApart(step) || endsSilently) || !expects(step)) return { ...step, body }
+      isChanged = true
       const shown = body
         .filter(({ op }) => op !== 'selfdestruct')
         .map((inner): Step => (inner.op === 'invalid' ? { op: 'revert' } : inner))
       return { ...(isApart(step) ? DEEPER : step), body: shown }
     })
-  const calls = program.stages.slice(FIRST_HANDLER_CALL)
-  if (!stepsOf(calls.flat()).some(hides)) return undefined
-  return {
-    ...program,
-    stages: [...program.stages.slice(0, FIRST_HANDLER_CALL), ...calls.map(visit)],
-  }
+  const stages = program.stages.map((steps, at) => (at < FIRST_HANDLER_CALL ? steps : visit(steps)))
+  return isChanged ? { ...program, stages } : undefined
 }
 
 /** Takes out each `expectRevert` that a cheatcode which runs code follows in the same frame. */

@@ -543,6 +543,16 @@ export const CASES = {
       ],
     },
   ],
+  'storage beneath a creation that reverts': [[], [sload], [sstore]].map((body) => ({
+    ...programOf(),
+    stages: [
+      [create(), create(), cheat('store(address,bytes32,bytes32)', 'third', 0, 2)],
+      [
+        create(...body.map((step) => ({ ...step })), { ...revert }),
+        cheat('load(address,bytes32)', 'third', 0),
+      ],
+    ],
+  })),
   'a cloned slot, which a roll does not take along as fetched': [
     {
       ...programOf(),

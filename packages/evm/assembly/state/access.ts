@@ -2,6 +2,7 @@
 
 import {
   ALWAYS_WARM,
+  CLEARED,
   CREATED,
   HAS_ACCESS_LIST,
   JUST_CREATED,
@@ -125,7 +126,7 @@ export function warmSlot(slot: StateRecord): bool {
   const wasCold = !isInAccessList(slot)
   edit(slot)
   if (wasCold) addEntry(UNDO_SLOT_WARMED, slot)
-  slot.flags |= LOADED | WARM
+  slot.flags = (slot.flags & ~CLEARED) | LOADED | WARM
   slot.original.set(slot.value)
   return wasCold
 }
@@ -135,7 +136,7 @@ export function setSlot(slot: StateRecord, value: Word, undoing: u32 = UNDO_SLOT
   if (slot.value.equals(value)) return
   edit(slot)
   if (!slot.has(LOADED)) slot.original.set(slot.value)
-  slot.flags |= LOADED
+  slot.flags = (slot.flags & ~CLEARED) | (undoing === UNDO_SLOT ? LOADED : LOADED | CLEARED)
   addEntry(undoing, slot).set(slot.value)
   slot.value.set(value)
 }

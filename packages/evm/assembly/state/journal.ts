@@ -5,9 +5,11 @@
 // changed forks or restored a snapshot reverts another journal to that number.
 
 import {
+  CLEARED,
   JOURNAL_LENGTH,
   JOURNAL_PINNED,
   JOURNAL_TOP,
+  KNOWN,
   LOADED,
   SPACE,
   UNDO_BALANCE_RAISED,
@@ -94,7 +96,9 @@ function undo(kind: u32, subject: StateRecord, word: Word): void {
       subject.flags &= ~WARM
       break
     case UNDO_SLOT_CLEARED:
+      if (!subject.has(CLEARED)) break
       subject.value.set(subject.stored)
+      subject.flags &= KNOWN
       break
     case UNDO_FLAGS_RAISED:
       subject.flags &= ~u32(word.limb0)

@@ -1,6 +1,7 @@
 // What happens to the whole working set, when a transaction ends or another runs inside it.
 
 import {
+  CLEARED,
   CREATED,
   DESTROYED,
   IMAGE_SIZE,
@@ -145,5 +146,5 @@ function mergeAccount(account: StateRecord, outer: StateRecord): void {
 function mergeSlot(slot: StateRecord, outer: StateRecord): void {
   if (!slot.has(LOADED)) slot.value.set(outer.value)
   slot.original.set(outer.original)
-  slot.flags |= outer.flags & ~KNOWN
+  slot.flags |= outer.flags & ~(slot.has(LOADED) ? KNOWN | CLEARED : KNOWN)
 }

@@ -11,6 +11,7 @@ import { Code } from './code.ts'
 import type { Draft, Ledger } from './ledger.ts'
 import {
   ALWAYS_WARM,
+  CLEARED,
   CREATED,
   KNOWN,
   LOADED,
@@ -20,7 +21,7 @@ import {
   WRITE_RESTORED,
   WRITE_UNTOUCHED,
 } from './protocol.ts'
-import { KEY, ORIGINAL, STORED, VALUE } from './records.ts'
+import { KEY, ORIGINAL, VALUE } from './records.ts'
 import type { Reruns } from './reruns.ts'
 import type { Store } from './store.ts'
 import { saveWarmth } from './working-set.ts'
@@ -179,16 +180,9 @@ export class StoreLedger implements Ledger {
   accessedSlots(address: Address): bigint[] {
     const { store } = this
     const owner = store.accountIn(store.view.space, store.localAccount(address))
-    // A creation loads the slots that it clears, which is no use of them.
-    const isOnlyCleared = (slot: number): boolean =>
-      (owner.flags & CREATED) !== 0 &&
-      !store.has(slot, WARM) &&
-      store.word(slot, VALUE) === 0n &&
-      store.word(slot, ORIGINAL) !== 0n &&
-      store.word(slot, ORIGINAL) === store.word(slot, STORED)
     return store
       .loadedSlots(owner)
-      .filter((slot) => !isOnlyCleared(slot))
+      .filter((slot) => !store.has(slot, CLEARED))
       .map((slot) => store.word(slot, KEY))
   }
 
