@@ -1,12 +1,11 @@
 import type { Draft } from '#evm'
-import { Link } from './trail.ts'
+import { Trail } from './trail.ts'
 import { Trie } from './trie.ts'
 
 /** A deep copy of a tree, as built-in states are. Frozen objects are shared, which is how large constant values stay cheap. */
 function copy<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value
-  if (value instanceof Link) return value
-  if (value instanceof Trie) return value.copy() as Value
+  if (value instanceof Trie || value instanceof Trail) return value.copy() as Value
   if (Array.isArray(value)) return value.map(copy) as Value
   if (value instanceof Map) {
     const entries = new Map<unknown, unknown>()
@@ -39,7 +38,7 @@ function overwrite(target: object, earlier: object): void {
 
 /** The open drafts of one EVM's families. A draft copies only the states that are used in it. */
 export class Drafts {
-  private backups: Map<FamilyState, unknown> | undefined
+  private backups: Map<FamilyState, unknown> | undefined = undefined
 
   /** Comes before a state may change. */
   protect(state: FamilyState): void {

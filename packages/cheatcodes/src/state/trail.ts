@@ -1,23 +1,37 @@
-/** Never changed. A class tells `copy` so, since freezing each one takes longer than the rest of a hook. */
-export class Link<Item> {
-  readonly last: Item
-  readonly earlier: Trail<Item>
+/** The first `count` items of an array that may have grown since. */
+interface Stretch<Item> {
+  readonly items: readonly Item[]
+  readonly count: number
+  readonly earlier: Stretch<Item> | undefined
+}
 
-  constructor(earlier: Trail<Item>, last: Item) {
-    this.last = last
-    this.earlier = earlier
+/**
+ * A list for family state that only grows. A copy costs the same at any length, since it shares what
+ * is there already: never change an item.
+ */
+export class Trail<Item> {
+  length = 0
+  private shared: Stretch<Item> | undefined = undefined
+  private readonly own: Item[] = []
+
+  push(item: Item): void {
+    this.own.push(item)
+    this.length++
   }
-}
 
-/** A list for family state that only grows. Copies of the state share it. */
-export type Trail<Item> = Link<Item> | null
+  copy(): Trail<Item> {
+    const { own, shared } = this
+    const copy = new Trail<Item>()
+    copy.length = this.length
+    copy.shared = own.length === 0 ? shared : { items: own, count: own.length, earlier: shared }
+    return copy
+  }
 
-export function append<Item>(earlier: Trail<Item>, last: Item): Trail<Item> {
-  return new Link(earlier, last)
-}
-
-export function itemsOf<Item>(trail: Trail<Item>): Item[] {
-  const items: Item[] = []
-  for (let rest = trail; rest; rest = rest.earlier) items.push(rest.last)
-  return items.reverse()
+  toArray(): Item[] {
+    const stretches = [this.own]
+    for (let rest = this.shared; rest; rest = rest.earlier) {
+      stretches.push(rest.items.slice(0, rest.count))
+    }
+    return stretches.reverse().flat() as Item[]
+  }
 }

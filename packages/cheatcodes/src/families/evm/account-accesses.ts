@@ -17,7 +17,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
 import type { SolidityValue } from '../../signature-types.ts'
-import { append, itemsOf, type Trail } from '../../state/trail.ts'
+import { Trail } from '../../state/trail.ts'
 import { isJudged } from './calls.ts'
 import { mappingSlots } from './mapping-slots.ts'
 
@@ -30,16 +30,19 @@ const TYPES = [
 
 type Struct<Name extends string> = SolidityValue<Name, (typeof TYPES)[number]>
 
+export type AccountAccess = Struct<'AccountAccess'>
+
 /** A recording can be long, so its records become structs only when they are asked for. */
-export interface AccountAccess
-  extends Omit<Struct<'AccountAccess'>, 'storageAccesses' | 'data' | 'chainInfo' | 'depth'> {
+interface Entry extends Omit<AccountAccess, 'storageAccesses' | 'data' | 'chainInfo' | 'depth'> {
   depth: number
   forkId: number
   chainId: bigint
   data: Uint8Array
-  slots: Trail<StorageAccess>
-  /** Those of its first slots that a revert has undone. */
-  revertedSlots: Trail<StorageAccess>
+  /** Where its storage accesses end among those of the state. They follow one another there. */
+  slotsEnd: number
+  slotCount: number
+  /** How many of the first of them a revert has undone. */
+  revertedCount: number
 }
 
 interface State {
@@ -47,7 +50,9 @@ interface State {
    * One list for each call in progress, starting with the record of that call. A list joins the one
    * before it when its call ends. Undefined until recording starts.
    */
-  lists: AccountAccess[][] | undefined
+  lists: Entry[][] | undefined
+  /** The storage accesses of all their records. */
+  slots: Trail<StorageAccess>
   /** What came before the first list: in the first recording, the deployment of libraries. */
   prefix: readonly AccountAccess[]
   /** The prefix of that recording, until it starts. */
@@ -73,9 +78,9 @@ const INSTRUCTION_KINDS = new Map<number, bigint>([
   [Opcode.ExtCodeCopy, 10n],
 ])
 
-type Identity = Pick<AccountAccess, 'kind' | 'account' | 'accessor' | 'depth'>
+type Identity = Pick<Entry, 'kind' | 'account' | 'accessor' | 'depth'>
 
-function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity): AccountAccess {
+function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity): Entry {
   return {
     forkId: evm.forks?.isReplaying ? 0 : (evm.forks?.activeId ?? 0),
     chainId: evm.world.block.chainId,
@@ -89,15 +94,16 @@ function blankAccess(evm: Machine, { kind, account, accessor, depth }: Identity)
     value: 0n,
     data: NO_BYTES,
     reverted: false,
-    slots: null,
-    revertedSlots: null,
+    slotsEnd: 0,
+    slotCount: 0,
+    revertedCount: 0,
     depth,
     oldNonce: 0n,
     newNonce: 0n,
   }
 }
 
-function readAccount(world: World, address: Address, access: AccountAccess): void {
+function readAccount(world: World, address: Address, access: Entry): void {
   access.oldBalance = world.balance(address)
   access.oldNonce = world.nonce(address)
   access.initialized =
@@ -110,7 +116,7 @@ function addressToRecord(world: World, call: Call): Address {
   return isKnown || call.isLinked ? call.target : createAddress(call.caller, 0n)
 }
 
-function describeCall(evm: Machine, call: Call): AccountAccess {
+function describeCall(evm: Machine, call: Call): Entry {
   const identity = {
     kind: CALL_KINDS[call.kind],
     account: call.isCreation ? addressToRecord(evm.world, call) : call.codeAddress,
@@ -132,7 +138,7 @@ function describeInstruction(
   { evm, world, settings }: HookContext<State>,
   frame: Frame,
   kind: bigint,
-): AccountAccess {
+): Entry {
   const account = toAddress(frame.peek(0))
   const depth = frame.depth + 1
   const access = blankAccess(evm, { kind, account, accessor: frame.address, depth })
@@ -149,17 +155,17 @@ function describeInstruction(
 }
 
 /** The records of finished calls are frozen, so that a copy of the state can share them. */
-function thaw(list: AccountAccess[], index: number): AccountAccess {
-  if (Object.isFrozen(list[index])) list[index] = { ...(list[index] as AccountAccess) }
-  return list[index] as AccountAccess
+function thaw(list: Entry[], index: number): Entry {
+  if (Object.isFrozen(list[index])) list[index] = { ...(list[index] as Entry) }
+  return list[index] as Entry
 }
 
-function completeCall(world: World, list: AccountAccess[], call: Call, outcome: Outcome): void {
+function completeCall(world: World, list: Entry[], call: Call, outcome: Outcome): void {
   if (outcome.status === 'revert') {
     for (const index of list.keys()) {
       const access = thaw(list, index)
       access.reverted = true
-      access.revertedSlots = access.slots
+      access.revertedCount = access.slotCount
     }
   }
   const address = call.isCreation ? outcome.createdAddress : call.target
@@ -172,33 +178,26 @@ function completeCall(world: World, list: AccountAccess[], call: Call, outcome: 
   if (call.isCreation) own.deployedCode = toHex(world.code(address))
 }
 
-export function storageAccessesOf({
-  slots,
-  revertedSlots,
-}: AccountAccess): Struct<'StorageAccess'>[] {
-  const revertedCount = itemsOf(revertedSlots).length
-  return itemsOf(slots).map(({ address, slot, value, newValue }, index) => ({
-    account: address,
-    slot: toWordHex(slot),
-    isWrite: newValue !== undefined,
-    previousValue: toWordHex(value),
-    newValue: toWordHex(newValue ?? value),
-    reverted: index < revertedCount,
-  }))
-}
-
-function toStruct(access: AccountAccess): Struct<'AccountAccess'> {
+function toStruct(entry: Entry, slots: readonly StorageAccess[]): AccountAccess {
+  const own = slots.slice(entry.slotsEnd - entry.slotCount, entry.slotsEnd)
   return {
-    ...access,
-    chainInfo: { forkId: BigInt(access.forkId), chainId: access.chainId },
-    depth: BigInt(access.depth),
-    data: toHex(access.data),
-    storageAccesses: storageAccessesOf(access),
+    ...entry,
+    chainInfo: { forkId: BigInt(entry.forkId), chainId: entry.chainId },
+    depth: BigInt(entry.depth),
+    data: toHex(entry.data),
+    storageAccesses: own.map(({ address, slot, value, newValue }, index) => ({
+      account: address,
+      slot: toWordHex(slot),
+      isWrite: newValue !== undefined,
+      previousValue: toWordHex(value),
+      newValue: toWordHex(newValue ?? value),
+      reverted: index < entry.revertedCount,
+    })),
   }
 }
 
 /** The record that takes a frame's storage accesses: its own, or a new one after an interruption. */
-function currentRecord(evm: Machine, list: AccountAccess[], own: AccountAccess): AccountAccess {
+function currentRecord(evm: Machine, list: Entry[], own: Entry): Entry {
   const last = list.at(-1) ?? own
   if (last === own || last.kind === RESUME) return thaw(list, list.length - 1)
   const { forkId, chainId, initialized, reverted } = own
@@ -207,21 +206,27 @@ function currentRecord(evm: Machine, list: AccountAccess[], own: AccountAccess):
   return resumed
 }
 
-export function recordedAccesses({ prefix, lists = [] }: Readonly<State>): AccountAccess[] {
-  return prefix.concat(lists.flat())
+export function recordedAccesses({ prefix, lists = [], slots }: Readonly<State>): AccountAccess[] {
+  const allSlots = slots.toArray()
+  return prefix.concat(lists.flat().map((entry) => toStruct(entry, allSlots)))
+}
+
+function startAfresh(state: State, prefix: State['prefix']): void {
+  Object.assign(state, { lists: [], slots: new Trail(), prefix })
 }
 
 export const accountAccesses = defineCheatcodes({
   name: 'accountAccesses',
   address: VM_ADDRESS,
   types: TYPES,
-  state: (): State => ({ lists: undefined, prefix: NONE, deployments: NONE }),
+  state: (): State => ({ lists: undefined, slots: new Trail(), prefix: NONE, deployments: NONE }),
   cheats: (cheat) => [
     cheat(
       'startStateDiffRecording()',
       'Starts recording the accounts and slots that calls use, in order.',
       ({ state, stateOf }) => {
-        Object.assign(state, { lists: [], prefix: state.deployments, deployments: NONE })
+        startAfresh(state, state.deployments)
+        state.deployments = NONE
         stateOf(mappingSlots).accounts ??= new Map()
       },
     ),
@@ -230,14 +235,14 @@ export const accountAccesses = defineCheatcodes({
       'Takes the recorded accesses. As in forge, recording then starts afresh.',
       ({ state }) => {
         const accesses = recordedAccesses(state)
-        Object.assign(state, { lists: [], prefix: NONE })
-        return accesses.map(toStruct)
+        startAfresh(state, NONE)
+        return accesses
       },
     ),
     cheat(
       'getStorageAccesses() view returns (StorageAccess[] storageAccesses)',
       'Lists the storage accesses recorded so far.',
-      ({ state }) => recordedAccesses(state).flatMap(storageAccessesOf),
+      ({ state }) => recordedAccesses(state).flatMap(({ storageAccesses }) => storageAccesses),
     ),
   ],
   isActive: (state) => state.lists !== undefined,
@@ -267,7 +272,9 @@ export const accountAccesses = defineCheatcodes({
     }
     if (own.depth > (evm.frame?.depth ?? 0)) return
     const record = currentRecord(evm, list, own)
-    record.slots = append(record.slots, access)
+    state.slots.push(access)
+    record.slotsEnd = state.slots.length
+    record.slotCount++
   },
   step(context, frame) {
     const kind = INSTRUCTION_KINDS.get(frame.opcode)
@@ -280,7 +287,7 @@ export const accountAccesses = defineCheatcodes({
 
 /** Records for the first state diff, until the function that it returns is called. */
 export function recordDeployment(dispatcher: Dispatcher): () => void {
-  dispatcher.update(accountAccesses, (state) => Object.assign(state, { lists: [] }))
+  dispatcher.update(accountAccesses, (state) => startAfresh(state, state.prefix))
   return () =>
     dispatcher.update(accountAccesses, (state) => {
       state.deployments = Object.freeze(state.deployments.concat(recordedAccesses(state)))

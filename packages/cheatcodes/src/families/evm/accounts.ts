@@ -12,7 +12,7 @@ import { VM_ADDRESS } from '../../addresses.ts'
 import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes } from '../../define.ts'
 import type { Dispatcher } from '../../dispatcher.ts'
-import { append, itemsOf, type Trail } from '../../state/trail.ts'
+import { Trail } from '../../state/trail.ts'
 import { WALLET } from '../utility/wallets.ts'
 import { arbitraryStorage, fillArbitrarySlot, settleSlot } from './arbitrary-storage.ts'
 import { blockHistory, clearHistory, HISTORY_ADDRESS, refreshHistorySlot } from './block-history.ts'
@@ -67,7 +67,7 @@ export const accounts = defineCheatcodes({
   name: 'accounts',
   address: VM_ADDRESS,
   types: [WALLET],
-  state: (): { deals: Trail<Deal> } => ({ deals: null }),
+  state: () => ({ deals: new Trail<Deal>() }),
   cheats: (cheat) => [
     cheat(
       'deal(address account, uint256 newBalance)',
@@ -75,7 +75,7 @@ export const accounts = defineCheatcodes({
       ({ world, state }, [account, balance]) => {
         world.warm(account)
         const oldBalance = world.balance(account)
-        state.deals = append(state.deals, { account, oldBalance })
+        state.deals.push({ account, oldBalance })
         world.setBalance(account, balance, LASTING)
       },
     ),
@@ -175,9 +175,9 @@ export const accounts = defineCheatcodes({
  */
 export function takeBackDeals(dispatcher: Dispatcher, world: World): void {
   const { deals } = dispatcher.stateOf(accounts)
-  if (!deals || dispatcher.stateOf(expectRevert).expected) return
+  if (deals.length === 0 || dispatcher.stateOf(expectRevert).expected) return
   const loaded = new Set(world.accessedAccounts())
-  for (const { account, oldBalance } of itemsOf(deals).reverse()) {
+  for (const { account, oldBalance } of deals.toArray().reverse()) {
     if (loaded.has(account)) world.setBalance(account, oldBalance, UNNOTICED)
   }
   dispatcher.reset(accounts)

@@ -1,7 +1,7 @@
 import { checksumAddress, type Log, toHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
-import { append, itemsOf, type Trail } from '../../state/trail.ts'
+import { Trail } from '../../state/trail.ts'
 
 interface State {
   /** Undefined until recording starts. */
@@ -10,8 +10,8 @@ interface State {
 
 /** As in forge, taking the logs also starts a recording if there was none. */
 function takeLogs(state: State): Log[] {
-  const logs = itemsOf(state.logs ?? null)
-  state.logs = null
+  const logs = state.logs?.toArray() ?? []
+  state.logs = new Trail()
   return logs
 }
 
@@ -25,7 +25,7 @@ export const recordLogs = defineCheatcodes({
       'recordLogs()',
       'Starts recording logs, those of reverted calls included.',
       ({ state }) => {
-        state.logs = null
+        state.logs = new Trail()
       },
     ),
     cheat(
@@ -49,6 +49,6 @@ export const recordLogs = defineCheatcodes({
   ],
   isActive: (state) => state.logs !== undefined,
   log({ state }, log) {
-    if (state.logs !== undefined) state.logs = append(state.logs, log)
+    state.logs?.push(log)
   },
 })

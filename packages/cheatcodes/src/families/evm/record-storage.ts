@@ -1,7 +1,7 @@
-import { type Address, toWordHex } from '#evm'
+import { type Address, type Hex, toWordHex } from '#evm'
 import { VM_ADDRESS } from '../../addresses.ts'
 import { defineCheatcodes } from '../../define.ts'
-import { append, itemsOf, type Trail } from '../../state/trail.ts'
+import { Trail } from '../../state/trail.ts'
 
 interface State {
   isRecording: boolean
@@ -24,8 +24,9 @@ export const recordStorage = defineCheatcodes({
       'accesses(address target) view returns (bytes32[] readSlots, bytes32[] writeSlots)',
       'Lists the recorded slots of an account. A write also counts as a read.',
       ({ state }, [target]) => {
-        const { reads = null, writes = null } = state.slots.get(target) ?? {}
-        return [itemsOf(reads).map(toWordHex), itemsOf(writes).map(toWordHex)]
+        const slots = state.slots.get(target)
+        const hexOf = (trail?: Trail<bigint>): Hex[] => trail?.toArray().map(toWordHex) ?? []
+        return [hexOf(slots?.reads), hexOf(slots?.writes)]
       },
     ),
   ],
@@ -33,10 +34,10 @@ export const recordStorage = defineCheatcodes({
   storage({ state }, { address, slot, newValue }) {
     let slots = state.slots.get(address)
     if (!slots) {
-      slots = { reads: null, writes: null }
+      slots = { reads: new Trail(), writes: new Trail() }
       state.slots.set(address, slots)
     }
-    slots.reads = append(slots.reads, slot)
-    if (newValue !== undefined) slots.writes = append(slots.writes, slot)
+    slots.reads.push(slot)
+    if (newValue !== undefined) slots.writes.push(slot)
   },
 })

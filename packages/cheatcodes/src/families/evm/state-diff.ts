@@ -5,12 +5,7 @@ import { CheatError } from '../../cheat-error.ts'
 import { defineCheatcodes, type HookContext } from '../../define.ts'
 import type { Artifact } from '../../settings.ts'
 import { labelOf } from '../utility/labels.ts'
-import {
-  type AccountAccess,
-  accountAccesses,
-  recordedAccesses,
-  storageAccessesOf,
-} from './account-accesses.ts'
+import { type AccountAccess, accountAccesses, recordedAccesses } from './account-accesses.ts'
 import { identifyContract } from './identify-contract.ts'
 import { mappingSlots } from './mapping-slots.ts'
 import { type Change, type DecodedSlot, decodeSlot } from './slot-values.ts'
@@ -56,7 +51,7 @@ function addWrites(
   access: AccountAccess,
   diffOf: (address: Address) => AccountDiff,
 ): void {
-  const writes = storageAccessesOf(access)
+  const writes = access.storageAccesses
     .filter(({ isWrite, reverted }) => isWrite && !reverted)
     .map(({ account, slot, previousValue, newValue }) => ({
       account,
@@ -109,7 +104,7 @@ function collectDiffs(context: Context): [Address, AccountDiff][] {
 
 /** forge leaves a contract's name out when its nonce is all that was touched. */
 function accountsToName(access: AccountAccess): Address[] {
-  const slots = storageAccessesOf(access)
+  const slots = access.storageAccesses
   if (slots.length === 0 && access.oldBalance === access.newBalance) return []
   const writes = slots.filter(({ isWrite, reverted }) => isWrite && !reverted)
   return [access.account, ...writes.map(({ account }) => account)]
