@@ -45,7 +45,10 @@ export function replaceAt(input: Input, path: readonly number[], value: Value, l
 
 /** Undefined if an array has become too short to hold it. */
 export function valueAt(input: Input, path: readonly number[]): Value | undefined {
-  return path.reduce<Value | undefined>((value, index) => (value as Input)?.[index], input)
+  let value: Value | undefined = input
+  for (let level = 0; level < path.length; level++)
+    value = (value as Input)?.[path[level] as number]
+  return value
 }
 
 /** A scalar's value, and the length of anything else. */

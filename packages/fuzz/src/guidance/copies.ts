@@ -4,7 +4,7 @@ import { ComparisonKind, fromHex, toWordHex } from '#evm'
 import type { Knob } from '../knobs.ts'
 import { bitLength, fromWord, toWord, WORD_SIZE } from '../shapes.ts'
 import type { Change } from './changes.ts'
-import { type Goal, offsetOf } from './point.ts'
+import { type Goal, type Operands, offsetOf } from './point.ts'
 
 /** A shorter pattern turns up in random bits by chance. */
 const LEAST_TELLING = 1n << 19n
@@ -86,68 +86,79 @@ function addByteFields(changes: Change[], knob: Knob & { kind: 'blob' }, swap: F
   }
 }
 
-/** One operand, the other, and by how much the first is to exceed it. */
-interface Side {
-  readonly found: bigint
-  readonly other: bigint
-  readonly offset: bigint
-}
-
-function wholeCopies(knobs: readonly Knob[], { found, other, offset }: Side): Change[] {
-  const changes: Change[] = []
-  const swap = { found, wanted: BigInt.asUintN(256, other + offset) }
-  for (const knob of knobs) {
+function addWholeCopies(changes: Change[], knobs: readonly Knob[], swap: Swap): void {
+  for (let index = 0; index < knobs.length; index++) {
+    const knob = knobs[index] as Knob
     const value = wholeValue(knob, swap)
     if (value !== undefined) changes.push({ knob, value })
   }
-  return changes
 }
 
-function fieldSwapOf({ found, other, offset }: Side, shift: bigint): FieldSwap {
+/** `offset` is by how much the operand that has been found is to exceed the other. */
+function swapOf(found: bigint, other: bigint, offset: bigint): Swap {
+  return { found, wanted: BigInt.asUintN(256, other + offset) }
+}
+
+function fieldSwapOf(found: bigint, other: bigint, offset: bigint, shift: bigint): FieldSwap {
   const foundField = found >> shift
   const wantedField = BigInt.asUintN(256, (other >> shift) + offset)
-  const wanted = BigInt.asUintN(256, other + offset)
+  const { wanted } = swapOf(found, other, offset)
   return { found, wanted, foundField, wantedField, width: bitLength(foundField | wantedField) }
 }
 
-function fieldCopies(knobs: readonly Knob[], swap: FieldSwap, isTelling: boolean): Change[] {
-  const changes: Change[] = []
+function addFieldCopies(
+  changes: Change[],
+  knobs: readonly Knob[],
+  swap: FieldSwap,
+  isTelling: boolean,
+): void {
   const pattern = isTelling ? swap.foundField.toString(2).padStart(swap.width, '0') : ''
-  for (const knob of knobs) {
+  for (let index = 0; index < knobs.length; index++) {
+    const knob = knobs[index] as Knob
     // Long arrays hold plain amounts, and searching the bits of each would take longer than a run.
     const isSearched = isTelling && (knobs.length <= MAX_SEARCHED_KNOBS || knob.path.length === 1)
     if (knob.kind === 'scalar' && isSearched) addBitFields(changes, knob, swap, pattern)
     if (knob.kind === 'blob') addByteFields(changes, knob, swap)
   }
-  return changes
 }
 
 /**
- * The changes that would meet a goal if an operand is a copy of a knob or of a part of one, the
- * most likely first. With `areRelevant`, the knobs are known to matter and any likeness will do.
+ * The changes that would meet a goal if an operand is a copy of a knob. With `areRelevant`, the knobs
+ * are known to matter and any likeness will do.
  */
-export function* copies(
+export function wholeCopies(
   knobs: readonly Knob[],
-  [left, right]: [bigint, bigint],
+  { left, right }: Operands,
   goal: Goal,
   areRelevant: boolean,
-): Iterable<Change> {
-  const isEquality = goal.kind === ComparisonKind.equality
-  const sides = [
-    { found: left, other: right, offset: offsetOf(goal) },
-    { found: right, other: left, offset: -offsetOf(goal) },
-  ]
-  for (const side of sides) {
-    if (areRelevant || side.found !== 0n || isEquality) yield* wholeCopies(knobs, side)
-  }
+): Change[] {
+  const changes: Change[] = []
+  const offset = offsetOf(goal)
+  const takesZero = areRelevant || goal.kind === ComparisonKind.equality
+  if (takesZero || left !== 0n) addWholeCopies(changes, knobs, swapOf(left, right, offset))
+  if (takesZero || right !== 0n) addWholeCopies(changes, knobs, swapOf(right, left, -offset))
+  return changes
+}
+
+/** The same if it is a copy of a part of one, which is less likely. */
+export function fieldCopies(
+  knobs: readonly Knob[],
+  { left, right }: Operands,
+  goal: Goal,
+  areRelevant: boolean,
+): Change[] {
+  const changes: Change[] = []
   const both = left | right
-  const hasBytes =
-    (isEquality || both >= LEAST_LEFT_ALIGNED) && knobs.some(({ kind }) => kind === 'blob')
-  if (!areRelevant && !hasBytes && both < LEAST_TELLING) return
+  const mayBeBytes = goal.kind === ComparisonKind.equality || both >= LEAST_LEFT_ALIGNED
+  const hasBytes = mayBeBytes && knobs.some(({ kind }) => kind === 'blob')
+  if (!areRelevant && !hasBytes && both < LEAST_TELLING) return changes
   const shift = BigInt(Math.max(0, bitLength(both & -both) - 1) & ~7)
-  for (const side of sides) {
-    const isTelling = areRelevant || side.found >> shift >= LEAST_TELLING
-    if (!isTelling && !(hasBytes && side.found !== 0n)) continue
-    yield* fieldCopies(knobs, fieldSwapOf(side, shift), isTelling)
+  const add = (found: bigint, other: bigint, offset: bigint): void => {
+    const isTelling = areRelevant || found >> shift >= LEAST_TELLING
+    if (!isTelling && !(hasBytes && found !== 0n)) return
+    addFieldCopies(changes, knobs, fieldSwapOf(found, other, offset, shift), isTelling)
   }
+  add(left, right, offsetOf(goal))
+  add(right, left, -offsetOf(goal))
+  return changes
 }

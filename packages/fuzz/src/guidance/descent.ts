@@ -59,8 +59,8 @@ export class Descent {
   private readonly tried = new Set<bigint>()
   private older: Sample
   private newer: Sample
-  private under: Sample | undefined
-  private over: Sample | undefined
+  private under: Sample | undefined = undefined
+  private over: Sample | undefined = undefined
   private misses = 0
 
   constructor(first: Sample, second: Sample, range: { min: bigint; max: bigint }) {

@@ -26,8 +26,8 @@ interface Pursuit {
   start: Point
   goal: Goal
   search: Search
-  agenda?: Agenda
-  reply?: Point
+  agenda: Agenda | undefined
+  reply: Point | undefined
   runs: number
 }
 
@@ -57,8 +57,8 @@ export class Guide {
   /** How often `unlock` has taken on each probe that it has yet to solve. */
   private readonly unlocks = new Map<number, number>()
   private readonly shapesWithKeys = new WeakSet<Tuple>()
-  private afresh: Agenda | undefined
-  private pursuit: Pursuit | undefined
+  private afresh: Agenda | undefined = undefined
+  private pursuit: Pursuit | undefined = undefined
   private awaitsReply = false
   private runs = 0
   private nextForgiveness = FIRST_FORGIVENESS
@@ -163,8 +163,9 @@ export class Guide {
     const { comparisons } = start
     const goals: Goal[] = []
     for (let index = firstIndex; index < comparisons.count; index++) {
-      const [probe, kind] = [comparisons.probe(index), comparisons.kind(index)]
       if (comparisons.order(index) === Order.equal) continue
+      const probe = comparisons.probe(index)
+      const kind = comparisons.kind(index)
       const isWorthIt = onlyKeys
         ? solved.get(probe)
         : solved.has(probe) ||
@@ -174,7 +175,8 @@ export class Guide {
     if (goals.length === 0) return undefined
     const goal = this.random.pick(goals)
     unlocks.set(goal.probe, (unlocks.get(goal.probe) ?? 0) + 1)
-    return { start, goal, search: this.solver.solve(start, goal), runs: 0 }
+    const search = this.solver.solve(start, goal)
+    return { start, goal, search, agenda: undefined, reply: undefined, runs: 0 }
   }
 
   private lastPoint(shape: Tuple, input: Input): Point {
@@ -199,28 +201,26 @@ export class Guide {
     if (isKey) this.shapesWithKeys.add(end.shape)
     if (agenda) return undefined
     this.study(end, 'all')
-    return this.unlocking(end, true, (end.indexOf(probe) as number) + 1)
+    return this.unlocking(end, true, end.comparisons.indexOf(probe) + 1)
   }
 
   private nextPursuit(): Pursuit | undefined {
-    const { toCopy, toProbe, solver } = this
+    const { toCopy, toProbe, afresh } = this
     if (!this.attention.isHopeful) return undefined
-    const fresh = this.afresh?.take()
-    if (fresh)
-      return {
-        ...fresh,
-        search: solver.solve(fresh.start, fresh.goal),
-        agenda: this.afresh,
-        runs: 0,
-      }
     const isCopyingAhead = toCopy.runs > COPYING_LEAD + toProbe.runs
-    for (const agenda of isCopyingAhead ? [toProbe, toCopy] : [toCopy, toProbe]) {
-      const { start, goal } = agenda.take() ?? {}
-      if (!start || !goal) continue
-      const search =
-        agenda === toCopy ? solver.byCopying(start, goal) : solver.byProbing(start, goal)
-      return { start, goal, search, agenda, runs: 0 }
-    }
-    return undefined
+    return (
+      (afresh && this.pursuitFrom(afresh)) ??
+      this.pursuitFrom(isCopyingAhead ? toProbe : toCopy) ??
+      this.pursuitFrom(isCopyingAhead ? toCopy : toProbe)
+    )
+  }
+
+  private pursuitFrom(agenda: Agenda): Pursuit | undefined {
+    const taken = agenda.take()
+    if (!taken) return undefined
+    const { start, goal } = taken
+    const way =
+      agenda === this.toCopy ? 'byCopying' : agenda === this.toProbe ? 'byProbing' : 'solve'
+    return { start, goal, search: this.solver[way](start, goal), agenda, reply: undefined, runs: 0 }
   }
 }

@@ -12,22 +12,32 @@ export interface Goal {
   order: number
 }
 
+export interface Operands {
+  readonly left: bigint
+  readonly right: bigint
+}
+
 /** An input, with the comparisons that it led to. */
 export class Point {
   readonly shape: Tuple
   readonly input: Input
   readonly comparisons: Comparisons
-  /** Where small changes have led. One run serves all goals. */
-  readonly neighbours = new Map<string, Point | undefined>()
   /** Whether `vm.assume` has rejected it. */
   isRejected = false
-  private knownKnobs: Knob[] | undefined
-  private preimages: Map<bigint, Uint8Array> | undefined
+  private knownNeighbours: Map<string, Point | undefined> | undefined = undefined
+  private knownKnobs: Knob[] | undefined = undefined
+  private preimages: Map<bigint, Uint8Array> | undefined = undefined
 
   constructor(shape: Tuple, input: Input, comparisons: Comparisons) {
     this.shape = shape
     this.input = input
     this.comparisons = comparisons
+  }
+
+  /** Where small changes have led. One run serves all goals. */
+  get neighbours(): Map<string, Point | undefined> {
+    this.knownNeighbours ??= new Map()
+    return this.knownNeighbours
   }
 
   get knobs(): Knob[] {
@@ -37,34 +47,19 @@ export class Point {
     return this.knownKnobs
   }
 
-  /** Undefined if the run did not reach the probe. */
-  indexOf(probe: number): number | undefined {
-    const index = this.comparisons.indexOf(probe)
-    return index < 0 ? undefined : index
+  reaches({ probe }: Goal): boolean {
+    return this.comparisons.indexOf(probe) >= 0
   }
 
   meets({ probe, order }: Goal): boolean {
-    const index = this.indexOf(probe)
-    return index !== undefined && this.comparisons.order(index) === order
+    const index = this.comparisons.indexOf(probe)
+    return index >= 0 && this.comparisons.order(index) === order
   }
 
-  operands({ probe }: Goal): [bigint, bigint] | undefined {
-    const index = this.indexOf(probe)
-    if (index === undefined) return undefined
-    return [this.comparisons.left(index), this.comparisons.right(index)]
-  }
-
-  /** By how much the left operand is too large for the goal. */
-  gap(goal: Goal): bigint | undefined {
-    const operands = this.operands(goal)
-    if (!operands) return undefined
-    const [left, right] = operands
-    if (goal.kind === ComparisonKind.equality) return BigInt.asIntN(256, left - right)
-    const isSigned = goal.kind === ComparisonKind.signed
-    const difference = isSigned
-      ? BigInt.asIntN(256, left) - BigInt.asIntN(256, right)
-      : left - right
-    return difference - offsetOf(goal)
+  operands({ probe }: Goal): Operands | undefined {
+    const index = this.comparisons.indexOf(probe)
+    if (index < 0) return undefined
+    return { left: this.comparisons.left(index), right: this.comparisons.right(index) }
   }
 
   /** What the run hashed to get this word. */
@@ -80,4 +75,12 @@ export class Point {
 export function offsetOf({ order }: Goal): bigint {
   if (order === Order.equal) return 0n
   return order === Order.less ? -1n : 1n
+}
+
+/** By how much the left operand is too large for the goal. */
+export function gapOf({ left, right }: Operands, goal: Goal): bigint {
+  if (goal.kind === ComparisonKind.equality) return BigInt.asIntN(256, left - right)
+  const isSigned = goal.kind === ComparisonKind.signed
+  const difference = isSigned ? BigInt.asIntN(256, left) - BigInt.asIntN(256, right) : left - right
+  return difference - offsetOf(goal)
 }

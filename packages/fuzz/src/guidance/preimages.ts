@@ -4,7 +4,7 @@ import { asBuffer, equalBytes, fromHex, keccak256, startsWith, toBigInt, toWordH
 import type { Knob } from '../knobs.ts'
 import { fromWord, toWord, WORD_SIZE } from '../shapes.ts'
 import type { Change } from './changes.ts'
-import type { Point } from './point.ts'
+import type { Operands, Point } from './point.ts'
 
 /** Numbers below this are tried as preimages, outside the EVM. */
 const SMALL_NUMBERS = 2048
@@ -66,6 +66,10 @@ function guess(
   return undefined
 }
 
+export function mayBeHashes({ left, right }: Operands): boolean {
+  return left >= LEAST_HASH && right >= LEAST_HASH
+}
+
 export class PreimageFinder {
   private readonly literals: () => readonly Uint8Array[]
   /** Guessing takes milliseconds, so a campaign does it only so often. */
@@ -75,13 +79,8 @@ export class PreimageFinder {
     this.literals = literals
   }
 
-  /** The changes that would make two hashes equal. */
-  *changes(
-    point: Point,
-    knobs: readonly Knob[],
-    [left, right]: [bigint, bigint],
-  ): Iterable<Change> {
-    if (left < LEAST_HASH || right < LEAST_HASH) return
+  /** The changes that would make two hashes equal. Each is worked out when it is needed. */
+  *changes(point: Point, knobs: readonly Knob[], { left, right }: Operands): Iterable<Change> {
     yield* this.toward(point, knobs, left, right)
     yield* this.toward(point, knobs, right, left)
   }

@@ -5,10 +5,10 @@ import { type Knob, measure, valueAt } from '../knobs.ts'
 import type { Random } from '../random.ts'
 import { type Input, wrap } from '../shapes.ts'
 import { type Admission, type Change, Changer, rangeOf } from './changes.ts'
-import { copies } from './copies.ts'
+import { fieldCopies, wholeCopies } from './copies.ts'
 import { Descent, isChaotic, type Sample, wrappingGuesses } from './descent.ts'
-import type { Goal, Point } from './point.ts'
-import { PreimageFinder } from './preimages.ts'
+import { type Goal, gapOf, type Operands, type Point } from './point.ts'
+import { mayBeHashes, PreimageFinder } from './preimages.ts'
 
 const MAX_COPIES = 4
 const MAX_PROBED_KNOBS = 6
@@ -24,14 +24,16 @@ interface Task {
   /** The paths of the knobs that outer searches have set, and that must stay. */
   readonly held: readonly string[]
   closest: Point
+  /** The changes of the present kind that have been run. */
+  tries: number
 }
 
 function sampleOf(point: Point | undefined, knob: Knob, goal: Goal): Sample | undefined {
   const operands = point?.operands(goal)
   const value = point && valueAt(point.input, knob.path)
   if (!point || !operands || value === undefined) return undefined
-  const [left, right] = operands
-  return { at: measure(value), gap: point.gap(goal) as bigint, left, right }
+  const { left, right } = operands
+  return { at: measure(value), gap: gapOf(operands, goal), left, right }
 }
 
 /** The knob as it is at another point, unless its array has become too short. */
@@ -72,24 +74,22 @@ export class Solver {
   *byCopying(point: Point, goal: Goal, held: readonly string[] = []): Search {
     const operands = point.operands(goal)
     if (!operands) return undefined
-    const task = { goal, held, closest: point }
+    const task = { goal, held, closest: point, tries: 0 }
     const knobs = freeKnobs(point, held)
-    const copied = yield* this.tryChanges(point, task, copies(knobs, operands, goal, false))
-    if (copied || goal.order !== Order.equal) return copied
+    const copied = yield* this.tryCopies(point, task, knobs, operands, false)
+    if (copied || goal.order !== Order.equal || !mayBeHashes(operands)) return copied
+    task.tries = 0
     return yield* this.tryChanges(point, task, this.preimages.changes(point, knobs, operands))
   }
 
   /** Moves one knob after another, each from where those before it have got. */
   *byProbing(point: Point, goal: Goal, held: readonly string[] = []): Search {
-    const task = { goal, held, closest: point }
+    const task = { goal, held, closest: point, tries: 0 }
     const knobs = freeKnobs(point, held)
     // Each attempt favours other knobs.
     const start = this.random.below(knobs.length)
-    for (const chosen of [...knobs.slice(start), ...knobs.slice(0, start)].slice(
-      0,
-      MAX_PROBED_KNOBS,
-    )) {
-      const knob = knobAt(task.closest, chosen)
+    for (let index = 0; index < Math.min(knobs.length, MAX_PROBED_KNOBS); index++) {
+      const knob = knobAt(task.closest, knobs[(start + index) % knobs.length] as Knob)
       const found = knob && (yield* this.probe(task.closest, task, knob))
       if (found) return found
     }
@@ -113,11 +113,11 @@ export class Solver {
     const farSample = sampleOf(far, knob, goal)
     if (farSample?.gap === start.gap) return undefined
     // The knob matters, so any likeness is worth a try. If earlier checks need the rest of it, from here.
-    const [from, { left, right }] = farSample ? [far, farSample] : [point, start]
-    const likenesses = copies([knobAt(from, knob) as Knob], [left, right], goal, true)
+    const from = farSample ? far : point
     const isNumeric = farSample && knob.kind === 'scalar'
     const descended = isNumeric ? yield* this.descend(far, task, knob, start, farSample) : undefined
-    return descended ?? (yield* this.tryChanges(from, task, likenesses))
+    if (descended) return descended
+    return yield* this.tryCopies(from, task, [knobAt(from, knob) as Knob], farSample ?? start, true)
   }
 
   private *neighbour(point: Point, task: Task, reach: 'near' | 'far', knob: Knob): Search {
@@ -137,12 +137,13 @@ export class Solver {
     for (let step = 0, from = start; step < steps; step++) {
       const value = descent.next()
       let point = value === undefined ? undefined : yield* this.visit(from, task, { knob, value })
-      if (point && !point.operands(goal)) point = yield* this.retreat(from, point, task)
+      if (point && !point.reaches(goal)) point = yield* this.retreat(from, point, task)
       if (point?.meets(goal)) return point
       const sample = sampleOf(point, knob, goal)
       if (!point || !sample) break
       descent.add(sample)
-      if (2n * absolute(sample.gap) < absolute(task.closest.gap(goal) ?? 0n)) task.closest = point
+      const closestGap = gapOf(task.closest.operands(goal) as Operands, goal)
+      if (2n * absolute(sample.gap) < absolute(closestGap)) task.closest = point
       if (sample.at !== value) break
       from = point
     }
@@ -151,6 +152,7 @@ export class Solver {
     const changes = guesses
       .filter((value) => !descent.hasTried(value))
       .map((value) => ({ knob, value }))
+    task.tries = 0
     return yield* this.tryChanges(start, task, changes)
   }
 
@@ -162,12 +164,26 @@ export class Solver {
       : undefined
   }
 
+  private *tryCopies(
+    from: Point,
+    task: Task,
+    knobs: readonly Knob[],
+    operands: Operands,
+    areRelevant: boolean,
+  ): Search {
+    task.tries = 0
+    const whole = wholeCopies(knobs, operands, task.goal, areRelevant)
+    const found = whole.length > 0 ? yield* this.tryChanges(from, task, whole) : undefined
+    if (found || task.tries === MAX_COPIES) return found
+    const fields = fieldCopies(knobs, operands, task.goal, areRelevant)
+    return fields.length > 0 ? yield* this.tryChanges(from, task, fields) : undefined
+  }
+
   private *tryChanges(from: Point, task: Task, changes: Iterable<Change>): Search {
-    let tries = 0
     for (const change of changes) {
       const point = yield* this.visit(from, task, change)
       if (point?.meets(task.goal)) return point
-      if (point && ++tries === MAX_COPIES) break
+      if (point && ++task.tries === MAX_COPIES) break
     }
     return undefined
   }
@@ -180,7 +196,7 @@ export class Solver {
     const input = this.changer.apply(from, change)
     if (!input) return undefined
     const point = yield input
-    if (point.indexOf(goal.probe) !== undefined || held.length + 1 >= MAX_MOVED_KNOBS) return point
+    if (point.reaches(goal) || held.length + 1 >= MAX_MOVED_KNOBS) return point
     const check = brokenCheck(from, point, goal)
     if (check?.order !== Order.equal) return point
     return (yield* this.solve(point, check, [...held, change.knob.path.join()])) ?? point
