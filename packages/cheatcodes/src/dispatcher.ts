@@ -274,11 +274,8 @@ export class Dispatcher implements CheatService {
     return failure(`unknown cheatcode with selector ${formatSelector(selector)}; ${remedy}`, cost)
   }
 
-  private run(
-    { installed, entry, handle, isRefused, skipsDecoding }: Route,
-    call: Call,
-    cost: bigint,
-  ): MaybePromise<Answer> {
+  private run(route: Route, call: Call, cost: bigint): MaybePromise<Answer> {
+    const { installed, entry, handle, isRefused, skipsDecoding } = route
     if (isRefused) {
       const reason = 'it must see other calls, and a precompile sees only its own'
       const message = `${qualifiedName(entry)} needs the interceptor backend: ${reason}`
@@ -302,25 +299,21 @@ export class Dispatcher implements CheatService {
     } catch (error) {
       return this.fail(installed, entry, error, cost)
     }
-    if (!isThenable(result)) return this.succeed(installed, entry, result, cost)
+    if (!isThenable(result)) return this.succeed(route, result)
     const seconds = this.settings.handlerTimeoutSeconds
     const pending = installed.isTaped
       ? withDeadline(result, seconds, (reason) => handlerFault(entry, reason))
       : Promise.resolve(result)
     return pending.then(
-      (value) => this.succeed(installed, entry, value, cost),
+      (value) => this.succeed(route, value),
       (error) => this.fail(installed, entry, error, cost),
     )
   }
 
-  private succeed(
-    family: InstalledFamily,
-    entry: TableEntry,
-    result: unknown,
-    cost: bigint,
-  ): Answer {
-    this.updateActivity(family)
-    return { status: 'success', output: encodeResult(entry, result), gasUsed: cost }
+  private succeed({ installed, entry, success }: Route, result: unknown): Answer {
+    this.updateActivity(installed)
+    if (entry.outputs.length === 0) return success
+    return { status: 'success', output: encodeResult(entry, result), gasUsed: success.gasUsed }
   }
 
   private fail(family: InstalledFamily, entry: TableEntry, error: unknown, cost: bigint): Answer {
@@ -366,7 +359,6 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 
 function encodeResult(entry: TableEntry, result: unknown): Uint8Array {
   const { outputs } = entry
-  if (outputs.length === 0) return NO_BYTES
   try {
     return encodeAbi(outputs, outputs.length > 1 && Array.isArray(result) ? result : [result])
   } catch (error) {

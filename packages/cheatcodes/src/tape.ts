@@ -23,19 +23,19 @@ function repeat(entry: Entry | undefined, first = 0): unknown {
  */
 export class Tape {
   /** By kind of request and number. Each kind has its own count: a twin runs more instructions. */
-  private entries: Map<string, Entry> | undefined
+  private entries: Map<string, Entry> | undefined = undefined
   private counts = new Map<string, number>()
   private isPlaying = false
   /** The kinds of the requests that an open draft may yet take back. */
   private readonly drafted: string[] = []
   private openDrafts = 0
   /** Set while recorded code is itself running, as opposed to a call that it has made. */
-  private effects: Effect[] | undefined
+  private effects: Effect[] | undefined = undefined
   /** Copies of the bytes that the running code has been lent. */
-  private lent: Map<() => Uint8Array, Uint8Array> | undefined
+  private lent: Map<() => Uint8Array, Uint8Array> | undefined = undefined
   /** How many nested calls and sandboxes of recorded code have yet to end. */
   private unfinished = 0
-  private missingAwait: Error | undefined
+  private missingAwait: Error | undefined = undefined
 
   /** Call it before each transaction that may be replayed. Until then nothing is kept. */
   startRecording(): void {

@@ -43,11 +43,11 @@ export class Host implements Machine {
   /** What takes cheatvm off the EVM again, oldest first. */
   protected readonly removers: (() => MaybePromise<void>)[] = []
   private readonly ledger: Ledger
-  private service: CheatService | undefined
-  private knownHardfork: { stockName: string; name: Hardfork } | undefined
+  private service: CheatService | undefined = undefined
+  private knownHardfork: { stockName: string; name: Hardfork } | undefined = undefined
   private sandboxDepth = 0
   private precompiles = new Set<Address>()
-  private lastWithoutHooks: MessageCall | undefined
+  private lastWithoutHooks: MessageCall | undefined = undefined
 
   constructor(engine: Engine, context: EngineContext, backend: Backend) {
     this.engine = engine

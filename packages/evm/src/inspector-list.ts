@@ -70,11 +70,11 @@ export class InspectorList {
   /** How deep the calls are that an active hook must hear of. */
   watchedDepth = NO_DEPTH
   /** What has failed the running transaction, or else the last one. */
-  fault: HookFault | undefined
+  fault: HookFault | undefined = undefined
   /** Runs ahead of the `step` hooks, and unlike them can make calls. Data reverts the frame. */
   interlude: (frame: Frame) => MaybePromise<Uint8Array | undefined> = () => undefined
   /** While frames are being ended for a fault, what the next one reverts with. */
-  private failing: Uint8Array | undefined
+  private failing: Uint8Array | undefined = undefined
   private entries: Entry[] = []
   private withHook = byHook([])
   /** The active ones with an `enter` or `exit` hook, in no order. */

@@ -99,8 +99,8 @@ export class Generator {
   actors: readonly bigint[] = []
   private readonly random: Random
   private usesDictionary = false
-  private lastNumber: bigint | undefined
-  private lastAddress: bigint | undefined
+  private lastNumber: bigint | undefined = undefined
+  private lastAddress: bigint | undefined = undefined
 
   constructor(sources: GeneratorSources) {
     this.sources = sources

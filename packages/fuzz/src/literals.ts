@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { type Build, LANDMARK } from '#compiler'
+import { type Build, IMPORTS_AND_STRINGS } from '#compiler'
 import { isPlainText } from './knobs.ts'
 
 const MAX_LENGTH = 100
@@ -14,11 +14,12 @@ const scansByBuild = new WeakMap<Build, Map<string, Scan>>()
 function scan(build: Build, source: string): Scan {
   const found: Scan = { strings: [], imports: [] }
   let isInImport = false
-  for (const [token] of build.sourceText(source).matchAll(LANDMARK)) {
-    if (token === 'import' || token === ';') isInImport = token === 'import'
+  for (const token of build.sourceText(source).match(IMPORTS_AND_STRINGS) ?? []) {
+    isInImport ||= token === 'import'
     if (token[0] !== '"' && token[0] !== "'") continue
     const text = token.slice(1, -1)
     if (isInImport) {
+      isInImport = false
       found.imports.push(text.startsWith('.') ? posix.join(posix.dirname(source), text) : text)
     } else if (text.length <= MAX_LENGTH && !text.includes('\\')) {
       found.strings.push(text)

@@ -56,7 +56,7 @@ class Run {
   private readonly timings: Timings
   private readonly options: RunOptions
   private readonly unfinished: Map<number, SuiteCollector>
-  private failure: { error: unknown } | undefined
+  private failure: { error: unknown } | undefined = undefined
 
   constructor(plan: Plan, timings: Timings, options: RunOptions) {
     this.plan = plan

@@ -26,16 +26,16 @@ function inputsOf(shown: Pick<Verdict, 'sequence' | 'counterexample' | 'failures
  * Every result leaves through here, with its secrets masked.
  */
 export class Session {
-  onFailure: OnFailure | undefined
+  onFailure: OnFailure | undefined = undefined
   private readonly project: Project
   private readonly settings: RunSettings
   private readonly signal: AbortSignal | undefined
-  private executor: Executor | undefined
+  private executor: Executor | undefined = undefined
   private readonly waiting: { suite?: Suite; results: Map<Test, TestResult> } = {
     results: new Map(),
   }
   private progressDue = performance.now() + PROGRESS_MILLISECONDS
-  private current: { suite: Suite; executor: Executor; opened: OpenSuite } | undefined
+  private current: { suite: Suite; executor: Executor; opened: OpenSuite } | undefined = undefined
 
   /** Once `signal` aborts, the running test fails with its reason and the session is of no more use. */
   constructor(project: Project, settings: RunSettings, signal?: AbortSignal) {

@@ -28,11 +28,13 @@ export class GasTally {
     let total = 0n
     let middles = 0n
     let seen = 0
-    for (const [gas, count] of [...this.counts].sort(([left], [right]) => left - right)) {
+    const lower = Math.floor((runs - 1) / 2)
+    const upper = Math.floor(runs / 2)
+    for (const gas of Float64Array.from(this.counts.keys()).sort()) {
+      const count = this.counts.get(gas) as number
       total += BigInt(gas) * BigInt(count)
-      for (const middle of [Math.floor((runs - 1) / 2), Math.floor(runs / 2)]) {
-        if (seen <= middle && middle < seen + count) middles += BigInt(gas)
-      }
+      if (seen <= lower && lower < seen + count) middles += BigInt(gas)
+      if (seen <= upper && upper < seen + count) middles += BigInt(gas)
       seen += count
     }
     return { runs, meanGas: total / BigInt(runs), medianGas: middles / 2n }

@@ -7,7 +7,6 @@ import {
   delegateOf,
   NO_BYTES,
   Opcode,
-  pushSize,
   StateMiss,
   type World,
 } from '#evm'
@@ -28,7 +27,6 @@ interface Candidate extends KnownCode {
   readonly gaps: readonly ByteRange[]
 }
 
-const SELECTOR_SIZE = 4
 /** A library's code starts with a PUSH20 of its own address. */
 const OWN_ADDRESS: ByteRange = { start: 1, length: 20 }
 
@@ -56,27 +54,19 @@ function matches({ kind, code: { bytes }, gaps }: Candidate, actual: Uint8Array)
   if (kind === 'deployed' ? actual.length !== bytes.length : actual.length < bytes.length) {
     return false
   }
-  let index = 0
+  let from = 0
   for (const { start, length } of [...gaps, { start: bytes.length, length: 0 }]) {
-    for (; index < start; index++) if (bytes[index] !== actual[index]) return false
-    index = start + length
+    if (Buffer.compare(bytes.subarray(from, start), actual.subarray(from, start))) return false
+    from = start + length
   }
   return true
 }
 
-/** The contracts whose selectors the code pushes, as a dispatcher does. Data may hide some. */
+/** The contracts whose selectors the code holds, as a dispatcher does without their leading zeros. */
 function withSelectorsIn(code: Uint8Array, contracts: readonly Contract[]): Contract[] {
   const bytes = asBuffer(code)
-  const pushed = new Set([0])
-  for (let at = 0; at < code.length; at++) {
-    const size = pushSize(code[at] as number)
-    if (size > 0 && size <= SELECTOR_SIZE && at + size < code.length) {
-      pushed.add(bytes.readUIntBE(at + 1, size))
-    }
-    at += size
-  }
   return contracts.filter(({ selectors }) =>
-    Object.values(selectors).every((selector) => pushed.has(Number(selector))),
+    Object.values(selectors).every((hex) => bytes.includes(hex.replace(/^0x(00)*/, ''), 0, 'hex')),
   )
 }
 

@@ -172,12 +172,12 @@ class Decoder {
 /** Decodes a parameter list that begins at `start`. Throws an AbiError for malformed data. */
 export function decodeAbi(fields: readonly AbiField[], data: Uint8Array, start = 0): AbiValue[] {
   // Most cheatcodes take only single words.
-  const values: AbiValue[] = []
-  for (let at = start; values.length < fields.length; at += 32) {
-    const { type } = fields[values.length] as AbiField
+  const values = new Array<AbiValue>(fields.length)
+  for (let index = 0, at = start; index < fields.length; index++, at += 32) {
+    const { type } = fields[index] as AbiField
     const value = at + 32 <= data.length ? readWord(type, data, at) : undefined
     if (value === undefined) return new Decoder(data).fields(fields, start)
-    values.push(value)
+    values[index] = value
   }
   return values
 }

@@ -95,7 +95,7 @@ function indexErrors(items: Iterable<AbiItem>): Map<number | undefined, CustomEr
 /** Puts revert data into forge's words. */
 export class RevertDecoder {
   private readonly abiItems: () => Iterable<AbiItem>
-  private errors: Map<number | undefined, CustomError[]> | undefined
+  private errors: Map<number | undefined, CustomError[]> | undefined = undefined
 
   /** `abiItems` gives the project's custom errors. It is called when one is first needed. */
   constructor(abiItems: () => Iterable<AbiItem> = () => []) {

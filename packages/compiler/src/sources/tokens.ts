@@ -12,6 +12,11 @@ const STRING = /"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*
 
 /** Comments, strings, words, braces and semicolons. Skipping the rest keeps a scan for imports quick. */
 export const LANDMARK = new RegExp(`${COMMENT.source}|${STRING.source}|[\\w$]+|[{};]`, 'g')
+/** With the comments, in which neither counts. */
+export const IMPORTS_AND_STRINGS = new RegExp(
+  `${COMMENT.source}|${STRING.source}|\\bimport\\b`,
+  'g',
+)
 /** A dot counts as a letter, so that neither `x.slot` nor `token.require` is taken apart. */
 const TOKEN = new RegExp(
   `${COMMENT.source}|(?:hex|unicode)?(?:${STRING.source})|[\\w$.]+|:=|\\S`,

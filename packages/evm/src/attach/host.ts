@@ -24,7 +24,7 @@ const attachedEvms = new WeakSet<EVM>()
 /** A user's own EVM, with its own state manager. */
 export class AttachedHost extends Host {
   /** Runs before a transaction's hooks, and unlike those only once. */
-  onTransaction: (() => void) | undefined
+  onTransaction: (() => void) | undefined = undefined
 
   constructor(evm: EVM, backend: Backend) {
     const ledger = new AttachedLedger(evm)

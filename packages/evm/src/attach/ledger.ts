@@ -51,7 +51,7 @@ export class AttachedLedger implements Ledger, StateOwner {
   private readonly evm: EVM
   private readonly attempts: Attempt[] = []
   private readonly survivors: SurvivingWrites
-  private replaced: ReplacedValues | undefined
+  private replaced: ReplacedValues | undefined = undefined
   private incoming: HeaderValues = headerValuesOf({})
   private alwaysWarm: readonly Address[] = []
 

@@ -27,9 +27,9 @@ export class Interceptor {
   private readonly isolation: Isolation
   private readonly cheatAddresses = new Map<Address, CheatAddress>()
   /** Undefined under the precompile backend. */
-  private service: CheatService | undefined
+  private service: CheatService | undefined = undefined
   /** A call that the engine takes for a success, until its writes have been kept. */
-  private failingCheat: MessageCall | undefined
+  private failingCheat: MessageCall | undefined = undefined
 
   constructor(
     engine: Engine,

@@ -52,9 +52,9 @@ export class Isolation implements CallIsolation {
   heedsBlockGasLimit = true
   terms: Terms = { hasRealSender: true, settlesAsCheated: true }
   /** If it is set, these fees show in such transactions and after them, but nobody pays them. */
-  cheatedFees: (() => CheatedFees) | undefined
+  cheatedFees: (() => CheatedFees) | undefined = undefined
   /** Hears of the start of each transaction. What it returns hears of the end of an inner one. */
-  onBegin: (() => () => void) | undefined
+  onBegin: (() => () => void) | undefined = undefined
   private readonly ledger: Ledger
   private readonly machine: Machine
   private readonly beginUnder: BeginUnder

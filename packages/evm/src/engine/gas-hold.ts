@@ -6,7 +6,7 @@ export type GasFigures = Readonly<Pick<Frame, 'gasLeft' | 'gasRefund'>>
 /** While gas is paused, each instruction starts from the figures that its frame was first seen with. */
 export class GasHold {
   /** Undefined while gas is metered. */
-  private held: WeakMap<MessageCall, GasFigures> | undefined
+  private held: WeakMap<MessageCall, GasFigures> | undefined = undefined
 
   get isOn(): boolean {
     return this.held !== undefined

@@ -35,7 +35,7 @@ export class SteppedMarkers implements Paths {
   discoveries = 0
   private readonly onMarker: OnMarker
   /** The frame whose last instruction has pushed a marker that is to be zero. */
-  private switched: StockFrame | undefined
+  private switched: StockFrame | undefined = undefined
 
   constructor(onMarker: OnMarker) {
     this.onMarker = onMarker

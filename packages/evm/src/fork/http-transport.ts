@@ -64,7 +64,7 @@ export class HttpTransport {
   private readonly noProxy: string
   private readonly secrets: string[]
   private readonly credentials: string[]
-  private dispatcher: Dispatcher | undefined
+  private dispatcher: Dispatcher | undefined = undefined
   private hasAnswered = false
 
   constructor({ headers = [], timeoutMilliseconds, environmentVariables, ...endpoint }: Endpoint) {

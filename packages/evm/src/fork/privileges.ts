@@ -13,7 +13,7 @@ export class Privileges {
   /** Whether `setUp` is over. From then on forge caches nothing that a transaction reads. */
   protected isLent = false
   /** The CREATE2 factory, if it was deployed here and did not come with a fork. */
-  ownFactory: Address | undefined
+  ownFactory: Address | undefined = undefined
   /** Never changed, only replaced, so that saving it costs nothing. */
   protected persistent: ReadonlySet<Address> = new Set()
   protected readonly trusted = new Set<Address>()

@@ -30,7 +30,7 @@ export class RemoteChain {
   private readonly url: string
   private readonly options: RemoteOptions
   private readonly answers = new Map<string, Promise<unknown>>()
-  private givesWholeAccounts: boolean | undefined
+  private givesWholeAccounts: boolean | undefined = undefined
 
   constructor(endpoint: Endpoint, options: RemoteOptions) {
     this.client = new RpcClient(endpoint)

@@ -16,7 +16,7 @@ export class NativeFrame implements PrecompileFrame {
   private readonly logs: StockLog[] = []
   private gasRefund = 0n
   /** Once it is set, what the precompile goes on to do counts for nothing. */
-  private ending: ExecResult | undefined
+  private ending: ExecResult | undefined = undefined
 
   constructor(engine: Engine, context: EngineContext, call: MessageCall) {
     this.engine = engine

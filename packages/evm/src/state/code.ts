@@ -1,5 +1,6 @@
+import { Buffer } from 'node:buffer'
 import { crc32 } from 'node:zlib'
-import { type Address, asBuffer, NO_BYTES, toHex } from '../bytes.ts'
+import { type Address, NO_BYTES, toHex } from '../bytes.ts'
 import { keccak256 } from '../scan.ts'
 
 const DELEGATION_SIZE = 23
@@ -9,6 +10,8 @@ const MAX_INTERNED_BYTES = 1 << 25
 export const MAX_CODE_SIZE = 1 << 22
 
 const interned = new Map<number, Code>()
+/** The last one of each length, since comparing is several times as fast as a checksum. */
+const latest = new Map<number, Code>()
 let internedBytes = 0
 
 /** The account whose code runs in place of this code (EIP-7702). */
@@ -37,12 +40,21 @@ export class Code {
   /** One object for equal bytes, so that a contract deployed in every run is translated once. */
   static of(bytes: Uint8Array): Code {
     if (bytes.length === 0) return Code.EMPTY
+    const last = latest.get(bytes.length)
+    if (last && Buffer.compare(last.bytes, bytes) === 0) return last
+    const code = Code.intern(bytes)
+    latest.set(bytes.length, code)
+    return code
+  }
+
+  private static intern(bytes: Uint8Array): Code {
     const checksum = crc32(bytes)
     const known = interned.get(checksum)
-    if (known && asBuffer(known.bytes).equals(bytes)) return known
+    if (known && Buffer.compare(known.bytes, bytes) === 0) return known
     internedBytes += bytes.length
     if (internedBytes > MAX_INTERNED_BYTES) {
       interned.clear()
+      latest.clear()
       internedBytes = bytes.length
     }
     const code = new Code(new Uint8Array(bytes))

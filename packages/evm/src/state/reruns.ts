@@ -14,7 +14,7 @@ export class Reruns {
   /** How many of them, from the outermost on, must not run again. */
   private barred = 0
   /** What a read has thrown at a user's code within the innermost. */
-  private failedRead: Error | undefined
+  private failedRead: Error | undefined = undefined
 
   constructor(remedy: string) {
     this.remedy = remedy

@@ -55,11 +55,11 @@ export interface StoreMark {
 export class Store extends StoredState {
   readonly journal = new Journal(this)
   /** Hears that `prewarmed` names another hardfork. */
-  onHardfork: (() => void) | undefined
+  onHardfork: (() => void) | undefined = undefined
   private readonly checkpoints: number[] = []
   private presentPrewarmed = NOTHING_WARM
   /** The last one to be warm. */
-  private coinbase: Account | undefined
+  private coinbase: Account | undefined = undefined
   private spared: readonly Address[] = []
 
   imports(): WebAssembly.ModuleImports {

@@ -61,12 +61,12 @@ export class Planner {
   /** The rest of this sequence's opening, or of a plan. The last step is next. */
   private queue: Step[] = []
   /** Whether each action is left out of this sequence. */
-  private benched: Map<Action, boolean> | undefined
+  private benched: Map<Action, boolean> | undefined = undefined
   /** Whether little time passes in this sequence. Uniform delays never put two calls in one block. */
   private isHasty = false
   private hasPlanned = false
   private swarmSize = Infinity
-  private last: Action | undefined
+  private last: Action | undefined = undefined
   private discardsInARow = 0
 
   constructor({ fuzzer, senders, player, leads, depth, usesAllActions }: PlannerParts) {

@@ -29,7 +29,7 @@ export class Reentry implements Inspector {
   private readonly config: InvariantConfig
   private actions: readonly Action[] = []
   private seed = 0n
-  private generator: Generator | undefined
+  private generator: Generator | undefined = undefined
   private isInside = false
 
   /** The calls that `spared` makes are left alone. */

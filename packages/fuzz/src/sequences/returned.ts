@@ -16,7 +16,7 @@ export class Returned {
   readonly previous: Returned | undefined
   private readonly action: Action
   private readonly output: Uint8Array
-  private decoded: Knob[] | undefined
+  private decoded: Knob[] | undefined = undefined
 
   constructor(action: Action, output: Uint8Array, previous: Returned | undefined) {
     this.action = action

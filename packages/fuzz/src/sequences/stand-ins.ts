@@ -39,7 +39,7 @@ function isPlain(value: bigint): boolean {
 /** Replaces the values of one call. A value always has the same stand-in, so calls still agree. */
 class StandIns {
   private readonly knowledge: Knowledge
-  private hash: bigint | undefined
+  private hash: bigint | undefined = undefined
 
   constructor(knowledge: Knowledge) {
     this.knowledge = knowledge

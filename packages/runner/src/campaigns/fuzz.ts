@@ -58,14 +58,14 @@ class FuzzCampaign {
   /** How to come by the same failure again. */
   private readonly replay: Replay
   private readonly allowance: Allowance
-  private corpus: FuzzCorpus | undefined
+  private corpus: FuzzCorpus | undefined = undefined
   private readonly test: ContractFunction
   private readonly shape: Tuple
   private readonly start: Mark
   private readonly tally = new GasTally()
   private readonly log: LogOfRuns | undefined
   private readonly earlierAssertion: object | undefined
-  private lastCalldata: Uint8Array | undefined
+  private lastCalldata: Uint8Array | undefined = undefined
   private firstCase = { gasUsed: 0n, intrinsicGas: 0n }
 
   constructor(context: TestContext) {

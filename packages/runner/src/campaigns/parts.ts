@@ -52,7 +52,7 @@ export class Allowance {
   private readonly milliseconds: number
   private readonly isTimed: boolean
   private startTime = 0
-  private deadline: number | undefined
+  private deadline: number | undefined = undefined
   private readonly bulletin: Bulletin<never> | undefined
 
   constructor({ runs, timeout }: { runs: number; timeout?: number }, part: Part) {

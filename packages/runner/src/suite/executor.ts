@@ -91,11 +91,11 @@ export class Executor {
   config: Config
   /** The test contract. */
   target: Address = ZERO_ADDRESS
-  onFailure: OnFailure | undefined
+  onFailure: OnFailure | undefined = undefined
   /** What `transact` ran last, for a replay. */
-  lastRequest: UnsignedRequest | undefined
-  meter: Meter | undefined
-  witness: Witness | undefined
+  lastRequest: UnsignedRequest | undefined = undefined
+  meter: Meter | undefined = undefined
+  witness: Witness | undefined = undefined
   readonly project: Project
   readonly nonContractCalls: NonContractCalls | undefined
   private readonly decoder: RevertDecoder
@@ -123,6 +123,8 @@ export class Executor {
     })
     chain.testTerms = { ...chain.testTerms, settlesAsCheated: true, beginsAsConfigured: true }
     chain.repeatsRuns = true
+    // Each suite starts from here, and a change of hardfork is slow.
+    chain.hardfork = hardforkOf(config)
     if (config.enableTxGasLimit) chain.capGas()
     chain.remembersCreations = cheats.settings.rules.remembersCreations
     chain.undoesHalts = cheats.settings.rules.undoesHalts

@@ -41,8 +41,8 @@ export class NonContractCalls implements Inspector {
   private readonly isTracing: boolean
   private readonly subscription: Subscription
   private followsTracedSetUp = false
-  private called: Sighting | undefined
-  private measured: Sighting | undefined
+  private called: Sighting | undefined = undefined
+  private measured: Sighting | undefined = undefined
 
   constructor(chain: Chain, isTracing: boolean) {
     this.chain = chain

@@ -9,7 +9,8 @@ const DATA = 4
 const WORD_SIZE = 32
 
 function differsInTopic(checks: LogChecks, expected: Log, actual: Log, index: number): boolean {
-  const [left, right] = [expected.topics[index], actual.topics[index]]
+  const left = expected.topics[index]
+  const right = actual.topics[index]
   return checks[index] === true && !!left && !!right && !equalBytes(left, right)
 }
 

@@ -41,7 +41,7 @@ export class ReferenceEngine implements Engine {
   private readonly stock: EvmMethods
   private readonly ownProperties: PropertyDescriptorMap
   private readonly activations: Activation[] = []
-  private instrumented: object | undefined
+  private instrumented: object | undefined = undefined
 
   constructor(evm: EVM, context: EngineContext, owner: StateOwner) {
     this.evm = evm

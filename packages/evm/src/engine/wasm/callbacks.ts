@@ -23,7 +23,7 @@ import type { Watch } from './watch.ts'
 export class Callbacks {
   readonly core: Core
   hardfork: Hardfork = 'osaka'
-  onMarker: OnMarker | undefined
+  onMarker: OnMarker | undefined = undefined
   /** Whether hooks have seen the instruction that the core is about to run. */
   isStepping = false
   /** What a hook has reverted the frame with. Undefined if the core has only stopped to be stepped. */

@@ -28,8 +28,8 @@ export class WasmEngine extends EVM implements Engine {
   private readonly store: Store
   private readonly callbacks: Callbacks
   private readonly loop: MessageLoop
-  private knownFeedback: Feedback | undefined
-  private knownBranches: Branches | undefined
+  private knownFeedback: Feedback | undefined = undefined
+  private knownBranches: Branches | undefined = undefined
 
   constructor(context: EngineContext<StoreLedger>, hardfork: Hardfork) {
     super(evmOptions(context.ledger.store, hardfork, context.limits))

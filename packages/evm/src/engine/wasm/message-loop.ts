@@ -68,7 +68,7 @@ export class MessageLoop {
   private readonly starter: Starter
   /** Stands for a transaction's own call for as long as that is a plain one. */
   private readonly unannounced: MessageCall
-  private top: Activation | undefined
+  private top: Activation | undefined = undefined
   private ticks = 0
   private isInCore = false
 

@@ -50,7 +50,7 @@ export class Explorer {
   private readonly config: InvariantConfig
   private readonly trials: Trials
   private readonly steering: Steering<Trial> | undefined
-  private readonly digger: Digger | undefined
+  private readonly digger: Digger | undefined = undefined
   private readonly spares: StoredEntry[] = []
   private diggingCredit = 0
   private harvest = { run: 0, interval: HARVEST_INTERVALS.first, leads: 0 }

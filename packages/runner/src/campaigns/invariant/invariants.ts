@@ -54,7 +54,7 @@ export class Invariants {
   /** The same, until it has failed. */
   afterwards: Question | undefined
   /** The one that is running, in case that throws. */
-  running: Invariant | undefined
+  running: Invariant | undefined = undefined
   /** How often a best value has been beaten. */
   records = 0
   /** Called with the chain as the failure has left it. */
@@ -65,7 +65,7 @@ export class Invariants {
   private readonly surroundings: Surroundings | undefined
   private readonly hasMaximised: boolean
   /** Whether proofs count in this round of checks. It is found out when it first matters. */
-  private allowsProofs: boolean | undefined
+  private allowsProofs: boolean | undefined = undefined
 
   constructor(context: TestContext, player: Player, tests: readonly Test[]) {
     const { executor, project, contract } = context

@@ -81,9 +81,9 @@ export class Player {
   private readonly reentering: Subscription
   private hasStrayed = false
   /** What to ask the chain as the next transaction ends, and then the answers. */
-  private wanted: 'contracts' | 'footprint' | undefined
+  private wanted: 'contracts' | 'footprint' | undefined = undefined
   private contracts: readonly Address[] = NONE
-  private footprint: Footprint | undefined
+  private footprint: Footprint | undefined = undefined
 
   /** Make it in the state after `setUp`. */
   constructor(executor: Executor, repertoire: Repertoire, purse: Purse) {
