@@ -16,6 +16,7 @@ export {
 export { interpret } from './interpreter'
 export { keccak } from './keccak'
 export { runMetered } from './metered'
+export { listConstants } from './pushes'
 export { hashPair } from './recent-hashes'
 export { getPricedRevision, setPricedRevision, setRevisions } from './rules'
 export * from './state/index'

@@ -7,6 +7,7 @@ import { type CoreExports, Heap, instantiateCore } from './engine/wasm/module.ts
 const OUTPUT = 1 << 16
 const INPUT = OUTPUT + 32
 const INITIAL_INPUT_SPACE = 1 << 18
+const CONSTANTS_TABLE_SIZE = 1 << 14
 
 let scanner: { heap: Heap; core: CoreExports } | undefined
 
@@ -28,4 +29,13 @@ export function keccak256(data: Uint8Array): Uint8Array {
 
 export function countZeros(data: Uint8Array): number {
   return scannerWith(data).core.countZeros(INPUT, data.length)
+}
+
+/** The positions of the PUSHes in code whose values are no places to jump to. Few of them repeat a value. */
+export function findConstants(code: Uint8Array): Int32Array {
+  const { heap, core } = scannerWith(code)
+  const list = (INPUT + code.length + 3) & ~3
+  heap.reach(list + 2 * code.length + CONSTANTS_TABLE_SIZE)
+  const count = core.listConstants(INPUT, code.length, list)
+  return heap.words.slice(list >> 2, (list >> 2) + count)
 }

@@ -1,4 +1,4 @@
-import { asBuffer, Opcode, pushSize } from '#evm'
+import { asBuffer, findConstants, pushSize } from '#evm'
 import type { Random } from './random.ts'
 
 const MAX_CODES = 64
@@ -18,15 +18,10 @@ function scanConstants(code: Uint8Array): Constants {
   const bytes = asBuffer(code)
   const narrow = new Set<number>()
   const wide = new Set<string>()
-  for (let at = 0; at < code.length; at++) {
+  for (const at of findConstants(code)) {
     const size = pushSize(code[at] as number)
-    if (size === 0) continue
-    const start = at + 1
-    at += size
-    if (at >= code.length || code[at + 1] === Opcode.Jump || code[at + 1] === Opcode.JumpI) continue
-    const value = size <= MAX_NARROW_SIZE ? bytes.readUIntBE(start, size) : undefined
-    if (value === undefined) wide.add(bytes.toString('hex', start, start + size))
-    else if (size === 1 || code[value] !== Opcode.JumpDest) narrow.add(value)
+    if (size <= MAX_NARROW_SIZE) narrow.add(bytes.readUIntBE(at + 1, size))
+    else wide.add(bytes.toString('hex', at + 1, at + 1 + size))
   }
   return { narrow: [...narrow].map(BigInt), wide: [...wide].map((hex) => BigInt(`0x${hex}`)) }
 }

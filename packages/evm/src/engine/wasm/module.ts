@@ -26,6 +26,7 @@ export interface CoreExports {
   keccak(input: number, size: number, output: number): void
   hashPair(frame: number): number
   countZeros(start: number, size: number): number
+  listConstants(code: number, size: number, list: number): number
   startCoverage(): void
   countDiscoveries(): number
   discardBlocks(revision: number): void
