@@ -7,8 +7,9 @@ import { workersWanted } from '../../packages/runner/src/workers/sizing.ts'
 import { isShortRun, setThrift } from '../../packages/runner/src/workers/thrift.ts'
 import { project } from '../compiler/project.ts'
 
+const jobOf = (estimate, kind = 'unit') => ({ estimate, tests: [{ kind }] })
 const planOf = (...suites) =>
-  suites.map((estimates, suite) => ({ suite, jobs: estimates.map((estimate) => ({ estimate })) }))
+  suites.map((jobs, suite) => ({ suite, jobs: jobs.map((job) => (job.tests ? job : jobOf(job))) }))
 const amount = (jobs, milliseconds) => ({ jobs, milliseconds })
 
 describe('scheduling', () => {
@@ -47,6 +48,29 @@ describe('scheduling', () => {
     setThrift(false)
     expect(thrifty).not.to.equal(usual)
     expect(cachedDataVersionTag()).to.equal(usual)
+  })
+
+  it('leaves short invariant campaigns to one thread, until the others have nothing else', async () => {
+    const campaign = (estimate) => [jobOf(estimate, 'invariant')]
+    const plan = planOf(
+      campaign(900),
+      campaign(90),
+      campaign(80),
+      [70],
+      campaign(60),
+      [50],
+      campaign(40),
+    )
+    const main = new JobBoard(plan)
+    const worker = new JobBoard(plan, main.memory)
+    const taken = []
+    for (const board of [worker, main, worker, main, worker, worker, main])
+      taken.push((await board.claimSuite()).index)
+    expect(taken).to.deep.equal([0, 1, 3, 2, 5, 4, 6])
+    expect([await main.claimSuite(), await worker.claimSuite()]).to.deep.equal([
+      undefined,
+      undefined,
+    ])
   })
 
   it('lets a thread join only a suite that is worth setting up again', async () => {

@@ -1,16 +1,24 @@
 import { setTimeout } from 'node:timers/promises'
 import { type Plan, type PlannedSuite, totalEstimate } from './plan.ts'
 
-/** The cells of each suite. One more cell, the last, counts the suites that have been taken. */
-const JOBS_TAKEN = 0
-const SHARING = 1
-const CELLS_PER_SUITE = 2
+// The cells of each suite.
+const IS_TAKEN = 0
+const JOBS_TAKEN = 1
+const SHARING = 2
+const CELLS_PER_SUITE = 3
 
 /** What the SHARING cell holds. A positive value is the milliseconds that joining costs. */
 const UNDECIDED = 0
 const NOT_SHARED = -1
 
 const POLL_MILLISECONDS = 5
+/** About what V8 spends on a thread's first invariant campaigns, until it has optimised their code. */
+const WARM_UP_MILLISECONDS = 400
+
+function hasShortCampaign({ jobs }: PlannedSuite): boolean {
+  const hasCampaign = jobs.some(({ tests }) => tests[0]?.kind === 'invariant')
+  return hasCampaign && totalEstimate(jobs) < WARM_UP_MILLISECONDS
+}
 
 /** An amount of work, with its estimated time. */
 export interface Amount {
@@ -34,10 +42,20 @@ export class JobBoard {
   readonly memory: SharedArrayBuffer
   private readonly cells: Int32Array
   private readonly plan: Plan
+  /** The suites with short invariant campaigns. Whoever takes the first goes on with the others. */
+  private readonly shortCampaigns: number[]
+  /** The suites that this thread has yet to ask for, in its order. */
+  private preferred: number[]
 
   constructor(plan: Plan, memory?: SharedArrayBuffer) {
-    const cellCount = plan.length * CELLS_PER_SUITE + 1
+    const cellCount = plan.length * CELLS_PER_SUITE
     this.plan = plan
+    this.shortCampaigns = plan.flatMap((suite, index) => (hasShortCampaign(suite) ? index : []))
+    const followers = this.shortCampaigns.slice(1)
+    this.preferred = [
+      ...[...plan.keys()].filter((suite) => !followers.includes(suite)),
+      ...followers,
+    ]
     this.memory = memory ?? new SharedArrayBuffer(cellCount * Int32Array.BYTES_PER_ELEMENT)
     this.cells = new Int32Array(this.memory)
   }
@@ -52,8 +70,8 @@ export class JobBoard {
 
   /** Undefined when nothing is left that is worth this thread's while. */
   async claimSuite(): Promise<Claim | undefined> {
-    const next = Atomics.add(this.cells, this.cells.length - 1, 1)
-    if (next < this.plan.length) return { index: next, isFirst: true }
+    const next = this.takeSuite()
+    if (next !== undefined) return { index: next, isFirst: true }
     for (;;) {
       let best = { index: -1, gain: 0 }
       let isUndecided = false
@@ -86,6 +104,16 @@ export class JobBoard {
     const cell = suite * CELLS_PER_SUITE + JOBS_TAKEN
     let taken = Atomics.load(this.cells, cell)
     while (taken < job) taken = Atomics.compareExchange(this.cells, cell, taken, job)
+  }
+
+  private takeSuite(): number | undefined {
+    const next = this.preferred.find(
+      (suite) => Atomics.exchange(this.cells, suite * CELLS_PER_SUITE + IS_TAKEN, 1) === 0,
+    )
+    if (next === undefined) return undefined
+    const goesOnWith = next === this.shortCampaigns[0] ? this.shortCampaigns : []
+    this.preferred = [...goesOnWith, ...this.preferred.slice(this.preferred.indexOf(next) + 1)]
+    return next
   }
 
   private sharingOf(suite: number): number {
