@@ -201,6 +201,13 @@ export function isPlainCall(fields: readonly AbiField[], data: Uint8Array): bool
   return true
 }
 
+/** A view of the `bytes` that a parameter list at `start` begins with. Undefined for malformed data. */
+export function firstBytesIn(data: Uint8Array, start: number): Uint8Array | undefined {
+  const sizeAt = start + smallWordAt(data, start)
+  const end = sizeAt + 32 + smallWordAt(data, sizeAt)
+  return end <= data.length ? data.subarray(sizeAt + 32, end) : undefined
+}
+
 /** Infinite for a word that is no offset or length. */
 function smallWordAt(data: Uint8Array, at: number): number {
   return at + 32 <= data.length && isZero(data, at, at + 28) ? uint32At(data, at + 28) : Infinity

@@ -54,11 +54,14 @@ function addBitFields(
   const word = toWord(shape, value)
   const masked = (word & found) === found ? fromWord(shape, word ^ found ^ wanted) : undefined
   if (masked !== undefined && found !== word) changes.push({ knob, value: masked })
-  const bits =
-    bitsByKnob.get(knob) ?? BigInt.asUintN(shape.bits, value).toString(2).padStart(shape.bits, '0')
+  const unsigned = BigInt.asUintN(shape.bits, value)
+  if (unsigned < foundField) return
+  const bits = bitsByKnob.get(knob) ?? unsigned.toString(2).padStart(shape.bits, '0')
   bitsByKnob.set(knob, bits)
   const places: number[] = []
-  for (let at = bits.indexOf(pattern); at >= 0; at = bits.indexOf(pattern, at + 1)) {
+  // Searching the leading zeros of a small value would take most of the time.
+  const first = foundField === 0n ? 0 : bits.indexOf('1') - pattern.indexOf('1')
+  for (let at = bits.indexOf(pattern, first); at >= 0; at = bits.indexOf(pattern, at + 1)) {
     places.push(shape.bits - at - width)
   }
   if (places.length === 0) return

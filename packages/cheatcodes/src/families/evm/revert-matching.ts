@@ -1,16 +1,6 @@
 import { Buffer, isAscii } from 'node:buffer'
-import {
-  type Address,
-  asBuffer,
-  checksumAddress,
-  equalBytes,
-  fromHex,
-  type Hex,
-  type Outcome,
-  toHex,
-} from '#evm'
-import { selectorOf } from '../../abi/decode.ts'
-import { fieldsOf, tryDecode } from '../../format/decoding.ts'
+import { type Address, asBuffer, checksumAddress, equalBytes, type Outcome, toHex } from '#evm'
+import { firstBytesIn, selectorOf } from '../../abi/decode.ts'
 import { CHEATCODE_ERROR_SELECTOR, ERROR_SELECTOR } from '../../format/revert.ts'
 import type { CheatSettings } from '../../settings.ts'
 
@@ -24,23 +14,16 @@ export interface RevertPattern {
   readonly isSubstring?: boolean
 }
 
-const BYTES = fieldsOf('bytes')
-
-function decodeBytes(data: Uint8Array, start: number): Uint8Array | undefined {
-  const hex = tryDecode(BYTES, data, start)?.[0] as Hex | undefined
-  return hex && fromHex(hex)
-}
-
 /** The message inside `Error(string)` or `CheatcodeError(string)`. Other data is left as it is. */
 export function unwrapMessage(data: Uint8Array): Uint8Array {
   const selector = selectorOf(data)
   const isWrapped = selector === ERROR_SELECTOR || selector === CHEATCODE_ERROR_SELECTOR
-  return (isWrapped && decodeBytes(data, 4)) || data
+  return (isWrapped && firstBytesIn(data, 4)) || data
 }
 
 /** Revert data as text where it is text, and as hex otherwise. */
 export function showRevertData(data: Uint8Array): string {
-  const text = decodeBytes(data, 0) ?? (isAscii(data) ? data : undefined)
+  const text = firstBytesIn(data, 0) ?? (isAscii(data) ? data : undefined)
   return text ? asBuffer(text).toString() : toHex(data)
 }
 
