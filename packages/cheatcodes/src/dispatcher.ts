@@ -24,7 +24,7 @@ import type { Cheat, CheatContext, Family } from './define.ts'
 import { failWith, performAnswer } from './faults.ts'
 import { InstalledFamily, type Surroundings } from './installed-family.ts'
 import type { CheatSettings } from './settings.ts'
-import { Drafts } from './state/family-state.ts'
+import { Drafts, type SavedFamilyState } from './state/family-state.ts'
 import { DispatchTable, formatSelector, type TableEntry } from './table.ts'
 import { Tape } from './tape.ts'
 import { tapedInspector, tapedMachine } from './taped-machine.ts'
@@ -183,7 +183,9 @@ export class Dispatcher implements CheatService {
 
   /** Every call of an invariant test saves, and most families are never used. */
   saveState(families: readonly InstalledFamily[] = this.used): (isLastUse: boolean) => void {
-    const saved = families.map(({ state }) => state.save())
+    const saved = new Array<SavedFamilyState>(families.length)
+    for (let index = 0; index < families.length; index++)
+      saved[index] = (families[index] as InstalledFamily).state.save()
     return (isLastUse) => {
       for (let index = 0; index < families.length; index++) {
         const installed = families[index] as InstalledFamily

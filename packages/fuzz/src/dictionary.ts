@@ -65,7 +65,7 @@ export class Dictionary {
   private readonly stored: Pool
   private readonly addresses: Pool
   private readonly hasRoom: boolean
-  private recent: bigint[] = []
+  private readonly recent = new Array<bigint>(MAX_RECENT).fill(0n)
   private recentCount = 0
 
   constructor({ maxFuzzDictionaryValues, maxFuzzDictionaryAddresses }: DictionaryLimits) {
@@ -93,7 +93,6 @@ export class Dictionary {
   }
 
   forgetRecent(): void {
-    this.recent = []
     this.recentCount = 0
   }
 
@@ -105,7 +104,8 @@ export class Dictionary {
 
   pick(random: Random): bigint | undefined {
     const source = random.below(10)
-    if (source < 4 && this.recent.length > 0) return random.pick(this.recent)
+    if (source < 4 && this.recentCount > 0)
+      return this.recent[random.below(Math.min(this.recentCount, MAX_RECENT))]
     if (source < 6 && this.stored.words.length > 0) return random.pick(this.stored.words)
     if (this.codes.length === 0) return undefined
     const { narrow, wide } = random.pick(this.codes)

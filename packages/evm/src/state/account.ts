@@ -62,8 +62,8 @@ export class Account implements AccountValues {
   readonly hex: Address
   readonly address: KnownAddress
   readonly records: Records
-  /** False once a rollback has freed its record. */
-  isLive = true
+  /** True from when the Store lists it until a rollback frees its record. */
+  isLive = false
 
   /** The records of one address share the `address` that the local one makes from its bytes. */
   constructor(

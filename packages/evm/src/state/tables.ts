@@ -131,6 +131,7 @@ export abstract class Tables extends Records {
       accounts[place] = accounts[place - 1]!
     }
     accounts[place] = account
+    account.isLive = true
     this.accountsByRecord.set(record, account)
     if (local === record) this.accountsByHex.set(account.hex, account)
     return account

@@ -28,11 +28,11 @@ export interface Extent {
  * finding anything is watched only in stretches, with ever longer rests between them.
  */
 export class Attention {
-  isAlert = true
   private readonly feedback: Feedback
   private readonly fullPatience: number
   private readonly firstStretch: number
   private patience: number
+  /** Until it rests, or if negative until it is alert again. */
   private runsLeft: number
   private restingStretches = 0
 
@@ -40,7 +40,11 @@ export class Attention {
     this.feedback = feedback
     this.patience = this.fullPatience = Math.max(LEAST_PATIENCE, runs * PATIENT_SHARE)
     const stretch = hasState ? Infinity : STRETCH + runs * WATCHED_SHARE
-    this.runsLeft = this.firstStretch = Math.min(MAX_FIRST_STRETCH, stretch)
+    this.runsLeft = this.firstStretch = Math.ceil(Math.min(MAX_FIRST_STRETCH, stretch))
+  }
+
+  get isAlert(): boolean {
+    return this.runsLeft > 0
   }
 
   /** Whether it is worth proposing inputs. */
@@ -60,11 +64,14 @@ export class Attention {
       this.runsLeft = this.firstStretch
       this.restingStretches = 0
     }
-    if (--this.runsLeft > 0) return
-    this.isAlert = !this.isAlert
-    this.feedback.setRecording(this.isAlert)
-    if (!this.isAlert)
-      this.restingStretches = Math.min(MAX_RESTING_STRETCHES, this.restingStretches + 1)
-    this.runsLeft = STRETCH * (this.isAlert ? 1 : this.restingStretches)
+    const { isAlert } = this
+    this.runsLeft += isAlert ? -1 : 1
+    if (this.runsLeft === 0) this.turn(!isAlert)
+  }
+
+  private turn(isAlert: boolean): void {
+    this.feedback.setRecording(isAlert)
+    if (!isAlert) this.restingStretches = Math.min(MAX_RESTING_STRETCHES, this.restingStretches + 1)
+    this.runsLeft = STRETCH * (isAlert ? 1 : -this.restingStretches)
   }
 }

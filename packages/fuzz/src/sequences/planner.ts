@@ -162,8 +162,8 @@ export class Planner {
   }
 
   /** Lets later calls use the arguments of one that the sequence has kept. */
-  remember([args]: StepInput): void {
-    for (const value of args)
+  remember(input: StepInput): void {
+    for (const value of input[0])
       if (typeof value === 'bigint' && value > 0n) this.fuzzer.dictionary.addRecent(value)
   }
 
@@ -193,9 +193,10 @@ export class Planner {
   private fromCorpus(action: Action): Step | undefined {
     const { random, generator } = this.fuzzer
     if (action.corpus.length === 0 || !random.chance(CORPUS_PERCENT)) return undefined
-    const [args, sender, ...rest] = random.pick(action.corpus)
-    const changed = random.chance(30) ? mutate(generator, action.parameters, args) : args
-    return { action, input: [changed, random.chance(50) ? sender : this.sender(), ...rest] }
+    const input = random.pick(action.corpus)
+    const args = random.chance(30) ? mutate(generator, action.parameters, input[0]) : input[0]
+    const sender = random.chance(50) ? input[1] : this.sender()
+    return { action, input: [args, sender, input[2], input[3], input[4], input[5]] }
   }
 
   private action(actions: readonly Action[]): Action {

@@ -179,7 +179,7 @@ export class Player {
   ): MaybePromise<Played> {
     const { executor, here } = this
     const { chain, cheats } = executor
-    const [args, , warp, roll, reentrySeed] = input
+    const { 0: args, 2: warp, 3: roll, 4: reentrySeed } = input
     let before = here.mark
     if (warp > 0n || roll > 0n || payment) {
       chain.world.block.timestamp += warp
