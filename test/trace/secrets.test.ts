@@ -153,22 +153,45 @@ describe('secrets', () => {
 
   it('that are short stay only as a part of another number, or of what the sources say', () => {
     const source = `// pw=admin
-      error Notadmin(); log("the admin pays %d\\nto an admin account", 'rule 42 applies'); uint bin42;`
+      error Notadmin(); log("the admin pays %d\\nto an admin account", 'rule 42 applies'); uint bin42; log("admin: %s");`
     const shown = (value, text) =>
       secretsOf('DB_PASSWORD', value, source).mask(text).replaceAll('<env var value>', '*')
     for (const [value, text, expected = text] of [
       ['admin', 'pw=admin&u=xadminx', 'pw=*&u=x*x'],
       ['admin', 'Notadmin()'],
+      ['admin', 'db-admin: [0x01]', 'db-*: [0x01]'],
       ['admin', 'the admin pays 5\nto an admin account'],
       ['admin', 'the admin pays admin.', 'the admin pays *.'],
       ['admin', `f(0x${hexOf('a:admin')})`, `f(0x${hexOf('a:')}0000000000)`],
       ['42', 'pin42, id 142x, #42!', 'pin*, id 1*x, #*!'],
       ['42', '1423 != 14200 [1.42e4] at 0x42ab: rule 42 applies to bin42'],
+      ['admin', `h0x${hexOf('k=admin')}_`, `h0x${hexOf('k=')}0000000000_`],
+      ['42', `0x${hexOf('p42')}`, '0x700000'],
+      ['42', `0x${'9f'.repeat(20)}${hexOf('42')}`, `0x${'9f'.repeat(20)}0000`],
+      ['42', `0x${hexOf('é42😀')}00`, `0x${hexOf('é\0\0😀')}00`],
+      ['42', `a number: 0x12345678${hexOf('ab42').padStart(64, '0')}`],
+      ['42', `a hash: 0x${'9f'.repeat(12)}${hexOf('}`42')}${'10'.repeat(16)}`],
+      ['42', `pool_0x${'1142'.padStart(40, '0')}`],
       ['a"b', 'f("xa\\"by")', 'f("x*y")'],
       ['value', 'a value b', 'a * b'],
       ['né', `0x${hexOf('pw=né')}`, `0x${hexOf('pw=')}000000`],
     ]) {
       expect(shown(value, text)).to.equal(expected)
+    }
+  })
+
+  it('are not in a string that is cut into slots, wherever the cut falls', () => {
+    for (const secret of ['admin', 'correct horse battery']) {
+      for (let length = 28; length <= 32; length++) {
+        const slotsOf = (middle) =>
+          hexOf(`${'x'.repeat(length)}${middle}!`)
+            .padEnd(128, '0')
+            .match(/.{64}/g)
+            .map((word, at) => ({ slot: 7n + BigInt(at), before: 5n, after: BigInt(`0x${word}`) }))
+            .reverse()
+        const { storage } = secretsOf('DB_PASSWORD', secret).mask({ storage: slotsOf(secret) })
+        expect(storage).to.deep.equal(slotsOf('\0'.repeat(secret.length)))
+      }
     }
   })
 

@@ -26,8 +26,31 @@ const PUBLIC_FIELDS = new Set([
 ])
 
 const CODE_FIELDS = new Set(['name', 'location'])
-/** Fields that hold a word of storage. */
-const WORD_FIELDS = new Set(['before', 'after'])
+const WORD_DIGITS = 64
+
+interface StorageChange {
+  slot: bigint
+  before: bigint
+  after: bigint
+}
+
+/** Hides in neighbouring slots together, since a long string is cut into them wherever a word ends. */
+function hideInStorage(changes: StorageChange[], hide: (hex: string) => string): StorageChange[] {
+  const copies = changes.map((change) => ({ ...change }))
+  const runs: StorageChange[][] = []
+  for (const change of copies.toSorted((left, right) => (left.slot < right.slot ? -1 : 1))) {
+    if (runs.at(-1)?.at(-1)?.slot !== change.slot - 1n) runs.push([])
+    runs.at(-1)?.push(change)
+  }
+  for (const run of runs) {
+    for (const side of ['before', 'after'] as const) {
+      const digits = hide(`0x${run.map((it) => toWordHex(it[side]).slice(2)).join('')}`).slice(2)
+      for (const [at, change] of run.entries())
+        change[side] = BigInt(`0x${digits.slice(at * WORD_DIGITS, (at + 1) * WORD_DIGITS)}`)
+    }
+  }
+  return copies
+}
 
 /** Unlike `toLowerCase`, it keeps every character in its place. */
 function foldCase(text: string): string {
@@ -96,17 +119,16 @@ export function mask<Data>(
       const text = hide(value, RAW_FIELDS.has(field))
       return isCode ? text : hideShort(text, field)
     }
-    if (typeof value === 'bigint') {
-      const word = WORD_FIELDS.has(field) ? BigInt(hideShort(toWordHex(value), 'data')) : value
-      return word < 2n ** 64n ? word : BigInt(`0x${hide(word.toString(16), true)}`)
-    }
+    if (typeof value === 'bigint')
+      return value < 2n ** 64n ? value : BigInt(`0x${hide(value.toString(16), true)}`)
     if (Array.isArray(value)) {
       // An event's arguments are pairs of a name and a value.
       const visitItem = (item: unknown): unknown =>
         field === 'args' && Array.isArray(item)
           ? item.map((it, at) => visit(it, field, at === 0))
           : visit(item, field, isCode)
-      return value.map(visitItem)
+      const hideInBytes = (hex: string): string => visit(hex, 'data') as string
+      return (field === 'storage' ? hideInStorage(value, hideInBytes) : value).map(visitItem)
     }
     if (value instanceof Map) return new Map([...value].map(([key, it]) => [key, visit(it, field)]))
     if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value

@@ -10,11 +10,15 @@ const NUMBER = /^(\d+|0x[\da-f]+)$/i
 /** Calls within calls shift their words by a selector. */
 const ALIGNMENT = 8
 const LABEL_OR_NUMBER = new RegExp(
-  [KEY, RPC_URL, SECRET, VARIABLE, /\b(0x[\da-f]+|\d+(\.\d+)?(e\d+)?)\b/.source].join('|'),
+  [KEY, RPC_URL, SECRET, VARIABLE, /0x[\da-f]+|\b\d+(\.\d+)?(e\d+)?\b/.source].join('|'),
   'gi',
 )
-/** In bytes read as Latin-1. Shorter runs of these turn up in any hash. */
-const TEXT_IN_BYTES = /[\t\n\r -~\x80-\xf4]{4,}/g
+/** Printable UTF-8, in bytes that are read as Latin-1. */
+const TEXT_IN_BYTES = /(?:[\t\n\r -~]|[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2,3})+/g
+/** Fewer bytes than this turn up in hashes and numbers, and so does a shorter run of printable ones. */
+const LEAST_TELLING = 4
+const LEAST_TELLING_TEXT = 12
+const WORD_SIZE = 32
 
 /** The names and the pieces of string literals in the sources that hold a text. */
 export type PhraseFinder = (text: string) => readonly string[]
@@ -42,6 +46,13 @@ function replaceBuiltIn(
   return text.replaceAll(secret, (_, at: number) => (isCoincidence[at] ? secret : replacement))
 }
 
+/** Whether a run of printable bytes is a string, rather than a number or a piece of a hash. */
+function isString(bytes: string, start: number, end: number): boolean {
+  if (end - start >= LEAST_TELLING_TEXT) return true
+  if (bytes[start - 1] === '\0' && (bytes.length - end) % WORD_SIZE === 0) return false
+  return start === 0 || end === bytes.length || bytes[end] === '\0'
+}
+
 function asLatin1(text: string): string {
   return Buffer.from(text).toString('latin1')
 }
@@ -63,7 +74,9 @@ export class ShortSecret {
 
   constructor([text, label]: Spelling, findPhrases: PhraseFinder) {
     let phrases: readonly string[] | undefined
-    this.phrases = () => (phrases ??= findPhrases(text))
+    // Punctuation alone, as in "admin: ", also comes to stand beside the real secret.
+    const saysMore = (phrase: string): boolean => /[\p{L}\d]/u.test(phrase.replace(text, ''))
+    this.phrases = () => (phrases ??= findPhrases(text).filter(saysMore))
     this.label = label
     this.text = text
     this.number = NUMBER.test(text) ? BigInt(text) : undefined
@@ -85,7 +98,7 @@ export class ShortSecret {
   hideInText(text: string): string {
     const rest = text
       .replace(new RegExp(this.pattern, 'g'), () => this.label)
-      .replace(/\b0x([\da-f]{2})+\b/g, (hex) =>
+      .replace(/0x([\da-f]{2})+/g, (hex) =>
         hex.length > 64 ? this.hideInBytes(hex) : this.hideInTextOfBytes(hex),
       )
     return [this.text, this.quoted].reduce(
@@ -105,9 +118,13 @@ export class ShortSecret {
     const bytes = Buffer.from(hex.slice('0x'.length), 'hex').toString('latin1')
     if (!bytes.includes(secret)) return hex
     const phrases = (): string[] => this.phrases().map(asLatin1)
-    const shown = bytes.replace(TEXT_IN_BYTES, (text) =>
-      replaceBuiltIn(text, secret, phrases, '\0'.repeat(secret.length)),
-    )
+    const hide = (text: string): string =>
+      replaceBuiltIn(text, secret, phrases, '\0'.repeat(secret.length))
+    const leastLength = secret.length > 1 ? secret.length : LEAST_TELLING
+    const hideInString = (run: string, at: number): string =>
+      run.length >= leastLength && isString(bytes, at, at + run.length) ? hide(run) : run
+    const shown =
+      secret.length >= LEAST_TELLING ? hide(bytes) : bytes.replace(TEXT_IN_BYTES, hideInString)
     return `0x${Buffer.from(shown, 'latin1').toString('hex')}`
   }
 }
