@@ -553,6 +553,49 @@ export const CASES = {
       ],
     ],
   })),
+  'an isolated creation that is no valid transaction, or that halts': [
+    [cheat('blobhashes(bytes32[])', [1]), create()],
+    [cheat('blobhashes(bytes32[])', [1]), cheat('expectRevert()'), create()],
+    [create({ op: 'invalid' })],
+    [cheat('expectRevert()'), create({ op: 'invalid' })],
+  ].map((steps) =>
+    isolated(
+      cheat('startStateDiffRecording()'),
+      ...steps,
+      cheat('stopAndReturnStateDiff()'),
+      read('third'),
+    ),
+  ),
+  'a clone from before the first fork, in a replayed block': [
+    programOf(
+      clone('third', 'remote'),
+      fork(3),
+      cheat('rollFork(bytes32)', 'tx2'),
+      cheat('load(address,bytes32)', 'remote', 0),
+    ),
+  ],
+  'storage of a contract from before the first fork, on a later one': [
+    [[cheat('makePersistent(address)', 'first'), { ...sstore }], [fork(1)]],
+    [
+      [cheat('makePersistent(address)', 'first'), { ...sstore }],
+      [fork(1), select(0)],
+    ],
+    [
+      [{ ...sstore }, fork(3)],
+      [cheat('rollFork(uint256)', 2), select(0)],
+    ],
+    [[{ ...sstore }, fork(3)], [select(0)]],
+  ].flatMap(([inSetUp, inTest]) =>
+    [fork(1), forkAt('tx2')].map((first) =>
+      structuredClone({
+        ...programOf(),
+        stages: [
+          [create(), first, callTo('first', inSetUp, { gas: 8e6 })],
+          [...inTest, callTo('first', [{ ...sload }])],
+        ],
+      }),
+    ),
+  ),
   'a cloned slot, which a roll does not take along as fetched': [
     {
       ...programOf(),

@@ -135,7 +135,7 @@ export function tapedMachine(tape: Tape, machine: Host): Machine {
   return watch<Machine>(tape, () => machine, {
     ...all('reads', 'hardfork', 'isGasPaused', 'lastCall', 'firstReverter', 'isPrecompile'),
     ...all('reads', 'lastFrame', 'createdAccounts', 'pricedHardfork', 'hardforkSource'),
-    ...all('reads', 'create2Factory', 'staysWarm', 'initCodeSizeLimit', 'isStrict'),
+    ...all('reads', 'create2Factory', 'staysWarm', 'initCodeSizeLimit', 'isStrict', 'isolatesAt'),
     ...all('changes', 'call', 'callAsTransaction', 'watchCallsTo'),
     world: () => world,
     frame: () => machine.frame && frame,

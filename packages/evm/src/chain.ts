@@ -132,11 +132,6 @@ export class Chain extends RuledHost {
     this.isolation.isolatesCalls = isOn
   }
 
-  /** @internal Whether a call at this depth would be isolated now. */
-  isolatesAt(depth: number): boolean {
-    return this.isolation.appliesAt(depth)
-  }
-
   /** Whether such a transaction gets no more gas than the block holds. On by default. */
   set heedsBlockGasLimit(isOn: boolean) {
     this.isolation.heedsBlockGasLimit = isOn

@@ -162,6 +162,10 @@ export class Host implements Machine {
     return this.precompiles.has(address)
   }
 
+  isolatesAt(depth: number): boolean {
+    return this.isolation.appliesAt(depth)
+  }
+
   watchCallsTo(address: Address): void {
     this.engine.plainCalls?.watchCallsTo(address)
   }

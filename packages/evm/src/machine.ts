@@ -63,6 +63,8 @@ export interface Machine {
   isPrecompile(address: Address): boolean
   /** Makes `enter` hooks hear the calls to an address, also those deeper than they watch. */
   watchCallsTo(address: Address): void
+  /** @internal Whether a call at this depth would be isolated now. */
+  isolatesAt(depth: number): boolean
   /** Runs a message inside the current transaction, with all hooks. The caller's frame pays nothing. */
   call(request: NestedCallRequest): MaybePromise<Outcome>
   /**

@@ -2,11 +2,11 @@
 
 import {
   ALWAYS_WARM,
-  CLEARED,
   CREATED,
   HAS_ACCESS_LIST,
   JUST_CREATED,
   JUST_DESTROYED,
+  KIND_SLOT,
   KNOWN,
   LOADED,
   SPACE,
@@ -120,24 +120,36 @@ export function transfer(from: StateRecord, to: StateRecord, amount: Word): void
   joinSince(length)
 }
 
+function isBeneathCreated(slot: StateRecord): bool {
+  return slot.kind === KIND_SLOT && StateRecord.at(slot.owner).has(CREATED)
+}
+
+/** Comes before a slot is loaded or changed. */
+function editSlot(slot: StateRecord): void {
+  edit(slot)
+  if (slot.has(LOADED)) return
+  if (isBeneathCreated(slot)) slot.value.setSmall(0)
+  slot.original.set(slot.value)
+  slot.flags |= LOADED
+}
+
 /** Returns whether the slot was cold. */
 export function warmSlot(slot: StateRecord): bool {
   if (slot.has(WARM)) return false
   const wasCold = !isInAccessList(slot)
-  edit(slot)
+  editSlot(slot)
   if (wasCold) addEntry(UNDO_SLOT_WARMED, slot)
-  slot.flags = (slot.flags & ~CLEARED) | LOADED | WARM
+  slot.flags |= WARM
   slot.original.set(slot.value)
   return wasCold
 }
 
 /** The change outlasts the transaction only if the slot's account is touched. */
-export function setSlot(slot: StateRecord, value: Word, undoing: u32 = UNDO_SLOT): void {
-  if (slot.value.equals(value)) return
-  edit(slot)
-  if (!slot.has(LOADED)) slot.original.set(slot.value)
-  slot.flags = (slot.flags & ~CLEARED) | (undoing === UNDO_SLOT ? LOADED : LOADED | CLEARED)
-  addEntry(undoing, slot).set(slot.value)
+export function setSlot(slot: StateRecord, value: Word): void {
+  const isHidden = !slot.has(LOADED) && isBeneathCreated(slot)
+  if (isHidden ? value.isZero : slot.value.equals(value)) return
+  editSlot(slot)
+  addEntry(UNDO_SLOT, slot).set(slot.value)
   slot.value.set(value)
 }
 

@@ -5,11 +5,9 @@
 // changed forks or restored a snapshot reverts another journal to that number.
 
 import {
-  CLEARED,
   JOURNAL_LENGTH,
   JOURNAL_PINNED,
   JOURNAL_TOP,
-  KNOWN,
   LOADED,
   SPACE,
   UNDO_BALANCE_RAISED,
@@ -17,7 +15,6 @@ import {
   UNDO_FLAGS_RAISED,
   UNDO_NONCE,
   UNDO_NONCE_RAISED,
-  UNDO_SLOT_CLEARED,
   UNDO_SLOT_WARMED,
   WARM,
 } from '../../src/state/protocol'
@@ -94,11 +91,6 @@ function undo(kind: u32, subject: StateRecord, word: Word): void {
   switch (kind) {
     case UNDO_SLOT_WARMED:
       subject.flags &= ~WARM
-      break
-    case UNDO_SLOT_CLEARED:
-      if (!subject.has(CLEARED)) break
-      subject.value.set(subject.stored)
-      subject.flags &= KNOWN
       break
     case UNDO_FLAGS_RAISED:
       subject.flags &= ~u32(word.limb0)

@@ -1,7 +1,6 @@
 // What happens to the whole working set, when a transaction ends or another runs inside it.
 
 import {
-  CLEARED,
   CREATED,
   DESTROYED,
   IMAGE_SIZE,
@@ -31,6 +30,10 @@ function listedAt(offset: u32): StateRecord {
 /** Empties the working set and the journal. If it is kept, what it holds of touched accounts is stored. */
 export function unloadAll(isKept: bool): void {
   const listed = Region.listed
+  for (let at: u32 = 0; isKept && at < listed.size; at += 4) {
+    const record = listedAt(at)
+    if (record.has(CREATED) && record.has(TOUCHED)) clearSlots(record, LOADED)
+  }
   // Locally, what has been read counts as known too, which matters once it is made persistent.
   const isLocal = isKept && load<u32>(SPACE) === 0
   for (let at: u32 = 0; at < listed.size; at += 4) {
@@ -58,16 +61,21 @@ export function unloadAll(isKept: bool): void {
   loadJournal(0, 0)
 }
 
+/** Spares those with one of the flags. The others are left with no value for another fork to copy. */
+function clearSlots(account: StateRecord, spared: u32): void {
+  for (let id = account.nextSlot; id !== 0; id = StateRecord.at(id).nextSlot) {
+    const slot = StateRecord.at(id)
+    if (slot.has(spared) || (slot.flags === 0 && slot.stored.isZero)) continue
+    edit(slot)
+    slot.value.setSmall(0)
+    slot.stored.setSmall(0)
+    slot.flags = 0
+  }
+}
+
 function storeAccount(account: StateRecord): void {
   if (account.has(DESTROYED)) {
-    for (let id = account.nextSlot; id !== 0; id = StateRecord.at(id).nextSlot) {
-      const slot = StateRecord.at(id)
-      edit(slot)
-      slot.value.setSmall(0)
-      slot.stored.setSmall(0)
-      // It has no slots left for another fork to copy.
-      slot.flags = 0
-    }
+    clearSlots(account, 0)
     account.value.setSmall(0)
     account.nonce = 0
     account.codeId = 0
@@ -146,5 +154,5 @@ function mergeAccount(account: StateRecord, outer: StateRecord): void {
 function mergeSlot(slot: StateRecord, outer: StateRecord): void {
   if (!slot.has(LOADED)) slot.value.set(outer.value)
   slot.original.set(outer.original)
-  slot.flags |= outer.flags & ~(slot.has(LOADED) ? KNOWN | CLEARED : KNOWN)
+  slot.flags |= outer.flags & ~KNOWN
 }

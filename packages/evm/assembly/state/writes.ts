@@ -3,21 +3,18 @@
 import {
   CREATED,
   JUST_CREATED,
-  LOADED,
   UNDO_BALANCE,
   UNDO_BALANCE_RAISED,
   UNDO_CODE,
   UNDO_NONCE,
   UNDO_NONCE_RAISED,
-  UNDO_SLOT_CLEARED,
   UNSET_CODE,
   WRITE_KEPT,
   WRITE_RESTORED,
   WRITE_UNTOUCHED,
 } from '../../src/state/protocol'
-import { SCRATCH_WORD } from '../layout'
 import { Word } from '../word'
-import { loadAccount, raiseFlags, setSlot, touch } from './access'
+import { loadAccount, raiseFlags, touch } from './access'
 import { addEntry, joinSince, journalLength } from './journal'
 import { StateRecord } from './record'
 
@@ -53,18 +50,13 @@ export function setCode(account: StateRecord, codeId: u32, afterRevert: u32): vo
   account.codeId = codeId
 }
 
-/** It clears storage but for loaded slots: under forge, what `vm.store` has just written stays. */
+/** It hides storage but for loaded slots: under forge, what `vm.store` has just written stays. */
 export function markCreated(account: StateRecord): void {
   const length = journalLength()
   loadAccount(account)
   addEntry(UNDO_NONCE, account).setSmall(0)
   raiseFlags(account, CREATED | JUST_CREATED)
   if (account.code.size === 0) account.codeId = UNSET_CODE
-  Word.at(SCRATCH_WORD).setSmall(0)
-  for (let id = account.nextSlot; id !== 0; id = StateRecord.at(id).nextSlot) {
-    const slot = StateRecord.at(id)
-    if (!slot.has(LOADED)) setSlot(slot, Word.at(SCRATCH_WORD), UNDO_SLOT_CLEARED)
-  }
   joinSince(length)
   touch(account)
 }

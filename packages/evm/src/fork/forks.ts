@@ -158,7 +158,6 @@ export class Forks extends Privileges {
     const others = [...left.accounts].filter(([, { flags }]) => !(flags & CREATED))
     await Promise.all(others.map(([{ hex }]) => whenLoaded(() => world.nonce(hex))))
     for (const [{ hex }] of others) world.warm(hex)
-    store.clearBeneathCreated()
     store.merelyRead.length = 0
     this.change(id, { workingSet: capture(store) })
     assignBlockValues(world.block, fork.block)
@@ -214,8 +213,6 @@ export class Forks extends Privileges {
         store.endTransaction(false)
         store.restore(mark)
         overlay(store, left)
-        // A snapshot from `setUp` brings back its contracts as newly created.
-        store.clearBeneathCreated()
       } else if (fetched) {
         // What it has only read must not go to another fork with a persistent account.
         for (const record of fetched) store.forgetUntouched(record)
@@ -225,10 +222,12 @@ export class Forks extends Privileges {
     }
   }
 
-  /** Stores an account on the active fork, which a test's reads do not. It may throw a StateMiss. */
+  /** Stores an account on the active fork or the local chain, which a test's reads do not. It may throw a StateMiss. */
   keep(address: Address): void {
     const { store } = this
-    store.fetchAccount(store.view, store.localAccount(address))
+    const local = store.localAccount(address)
+    store.fetchAccount(store.view, local)
+    if (!store.view.source && !local.stored) store.storeAccount(local, EMPTY_ACCOUNT)
   }
 
   /** It stores nothing, which would keep a persistent account from being copied. It may throw a StateMiss. */
@@ -338,7 +337,6 @@ export class Forks extends Privileges {
       running = await reread(store, running, view, seesResult)
     } finally {
       resume(store, home, running)
-      if (storesFirst) store.clearBeneathCreated()
     }
   }
 

@@ -49,13 +49,13 @@ export const KIND_TRANSIENT = 1
 export const KIND_ACCOUNT = 2
 export const KIND_CODE = 3
 
-// The flags of accounts. Slots have the first two and the last two.
+// The flags of accounts. Slots have the first two, and KNOWN.
 /** In the working set: the running transaction has used it. */
 export const LOADED = 1
 export const WARM = 2
 /** Written or called. Only such accounts are stored when the transaction ends. */
 export const TOUCHED = 4
-/** Created in this transaction, so it had no storage before. */
+/** Created in this transaction. Its slots that are not loaded read as zero, and are cleared when it is stored. */
 export const CREATED = 8
 /** To be removed when this transaction ends. */
 export const DESTROYED = 16
@@ -69,8 +69,6 @@ export const PRESENT = 128
 export const OWN_STORAGE = 256
 /** Of a slot: its stored value has been fetched or written. */
 export const KNOWN = 512
-/** Of a slot: it is loaded only because a creation has cleared it, which is no use of it. */
-export const CLEARED = 1024
 
 // The traits of an address, which its local record holds for every space, and no mark saves.
 export const ALWAYS_WARM = 1
@@ -100,5 +98,3 @@ export const UNDO_NONCE_RAISED = 4
 export const UNDO_BALANCE = 5
 export const UNDO_NONCE = 6
 export const UNDO_CODE = 7
-/** Unloads a slot that a creation has cleared. As in forge, one that has been used since stays zero. */
-export const UNDO_SLOT_CLEARED = 8

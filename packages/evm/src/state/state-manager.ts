@@ -12,7 +12,7 @@ import {
 import { toBigInt } from '../bytes.ts'
 import { Code } from './code.ts'
 import { PRESENT, TOUCHED, WARM, WRITE_UNTOUCHED } from './protocol.ts'
-import { ORIGINAL, VALUE } from './records.ts'
+import { ORIGINAL } from './records.ts'
 import type { Store } from './store.ts'
 
 function unsupported(method: string): never {
@@ -35,7 +35,9 @@ export class StoreStateManager implements StateManagerInterface {
     get: async (address: StockAddress, key: Uint8Array): Promise<Uint8Array> => {
       const record = stockSlot(this.store, address, key)
       return bigIntToUnpaddedBytes(
-        this.store.word(record, this.store.has(record, WARM) ? ORIGINAL : VALUE),
+        this.store.has(record, WARM)
+          ? this.store.word(record, ORIGINAL)
+          : this.store.slotValue(record),
       )
     },
     // Original values end with the slots' warmth.
@@ -84,7 +86,7 @@ export class StoreStateManager implements StateManagerInterface {
   }
 
   async getStorage(address: StockAddress, key: Uint8Array): Promise<Uint8Array> {
-    return bigIntToUnpaddedBytes(this.store.word(stockSlot(this.store, address, key), VALUE))
+    return bigIntToUnpaddedBytes(this.store.slotValue(stockSlot(this.store, address, key)))
   }
 
   async putStorage(address: StockAddress, key: Uint8Array, value: Uint8Array): Promise<void> {

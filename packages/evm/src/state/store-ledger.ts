@@ -11,9 +11,7 @@ import { Code } from './code.ts'
 import type { Draft, Ledger } from './ledger.ts'
 import {
   ALWAYS_WARM,
-  CLEARED,
   CREATED,
-  KNOWN,
   LOADED,
   TOUCHED,
   WARM,
@@ -77,12 +75,13 @@ export class StoreLedger implements Ledger {
   }
 
   storage(address: Address, slot: bigint): bigint {
-    return this.store.word(this.slotAt(address, slot), VALUE)
+    return this.store.slotValue(this.slotAt(address, slot))
   }
 
   originalStorage(address: Address, slot: bigint): bigint {
     const record = this.slotAt(address, slot)
-    return this.store.word(record, this.store.has(record, LOADED) ? ORIGINAL : VALUE)
+    const { store } = this
+    return store.has(record, LOADED) ? store.word(record, ORIGINAL) : store.slotValue(record)
   }
 
   transientStorage(address: Address, slot: bigint): bigint {
@@ -121,11 +120,7 @@ export class StoreLedger implements Ledger {
     const account = store.account(address)
     const record = store.operand(slot).slotOf(account.record)
     store.unloadSlot(record)
-    if (!state) {
-      // Beneath a new account there is nothing, whatever a transaction inside this one has stored.
-      if (account.flags & CREATED && store.has(record, KNOWN)) store.storeSlot(record, 0n)
-      return
-    }
+    if (!state) return
     store.load(account)
     store.setWord(record, VALUE, state.value)
     store.setWord(record, ORIGINAL, state.original)
@@ -180,10 +175,7 @@ export class StoreLedger implements Ledger {
   accessedSlots(address: Address): bigint[] {
     const { store } = this
     const owner = store.accountIn(store.view.space, store.localAccount(address))
-    return store
-      .loadedSlots(owner)
-      .filter((slot) => !store.has(slot, CLEARED))
-      .map((slot) => store.word(slot, KEY))
+    return store.loadedSlots(owner).map((slot) => store.word(slot, KEY))
   }
 
   snapshot(): Snapshot {

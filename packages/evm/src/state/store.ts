@@ -10,7 +10,6 @@ import {
   JOURNAL_LENGTH,
   JOURNAL_PINNED,
   JUST_DESTROYED,
-  KNOWN,
   LOADED,
   OUTER_SETS,
   RECORDS,
@@ -19,7 +18,7 @@ import {
   TOUCHED,
   WARM_COINBASE,
 } from './protocol.ts'
-import { KEY } from './records.ts'
+import { KEY, OWNER, VALUE } from './records.ts'
 import { StoredState, type View } from './stored-state.ts'
 import type { Point, Travel } from './timeline.ts'
 
@@ -148,17 +147,14 @@ export class Store extends StoredState {
     this.core.markCreated(record)
   }
 
-  /** forge neither reads nor keeps what has been stored beneath an account that is newly created. */
-  clearBeneathCreated(): void {
-    for (const account of this.loadedAccounts()) {
-      for (const slot of account.flags & CREATED ? this.slotsOf(account) : []) {
-        if (this.has(slot, KNOWN) && !this.has(slot, LOADED)) this.storeSlot(slot, 0n)
-      }
-    }
-  }
-
   markDestroyed(account: Account): void {
     this.raiseFlags(account, TOUCHED | DESTROYED | JUST_DESTROYED)
+  }
+
+  /** What a contract would read from a slot. */
+  slotValue(slot: number): bigint {
+    const isHidden = !this.has(slot, LOADED) && this.has(this.field(slot, OWNER), CREATED)
+    return isHidden ? 0n : this.word(slot, VALUE)
   }
 
   /** Returns whether the slot was cold. */

@@ -160,7 +160,15 @@ function thaw(list: Entry[], index: number): Entry {
   return list[index] as Entry
 }
 
-function completeCall(world: World, list: Entry[], call: Call, outcome: Outcome): void {
+/** An isolated creation has an address for forge if it reverts, even as an invalid transaction, and none if it halts. */
+function addressCreatedBy(evm: Machine, call: Call, outcome: Outcome): Address | undefined {
+  const { status, createdAddress, output } = outcome
+  if (call.kind !== 'create' || call.isLinked || !evm.isolatesAt(call.depth)) return createdAddress
+  if (status === 'halt') return undefined
+  return createdAddress ?? (output.length === 0 ? call.target : undefined)
+}
+
+function completeCall(evm: Machine, list: Entry[], call: Call, outcome: Outcome): void {
   if (outcome.status === 'revert') {
     for (const index of list.keys()) {
       const access = thaw(list, index)
@@ -168,7 +176,8 @@ function completeCall(world: World, list: Entry[], call: Call, outcome: Outcome)
       access.revertedCount = access.slotCount
     }
   }
-  const address = call.isCreation ? outcome.createdAddress : call.target
+  const { world } = evm
+  const address = call.isCreation ? addressCreatedBy(evm, call, outcome) : call.target
   // Recording may have started inside the call, which then has no record of its own.
   if (list[0]?.depth !== call.depth || !address) return
   const own = thaw(list, 0)
@@ -251,12 +260,12 @@ export const accountAccesses = defineCheatcodes({
   enter({ state, evm }, call) {
     state.lists?.push([describeCall(evm, call)])
   },
-  exit({ state: { lists }, world, settings }, call, outcome) {
+  exit({ state: { lists }, evm, settings }, call, outcome) {
     const isRoot = call.depth === 0 && !(call.isCreation && settings.rules.recordsLinkedLibraries)
     if (isRoot || isJudged(outcome)) return
     const finished = lists?.pop()
     if (!lists || !finished) return
-    completeCall(world, finished, call, outcome)
+    completeCall(evm, finished, call, outcome)
     const outer = lists.at(-1)
     if (!outer) lists.push(finished)
     else for (const access of finished) outer.push(Object.freeze(access))

@@ -3,7 +3,7 @@ import { copyBytes, copyReversedWord, NO_BYTES } from '../../bytes.ts'
 import { isRecentBlock } from '../../environment.ts'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import type { StorageAccess } from '../../inspector.ts'
-import { KEY, VALUE } from '../../state/records.ts'
+import { KEY } from '../../state/records.ts'
 import type { Store } from '../../state/store.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
 import { readWord, writeWord } from '../../state/words.ts'
@@ -117,7 +117,7 @@ export class Callbacks {
   private announceAccess(slot: number, newValueAt: number): void {
     const { store } = this
     const { ledger, inspectors } = this.context
-    const value = store.word(slot, VALUE)
+    const value = store.slotValue(slot)
     const newValue = newValueAt === 0 ? undefined : readWord(this.heap.words, newValueAt >> 2)
     const address = store.ownerOf(slot)!.hex
     const access = { address, slot: store.word(slot, KEY), value, newValue }
