@@ -56,6 +56,25 @@ describe('generated programs, beside forge', () => {
     }
   })
 
+  it('agree on the reference engine after `cool`, and after a deep call has changed forks', async () => {
+    const create = { op: 'create', value: 0, body: [] }
+    const fork = cheat('createSelectFork(string,uint256)', 'node', 1)
+    const cooling = [
+      cheat('store(address,bytes32,bytes32)', 'test', 0, 2),
+      cheat('cool(address)', 'test'),
+    ]
+    const forking = callTo('second', [callTo('first', [fork], { gas: 2e6 })], { gas: 8e6 })
+    const programs = [
+      { ...programOf(), stages: [cooling, [{ op: 'sload', key: 0 }]] },
+      { ...programOf(), startsOnFork: true, stages: [[create, { ...create }, forking], []] },
+    ]
+    const reference = await Rig.start({ seats: 60, engine: 'reference' })
+    const compared = await compare(reference, programs).finally(() => reference.stop())
+    expect(compared.filter(({ difference }) => difference).map(describeComparison)).to.deep.equal(
+      [],
+    )
+  })
+
   it('lose only the program that crashes forge', async () => {
     // The revert undoes a write to a slot that `copyStorage` has dropped.
     const write = { op: 'sstore', key: 0, value: 1 }

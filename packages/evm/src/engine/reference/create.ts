@@ -1,4 +1,4 @@
-import { EVM, type EVMResult } from '@ethereumjs/evm'
+import { EVM, type EVMResult, type Message } from '@ethereumjs/evm'
 import { type Hardfork, isAtLeast } from '../../hardfork.ts'
 import { StockJournal, StockTransientStorage } from '../../state/stock-journal.ts'
 import type { StoreLedger } from '../../state/store-ledger.ts'
@@ -18,6 +18,13 @@ export function createReferenceEngine(
   Object.assign(evm, {
     journal: new StockJournal(store, evm.stateManager),
     transientStorage: new StockTransientStorage(ledger),
+  })
+
+  // ethereumjs writes the sender of every call back, which would undo a `cool`.
+  const debit = Reflect.get(evm, '_reduceSenderBalance').bind(evm)
+  Object.assign(evm, {
+    _reduceSenderBalance: async (account: unknown, message: Message): Promise<void> =>
+      message.value === 0n ? undefined : debit(account, message),
   })
 
   const { common } = evm

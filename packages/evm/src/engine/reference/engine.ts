@@ -1,6 +1,7 @@
 import type { EVM, EVMResult, EVMRunCallOpts, ExecResult, Message } from '@ethereumjs/evm'
 import type { Address as StockAddress } from '@ethereumjs/util'
 import { NO_BYTES, ZERO_ADDRESS } from '../../bytes.ts'
+import { whenLoaded } from '../../world.ts'
 import type { Engine, EngineContext } from '../engine.ts'
 import { kindOf, MessageCall } from '../message-call.ts'
 import { StockFrame } from './frame.ts'
@@ -129,6 +130,9 @@ export class ReferenceEngine implements Engine {
       await ledger.attempt(() => ledger.setNonce(call.caller, ledger.nonce(call.caller) - 1n))
     }
     const result = await this.runMessage(options, call)
+    // The call may have selected another fork, and the interpreter reads its own account next.
+    if (ledger.forks && ledger.loadsLazily)
+      await whenLoaded(() => ledger.nonce(this.frame!.address))
     result.execResult.executionGasUsed = call.gasCharged(result.execResult)
     // A cheatcode may have changed the sender's refund since the message took its copy.
     result.execResult.gasRefund = sender._runState.gasRefund + call.earnedRefund
