@@ -183,6 +183,7 @@ export class Dispatcher implements CheatService {
 
   /** Every call of an invariant test saves, and most families are never used. */
   saveState(families: readonly InstalledFamily[] = this.used): (isLastUse: boolean) => void {
+    // With `map`, V8 discards this optimised code in the middle of a campaign.
     const saved = new Array<SavedFamilyState>(families.length)
     for (let index = 0; index < families.length; index++)
       saved[index] = (families[index] as InstalledFamily).state.save()

@@ -7,6 +7,7 @@ import { type CoreExports, Heap, instantiateCore } from './engine/wasm/module.ts
 const OUTPUT = 1 << 16
 const INPUT = OUTPUT + 32
 const INITIAL_INPUT_SPACE = 1 << 18
+/** The room that the core's `listConstants` needs after its list. */
 const CONSTANTS_TABLE_SIZE = 1 << 14
 
 let scanner: { heap: Heap; core: CoreExports } | undefined

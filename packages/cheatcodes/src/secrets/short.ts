@@ -99,7 +99,7 @@ export class ShortSecret {
     const rest = text
       .replace(new RegExp(this.pattern, 'g'), () => this.label)
       .replace(/0x([\da-f]{2})+/g, (hex) =>
-        hex.length > 64 ? this.hideInBytes(hex) : this.hideInTextOfBytes(hex),
+        hex.length > 2 * WORD_SIZE ? this.hideInBytes(hex) : this.hideInTextOfBytes(hex),
       )
     return [this.text, this.quoted].reduce(
       (shown, form) => replaceBuiltIn(shown, form, this.phrases, this.label),

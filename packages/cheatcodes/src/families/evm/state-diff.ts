@@ -46,19 +46,21 @@ function layoutOf(artifact: Artifact | undefined): StorageLayout | undefined {
   return layout?.storage.length ? layout : undefined
 }
 
+function standingWrites({ storageAccesses }: AccountAccess): AccountAccess['storageAccesses'] {
+  return storageAccesses.filter(({ isWrite, reverted }) => isWrite && !reverted)
+}
+
 function addWrites(
   context: Context,
   access: AccountAccess,
   diffOf: (address: Address) => AccountDiff,
 ): void {
-  const writes = access.storageAccesses
-    .filter(({ isWrite, reverted }) => isWrite && !reverted)
-    .map(({ account, slot, previousValue, newValue }) => ({
-      account,
-      slot: BigInt(slot),
-      previousValue: BigInt(previousValue),
-      newValue: BigInt(newValue),
-    }))
+  const writes = standingWrites(access).map(({ account, slot, previousValue, newValue }) => ({
+    account,
+    slot: BigInt(slot),
+    previousValue: BigInt(previousValue),
+    newValue: BigInt(newValue),
+  }))
   const lastWrites = new Map(writes.map((write) => [write.slot, write]))
   const lastValues = new Map(writes.map((write) => [write.slot, write.newValue]))
   for (const { account, slot, previousValue, newValue } of writes) {
@@ -106,8 +108,7 @@ function collectDiffs(context: Context): [Address, AccountDiff][] {
 function accountsToName(access: AccountAccess): Address[] {
   const slots = access.storageAccesses
   if (slots.length === 0 && access.oldBalance === access.newBalance) return []
-  const writes = slots.filter(({ isWrite, reverted }) => isWrite && !reverted)
-  return [access.account, ...writes.map(({ account }) => account)]
+  return [access.account, ...standingWrites(access).map(({ account }) => account)]
 }
 
 function contractName({ artifact }: AccountDiff): string | undefined {
